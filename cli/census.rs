@@ -1,0 +1,108 @@
+//! The census of masks, as a table and as JSON.
+
+use serde::Serialize;
+use tilt2048_engine::Mask;
+use tilt2048_enumerate::{Census, Class, Group};
+
+use crate::{
+    console::Console,
+    json::{self, Object},
+    numbers::Thousands,
+};
+
+const ALIGNED: Group = Group::Class(Class::EdgeAligned);
+const ONE_OFF: Group = Group::Class(Class::OneOff);
+const OPENING: Group = Group::Class(Class::OpeningOnly);
+const OTHER: Group = Group::Class(Class::Other);
+const CLASSES: &[Group] = &[ALIGNED, ONE_OFF, OPENING, OTHER];
+
+/// Each group's masks, and whether each is the least of its symmetries.
+struct Tally(Vec<(Group, Vec<(Mask, bool)>)>);
+
+impl Tally {
+    fn new() -> Self {
+        let census = Census::take();
+        let members = |group| census.masks(group).map(|mask| (mask, mask == mask.canonical())).collect();
+        Self(Group::ALL.iter().map(|&group| (group, members(group))).collect())
+    }
+
+    /// The masks of these groups: all or with so many tiles, and all or up to symmetry.
+    fn count(&self, groups: &[Group], tiles: Option<u32>, up_to_symmetry: bool) -> usize {
+        let masks = self.0.iter().filter(|(group, _)| groups.contains(group)).flat_map(|(_, masks)| masks);
+        masks
+            .filter(|&&(mask, is_least)| {
+                tiles.is_none_or(|tiles| mask.tiles() == tiles) && (is_least || !up_to_symmetry)
+            })
+            .count()
+    }
+
+    fn counts(&self, tiles: Option<u32>, up_to_symmetry: bool) -> Object<String, usize> {
+        let groups =
+            Group::ALL.iter().map(|group| (group.name().replace('-', "_"), std::slice::from_ref(group)));
+        let rows = groups.chain([("total".into(), CLASSES)]);
+        Object(rows.map(|(key, groups)| (key, self.count(groups, tiles, up_to_symmetry))).collect())
+    }
+}
+
+#[derive(Serialize)]
+struct Record {
+    #[serde(flatten)]
+    counts: Object<String, usize>,
+    up_to_symmetry: Object<String, usize>,
+    by_tiles: Vec<TileRecord>,
+}
+
+#[derive(Serialize)]
+struct TileRecord {
+    tiles: u32,
+    #[serde(flatten)]
+    counts: Object<String, usize>,
+    legal_up_to_symmetry: usize,
+}
+
+pub(crate) fn print_json(console: &mut Console) {
+    let tally = Tally::new();
+    let by_tiles = (0..=16).map(|tiles| TileRecord {
+        tiles,
+        counts: tally.counts(Some(tiles), false),
+        legal_up_to_symmetry: tally.count(&[Group::Legal], Some(tiles), true),
+    });
+    let by_tiles = by_tiles.collect();
+    json::print(
+        console,
+        &Record { counts: tally.counts(None, false), up_to_symmetry: tally.counts(None, true), by_tiles },
+    );
+}
+
+pub(crate) fn print_table(console: &mut Console) {
+    let tally = Tally::new();
+    let rows: [(&str, &[Group]); 9] = [
+        ("edge-aligned", &[ALIGNED]),
+        ("one-off", &[ONE_OFF]),
+        ("  these two", &[ALIGNED, ONE_OFF]),
+        ("opening-only", &[OPENING]),
+        ("legal", &[Group::Legal]),
+        ("  reachable", &[Group::Reachable]),
+        ("  unreachable", &[Group::Unreachable]),
+        ("other", &[OTHER]),
+        ("total", CLASSES),
+    ];
+    writeln!(console, "{:<14} {:>7} {:>15}", "class", "masks", "up to symmetry");
+    for (label, groups) in rows {
+        let [masks, families] = [false, true].map(|symmetry| Thousands(tally.count(groups, None, symmetry)));
+        writeln!(console, "{label:<14} {masks:>7} {families:>15}");
+    }
+
+    let columns = [ALIGNED, ONE_OFF, OPENING, OTHER, Group::Legal, Group::Unreachable];
+    let width = |group: Group| group.name().len().max(6) + 2;
+    write!(console, "\ntiles");
+    columns.into_iter().for_each(|group| write!(console, "{group:>0$}", width(group)));
+    writeln!(console, "  legal up to symmetry");
+    for tiles in 0..=16 {
+        write!(console, "{tiles:>5}");
+        for group in columns {
+            write!(console, "{:>1$}", Thousands(tally.count(&[group], Some(tiles), false)), width(group));
+        }
+        writeln!(console, "{:>22}", Thousands(tally.count(&[Group::Legal], Some(tiles), true)));
+    }
+}

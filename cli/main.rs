@@ -1,0 +1,84 @@
+//! The `tilt2048` command: arguments and printing.
+
+mod atlas;
+mod census;
+mod console;
+mod convert;
+mod generate;
+mod inputs;
+mod json;
+mod masks;
+mod numbers;
+mod replay;
+mod states;
+mod stats;
+mod verify;
+
+use std::{num::NonZeroUsize, process::ExitCode, thread};
+
+use clap::{Parser, Subcommand};
+
+use crate::console::Console;
+
+const AFTER_HELP: &str = "\
+Example:
+  $ echo '0 0 0 0 0 0 4 4 2 4 8 16 4 8 16 32 d 5 2 s 4 4 a 8 4 w 9 2' | tilt2048 replay
+  4 16 32 4 16 0 0 32 4 2 0 0 0 0 0 0
+
+Exit status: 0 all is well; 1 a game was malformed or illegal, or a claim was false;
+2 wrong usage or an I/O failure.";
+
+/// Replay, verify and convert 2048 games
+#[derive(Parser)]
+#[command(version, after_help = AFTER_HELP)]
+struct Args {
+    #[command(subcommand)]
+    command: Command,
+    /// Use at most N threads; the output is the same for any N [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the final board of each game
+    Replay(replay::Args),
+    /// Check each game under strict rules
+    Verify(verify::Args),
+    /// Sum up many games
+    Stats(stats::Args),
+    /// Write games in another format
+    Convert(convert::Args),
+    /// Write seeded, legal games
+    Generate(generate::Args),
+    /// Class the 65,536 patterns of occupied cells
+    Masks(masks::Args),
+    /// Count the reachable boards of each tile sum
+    States(states::Args),
+}
+
+fn main() -> ExitCode {
+    let Args { command, threads } = Args::parse();
+    let console = &mut Console::new();
+    match command {
+        Command::Replay(args) => replay::run(&args, threads, console),
+        Command::Verify(args) => verify::run(&args, threads, console),
+        Command::Stats(args) => stats::run(&args, threads, console),
+        Command::Convert(args) => convert::run(&args, threads, console),
+        Command::Generate(args) => on_pool(threads, console, |console| generate::run(&args, console)),
+        Command::Masks(args) => on_pool(threads, console, |console| masks::run(&args, console)),
+        Command::States(args) => on_pool(threads, console, |console| states::run(&args, console)),
+    }
+    console.finish()
+}
+
+/// Sizes rayon's global pool, then runs a command that uses it.
+fn on_pool(threads: Option<NonZeroUsize>, console: &mut Console, command: impl FnOnce(&mut Console)) {
+    const MAX_THREADS_PER_CORE: usize = 4;
+    let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let threads = threads.map_or(cores, NonZeroUsize::get).min(MAX_THREADS_PER_CORE * cores);
+    match rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global() {
+        Ok(()) => command(console),
+        Err(error) => console.trouble("tilt2048", format_args!("cannot start {threads} threads: {error}")),
+    }
+}

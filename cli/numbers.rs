@@ -1,0 +1,35 @@
+//! Numbers as people read them.
+
+use std::fmt::{self, Display};
+
+/// With commas between the thousands.
+pub(crate) struct Thousands<T>(pub(crate) T);
+
+impl<T: itoa::Integer> Display for Thousands<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = itoa::Buffer::new().format(self.0).to_owned();
+        for comma in (1..text.len()).rev().skip(2).step_by(3) {
+            text.insert(comma, ',');
+        }
+        f.pad(&text)
+    }
+}
+
+/// A part of a whole that is not 0, to a tenth of a percent.
+pub(crate) struct Percent(pub(crate) u64, pub(crate) u64);
+
+impl Display for Percent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tenths = (1000.0 * self.0 as f64 / self.1 as f64).round() as u64;
+        write!(f, "{}.{}%", tenths / 10, tenths % 10)
+    }
+}
+
+/// A number and its noun.
+pub(crate) struct Counted(pub(crate) u64, pub(crate) &'static str);
+
+impl Display for Counted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}{}", self.0, self.1, if self.0 == 1 { "" } else { "s" })
+    }
+}

@@ -1,0 +1,98 @@
+use std::num::NonZeroUsize;
+
+use serde::Serialize;
+use tilt2048_engine::{Event, Grid, Outcome, Report, Step};
+
+use crate::{
+    console::{Console, Name},
+    inputs::{self, Inputs},
+    json,
+};
+
+const EXAMPLE: &str = "\
+A script is 16 tiles, then steps: a direction (w a s d), a cell (1 to 16) and a spawn (2 or 4).
+
+Example:
+  $ echo '0 0 0 0 0 0 4 4 2 4 8 16 4 8 16 32 d 5 2 s 4 4 a 8 4 w 9 2' | tilt2048 replay
+  4 16 32 4 16 0 0 32 4 2 0 0 0 0 0 0";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLE)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Print a JSON line for each game, good or bad
+    #[arg(long, conflicts_with = "grid")]
+    json: bool,
+    /// Draw each board
+    #[arg(long)]
+    grid: bool,
+    /// Show each game after every step
+    #[arg(long)]
+    trace: bool,
+    /// Show each game after N steps; 0 is the start
+    #[arg(long, value_name = "N")]
+    at: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Traced {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step: Option<String>,
+}
+
+pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
+    let replayer = args.inputs.replayer(threads).traced(args.trace).stop_after(args.at.unwrap_or(u64::MAX));
+    args.inputs.run(&replayer, console, |report, console| match &report.event {
+        Event::Stepped { step, outcome, .. } => args.show(report, outcome, Some(*step), console),
+        Event::Finished(outcome) => {
+            if !args.trace || outcome.moves == 0 {
+                args.show(report, outcome, None, console);
+            }
+            if let Some(at) = args.at.filter(|&at| outcome.moves < at) {
+                let message = format_args!(
+                    "game {} ends after {} of the {at} steps asked for",
+                    report.game, outcome.moves
+                );
+                console.warn(Name(report.file), message);
+            }
+        }
+        Event::Failed(error) => {
+            if args.json {
+                json::print_error(console, report, error);
+            }
+            inputs::reject(report, error, console);
+        }
+        _ => {}
+    });
+}
+
+impl Args {
+    #[inline]
+    fn show(&self, report: &Report<'_>, outcome: &Outcome, step: Option<Step>, console: &mut Console) {
+        if self.json {
+            json::print_outcome(console, report, outcome, Traced { step: step.map(|step| step.to_string()) });
+        } else if self.grid {
+            let Outcome { board, moves, score, .. } = outcome;
+            let step = step.map_or_else(String::new, |step| format!(" ({step})"));
+            writeln!(
+                console,
+                "{} game {}, move {moves}{step}, score {score}\n{board:#}\n",
+                Name(report.file),
+                report.game
+            );
+        } else {
+            push_line(console.out(), &outcome.board);
+        }
+    }
+}
+
+/// The same as displaying the board, which would take longer than playing a short game.
+fn push_line(out: &mut Vec<u8>, board: &Grid) {
+    for value in board.values() {
+        out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+        out.push(b' ');
+    }
+    out.pop();
+    out.push(b'\n');
+}

@@ -1,0 +1,85 @@
+use clap::ArgGroup;
+use indicatif::BinaryBytes;
+use serde::Serialize;
+use tilt2048_enumerate::{Layer, States, StatesError};
+
+use crate::{console::Console, json, numbers::Thousands};
+
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("limit").required(true).multiple(true))]
+#[command(after_help = "Example:\n  $ tilt2048 states --max-sum 24")]
+pub(crate) struct Args {
+    /// Stop after the boards whose tiles sum to N
+    #[arg(long, value_name = "N", group = "limit", value_parser = sum, allow_negative_numbers = true)]
+    max_sum: Option<u64>,
+    /// Drop every slide that makes TILE
+    #[arg(long, value_name = "TILE", group = "limit", value_parser = below, allow_negative_numbers = true)]
+    below: Option<States>,
+    /// Stop before the boards take more than SIZE, such as 512M or 8G [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = size, allow_negative_numbers = true)]
+    max_memory: Option<u64>,
+    /// Print a JSON line for each layer
+    #[arg(long)]
+    json: bool,
+}
+
+fn sum(text: &str) -> Result<u64, &'static str> {
+    text.parse().ok().filter(|&sum| sum >= 4).ok_or("expected a whole number from 4 up, such as 24")
+}
+
+fn below(text: &str) -> Result<States, StatesError> {
+    States::new().below(text.parse().map_err(|_| StatesError::BadTile)?)
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok().filter(|&bytes| bytes > 0);
+    bytes.ok_or("expected a number of bytes, or a size such as 512M, 1.5G or 8GiB")
+}
+
+#[derive(Serialize)]
+struct Record {
+    sum: u64,
+    boards: u64,
+    classes: u64,
+    dead_classes: u64,
+}
+
+pub(crate) fn run(args: &Args, console: &mut Console) {
+    let max_memory = args.max_memory.unwrap_or(States::DEFAULT_MAX_MEMORY);
+    let states =
+        args.below.unwrap_or_default().max_sum(args.max_sum.unwrap_or(u64::MAX)).max_memory(max_memory);
+    if !args.json {
+        writeln!(console, "{:>5} {:>16} {:>15} {:>13}", "sum", "boards", "classes", "dead classes");
+    }
+    let mut totals = [0; 3];
+    for layer in states.layers() {
+        let Layer { sum, boards, classes, dead_classes, .. } = match layer {
+            Ok(layer) => layer,
+            Err(error) => {
+                let advice = "the layers before it are complete; raise --max-memory or lower the limit";
+                return console.trouble(
+                    "tilt2048",
+                    format_args!("{error} than {} or than is free; {advice}", BinaryBytes(max_memory)),
+                );
+            }
+        };
+        if args.json {
+            json::print(console, &Record { sum, boards, classes, dead_classes });
+        } else {
+            print_row(&sum.to_string(), [boards, classes, dead_classes], console);
+        }
+        console.flush();
+        totals = [totals[0] + boards, totals[1] + classes, totals[2] + dead_classes];
+        if let Some(bar) = console.bar(|| (None, "{spinner} {msg}, {elapsed}")) {
+            bar.set_message(format!("counting sum {}, {} classes so far", sum + 2, Thousands(totals[1])));
+        }
+    }
+    if !args.json {
+        print_row("all", totals, console);
+    }
+}
+
+fn print_row(label: &str, counts: [u64; 3], console: &mut Console) {
+    let [boards, classes, dead] = counts.map(Thousands);
+    writeln!(console, "{label:>5} {boards:>16} {classes:>15} {dead:>13}");
+}

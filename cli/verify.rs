@@ -1,0 +1,181 @@
+use std::{fmt, num::NonZeroUsize};
+
+use serde::Serialize;
+use tilt2048_engine::{Elapsed, Error, ErrorKind, Event, Outcome, Report, Rules, Timing};
+
+use crate::{
+    console::{BAD, Console, GOOD, Name},
+    inputs::{self, Inputs},
+    json,
+    numbers::{Counted, Percent},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  $ tilt2048 verify record.vrs --score 11976")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Print a JSON line for each game
+    #[arg(long)]
+    json: bool,
+    /// Check the claim that every game scored exactly N
+    #[arg(long, value_name = "N")]
+    score: Option<u64>,
+}
+
+pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
+    let replayer = args.inputs.replayer(threads).rules(Rules::Strict).timed(true);
+    args.inputs.run(&replayer, console, |report, console| match &report.event {
+        Event::Finished(outcome) => legal(args, report, outcome, console),
+        Event::Failed(error) if args.json => {
+            json::print_error(console, report, error);
+            inputs::reject(report, error, console);
+        }
+        Event::Failed(error) => {
+            print_fault(report, error, console);
+            console.reject_again(inputs::source(report, error.place()), inputs::describe(report, error));
+        }
+        _ => {}
+    });
+}
+
+/// What a verdict adds to a game's record.
+#[derive(Serialize)]
+struct Verdict {
+    format: &'static str,
+    from_opening: bool,
+    fours: u64,
+    four_share: Option<f64>,
+    suspect_spawns: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    claim: Option<Claim>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct Claim {
+    score: u64,
+    holds: bool,
+}
+
+#[derive(Serialize)]
+struct Time {
+    total_ms: u64,
+    unknown_intervals: u64,
+    tiles: Vec<TileTime>,
+}
+
+#[derive(Serialize)]
+struct TileTime {
+    tile: u64,
+    #[serde(rename = "move")]
+    move_number: u64,
+    ms: u64,
+    unknown_intervals: u64,
+}
+
+impl From<&Timing> for Time {
+    fn from(Timing { total, tiles, .. }: &Timing) -> Self {
+        let tile_time = |&(tile, Elapsed { moves, millis, unknown, .. }): &(u64, Elapsed)| TileTime {
+            tile,
+            move_number: moves,
+            ms: millis,
+            unknown_intervals: unknown,
+        };
+        Self {
+            total_ms: total.millis,
+            unknown_intervals: total.unknown,
+            tiles: tiles.iter().map(tile_time).collect(),
+        }
+    }
+}
+
+fn legal(args: &Args, report: &Report<'_>, outcome: &Outcome, console: &mut Console) {
+    let Outcome { moves, score, fours, from_opening, .. } = *outcome;
+    let claim = args.score.map(|claimed| Claim { score: claimed, holds: claimed == score });
+    let suspect_spawns = outcome.has_suspect_spawns();
+    if args.json {
+        let (format, time) = (report.format.name(), outcome.timing.as_deref().map(Time::from));
+        let four_share = (moves > 0).then(|| fours as f64 / moves as f64);
+        let verdict = Verdict { format, from_opening, fours, four_share, suspect_spawns, time, claim };
+        json::print_outcome(console, report, outcome, verdict);
+    } else {
+        print_legal(report, outcome, claim, console);
+    }
+    let (name, game) = (Name(report.file), report.game);
+    if suspect_spawns {
+        let odds = "fair spawns (10%) are that extreme less than once in a million games";
+        console.warn(&name, format_args!("game {game}: {fours} of {moves} spawns are 4s; {odds}"));
+    }
+    if let Some(Claim { score: claimed, holds: false }) = claim {
+        console.reject(&name, format_args!("game {game}: the score is {score}, not the {claimed} claimed"));
+    }
+}
+
+fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Claim>, console: &mut Console) {
+    let Outcome { board, moves, score, fours, .. } = outcome;
+    let (good, bad) = (console.style(GOOD), console.style(BAD));
+    write!(
+        console,
+        "{} game {}: {good}legal{good:#}, {}, score {score}, largest tile {}, {}, {}",
+        Name(report.file),
+        report.game,
+        Counted(*moves, "move"),
+        board.max_tile(),
+        if board.is_over() { "over" } else { "not over" },
+        if outcome.from_opening { "from an opening" } else { "not from an opening" },
+    );
+    if *moves > 0 {
+        write!(console, ", {} 4s", Percent(*fours, *moves));
+    }
+    match claim {
+        Some(Claim { score, holds: true }) => {
+            writeln!(console, "; the claim of {score} is {good}true{good:#}")
+        }
+        Some(Claim { score, holds: false }) => {
+            writeln!(console, "; the claim of {score} is {bad}false{bad:#}")
+        }
+        None => writeln!(console),
+    }
+    if let Some(timing) = &outcome.timing {
+        writeln!(console, "  time {}", Clock(timing.total));
+        for &(tile, elapsed) in &timing.tiles {
+            writeln!(console, "  {tile} at move {}, time {}", elapsed.moves, Clock(elapsed));
+        }
+    }
+}
+
+fn print_fault(report: &Report<'_>, error: &Error, console: &mut Console) {
+    let bad = console.style(BAD);
+    let verdict = if error.kind() == ErrorKind::Syntax { "malformed" } else { "illegal" };
+    write!(
+        console,
+        "{} game {}: {bad}{verdict}{bad:#} ({})",
+        Name(report.file),
+        report.game,
+        error.kind().name()
+    );
+    if let Some(number) = error.move_number() {
+        write!(console, " at move {number}");
+    }
+    writeln!(console, "\n  {}: {}", inputs::source(report, error.place()), error.message());
+    if let Some(board) = error.board() {
+        writeln!(console, "  the board before it:\n  {}", format!("{board:#}").replace('\n', "\n  "));
+    }
+}
+
+/// `H:MM:SS.mmm`, and the intervals that it leaves out.
+struct Clock(Elapsed);
+
+impl fmt::Display for Clock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Elapsed { moves, millis, unknown, .. } = self.0;
+        if unknown > 0 && unknown == moves {
+            return write!(f, "unknown ({})", Counted(unknown, "unknown interval"));
+        }
+        let seconds = millis / 1000;
+        write!(f, "{}:{:02}:{:02}.{:03}", seconds / 3600, seconds / 60 % 60, seconds % 60, millis % 1000)?;
+        if unknown > 0 { write!(f, " and {}", Counted(unknown, "unknown interval")) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,94 @@
+use std::{fmt, str::FromStr};
+
+use fearless_simd::Level;
+
+use crate::{Error, error::Quoted};
+
+/// A way to read and play games. All give the same results; the default is this processor's fastest.
+#[derive(Clone, Copy)]
+pub struct Backend {
+    name: &'static str,
+    vectors: Option<Level>,
+}
+
+impl Backend {
+    /// The plain parser and the plain board: slow, and simple enough to check by eye.
+    pub const PLAIN: Self = Self { name: "plain", vectors: None };
+
+    /// The plain parser and the row tables.
+    pub const TABLES: Self = Self { name: "tables", vectors: None };
+
+    /// Every back end that this processor can run, slowest first: the two above, then one for each set of
+    /// vector instructions (`sse4.2`, `avx2`, `avx512`, `neon`).
+    pub fn available() -> Vec<Self> {
+        let vectors = vector_levels().into_iter().filter(|(_, level)| level.is_some());
+        [Self::PLAIN, Self::TABLES]
+            .into_iter()
+            .chain(vectors.map(|(name, vectors)| Self { name, vectors }))
+            .collect()
+    }
+
+    /// Its name, which [`str::parse`] reads back.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    pub(crate) fn vectors(self) -> Option<Level> {
+        self.vectors
+    }
+}
+
+fn vector_levels() -> Vec<(&'static str, Option<Level>)> {
+    vec![
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        ("sse4.2", Level::new().as_sse4_2().map(Level::Sse4_2)),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        ("avx2", Level::new().as_avx2().map(Level::Avx2)),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        ("avx512", Level::new().as_avx512().map(Level::Avx512)),
+        #[cfg(target_arch = "aarch64")]
+        ("neon", Level::new().as_neon().map(Level::Neon)),
+    ]
+}
+
+impl Default for Backend {
+    fn default() -> Self {
+        Self::available().pop().unwrap_or(Self::TABLES)
+    }
+}
+
+impl PartialEq for Backend {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Backend {}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
+
+impl fmt::Debug for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Backend({self})")
+    }
+}
+
+impl FromStr for Backend {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let available = Self::available();
+        available.iter().copied().find(|backend| backend.name == name).ok_or_else(|| {
+            let names: Vec<_> = available.iter().map(|backend| backend.name).collect();
+            Error::unexpected(
+                Quoted(name.as_bytes()),
+                format_args!("one that runs here: {}", names.join(", ")),
+            )
+        })
+    }
+}

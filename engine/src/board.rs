@@ -1,0 +1,250 @@
+use std::{array, fmt, str::FromStr};
+
+use crate::{
+    Cell, Direction, Error, ErrorKind, Grid, Mask, Spawn, Symmetry,
+    grid::tile_value,
+    tables::{self, OVERFLOW, QUARTER_SCORES, SLIDES},
+};
+
+/// The lowest bit of every cell.
+const LOW_BITS: u64 = 0x1111_1111_1111_1111;
+
+/// A 4x4 board in a `u64`, for tiles up to 32768.
+///
+/// Each cell is the 4-bit exponent of its tile, 0 if empty. The top left cell is the lowest nibble and
+/// the top row the lowest 16 bits. Left and right look each row up in a table; up and down do the same
+/// between two transpositions.
+///
+/// ```
+/// use tilt2048_engine::{Board, Direction, Spawn};
+///
+/// let board: Board = "2 2 4 4  0 0 0 0  0 0 0 0  0 0 0 0".parse()?;
+/// let (slid, score) = board.slide(Direction::Right)?;
+/// let cell = slid.free_cells().next().unwrap();
+/// let next = slid.spawn(cell, Spawn::Two).unwrap();
+/// assert_eq!((&next.values()[..4], score), (&[2, 0, 4, 8][..], 12));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Board(u64);
+
+/// The slide would make 65536, which a [`Board`] cannot hold. Go on with a [`Grid`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the slide makes 65536, which does not fit in four bits")]
+pub struct Overflow;
+
+impl Board {
+    /// The board with no tile.
+    pub const EMPTY: Self = Self(0);
+
+    /// The board with these bits. Every `u64` is a board.
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    /// Its bits.
+    pub const fn bits(self) -> u64 {
+        self.0
+    }
+
+    /// A board from its values, row by row: 0, or a power of two from 2 to 32768.
+    pub fn from_values(values: [u64; 16]) -> Result<Self, Error> {
+        Grid::from_values(4, 4, &values)?.try_into()
+    }
+
+    /// The tiles, row by row; 0 is an empty cell.
+    pub fn values(self) -> [u64; 16] {
+        self.exponents().map(tile_value)
+    }
+
+    #[inline]
+    pub(crate) fn from_exponents(cells: [u8; 16]) -> Option<Self> {
+        let bits = cells.iter().rfold(0, |bits, &tile| bits << 4 | u64::from(tile));
+        cells.iter().all(|&tile| tile < 16).then_some(Self(bits))
+    }
+
+    #[inline]
+    pub(crate) fn exponents(self) -> [u8; 16] {
+        array::from_fn(|index| (self.0 >> (4 * index) & 0xf) as u8)
+    }
+
+    /// The largest tile, or 0 on an empty board.
+    pub fn max_tile(self) -> u64 {
+        tile_value(self.exponents().into_iter().fold(0, u8::max))
+    }
+
+    /// The board after a slide, and the slide's score. A slide that changes nothing returns the same board.
+    #[inline]
+    pub fn slide(self, direction: Direction) -> Result<(Self, u64), Overflow> {
+        let turn = |board: Self| if direction.is_vertical() { board.transpose() } else { board };
+        let (table, scores) = (&SLIDES[usize::from(direction.is_ascending())], &**QUARTER_SCORES);
+        let lines = turn(self).0;
+        let rows = tables::rows(lines);
+        if self.may_overflow() && rows.iter().any(|&row| row != 0 && table[row] == OVERFLOW) {
+            return Err(Overflow);
+        }
+        let score = 4 * rows.iter().map(|&row| u64::from(scores[row])).sum::<u64>();
+        Ok((turn(Self(tables::slide_rows(table, lines))), score))
+    }
+
+    /// Whether two tiles are 32768.
+    #[inline(always)]
+    pub(crate) const fn may_overflow(self) -> bool {
+        let pairs = self.0 & self.0 >> 2;
+        let tops = pairs & pairs >> 1 & LOW_BITS;
+        tops & tops.wrapping_sub(1) != 0
+    }
+
+    /// The board with a new tile, or `None` if the cell is taken or past 16.
+    #[inline]
+    pub const fn spawn(self, cell: Cell, spawn: Spawn) -> Option<Self> {
+        let shift = 4 * cell.index();
+        if shift >= 64 || self.0 >> shift & 0xf != 0 {
+            return None;
+        }
+        Some(Self(self.0 | (spawn.exponent() as u64) << shift))
+    }
+
+    /// The directions in which a slide changes the board, those that would overflow included.
+    #[inline]
+    pub fn legal_directions(self) -> impl Iterator<Item = Direction> {
+        Direction::ALL
+            .into_iter()
+            .filter(move |&way| !matches!(self.slide(way), Ok((same, _)) if same == self))
+    }
+
+    /// Whether the board is full and no slide changes it.
+    #[inline]
+    pub fn is_over(self) -> bool {
+        self.occupied() == LOW_BITS && self.legal_directions().next().is_none()
+    }
+
+    /// The lowest bit of each cell that holds a tile.
+    #[inline(always)]
+    const fn occupied(self) -> u64 {
+        let pairs = self.0 | self.0 >> 2;
+        (pairs | pairs >> 1) & LOW_BITS
+    }
+
+    /// Which cells hold a tile.
+    #[inline]
+    pub const fn mask(self) -> Mask {
+        // Each round halves the number of groups, and puts the earlier cells in the higher bits.
+        let bits = self.occupied();
+        let bits = (bits << 1 | bits >> 4) & 0x0303_0303_0303_0303;
+        let bits = (bits << 2 | bits >> 8) & 0x000f_000f_000f_000f;
+        let bits = (bits << 4 | bits >> 16) & 0x0000_00ff_0000_00ff;
+        Mask::from_bits((bits << 8 | bits >> 32) as u16)
+    }
+
+    /// The empty cells, in order.
+    #[inline]
+    pub fn free_cells(self) -> impl Iterator<Item = Cell> {
+        let mut free = self.occupied() ^ LOW_BITS;
+        std::iter::from_fn(move || {
+            let cell = (free != 0).then_some(Cell(free.trailing_zeros() as u8 / 4))?;
+            free &= free - 1;
+            Some(cell)
+        })
+    }
+
+    /// The first free cell at or after this one, going round at the end.
+    #[inline]
+    pub(crate) fn free_cell_from(self, cell: Cell) -> Option<Cell> {
+        let ahead = Self(self.0.rotate_right(4 * u32::from(cell.0))).free_cells().next()?;
+        Some(Cell((cell.0 + ahead.0) % 16))
+    }
+
+    /// Rows become columns: first within each 2x2 corner, then the corners themselves.
+    ///
+    /// ```text
+    /// 0 1 2 3      0 4 2 6      0 4 8 c
+    /// 4 5 6 7  ->  1 5 3 7  ->  1 5 9 d
+    /// 8 9 a b      8 c a e      2 6 a e
+    /// c d e f      9 d b f      3 7 b f
+    /// ```
+    #[inline]
+    #[must_use]
+    pub const fn transpose(self) -> Self {
+        self.transpose_if(true)
+    }
+
+    /// Without a branch, since no processor predicts the axis of a game's next slide.
+    #[inline(always)]
+    pub(crate) const fn transpose_if(self, wanted: bool) -> Self {
+        let all = (wanted as u64).wrapping_neg();
+        self.swap(0x0000_f0f0_0000_f0f0 & all, 12).swap(0x0000_0000_ff00_ff00 & all, 24)
+    }
+
+    /// Exchanges the bits of `low` with those `distance` above them.
+    #[inline(always)]
+    const fn swap(self, low: u64, distance: u32) -> Self {
+        let high = low << distance;
+        Self(self.0 & !(low | high) | (self.0 & low) << distance | (self.0 & high) >> distance)
+    }
+
+    /// The board turned or mirrored.
+    #[inline]
+    #[must_use]
+    pub const fn transform(self, symmetry: Symmetry) -> Self {
+        let mut board = self.transpose_if(symmetry.transposes());
+        if symmetry.mirrors() {
+            board = board.swap(0x0f0f_0f0f_0f0f_0f0f, 4).swap(0x00ff_00ff_00ff_00ff, 8);
+        }
+        if symmetry.flips() {
+            board = Self(board.swap(0x0000_ffff_0000_ffff, 16).0.rotate_left(32));
+        }
+        board
+    }
+
+    /// The board under each of [`Symmetry::ALL`].
+    #[inline]
+    pub fn symmetries(self) -> [Self; 8] {
+        Symmetry::ALL.map(|symmetry| self.transform(symmetry))
+    }
+
+    /// The least of its eight symmetries, which stands for them all.
+    #[inline]
+    #[must_use]
+    pub fn canonical(self) -> Self {
+        self.symmetries().into_iter().fold(self, Self::min)
+    }
+}
+
+impl From<Board> for Grid {
+    fn from(board: Board) -> Self {
+        Self::from_4x4(board.exponents())
+    }
+}
+
+impl TryFrom<Grid> for Board {
+    type Error = Error;
+
+    fn try_from(grid: Grid) -> Result<Self, Error> {
+        grid.as_4x4()
+            .and_then(Self::from_exponents)
+            .ok_or_else(|| Error::new(ErrorKind::Unsupported, "a Board is 4x4 and holds tiles up to 32768"))
+    }
+}
+
+/// The values with single spaces between them, or with `{:#}` drawn as a board.
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&Grid::from(*self), f)
+    }
+}
+
+impl fmt::Debug for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Board({})", *self)
+    }
+}
+
+/// 16 values with white space between them.
+impl FromStr for Board {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        text.parse::<Grid>()?.try_into()
+    }
+}

@@ -1,0 +1,55 @@
+use std::fmt;
+
+/// The way a slide moves the tiles.
+// In clockwise order: bit 0 is the axis, and a difference is a number of quarter turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Direction {
+    /// `a` in a script.
+    Left,
+    /// `w` in a script.
+    Up,
+    /// `d` in a script.
+    Right,
+    /// `s` in a script.
+    Down,
+}
+
+impl Direction {
+    /// The four directions, clockwise from left.
+    pub const ALL: [Self; 4] = [Self::Left, Self::Up, Self::Right, Self::Down];
+
+    /// The letter that a script uses.
+    pub const fn letter(self) -> char {
+        match self {
+            Self::Left => 'a',
+            Self::Up => 'w',
+            Self::Right => 'd',
+            Self::Down => 's',
+        }
+    }
+
+    pub(crate) const fn name(self) -> &'static str {
+        match self {
+            Self::Left => "left",
+            Self::Up => "up",
+            Self::Right => "right",
+            Self::Down => "down",
+        }
+    }
+
+    pub(crate) const fn is_vertical(self) -> bool {
+        matches!(self, Self::Up | Self::Down)
+    }
+
+    /// Whether tiles move toward the higher cell numbers.
+    pub(crate) const fn is_ascending(self) -> bool {
+        matches!(self, Self::Right | Self::Down)
+    }
+}
+
+/// `left`, `up`, `right` or `down`.
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

@@ -1,0 +1,160 @@
+use std::fmt::{self, Write};
+
+use crate::Grid;
+
+/// A position in a text. A column counts characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Place {
+    /// Counted from 1.
+    pub line: u64,
+    /// Counted from 1.
+    pub column: u64,
+}
+
+impl Place {
+    pub(crate) const START: Self = Self { line: 1, column: 1 };
+}
+
+/// `LINE:COLUMN`.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.line, self.column)
+    }
+}
+
+/// What is wrong with a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The text or the values are malformed.
+    Syntax,
+    /// Under strict rules, a slide changes nothing.
+    NoChange,
+    /// Under strict rules, a tile appears on a taken cell.
+    Occupied,
+    /// A recorded reward is not what the slide scores.
+    Score,
+    /// The format or the board asked for cannot hold this game.
+    Unsupported,
+}
+
+impl ErrorKind {
+    /// Its name in JSON, such as `no_change`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Syntax => "syntax",
+            Self::NoChange => "no_change",
+            Self::Occupied => "occupied",
+            Self::Score => "score",
+            Self::Unsupported => "unsupported",
+        }
+    }
+}
+
+/// A malformed or illegal game. It displays as `LINE:COLUMN: move N: MESSAGE`, less what is unknown.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    place: Option<Place>,
+    move_number: Option<u64>,
+    board: Option<Grid>,
+}
+
+impl Error {
+    /// What is wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The reason in words. Text from the input is escaped, so it is safe to print.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where it is, if the game came from a text.
+    pub fn place(&self) -> Option<Place> {
+        self.0.place
+    }
+
+    /// The bad step, counted from 1, if the fault is in a step.
+    pub fn move_number(&self) -> Option<u64> {
+        self.0.move_number
+    }
+
+    /// The board before an illegal step.
+    pub fn board(&self) -> Option<&Grid> {
+        self.0.board.as_ref()
+    }
+
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, message: message.into(), place: None, move_number: None, board: None }))
+    }
+
+    #[cold]
+    pub(crate) fn unexpected(found: impl fmt::Display, expected: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Syntax, format!("found {found}, expected {expected}"))
+    }
+
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place = Some(place);
+        self
+    }
+
+    pub(crate) fn in_move(mut self, number: u64) -> Self {
+        self.0.move_number = Some(number);
+        self
+    }
+
+    pub(crate) fn on(mut self, board: Grid) -> Self {
+        self.0.board = Some(board);
+        self
+    }
+
+    pub(crate) fn with_hint(mut self, hint: &str) -> Self {
+        self.0.message.extend(["; ", hint]);
+        self
+    }
+
+    /// Turns a place within a part of a text into a place in the whole.
+    pub(crate) fn move_down(&mut self, lines: u64) {
+        if let Some(place) = &mut self.0.place {
+            place.line += lines;
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = self.place() {
+            write!(f, "{place}: ")?;
+        }
+        if let Some(number) = self.move_number() {
+            write!(f, "move {number}: ")?;
+        }
+        f.write_str(self.message())
+    }
+}
+
+/// Bytes of the input in backquotes, with whatever a terminal would not show plainly escaped.
+pub(crate) struct Quoted<'a>(pub(crate) &'a [u8]);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('`')?;
+        for chunk in self.0.utf8_chunks() {
+            for character in chunk.valid().chars() {
+                match character {
+                    '"' | '\'' => f.write_char(character)?,
+                    _ => character.escape_debug().fmt(f)?,
+                }
+            }
+            chunk.invalid().escape_ascii().fmt(f)?;
+        }
+        f.write_char('`')
+    }
+}

@@ -1,0 +1,190 @@
+//! Splits a script into tokens, in every form that people type.
+
+use crate::{
+    Direction, Error,
+    error::Quoted,
+    format::cursor::{Cursor, Mark, first_char},
+};
+
+const MAX_TOKEN_BYTES: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Saturates, so that no huge number wraps round to a valid one.
+    Number(u64),
+    Direction(Direction),
+    /// Starts as a number does but is not one, such as `-2` or `2.0`.
+    BadNumber,
+    Word,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token {
+    pub(super) kind: Kind,
+    pub(super) mark: Mark,
+    pub(super) starts_line: bool,
+    pub(super) is_overlong: bool,
+}
+
+impl Token {
+    pub(super) fn is_numeric(&self) -> bool {
+        matches!(self.kind, Kind::Number(_) | Kind::BadNumber)
+    }
+
+    /// An error that quotes this token, which `cursor` has just passed.
+    #[cold]
+    pub(super) fn unexpected(&self, cursor: &Cursor<'_>, expected: &str) -> Error {
+        let spelling = cursor.since(self.mark);
+        let error = if self.is_overlong {
+            let start = Quoted(&spelling[..12]);
+            Error::unexpected(
+                format_args!("a token of more than {MAX_TOKEN_BYTES} bytes ({start}...)"),
+                expected,
+            )
+        } else {
+            Error::unexpected(Quoted(spelling), expected)
+        };
+        let is_initial = matches!(fold(spelling), (b'u' | b'l' | b'r', length) if length == spelling.len());
+        let hint = "u, l and r are refused because d would be ambiguous: write w, a, s, d or the whole words";
+        if is_initial { error.with_hint(hint) } else { error }.at(self.mark.place)
+    }
+}
+
+/// Stands for a character that has no meaning in a script.
+const FOREIGN: u8 = b'?';
+const SEPARATOR: u8 = b' ';
+const LINE_END: u8 = b'\n';
+const COMMENT: u8 = b'#';
+
+static FOLDED_ASCII: [u8; 128] = {
+    let (mut folded, mut byte) = ([0; 128], 0_u8);
+    while byte < 128 {
+        folded[byte as usize] = match byte {
+            b' ' | b'\t' | b',' | b';' | b'[' | b']' => SEPARATOR,
+            b'\n' | b'\r' => LINE_END,
+            _ => byte.to_ascii_lowercase(),
+        };
+        byte += 1;
+    }
+    folded
+};
+
+/// What the first character of a text means, as lower-case ASCII, and its length.
+#[inline(always)]
+fn fold(text: &[u8]) -> (u8, usize) {
+    match text.first() {
+        None => (LINE_END, 0),
+        Some(&byte) if byte.is_ascii() => (FOLDED_ASCII[usize::from(byte)], 1),
+        Some(_) => fold_wide(text),
+    }
+}
+
+fn fold_wide(text: &[u8]) -> (u8, usize) {
+    let (character, length) = first_char(text);
+    let folded = match character {
+        '\u{a0}' | '\u{2007}' | '\u{202f}' | '\u{3000}' => SEPARATOR,
+        '\u{ff01}'..='\u{ff5e}' => FOLDED_ASCII[character as usize - 0xfee0],
+        _ => FOREIGN,
+    };
+    (folded, length)
+}
+
+#[inline(always)]
+fn ends_token(folded: u8) -> bool {
+    matches!(folded, SEPARATOR | LINE_END | COMMENT)
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Skipping {
+    #[default]
+    Nothing,
+    Comment,
+    OverlongToken,
+}
+
+#[derive(Default)]
+pub(super) struct Lexer {
+    line_has_token: bool,
+    skipping: Skipping,
+}
+
+impl Lexer {
+    #[inline(always)]
+    pub(super) fn next(&mut self, cursor: &mut Cursor<'_>) -> Option<Token> {
+        while cursor.has_more() {
+            if self.skipping != Skipping::Nothing {
+                self.skip(cursor);
+                continue;
+            }
+            match fold(cursor.rest()) {
+                (SEPARATOR, length) => cursor.advance(length, 1),
+                (LINE_END, _) => {
+                    cursor.take_line_end();
+                    self.line_has_token = false;
+                }
+                (COMMENT, _) => self.skipping = Skipping::Comment,
+                (FOREIGN, _) if cursor.take_bom() => {}
+                _ => return Some(self.token(cursor)),
+            }
+        }
+        None
+    }
+
+    fn skip(&mut self, cursor: &mut Cursor<'_>) {
+        let is_done = match (self.skipping, fold(cursor.rest())) {
+            (Skipping::Comment, _) => cursor.skip_line(),
+            (_, (folded, _)) if ends_token(folded) => true,
+            (_, (_, length)) => {
+                cursor.advance(length, 1);
+                false
+            }
+        };
+        if is_done {
+            self.skipping = Skipping::Nothing;
+        }
+    }
+
+    #[inline(always)]
+    fn token(&mut self, cursor: &mut Cursor<'_>) -> Token {
+        let (mark, text) = (cursor.mark(), cursor.rest());
+        let (mut bytes, mut characters) = (0, 0);
+        let (mut number, mut is_number) = (0_u64, true);
+        // The last eight characters, a byte each.
+        let mut word = 0_u64;
+        while bytes <= MAX_TOKEN_BYTES {
+            let (folded, length) = fold(&text[bytes..]);
+            if ends_token(folded) {
+                break;
+            }
+            is_number &= folded.is_ascii_digit();
+            number = number.min(1 << 59) * 10 + u64::from(folded & 0xf);
+            word = word << 8 | u64::from(folded);
+            bytes += length;
+            characters += 1;
+        }
+        cursor.advance(bytes, characters);
+        let is_overlong = bytes > MAX_TOKEN_BYTES;
+        if is_overlong {
+            self.skipping = Skipping::OverlongToken;
+        }
+        let kind =
+            if is_number && !is_overlong { Kind::Number(number) } else { classify(word, characters, text) };
+        Token { kind, mark, starts_line: !std::mem::replace(&mut self.line_has_token, true), is_overlong }
+    }
+}
+
+/// The kind of a token that is not a number. It starts `text`, and `word` holds its last characters.
+#[inline]
+fn classify(word: u64, characters: usize, text: &[u8]) -> Kind {
+    match &word.to_be_bytes()[8 - characters.min(8)..] {
+        b"a" | b"left" => Kind::Direction(Direction::Left),
+        b"w" | b"up" => Kind::Direction(Direction::Up),
+        b"d" | b"right" => Kind::Direction(Direction::Right),
+        b"s" | b"down" => Kind::Direction(Direction::Down),
+        _ => {
+            let (first, length) = fold(text);
+            let after_sign = if matches!(first, b'+' | b'-') { fold(&text[length..]).0 } else { first };
+            if after_sign.is_ascii_digit() { Kind::BadNumber } else { Kind::Word }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The latest run of tile values: a board being read, or after an error the place to find the next one.
+
+use std::collections::VecDeque;
+
+use super::lexer::{Kind, Token};
+use crate::{Grid, format::Mark, grid::tile_exponent};
+
+pub(in crate::format) const MAX_TILE: u64 = 1 << 30;
+
+pub(super) const BOARD_TILES: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Tile {
+    exponent: u8,
+    mark: Mark,
+    /// First on its line, and not yet tried as the start of a game.
+    may_start_game: bool,
+    /// A failed game had a use for this number, as part of its board or of a step.
+    is_owed: bool,
+}
+
+impl Tile {
+    #[inline]
+    pub(super) fn from_token(token: &Token) -> Option<Self> {
+        let Kind::Number(value) = token.kind else { return None };
+        let exponent = tile_exponent(value, MAX_TILE)?;
+        Some(Self { exponent, mark: token.mark, may_start_game: token.starts_line, is_owed: false })
+    }
+
+    pub(super) fn owed(self, is_owed: bool) -> Self {
+        Self { is_owed, ..self }
+    }
+}
+
+pub(super) struct Tiles(VecDeque<Tile>);
+
+impl Tiles {
+    pub(super) fn new() -> Self {
+        Self(VecDeque::with_capacity(BOARD_TILES))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Adds a tile, or starts afresh if the token was none.
+    #[inline]
+    pub(super) fn push(&mut self, tile: Option<Tile>) {
+        match tile {
+            Some(tile) => self.0.push_back(tile),
+            None => self.0.clear(),
+        }
+    }
+
+    pub(super) fn all_on_line(&self, line: u64) -> bool {
+        self.0.iter().all(|tile| tile.mark.place.line == line)
+    }
+
+    /// Notes that a game has started at the first tile, so that the search after an error moves on.
+    pub(super) fn claim_first(&mut self) {
+        if let Some(first) = self.0.front_mut() {
+            first.may_start_game = false;
+        }
+    }
+
+    /// The board in the 16 tiles, and where it starts.
+    #[inline]
+    pub(super) fn board(&self) -> (Grid, Mark) {
+        (Grid::from_4x4(std::array::from_fn(|cell| self.0[cell].exponent)), self.0[0].mark)
+    }
+
+    /// The game that read these tiles has failed.
+    pub(super) fn mark_owed(&mut self) {
+        self.0.iter_mut().for_each(|tile| tile.is_owed = true);
+        self.drop_to_next_start();
+    }
+
+    pub(super) fn drop_to_next_start(&mut self) {
+        while self.0.pop_front_if(|tile| !tile.may_start_game).is_some() {}
+    }
+
+    /// Whether the leading tiles could as well be the failed game's: it was owed them, and they fill
+    /// whole lines. Reading a board from them might then shift every tile.
+    pub(super) fn is_doubtful(&self) -> bool {
+        let first_free = self.0.iter().position(|tile| !tile.is_owed);
+        first_free.is_some_and(|index| index > 0 && self.0[index].may_start_game)
+    }
+}

@@ -1,0 +1,73 @@
+//! Title lines: those before the first board with a word foreign to the format and fewer than four numbers.
+
+use super::lexer::{Kind, Token};
+use crate::{
+    Error, Place,
+    format::{KNOWN_FORMATS, Sink, cursor::Cursor},
+};
+
+const MAX_NUMBERS: usize = 3;
+
+/// The titles so far. They get one warning, and only once a board follows: prose gets an error instead.
+#[derive(Default)]
+pub(super) struct Titles {
+    first: Option<Place>,
+    count: u64,
+    /// The error of the present line, held until it is clear whether the line is a title.
+    pending: Option<Error>,
+    numbers: usize,
+    has_foreign_word: bool,
+}
+
+pub(super) enum Verdict {
+    Undecided,
+    Title,
+    Bad(Error),
+}
+
+impl Titles {
+    /// Holds the error of a line that has had so many numbers before the token at fault.
+    pub(super) fn hold(&mut self, error: Error, numbers: usize) {
+        (self.pending, self.numbers, self.has_foreign_word) = (Some(error), numbers, false);
+    }
+
+    pub(super) fn is_holding(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    /// Counts a token of the held line.
+    pub(super) fn count(&mut self, token: &Token, cursor: &Cursor<'_>) -> Verdict {
+        if token.is_overlong {
+            self.pending = None;
+            return Verdict::Bad(token.unexpected(cursor, "a board or a title").with_hint(KNOWN_FORMATS));
+        }
+        match token.kind {
+            Kind::Number(_) => self.numbers += 1,
+            Kind::BadNumber | Kind::Word => self.has_foreign_word = true,
+            Kind::Direction(_) => {}
+        }
+        if self.numbers > MAX_NUMBERS { self.end_line() } else { Verdict::Undecided }
+    }
+
+    pub(super) fn end_line(&mut self) -> Verdict {
+        match self.pending.take() {
+            None => Verdict::Undecided,
+            Some(error) if self.has_foreign_word && self.numbers <= MAX_NUMBERS => {
+                self.first = self.first.or(error.place().map(|place| Place { column: 1, ..place }));
+                self.count += 1;
+                Verdict::Title
+            }
+            Some(error) => Verdict::Bad(error),
+        }
+    }
+
+    pub(super) fn warn(&self, sink: &mut impl Sink) {
+        let message = match self.count {
+            1 => "skipped a title line".into(),
+            count => format!("skipped {count} title lines"),
+        };
+        if let Some(place) = self.first {
+            sink.warn(message, place);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Older replays from 2048verse and 2048league: `replay_`, then a character for each record.
+
+use super::{
+    cursor::{Cursor, first_char, is_line_end},
+    detect::Charset,
+    lines::{Recording, place_opening},
+};
+use crate::{Cell, Direction, Error, Grid, Spawn, Step, outcome::Record};
+
+const DIRECTIONS: [Direction; 4] = [Direction::Up, Direction::Right, Direction::Down, Direction::Left];
+
+/// Codes below this are the printable ASCII characters.
+const FIRST_WIDE_CODE: u8 = 95;
+/// The rest, which are bytes 0x80 to 0xa0 of code page 850.
+const WIDE_CHARACTERS: [char; 33] = [
+    'Ç', 'ü', 'é', 'â', 'ä', 'à', 'å', 'ç', 'ê', 'ë', 'è', 'ï', 'î', 'ì', 'Ä', 'Å', 'É', 'æ', 'Æ', 'ô', 'ö',
+    'ò', 'û', 'ù', 'ÿ', 'Ö', 'Ü', 'ø', '£', 'Ø', '×', 'ƒ', 'á',
+];
+
+pub(super) struct VerseOld {
+    charset: Charset,
+}
+
+impl Recording for VerseOld {
+    const HEADER: &str = "a verse-old header (`replay_` or `replay:`)";
+
+    fn recognises(text: &[u8]) -> bool {
+        text.starts_with(b"replay_") || text.starts_with(b"replay:")
+    }
+
+    fn open(cursor: &mut Cursor<'_>, charset: Charset) -> Result<(Self, Grid), Error> {
+        cursor.advance_over("replay_".len());
+        // A size has one digit a side: the next character is a record, and may be a digit too.
+        match cursor.rest() {
+            [b'4', b'x', b'4', ..] => cursor.advance_over(3),
+            [b'0'..=b'9', b'x', b'0'..=b'9', ..] => {
+                return Err(cursor.unexpected_text(3, "4x4, the only size whose verse-old layout is known"));
+            }
+            _ => {}
+        }
+        let mut line = Self { charset };
+        let empty = Grid::from_4x4([0; 16]);
+        let start =
+            place_opening(empty, cursor, |cursor| Ok(line.record(cursor)?.map(|record| record.step)))?;
+        Ok((line, start))
+    }
+
+    #[inline(always)]
+    fn record(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<Record>, Error> {
+        let (code, length) = match cursor.peek() {
+            byte @ b' '..=b'~' => (byte - b' ', 1),
+            byte if is_line_end(byte) => return Ok(None),
+            _ => self.wide_code(cursor.rest()).ok_or_else(|| cursor.unexpected("a verse-old record"))?,
+        };
+        cursor.advance(length, 1);
+        let (x, y) = (code >> 2 & 3, code & 3);
+        let direction = DIRECTIONS[usize::from(code >> 5 & 3)];
+        Ok(Some(Step { direction, cell: Cell(4 * y + x), spawn: Spawn::four_if(code & 16 != 0) }.into()))
+    }
+}
+
+impl VerseOld {
+    /// The code and the length of the character that starts `text`.
+    #[inline]
+    fn wide_code(&self, text: &[u8]) -> Option<(u8, usize)> {
+        let (character, length) = match (self.charset, text[0]) {
+            (Charset::Utf8, _) => first_char(text),
+            (Charset::Latin1, 0x83) => ('ƒ', 1),
+            (Charset::Latin1, byte) => (char::from(byte), 1),
+            (Charset::CodePage850, byte) => (*WIDE_CHARACTERS.get(usize::from(byte.checked_sub(0x80)?))?, 1),
+        };
+        let index = WIDE_CHARACTERS.iter().position(|&known| known == character)?;
+        Some((FIRST_WIDE_CODE + index as u8, length))
+    }
+}

@@ -1,0 +1,216 @@
+//! The plain board. The rule of 2048 is stated here and nowhere else; all else is tested against it.
+
+use std::{fmt, str::FromStr};
+
+use crate::{Cell, Direction, Error, Spawn, error::Quoted};
+
+pub(crate) const MAX_SIDE: usize = 8;
+
+/// The largest tile that a board may start with. It keeps every later tile and score within a `u64`.
+const MAX_START_TILE: u64 = 1 << 48;
+
+/// Slides a line of exponents toward its first cell, and returns the score.
+#[inline]
+pub(crate) fn slide_line(line: &mut [u8]) -> u64 {
+    let (mut packed, mut score) = (0, 0);
+    let mut may_merge = false;
+    for index in 0..line.len() {
+        let tile = std::mem::take(&mut line[index]);
+        if tile == 0 {
+            continue;
+        }
+        if may_merge && line[packed - 1] == tile {
+            line[packed - 1] = tile + 1;
+            score += 1 << (tile + 1);
+            may_merge = false;
+        } else {
+            line[packed] = tile;
+            packed += 1;
+            may_merge = true;
+        }
+    }
+    score
+}
+
+/// The tile with this exponent; 0 is an empty cell.
+#[inline]
+pub(crate) const fn tile_value(exponent: u8) -> u64 {
+    (1 << exponent) & !1
+}
+
+/// The exponent of 0 or of a power of two from 2 to `max`.
+#[inline]
+pub(crate) const fn tile_exponent(value: u64, max: u64) -> Option<u8> {
+    let is_tile = (value & value.wrapping_sub(1) == 0) & (value != 1) & (value <= max);
+    if is_tile { Some(value.trailing_zeros() as u8 % 64) } else { None }
+}
+
+/// A board of any size up to 8x8, with no practical limit on its tiles.
+///
+/// ```
+/// use tilt2048_engine::{Direction, Grid};
+///
+/// let mut grid = Grid::from_values(2, 2, &[32768, 32768, 0, 2])?;
+/// assert_eq!(grid.slide(Direction::Left), 65536);
+/// assert_eq!(grid.to_string(), "65536 0 2 0");
+/// # Ok::<(), tilt2048_engine::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Grid {
+    /// Row by row, then zeros.
+    exponents: [u8; MAX_SIDE * MAX_SIDE],
+    rows: u8,
+    cols: u8,
+}
+
+impl Grid {
+    /// A board from its values, row by row: 0, or a power of two from 2 to 2^48.
+    pub fn from_values(rows: usize, cols: usize, values: &[u64]) -> Result<Self, Error> {
+        let mut grid = Self::empty(rows, cols)?;
+        if values.len() != rows * cols {
+            return Err(Error::unexpected(format_args!("{} values", values.len()), rows * cols));
+        }
+        for (exponent, &value) in grid.exponents.iter_mut().zip(values) {
+            *exponent = tile_exponent(value, MAX_START_TILE)
+                .ok_or_else(|| Error::unexpected(value, "a tile (0, or a power of two from 2 to 2^48)"))?;
+        }
+        Ok(grid)
+    }
+
+    pub(crate) fn empty(rows: usize, cols: usize) -> Result<Self, Error> {
+        if ![rows, cols].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
+            return Err(Error::unexpected(format_args!("a {rows}x{cols} board"), "sides of 1 to 8"));
+        }
+        Ok(Self { exponents: [0; _], rows: rows as u8, cols: cols as u8 })
+    }
+
+    #[inline]
+    pub(crate) fn from_4x4(cells: [u8; 16]) -> Self {
+        let mut exponents = [0; _];
+        exponents[..16].copy_from_slice(&cells);
+        Self { exponents, rows: 4, cols: 4 }
+    }
+
+    /// The exponents, if this is a 4x4 board.
+    #[inline]
+    pub(crate) fn as_4x4(&self) -> Option<[u8; 16]> {
+        self.exponents.first_chunk().copied().filter(|_| (self.rows, self.cols) == (4, 4))
+    }
+
+    /// Its height.
+    pub fn rows(&self) -> usize {
+        self.rows.into()
+    }
+
+    /// Its width.
+    pub fn cols(&self) -> usize {
+        self.cols.into()
+    }
+
+    #[inline]
+    pub(crate) fn exponents(&self) -> &[u8] {
+        &self.exponents[..self.rows() * self.cols()]
+    }
+
+    /// The tiles, row by row; 0 is an empty cell.
+    #[inline]
+    pub fn values(&self) -> impl ExactSizeIterator<Item = u64> + Clone + '_ {
+        self.exponents().iter().copied().map(tile_value)
+    }
+
+    /// The largest tile, or 0 on an empty board.
+    pub fn max_tile(&self) -> u64 {
+        tile_value(self.exponents.into_iter().fold(0, u8::max))
+    }
+
+    /// Slides the tiles, and returns the score.
+    pub fn slide(&mut self, direction: Direction) -> u64 {
+        let (rows, cols) = (self.rows(), self.cols());
+        let (lines, length, across, along) =
+            if direction.is_vertical() { (cols, rows, 1, cols) } else { (rows, cols, cols, 1) };
+        let mut score = 0;
+        for number in 0..lines {
+            // The cell that is `depth` cells from the edge that the tiles move toward.
+            let index = |depth: usize| {
+                number * across + along * if direction.is_ascending() { length - 1 - depth } else { depth }
+            };
+            let line = &mut [0; MAX_SIDE][..length];
+            line.iter_mut().enumerate().for_each(|(depth, tile)| *tile = self.exponents[index(depth)]);
+            score += slide_line(line);
+            line.iter().enumerate().for_each(|(depth, &tile)| self.exponents[index(depth)] = tile);
+        }
+        score
+    }
+
+    /// Puts a tile on a cell. Returns false, and changes nothing, if the cell is taken or off the board.
+    #[must_use]
+    pub fn spawn(&mut self, cell: Cell, spawn: Spawn) -> bool {
+        let is_free = self.exponents().get(cell.index()) == Some(&0);
+        if is_free {
+            self.exponents[cell.index()] = spawn.exponent();
+        }
+        is_free
+    }
+
+    /// The first free cell at or after this one, going round at the end.
+    pub(crate) fn free_cell_from(&self, cell: Cell) -> Option<Cell> {
+        let count = self.exponents().len() as u8;
+        (cell.0..count).chain(0..cell.0).map(Cell).find(|cell| self.exponents[cell.index()] == 0)
+    }
+
+    /// Whether the board is full and no slide changes it.
+    pub fn is_over(&self) -> bool {
+        let (tiles, cols) = (self.exponents(), self.cols());
+        !tiles.contains(&0)
+            && tiles.chunks(cols).all(|row| row.windows(2).all(|pair| pair[0] != pair[1]))
+            && tiles.iter().zip(&tiles[cols..]).all(|(above, below)| above != below)
+    }
+
+    /// Whether a real game could start here: two tiles, each a 2 or a 4.
+    #[inline]
+    pub fn is_opening(&self) -> bool {
+        self.exponents.iter().map(|&tile| u8::from(tile != 0)).sum::<u8>() == 2 && self.max_tile() <= 4
+    }
+}
+
+/// The values with single spaces between them, or with `{:#}` drawn as a board.
+impl fmt::Display for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !f.alternate() {
+            let mut values = self.values();
+            values.next().map_or(Ok(()), |first| write!(f, "{first}"))?;
+            return values.try_for_each(|value| write!(f, " {value}"));
+        }
+        let width = self.max_tile().to_string().len().max(4);
+        let rule = format!("+{}", format!("{}+", "-".repeat(width + 2)).repeat(self.cols()));
+        f.write_str(&rule)?;
+        for row in self.exponents().chunks(self.cols()) {
+            f.write_str("\n|")?;
+            for &exponent in row {
+                match tile_value(exponent) {
+                    0 => write!(f, " {:width$} |", "")?,
+                    value => write!(f, " {value:>width$} |")?,
+                }
+            }
+            write!(f, "\n{rule}")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Grid({}x{}: {})", self.rows, self.cols, *self)
+    }
+}
+
+/// A 4x4 board from 16 values with white space between them.
+impl FromStr for Grid {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let value =
+            |word: &str| word.parse().map_err(|_| Error::unexpected(Quoted(word.as_bytes()), "a tile"));
+        Self::from_values(4, 4, &text.split_whitespace().map(value).collect::<Result<Vec<u64>, _>>()?)
+    }
+}

@@ -1,0 +1,53 @@
+//! A 2048 engine built for replay.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Replay or verify files, folders and streams of any size | [`Replayer`] |
+//! | Hold, build, play or write a game in memory | [`Game`], [`Generator`] |
+//! | Write a bot or a search | [`Board`], a `u64` moved by row tables |
+//! | Play other sizes, or tiles past 32768 | [`Grid`], the plain board |
+//!
+//! ```
+//! use tilt2048_engine::{Input, Replayer, Rules};
+//!
+//! for game in Replayer::new().rules(Rules::Strict).replay(Input::path("examples/games.txt"))? {
+//!     match game {
+//!         Ok(outcome) => println!("{} after {} moves", outcome.score, outcome.moves),
+//!         Err(error) => println!("{error}"),
+//!     }
+//! }
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod backend;
+mod board;
+mod direction;
+mod error;
+mod fairness;
+mod format;
+mod game;
+mod generate;
+mod grid;
+mod mask;
+mod outcome;
+mod play;
+mod replay;
+mod step;
+mod symmetry;
+mod tables;
+mod timing;
+
+pub use backend::Backend;
+pub use board::{Board, Overflow};
+pub use direction::Direction;
+pub use error::{Error, ErrorKind, Place};
+pub use format::{Format, Writer};
+pub use game::Game;
+pub use generate::Generator;
+pub use grid::Grid;
+pub use mask::Mask;
+pub use outcome::{Outcome, Rules};
+pub use replay::{Event, Input, Replayer, Report};
+pub use step::{Cell, Spawn, Step};
+pub use symmetry::Symmetry;
+pub use timing::{Elapsed, Timing};

@@ -1,0 +1,34 @@
+use crate::Cell;
+
+/// One of the eight ways to turn or mirror a 4x4 board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symmetry(u8);
+
+impl Symmetry {
+    /// All eight, the identity first.
+    pub const ALL: [Self; 8] = [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
+
+    /// Rows become columns. This comes before the other two.
+    pub(crate) const fn transposes(self) -> bool {
+        self.0 & 4 != 0
+    }
+
+    /// Left becomes right.
+    pub(crate) const fn mirrors(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    /// Top becomes bottom.
+    pub(crate) const fn flips(self) -> bool {
+        self.0 & 2 != 0
+    }
+
+    /// Where a cell of a 4x4 board goes.
+    pub(crate) const fn cell(self, cell: Cell) -> Cell {
+        let (row, col) = (cell.0 / 4, cell.0 % 4);
+        let (row, col) = if self.transposes() { (col, row) } else { (row, col) };
+        let row = if self.flips() { 3 - row } else { row };
+        let col = if self.mirrors() { 3 - col } else { col };
+        Cell(4 * row + col)
+    }
+}
