@@ -5,9 +5,9 @@ use std::fmt::{self, Display};
 /// With commas between the thousands.
 pub(crate) struct Thousands<T>(pub(crate) T);
 
-impl<T: itoa::Integer> Display for Thousands<T> {
+impl<T: Display> Display for Thousands<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = itoa::Buffer::new().format(self.0).to_owned();
+        let mut text = self.0.to_string();
         for comma in (1..text.len()).rev().skip(2).step_by(3) {
             text.insert(comma, ',');
         }

@@ -1,5 +1,6 @@
 use std::num::NonZeroUsize;
 
+use once_cell::sync::Lazy;
 use serde::Serialize;
 use tilt2048_engine::{Event, Grid, Outcome, Report, Step};
 
@@ -87,11 +88,23 @@ impl Args {
     }
 }
 
+/// Each tile's digits and a space, then padding, and their length; by exponent, with 0 for the empty cell.
+static TILE_TEXTS: Lazy<[([u8; 24], usize); 64]> = Lazy::new(|| {
+    std::array::from_fn(|exponent| {
+        let (text, mut padded) = (format!("{} ", (1_u64 << exponent) & !1), [0; _]);
+        padded[..text.len()].copy_from_slice(text.as_bytes());
+        (padded, text.len())
+    })
+});
+
 /// The same as displaying the board, which would take longer than playing a short game.
 fn push_line(out: &mut Vec<u8>, board: &Grid) {
+    let texts = &*TILE_TEXTS;
     for value in board.values() {
-        out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
-        out.push(b' ');
+        let (padded, length) = &texts[value.trailing_zeros() as usize % 64];
+        let end = out.len() + length;
+        out.extend_from_slice(padded);
+        out.truncate(end);
     }
     out.pop();
     out.push(b'\n');

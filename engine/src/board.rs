@@ -78,13 +78,12 @@ impl Board {
     pub fn slide(self, direction: Direction) -> Result<(Self, u64), Overflow> {
         let turn = |board: Self| if direction.is_vertical() { board.transpose() } else { board };
         let (table, scores) = (&SLIDES[usize::from(direction.is_ascending())], &**QUARTER_SCORES);
-        let lines = turn(self).0;
-        let rows = tables::rows(lines);
+        let rows = tables::rows(turn(self).0);
         if self.may_overflow() && rows.iter().any(|&row| row != 0 && table[row] == OVERFLOW) {
             return Err(Overflow);
         }
         let score = 4 * rows.iter().map(|&row| u64::from(scores[row])).sum::<u64>();
-        Ok((turn(Self(tables::slide_rows(table, lines))), score))
+        Ok((turn(Self(tables::join_rows(rows.map(|row| table[row])))), score))
     }
 
     /// Whether two tiles are 32768.

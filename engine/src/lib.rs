@@ -51,3 +51,11 @@ pub use replay::{Event, Input, Replayer, Report};
 pub use step::{Cell, Spawn, Step};
 pub use symmetry::Symmetry;
 pub use timing::{Elapsed, Timing};
+
+/// For this project's benchmarks only: not part of the API.
+#[doc(hidden)]
+pub mod unstable {
+    pub fn build_tables() -> Box<[[u16; 1 << 16]; 2]> {
+        crate::tables::build_slides()
+    }
+}

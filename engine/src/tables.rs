@@ -51,9 +51,9 @@ pub(crate) fn rows(bits: u64) -> [usize; 4] {
     [bits as u16 as usize, (bits as u32 >> 16) as usize, (bits >> 32) as u16 as usize, (bits >> 48) as usize]
 }
 
-/// Looks up all four rows.
+/// The board with these rows, top first.
 #[inline(always)]
-pub(crate) fn slide_rows(table: &RowTable, bits: u64) -> u64 {
-    let [a, b, c, d] = rows(bits).map(|row| u64::from(table[row]));
+pub(crate) fn join_rows(rows: [u16; 4]) -> u64 {
+    let [a, b, c, d] = rows.map(u64::from);
     (a | b << 16) | (c << 32 | d << 48)
 }

@@ -24,3 +24,11 @@ pub use census::{Census, Group, UnknownGroup};
 pub use class::{Class, Explanation, OddTile, is_reachable};
 pub use states::{Layer, Layers, States, StatesError};
 pub use witness::{NoWitness, witness};
+
+/// For this project's benchmarks only: not part of the API.
+#[doc(hidden)]
+pub mod unstable {
+    pub fn count_witnesses() -> usize {
+        crate::witness::search_afresh()
+    }
+}

@@ -40,6 +40,11 @@ pub fn witness(mask: Mask) -> Result<Game, NoWitness> {
     Ok(SEARCH.game(mask))
 }
 
+/// Searches again, and counts the masks found.
+pub(crate) fn search_afresh() -> usize {
+    Search::run().first.iter().flatten().count()
+}
+
 #[derive(Clone, Copy)]
 struct Node {
     board: Board,

@@ -17,7 +17,10 @@ pub(crate) struct Mark {
 pub(super) struct Cursor<'a> {
     text: &'a [u8],
     limit: usize,
-    mark: Mark,
+    offset: usize,
+    line: u64,
+    /// The column less the offset, wrapping. It stays the same over ASCII, so most moves need one addition.
+    column_lead: u64,
 }
 
 pub(super) const fn is_line_end(byte: u8) -> bool {
@@ -34,45 +37,45 @@ impl<'a> Cursor<'a> {
     /// `whole` says that nothing in `text` runs on past its end.
     pub(super) fn new(text: &'a [u8], place: Place, whole: bool) -> Self {
         let limit = if whole { text.len() } else { text.len().saturating_sub(LOOKAHEAD) };
-        Self { text, limit, mark: Mark { offset: 0, place } }
+        Self { text, limit, offset: 0, line: place.line, column_lead: place.column }
     }
 
     /// Whether something starts here that can be read to its end.
     #[inline]
     pub(super) fn has_more(&self) -> bool {
-        self.mark.offset < self.limit
+        self.offset < self.limit
     }
 
     #[inline]
     pub(super) fn mark(&self) -> Mark {
-        self.mark
+        Mark { offset: self.offset, place: self.place() }
     }
 
     #[inline]
     pub(super) fn place(&self) -> Place {
-        self.mark.place
+        Place { line: self.line, column: self.column_lead.wrapping_add(self.offset as u64) }
     }
 
     #[inline]
     pub(super) fn rest(&self) -> &'a [u8] {
-        &self.text[self.mark.offset..]
+        &self.text[self.offset..]
     }
 
     pub(super) fn since(&self, mark: Mark) -> &'a [u8] {
-        &self.text[mark.offset..self.mark.offset]
+        &self.text[mark.offset..self.offset]
     }
 
     /// The next byte; the end of the text reads as a line end.
     #[inline]
     pub(super) fn peek(&self) -> u8 {
-        self.text.get(self.mark.offset).copied().unwrap_or(b'\n')
+        self.text.get(self.offset).copied().unwrap_or(b'\n')
     }
 
     /// Moves along the line.
     #[inline]
     pub(super) fn advance(&mut self, bytes: usize, characters: usize) {
-        self.mark.offset += bytes;
-        self.mark.place.column += characters as u64;
+        self.offset += bytes;
+        self.column_lead = self.column_lead.wrapping_sub((bytes - characters) as u64);
     }
 
     /// Moves along the line, over text in any encoding.
@@ -86,11 +89,16 @@ impl<'a> Cursor<'a> {
     pub(super) fn advance_lines(&mut self, bytes: usize, line_ends: u64) {
         let last_end =
             (line_ends > 0).then(|| memchr::memrchr2(b'\n', b'\r', &self.rest()[..bytes])).flatten();
-        self.advance(bytes, bytes);
         if let Some(last_end) = last_end {
-            self.mark.place =
-                Place { line: self.mark.place.line + line_ends, column: (bytes - last_end) as u64 };
+            self.start_line(self.offset + last_end + 1, line_ends);
         }
+        self.offset += bytes;
+    }
+
+    #[inline]
+    fn start_line(&mut self, offset: usize, line_ends: u64) {
+        self.line += line_ends;
+        self.column_lead = 1_u64.wrapping_sub(offset as u64);
     }
 
     /// Moves over this ASCII byte if it is next.
@@ -104,20 +112,20 @@ impl<'a> Cursor<'a> {
     /// Moves over the LF, CRLF or CR that is next.
     #[inline]
     pub(super) fn take_line_end(&mut self) {
-        self.mark.offset += if self.rest().starts_with(b"\r\n") { 2 } else { 1 };
-        self.mark.place = Place { line: self.mark.place.line + 1, column: 1 };
+        self.offset += if self.rest().starts_with(b"\r\n") { 2 } else { 1 };
+        self.start_line(self.offset, 1);
     }
 
     /// Moves over a BOM at the start of a line, where joined files leave one.
     pub(super) fn take_bom(&mut self) -> bool {
-        let found = self.mark.place.column == 1 && self.rest().starts_with(BOM);
+        let found = self.place().column == 1 && self.rest().starts_with(BOM);
         self.advance(if found { BOM.len() } else { 0 }, 0);
         found
     }
 
     /// Moves up to the next line end, and says whether the text at hand had one.
     pub(super) fn skip_line(&mut self) -> bool {
-        let rest = &self.text[self.mark.offset..self.limit];
+        let rest = &self.text[self.offset..self.limit];
         let end = memchr::memchr2(b'\n', b'\r', rest);
         let bytes = end.unwrap_or(rest.len());
         self.advance(bytes, bytes);

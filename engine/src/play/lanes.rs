@@ -27,11 +27,13 @@ const TURNED_TO: [i8; 16] = [12, 8, 4, 0, 13, 9, 5, 1, 14, 10, 6, 2, 15, 11, 7, 
 #[repr(align(64))]
 struct Lanes([u8; MAX_LANES]);
 
+type Tile = [Lanes; MAX_LANES];
+
 /// What the kernel works on for one round: as many steps in each lane as there are lanes.
 struct Round {
     cells: [Lanes; 16],
-    /// A row of steps for each lane, padded with `NO_STEP`.
-    steps: [Lanes; MAX_LANES],
+    /// A row of steps for each lane, padded with `NO_STEP`, and room to transpose them.
+    steps: [Tile; 2],
     /// The 4s that each lane placed.
     fours: Lanes,
     /// Not 0 where some slide changed nothing.
@@ -62,7 +64,7 @@ fn play_with<S: Simd>(simd: S, jobs: &[Job<'_>]) -> Vec<Option<Leg>> {
     let mut waiting = order.into_iter();
 
     let zeros = Lanes([0; _]);
-    let mut round = Round { cells: [zeros; _], steps: [zeros; _], fours: zeros, stalled: zeros };
+    let mut round = Round { cells: [zeros; _], steps: [[zeros; _]; _], fours: zeros, stalled: zeros };
     let seats = &mut [None::<Seat>; MAX_LANES][..width];
     while unfinished >= MIN_GAMES {
         for (lane, seat) in seats.iter_mut().enumerate() {
@@ -70,7 +72,7 @@ fn play_with<S: Simd>(simd: S, jobs: &[Job<'_>]) -> Vec<Option<Leg>> {
                 *seat = waiting.next().map(|job| round.seat(lane, job, &jobs[job].start));
             }
             let steps = seat.map_or(&[][..], |seat| &jobs[seat.job].steps[seat.moves..]);
-            let row = &mut round.steps[lane].0[..width];
+            let row = &mut round.steps[0][lane].0[..width];
             match steps.get(..width) {
                 Some(steps) => row.copy_from_slice(steps),
                 None => {
@@ -110,7 +112,7 @@ impl Round {
         Seat { job, moves: 0, fours: 0 }
     }
 
-    /// A spawn on a taken cell overwrites a tile, and nothing can make up for the loss. So one look at
+    /// A spawn on a taken cell loses a tile, and nothing can make up for the loss. So one look at
     /// the tile sum checks every spawn of the game.
     #[inline(always)]
     fn leg(&self, lane: usize, seat: &Seat, job: &Job<'_>) -> Option<Leg> {
@@ -128,8 +130,7 @@ impl Round {
             *cell = lanes.load(simd);
         }
         let (mut facing, mut fours, mut stalled) = (zero, zero, zero);
-        transpose(simd, &mut self.steps);
-        for steps in &self.steps[..S::i8s::LEN] {
+        for steps in &transpose(simd, &mut self.steps)[..S::i8s::LEN] {
             let step = steps.load(simd);
             let idle = step.simd_lt(0);
             let direction = step & (3 * QUARTER);
@@ -140,10 +141,7 @@ impl Round {
             stalled = (changed | (step & NO_STEP as i8)).simd_eq(0).select(zero + 1, stalled);
 
             let four = (step & FOUR_BIT as i8).min(1);
-            let target = idle.select(step, turned_cell(simd, step));
-            for (index, cell) in board.iter_mut().enumerate() {
-                *cell = target.simd_eq(index as i8).select(four + 1, *cell);
-            }
+            spawn::<S>(&mut board, turned_cell(simd, step), idle.select(zero, four + 1));
             fours += four;
         }
         turn::<S>(&mut board, zero - facing);
@@ -167,19 +165,22 @@ impl Lanes {
     }
 }
 
-/// Turns a row of steps for each lane into a row of lanes for each step.
+/// Turns a row of steps for each lane, in the first tile, into a row of lanes for each step.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, rows: &mut [Lanes; MAX_LANES]) {
+fn transpose<S: Simd>(simd: S, tiles: &mut [Tile; 2]) -> &Tile {
     // A perfect shuffle rotates the bits of (row, column) by one; so many of them swap the two.
     let (width, half) = (S::i8s::LEN, S::i8s::LEN / 2);
+    let [from, to] = tiles;
+    let (mut from, mut to) = (from, to);
     for _ in 0..width.ilog2() {
-        let before = *rows;
         for row in 0..half {
-            let (low, high) = before[row].load(simd).interleave(before[row + half].load(simd));
-            rows[2 * row].store::<S>(low);
-            rows[2 * row + 1].store::<S>(high);
+            let (low, high) = from[row].load(simd).interleave(from[row + half].load(simd));
+            to[2 * row].store::<S>(low);
+            to[2 * row + 1].store::<S>(high);
         }
+        (from, to) = (to, from);
     }
+    from
 }
 
 /// A quarter turn, in the direction bits of a packed step.
@@ -225,10 +226,16 @@ fn slide_left<S: Simd>(board: &mut [S::i8s; 16], empty: S::i8s) -> S::i8s {
         for cell in (0..3).rev() {
             close_gap::<S>(row, cell, row[cell].simd_eq(empty));
         }
+        // No gap comes before a tile now, so raising gaps to 1 keeps two of them from merging.
+        let mut merges = [row[0].simd_eq(empty); 3];
         for cell in 0..3 {
-            let merges = row[cell].simd_eq(row[cell + 1]) & row[cell].simd_gt(empty);
-            row[cell] = merges.select(row[cell] + 1, row[cell]);
-            close_gap::<S>(row, cell + 1, merges);
+            merges[cell] = row[cell].max(empty | 1).simd_eq(row[cell + 1]);
+        }
+        merges[1] &= !merges[0];
+        merges[2] &= !merges[1];
+        for cell in (0..3).rev() {
+            row[cell] = merges[cell].select(row[cell + 1] + 1, row[cell]);
+            close_gap::<S>(row, cell + 1, merges[cell]);
         }
         // A slide keeps the sum, so the first cell never changes alone.
         for cell in 1..4 {
@@ -236,6 +243,21 @@ fn slide_left<S: Simd>(board: &mut [S::i8s; 16], empty: S::i8s) -> S::i8s {
         }
     }
     changed
+}
+
+/// Puts `tile` on each lane's `cell`. If that is taken, the smaller of the two tiles is lost.
+#[inline(always)]
+fn spawn<S: Simd>(board: &mut [S::i8s; 16], cell: S::i8s, tile: S::i8s) {
+    let mut in_column = [tile; 4];
+    for (column, tiles) in (0..).zip(&mut in_column) {
+        *tiles = (cell & 3).simd_eq(column).select(tile, S::i8s::splat(tile.token(), 0));
+    }
+    for (first, row) in (0..).step_by(4).zip(board.as_chunks_mut::<4>().0) {
+        let in_row = (cell & 12).simd_eq(first);
+        for (old, &new) in row.iter_mut().zip(&in_column) {
+            *old = in_row.select(new.max(*old), *old);
+        }
+    }
 }
 
 /// In the chosen lanes, drops the cell at `gap` and moves the later ones up.

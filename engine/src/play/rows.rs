@@ -1,13 +1,14 @@
 //! One game on the row tables.
 //!
 //! Each step waits for the one before, so only the length of that chain counts. The board stays transposed
-//! until the axis changes, spawns are transposed to suit, and every check is off the chain.
+//! until the axis changes, spawns are transposed to suit, the transposition is folded into picking out the
+//! lines, and every check is off the chain.
 
 use super::Leg;
 use crate::{
     Board, Rules, Step,
     step::{FOUR_BIT, PackedStep},
-    tables::{SLIDES, slide_rows},
+    tables::{SLIDES, join_rows},
 };
 
 /// For each packed step, its tile and that tile's whole cell, on the board as that step's slide sees it.
@@ -23,6 +24,18 @@ static SPAWNS: [(u64, u64); 256] = {
     spawns
 };
 
+/// For the four rows and then the four columns: a mask for the line, and a factor that gathers its cells
+/// in the top 16 bits. No two cells of a product overlap, so nothing carries.
+static LINES: [[(u64, u64); 4]; 2] = {
+    let (mut lines, mut line) = ([[(0, 0); 4]; 2], 0);
+    while line < 4 {
+        lines[0][line] = (0xffff << (16 * line), 1 << (48 - 16 * line));
+        lines[1][line] = (0x000f_000f_000f_000f << (4 * line), 0x0001_0010_0100_1000 >> (4 * line));
+        line += 1;
+    }
+    lines
+};
+
 /// Plays up to the first step that is illegal or might overflow.
 pub(super) fn play(start: Board, steps: &[PackedStep], rules: Rules) -> Leg {
     let (tables, strict) = (&**SLIDES, rules == Rules::Strict);
@@ -30,21 +43,22 @@ pub(super) fn play(start: Board, steps: &[PackedStep], rules: Rules) -> Leg {
     let (mut moves, mut fours) = (0, 0);
     for &packed in steps {
         let step = Step::unpack(packed);
-        let vertical = step.direction.is_vertical();
-        board = board.transpose_if(vertical != transposed);
-        transposed = vertical;
-        let slid = slide_rows(&tables[usize::from(step.direction.is_ascending())], board.bits());
-        if board.may_overflow() || (strict && slid == board.bits()) {
+        let (vertical, table) =
+            (step.direction.is_vertical(), &tables[usize::from(step.direction.is_ascending())]);
+        let gather = |(mask, factor): (u64, u64)| ((board.bits() & mask).wrapping_mul(factor) >> 48) as u16;
+        let before = LINES[usize::from(vertical != transposed)].map(gather);
+        let slid = join_rows(before.map(|line| table[usize::from(line)]));
+        if board.may_overflow() || (strict && slid == join_rows(before)) {
             break;
         }
         let (tile, cell) = SPAWNS[usize::from(packed)];
         if slid & cell == 0 {
-            board = Board::from_bits(slid | tile);
+            (board, transposed) = (Board::from_bits(slid | tile), vertical);
             fours += u64::from(packed & FOUR_BIT != 0);
         } else if strict {
             break;
         } else {
-            let upright = Board::from_bits(slid).transpose_if(transposed);
+            let upright = Board::from_bits(slid).transpose_if(vertical);
             let spawned = upright.free_cell_from(step.cell).and_then(|free| upright.spawn(free, step.spawn));
             (board, transposed) = (spawned.unwrap_or(upright), false);
             fours += u64::from(spawned.is_some() && packed & FOUR_BIT != 0);

@@ -11,7 +11,7 @@ const MAX_TOKEN_BYTES: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     /// Saturates, so that no huge number wraps round to a valid one.
-    Number(u64),
+    Number(u32),
     Direction(Direction),
     /// Starts as a number does but is not one, such as `-2` or `2.0`.
     BadNumber,
@@ -67,6 +67,16 @@ static FOLDED_ASCII: [u8; 128] = {
         byte += 1;
     }
     folded
+};
+
+/// A look-up, since no processor predicts a game's next direction.
+static LETTERS: [Option<Direction>; 128] = {
+    let (mut letters, mut index) = ([None; 128], 0);
+    while index < Direction::ALL.len() {
+        letters[Direction::ALL[index].letter() as usize] = Some(Direction::ALL[index]);
+        index += 1;
+    }
+    letters
 };
 
 /// What the first character of a text means, as lower-case ASCII, and its length.
@@ -167,24 +177,30 @@ impl Lexer {
         if is_overlong {
             self.skipping = Skipping::OverlongToken;
         }
-        let kind =
-            if is_number && !is_overlong { Kind::Number(number) } else { classify(word, characters, text) };
+        let kind = if is_number && !is_overlong {
+            Kind::Number(number.try_into().unwrap_or(u32::MAX))
+        } else if let Some(direction) = direction(word, characters) {
+            Kind::Direction(direction)
+        } else if starts_as_number(text) {
+            Kind::BadNumber
+        } else {
+            Kind::Word
+        };
         Token { kind, mark, starts_line: !std::mem::replace(&mut self.line_has_token, true), is_overlong }
     }
 }
 
-/// The kind of a token that is not a number. It starts `text`, and `word` holds its last characters.
-#[inline]
-fn classify(word: u64, characters: usize, text: &[u8]) -> Kind {
-    match &word.to_be_bytes()[8 - characters.min(8)..] {
-        b"a" | b"left" => Kind::Direction(Direction::Left),
-        b"w" | b"up" => Kind::Direction(Direction::Up),
-        b"d" | b"right" => Kind::Direction(Direction::Right),
-        b"s" | b"down" => Kind::Direction(Direction::Down),
-        _ => {
-            let (first, length) = fold(text);
-            let after_sign = if matches!(first, b'+' | b'-') { fold(&text[length..]).0 } else { first };
-            if after_sign.is_ascii_digit() { Kind::BadNumber } else { Kind::Word }
-        }
+/// The direction that a token spells, if any. `word` holds its last characters.
+#[inline(always)]
+fn direction(word: u64, characters: usize) -> Option<Direction> {
+    if characters == 1 {
+        return LETTERS[word as usize];
     }
+    let spelling = &word.to_be_bytes()[8 - characters.min(8)..];
+    Direction::ALL.into_iter().find(|direction| direction.name().as_bytes() == spelling)
+}
+
+fn starts_as_number(text: &[u8]) -> bool {
+    let (first, length) = fold(text);
+    if matches!(first, b'+' | b'-') { fold(&text[length..]).0 } else { first }.is_ascii_digit()
 }

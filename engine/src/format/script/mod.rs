@@ -1,6 +1,7 @@
 //! Move scripts. This plain parser reads every form and explains every error; it hands runs of ordinary
 //! steps to the vectorised [`scan`].
 
+mod board_line;
 mod cut;
 mod lexer;
 mod scan;
@@ -19,8 +20,8 @@ use self::{
     tiles::{BOARD_TILES, Tile, Tiles},
     titles::{Titles, Verdict},
 };
-use super::{KNOWN_FORMATS, Sink, cursor::Cursor, no_game};
-use crate::{Cell, Direction, Error, Place, Spawn, Step};
+use super::{KNOWN_FORMATS, Mark, Sink, cursor::Cursor, no_game};
+use crate::{Cell, Direction, Error, Grid, Place, Spawn, Step};
 
 /// The numbers that follow a direction.
 const STEP_NUMBERS: usize = 2;
@@ -104,6 +105,13 @@ impl Script {
         }
         let tile = Tile::from_token(token);
         match (self.state, token.kind) {
+            (State::Board, Kind::Number(first))
+                if self.scanner.is_some()
+                    && self.tiles.len() == 0
+                    && let Some(start) = board_line::read(first, cursor) =>
+            {
+                self.begin_at(&start, token.mark, sink);
+            }
             (State::Board, _) if tile.is_some() => {
                 self.tiles.push(tile);
                 if self.tiles.len() == BOARD_TILES {
@@ -134,14 +142,19 @@ impl Script {
         }
     }
 
-    #[inline]
     fn begin(&mut self, sink: &mut impl Sink) {
-        if let Some(titles) = self.titles.take() {
-            titles.warn(sink);
-        }
         let (start, mark) = self.tiles.board();
-        sink.begin(&start, mark);
         self.tiles.claim_first();
+        self.begin_at(&start, mark, sink);
+    }
+
+    #[inline]
+    fn begin_at(&mut self, start: &Grid, mark: Mark, sink: &mut impl Sink) {
+        if let Some(titles) = &self.titles {
+            titles.warn(sink);
+            self.titles = None;
+        }
+        sink.begin(start, mark);
         (self.state, self.moves) = (State::Direction, 0);
     }
 

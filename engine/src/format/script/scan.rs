@@ -18,10 +18,19 @@ use crate::{
 
 const WINDOW_BYTES: usize = 8 << 10;
 const MIN_VECTOR_BYTES: usize = 16;
-/// The second pass packs this many steps at a time.
-const GROUP: usize = 64;
-/// Room for a token in every byte, then for a vector and a group that overhang the last.
-const TOKEN_ROOM: usize = WINDOW_BYTES + 4 * GROUP;
+const MAX_VECTOR_BYTES: usize = 64;
+/// Room for a token in every byte, and for the vectors that overhang the last.
+const TOKEN_ROOM: usize = WINDOW_BYTES + 4 * MAX_VECTOR_BYTES;
+
+/// 0, 3, 6 and so on.
+const THIRDS: [u8; MAX_VECTOR_BYTES] = {
+    let (mut thirds, mut lane) = ([0; _], 0);
+    while lane < MAX_VECTOR_BYTES {
+        thirds[lane] = 3 * lane as u8;
+        lane += 1;
+    }
+    thirds
+};
 
 /// Set in the byte for a token of two characters whose first is `1`.
 const TEENS: u8 = 0x80;
@@ -49,6 +58,14 @@ struct Scratch {
     kept: [u64; WINDOW_BYTES / MIN_VECTOR_BYTES],
 }
 
+/// What the first pass read.
+struct Squeezed {
+    vectors: usize,
+    tokens: usize,
+    /// If not, there is no line end to count.
+    has_controls: bool,
+}
+
 impl Scanner {
     pub(super) fn new(level: Level) -> Self {
         Self { level, resting: 0, scratch: Box::new(Scratch { tokens: [0; _], steps: [0; _], kept: [0; _] }) }
@@ -65,7 +82,7 @@ impl Scanner {
         cursor: &mut Cursor<'_>,
         sink: &mut impl Sink,
     ) -> usize {
-        if self.resting > 0 || SEPARATORS[usize::from(cursor.peek() & 0xf)] != cursor.peek() {
+        if self.resting > 0 || !is_separator(cursor.peek()) {
             self.resting = self.resting.saturating_sub(1);
             return 0;
         }
@@ -88,22 +105,22 @@ impl Scratch {
     ) -> (usize, bool) {
         let text = cursor.rest();
         self.tokens[0] = direction.letter() as u8;
-        let (vectors, tokens) = self.squeeze(simd, text);
+        let Squeezed { vectors, tokens, has_controls } = self.squeeze(simd, text);
         let steps = self.pack(simd, tokens / 3);
         let taken = sink.run(&self.steps[..steps.saturating_sub(1)]);
         if taken > 0 {
             let bytes = self.end_of_token(3 * taken - 1, vectors, tokens, S::u8s::LEN);
-            cursor.advance_lines(bytes, count_line_ends(simd, text, bytes));
+            cursor.advance_lines(bytes, if has_controls { count_line_ends(simd, text, bytes) } else { 0 });
         }
         (taken, steps < tokens / 3)
     }
 
-    /// The first pass, from the separator at `text[0]`. Returns the vectors read and the tokens found.
+    /// The first pass, from the separator at `text[0]`.
     #[inline(always)]
-    fn squeeze<S: Simd>(&mut self, simd: S, text: &[u8]) -> (usize, usize) {
+    fn squeeze<S: Simd>(&mut self, simd: S, text: &[u8]) -> Squeezed {
         let width = S::u8s::LEN;
         let text = &text[..text.len().min(WINDOW_BYTES)];
-        let (mut vectors, mut tokens) = (0, 1);
+        let (mut vectors, mut tokens, mut lowest) = (0, 1, S::u8s::splat(simd, b' '));
         for (bytes, kept) in text.windows(width + 2).step_by(width).zip(&mut self.kept) {
             let before = S::u8s::from_slice(simd, &bytes[..width]);
             let here = S::u8s::from_slice(simd, &bytes[1..=width]);
@@ -117,26 +134,29 @@ impl Scratch {
             *kept = keep.to_bitmask();
             tokens += kept.count_ones() as usize;
             vectors += 1;
+            lowest = lowest.min(before);
             // No step has a token that starts with 0, and nearly every board has.
             if here.simd_eq(b'0').to_bitmask() & *kept != 0 {
                 break;
             }
         }
-        (vectors, tokens)
+        Squeezed { vectors, tokens, has_controls: lowest.simd_lt(b' ').any_true() }
     }
 
     /// The second pass. Returns how many of the first `count` triples are steps, up to the first that is not.
     #[inline(always)]
     fn pack<S: Simd>(&mut self, simd: S, count: usize) -> usize {
-        let triples = self.tokens.as_chunks::<3>().0.as_chunks::<GROUP>().0;
-        let groups = triples.iter().zip(self.steps.as_chunks_mut::<GROUP>().0).take(count.div_ceil(GROUP));
-        for (group, (triples, steps)) in groups.enumerate() {
-            for (step, &triple) in steps.iter_mut().zip(triples) {
-                *step = pack_step(triple);
-            }
-            let faults = fearless_simd::u8x64::from_slice(simd, steps).simd_ge(NO_STEP).to_bitmask();
+        let width = S::u8s::LEN;
+        let steps = self.steps.chunks_exact_mut(width).take(count.div_ceil(width));
+        for (group, steps) in steps.enumerate() {
+            let tokens = &self.tokens[3 * width * group..][..3 * width + 2];
+            let (letters, cells) = (every_third(simd, tokens), every_third(simd, &tokens[1..]));
+            let packed = pack_steps(simd, letters, cells, every_third(simd, &tokens[2..]));
+            let packed = packed.swizzle_dyn(S::u8s::from_slice(simd, &THIRDS[..width]) & (width as u8 - 1));
+            packed.store_slice(steps);
+            let faults = packed.simd_ge(NO_STEP).to_bitmask();
             if faults != 0 {
-                return count.min(group * GROUP + faults.trailing_zeros() as usize);
+                return count.min(group * width + faults.trailing_zeros() as usize);
             }
         }
         count
@@ -156,6 +176,12 @@ impl Scratch {
     }
 }
 
+/// Whether a byte is one of the ordinary separators, which include the line ends.
+#[inline]
+pub(super) fn is_separator(byte: u8) -> bool {
+    SEPARATORS[usize::from(byte & 0xf)] == byte
+}
+
 #[inline(always)]
 fn separators<S: Simd>(simd: S, bytes: S::u8s) -> S::mask8s {
     S::u8s::block_splat(u8x16::simd_from(simd, SEPARATORS))
@@ -163,19 +189,32 @@ fn separators<S: Simd>(simd: S, bytes: S::u8s) -> S::mask8s {
         .simd_eq(bytes)
 }
 
-/// Free of branches, so that the compiler vectorises the loop around it.
+/// Every third byte of three vectors. The width is no multiple of 3, so each stays in a lane of its own:
+/// byte `3 * n` in lane `3 * n % width`.
 #[inline(always)]
-fn pack_step([letter, cell, value]: [u8; 3]) -> PackedStep {
-    let mut direction = NO_STEP;
-    for candidate in Direction::ALL {
-        let is_match = letter | 0x20 == candidate.letter() as u8;
-        direction = if is_match { (candidate as u8) << DIRECTION_SHIFT } else { direction };
+fn every_third<S: Simd>(simd: S, bytes: &[u8]) -> S::u8s {
+    let width = S::u8s::LEN;
+    let mut thirds = S::u8s::from_slice(simd, &bytes[..width]);
+    for start in [width, 2 * width] {
+        let lanes =
+            S::mask8s::from_bitmask(simd, 0x9249_2492_4924_9249 << (start.next_multiple_of(3) - start));
+        thirds = lanes.select(S::u8s::from_slice(simd, &bytes[start..][..width]), thirds);
     }
-    let (ones, teens) = (cell.wrapping_sub(b'1'), cell.wrapping_sub(TEENS | b'0'));
-    let cell = if teens <= 6 { teens.wrapping_add(9) } else { NO_STEP };
-    let cell = if ones < 9 { ones } else { cell };
-    let spawn = if value == b'4' { FOUR_BIT } else { NO_STEP };
-    let spawn = if value == b'2' { 0 } else { spawn };
+    thirds
+}
+
+/// A packed step in each lane, with `NO_STEP` set where the three tokens make none.
+#[inline(always)]
+fn pack_steps<S: Simd>(simd: S, letters: S::u8s, cells: S::u8s, values: S::u8s) -> S::u8s {
+    let (zero, no_step) = (S::u8s::splat(simd, 0), S::u8s::splat(simd, NO_STEP));
+    let mut direction = no_step;
+    for candidate in Direction::ALL {
+        let is_match = (letters | 0x20).simd_eq(candidate.letter() as u8);
+        direction = is_match.select(zero + ((candidate as u8) << DIRECTION_SHIFT), direction);
+    }
+    let (ones, teens) = (cells - b'1', cells - (TEENS | b'0'));
+    let cell = ones.simd_le(8).select(ones, teens.simd_le(6).select(teens + 9, no_step));
+    let spawn = values.simd_eq(b'2').select(zero, values.simd_eq(b'4').select(zero + FOUR_BIT, no_step));
     direction | cell | spawn
 }
 

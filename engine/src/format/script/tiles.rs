@@ -23,7 +23,7 @@ impl Tile {
     #[inline]
     pub(super) fn from_token(token: &Token) -> Option<Self> {
         let Kind::Number(value) = token.kind else { return None };
-        let exponent = tile_exponent(value, MAX_TILE)?;
+        let exponent = tile_exponent(value.into(), MAX_TILE)?;
         Some(Self { exponent, mark: token.mark, may_start_game: token.starts_line, is_owed: false })
     }
 

@@ -1,0 +1,25 @@
+//! Every benchmark reports its throughput and checks its result. `docs/performance.md` has the figures.
+
+mod board;
+mod enumerate;
+mod kernels;
+mod process;
+mod recordings;
+mod text;
+mod workload;
+
+use std::time::Duration;
+
+use criterion::Criterion;
+
+fn main() {
+    let mut criterion = Criterion::default()
+        .sample_size(20)
+        .warm_up_time(Duration::from_millis(500))
+        .measurement_time(Duration::from_secs(2))
+        .configure_from_args();
+    for benchmarks in [board::run, kernels::run, text::run, process::run, enumerate::run] {
+        benchmarks(&mut criterion);
+    }
+    criterion.final_summary();
+}

@@ -1,0 +1,38 @@
+//! The fast path for an ordinary board, which is most of the work in a short game.
+
+use super::{scan::is_separator, tiles::MAX_TILE};
+use crate::{
+    Grid,
+    format::cursor::{Cursor, is_line_end},
+    grid::tile_exponent,
+};
+
+/// More text than a board of ten-digit tiles needs, with a comma and a space after each.
+const WINDOW_BYTES: usize = 256;
+const MAX_DIGITS: usize = 10;
+
+/// Reads the other 15 tiles of a board, if they are on this line and a letter comes next.
+///
+/// With a number next, the plain parser would need to know where each tile was.
+#[inline]
+pub(super) fn read(first: u32, cursor: &mut Cursor<'_>) -> Option<Grid> {
+    let text: &[u8; WINDOW_BYTES] = cursor.rest().first_chunk()?;
+    let mut cells = [tile_exponent(first.into(), MAX_TILE)?; 16];
+    let mut end = 0;
+    for cell in &mut cells[1..] {
+        while is_separator(*text.get(end)?) && !is_line_end(text[end]) {
+            end += 1;
+        }
+        let (start, mut value) = (end, 0);
+        while text.get(end)?.is_ascii_digit() && end < start + MAX_DIGITS {
+            value = 10 * value + u64::from(text[end] - b'0');
+            end += 1;
+        }
+        *cell = tile_exponent(value, MAX_TILE).filter(|_| end > start && is_separator(text[end]))?;
+    }
+    let next = text[end..].iter().find(|&&byte| !is_separator(byte))?;
+    next.is_ascii_alphabetic().then(|| {
+        cursor.advance(end, end);
+        Grid::from_4x4(cells)
+    })
+}
