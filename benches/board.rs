@@ -10,7 +10,7 @@ use crate::workload::{GAMES, Group};
 pub(crate) fn run(criterion: &mut Criterion) {
     // The row `2 2 4 0` slides left to `4 4 0 0`.
     Group::new(criterion, "tables", Throughput::Elements(2 << 16))
-        .check("set-up", 0x0022, || black_box(tilt2048_engine::unstable::build_tables())[0][0x0211]);
+        .check("set-up", 0x0022, || tilt2048_engine::unstable::build_tables(0x0211));
 
     let boards: Vec<Board> = GAMES.games.iter().take(4).flat_map(positions).collect();
     let mut group = Group::new(criterion, "board", Throughput::Elements(boards.len() as u64));

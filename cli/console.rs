@@ -1,6 +1,7 @@
 //! Results on stdout, messages and progress on stderr, and the exit status that follows from them.
 
 use std::{
+    borrow::Cow,
     fmt::{self, Display},
     io::{self, IsTerminal, Write},
     process::{self, ExitCode},
@@ -64,9 +65,26 @@ impl Console {
         self.out().write_fmt(text).expect("a Vec takes any text");
     }
 
-    /// The style for results, which is none unless they go to a terminal.
-    pub(crate) fn style(&self, style: Style) -> Style {
-        if self.stdout_is_terminal && self.allows_colour { style } else { Style::new() }
+    /// With `number`, for a line that is printed for every game: `write!` takes longer than a short game.
+    #[inline]
+    pub(crate) fn text(&mut self, text: &str) -> &mut Self {
+        self.out().extend_from_slice(text.as_bytes());
+        self
+    }
+
+    #[inline]
+    pub(crate) fn number(&mut self, number: u64) -> &mut Self {
+        self.text(itoa::Buffer::new().format(number))
+    }
+
+    /// Text in a style, if the results go to a terminal.
+    #[inline]
+    pub(crate) fn styled(&mut self, style: Style, text: &str) -> &mut Self {
+        if !(self.stdout_is_terminal && self.allows_colour) {
+            return self.text(text);
+        }
+        write!(self, "{style}{text}{style:#}");
+        self
     }
 
     pub(crate) fn flush(&mut self) {
@@ -161,15 +179,10 @@ pub(crate) fn is_unsafe_to_show(character: char) -> bool {
 }
 
 /// A file name that stays text on a terminal.
-pub(crate) struct Name<'a>(pub(crate) &'a str);
-
-impl Display for Name<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.0.contains(is_unsafe_to_show) {
-            return f.write_str(self.0);
-        }
-        self.0
-            .chars()
-            .try_for_each(|c| if is_unsafe_to_show(c) { c.escape_default().fmt(f) } else { c.fmt(f) })
+pub(crate) fn escaped(name: &str) -> Cow<'_, str> {
+    if name.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return name.into();
     }
+    let show = |c: char| if is_unsafe_to_show(c) { c.escape_default().to_string() } else { c.to_string() };
+    name.chars().map(show).collect()
 }

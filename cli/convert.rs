@@ -7,7 +7,7 @@ use std::{
 use tilt2048_engine::{ErrorKind, Event, Format, Report, Writer};
 
 use crate::{
-    console::{Console, Name},
+    console::{Console, escaped},
     inputs::{self, Inputs},
 };
 
@@ -48,7 +48,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         if let Err(error) = convert(report, format, &mut draft, console) {
             draft = None;
             console.trouble(
-                Name(report.file),
+                escaped(report.file),
                 format_args!("game {}: a temporary file failed: {error}", report.game),
             );
         }

@@ -4,7 +4,7 @@ use std::{convert::Infallible, io, num::NonZeroUsize, path::PathBuf};
 
 use tilt2048_engine::{Backend, Error, Event, Format, Input, Place, Replayer, Report};
 
-use crate::console::{Console, Name};
+use crate::console::{Console, escaped};
 
 const STDIN: &str = "-";
 
@@ -45,7 +45,7 @@ impl Inputs {
         let Ok(()) = replayer.run(self.open(), |report| {
             match &report.event {
                 Event::Warning { message, place, .. } => console.warn(source(&report, Some(*place)), message),
-                Event::Unreadable(error) => console.trouble(Name(report.file), error),
+                Event::Unreadable(error) => console.trouble(escaped(report.file), error),
                 Event::Progress(bytes) => self.show_progress(*bytes, console),
                 _ => on_game(&report, console),
             }
@@ -67,7 +67,7 @@ impl Inputs {
 
 /// `FILE:LINE:COLUMN`, or `FILE` if the place is unknown.
 pub(crate) fn source(report: &Report<'_>, place: Option<Place>) -> String {
-    let name = Name(report.file);
+    let name = escaped(report.file);
     place.map_or_else(|| name.to_string(), |place| format!("{name}:{place}"))
 }
 

@@ -7,7 +7,7 @@ use tilt2048_enumerate::{Census, Class, Explanation, Group, witness};
 use crate::{
     atlas::Atlas,
     census,
-    console::{Console, Name},
+    console::{Console, escaped},
     generate::script,
 };
 
@@ -67,7 +67,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
         Some(Command::Atlas { file }) if file == "-" => write!(console, "{}", Atlas::new()),
         Some(Command::Atlas { file }) => {
             if let Err(error) = fs::write(file, Atlas::new().to_string()) {
-                console.trouble(Name(&file.to_string_lossy()), error);
+                console.trouble(escaped(&file.to_string_lossy()), error);
             }
         }
     }

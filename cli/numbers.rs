@@ -15,14 +15,9 @@ impl<T: Display> Display for Thousands<T> {
     }
 }
 
-/// A part of a whole that is not 0, to a tenth of a percent.
-pub(crate) struct Percent(pub(crate) u64, pub(crate) u64);
-
-impl Display for Percent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tenths = (1000.0 * self.0 as f64 / self.1 as f64).round() as u64;
-        write!(f, "{}.{}%", tenths / 10, tenths % 10)
-    }
+/// A part of a whole that is not 0, in tenths of a percent.
+pub(crate) fn per_mille(part: u64, whole: u64) -> u64 {
+    (1000 * part + whole / 2) / whole
 }
 
 /// A number and its noun.

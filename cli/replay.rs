@@ -5,7 +5,7 @@ use serde::Serialize;
 use tilt2048_engine::{Event, Grid, Outcome, Report, Step};
 
 use crate::{
-    console::{Console, Name},
+    console::{Console, escaped},
     inputs::{self, Inputs},
     json,
 };
@@ -55,7 +55,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
                     "game {} ends after {} of the {at} steps asked for",
                     report.game, outcome.moves
                 );
-                console.warn(Name(report.file), message);
+                console.warn(escaped(report.file), message);
             }
         }
         Event::Failed(error) => {
@@ -79,7 +79,7 @@ impl Args {
             writeln!(
                 console,
                 "{} game {}, move {moves}{step}, score {score}\n{board:#}\n",
-                Name(report.file),
+                escaped(report.file),
                 report.game
             );
         } else {

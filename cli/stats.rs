@@ -7,7 +7,7 @@ use crate::{
     console::Console,
     inputs::{self, Inputs},
     json::{self, Object},
-    numbers::{Percent, Thousands},
+    numbers::{Thousands, per_mille},
 };
 
 const BAR_WIDTH: u64 = 40;
@@ -100,8 +100,7 @@ fn print_table(record: &Record, console: &mut Console) {
     // Of the tiles that every game reached, only the largest says anything.
     let first = record.reached.0.iter().rposition(|&(_, games)| games == good).unwrap_or(0);
     for &(tile, games) in &record.reached.0[first..] {
-        let (share, bar) =
-            (Percent(games, good).to_string(), "█".repeat((games * BAR_WIDTH).div_ceil(good) as usize));
-        writeln!(console, "{tile:>10} {:>15} {share:>7}  {bar}", Thousands(games));
+        let (share, bar) = (per_mille(games, good), "█".repeat((games * BAR_WIDTH).div_ceil(good) as usize));
+        writeln!(console, "{tile:>10} {:>15} {:>4}.{}%  {bar}", Thousands(games), share / 10, share % 10);
     }
 }

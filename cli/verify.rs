@@ -4,10 +4,10 @@ use serde::Serialize;
 use tilt2048_engine::{Elapsed, Error, ErrorKind, Event, Outcome, Report, Rules, Timing};
 
 use crate::{
-    console::{BAD, Console, GOOD, Name},
+    console::{BAD, Console, GOOD, escaped},
     inputs::{self, Inputs},
     json,
-    numbers::{Counted, Percent},
+    numbers::{Counted, per_mille},
 };
 
 #[derive(clap::Args)]
@@ -103,41 +103,42 @@ fn legal(args: &Args, report: &Report<'_>, outcome: &Outcome, console: &mut Cons
     } else {
         print_legal(report, outcome, claim, console);
     }
-    let (name, game) = (Name(report.file), report.game);
+    let game = report.game;
     if suspect_spawns {
         let odds = "fair spawns (10%) are that extreme less than once in a million games";
-        console.warn(&name, format_args!("game {game}: {fours} of {moves} spawns are 4s; {odds}"));
+        console.warn(
+            escaped(report.file),
+            format_args!("game {game}: {fours} of {moves} spawns are 4s; {odds}"),
+        );
     }
     if let Some(Claim { score: claimed, holds: false }) = claim {
-        console.reject(&name, format_args!("game {game}: the score is {score}, not the {claimed} claimed"));
+        console.reject(
+            escaped(report.file),
+            format_args!("game {game}: the score is {score}, not the {claimed} claimed"),
+        );
     }
+}
+
+fn print_subject<'a>(report: &Report<'_>, console: &'a mut Console) -> &'a mut Console {
+    console.text(&escaped(report.file)).text(" game ").number(report.game).text(": ")
 }
 
 fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Claim>, console: &mut Console) {
     let Outcome { board, moves, score, fours, .. } = outcome;
-    let (good, bad) = (console.style(GOOD), console.style(BAD));
-    write!(
-        console,
-        "{} game {}: {good}legal{good:#}, {}, score {score}, largest tile {}, {}, {}",
-        Name(report.file),
-        report.game,
-        Counted(*moves, "move"),
-        board.max_tile(),
-        if board.is_over() { "over" } else { "not over" },
-        if outcome.from_opening { "from an opening" } else { "not from an opening" },
-    );
+    print_subject(report, console).styled(GOOD, "legal").text(", ").number(*moves);
+    console.text(if *moves == 1 { " move, score " } else { " moves, score " }).number(*score);
+    console.text(", largest tile ").number(board.max_tile());
+    console.text(if board.is_over() { ", over" } else { ", not over" });
+    console.text(if outcome.from_opening { ", from an opening" } else { ", not from an opening" });
     if *moves > 0 {
-        write!(console, ", {} 4s", Percent(*fours, *moves));
+        let tenths = per_mille(*fours, *moves);
+        console.text(", ").number(tenths / 10).text(".").number(tenths % 10).text("% 4s");
     }
-    match claim {
-        Some(Claim { score, holds: true }) => {
-            writeln!(console, "; the claim of {score} is {good}true{good:#}")
-        }
-        Some(Claim { score, holds: false }) => {
-            writeln!(console, "; the claim of {score} is {bad}false{bad:#}")
-        }
-        None => writeln!(console),
+    if let Some(Claim { score, holds }) = claim {
+        let (style, verdict) = if holds { (GOOD, "true") } else { (BAD, "false") };
+        console.text("; the claim of ").number(score).text(" is ").styled(style, verdict);
     }
+    console.text("\n");
     if let Some(timing) = &outcome.timing {
         writeln!(console, "  time {}", Clock(timing.total));
         for &(tile, elapsed) in &timing.tiles {
@@ -147,15 +148,8 @@ fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Claim>, con
 }
 
 fn print_fault(report: &Report<'_>, error: &Error, console: &mut Console) {
-    let bad = console.style(BAD);
     let verdict = if error.kind() == ErrorKind::Syntax { "malformed" } else { "illegal" };
-    write!(
-        console,
-        "{} game {}: {bad}{verdict}{bad:#} ({})",
-        Name(report.file),
-        report.game,
-        error.kind().name()
-    );
+    write!(print_subject(report, console).styled(BAD, verdict), " ({})", error.kind().name());
     if let Some(number) = error.move_number() {
         write!(console, " at move {number}");
     }

@@ -3,7 +3,7 @@ use std::{array, fmt, str::FromStr};
 use crate::{
     Cell, Direction, Error, ErrorKind, Grid, Mask, Spawn, Symmetry,
     grid::tile_value,
-    tables::{self, OVERFLOW, QUARTER_SCORES, SLIDES},
+    tables::{self, OVERFLOW, TABLES},
 };
 
 /// The lowest bit of every cell.
@@ -74,15 +74,16 @@ impl Board {
     }
 
     /// The board after a slide, and the slide's score. A slide that changes nothing returns the same board.
-    #[inline]
+    #[inline(always)]
     pub fn slide(self, direction: Direction) -> Result<(Self, u64), Overflow> {
-        let turn = |board: Self| if direction.is_vertical() { board.transpose() } else { board };
-        let (table, scores) = (&SLIDES[usize::from(direction.is_ascending())], &**QUARTER_SCORES);
+        let turn = |board: Self| board.transpose_if(direction.is_vertical());
+        let tables = &*TABLES;
+        let table = tables.slides(direction);
         let rows = tables::rows(turn(self).0);
         if self.may_overflow() && rows.iter().any(|&row| row != 0 && table[row] == OVERFLOW) {
             return Err(Overflow);
         }
-        let score = 4 * rows.iter().map(|&row| u64::from(scores[row])).sum::<u64>();
+        let score = rows.iter().map(|&row| tables.score(row)).sum();
         Ok((turn(Self(tables::join_rows(rows.map(|row| table[row])))), score))
     }
 
@@ -145,13 +146,6 @@ impl Board {
             free &= free - 1;
             Some(cell)
         })
-    }
-
-    /// The first free cell at or after this one, going round at the end.
-    #[inline]
-    pub(crate) fn free_cell_from(self, cell: Cell) -> Option<Cell> {
-        let ahead = Self(self.0.rotate_right(4 * u32::from(cell.0))).free_cells().next()?;
-        Some(Cell((cell.0 + ahead.0) % 16))
     }
 
     /// Rows become columns: first within each 2x2 corner, then the corners themselves.

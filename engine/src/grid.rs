@@ -152,12 +152,6 @@ impl Grid {
         is_free
     }
 
-    /// The first free cell at or after this one, going round at the end.
-    pub(crate) fn free_cell_from(&self, cell: Cell) -> Option<Cell> {
-        let count = self.exponents().len() as u8;
-        (cell.0..count).chain(0..cell.0).map(Cell).find(|cell| self.exponents[cell.index()] == 0)
-    }
-
     /// Whether the board is full and no slide changes it.
     pub fn is_over(&self) -> bool {
         let (tiles, cols) = (self.exponents(), self.cols());

@@ -55,7 +55,8 @@ pub use timing::{Elapsed, Timing};
 /// For this project's benchmarks only: not part of the API.
 #[doc(hidden)]
 pub mod unstable {
-    pub fn build_tables() -> Box<[[u16; 1 << 16]; 2]> {
-        crate::tables::build_slides()
+    /// Builds the row tables afresh, and slides one row left on them.
+    pub fn build_tables(row: u16) -> u16 {
+        std::hint::black_box(crate::tables::Tables::build()).slides(crate::Direction::Left)[usize::from(row)]
     }
 }

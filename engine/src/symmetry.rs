@@ -1,4 +1,4 @@
-use crate::Cell;
+use crate::{Cell, Direction};
 
 /// One of the eight ways to turn or mirror a 4x4 board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,8 +23,18 @@ impl Symmetry {
         self.0 & 2 != 0
     }
 
-    /// Where a cell of a 4x4 board goes.
-    pub(crate) const fn cell(self, cell: Cell) -> Cell {
+    /// The slide that does on the transformed board what this one does on the original.
+    pub const fn direction(self, direction: Direction) -> Direction {
+        let vertical = direction.is_vertical() != self.transposes();
+        let reversed = if vertical { self.flips() } else { self.mirrors() };
+        Direction::ALL[vertical as usize + 2 * (direction.is_ascending() != reversed) as usize]
+    }
+
+    /// Where a cell goes. One past 16 stays where it is.
+    pub const fn cell(self, cell: Cell) -> Cell {
+        if cell.0 >= 16 {
+            return cell;
+        }
         let (row, col) = (cell.0 / 4, cell.0 % 4);
         let (row, col) = if self.transposes() { (col, row) } else { (row, col) };
         let row = if self.flips() { 3 - row } else { row };

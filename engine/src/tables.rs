@@ -2,22 +2,16 @@
 
 use once_cell::sync::Lazy;
 
-use crate::grid::slide_line;
+use crate::{Direction, grid::slide_line};
 
-const ROWS: usize = 1 << 16;
+type RowTable = [u16; 1 << 16];
 
-pub(crate) type RowTable = [u16; ROWS];
+pub(crate) static TABLES: Lazy<Tables> = Lazy::new(Tables::build);
 
-/// The left table, then the right one. A row that would make 65536 maps to [`OVERFLOW`].
-pub(crate) static SLIDES: Lazy<Box<[RowTable; 2]>> = Lazy::new(build_slides);
+/// The left table, the right table, and a quarter of each row's score, which is the same both ways.
+pub(crate) struct Tables(Box<[RowTable; 3]>);
 
-/// A quarter of each row's score, which is the same to the left and to the right.
-pub(crate) static QUARTER_SCORES: Lazy<Box<RowTable>> = Lazy::new(|| {
-    let scores: Vec<u16> = (0..=u16::MAX).map(|row| (slide_line(&mut unpack(row)) / 4) as u16).collect();
-    scores.try_into().expect("a score for each row")
-});
-
-/// No row with a tile in it slides to nothing, so this cannot be mistaken for a result.
+/// What a row that would make 65536 slides to. No row with a tile in it slides to nothing, so this cannot be mistaken for a result.
 pub(crate) const OVERFLOW: u16 = 0;
 
 pub(crate) fn unpack(row: u16) -> [u8; 4] {
@@ -29,20 +23,35 @@ fn reverse(row: u16) -> u16 {
     (swapped & 0x0f0f) << 4 | swapped >> 4 & 0x0f0f
 }
 
-fn slide_left(row: u16) -> u16 {
-    let mut line = unpack(row);
-    slide_line(&mut line);
-    if line.contains(&16) { OVERFLOW } else { line.iter().rfold(0, |row, &tile| row << 4 | u16::from(tile)) }
-}
-
-pub(crate) fn build_slides() -> Box<[RowTable; 2]> {
-    let mut tables: Box<[RowTable; 2]> = vec![[0; ROWS]; 2].try_into().expect("two tables");
-    let [left, right] = &mut *tables;
-    for row in 0..=u16::MAX {
-        left[usize::from(row)] = slide_left(row);
-        right[usize::from(reverse(row))] = reverse(left[usize::from(row)]);
+impl Tables {
+    pub(crate) fn build() -> Self {
+        let mut tables: Box<[RowTable; 3]> = vec![[0; _]; 3].try_into().expect("three tables");
+        let [left, right, quarter_scores] = &mut *tables;
+        for row in 0..=u16::MAX {
+            let mut line = unpack(row);
+            let score = slide_line(&mut line);
+            let slid = if line.contains(&16) {
+                OVERFLOW
+            } else {
+                line.iter().rfold(0, |row, &tile| row << 4 | u16::from(tile))
+            };
+            left[usize::from(row)] = slid;
+            right[usize::from(reverse(row))] = reverse(slid);
+            quarter_scores[usize::from(row)] = (score / 4) as u16;
+        }
+        Self(tables)
     }
-    tables
+
+    /// The table for a direction. Up is left, and down is right, on a transposed board.
+    #[inline(always)]
+    pub(crate) fn slides(&self, direction: Direction) -> &RowTable {
+        &self.0[usize::from(direction.is_ascending())]
+    }
+
+    #[inline(always)]
+    pub(crate) fn score(&self, row: usize) -> u64 {
+        4 * u64::from(self.0[2][row])
+    }
 }
 
 /// The four rows of a board, top first.

@@ -1,12 +1,13 @@
 //! A short strict game for each reachable mask, from one breadth-first search over real boards.
 
 use once_cell::sync::Lazy;
-use tilt2048_engine::{Board, Cell, Direction, Game, Mask, Spawn, Step};
+use tilt2048_engine::{Board, Cell, Direction, Game, Mask, Spawn, Step, Symmetry};
 
 use crate::{Class, is_reachable};
 
-/// The boards kept for each mask. One is too few: where a board can go depends on its tiles as well.
-const BOARDS_PER_MASK: u8 = 8;
+/// The boards kept for each family of symmetric masks. Where a board can go depends on its tiles too, so
+/// one is too few.
+const BOARDS_PER_FAMILY: usize = 32;
 
 static SEARCH: Lazy<Search> = Lazy::new(Search::run);
 
@@ -37,12 +38,13 @@ pub fn witness(mask: Mask) -> Result<Game, NoWitness> {
             NoWitness::Unreachable
         });
     }
-    Ok(SEARCH.game(mask))
+    Ok(SEARCH.game(mask).expect("a test finds a witness for every reachable mask"))
 }
 
 /// Searches again, and counts the masks found.
 pub(crate) fn search_afresh() -> usize {
-    Search::run().first.iter().flatten().count()
+    let search = Search::run();
+    search.family_of.iter().filter(|&&family| search.families[usize::from(family)].first.is_some()).count()
 }
 
 #[derive(Clone, Copy)]
@@ -52,18 +54,35 @@ struct Node {
     origin: Option<(u32, Step)>,
 }
 
+/// What the search has found for a mask and its symmetries.
+#[derive(Clone, Default)]
+struct Family {
+    /// The first node that shows one of them, and which.
+    first: Option<(Mask, Node)>,
+    /// In canonical form.
+    boards: Vec<Board>,
+}
+
 struct Search {
     nodes: Vec<Node>,
-    /// By the mask's bits: the first node that shows it.
-    first: Vec<Option<Node>>,
-    /// By the mask's bits: the boards kept.
-    kept: Vec<([Board; BOARDS_PER_MASK as usize], u8)>,
+    /// By the mask's bits: its index in `families`.
+    family_of: Vec<u16>,
+    families: Vec<Family>,
 }
 
 impl Search {
     fn run() -> Self {
         let mut search =
-            Self { nodes: Vec::new(), first: vec![None; 1 << 16], kept: vec![Default::default(); 1 << 16] };
+            Self { nodes: Vec::new(), family_of: vec![0; 1 << 16], families: vec![Family::default()] };
+        for mask in (1..=u16::MAX).map(Mask::from_bits) {
+            if search.family_of[usize::from(mask.bits())] == 0 {
+                for symmetry in Symmetry::ALL {
+                    search.family_of[usize::from(mask.transform(symmetry).bits())] =
+                        search.families.len() as u16;
+                }
+                search.families.push(Family::default());
+            }
+        }
         for board in openings() {
             search.offer(board.mask(), Node { board, origin: None });
         }
@@ -84,32 +103,36 @@ impl Search {
         for (cell, spawn, board) in spawns(slid) {
             let node = Node { board, origin: Some((parent, Step { direction, cell, spawn })) };
             if mask.tiles() == 1 {
-                self.first[usize::from(mask.bits())].get_or_insert(node);
+                self.family(mask).first.get_or_insert((mask, node));
             }
             self.offer(mask.with(cell), node);
         }
     }
 
+    fn family(&mut self, mask: Mask) -> &mut Family {
+        &mut self.families[usize::from(self.family_of[usize::from(mask.bits())])]
+    }
+
     #[inline]
     fn offer(&mut self, mask: Mask, node: Node) {
-        let (boards, count) = &mut self.kept[usize::from(mask.bits())];
-        if *count < BOARDS_PER_MASK && !boards.contains(&node.board) {
-            boards[usize::from(*count)] = node.board;
-            *count += 1;
+        let family = self.family(mask);
+        if family.boards.len() < BOARDS_PER_FAMILY && !family.boards.contains(&node.board.canonical()) {
+            family.boards.push(node.board.canonical());
+            family.first.get_or_insert((mask, node));
             self.nodes.push(node);
-            self.first[usize::from(mask.bits())].get_or_insert(node);
         }
     }
 
-    fn game(&self, mask: Mask) -> Game {
-        let mut node =
-            self.first[usize::from(mask.bits())].expect("a test finds a witness for every reachable mask");
+    /// The family's game, turned to show this mask.
+    fn game(&self, mask: Mask) -> Option<Game> {
+        let (shown, mut node) = self.families[usize::from(self.family_of[usize::from(mask.bits())])].first?;
+        let turn = Symmetry::ALL.into_iter().find(|&turn| shown.transform(turn) == mask)?;
         let mut steps = Vec::new();
-        while let Some((parent, step)) = node.origin {
-            steps.push(step);
+        while let Some((parent, Step { direction, cell, spawn })) = node.origin {
+            steps.push(Step { direction: turn.direction(direction), cell: turn.cell(cell), spawn });
             node = self.nodes[parent as usize];
         }
-        Game::new(node.board, steps.into_iter().rev()).expect("the cells are a board's own")
+        Game::new(node.board.transform(turn), steps.into_iter().rev()).ok()
     }
 }
 

@@ -28,9 +28,10 @@ pub(super) const fn is_line_end(byte: u8) -> bool {
 }
 
 /// The first character and its length. A byte that is not UTF-8 counts as U+FFFD.
+#[inline]
 pub(super) fn first_char(text: &[u8]) -> (char, usize) {
-    let first = text[..text.len().min(4)].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-    first.map_or((char::REPLACEMENT_CHARACTER, 1), |first| (first, first.len_utf8()))
+    let (character, length) = bstr::decode_utf8(text);
+    character.map_or((char::REPLACEMENT_CHARACTER, 1), |character| (character, length))
 }
 
 impl<'a> Cursor<'a> {

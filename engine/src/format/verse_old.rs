@@ -17,6 +17,16 @@ const WIDE_CHARACTERS: [char; 33] = [
     'ò', 'û', 'ù', 'ÿ', 'Ö', 'Ü', 'ø', '£', 'Ø', '×', 'ƒ', 'á',
 ];
 
+/// The code of each of those characters, by its number; 0 for any other.
+static WIDE_CODES: [u8; 0x200] = {
+    let (mut codes, mut index) = ([0; _], 0);
+    while index < WIDE_CHARACTERS.len() {
+        codes[WIDE_CHARACTERS[index] as usize] = FIRST_WIDE_CODE + index as u8;
+        index += 1;
+    }
+    codes
+};
+
 pub(super) struct VerseOld {
     charset: Charset,
 }
@@ -69,7 +79,6 @@ impl VerseOld {
             (Charset::Latin1, byte) => (char::from(byte), 1),
             (Charset::CodePage850, byte) => (*WIDE_CHARACTERS.get(usize::from(byte.checked_sub(0x80)?))?, 1),
         };
-        let index = WIDE_CHARACTERS.iter().position(|&known| known == character)?;
-        Some((FIRST_WIDE_CODE + index as u8, length))
+        WIDE_CODES.get(character as usize).filter(|&&code| code != 0).map(|&code| (code, length))
     }
 }

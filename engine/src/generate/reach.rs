@@ -3,26 +3,46 @@
 use std::cmp::Reverse;
 
 use super::Dice;
-use crate::{Cell, Direction, Error, Game, Grid, Spawn, Step};
+use crate::{Cell, Direction, Error, Game, Grid, Spawn, Step, grid::tile_value};
 
 const LARGEST_TILE: u64 = 1 << 17;
 
 const SNAKE: [usize; 16] = [0, 1, 2, 3, 7, 6, 5, 4, 8, 9, 10, 11, 15, 14, 13, 12];
 
-/// The boards kept for each tile sum, at first.
-const FIRST_WIDTH: usize = 8;
+/// The boards kept for each tile sum, while all goes well.
+const WIDTH: usize = 4;
+/// Untidier boards are dropped. They would live on for thousands of moves, and hide where the search went wrong.
+const MAX_STRAY_SUM: u64 = 32;
+/// The tile sums between two points that the search can go back to.
+const STAGE_SUMS: usize = 32;
+
+/// The index in the trail of the board before, and the step from it.
+type Origin = (usize, Step);
+
+/// The boards of one tile sum, of 2 more and of 4 more. Sums do not compete: a larger always looks better.
+type Beam = [Vec<Node>; 3];
 
 #[derive(Clone, Copy)]
 struct Node {
-    /// The exponents in snake order, so that comparing boards compares their snakes.
+    /// The exponents in snake order.
     snake: [u8; 16],
-    /// The step that led here, from this index in the trail.
-    origin: Option<(usize, Step)>,
+    origin: Option<Origin>,
 }
 
 impl Node {
-    fn new(board: &Grid, origin: Option<(usize, Step)>) -> Self {
-        Self { snake: SNAKE.map(|cell| board.exponents()[cell]), origin }
+    fn new(board: &Grid) -> Self {
+        Self { snake: SNAKE.map(|cell| board.exponents()[cell]), origin: None }
+    }
+
+    /// The larger the tiles at the snake's head, the higher.
+    fn rank(&self) -> u128 {
+        u128::from_be_bytes(self.snake)
+    }
+
+    /// The sum of the tiles from where the snake stops falling.
+    fn stray_sum(&self) -> u64 {
+        let in_order = 1 + self.snake.windows(2).take_while(|pair| pair[0] >= pair[1]).count();
+        self.snake[in_order..].iter().copied().map(tile_value).sum()
     }
 
     fn board(&self) -> Grid {
@@ -35,50 +55,75 @@ pub(super) fn search(tile: u64, dice: &mut Dice) -> Result<Game, Error> {
     if !tile.is_power_of_two() || !(4..=LARGEST_TILE).contains(&tile) {
         return Err(Error::unexpected(tile, "a tile that a game can make: a power of two from 4 to 131072"));
     }
-    let mut width = FIRST_WIDTH;
+    let start = Grid::from(dice.opening());
+    let mut trail = Vec::new();
+    // The beam at the start of each stage so far, with the length of the trail.
+    let mut stages = vec![([vec![Node::new(&start)], Vec::new(), Vec::new()], 0)];
+    let (mut setbacks, mut furthest) = (0, 0);
     loop {
-        match beam(dice.opening().into(), tile, width) {
-            Some(game) => return Ok(game),
-            None => width *= 2,
+        let (mut beam, trail_length) = stages[stages.len() - 1].clone();
+        trail.truncate(trail_length);
+        if let Some(last) =
+            (0..STAGE_SUMS).find_map(|_| advance(&mut beam, WIDTH << setbacks, tile, &mut trail))
+        {
+            return Ok(retrace(start, last, &trail));
+        }
+        furthest = furthest.max(stages.len());
+        if beam.iter().all(Vec::is_empty) {
+            // Each dead end at one spot goes back twice as far, with twice the width.
+            setbacks += 1;
+            stages.truncate(stages.len().saturating_sub(1 << setbacks).max(1));
+        } else {
+            stages.push((beam, trail.len()));
+            setbacks = if stages.len() > furthest { 0 } else { setbacks };
         }
     }
 }
 
-/// Boards compete only with others of the same tile sum, since a larger sum always looks better.
-fn beam(start: Grid, tile: u64, width: usize) -> Option<Game> {
-    let mut trail: Vec<Option<(usize, Step)>> = Vec::new();
-    // The candidates at this sum, at 2 more and at 4 more.
-    let mut layers = [vec![Node::new(&start, None)], Vec::new(), Vec::new()];
-    while layers.iter().any(|layer| !layer.is_empty()) {
-        let mut layer = std::mem::take(&mut layers[0]);
-        layer.sort_by_key(|node| Reverse(node.snake));
-        layer.dedup_by_key(|node| node.snake);
-        for node in layer.iter().take(width) {
-            trail.push(node.origin);
-            let board = node.board();
-            for direction in Direction::ALL {
-                let mut slid = board;
-                let score = slid.slide(direction);
-                for (cell, spawn) in (0..16).flat_map(|cell| Spawn::ALL.map(|spawn| (Cell(cell), spawn))) {
-                    let mut next = slid;
-                    if slid == board || !next.spawn(cell, spawn) {
-                        continue;
-                    }
-                    let origin = Some((trail.len() - 1, Step { direction, cell, spawn }));
-                    if score >= tile && slid.max_tile() == tile {
-                        return Some(retrace(start, origin, &trail));
-                    }
-                    layers[usize::from(spawn.exponent())].push(Node::new(&next, origin));
+/// Plays on from the best boards of the least tile sum. Returns the step that makes `tile`, if one does.
+fn advance(beam: &mut Beam, width: usize, tile: u64, trail: &mut Vec<Option<Origin>>) -> Option<Origin> {
+    for node in std::mem::take(&mut beam[0]) {
+        trail.push(node.origin);
+        let board = node.board();
+        for direction in Direction::ALL {
+            let mut slid = board;
+            let score = slid.slide(direction);
+            // An opening may hold two 4s, whose merge would pass a goal of 4.
+            if slid == board || slid.max_tile() > tile {
+                continue;
+            }
+            let snake = Node::new(&slid).snake;
+            for (place, spawn) in (0..16)
+                .filter(|&place| snake[place] == 0)
+                .flat_map(|place| Spawn::ALL.map(|spawn| (place, spawn)))
+            {
+                let origin = (trail.len() - 1, Step { direction, cell: Cell(SNAKE[place] as u8), spawn });
+                if score >= tile && slid.max_tile() == tile {
+                    return Some(origin);
                 }
+                let mut next = Node { snake, origin: Some(origin) };
+                next.snake[place] = spawn.exponent();
+                offer(&mut beam[usize::from(spawn.exponent())], next, width);
             }
         }
-        layers.rotate_left(1);
     }
+    beam.rotate_left(1);
     None
 }
 
-fn retrace(start: Grid, last: Option<(usize, Step)>, trail: &[Option<(usize, Step)>]) -> Game {
-    let origins: Vec<_> = std::iter::successors(last, |&(parent, _)| trail[parent]).collect();
+/// Keeps the best `width` boards, best first.
+fn offer(nodes: &mut Vec<Node>, node: Node, width: usize) {
+    if let Err(index) = nodes.binary_search_by_key(&Reverse(node.rank()), |kept| Reverse(kept.rank()))
+        && index < width
+        && node.stray_sum() <= MAX_STRAY_SUM
+    {
+        nodes.insert(index, node);
+        nodes.truncate(width);
+    }
+}
+
+fn retrace(start: Grid, last: Origin, trail: &[Option<Origin>]) -> Game {
+    let origins: Vec<Origin> = std::iter::successors(Some(last), |&(parent, _)| trail[parent]).collect();
     let mut game = Game::starting_at(start);
     origins.iter().rev().for_each(|&(_, step)| game.push(step));
     game

@@ -1,69 +1,74 @@
 use super::{Leg, merged_from_twos, rows};
 use crate::{
-    Backend, Board, Cell, Direction, Error, ErrorKind, Grid, Outcome, Rules, Spawn, Step, outcome::Record,
+    Backend, Board, Cell, Error, ErrorKind, Grid, Outcome, Rules, Spawn, Step, outcome::Record,
     step::PackedStep,
 };
 
 /// One game in play: on the tables while it fits a [`Board`], on the plain board from then on.
 pub(crate) struct Player {
     position: Position,
+    tally: Tally,
+    from_opening: bool,
+}
+
+enum Position {
+    Packed(Board),
+    Plain(Grid),
+}
+
+struct Tally {
     rules: Rules,
     moves: u64,
     score: u64,
     fours: u64,
-    from_opening: bool,
 }
 
 impl Player {
     #[inline]
     pub(crate) fn new(start: &Grid, rules: Rules, backend: Backend) -> Self {
         let position = if backend == Backend::PLAIN { Position::Plain(*start) } else { Position::new(start) };
-        Self { position, rules, moves: 0, score: 0, fours: 0, from_opening: start.is_opening() }
+        Self {
+            position,
+            tally: Tally { rules, moves: 0, score: 0, fours: 0 },
+            from_opening: start.is_opening(),
+        }
     }
 
     pub(crate) fn moves(&self) -> u64 {
-        self.moves
+        self.tally.moves
     }
 
+    #[inline]
     pub(crate) fn board(&self) -> Grid {
-        self.position.grid()
+        match self.position {
+            Position::Packed(board) => board.into(),
+            Position::Plain(grid) => grid,
+        }
     }
 
     #[inline]
     pub(crate) fn outcome(&self) -> Outcome {
-        let Self { moves, score, fours, from_opening, .. } = *self;
-        Outcome { board: self.board(), moves, score, fours, from_opening, timing: None }
+        let Tally { moves, score, fours, .. } = self.tally;
+        Outcome { board: self.board(), moves, score, fours, from_opening: self.from_opening, timing: None }
     }
 
     /// Plays a step and returns its score. An illegal step changes nothing.
     #[inline]
-    pub(crate) fn step(&mut self, Record { step, reward, .. }: Record) -> Result<u64, Error> {
-        let strict = self.rules == Rules::Strict;
-        let mut next = self.position;
-        let (changed, score) = next.slide(step.direction);
-        if strict && !changed {
-            let reason = format!("sliding {} changes nothing", step.direction);
-            return Err(self.refuse(ErrorKind::NoChange, reason));
+    pub(crate) fn step(&mut self, record: Record) -> Result<u64, Error> {
+        match &mut self.position {
+            Position::Packed(board) => match board.slide(record.step.direction) {
+                Ok((slid, score)) => self.tally.complete(record, board, slid, score),
+                Err(_) => {
+                    self.position = Position::Plain(self.board());
+                    self.step(record)
+                }
+            },
+            Position::Plain(grid) => {
+                let mut slid = *grid;
+                let score = slid.slide(record.step.direction);
+                self.tally.complete(record, grid, slid, score)
+            }
         }
-        if let Some(reward) = reward.filter(|&reward| reward != score) {
-            let reason = format!("sliding {} scores {score}, but the reward is {reward}", step.direction);
-            return Err(self.refuse(ErrorKind::Score, reason));
-        }
-        let placed = next.spawn_from(step.cell, step.spawn);
-        if strict && placed != Some(step.cell) {
-            let reason = format!("cell {} is taken after sliding {}", step.cell, step.direction);
-            return Err(self.refuse(ErrorKind::Occupied, reason));
-        }
-        self.position = next;
-        self.moves += 1;
-        self.score += score;
-        self.fours += u64::from(placed.is_some() & (step.spawn == Spawn::Four));
-        Ok(score)
-    }
-
-    #[cold]
-    fn refuse(&self, kind: ErrorKind, reason: String) -> Error {
-        Error::new(kind, reason).in_move(self.moves + 1).on(self.board())
     }
 
     /// Plays 4x4 steps up to the first illegal one, and returns how many it played.
@@ -71,7 +76,7 @@ impl Player {
     pub(crate) fn run(&mut self, steps: &[PackedStep]) -> usize {
         let done = match self.position {
             Position::Packed(board) if !steps.is_empty() => {
-                self.advance(&board.exponents(), rows::play(board, steps, self.rules))
+                self.advance(&board.exponents(), rows::play(board, steps, self.tally.rules))
             }
             _ => 0,
         };
@@ -82,17 +87,11 @@ impl Player {
     #[inline]
     pub(super) fn advance(&mut self, from: &[u8; 16], leg: Leg) -> usize {
         self.position = Position::new(&Grid::from_4x4(leg.board));
-        self.moves += leg.moves as u64;
-        self.score += merged_from_twos(&leg.board) - merged_from_twos(from) - 4 * leg.fours;
-        self.fours += leg.fours;
+        self.tally.moves += leg.moves as u64;
+        self.tally.score += merged_from_twos(&leg.board) - merged_from_twos(from) - 4 * leg.fours;
+        self.tally.fours += leg.fours;
         leg.moves
     }
-}
-
-#[derive(Clone, Copy)]
-enum Position {
-    Packed(Board),
-    Plain(Grid),
 }
 
 impl Position {
@@ -100,40 +99,68 @@ impl Position {
     fn new(grid: &Grid) -> Self {
         grid.as_4x4().and_then(Board::from_exponents).map_or(Self::Plain(*grid), Self::Packed)
     }
+}
 
-    #[inline]
-    fn grid(&self) -> Grid {
-        match *self {
-            Self::Packed(board) => board.into(),
-            Self::Plain(grid) => grid,
+impl Tally {
+    /// Checks and completes a step whose slide made `slid` of `board`.
+    #[inline(always)]
+    fn complete<B: Surface>(
+        &mut self,
+        record: Record,
+        board: &mut B,
+        mut slid: B,
+        score: u64,
+    ) -> Result<u64, Error> {
+        let (Step { direction, cell, spawn }, strict) = (record.step, self.rules == Rules::Strict);
+        let refuse =
+            |kind, reason: String| Err(Error::new(kind, reason).in_move(self.moves + 1).on((*board).into()));
+        if strict && slid == *board {
+            return refuse(ErrorKind::NoChange, format!("sliding {direction} changes nothing"));
         }
-    }
-
-    /// Returns whether the board changed, and the score.
-    #[inline]
-    fn slide(&mut self, direction: Direction) -> (bool, u64) {
-        if let Self::Packed(board) = self
-            && let Ok((slid, score)) = board.slide(direction)
-        {
-            return (std::mem::replace(board, slid) != slid, score);
+        if let Some(reward) = record.reward.filter(|&reward| reward != score) {
+            return refuse(
+                ErrorKind::Score,
+                format!("sliding {direction} scores {score}, but the reward is {reward}"),
+            );
         }
-        let before = self.grid();
-        let mut grid = before;
-        let score = grid.slide(direction);
-        *self = Self::Plain(grid);
-        (grid != before, score)
+        let placed = slid.spawn_from(cell, spawn);
+        if strict && placed != Some(cell) {
+            return refuse(ErrorKind::Occupied, format!("cell {cell} is taken after sliding {direction}"));
+        }
+        *board = slid;
+        self.moves += 1;
+        self.score += score;
+        self.fours += u64::from(placed.is_some() & (spawn == Spawn::Four));
+        Ok(score)
     }
+}
 
-    /// Spawns on the first free cell from `cell` on, and returns that cell.
+/// Either board.
+pub(super) trait Surface: Copy + PartialEq + Into<Grid> {
+    /// Spawns on the first free cell from `cell` on, going round at the end, and returns that cell.
+    fn spawn_from(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell>;
+}
+
+impl Surface for Board {
+    #[inline(always)]
+    fn spawn_from(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell> {
+        let free = match self.spawn(cell, spawn) {
+            Some(_) => cell,
+            None => {
+                let ahead =
+                    Self::from_bits(self.bits().rotate_right(4 * u32::from(cell.0))).free_cells().next()?;
+                Cell((cell.0 + ahead.0) % 16)
+            }
+        };
+        *self = self.spawn(free, spawn)?;
+        Some(free)
+    }
+}
+
+impl Surface for Grid {
     #[inline]
     fn spawn_from(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell> {
-        match self {
-            Self::Packed(board) => {
-                let free = board.free_cell_from(cell)?;
-                *board = board.spawn(free, spawn)?;
-                Some(free)
-            }
-            Self::Plain(grid) => grid.free_cell_from(cell).filter(|&free| grid.spawn(free, spawn)),
-        }
+        let cells = self.exponents().len() as u8;
+        (cell.0..cells).chain(0..cell.0).map(Cell).find(|&cell| self.spawn(cell, spawn))
     }
 }

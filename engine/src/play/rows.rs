@@ -4,11 +4,11 @@
 //! until the axis changes, spawns are transposed to suit, the transposition is folded into picking out the
 //! lines, and every check is off the chain.
 
-use super::Leg;
+use super::{Leg, player::Surface};
 use crate::{
     Board, Rules, Step,
     step::{FOUR_BIT, PackedStep},
-    tables::{SLIDES, join_rows},
+    tables::{TABLES, join_rows},
 };
 
 /// For each packed step, its tile and that tile's whole cell, on the board as that step's slide sees it.
@@ -38,13 +38,12 @@ static LINES: [[(u64, u64); 4]; 2] = {
 
 /// Plays up to the first step that is illegal or might overflow.
 pub(super) fn play(start: Board, steps: &[PackedStep], rules: Rules) -> Leg {
-    let (tables, strict) = (&**SLIDES, rules == Rules::Strict);
+    let (tables, strict) = (&*TABLES, rules == Rules::Strict);
     let (mut board, mut transposed) = (start, false);
     let (mut moves, mut fours) = (0, 0);
     for &packed in steps {
         let step = Step::unpack(packed);
-        let (vertical, table) =
-            (step.direction.is_vertical(), &tables[usize::from(step.direction.is_ascending())]);
+        let (vertical, table) = (step.direction.is_vertical(), tables.slides(step.direction));
         let gather = |(mask, factor): (u64, u64)| ((board.bits() & mask).wrapping_mul(factor) >> 48) as u16;
         let before = LINES[usize::from(vertical != transposed)].map(gather);
         let slid = join_rows(before.map(|line| table[usize::from(line)]));
@@ -58,10 +57,8 @@ pub(super) fn play(start: Board, steps: &[PackedStep], rules: Rules) -> Leg {
         } else if strict {
             break;
         } else {
-            let upright = Board::from_bits(slid).transpose_if(vertical);
-            let spawned = upright.free_cell_from(step.cell).and_then(|free| upright.spawn(free, step.spawn));
-            (board, transposed) = (spawned.unwrap_or(upright), false);
-            fours += u64::from(spawned.is_some() && packed & FOUR_BIT != 0);
+            (board, transposed) = (Board::from_bits(slid).transpose_if(vertical), false);
+            fours += u64::from(board.spawn_from(step.cell, step.spawn).is_some() && packed & FOUR_BIT != 0);
         }
         moves += 1;
     }

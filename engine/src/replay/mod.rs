@@ -4,7 +4,10 @@
 //! its share into a `batch` and plays them together. The `stitcher` puts the shares back in order, and
 //! plays the games that straddle them. The `pipeline` runs all this on threads.
 
+#[cfg(any(test, fuzzing))]
+mod agreement;
 mod batch;
+mod buffer;
 mod collect;
 mod event;
 mod input;
@@ -13,6 +16,8 @@ mod pipeline;
 mod source;
 mod stitcher;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::{io, num::NonZeroUsize};
@@ -58,7 +63,7 @@ impl Default for Replayer {
             max_moves: u64::MAX,
             timed: false,
             traced: false,
-            max_share_bytes: source::MAX_SHARE_BYTES,
+            max_share_bytes: usize::MAX,
         }
     }
 }
@@ -102,12 +107,6 @@ impl Replayer {
     /// Also reports [`Event::Started`] and [`Event::Stepped`]. All games are then played one by one.
     pub fn traced(self, traced: bool) -> Self {
         Self { traced, ..self }
-    }
-
-    /// Cuts texts into smaller shares, so that a short one meets every kind of cut.
-    #[cfg(any(test, fuzzing))]
-    pub fn share_bytes(self, bytes: usize) -> Self {
-        Self { max_share_bytes: bytes.clamp(1, source::MAX_SHARE_BYTES), ..self }
     }
 
     /// Calls `report` on this thread with everything that happens, until it returns an error.

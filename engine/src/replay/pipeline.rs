@@ -17,17 +17,23 @@ use super::{
     worker::{Share, Worker},
 };
 
-/// With the size of a share, these two keep the memory under 128 MiB whatever `threads` is.
+/// Past this, the stitcher is the limit. With `share_bytes`, it keeps the memory under 128 MiB.
 const MAX_THREADS: usize = 8;
-const MAX_SHARES_AHEAD: usize = 12;
+
+/// How many finished shares may wait for their turn, beyond one for each thread.
+const SPARE_SHARES: usize = 2;
+
+/// 4 MiB keeps 64 lanes busy with games of a few thousand moves. Many threads must make do with less.
+const fn share_bytes(threads: usize) -> usize {
+    if threads <= 4 { 4 << 20 } else { 2 << 20 }
+}
 
 struct Pipeline<'a> {
-    settings: &'a Replayer,
-    progress: &'a AtomicU64,
     /// With the number of shares dealt.
     source: Mutex<(Source<'a>, u64)>,
     queue: Mutex<Queue<'a>>,
     queue_changed: Condvar,
+    progress: &'a AtomicU64,
 }
 
 #[derive(Default)]
@@ -35,37 +41,37 @@ struct Queue<'a> {
     finished: BTreeMap<u64, Share<'a>>,
     /// The shares that have been claimed and not yet stitched.
     ahead: usize,
+    max_ahead: usize,
     is_source_empty: bool,
     is_stopped: bool,
 }
 
 pub(super) fn run(settings: &Replayer, inputs: Vec<Input<'_>>, listener: Listener<'_>) {
+    let threads = settings.threads.or_else(|| thread::available_parallelism().ok());
+    let threads = threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS);
     let progress = &AtomicU64::new(0);
-    let mut source = Source::new(inputs, settings.format, progress);
-    let mut worker = Worker::new(settings, progress);
-    // Small inputs are done before a thread could start, so look first.
-    let Some(first) = source.next(worker.buffer()) else { return };
-    let threads =
-        || settings.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let helpers = if source.is_empty() { 0 } else { threads().min(MAX_THREADS) - 1 };
+    let new_worker = || Worker::new(settings, share_bytes(threads).min(settings.max_share_bytes), progress);
 
-    let queue = Mutex::new(Queue { ahead: 1, ..Queue::default() });
+    // Small inputs are done before a thread could start, so look first.
+    let (mut source, mut worker) = (Source::new(inputs, settings.format, progress), new_worker());
+    let Some(first) = source.next(worker.buffer()) else { return };
+    let helpers = if source.is_empty() { 0 } else { threads - 1 };
+
     let pipeline = &Pipeline {
-        settings,
-        progress,
         source: Mutex::new((source, 1)),
-        queue,
+        queue: Mutex::new(Queue { ahead: 1, max_ahead: threads + SPARE_SHARES, ..Queue::default() }),
         queue_changed: Condvar::new(),
+        progress,
     };
     let lead = || {
-        let _stop = StopOnDrop(pipeline, true);
+        let _release = OnDrop(|| pipeline.stop());
         // The caller knows why it stopped.
         let _ = pipeline.lead(worker, first, Stitcher::new(settings, listener));
     };
     // A pool of its own: these threads wait for each other, which would stall a shared one.
     match (helpers > 0).then(|| rayon::ThreadPoolBuilder::new().num_threads(helpers).build()) {
         Some(Ok(pool)) => pool.in_place_scope(|scope| {
-            scope.spawn_broadcast(|_, _| pipeline.help());
+            scope.spawn_broadcast(|_, _| pipeline.help(new_worker()));
             lead();
         }),
         _ => lead(),
@@ -106,9 +112,12 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    fn help(&self) {
-        let _stop = StopOnDrop(self, false);
-        let mut worker = Worker::new(self.settings, self.progress);
+    fn help(&self, mut worker: Worker<'a>) {
+        let _release = OnDrop(|| {
+            if thread::panicking() {
+                self.stop();
+            }
+        });
         loop {
             let queue =
                 self.wait_until(|queue| queue.has_room() || queue.is_source_empty || queue.is_stopped);
@@ -135,6 +144,11 @@ impl<'a> Pipeline<'a> {
         });
     }
 
+    /// Releases every thread that waits, since the one it waits for has left.
+    fn stop(&self) {
+        self.update(|queue| queue.is_stopped = true);
+    }
+
     fn queue(&self) -> MutexGuard<'_, Queue<'a>> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -153,7 +167,7 @@ impl<'a> Pipeline<'a> {
 
 impl Queue<'_> {
     fn has_room(&self) -> bool {
-        !self.is_source_empty && self.ahead < MAX_SHARES_AHEAD
+        !self.is_source_empty && self.ahead < self.max_ahead
     }
 
     fn is_done(&self) -> bool {
@@ -161,13 +175,11 @@ impl Queue<'_> {
     }
 }
 
-/// Releases the other threads when this one panics, or with `true` when it leaves for any reason.
-struct StopOnDrop<'p, 'a>(&'p Pipeline<'a>, bool);
+/// Runs when a scope is left, by a panic too.
+struct OnDrop<F: Fn()>(F);
 
-impl Drop for StopOnDrop<'_, '_> {
+impl<F: Fn()> Drop for OnDrop<F> {
     fn drop(&mut self) {
-        if self.1 || thread::panicking() {
-            self.0.update(|queue| queue.is_stopped = true);
-        }
+        self.0();
     }
 }

@@ -15,9 +15,6 @@ use super::{
 };
 use crate::Format;
 
-/// Enough text to keep 64 lanes busy with games of a few thousand moves.
-pub(super) const MAX_SHARE_BYTES: usize = 2 << 20;
-
 const MAX_SHARE_FILES: usize = 1024;
 
 /// A gzip file up to this size goes to one thread whole, so that several can be inflated at once.

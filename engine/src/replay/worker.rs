@@ -5,9 +5,12 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
+use memmap2::MmapMut;
+
 use super::{
     Event, Replayer,
     batch::{Batch, MAX_EVENTS},
+    buffer,
     source::{Files, Task, read_stretch},
     stream::{Ending, Piece, Stream},
 };
@@ -60,7 +63,7 @@ impl Part {
 pub(super) struct Worker<'a> {
     settings: &'a Replayer,
     progress: &'a AtomicU64,
-    buffer: Vec<u8>,
+    buffer: MmapMut,
     share_bytes: usize,
     batch: Batch<'a>,
     /// The bytes parsed for the present share.
@@ -68,12 +71,11 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub(super) fn new(settings: &'a Replayer, progress: &'a AtomicU64) -> Self {
-        let share_bytes = settings.max_share_bytes;
+    pub(super) fn new(settings: &'a Replayer, share_bytes: usize, progress: &'a AtomicU64) -> Self {
         Self {
             settings,
             progress,
-            buffer: vec![0; share_bytes],
+            buffer: buffer::allocate(share_bytes),
             share_bytes,
             batch: Batch::new(settings),
             parsed: 0,

@@ -1,0 +1,145 @@
+//! The tuned path against the plain one, wherever a share is cut.
+
+use std::{fs, io::Write, num::NonZeroUsize};
+
+use flate2::{Compression, write::GzEncoder};
+use once_cell::sync::Lazy;
+use proptest::{
+    prelude::*,
+    sample::{Index, select},
+    test_runner::{Config, RngSeed},
+};
+
+use crate::{Backend, Format, Game, Generator, Input, Replayer, Rules};
+
+static GAMES: Lazy<Vec<Game>> = Lazy::new(|| (0..8).map(|index| Generator::new(1).game(index)).collect());
+
+fn threads(count: usize) -> NonZeroUsize {
+    NonZeroUsize::new(count).unwrap()
+}
+
+fn text(game: usize, moves: usize, format: Format) -> String {
+    Game::new(*GAMES[game].start(), GAMES[game].steps().take(moves)).unwrap().to_text(format).unwrap()
+}
+
+/// A game with its tokens set apart in one of many styles.
+fn script() -> impl Strategy<Value = String> {
+    let separators =
+        vec![" ", " ", " ", " ", " ", "\n", "\r\n", "\r", ", ", "\t", " # a 1 2\n", "\u{3000}", "]["];
+    let style = prop::collection::vec(select(separators), 1..8);
+    (0..GAMES.len(), select(vec![0, 1, 3, 30, 90]), prop::option::of(style)).prop_map(
+        |(game, moves, style)| {
+            let text = text(game, moves, Format::Script);
+            let Some(style) = style else { return text };
+            text.split_whitespace()
+                .zip(style.iter().cycle())
+                .flat_map(|(a, b)| [a, b])
+                .chain(["\n"])
+                .collect()
+        },
+    )
+}
+
+fn verse() -> impl Strategy<Value = String> {
+    (0..GAMES.len(), 0..200_usize).prop_map(|(game, moves)| text(game, moves, Format::Verse))
+}
+
+/// Games joined, with some bytes cut out and some put in.
+fn damaged(game: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>> {
+    let scraps =
+        "|\n|\r|\r\n| |#|0|1|2|4|7|16|a|W|up|x|-|\u{feff}|\u{ff12}|\0|\n2\n|\nA title\n|a 5\n|4x4-1_";
+    let edit = (any::<Index>(), 0..4_usize, select(scraps.split('|').collect::<Vec<_>>()));
+    (prop::collection::vec(game, 1..24), prop::collection::vec(edit, 0..12)).prop_map(|(games, edits)| {
+        let mut text = games.concat().into_bytes();
+        for (place, cut, scrap) in edits {
+            let start = place.index(text.len());
+            text.splice(start..text.len().min(start + cut), scrap.bytes());
+        }
+        text
+    })
+}
+
+fn replayer() -> impl Strategy<Value = Replayer> {
+    (select(vec![Rules::Lenient, Rules::Strict]), select(vec![u64::MAX, u64::MAX, 0, 20]), any::<bool>())
+        .prop_map(|(rules, moves, timed)| Replayer::new().rules(rules).stop_after(moves).timed(timed))
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(2048), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn damaged_scripts_read_alike(text in damaged(script()), replayer in replayer(), share in 600..3000_usize, count in 1..4_usize) {
+        replayer.assert_agreement(&text, &[share, 1 << 16], threads(count));
+    }
+
+    #[test]
+    fn damaged_recordings_read_alike(text in damaged(verse()), replayer in replayer(), share in 600..3000_usize) {
+        replayer.assert_agreement(&text, &[share, 1 << 16], threads(1));
+    }
+}
+
+#[test]
+fn a_cut_may_fall_on_any_byte() {
+    let game = |index| text(index, 25, Format::Script);
+    let forms = [
+        format!("\u{feff}A title\n{}", game(0)),
+        game(1).replace('\n', "\r\n"),
+        game(2).replace(' ', "\n") + "a\n4\n",
+        game(3).replace(" 2 ", "\u{a0}\u{ff12} "),
+        game(4) + "d 5\n2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 2\n",
+        format!("# {}{}", game(5).replace('\n', " "), "\r"),
+        game(6).replace(" a ", " x "),
+    ];
+    let text = forms.concat().repeat(2);
+    let sizes: Vec<usize> = (1..=text.len()).collect();
+    Replayer::new().rules(Rules::Strict).assert_agreement(text.as_bytes(), &sizes, threads(1));
+}
+
+#[test]
+fn any_byte_in_a_step_reads_alike_at_any_alignment() {
+    let board = "2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0";
+    let step = b"s 16 4 d 9 2 ";
+    let mut text = Vec::new();
+    for (byte, index) in (0..=255).flat_map(|byte| (0..step.len()).map(move |index| (byte, index))) {
+        let (mut odd, shift) = (*step, " ".repeat(text.len() % 67));
+        odd[index] = byte;
+        text.extend([board.as_bytes(), b"\na 1 2 ", shift.as_bytes(), step, &odd, step, b"\n"].concat());
+    }
+    Replayer::new().assert_agreement(&text, &[1 << 20], threads(1));
+}
+
+#[test]
+fn more_games_than_a_share_may_hold() {
+    let text = "0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 2\n".repeat(10_000) + "3\n";
+    Replayer::new().assert_agreement(text.as_bytes(), &[1 << 20, 200_000], threads(2));
+}
+
+#[test]
+fn files_of_every_kind_read_as_their_streams_do() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut files = Vec::new();
+    for number in 0..60 {
+        let format = if number % 4 == 0 { Format::Verse } else { Format::Script };
+        let mut bytes = (text(number % 8, 40 * number, format) + "x\n").repeat(number % 7).into_bytes();
+        if number == 30 {
+            bytes = text(0, 0, format).repeat(30_000).into_bytes();
+        }
+        let path = folder.path().join(format!("{number:02}{}", if number % 3 == 0 { ".gz" } else { "" }));
+        if number % 3 == 0 || number % 5 == 0 {
+            let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+            encoder.write_all(&bytes).unwrap();
+            bytes = encoder.finish().unwrap();
+        }
+        fs::write(&path, &bytes).unwrap();
+        files.push((path, bytes));
+    }
+    let streams = files.iter().map(|(path, bytes)| Input::reader(path.to_str().unwrap(), &bytes[..]));
+    let expected = Replayer::new().backend(Backend::PLAIN).traced(true).transcript(streams);
+    for (count, share) in [(1, 1000), (3, 5000), (2, 70_000), (64, usize::MAX)] {
+        let replayer = Replayer::new().threads(threads(count)).share_bytes(share);
+        assert!(
+            replayer.transcript([Input::path(folder.path())]) == expected,
+            "{count} threads, shares of {share}"
+        );
+    }
+}
