@@ -4,7 +4,7 @@ use std::{
     num::NonZeroUsize,
 };
 
-use tilt2048_engine::{ErrorKind, Event, Format, Report, Writer};
+use tilt2048_engine::{Event, Format, Report, Writer};
 
 use crate::{
     console::{Console, escaped},
@@ -80,9 +80,7 @@ fn convert(
         (Event::Finished(_), _) => draft.take().map_or(Ok(()), |draft| draft.print(console))?,
         (Event::Failed(error), _) => {
             *draft = None;
-            let is_lenient_only = report.format == Format::Script && error.kind() != ErrorKind::Syntax;
-            let refusal = if is_lenient_only { "; verse cannot hold a lenient-only step" } else { "" };
-            console.reject(inputs::source(report, error.place()), inputs::describe(report, error) + refusal);
+            inputs::reject_strictly(report, error, "verse cannot hold a lenient-only step", console);
         }
         _ => {}
     }

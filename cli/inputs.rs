@@ -2,7 +2,7 @@
 
 use std::{convert::Infallible, io, num::NonZeroUsize, path::PathBuf};
 
-use tilt2048_engine::{Backend, Error, Event, Format, Input, Place, Replayer, Report};
+use tilt2048_engine::{Backend, Error, ErrorKind, Event, Format, Input, Place, Replayer, Report};
 
 use crate::console::{Console, escaped};
 
@@ -79,4 +79,13 @@ pub(crate) fn describe(report: &Report<'_>, error: &Error) -> String {
 
 pub(crate) fn reject(report: &Report<'_>, error: &Error, console: &mut Console) {
     console.reject(source(report, error.place()), describe(report, error));
+}
+
+/// The same, with a remark if the step is one that lenient rules would accept.
+pub(crate) fn reject_strictly(report: &Report<'_>, error: &Error, remark: &str, console: &mut Console) {
+    if report.format == Format::Script && error.kind() != ErrorKind::Syntax {
+        console.reject(source(report, error.place()), format_args!("{}; {remark}", describe(report, error)));
+    } else {
+        reject(report, error, console);
+    }
 }

@@ -2,7 +2,7 @@ use std::{fs, path::PathBuf};
 
 use clap::Subcommand;
 use tilt2048_engine::{Board, Cell, Direction, Mask};
-use tilt2048_enumerate::{Census, Class, Explanation, Group, witness};
+use tilt2048_enumerate::{Census, Class, Explanation, Group, NoWitness, witness};
 
 use crate::{
     atlas::Atlas,
@@ -112,6 +112,7 @@ fn explain(mask: Mask, console: &mut Console) {
     }
     match witness(mask) {
         Ok(_) => writeln!(console, "reachable: `tilt2048 masks witness {mask}` prints a game that shows it"),
+        Err(NoWitness::NotLegal) => writeln!(console, "no game shows it"),
         Err(reason) => writeln!(console, "no game shows it, as {reason}"),
     }
 }

@@ -59,7 +59,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
                 let advice = "the layers before it are complete; raise --max-memory or lower the limit";
                 return console.trouble(
                     "tilt2048",
-                    format_args!("{error} than {} or than is free; {advice}", BinaryBytes(max_memory)),
+                    format_args!("{error} (the limit is {}); {advice}", BinaryBytes(max_memory)),
                 );
             }
         };

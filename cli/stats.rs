@@ -55,7 +55,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             Event::Finished(outcome) => totals.add(outcome),
             Event::Failed(error) => {
                 totals.failed += 1;
-                inputs::reject(report, error, console);
+                inputs::reject_strictly(report, error, "--lenient accepts this step", console);
             }
             _ => {}
         }

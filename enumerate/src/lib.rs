@@ -6,7 +6,7 @@
 //! use tilt2048_engine::{Board, Rules};
 //! use tilt2048_enumerate::{Class, witness};
 //!
-//! let board: Board = "0 0 0 0  0 0 4 0  0 0 8 16  4 8 16 32".parse()?;
+//! let board: Board = "2 0 0 0  0 0 4 0  0 0 8 16  4 8 16 32".parse()?;
 //! assert_eq!(Class::of(board.mask()), Class::OneOff);
 //!
 //! let end = witness(board.mask())?.replay(Rules::Strict)?.board;

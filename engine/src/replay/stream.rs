@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Cursor, ErrorKind, Read},
+    io::{self, BufRead, BufReader, Cursor, ErrorKind, Read},
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
@@ -70,7 +70,8 @@ impl<'a> Stream<'a> {
         };
         let mut head = decoder.read_head();
         if head.starts_with(&[0x1f, 0x8b]) {
-            head = decoder.wrap(head, MultiGzDecoder::new);
+            head = decoder
+                .wrap(head, |gzip| InBlocks(BufReader::with_capacity(32 << 10, MultiGzDecoder::new(gzip))));
             (decoder.is_gzip, file) = (true, None);
         }
         if head.starts_with(&[0xff, 0xfe]) || head.starts_with(&[0xfe, 0xff]) {
@@ -146,6 +147,18 @@ impl<'a> Decoder<'a> {
             Err(error) => Ending::Unreadable(error),
         };
         Some(ending)
+    }
+}
+
+/// Reads a block at a time however much is asked for. The inflater drops what it has made in a call that
+/// fails, and how much text survives damage must not depend on the size of a share.
+struct InBlocks<R>(BufReader<R>);
+
+impl<R: Read> Read for InBlocks<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.fill_buf()?.read(buffer)?;
+        self.0.consume(count);
+        Ok(count)
     }
 }
 

@@ -115,6 +115,23 @@ fn more_games_than_a_share_may_hold() {
 }
 
 #[test]
+fn damaged_gzip_keeps_the_same_games_on_any_share() {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    (0..40).for_each(|index| {
+        encoder.write_all(text(index % 8, 999 + index, Format::Script).as_bytes()).unwrap()
+    });
+    encoder.flush().unwrap();
+    // A block of the reserved type.
+    let gzip = [encoder.get_ref(), &[0xff; 8][..]].concat();
+    Replayer::new().assert_agreement(&gzip, &[1000, 50_000, 1 << 20], threads(1));
+    let games = Replayer::new().replay(Input::reader("", &gzip[..])).unwrap();
+    assert!(
+        games.len() > 30
+            && games.last().unwrap().as_ref().is_err_and(|error| error.message().contains("gzip"))
+    );
+}
+
+#[test]
 fn files_of_every_kind_read_as_their_streams_do() {
     let folder = tempfile::tempdir().unwrap();
     let mut files = Vec::new();

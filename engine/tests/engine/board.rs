@@ -1,0 +1,117 @@
+//! `Board` against `Grid`, and `Grid` against the rule told another way.
+
+use proptest::prelude::*;
+use tilt2048_engine::{Board, Cell, Direction, ErrorKind, Game, Grid, Mask, Overflow, Spawn, Step, Symmetry};
+
+fn assert_slides_as_a_grid(board: Board) {
+    let mut legal = Vec::new();
+    for direction in Direction::ALL {
+        let mut grid = Grid::from(board);
+        let score = grid.slide(direction);
+        let expected = Board::try_from(grid).map(|slid| (slid, score)).map_err(|_| Overflow);
+        assert_eq!(board.slide(direction), expected, "{board:?} {direction}");
+        legal.extend((grid != board.into()).then_some(direction));
+    }
+    assert_eq!(board.legal_directions().collect::<Vec<_>>(), legal, "{board:?}");
+    let is_over = legal.is_empty() && board != Board::EMPTY;
+    assert_eq!((board.is_over(), Grid::from(board).is_over()), (is_over, is_over), "{board:?}");
+}
+
+#[test]
+fn every_row() {
+    for row in 0..1 << 16 {
+        let board = Board::from_bits(row << (16 * (row % 7 % 4)));
+        assert_slides_as_a_grid(board);
+        assert_slides_as_a_grid(board.transpose());
+
+        let values = &Board::from_bits(row).values()[..4];
+        let tiles: Vec<u64> = values.iter().copied().filter(|&tile| tile != 0).collect();
+        let groups: Vec<&[u64]> = tiles.chunk_by(|a, b| a == b).flat_map(|run| run.chunks(2)).collect();
+        let expected = groups.iter().map(|group| group.iter().sum()).chain([0; 4]).take(4);
+        let score: u64 = groups.iter().filter(|group| group.len() == 2).map(|pair| 2 * pair[0]).sum();
+        let mut grid = Grid::from_values(1, 4, values).unwrap();
+        assert_eq!(grid.slide(Direction::Left), score);
+        assert!(grid.values().eq(expected), "{values:?}");
+    }
+}
+
+#[test]
+fn other_sizes_slide_along_their_own_lines() {
+    let slid = |direction| {
+        let mut grid = Grid::from_values(2, 3, &[2, 0, 2, 2, 4, 0]).unwrap();
+        (grid.slide(direction), grid.to_string())
+    };
+    assert_eq!(slid(Direction::Right), (4, "0 0 4 0 2 4".into()));
+    assert_eq!(slid(Direction::Down), (4, "0 0 0 4 4 2".into()));
+}
+
+#[test]
+fn what_is_no_board_is_refused() {
+    let kind = |text: &str| format!("{text}{}", " 0".repeat(15)).parse::<Board>().unwrap_err().kind();
+    assert_eq!(["1", "3", "x", "-2", "", "0 0", "562949953421312"].map(kind), [ErrorKind::Syntax; 7]);
+    assert_eq!(kind("65536"), ErrorKind::Unsupported);
+    assert!(Grid::from_values(9, 1, &[0; 9]).is_err() && Grid::from_values(0, 0, &[]).is_err());
+    assert!(Board::try_from(Grid::from_values(2, 8, &[0; 16]).unwrap()).is_err());
+
+    let outside = Cell::from_number(17).unwrap();
+    assert_eq!(Board::EMPTY.spawn(outside, Spawn::Two), None);
+    let error =
+        Game::new(Board::EMPTY, [Step { direction: Direction::Up, cell: outside, spawn: Spawn::Two }]);
+    assert_eq!(error.unwrap_err().to_string(), "move 1: found 17, expected a cell (1 to 16)");
+}
+
+#[test]
+fn masks_parse_in_their_forms_only() {
+    for text in ["0x023f", "023F", "0X023f", "0000001000111111", " 0000 0010 0011 1111 "] {
+        assert_eq!(text.parse(), Ok(Mask::from_bits(0x023f)));
+    }
+    assert_eq!("0011".parse(), Ok(Mask::from_bits(0x0011)));
+    for text in ["", "23f", "+23f", "0x", "0023f", "g23f", "0000 0010 0011 111", "+000001000111111", "０23f"]
+    {
+        assert!(text.parse::<Mask>().unwrap_err().message().contains("0x023f"), "{text}");
+    }
+}
+
+/// Boards with gaps, full ones with few kinds of tile, and ones near overflow.
+fn board() -> impl Strategy<Value = Board> {
+    let tiles = |exponents: Vec<u64>| prop::array::uniform16(prop::sample::select(exponents));
+    prop_oneof![tiles(vec![0, 0, 1, 2, 3]), tiles((1..16).collect()), tiles(vec![0, 14, 15])]
+        .prop_map(|exponents| Board::from_values(exponents.map(|exponent| (1 << exponent) & !1)).unwrap())
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(2000))]
+
+    #[test]
+    fn slides(board in board()) {
+        assert_slides_as_a_grid(board);
+    }
+
+    #[test]
+    fn cells(board in board()) {
+        let values = board.values();
+        prop_assert_eq!(board.to_string().parse(), Ok(board));
+        prop_assert_eq!(Some(board.max_tile()), values.into_iter().max());
+        prop_assert_eq!(board.mask().bits(), values.iter().fold(0, |bits, &tile| bits << 1 | u16::from(tile != 0)));
+        prop_assert!(board.free_cells().map(Cell::index).eq((0..16).filter(|&cell| values[cell] == 0)));
+        for cell in Board::EMPTY.free_cells() {
+            let spawned = board.spawn(cell, Spawn::Four).map(|board| board.values()[cell.index()]);
+            prop_assert_eq!(spawned, (values[cell.index()] == 0).then_some(4));
+        }
+    }
+
+    #[test]
+    fn symmetries(board in board()) {
+        for (symmetry, turned) in Symmetry::ALL.into_iter().zip(board.symmetries()) {
+            for cell in Board::EMPTY.free_cells() {
+                prop_assert_eq!(turned.values()[symmetry.cell(cell).index()], board.values()[cell.index()]);
+            }
+            for direction in Direction::ALL {
+                let slid = board.slide(direction).map(|(slid, score)| (slid.transform(symmetry), score));
+                prop_assert_eq!(turned.slide(symmetry.direction(direction)), slid);
+            }
+            prop_assert_eq!(turned.mask(), board.mask().transform(symmetry));
+            prop_assert_eq!(turned.canonical(), board.canonical());
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Encodings, awkward readers, and stopping early.
+
+use std::io::{self, Read, Write};
+
+use flate2::{Compression, write::GzEncoder};
+use tilt2048_engine::{Event, Input, Replayer};
+
+use crate::{RESULT, replay, sample};
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// Gives a byte at a time, with an interruption before each.
+struct Trickle<'a>(&'a [u8], bool);
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1 = !self.1;
+        if self.1 { Err(io::ErrorKind::Interrupted.into()) } else { (&mut self.0).take(1).read(buffer) }
+    }
+}
+
+struct Broken;
+
+impl Read for Broken {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::Error::other("unplugged"))
+    }
+}
+
+#[test]
+fn every_encoding_from_any_reader() {
+    let text = format!("\u{feff}{}", sample()).repeat(1200);
+    let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let (front, back) = text.as_bytes().split_at(999);
+    for bytes in [gzip(&little), little, big, [gzip(front), gzip(back)].concat(), text.clone().into_bytes()] {
+        let games = replay(&bytes);
+        assert_eq!(
+            games.iter().filter(|game| game.as_ref().unwrap().board.to_string() == RESULT).count(),
+            1200
+        );
+        assert_eq!(Replayer::new().replay(Input::reader("", Trickle(&bytes, false))).unwrap(), games);
+    }
+}
+
+#[test]
+fn gzip_cut_anywhere_never_passes_for_a_shorter_game() {
+    let whole = gzip(sample().repeat(3).as_bytes());
+    for length in 2..whole.len() {
+        let mut games = replay(&whole[..length]);
+        assert!(games.pop().unwrap().unwrap_err().message().contains("gzip"), "{length}");
+        assert!(games.iter().flatten().all(|game| game.board.to_string() == RESULT), "{length}");
+    }
+}
+
+#[test]
+fn a_failed_read_keeps_the_games_before_it_and_the_inputs_after_it() {
+    let text = sample().repeat(3);
+    for bytes in [text.clone().into_bytes(), gzip(text.as_bytes())] {
+        let inputs = [Input::reader("a", bytes.chain(Broken)), Input::reader("b", &text.as_bytes()[..59])];
+        let mut seen = Vec::new();
+        let result: Result<(), ()> = Replayer::new().run(inputs, |report| {
+            match report.event {
+                Event::Finished(_) => seen.push(format!("{} {}", report.file, report.game)),
+                Event::Unreadable(error) => seen.push(error.to_string()),
+                _ => {}
+            }
+            Ok(())
+        });
+        assert_eq!((result, seen.join(", ").as_str()), (Ok(()), "a 1, a 2, unplugged, b 1"));
+    }
+}
+
+#[test]
+fn an_error_from_the_callback_stops_an_endless_input() {
+    let text = sample().repeat(2);
+    let endless = Input::reader("", text.as_bytes().chain(io::repeat(b'\n')));
+    let replayer = Replayer::new().threads(3.try_into().unwrap());
+    assert_eq!(replayer.run([endless], |report| Err(report.game)), Err(1));
+}
+
+#[test]
+fn parsing_keeps_the_games_that_replaying_would_play() {
+    let text = (sample() + &sample().replace('w', "x")).repeat(3000);
+    let games = Replayer::new().parse(Input::reader("", text.as_bytes())).unwrap();
+    let played: Vec<_> = games.into_iter().map(|game| game?.replay(Default::default())).collect();
+    assert_eq!(played, replay(text));
+}

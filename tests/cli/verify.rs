@@ -1,0 +1,81 @@
+use std::fs;
+
+use serde_json::json;
+use tilt2048_engine::{Format, Writer};
+
+use crate::{SAMPLE, finish, game, program, recordings, run, snapshot};
+
+/// Each step takes 100 ms, but every hundredth is unknown.
+pub(crate) fn timed_verse(moves: usize) -> String {
+    let (game, mut text) = (game(1, moves), String::new());
+    let mut writer = Writer::start(Format::Verse, game.start(), &mut text).unwrap();
+    game.steps()
+        .zip(1..)
+        .for_each(|(step, number)| writer.step(step, (number % 100 != 0).then_some(100), &mut text));
+    writer.finish(&mut text);
+    text
+}
+
+fn scripts() -> String {
+    let legal: String = [(1, 30), (2, 300), (3, 5000)]
+        .map(|(seed, moves)| game(seed, moves).to_text(Format::Script).unwrap())
+        .concat();
+    format!("{legal}8 4 4 2 0 2 2 0 0 0 0 0 0 0 0 0\nw 16 2\n{SAMPLE}{}", &SAMPLE[..46])
+}
+
+#[test]
+fn verdicts() {
+    snapshot("verify", &["verify", "verify --json"], scripts());
+}
+
+#[test]
+fn times() {
+    snapshot("verify_times", &["verify", "verify --json"], timed_verse(700));
+    let time = &run("verify --json", timed_verse(700)).records()[0]["time"];
+    assert_eq!((&time["total_ms"], &time["unknown_intervals"]), (&json!(69_300), &json!(7)));
+    for tile in time["tiles"].as_array().unwrap() {
+        let moves = tile["move"].as_u64().unwrap();
+        let largest =
+            |at| run(&format!("replay --json --at {at}"), timed_verse(700)).records()[0]["max_tile"].as_u64();
+        assert_eq!(
+            (largest(moves), largest(moves - 1).map(|half| 2 * half)),
+            (tile["tile"].as_u64(), tile["tile"].as_u64())
+        );
+        assert_eq!(tile["ms"], 100 * (moves - moves / 100));
+    }
+    assert_eq!(run("verify --json", recordings::tcg(&game(1, 55))).records()[0]["time"]["total_ms"], 35);
+}
+
+#[test]
+fn claims() {
+    let commands = ["verify --score 4", "verify --score 8", "verify --score 8 --json"];
+    snapshot("verify_claims", &commands, "2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2");
+}
+
+#[test]
+fn a_rigged_game_is_legal_with_a_warning() {
+    let only_fours = "4 4 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4";
+    snapshot("verify_rigged", &["verify", "verify --json"], only_fours);
+}
+
+#[test]
+fn stats() {
+    snapshot("stats", &["stats", "stats --json", "stats --lenient --json"], scripts());
+    snapshot("stats_of_nothing", &["stats", "stats --json"], "");
+}
+
+#[test]
+fn formats_mix_in_one_folder() {
+    let (folder, game) = (tempfile::tempdir().unwrap(), game(4, 200));
+    let [script, verse] = [Format::Script, Format::Verse].map(|format| game.to_text(format).unwrap());
+    for (text, name) in
+        [script, verse, recordings::verse_old(&game), recordings::tcg(&game)].iter().zip(["a", "b", "c", "d"])
+    {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let records = finish(program("verify --json").arg(folder.path())).records();
+    let formats: Vec<_> = records.iter().map(|record| record["format"].as_str().unwrap()).collect();
+    assert_eq!(formats, ["script", "verse", "verse-old", "tcg"]);
+    assert!(records.iter().all(|record| record["board"] == records[0]["board"] && record["moves"] == 200));
+    assert_eq!(finish(program("stats --json").arg(folder.path())).records()[0]["moves"], 800);
+}
