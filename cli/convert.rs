@@ -74,7 +74,10 @@ fn convert(
         }
         (Event::Stepped { step, millis, .. }, Some(draft)) => {
             let millis = millis.filter(|_| report.format == Format::Verse);
-            draft.writer.step(*step, millis, &mut draft.text);
+            draft
+                .writer
+                .step(*step, millis, &mut draft.text)
+                .expect("a step that was played is on the board");
             draft.spill_if_long()?;
         }
         (Event::Finished(_), _) => draft.take().map_or(Ok(()), |draft| draft.print(console))?,

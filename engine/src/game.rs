@@ -32,10 +32,7 @@ impl Game {
         let mut game = Self::starting_at(start.into());
         let cells = game.start.values().len();
         for (step, number) in steps.into_iter().zip(1..) {
-            if step.cell.number() > cells {
-                let expected = format_args!("a cell (1 to {cells})");
-                return Err(Error::unexpected(step.cell, expected).in_move(number));
-            }
+            step.cell.check(cells).map_err(|error| error.in_move(number))?;
             game.push(step);
         }
         Ok(game)

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::Direction;
+use crate::{Direction, Error};
 
 /// A place on a board, counted row by row from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,6 +20,15 @@ impl Cell {
     /// Its place in a board's values, counted from 0.
     pub const fn index(self) -> usize {
         self.0 as usize
+    }
+
+    /// Fails unless a board of so many cells has this one.
+    pub(crate) fn check(self, cells: usize) -> Result<(), Error> {
+        if self.index() < cells {
+            Ok(())
+        } else {
+            Err(Error::unexpected(self, format_args!("a cell (1 to {cells})")))
+        }
     }
 }
 

@@ -11,7 +11,7 @@ pub(crate) fn timed_verse(moves: usize) -> String {
     let mut writer = Writer::start(Format::Verse, game.start(), &mut text).unwrap();
     game.steps()
         .zip(1..)
-        .for_each(|(step, number)| writer.step(step, (number % 100 != 0).then_some(100), &mut text));
+        .for_each(|(step, number)| writer.step(step, (number % 100 != 0).then_some(100), &mut text).unwrap());
     writer.finish(&mut text);
     text
 }

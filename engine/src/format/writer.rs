@@ -5,12 +5,13 @@ use crate::{Cell, Direction, Error, ErrorKind, Game, Grid, Rules, Spawn, Step};
 
 /// Writes one game as `script` or `verse` a step at a time, so that a game of any length can be converted.
 ///
-/// It checks the start board only. Replay the steps under [`Writer::rules`] before you trust the text, or
+/// It does not play the game. Replay the steps under [`Writer::rules`] before you trust the text, or
 /// use [`Game::to_text`], which does.
 #[derive(Clone, Debug)]
 pub struct Writer {
     format: Format,
     cols: usize,
+    cells: usize,
     has_steps: bool,
 }
 
@@ -46,17 +47,20 @@ impl Writer {
             }
             Format::VerseOld | Format::Tcg => return refuse(format!("{format} can be read but not written")),
         }
-        Ok(Self { format, cols, has_steps: false })
+        Ok(Self { format, cols, cells: rows * cols, has_steps: false })
     }
 
-    /// Appends a step on a cell of the board. Only `verse` keeps the time, rounded down to its precision.
-    pub fn step(&mut self, step: Step, millis: Option<u64>, text: &mut String) {
+    /// Appends a step, unless its cell is off the board. Only `verse` keeps the time, rounded down to its
+    /// precision.
+    pub fn step(&mut self, step: Step, millis: Option<u64>, text: &mut String) -> Result<(), Error> {
+        step.cell.check(self.cells)?;
         match self.format {
             Format::Verse => verse::write_record(text, self.cols, step, millis),
             _ => write!(text, "{}{step}", if self.has_steps { " " } else { "" })
                 .expect("a String takes any text"),
         }
         self.has_steps = true;
+        Ok(())
     }
 
     /// Appends the end of the game.
@@ -73,7 +77,7 @@ impl Game {
         let mut text = String::new();
         let mut writer = Writer::start(format, self.start(), &mut text)?;
         self.replay(Writer::rules(format))?;
-        self.steps().for_each(|step| writer.step(step, None, &mut text));
+        self.steps().try_for_each(|step| writer.step(step, None, &mut text))?;
         writer.finish(&mut text);
         Ok(text)
     }

@@ -3,6 +3,8 @@
 mod lanes;
 mod player;
 mod rows;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use player::Player;
 

@@ -5,6 +5,8 @@ mod board_line;
 mod cut;
 mod lexer;
 mod scan;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod titles;
 
