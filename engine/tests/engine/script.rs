@@ -129,5 +129,6 @@ fn an_input_with_no_good_game_has_one_error() {
             "{text:?}: {games:?}"
         );
     }
+    assert!(replay("\nA title")[0].as_ref().unwrap_err().to_string().starts_with("2:1: found `A`"));
     assert!(replay(prose)[0].as_ref().unwrap_err().message().ends_with("script, verse, verse-old and tcg"));
 }

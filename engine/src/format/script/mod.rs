@@ -84,7 +84,9 @@ impl Script {
                 sink.end();
             }
             State::Lost { .. } => {}
-            State::Board if self.tiles.len() == 0 => sink.fail(no_game()),
+            State::Board if self.tiles.len() == 0 => {
+                sink.fail(self.titles.take().and_then(Titles::into_error).unwrap_or_else(no_game));
+            }
             State::Board | State::Cell(_) | State::Spawn(..) => {
                 let error =
                     Error::unexpected("the end of the input", self.expected()).at(self.after_last_token);

@@ -11,7 +11,8 @@ const MAX_NUMBERS: usize = 3;
 /// The titles so far. They get one warning, and only once a board follows: prose gets an error instead.
 #[derive(Default)]
 pub(super) struct Titles {
-    first: Option<Place>,
+    /// Why the first of them is no board.
+    first: Option<Error>,
     count: u64,
     /// The error of the present line, held until it is clear whether the line is a title.
     pending: Option<Error>,
@@ -53,7 +54,7 @@ impl Titles {
         match self.pending.take() {
             None => Verdict::Undecided,
             Some(error) if self.has_foreign_word && self.numbers <= MAX_NUMBERS => {
-                self.first = self.first.or(error.place().map(|place| Place { column: 1, ..place }));
+                self.first.get_or_insert(error);
                 self.count += 1;
                 Verdict::Title
             }
@@ -66,8 +67,13 @@ impl Titles {
             1 => "skipped a title line".into(),
             count => format!("skipped {count} title lines"),
         };
-        if let Some(place) = self.first {
-            sink.warn(message, place);
+        if let Some(place) = self.first.as_ref().and_then(Error::place) {
+            sink.warn(message, Place { column: 1, ..place });
         }
+    }
+
+    /// The error for a text that has nothing but titles, if it has any.
+    pub(super) fn into_error(self) -> Option<Error> {
+        self.first
     }
 }
