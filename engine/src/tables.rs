@@ -11,7 +11,7 @@ pub(crate) static TABLES: Lazy<Tables> = Lazy::new(Tables::build);
 /// The left table, the right table, and a quarter of each row's score, which is the same both ways.
 pub(crate) struct Tables(Box<[RowTable; 3]>);
 
-/// What a row that would make 65536 slides to. No row with a tile in it slides to nothing, so this cannot be mistaken for a result.
+/// What a row that would make 65536 slides to. No other row with a tile in it slides to nothing.
 pub(crate) const OVERFLOW: u16 = 0;
 
 pub(crate) fn unpack(row: u16) -> [u8; 4] {

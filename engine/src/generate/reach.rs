@@ -11,7 +11,7 @@ const SNAKE: [usize; 16] = [0, 1, 2, 3, 7, 6, 5, 4, 8, 9, 10, 11, 15, 14, 13, 12
 
 /// The boards kept for each tile sum, while all goes well.
 const WIDTH: usize = 4;
-/// Untidier boards are dropped. They would live on for thousands of moves, and hide where the search went wrong.
+/// Untidier boards are dropped: they would live on for thousands of moves, and hide the wrong turn.
 const MAX_STRAY_SUM: u64 = 32;
 /// The tile sums between two points that the search can go back to.
 const STAGE_SUMS: usize = 32;

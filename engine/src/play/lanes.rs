@@ -1,7 +1,7 @@
 //! Many games at once: a vector for each cell, and in it a byte lane for each game.
 //!
 //! Every lane turns its board until its own direction points left, and then all slide left together.
-//! Lanes know only ordinary steps. A game that has any other is given back unplayed.
+//! A game with a spawn on a taken cell, or with any illegal step, is given back unplayed.
 
 use std::cmp::Reverse;
 
