@@ -1,4 +1,6 @@
 //! Parsed games on one core: each back end, the plain board and the `tfe` crate, on the same games.
+//!
+//! `plain`, `tables` and `tfe` play one game at a time in both groups.
 
 use criterion::{Criterion, Throughput};
 use tilt2048_engine::{Backend, Board, Direction, Game, Outcome, Rules};
@@ -8,9 +10,6 @@ use crate::workload::{GAMES, Group, LONG_GAME, Workload};
 pub(crate) fn run(criterion: &mut Criterion) {
     compare(criterion, "one long game", &LONG_GAME, &[Backend::PLAIN, Backend::TABLES]);
     compare(criterion, "many games", &GAMES, &Backend::available());
-    let mut group = Group::new(criterion, "games one by one", Throughput::Elements(GAMES.moves()));
-    let one_by_one = || GAMES.games.iter().map(|game| game.replay(Rules::Strict).unwrap().score).sum();
-    group.check("tables", GAMES.score(), one_by_one);
 }
 
 fn compare(criterion: &mut Criterion, name: &str, workload: &Workload, backends: &[Backend]) {

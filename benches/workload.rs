@@ -30,7 +30,7 @@ pub(crate) static SHORT_GAMES: Lazy<Workload> = Lazy::new(|| {
     Workload::new(GAMES.games.iter().zip(0..).map(shorten).collect())
 });
 
-/// The longest game that stays within four bits a tile, as `tfe` must.
+/// A long game that stays within four bits a tile, as `tfe` must.
 pub(crate) static LONG_GAME: Lazy<Workload> =
     Lazy::new(|| Workload::new(vec![Generator::new(SEED).reach(32768).unwrap()]));
 
