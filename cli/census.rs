@@ -16,24 +16,21 @@ const OPENING: Group = Group::Class(Class::OpeningOnly);
 const OTHER: Group = Group::Class(Class::Other);
 const CLASSES: &[Group] = &[ALIGNED, ONE_OFF, OPENING, OTHER];
 
-/// Each group's masks, and whether each is the least of its symmetries.
-struct Tally(Vec<(Group, Vec<(Mask, bool)>)>);
+/// Each group's masks: all of them, then one of each family.
+struct Tally(Vec<(Group, [Vec<Mask>; 2])>);
 
 impl Tally {
     fn new() -> Self {
         let census = Census::take();
-        let members = |group| census.masks(group).map(|mask| (mask, mask == mask.canonical())).collect();
+        let members = |group| [census.masks(group).collect(), census.canonical_masks(group).collect()];
         Self(Group::ALL.iter().map(|&group| (group, members(group))).collect())
     }
 
     /// The masks of these groups: all or with so many tiles, and all or up to symmetry.
     fn count(&self, groups: &[Group], tiles: Option<u32>, up_to_symmetry: bool) -> usize {
-        let masks = self.0.iter().filter(|(group, _)| groups.contains(group)).flat_map(|(_, masks)| masks);
-        masks
-            .filter(|&&(mask, is_least)| {
-                tiles.is_none_or(|tiles| mask.tiles() == tiles) && (is_least || !up_to_symmetry)
-            })
-            .count()
+        let chosen = self.0.iter().filter(|(group, _)| groups.contains(group));
+        let masks = chosen.flat_map(|(_, [all, canonical])| if up_to_symmetry { canonical } else { all });
+        masks.filter(|mask| tiles.is_none_or(|tiles| mask.tiles() == tiles)).count()
     }
 
     fn counts(&self, tiles: Option<u32>, up_to_symmetry: bool) -> Object<String, usize> {

@@ -90,7 +90,7 @@ fn print_witness(mask: Mask, console: &mut Console) {
 }
 
 fn explain(mask: Mask, console: &mut Console) {
-    let Explanation { class, edges, odd_tiles, .. } = Explanation::of(mask);
+    let Explanation { class, edges, odd_tiles, reachable, .. } = Explanation::of(mask);
     writeln!(console, "mask {mask}\n");
     let symbol = |cell: Cell| match (odd_tiles.iter().any(|odd| odd.cell == cell), mask.contains(cell)) {
         (true, _) => "o",
@@ -110,10 +110,12 @@ fn explain(mask: Mask, console: &mut Console) {
     for odd in &odd_tiles {
         writeln!(console, "  without cell {}, it is packed against {}", odd.cell, edge_names(&odd.edges));
     }
-    match witness(mask) {
-        Ok(_) => writeln!(console, "reachable: `tilt2048 masks witness {mask}` prints a game that shows it"),
-        Err(NoWitness::NotLegal) => writeln!(console, "no game shows it"),
-        Err(reason) => writeln!(console, "no game shows it, as {reason}"),
+    if reachable {
+        writeln!(console, "reachable: `tilt2048 masks witness {mask}` prints a game that shows it");
+    } else if class == Class::Other {
+        writeln!(console, "no game shows it");
+    } else {
+        writeln!(console, "no game shows it, as {}", NoWitness::Unreachable);
     }
 }
 

@@ -27,13 +27,13 @@ const TURNED_TO: [i8; 16] = [12, 8, 4, 0, 13, 9, 5, 1, 14, 10, 6, 2, 15, 11, 7, 
 #[repr(align(64))]
 struct Lanes([u8; MAX_LANES]);
 
-type Tile = [Lanes; MAX_LANES];
+type Square = [Lanes; MAX_LANES];
 
 /// What the kernel works on for one round: as many steps in each lane as there are lanes.
 struct Round {
     cells: [Lanes; 16],
     /// A row of steps for each lane, padded with `NO_STEP`, and room to transpose them.
-    steps: [Tile; 2],
+    steps: [Square; 2],
     /// The 4s that each lane placed.
     fours: Lanes,
     /// Not 0 where some slide changed nothing.
@@ -165,12 +165,12 @@ impl Lanes {
     }
 }
 
-/// Turns a row of steps for each lane, in the first tile, into a row of lanes for each step.
+/// Turns a row of steps for each lane, in the first square, into a row of lanes for each step.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, tiles: &mut [Tile; 2]) -> &Tile {
+fn transpose<S: Simd>(simd: S, squares: &mut [Square; 2]) -> &Square {
     // A perfect shuffle rotates the bits of (row, column) by one; so many of them swap the two.
     let (width, half) = (S::i8s::LEN, S::i8s::LEN / 2);
-    let [from, to] = tiles;
+    let [from, to] = squares;
     let (mut from, mut to) = (from, to);
     for _ in 0..width.ilog2() {
         for row in 0..half {
