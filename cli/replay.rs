@@ -109,3 +109,19 @@ fn push_line(out: &mut Vec<u8>, board: &Grid) {
     out.pop();
     out.push(b'\n');
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pushed_line_is_the_displayed_board() {
+        let values: Vec<u64> = (0..64).map(|cell| (1 << (cell % 49)) & !1).collect();
+        for (rows, cols) in [(8, 8), (4, 4), (2, 3), (1, 1)] {
+            let board = Grid::from_values(rows, cols, &values[..rows * cols]).unwrap();
+            let mut out = b"before ".to_vec();
+            push_line(&mut out, &board);
+            assert_eq!(String::from_utf8(out).unwrap(), format!("before {board}\n"));
+        }
+    }
+}
