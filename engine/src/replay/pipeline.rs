@@ -17,7 +17,7 @@ use super::{
     worker::{Share, Worker},
 };
 
-/// Past this, the stitcher is the limit. With `share_bytes`, it keeps the memory under 128 MiB.
+/// With `share_bytes`, this keeps the memory under 128 MiB.
 const MAX_THREADS: usize = 8;
 
 /// How many finished shares may wait for their turn, beyond one for each thread.
