@@ -5,9 +5,9 @@ use tilt2048_engine::Mask;
 use tilt2048_enumerate::{Census, Class, Group};
 
 use crate::{
-    console::Console,
     json::{self, Object},
     numbers::Thousands,
+    page::Page,
 };
 
 const ALIGNED: Group = Group::Class(Class::EdgeAligned);
@@ -57,7 +57,7 @@ struct TileRecord {
     legal_up_to_symmetry: usize,
 }
 
-pub(crate) fn print_json(console: &mut Console) {
+pub(crate) fn print_json(page: &mut Page) {
     let tally = Tally::new();
     let by_tiles = (0..=16).map(|tiles| TileRecord {
         tiles,
@@ -66,12 +66,12 @@ pub(crate) fn print_json(console: &mut Console) {
     });
     let by_tiles = by_tiles.collect();
     json::print(
-        console,
+        page,
         &Record { counts: tally.counts(None, false), up_to_symmetry: tally.counts(None, true), by_tiles },
     );
 }
 
-pub(crate) fn print_table(console: &mut Console) {
+pub(crate) fn print_table(page: &mut Page) {
     let tally = Tally::new();
     let rows: [(&str, &[Group]); 9] = [
         ("edge-aligned", &[ALIGNED]),
@@ -84,22 +84,22 @@ pub(crate) fn print_table(console: &mut Console) {
         ("other", &[OTHER]),
         ("total", CLASSES),
     ];
-    writeln!(console, "{:<14} {:>7} {:>15}", "class", "masks", "up to symmetry");
+    writeln!(page, "{:<14} {:>7} {:>15}", "class", "masks", "up to symmetry");
     for (label, groups) in rows {
         let [masks, families] = [false, true].map(|symmetry| Thousands(tally.count(groups, None, symmetry)));
-        writeln!(console, "{label:<14} {masks:>7} {families:>15}");
+        writeln!(page, "{label:<14} {masks:>7} {families:>15}");
     }
 
     let columns = [ALIGNED, ONE_OFF, OPENING, OTHER, Group::Legal, Group::Unreachable];
     let width = |group: Group| group.name().len().max(6) + 2;
-    write!(console, "\ntiles");
-    columns.into_iter().for_each(|group| write!(console, "{group:>0$}", width(group)));
-    writeln!(console, "  legal up to symmetry");
+    write!(page, "\ntiles");
+    columns.into_iter().for_each(|group| write!(page, "{group:>0$}", width(group)));
+    writeln!(page, "  legal up to symmetry");
     for tiles in 0..=16 {
-        write!(console, "{tiles:>5}");
+        write!(page, "{tiles:>5}");
         for group in columns {
-            write!(console, "{:>1$}", Thousands(tally.count(&[group], Some(tiles), false)), width(group));
+            write!(page, "{:>1$}", Thousands(tally.count(&[group], Some(tiles), false)), width(group));
         }
-        writeln!(console, "{:>22}", Thousands(tally.count(&[Group::Legal], Some(tiles), true)));
+        writeln!(page, "{:>22}", Thousands(tally.count(&[Group::Legal], Some(tiles), true)));
     }
 }

@@ -4,11 +4,12 @@ use std::{
     num::NonZeroUsize,
 };
 
-use tilt2048_engine::{Event, Format, Report, Writer};
+use tilt2048_engine::{ErrorKind, Event, Format, Report};
 
 use crate::{
-    console::{Console, escaped},
+    console::Console,
     inputs::{self, Inputs},
+    page::Page,
 };
 
 /// More of one game than this waits in a temporary file.
@@ -30,11 +31,15 @@ enum Target {
     Verse,
 }
 
-/// A game in the new format. Nothing of it is printed until all of it is known to be good.
-struct Draft {
-    writer: Writer,
-    spilled: Option<File>,
-    text: String,
+/// The text of the games that reach past either end of a batch. Nothing of a game is printed until all of it is
+/// known to be good.
+#[derive(Default)]
+struct Edges {
+    /// The end of a game from an earlier batch, and whether that game was good.
+    first: Option<(Vec<u8>, bool)>,
+    has_started_game: bool,
+    /// The present game's text so far.
+    last: Vec<u8>,
 }
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
@@ -42,71 +47,78 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         Target::Script => Format::Script,
         Target::Verse => Format::Verse,
     };
-    let replayer = args.inputs.replayer(threads).rules(Writer::rules(format)).traced(true);
-    let mut draft = None;
-    args.inputs.run(&replayer, console, |report, console| {
-        if let Err(error) = convert(report, format, &mut draft, console) {
-            draft = None;
-            console.trouble(
-                escaped(report.file),
-                format_args!("game {}: a temporary file failed: {error}", report.game),
-            );
+    let replayer = args.inputs.replayer(threads).converting_to(format);
+    let mut draft = Draft::default();
+    let deliver = |edges: Edges, console: &mut Console| {
+        if let Some((text, is_good)) = edges.first {
+            let whole = std::mem::take(&mut draft);
+            if is_good && let Err(error) = whole.print(&text, console) {
+                console.trouble(
+                    "tilt2048",
+                    format_args!("a long game is lost, as a temporary file failed: {error}"),
+                );
+            }
         }
-    });
+        draft.add(&edges.last);
+    };
+    args.inputs.run(&replayer, console, |report, edges, page| convert(report, format, edges, page), deliver);
 }
 
-fn convert(
-    report: &Report<'_>,
-    format: Format,
-    draft: &mut Option<Draft>,
-    console: &mut Console,
-) -> io::Result<()> {
-    match (&report.event, &mut *draft) {
-        (Event::Started { board, place, .. }, _) => {
-            let mut text = String::new();
-            *draft = match Writer::start(format, board, &mut text) {
-                Ok(writer) => Some(Draft { writer, spilled: None, text }),
-                Err(refusal) => {
-                    console.reject(inputs::source(report, Some(*place)), inputs::describe(report, &refusal));
-                    None
-                }
-            };
+fn convert(report: &Report<'_>, format: Format, edges: &mut Edges, page: &mut Page) {
+    report.write(format, &mut edges.last);
+    let is_good = match &report.event {
+        Event::Started { .. } => return edges.has_started_game = true,
+        Event::Finished(_) => true,
+        Event::Failed(error) if error.kind() == ErrorKind::Unsupported => {
+            inputs::reject(report, error, page);
+            false
         }
-        (Event::Stepped { step, millis, .. }, Some(draft)) => {
-            let millis = millis.filter(|_| report.format == Format::Verse);
-            draft
-                .writer
-                .step(*step, millis, &mut draft.text)
-                .expect("a step that was played is on the board");
-            draft.spill_if_long()?;
+        Event::Failed(error) => {
+            inputs::reject_strictly(
+                report,
+                error,
+                &format!("{format} cannot hold a lenient-only step"),
+                page,
+            );
+            false
         }
-        (Event::Finished(_), _) => draft.take().map_or(Ok(()), |draft| draft.print(console))?,
-        (Event::Failed(error), _) => {
-            *draft = None;
-            inputs::reject_strictly(report, error, "verse cannot hold a lenient-only step", console);
-        }
-        _ => {}
+        Event::Unreadable(_) => false,
+        _ => return,
+    };
+    if !edges.has_started_game && edges.first.is_none() {
+        edges.first = Some((std::mem::take(&mut edges.last), is_good));
+    } else if is_good {
+        page.out.extend_from_slice(&edges.last);
     }
-    Ok(())
+    edges.last.clear();
+}
+
+/// The start of a game that has not ended yet.
+#[derive(Default)]
+struct Draft {
+    spilled: Option<io::Result<File>>,
+    text: Vec<u8>,
 }
 
 impl Draft {
-    fn spill_if_long(&mut self) -> io::Result<()> {
+    fn add(&mut self, text: &[u8]) {
+        self.text.extend_from_slice(text);
         if self.text.len() >= MAX_HELD_BYTES {
-            let file = self.spilled.take().map_or_else(tempfile::tempfile, Ok)?;
-            self.spilled.insert(file).write_all(self.text.as_bytes())?;
+            let file = self.spilled.take().unwrap_or_else(tempfile::tempfile);
+            self.spilled = Some(file.and_then(|mut file| file.write_all(&self.text).map(|()| file)));
             self.text.clear();
         }
-        Ok(())
     }
 
-    fn print(mut self, console: &mut Console) -> io::Result<()> {
-        if let Some(mut file) = self.spilled {
+    fn print(self, end: &[u8], console: &mut Console) -> io::Result<()> {
+        if let Some(mut file) = self.spilled.transpose()? {
             file.rewind()?;
-            while (&file).take(MAX_HELD_BYTES as u64).read_to_end(console.out())? > 0 {}
+            while (&file).take(1 << 20).read_to_end(&mut console.out)? > 0 {
+                console.flush();
+            }
         }
-        self.writer.finish(&mut self.text);
-        console.out().extend_from_slice(self.text.as_bytes());
+        console.out.extend_from_slice(&self.text);
+        console.out.extend_from_slice(end);
         Ok(())
     }
 }

@@ -37,6 +37,7 @@ fn play(generator: Generator, games: u64, console: &mut Console) {
         let scripts: Vec<String> =
             round.clone().into_par_iter().map(|index| script(&generator.game(index))).collect();
         scripts.iter().for_each(|script| write!(console, "{script}"));
+        console.flush();
         if let Some(bar) =
             console.bar(|| (Some(games), "{wide_bar} {human_pos} of {human_len} games, {eta} left"))
         {

@@ -1,10 +1,19 @@
 //! What the commands that read games share: their arguments, and their messages.
 
-use std::{convert::Infallible, io, num::NonZeroUsize, path::PathBuf};
+use std::{
+    convert::Infallible,
+    fmt::{self, Display},
+    num::NonZeroUsize,
+    path::PathBuf,
+    sync::{Mutex, PoisonError},
+};
 
-use tilt2048_engine::{Backend, Error, ErrorKind, Event, Format, Input, Place, Replayer, Report};
+use tilt2048_engine::{Backend, Batch, Error, ErrorKind, Event, Format, Input, Place, Replayer, Report};
 
-use crate::console::{Console, escaped};
+use crate::{
+    console::Console,
+    page::{Page, escaped},
+};
 
 const STDIN: &str = "-";
 
@@ -30,31 +39,61 @@ impl Inputs {
 
     fn open(&self) -> impl Iterator<Item = Input<'static>> {
         let open = |path: &PathBuf| {
-            if path == STDIN { Input::reader(STDIN, io::stdin()) } else { Input::path(path) }
+            if path == STDIN { Input::stdin() } else { Input::path(path) }
         };
         self.paths.iter().map(open)
     }
 
-    /// Shows warnings, I/O failures and progress, and passes on what concerns a game.
-    pub(crate) fn run(
+    /// Shows warnings, I/O failures and progress.
+    ///
+    /// Any thread has `digest` take each report of a batch into a page and a `T`. Then, in order and on this
+    /// thread, `deliver` gets that `T` and the page is printed.
+    pub(crate) fn run<T: Default + Send>(
         &self,
         replayer: &Replayer,
         console: &mut Console,
-        mut on_game: impl FnMut(&Report<'_>, &mut Console),
+        digest: impl Fn(&Report<'_>, &mut T, &mut Page) + Sync,
+        mut deliver: impl FnMut(T, &mut Console),
     ) {
-        let Ok(()) = replayer.run(self.open(), |report| {
-            match &report.event {
-                Event::Warning { message, place, .. } => console.warn(source(&report, Some(*place)), message),
-                Event::Unreadable(error) => console.trouble(escaped(report.file), error),
-                Event::Progress(bytes) => self.show_progress(*bytes, console),
-                _ => on_game(&report, console),
-            }
+        // Pages are used again, since fresh memory costs more than the text that goes in it.
+        let (destination, spare_pages) = (console.destination, Mutex::new(Vec::new()));
+        let spare_pages = || spare_pages.lock().unwrap_or_else(PoisonError::into_inner);
+        let digest = |batch: Batch| {
+            let mut page = spare_pages().pop().unwrap_or(Page { destination, ..Page::default() });
+            let (mut digested, mut progress) = (T::default(), None);
+            batch.for_each(|report| {
+                match &report.event {
+                    Event::Warning { message, place, .. } => {
+                        page.warn(source(&report, Some(*place)), message)
+                    }
+                    Event::Unreadable(error) => page.trouble(escaped(report.file), error),
+                    Event::Progress(bytes) => progress = Some(*bytes),
+                    _ => {}
+                }
+                digest(&report, &mut digested, &mut page);
+            });
+            (digested, page, progress)
+        };
+        let Ok(()) = replayer.run_in_batches(self.open(), digest, |(digested, mut page, progress)| {
+            deliver(digested, console);
+            console.print(&mut page);
+            spare_pages().push(page);
+            progress.into_iter().for_each(|bytes| self.show_progress(bytes, console));
             Ok::<(), Infallible>(())
         });
     }
 
+    /// The same, for a command that only prints.
+    pub(crate) fn print(
+        &self,
+        replayer: &Replayer,
+        console: &mut Console,
+        print: impl Fn(&Report<'_>, &mut Page) + Sync,
+    ) {
+        self.run(replayer, console, |report, (), page| print(report, page), |(), _| {});
+    }
+
     fn show_progress(&self, bytes: u64, console: &mut Console) {
-        console.flush();
         let describe = || match self.open().map(|input| input.size()).sum() {
             Some(size) => (Some(size), "{wide_bar} {bytes} of {total_bytes}, {eta} left"),
             None => (None, "{spinner} {bytes} read, {elapsed}"),
@@ -66,26 +105,31 @@ impl Inputs {
 }
 
 /// `FILE:LINE:COLUMN`, or `FILE` if the place is unknown.
-pub(crate) fn source(report: &Report<'_>, place: Option<Place>) -> String {
+pub(crate) fn source(report: &Report<'_>, place: Option<Place>) -> impl Display {
     let name = escaped(report.file);
-    place.map_or_else(|| name.to_string(), |place| format!("{name}:{place}"))
+    fmt::from_fn(move |f| match place {
+        Some(place) => write!(f, "{name}:{place}"),
+        None => f.write_str(&name),
+    })
 }
 
 /// `game N, move M: MESSAGE`.
-pub(crate) fn describe(report: &Report<'_>, error: &Error) -> String {
-    let step = error.move_number().map_or_else(String::new, |number| format!(", move {number}"));
-    format!("game {}{step}: {}", report.game, error.message())
+pub(crate) fn describe(report: &Report<'_>, error: &Error) -> impl Display {
+    fmt::from_fn(|f| match error.move_number() {
+        Some(number) => write!(f, "game {}, move {number}: {}", report.game, error.message()),
+        None => write!(f, "game {}: {}", report.game, error.message()),
+    })
 }
 
-pub(crate) fn reject(report: &Report<'_>, error: &Error, console: &mut Console) {
-    console.reject(source(report, error.place()), describe(report, error));
+pub(crate) fn reject(report: &Report<'_>, error: &Error, page: &mut Page) {
+    page.reject(source(report, error.place()), describe(report, error));
 }
 
 /// The same, with a remark if the step is one that lenient rules would accept.
-pub(crate) fn reject_strictly(report: &Report<'_>, error: &Error, remark: &str, console: &mut Console) {
+pub(crate) fn reject_strictly(report: &Report<'_>, error: &Error, remark: &str, page: &mut Page) {
     if report.format == Format::Script && error.kind() != ErrorKind::Syntax {
-        console.reject(source(report, error.place()), format_args!("{}; {remark}", describe(report, error)));
+        page.reject(source(report, error.place()), format_args!("{}; {remark}", describe(report, error)));
     } else {
-        reject(report, error, console);
+        reject(report, error, page);
     }
 }

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use tilt2048_engine::{Error, Grid, Outcome, Report};
 
-use crate::console::{Console, is_unsafe_to_show};
+use crate::page::{Page, is_unsafe_to_show};
 
-pub(crate) fn print(console: &mut Console, record: &impl Serialize) {
-    let out = console.out();
+pub(crate) fn print(page: &mut Page, record: &impl Serialize) {
+    let out = &mut page.out;
     let serializer = &mut serde_json::Serializer::with_formatter(&mut *out, TerminalSafe);
     record.serialize(serializer).expect("a record has only text for keys, and a Vec takes any bytes");
     out.push(b'\n');
@@ -71,12 +71,7 @@ struct GoodGame<'a, More> {
 }
 
 /// A good game's record, with the fields of `more` at its end.
-pub(crate) fn print_outcome(
-    console: &mut Console,
-    report: &Report<'_>,
-    outcome: &Outcome,
-    more: impl Serialize,
-) {
+pub(crate) fn print_outcome(page: &mut Page, report: &Report<'_>, outcome: &Outcome, more: impl Serialize) {
     let Outcome { ref board, moves, score, .. } = *outcome;
     let (max_tile, over) = (board.max_tile(), board.is_over());
     let record = GoodGame {
@@ -89,7 +84,7 @@ pub(crate) fn print_outcome(
         over,
         more,
     };
-    print(console, &record);
+    print(page, &record);
 }
 
 #[derive(Serialize)]
@@ -111,7 +106,7 @@ struct Fault<'a> {
     board: Option<Board<'a>>,
 }
 
-pub(crate) fn print_error(console: &mut Console, report: &Report<'_>, error: &Error) {
+pub(crate) fn print_error(page: &mut Page, report: &Report<'_>, error: &Error) {
     let error = Fault {
         kind: error.kind().name(),
         move_number: error.move_number(),
@@ -120,5 +115,5 @@ pub(crate) fn print_error(console: &mut Console, report: &Report<'_>, error: &Er
         column: error.place().map(|place| place.column),
         board: error.board().map(Board::from),
     };
-    print(console, &BadGame { file: report.file, game: report.game, error });
+    print(page, &BadGame { file: report.file, game: report.game, error });
 }

@@ -9,6 +9,7 @@ mod inputs;
 mod json;
 mod masks;
 mod numbers;
+mod page;
 mod replay;
 mod states;
 mod stats;
@@ -34,9 +35,13 @@ Exit status: 0 all is well; 1 a game was malformed or illegal, or a claim was fa
 struct Args {
     #[command(subcommand)]
     command: Command,
-    /// Use at most N threads; the output is the same for any N [default: one for each core]
-    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    /// Use at most N threads; the output is the same for any N [default: the number of cores]
+    #[arg(long, global = true, value_name = "N", value_parser = threads, display_order = 100)]
     threads: Option<NonZeroUsize>,
+}
+
+fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a whole number of threads, at least 1")
 }
 
 #[derive(Subcommand)]
@@ -59,6 +64,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let Args { command, threads } = Args::parse();
+    // Once glibc has seen so large a block freed, it keeps smaller ones and need not fault their pages in again.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
     let console = &mut Console::new();
     match command {
         Command::Replay(args) => replay::run(&args, threads, console),
@@ -72,13 +79,17 @@ fn main() -> ExitCode {
     console.finish()
 }
 
-/// Sizes rayon's global pool, then runs a command that uses it.
-fn on_pool(threads: Option<NonZeroUsize>, console: &mut Console, command: impl FnOnce(&mut Console)) {
+/// Runs a command on a rayon pool: of this thread alone, if the system will start no other.
+fn on_pool(threads: Option<NonZeroUsize>, console: &mut Console, command: impl FnOnce(&mut Console) + Send) {
     const MAX_THREADS_PER_CORE: usize = 4;
     let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let threads = threads.map_or(cores, NonZeroUsize::get).min(MAX_THREADS_PER_CORE * cores);
-    match rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global() {
-        Ok(()) => command(console),
-        Err(error) => console.trouble("tilt2048", format_args!("cannot start {threads} threads: {error}")),
+    let pool = || rayon::ThreadPoolBuilder::new();
+    let others = (threads > 1).then(|| pool().num_threads(threads).build().ok()).flatten();
+    match others.map_or_else(|| pool().num_threads(1).use_current_thread().build(), Ok) {
+        Ok(pool) => pool.install(|| command(console)),
+        Err(error) => {
+            console.trouble("tilt2048", format_args!("cannot set up a pool of one thread: {error}"))
+        }
     }
 }

@@ -7,8 +7,8 @@ use tilt2048_enumerate::{Census, Class, Explanation, Group, NoWitness, witness};
 use crate::{
     atlas::Atlas,
     census,
-    console::{Console, escaped},
     generate::script,
+    page::{Page, escaped},
 };
 
 const MASK_HELP: &str = "0x023f, 023f, or 16 binary digits with optional spaces; bit 15 is the top left cell";
@@ -51,54 +51,54 @@ enum Command {
     },
 }
 
-pub(crate) fn run(args: &Args, console: &mut Console) {
+pub(crate) fn run(args: &Args, page: &mut Page) {
     match &args.command {
-        None if args.json => census::print_json(console),
-        None => census::print_table(console),
-        Some(_) if args.json => console.trouble("--json", "only the census has a JSON form"),
+        None if args.json => census::print_json(page),
+        None => census::print_table(page),
+        Some(_) if args.json => page.trouble("--json", "only the census has a JSON form"),
         Some(Command::List { class }) => {
-            Census::take().masks(*class).for_each(|mask| writeln!(console, "{mask}"))
+            Census::take().masks(*class).for_each(|mask| writeln!(page, "{mask}"))
         }
-        Some(Command::Explain { mask }) => with_mask(mask, console, explain),
+        Some(Command::Explain { mask }) => with_mask(mask, page, explain),
         Some(Command::Witness { all: true, .. }) => {
-            Census::take().masks(Group::Reachable).for_each(|mask| print_witness(mask, console));
+            Census::take().masks(Group::Reachable).for_each(|mask| print_witness(mask, page));
         }
-        Some(Command::Witness { mask, .. }) => with_mask(mask, console, print_witness),
-        Some(Command::Atlas { file }) if file == "-" => write!(console, "{}", Atlas::new()),
+        Some(Command::Witness { mask, .. }) => with_mask(mask, page, print_witness),
+        Some(Command::Atlas { file }) if file == "-" => write!(page, "{}", Atlas::new()),
         Some(Command::Atlas { file }) => {
             if let Err(error) = fs::write(file, Atlas::new().to_string()) {
-                console.trouble(escaped(&file.to_string_lossy()), error);
+                page.trouble(escaped(&file.to_string_lossy()), error);
             }
         }
     }
 }
 
 /// A binary mask typed without quotes arrives as several words.
-fn with_mask(words: &[String], console: &mut Console, command: fn(Mask, &mut Console)) {
+fn with_mask(words: &[String], page: &mut Page, command: fn(Mask, &mut Page)) {
     match words.join(" ").parse() {
-        Ok(mask) => command(mask, console),
-        Err(error) => console.trouble("MASK", error),
+        Ok(mask) => command(mask, page),
+        Err(error) => page.trouble("MASK", error),
     }
 }
 
-fn print_witness(mask: Mask, console: &mut Console) {
+fn print_witness(mask: Mask, page: &mut Page) {
     let when = if mask.tiles() == 1 { ", before the last spawn" } else { "" };
     match witness(mask) {
-        Ok(game) => write!(console, "# mask {mask}{when}\n{}", script(&game)),
-        Err(reason) => console.reject(mask, format_args!("no game shows this mask, as {reason}")),
+        Ok(game) => write!(page, "# mask {mask}{when}\n{}", script(&game)),
+        Err(reason) => page.reject(mask, format_args!("no game shows this mask, as {reason}")),
     }
 }
 
-fn explain(mask: Mask, console: &mut Console) {
+fn explain(mask: Mask, page: &mut Page) {
     let Explanation { class, edges, odd_tiles, reachable, .. } = Explanation::of(mask);
-    writeln!(console, "mask {mask}\n");
+    writeln!(page, "mask {mask}\n");
     let symbol = |cell: Cell| match (odd_tiles.iter().any(|odd| odd.cell == cell), mask.contains(cell)) {
         (true, _) => "o",
         (false, true) => "#",
         (false, false) => ".",
     };
     let symbols: Vec<&str> = Board::EMPTY.free_cells().map(symbol).collect();
-    symbols.chunks(4).for_each(|row| writeln!(console, "  {}", row.join(" ")));
+    symbols.chunks(4).for_each(|row| writeln!(page, "  {}", row.join(" ")));
     let reason = match class {
         Class::EdgeAligned => format!("every line is packed against {}", edge_names(&edges)),
         Class::OneOff => "it is packed against an edge but for one odd tile (o)".into(),
@@ -106,16 +106,16 @@ fn explain(mask: Mask, console: &mut Console) {
         Class::Other if mask.tiles() == 0 => "there is no tile".into(),
         Class::Other => "it is packed against no edge, with or without any one tile".into(),
     };
-    writeln!(console, "\n{class}: {reason}");
+    writeln!(page, "\n{class}: {reason}");
     for odd in &odd_tiles {
-        writeln!(console, "  without cell {}, it is packed against {}", odd.cell, edge_names(&odd.edges));
+        writeln!(page, "  without cell {}, it is packed against {}", odd.cell, edge_names(&odd.edges));
     }
     if reachable {
-        writeln!(console, "reachable: `tilt2048 masks witness {mask}` prints a game that shows it");
+        writeln!(page, "reachable: `tilt2048 masks witness {mask}` prints a game that shows it");
     } else if class == Class::Other {
-        writeln!(console, "no game shows it");
+        writeln!(page, "no game shows it");
     } else {
-        writeln!(console, "no game shows it, as {}", NoWitness::Unreachable);
+        writeln!(page, "no game shows it, as {}", NoWitness::Unreachable);
     }
 }
 

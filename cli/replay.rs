@@ -1,13 +1,14 @@
-use std::num::NonZeroUsize;
+use std::{array, num::NonZeroUsize};
 
 use once_cell::sync::Lazy;
 use serde::Serialize;
 use tilt2048_engine::{Event, Grid, Outcome, Report, Step};
 
 use crate::{
-    console::{Console, escaped},
+    console::Console,
     inputs::{self, Inputs},
     json,
+    page::{Page, escaped},
 };
 
 const EXAMPLE: &str = "\
@@ -43,68 +44,87 @@ struct Traced {
 }
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
-    let replayer = args.inputs.replayer(threads).traced(args.trace).stop_after(args.at.unwrap_or(u64::MAX));
-    args.inputs.run(&replayer, console, |report, console| match &report.event {
-        Event::Stepped { step, outcome, .. } => args.show(report, outcome, Some(*step), console),
+    let replayer = args.inputs.replayer(threads).passages(args.trace).stop_after(args.at.unwrap_or(u64::MAX));
+    args.inputs.print(&replayer, console, |report, page| match &report.event {
+        Event::Passage(passage) => {
+            passage.moves().for_each(|played| args.show(report, &played.outcome, played.step, page));
+        }
         Event::Finished(outcome) => {
             if !args.trace || outcome.moves == 0 {
-                args.show(report, outcome, None, console);
+                args.show(report, outcome, None, page);
             }
             if let Some(at) = args.at.filter(|&at| outcome.moves < at) {
                 let message = format_args!(
                     "game {} ends after {} of the {at} steps asked for",
                     report.game, outcome.moves
                 );
-                console.warn(escaped(report.file), message);
+                page.warn(escaped(report.file), message);
             }
         }
         Event::Failed(error) => {
             if args.json {
-                json::print_error(console, report, error);
+                json::print_error(page, report, error);
             }
-            inputs::reject(report, error, console);
+            inputs::reject(report, error, page);
         }
         _ => {}
     });
 }
 
 impl Args {
-    #[inline]
-    fn show(&self, report: &Report<'_>, outcome: &Outcome, step: Option<Step>, console: &mut Console) {
+    #[inline(always)]
+    fn show(&self, report: &Report<'_>, outcome: &Outcome, step: Option<Step>, page: &mut Page) {
         if self.json {
-            json::print_outcome(console, report, outcome, Traced { step: step.map(|step| step.to_string()) });
+            json::print_outcome(page, report, outcome, Traced { step: step.map(|step| step.to_string()) });
         } else if self.grid {
             let Outcome { board, moves, score, .. } = outcome;
             let step = step.map_or_else(String::new, |step| format!(" ({step})"));
             writeln!(
-                console,
+                page,
                 "{} game {}, move {moves}{step}, score {score}\n{board:#}\n",
                 escaped(report.file),
                 report.game
             );
         } else {
-            push_line(console.out(), &outcome.board);
+            push_line(&mut page.out, &outcome.board);
         }
     }
 }
 
-/// Each tile's digits and a space, then padding, and their length; by exponent, with 0 for the empty cell.
-static TILE_TEXTS: Lazy<[([u8; 24], usize); 64]> = Lazy::new(|| {
-    std::array::from_fn(|exponent| {
-        let (text, mut padded) = (format!("{} ", (1_u64 << exponent) & !1), [0; _]);
-        padded[..text.len()].copy_from_slice(text.as_bytes());
-        (padded, text.len())
-    })
-});
-
 /// The same as displaying the board, which would take longer than playing a short game.
+#[inline(always)]
 fn push_line(out: &mut Vec<u8>, board: &Grid) {
-    let texts = &*TILE_TEXTS;
+    /// For each two exponents below 18: their tiles, each with a space after it, and in the last byte their length.
+    static PAIRS: Lazy<[[[u8; 16]; 18]; 18]> = Lazy::new(|| {
+        let tile = |exponent: usize| (1_u64 << exponent) & !1;
+        array::from_fn(|first| {
+            array::from_fn(|second| {
+                let text = format!("{} {} ", tile(first), tile(second));
+                array::from_fn(|index| *text.as_bytes().get(index).unwrap_or(&(text.len() as u8)))
+            })
+        })
+    });
+    match <&[u8; 16]>::try_from(board.exponents()) {
+        Ok(exponents) if exponents.iter().fold(0, |max, &tile| tile.max(max)) < 18 => {
+            let (pairs, start) = (&*PAIRS, out.len());
+            out.extend_from_slice(&[0; 8 * 16 + 16]);
+            let (line, mut end) = (&mut out[start..][..8 * 16 + 16], 0);
+            for &[first, second] in exponents.as_chunks().0 {
+                let text = &pairs[usize::from(first)][usize::from(second)];
+                line[end % 128..][..16].copy_from_slice(text);
+                end += usize::from(text[15]);
+            }
+            line[end - 1] = b'\n';
+            out.truncate(start + end);
+        }
+        _ => push_any_line(out, board),
+    }
+}
+
+fn push_any_line(out: &mut Vec<u8>, board: &Grid) {
     for value in board.values() {
-        let (padded, length) = &texts[value.trailing_zeros() as usize % 64];
-        let end = out.len() + length;
-        out.extend_from_slice(padded);
-        out.truncate(end);
+        out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+        out.push(b' ');
     }
     out.pop();
     out.push(b'\n');

@@ -1,13 +1,14 @@
 use std::num::NonZeroUsize;
 
 use serde::Serialize;
-use tilt2048_engine::{Event, Outcome, Rules};
+use tilt2048_engine::{Event, Outcome, Report, Rules};
 
 use crate::{
     console::Console,
     inputs::{self, Inputs},
     json::{self, Object},
     numbers::{Thousands, per_mille},
+    page::Page,
 };
 
 const BAR_WIDTH: u64 = 40;
@@ -50,16 +51,16 @@ struct Record {
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let rules = if args.lenient { Rules::Lenient } else { Rules::Strict };
     let mut totals = Totals::default();
-    args.inputs.run(&args.inputs.replayer(threads).rules(rules), console, |report, console| {
-        match &report.event {
-            Event::Finished(outcome) => totals.add(outcome),
-            Event::Failed(error) => {
-                totals.failed += 1;
-                inputs::reject_strictly(report, error, "--lenient accepts this step", console);
-            }
-            _ => {}
+    let digest = |report: &Report<'_>, totals: &mut Totals, page: &mut Page| match &report.event {
+        Event::Finished(outcome) => totals.add(outcome),
+        Event::Failed(error) => {
+            totals.failed += 1;
+            inputs::reject_strictly(report, error, "--lenient accepts this step", page);
         }
-    });
+        _ => {}
+    };
+    args.inputs
+        .run(&args.inputs.replayer(threads).rules(rules), console, digest, |more, _| totals.merge(more));
     if args.json { json::print(console, &totals.record()) } else { print_table(&totals.record(), console) }
 }
 
@@ -72,6 +73,16 @@ impl Totals {
         let tiles = outcome.board.max_tile().checked_ilog2().unwrap_or(0) as usize;
         self.reached.resize(self.reached.len().max(tiles), 0);
         self.reached[..tiles].iter_mut().for_each(|games| *games += 1);
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.good += other.good;
+        self.failed += other.failed;
+        self.moves += other.moves;
+        self.score += other.score;
+        self.max_score = self.max_score.max(other.max_score);
+        self.reached.resize(self.reached.len().max(other.reached.len()), 0);
+        self.reached.iter_mut().zip(other.reached).for_each(|(games, more)| *games += more);
     }
 
     fn record(&self) -> Record {

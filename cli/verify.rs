@@ -4,10 +4,11 @@ use serde::Serialize;
 use tilt2048_engine::{Elapsed, Error, ErrorKind, Event, Outcome, Report, Rules, Timing};
 
 use crate::{
-    console::{BAD, Console, GOOD, escaped},
+    console::Console,
     inputs::{self, Inputs},
     json,
     numbers::{Counted, per_mille},
+    page::{BAD, GOOD, Page, escaped},
 };
 
 #[derive(clap::Args)]
@@ -25,15 +26,15 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let replayer = args.inputs.replayer(threads).rules(Rules::Strict).timed(true);
-    args.inputs.run(&replayer, console, |report, console| match &report.event {
-        Event::Finished(outcome) => legal(args, report, outcome, console),
+    args.inputs.print(&replayer, console, |report, page| match &report.event {
+        Event::Finished(outcome) => legal(args, report, outcome, page),
         Event::Failed(error) if args.json => {
-            json::print_error(console, report, error);
-            inputs::reject(report, error, console);
+            json::print_error(page, report, error);
+            inputs::reject(report, error, page);
         }
         Event::Failed(error) => {
-            print_fault(report, error, console);
-            console.reject_again(inputs::source(report, error.place()), inputs::describe(report, error));
+            print_fault(report, error, page);
+            page.reject_again(inputs::source(report, error.place()), inputs::describe(report, error));
         }
         _ => {}
     });
@@ -91,7 +92,7 @@ impl From<&Timing> for Time {
     }
 }
 
-fn legal(args: &Args, report: &Report<'_>, outcome: &Outcome, console: &mut Console) {
+fn legal(args: &Args, report: &Report<'_>, outcome: &Outcome, page: &mut Page) {
     let Outcome { moves, score, fours, from_opening, .. } = *outcome;
     let claim = args.score.map(|claimed| Claim { score: claimed, holds: claimed == score });
     let suspect_spawns = outcome.has_suspect_spawns();
@@ -99,63 +100,64 @@ fn legal(args: &Args, report: &Report<'_>, outcome: &Outcome, console: &mut Cons
         let (format, time) = (report.format.name(), outcome.timing.as_deref().map(Time::from));
         let four_share = (moves > 0).then(|| fours as f64 / moves as f64);
         let verdict = Verdict { format, from_opening, fours, four_share, suspect_spawns, time, claim };
-        json::print_outcome(console, report, outcome, verdict);
+        json::print_outcome(page, report, outcome, verdict);
     } else {
-        print_legal(report, outcome, claim, console);
+        print_legal(report, outcome, claim, page);
     }
     let game = report.game;
     if suspect_spawns {
         let odds = "fair spawns (10%) are that extreme less than once in a million games";
-        console.warn(
+        page.warn(
             escaped(report.file),
             format_args!("game {game}: {fours} of {moves} spawns are 4s; {odds}"),
         );
     }
     if let Some(Claim { score: claimed, holds: false }) = claim {
-        console.reject(
+        page.reject(
             escaped(report.file),
             format_args!("game {game}: the score is {score}, not the {claimed} claimed"),
         );
     }
 }
 
-fn print_subject<'a>(report: &Report<'_>, console: &'a mut Console) -> &'a mut Console {
-    console.text(&escaped(report.file)).text(" game ").number(report.game).text(": ")
+fn print_subject<'a>(report: &Report<'_>, page: &'a mut Page) -> &'a mut Page {
+    page.text(&escaped(report.file)).text(" game ").number(report.game).text(": ")
 }
 
-fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Claim>, console: &mut Console) {
+fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Claim>, page: &mut Page) {
     let Outcome { board, moves, score, fours, .. } = outcome;
-    print_subject(report, console).styled(GOOD, "legal").text(", ").number(*moves);
-    console.text(if *moves == 1 { " move, score " } else { " moves, score " }).number(*score);
-    console.text(", largest tile ").number(board.max_tile());
-    console.text(if board.is_over() { ", over" } else { ", not over" });
-    console.text(if outcome.from_opening { ", from an opening" } else { ", not from an opening" });
+    print_subject(report, page).styled(GOOD, "legal").text(", ").number(*moves);
+    page.text(if *moves == 1 { " move, score " } else { " moves, score " }).number(*score);
+    page.text(", largest tile ").number(board.max_tile());
+    page.text(if board.is_over() { ", over" } else { ", not over" });
+    page.text(if outcome.from_opening { ", from an opening" } else { ", not from an opening" });
     if *moves > 0 {
         let tenths = per_mille(*fours, *moves);
-        console.text(", ").number(tenths / 10).text(".").number(tenths % 10).text("% 4s");
+        page.text(", ").number(tenths / 10).text(".").number(tenths % 10).text("% 4s");
     }
     if let Some(Claim { score, holds }) = claim {
         let (style, verdict) = if holds { (GOOD, "true") } else { (BAD, "false") };
-        console.text("; the claim of ").number(score).text(" is ").styled(style, verdict);
+        page.text("; the claim of ").number(score).text(" is ").styled(style, verdict);
     }
-    console.text("\n");
+    page.text("\n");
     if let Some(timing) = &outcome.timing {
-        writeln!(console, "  time {}", Clock(timing.total));
+        writeln!(page, "  time {}", Clock(timing.total));
         for &(tile, elapsed) in &timing.tiles {
-            writeln!(console, "  {tile} at move {}, time {}", elapsed.moves, Clock(elapsed));
+            writeln!(page, "  {tile} at move {}, time {}", elapsed.moves, Clock(elapsed));
         }
     }
 }
 
-fn print_fault(report: &Report<'_>, error: &Error, console: &mut Console) {
+fn print_fault(report: &Report<'_>, error: &Error, page: &mut Page) {
     let verdict = if error.kind() == ErrorKind::Syntax { "malformed" } else { "illegal" };
-    write!(print_subject(report, console).styled(BAD, verdict), " ({})", error.kind().name());
+    write!(print_subject(report, page).styled(BAD, verdict), " ({})", error.kind().name());
     if let Some(number) = error.move_number() {
-        write!(console, " at move {number}");
+        write!(page, " at move {number}");
     }
-    writeln!(console, "\n  {}: {}", inputs::source(report, error.place()), error.message());
+    writeln!(page, "\n  {}: {}", inputs::source(report, error.place()), error.message());
     if let Some(board) = error.board() {
-        writeln!(console, "  the board before it:\n  {}", format!("{board:#}").replace('\n', "\n  "));
+        page.text("  the board before it:\n");
+        format!("{board:#}").lines().for_each(|line| _ = page.text("  ").text(line).text("\n"));
     }
 }
 

@@ -33,6 +33,11 @@ impl Backend {
         self.name
     }
 
+    #[inline]
+    pub(crate) fn is_plain(self) -> bool {
+        self.vectors.is_none() && self == Self::PLAIN
+    }
+
     pub(crate) fn vectors(self) -> Option<Level> {
         self.vectors
     }

@@ -1,4 +1,4 @@
-use std::{array, fmt, str::FromStr};
+use std::{fmt, str::FromStr};
 
 use crate::{
     Cell, Direction, Error, ErrorKind, Grid, Mask, Spawn, Symmetry,
@@ -59,13 +59,24 @@ impl Board {
 
     #[inline]
     pub(crate) fn from_exponents(cells: [u8; 16]) -> Option<Self> {
-        let bits = cells.iter().rfold(0, |bits, &tile| bits << 4 | u64::from(tile));
-        cells.iter().all(|&tile| tile < 16).then_some(Self(bits))
+        let bytes = u128::from_le_bytes(cells);
+        let squeeze = |half: u64| {
+            let half = (half | half >> 4) & 0x00ff_00ff_00ff_00ff;
+            let half = (half | half >> 8) & 0x0000_ffff_0000_ffff;
+            (half | half >> 16) & 0xffff_ffff
+        };
+        let fits = bytes & u128::from_le_bytes([0xf0; 16]) == 0;
+        fits.then(|| Self(squeeze(bytes as u64) | squeeze((bytes >> 64) as u64) << 32))
     }
 
     #[inline]
     pub(crate) fn exponents(self) -> [u8; 16] {
-        array::from_fn(|index| (self.0 >> (4 * index) & 0xf) as u8)
+        let spread = |half: u64| {
+            let half = (half | half << 16) & 0x0000_ffff_0000_ffff;
+            let half = (half | half << 8) & 0x00ff_00ff_00ff_00ff;
+            u128::from((half | half << 4) & 0x0f0f_0f0f_0f0f_0f0f)
+        };
+        (spread(self.0 & 0xffff_ffff) | spread(self.0 >> 32) << 64).to_le_bytes()
     }
 
     /// The largest tile, or 0 on an empty board.
@@ -103,6 +114,19 @@ impl Board {
             return None;
         }
         Some(Self(self.0 | (spawn.exponent() as u64) << shift))
+    }
+
+    /// Spawns on the first free cell from `cell` on, going round at the end, and returns that cell.
+    #[inline(always)]
+    pub(crate) fn probe(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell> {
+        let free = match self.spawn(cell, spawn) {
+            Some(_) => cell,
+            None => {
+                Cell((cell.0 + Self(self.0.rotate_right(4 * u32::from(cell.0))).free_cells().next()?.0) % 16)
+            }
+        };
+        *self = self.spawn(free, spawn)?;
+        Some(free)
     }
 
     /// The directions in which a slide changes the board, those that would overflow included.

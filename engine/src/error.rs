@@ -13,6 +13,12 @@ pub struct Place {
 
 impl Place {
     pub(crate) const START: Self = Self { line: 1, column: 1 };
+
+    /// The place in the whole text, for a place in a part that starts at `origin`.
+    pub(crate) fn from_origin(self, origin: Self) -> Self {
+        let column = if self.line == 1 { origin.column - 1 + self.column } else { self.column };
+        Self { line: origin.line - 1 + self.line, column }
+    }
 }
 
 /// `LINE:COLUMN`.
@@ -100,8 +106,17 @@ impl Error {
         Self::new(ErrorKind::Syntax, format!("found {found}, expected {expected}"))
     }
 
+    /// For a text that ends without a game, good or bad.
+    pub(crate) fn no_game() -> Self {
+        Self::unexpected("no game", "at least one").at(Place::START)
+    }
+
+    pub(crate) fn unsupported(reason: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, reason)
+    }
+
     pub(crate) fn at(mut self, place: Place) -> Self {
-        self.0.place = Some(place);
+        self.set_place(place);
         self
     }
 
@@ -120,11 +135,18 @@ impl Error {
         self
     }
 
-    /// Turns a place within a part of a text into a place in the whole.
-    pub(crate) fn move_down(&mut self, lines: u64) {
-        if let Some(place) = &mut self.0.place {
-            place.line += lines;
-        }
+    pub(crate) fn set_place(&mut self, place: Place) {
+        self.0.place = Some(place);
+    }
+
+    pub(crate) fn place_mut(&mut self) -> Option<&mut Place> {
+        self.0.place.as_mut()
+    }
+
+    /// Turns a move number within a part of a game into one in the whole.
+    pub(crate) fn after_moves(mut self, moves: u64) -> Self {
+        self.0.move_number = self.0.move_number.map(|number| moves + number);
+        self
     }
 }
 

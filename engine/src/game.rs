@@ -1,7 +1,7 @@
 use crate::{
     Backend, Error, Grid, Outcome, Rules, Step,
-    play::{self, Job, Player},
-    step::PackedStep,
+    columns::{Columns, Steps},
+    play::{Job, Player, play_in_lanes},
 };
 
 /// A start board and its steps, in memory. To replay text of any length, use a [`Replayer`](crate::Replayer).
@@ -17,13 +17,8 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Game {
     start: Grid,
-    steps: Steps,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum Steps {
-    FourByFour(Vec<PackedStep>),
-    OtherSize(Vec<Step>),
+    /// Without times or rewards.
+    steps: Columns,
 }
 
 impl Game {
@@ -39,27 +34,22 @@ impl Game {
     }
 
     pub(crate) fn starting_at(start: Grid) -> Self {
-        let steps = match start.as_4x4() {
-            Some(_) => Steps::FourByFour(Vec::new()),
-            None => Steps::OtherSize(Vec::new()),
-        };
-        Self { start, steps }
+        Self { start, steps: Columns::default() }
     }
 
     /// The step's cell must be on the board.
     #[inline]
     pub(crate) fn push(&mut self, step: Step) {
-        match &mut self.steps {
-            Steps::FourByFour(steps) => steps.push(step.pack()),
-            Steps::OtherSize(steps) => steps.push(step),
-        }
+        self.steps.push(self.start.shape(), step.into());
     }
 
-    /// Adds the steps if the board is 4x4, and returns how many it added.
-    pub(crate) fn push_packed(&mut self, more: &[PackedStep]) -> usize {
-        let Steps::FourByFour(steps) = &mut self.steps else { return 0 };
-        steps.extend_from_slice(more);
-        more.len()
+    /// The steps must be for this board.
+    pub(crate) fn extend(&mut self, steps: Steps<'_>) {
+        self.steps.packed.extend_from_slice(steps.packed);
+    }
+
+    pub(crate) fn records(&self) -> Steps<'_> {
+        self.steps.all(self.start.shape())
     }
 
     /// The board before the first step.
@@ -69,50 +59,26 @@ impl Game {
 
     /// The steps, in order.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = Step> + DoubleEndedIterator + '_ {
-        self.steps_from(0)
-    }
-
-    fn steps_from(&self, first: usize) -> impl ExactSizeIterator<Item = Step> + DoubleEndedIterator + '_ {
-        let count = match &self.steps {
-            Steps::FourByFour(steps) => steps.len(),
-            Steps::OtherSize(steps) => steps.len(),
-        };
-        (first..count).map(|index| match &self.steps {
-            Steps::FourByFour(steps) => Step::unpack(steps[index]),
-            Steps::OtherSize(steps) => steps[index],
-        })
+        self.records().spawning().iter().map(|record| record.step().expect("only a last slide has no spawn"))
     }
 
     /// Plays the game to its end, or to its first illegal step.
     pub fn replay(&self, rules: Rules) -> Result<Outcome, Error> {
-        let mut player = Player::new(&self.start, rules, Backend::TABLES);
-        if let Steps::FourByFour(steps) = &self.steps {
-            player.run(steps);
-        }
-        self.finish(player)
+        finish(self.job(rules, Backend::TABLES))
     }
 
     /// Plays many games on this thread. With vectors, that is several times faster than one by one.
     pub fn replay_all(games: &[Self], rules: Rules, backend: Backend) -> Vec<Result<Outcome, Error>> {
-        let jobs: Vec<Job<'_>> = games.iter().filter_map(|game| game.job(rules)).collect();
-        let mut played = play::play_all(&jobs, backend);
-        let finish = |game: &Self| {
-            let player = game.job(rules).and_then(|_| played.next());
-            game.finish(player.unwrap_or_else(|| Player::new(&game.start, rules, backend)))
-        };
-        games.iter().map(finish).collect()
+        let mut jobs: Vec<Job<'_>> = games.iter().map(|game| game.job(rules, backend)).collect();
+        play_in_lanes(&mut jobs, backend);
+        jobs.into_iter().map(finish).collect()
     }
 
-    fn job(&self, rules: Rules) -> Option<Job<'_>> {
-        let Steps::FourByFour(steps) = &self.steps else { return None };
-        Some(Job { start: self.start.as_4x4()?, steps, rules })
+    fn job(&self, rules: Rules, backend: Backend) -> Job<'_> {
+        Job { player: Player::new(&self.start, rules, backend), steps: self.records() }
     }
+}
 
-    /// Plays whatever the fast kernels left, and so explains the step that stopped them.
-    fn finish(&self, mut player: Player) -> Result<Outcome, Error> {
-        for step in self.steps_from(player.moves() as usize) {
-            player.step(step.into())?;
-        }
-        Ok(player.outcome())
-    }
+fn finish(mut job: Job<'_>) -> Result<Outcome, Error> {
+    job.finish().map(|()| job.player.into_outcome())
 }

@@ -1,8 +1,8 @@
-//! The plain board. The rule of 2048 is stated here and nowhere else; all else is tested against it.
+//! The plain board, and the plain rule of a slide. The tables are built from it, and the lanes tested against it.
 
 use std::{fmt, str::FromStr};
 
-use crate::{Cell, Direction, Error, Spawn, error::Quoted};
+use crate::{Cell, Direction, Error, Spawn, error::Quoted, shape::Shape};
 
 pub(crate) const MAX_SIDE: usize = 8;
 
@@ -97,6 +97,36 @@ impl Grid {
         self.exponents.first_chunk().copied().filter(|_| (self.rows, self.cols) == (4, 4))
     }
 
+    /// A small board in the top left corner of a 4x4 one.
+    #[inline]
+    pub(crate) fn embedded(&self) -> [u8; 16] {
+        self.as_4x4().unwrap_or_else(|| {
+            let mut cells = [0; 16];
+            for (row, tiles) in cells.chunks_mut(4).zip(self.exponents().chunks(self.cols())) {
+                row[..tiles.len()].copy_from_slice(tiles);
+            }
+            cells
+        })
+    }
+
+    /// The inverse of `embedded`.
+    #[inline]
+    pub(crate) fn from_embedded(shape: Shape, cells: [u8; 16]) -> Self {
+        if shape == Shape::CLASSIC {
+            return Self::from_4x4(cells);
+        }
+        let mut grid = Self { exponents: [0; _], rows: shape.rows, cols: shape.cols };
+        for (index, tile) in (0..).zip(&mut grid.exponents[..shape.cells()]) {
+            *tile = cells[shape.embed(Cell(index)).index()];
+        }
+        grid
+    }
+
+    #[inline]
+    pub(crate) fn shape(&self) -> Shape {
+        Shape { rows: self.rows, cols: self.cols }
+    }
+
     /// Its height.
     pub fn rows(&self) -> usize {
         self.rows.into()
@@ -107,8 +137,9 @@ impl Grid {
         self.cols.into()
     }
 
+    /// The exponent of each tile, row by row: 1 for a 2, 2 for a 4, and 0 for an empty cell.
     #[inline]
-    pub(crate) fn exponents(&self) -> &[u8] {
+    pub fn exponents(&self) -> &[u8] {
         &self.exponents[..self.rows() * self.cols()]
     }
 
@@ -125,6 +156,12 @@ impl Grid {
 
     /// Slides the tiles, and returns the score.
     pub fn slide(&mut self, direction: Direction) -> u64 {
+        self.slide_by(direction, slide_line)
+    }
+
+    /// The same, with any way to slide a line toward its first cell.
+    #[inline(always)]
+    pub(crate) fn slide_by(&mut self, direction: Direction, slide_line: impl Fn(&mut [u8]) -> u64) -> u64 {
         let (rows, cols) = (self.rows(), self.cols());
         let (lines, length, across, along) =
             if direction.is_vertical() { (cols, rows, 1, cols) } else { (rows, cols, cols, 1) };
@@ -152,6 +189,13 @@ impl Grid {
         is_free
     }
 
+    /// Spawns on the first free cell from `cell` on, going round at the end, and returns that cell.
+    #[inline]
+    pub(crate) fn probe(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell> {
+        let cells = self.exponents().len() as u8;
+        (cell.0..cells).chain(0..cell.0).map(Cell).find(|&cell| self.spawn(cell, spawn))
+    }
+
     /// Whether the board is full and no slide changes it.
     pub fn is_over(&self) -> bool {
         let (tiles, cols) = (self.exponents(), self.cols());
@@ -163,7 +207,10 @@ impl Grid {
     /// Whether a real game could start here: two tiles, each a 2 or a 4.
     #[inline]
     pub fn is_opening(&self) -> bool {
-        self.exponents.iter().map(|&tile| u8::from(tile != 0)).sum::<u8>() == 2 && self.max_tile() <= 4
+        let count =
+            |cells: &[u8]| cells.iter().map(|&tile| u8::from(tile > 0) + 2 * u8::from(tile > 2)).sum::<u8>();
+        // A larger tile counts as three.
+        self.as_4x4().map_or_else(|| count(&self.exponents), |cells| count(&cells)) == 2
     }
 }
 
@@ -175,20 +222,27 @@ impl fmt::Display for Grid {
             values.next().map_or(Ok(()), |first| write!(f, "{first}"))?;
             return values.try_for_each(|value| write!(f, " {value}"));
         }
-        let width = self.max_tile().to_string().len().max(4);
-        let rule = format!("+{}", format!("{}+", "-".repeat(width + 2)).repeat(self.cols()));
-        f.write_str(&rule)?;
-        for row in self.exponents().chunks(self.cols()) {
-            f.write_str("\n|")?;
-            for &exponent in row {
-                match tile_value(exponent) {
-                    0 => write!(f, " {:width$} |", "")?,
-                    value => write!(f, " {value:>width$} |")?,
-                }
+        // `verify` draws a board for each illegal game, and `write!` would take longer than playing it.
+        let width = (self.max_tile().checked_ilog10().unwrap_or(0) as usize + 1).max(4) + 3;
+        let line = self.cols() * width + 2;
+        let mut text = vec![b' '; (2 * self.rows() + 1) * line];
+        for (number, text) in text.chunks_mut(line).enumerate() {
+            let is_rule = number % 2 == 0;
+            if is_rule {
+                text.fill(b'-');
             }
-            write!(f, "\n{rule}")?;
+            text.iter_mut().step_by(width).for_each(|joint| *joint = if is_rule { b'+' } else { b'|' });
+            text[line - 1] = b'\n';
         }
-        Ok(())
+        for (cell, mut value) in self.values().enumerate() {
+            let mut end = (cell / self.cols() * 2 + 1) * line + (cell % self.cols() + 1) * width - 1;
+            while value > 0 {
+                end -= 1;
+                text[end] = b'0' + (value % 10) as u8;
+                value /= 10;
+            }
+        }
+        f.write_str(str::from_utf8(&text[..text.len() - 1]).map_err(|_| fmt::Error)?)
     }
 }
 

@@ -21,6 +21,7 @@
 
 mod backend;
 mod board;
+mod columns;
 mod direction;
 mod error;
 mod fairness;
@@ -28,13 +29,17 @@ mod format;
 mod game;
 mod generate;
 mod grid;
+mod input;
 mod mask;
 mod outcome;
+mod parallel;
 mod play;
 mod replay;
+mod shape;
 mod step;
 mod symmetry;
 mod tables;
+mod tape;
 mod timing;
 
 pub use backend::Backend;
@@ -45,9 +50,10 @@ pub use format::{Format, Writer};
 pub use game::Game;
 pub use generate::Generator;
 pub use grid::Grid;
+pub use input::Input;
 pub use mask::Mask;
 pub use outcome::{Outcome, Rules};
-pub use replay::{Event, Input, Replayer, Report};
+pub use replay::{Batch, Event, Move, Passage, Replayer, Report};
 pub use step::{Cell, Spawn, Step};
 pub use symmetry::Symmetry;
 pub use timing::{Elapsed, Timing};

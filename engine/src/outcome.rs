@@ -1,4 +1,4 @@
-use crate::{Grid, Step, Timing, fairness};
+use crate::{Grid, Timing, fairness};
 
 /// What a step may do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -37,20 +37,5 @@ impl Outcome {
     /// games. The test is two-sided: twice the binomial tail on the side where the count lies.
     pub fn has_suspect_spawns(&self) -> bool {
         fairness::is_suspect(self.fours, self.moves)
-    }
-}
-
-/// A step as a format records it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Record {
-    pub(crate) step: Step,
-    pub(crate) millis: Option<u64>,
-    /// The score that the format claims for the slide.
-    pub(crate) reward: Option<u64>,
-}
-
-impl From<Step> for Record {
-    fn from(step: Step) -> Self {
-        Self { step, millis: None, reward: None }
     }
 }

@@ -92,8 +92,10 @@ pub(crate) type PackedStep = u8;
 pub(crate) const CELL_BITS: u8 = 0x0f;
 pub(crate) const DIRECTION_SHIFT: u32 = 4;
 pub(crate) const FOUR_BIT: u8 = 0x40;
-/// Set in a byte that is not a step.
-pub(crate) const NO_STEP: u8 = 0x80;
+/// Set in a slide that ends a game without a spawn. The fast paths take no such slide, so to them it marks
+/// a byte that is no step.
+pub(crate) const NO_SPAWN: u8 = 0x80;
+pub(crate) const NO_STEP: u8 = NO_SPAWN;
 
 impl Step {
     /// The cell must lie on a 4x4 board.

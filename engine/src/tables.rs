@@ -52,6 +52,17 @@ impl Tables {
     pub(crate) fn score(&self, row: usize) -> u64 {
         4 * u64::from(self.0[2][row])
     }
+
+    /// As the plain `slide_line`, which is left only the lines that are too long or have too large a tile.
+    #[inline(always)]
+    pub(crate) fn slide_line(&self, line: &mut [u8]) -> u64 {
+        if line.len() > 4 || line.iter().any(|&tile| tile >= 15) {
+            return slide_line(line);
+        }
+        let row = line.iter().rfold(0_u16, |row, &tile| row << 4 | u16::from(tile));
+        line.iter_mut().zip(unpack(self.0[0][usize::from(row)])).for_each(|(tile, slid)| *tile = slid);
+        self.score(row.into())
+    }
 }
 
 /// The four rows of a board, top first.

@@ -1,3 +1,5 @@
+use crate::columns::UNKNOWN_MILLIS;
+
 /// The smallest tile whose time is kept.
 const FIRST_TIMED_TILE: u64 = 512;
 
@@ -24,16 +26,24 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// Counts a step that scored `score`. `max_tile` is asked only if that could have made a new tile.
-    pub(crate) fn add(&mut self, millis: Option<u64>, score: u64, max_tile: impl FnOnce() -> u64) {
-        self.total.moves += 1;
-        match millis {
-            Some(millis) => self.total.millis = self.total.millis.saturating_add(millis),
-            None => self.total.unknown += 1,
+    /// The next tile whose time is kept.
+    pub(crate) fn awaited_tile(&self) -> u64 {
+        self.tiles.last().map_or(FIRST_TIMED_TILE, |(tile, _)| 2 * tile)
+    }
+
+    /// Counts steps that took these times.
+    #[inline]
+    pub(crate) fn add(&mut self, times: &[u64]) {
+        // Each half is summed apart, which cannot overflow and so needs no check in the loop.
+        let (mut low, mut high, mut unknown) = (0, 0, 0);
+        for &millis in times {
+            let known = if millis == UNKNOWN_MILLIS { 0 } else { millis };
+            unknown += u64::from(millis == UNKNOWN_MILLIS);
+            (low, high) = (low + (known & 0xffff_ffff), high + (known >> 32));
         }
-        let awaited = self.tiles.last().map_or(FIRST_TIMED_TILE, |(tile, _)| 2 * tile);
-        if score >= awaited && max_tile() >= awaited {
-            self.tiles.push((awaited, self.total));
-        }
+        self.total.moves += times.len() as u64;
+        self.total.unknown += unknown;
+        self.total.millis =
+            self.total.millis.saturating_add(low).saturating_add(high.saturating_mul(1 << 32));
     }
 }

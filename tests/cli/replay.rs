@@ -40,7 +40,7 @@ fn the_example_in_the_help_is_true() {
     for help in ["--help", "replay --help"] {
         let help = run(help, "").out;
         let (script, after) = help.split_once("echo '").unwrap().1.split_once('\'').unwrap();
-        assert!(after.contains(&run("replay", script).out));
+        assert_eq!(after.lines().nth(1).map(str::trim), Some(run("replay", script).out.trim_end()));
     }
 }
 

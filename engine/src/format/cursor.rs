@@ -1,20 +1,23 @@
+use std::ops::Range;
+
 use crate::{Error, Place, error::Quoted};
 
-/// No token, record or header is longer than this. A parser stops this far before the end of a text that
-/// will go on, so it never meets half of one.
-const LOOKAHEAD: usize = 512;
+/// A parser looks no further than this past the start of a token, and never past a line end. So much of the
+/// next chunk overlaps each one.
+pub(crate) const LOOKAHEAD: usize = 1024;
 
 pub(super) const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// A place, and its byte offset in the text at hand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Mark {
-    pub(crate) offset: usize,
-    pub(crate) place: Place,
+pub(super) struct Mark {
+    pub(super) offset: usize,
+    pub(super) place: Place,
 }
 
 /// A position in the text at hand.
-pub(super) struct Cursor<'a> {
+#[derive(Clone)]
+pub(crate) struct Cursor<'a> {
     text: &'a [u8],
     limit: usize,
     offset: usize,
@@ -35,10 +38,14 @@ pub(super) fn first_char(text: &[u8]) -> (char, usize) {
 }
 
 impl<'a> Cursor<'a> {
-    /// `whole` says that nothing in `text` runs on past its end.
-    pub(super) fn new(text: &'a [u8], place: Place, whole: bool) -> Self {
-        let limit = if whole { text.len() } else { text.len().saturating_sub(LOOKAHEAD) };
-        Self { text, limit, offset: 0, line: place.line, column_lead: place.column }
+    /// Tokens may start within `range`, and run on into the rest of `text`.
+    pub(super) fn new(text: &'a [u8], range: Range<usize>, place: Place) -> Self {
+        let column_lead = place.column.wrapping_sub(range.start as u64);
+        Self { text, limit: range.end, offset: range.start, line: place.line, column_lead }
+    }
+
+    pub(super) fn over(text: &'a [u8]) -> Self {
+        Self::new(text, 0..text.len(), Place::START)
     }
 
     /// Whether something starts here that can be read to its end.
@@ -60,6 +67,24 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(super) fn rest(&self) -> &'a [u8] {
         &self.text[self.offset..]
+    }
+
+    /// At most so many of the next bytes, and none of the overlap.
+    #[inline]
+    pub(super) fn up_to_limit(&self, bytes: usize) -> &'a [u8] {
+        &self.rest()[..bytes.min(self.limit.saturating_sub(self.offset))]
+    }
+
+    /// The rest of the line, as far as a parser may look.
+    pub(super) fn line_ahead(&self) -> &'a [u8] {
+        let text = &self.rest()[..self.rest().len().min(LOOKAHEAD)];
+        &text[..memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())]
+    }
+
+    /// Goes back along the line.
+    #[inline]
+    pub(super) fn rewind(&mut self, mark: Mark) {
+        (self.offset, self.column_lead) = (mark.offset, mark.place.column.wrapping_sub(mark.offset as u64));
     }
 
     pub(super) fn since(&self, mark: Mark) -> &'a [u8] {
@@ -85,15 +110,20 @@ impl<'a> Cursor<'a> {
         self.advance(bytes, chunks.map(|chunk| chunk.valid().chars().count() + chunk.invalid().len()).sum());
     }
 
-    /// Moves over ASCII text that holds `line_ends` line ends.
-    #[inline]
-    pub(super) fn advance_lines(&mut self, bytes: usize, line_ends: u64) {
-        let last_end =
-            (line_ends > 0).then(|| memchr::memrchr2(b'\n', b'\r', &self.rest()[..bytes])).flatten();
+    /// Moves over text that holds `line_ends` line ends, and whose last line is UTF-8.
+    #[inline(always)]
+    pub(super) fn advance_lines(&mut self, bytes: usize, line_ends: u64, is_ascii: bool) {
+        let mut text = &self.rest()[..bytes];
+        let last_end = (line_ends > 0).then(|| memchr::memrchr2(b'\n', b'\r', text)).flatten();
         if let Some(last_end) = last_end {
-            self.start_line(self.offset + last_end + 1, line_ends);
+            self.offset += last_end + 1;
+            self.start_line(self.offset, line_ends);
+            text = &text[last_end + 1..];
         }
-        self.offset += bytes;
+        let starts_character = |&byte: &u8| u32::from(byte & 0xc0 != 0x80);
+        let characters =
+            if is_ascii { text.len() } else { text.iter().map(starts_character).sum::<u32>() as usize };
+        self.advance(text.len(), characters);
     }
 
     #[inline]
@@ -126,7 +156,7 @@ impl<'a> Cursor<'a> {
 
     /// Moves up to the next line end, and says whether the text at hand had one.
     pub(super) fn skip_line(&mut self) -> bool {
-        let rest = &self.text[self.offset..self.limit];
+        let rest = self.up_to_limit(usize::MAX);
         let end = memchr::memchr2(b'\n', b'\r', rest);
         let bytes = end.unwrap_or(rest.len());
         self.advance(bytes, bytes);

@@ -1,17 +1,30 @@
 //! What the recordings share: one game a line, and damage that costs only its own line.
 
+use std::cmp::Reverse;
+
+use fearless_simd::{Level, Simd, dispatch};
+
 use super::{
-    Cut, Sink,
-    cursor::{Cursor, is_line_end},
-    detect::Charset,
-    no_game,
+    charset::Charset,
+    cursor::{BOM, Cursor, is_line_end},
+    descriptor::{Evidence, Head},
+    parser::{Grammar, Parser},
 };
-use crate::{Error, ErrorKind, Grid, Place, Step, outcome::Record};
+use crate::{
+    Error, ErrorKind, Grid, Step,
+    columns::Record,
+    shape::Shape,
+    tape::{End, Entry, Run, Tape},
+};
+
+/// How many steps the plain parser reads alone after the fast path took none.
+const REST_STEPS: u32 = 8;
 
 /// A format of one game a line. A value of the type is the state of one line.
-pub(super) trait Recording: Sized {
+pub(super) trait Recording: Clone + Send + Sync + 'static {
     /// The header, in words.
     const HEADER: &str;
+    const HAS_TIMES: bool;
 
     /// Whether a text starts with this format's header.
     fn recognises(text: &[u8]) -> bool;
@@ -21,6 +34,39 @@ pub(super) trait Recording: Sized {
 
     /// Reads a step, or finds that the game has ended.
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<Record>, Error>;
+
+    /// The fast path: reads some ordinary steps, and returns how many. It reports no error.
+    fn ordinary_records<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize;
+}
+
+/// What a recording's descriptor does.
+pub(super) fn open<R: Recording>(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
+    let header = first_header::<R>(head.text, 0);
+    let charset = header.and_then(|_| Charset::of(head.text));
+    let lines = Lines::<R> {
+        state: State::BetweenGames,
+        charset,
+        seen: Seen::Nothing,
+        vectors: head.backend.vectors(),
+    };
+    let evidence = header.map_or(Evidence::None, |start| Evidence::Header {
+        line_start: Reverse(start),
+        has_game: lines.starts_with_game(&head.text[start..]),
+    });
+    (evidence, Box::new(lines))
+}
+
+/// The start of the first line from `start` on that has a header.
+fn first_header<R: Recording>(text: &[u8], mut start: usize) -> Option<usize> {
+    loop {
+        let line = &text[start..];
+        let line = line.strip_prefix(BOM).unwrap_or(line);
+        let line = &line[line.iter().take_while(|byte| b" \t".contains(byte)).count()..];
+        if !line.starts_with(b"#") && R::recognises(line) {
+            return Some(start);
+        }
+        start += memchr::memchr2(b'\n', b'\r', &text[start..])? + 1;
+    }
 }
 
 /// Fills an empty board with the two opening tiles, each read by `placement`.
@@ -41,20 +87,26 @@ pub(super) fn place_opening(
     Ok(board)
 }
 
-pub(super) struct Lines<R> {
+#[derive(Clone)]
+struct Lines<R> {
     state: State<R>,
-    charset: Charset,
+    /// If the head does not tell, each line does.
+    charset: Option<Charset>,
     seen: Seen,
+    vectors: Option<Level>,
 }
 
+#[derive(Clone)]
 enum State<R> {
     BetweenGames,
+    /// `resting` counts the steps to read before the fast path is tried again.
     Playing {
         line: R,
-        moves: u64,
+        shape: Shape,
+        resting: u32,
     },
     /// After a game's last record, where only blanks may follow.
-    Ending,
+    Ending(Shape),
     /// In a comment, or in what is left of a damaged line.
     Skipping,
 }
@@ -67,39 +119,78 @@ enum Seen {
     Header,
 }
 
-impl<R: Recording> Lines<R> {
-    pub(super) fn new(charset: Charset, at_top: bool) -> Self {
-        Self { state: State::BetweenGames, charset, seen: if at_top { Seen::Nothing } else { Seen::Header } }
-    }
-
-    pub(super) fn feed(&mut self, cursor: &mut Cursor<'_>, sink: &mut impl Sink) {
-        while cursor.has_more() && !sink.is_full() {
-            self.advance(cursor, sink);
+impl<R: Recording> Grammar for Lines<R> {
+    fn feed(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
+        while cursor.has_more() && !tape.is_full() {
+            self.advance(cursor, tape);
         }
     }
 
-    /// `cursor` is at the end of the text, which ends the last line.
-    pub(super) fn finish(&mut self, cursor: &mut Cursor<'_>, sink: &mut impl Sink) {
-        while matches!(self.state, State::Playing { .. } | State::Ending) {
-            self.advance(cursor, sink);
+    fn finish(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
+        while self.open_game().is_some() {
+            self.advance(cursor, tape);
         }
         if self.seen == Seen::Nothing {
-            sink.fail(no_game());
+            tape.fail_unrecognised(Error::no_game());
         }
+    }
+
+    fn open_game(&self) -> Option<Shape> {
+        match self.state {
+            State::Playing { shape, .. } | State::Ending(shape) => Some(shape),
+            State::BetweenGames | State::Skipping => None,
+        }
+    }
+
+    fn find_cut(&self, text: &[u8]) -> Option<(usize, Self)> {
+        let cut = first_header::<R>(text, memchr::memchr2(b'\n', b'\r', text)? + 1)?;
+        Some((cut, Self { state: State::BetweenGames, seen: Seen::Header, ..*self }))
+    }
+
+    fn confirms(&self, _: &Self) -> bool {
+        matches!(self.state, State::BetweenGames) && self.seen == Seen::Header
+    }
+}
+
+impl<R: Recording> Lines<R> {
+    /// Whether the first steps of a text are well formed and legal.
+    fn starts_with_game(&self, text: &[u8]) -> bool {
+        let (mut tape, length) = (Tape::default(), text.len().min(512));
+        self.clone().read(
+            &mut Cursor::new(text, 0..length, crate::Place::START),
+            length == text.len(),
+            &mut tape,
+        );
+        let Some(Entry::Run(run @ Run { start: Some((start, _)), end: End::Open | End::Whole, .. })) =
+            tape.entries.first()
+        else {
+            return false;
+        };
+        let mut board = *start;
+        tape.steps(run).first(16).iter().all(|record| {
+            let before = board;
+            board.slide(record.direction);
+            board != before && record.tile.is_none_or(|(cell, spawn)| board.spawn(cell, spawn))
+        })
     }
 
     #[inline(always)]
-    fn advance(&mut self, cursor: &mut Cursor<'_>, sink: &mut impl Sink) {
+    fn advance(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
         match (&mut self.state, cursor.peek()) {
-            (State::Playing { line, moves }, _) => {
+            (State::Playing { line, resting: resting @ 0, .. }, _) if let Some(level) = self.vectors => {
+                let count = dispatch!(level, simd => line.ordinary_records(simd, cursor, tape));
+                *resting = if count == 0 { REST_STEPS } else { 1 };
+            }
+            (State::Playing { line, shape, resting }, _) => {
                 let place = cursor.place();
-                *moves += 1;
+                *resting = resting.saturating_sub(1);
                 match line.record(cursor) {
-                    Ok(Some(record)) => sink.step(record, place),
-                    Ok(None) => self.state = State::Ending,
+                    Ok(Some(record)) if R::HAS_TIMES => tape.timed_step(record, place),
+                    Ok(Some(record)) => tape.step(record, place),
+                    Ok(None) => self.state = State::Ending(*shape),
                     Err(error) => {
-                        let error = error.in_move(*moves);
-                        self.fail(error, sink);
+                        tape.fail_step(error);
+                        self.state = State::Skipping;
                     }
                 }
             }
@@ -109,25 +200,25 @@ impl<R: Recording> Lines<R> {
                 }
             }
             (_, b' ' | b'\t') => cursor.advance(1, 1),
-            (State::Ending, b'\n' | b'\r') => {
-                sink.end();
+            (State::Ending(_), b'\n' | b'\r') => {
+                tape.end();
                 self.state = State::BetweenGames;
             }
-            (State::Ending, _) => self.fail(cursor.unexpected("the end of the line"), sink),
+            (State::Ending(_), _) => self.fail(cursor.unexpected("the end of the line"), tape),
             (State::BetweenGames, b'\n' | b'\r') => cursor.take_line_end(),
             (State::BetweenGames, b'#') => self.state = State::Skipping,
             (State::BetweenGames, _) => {
                 if !cursor.take_bom() {
-                    self.open(cursor, sink);
+                    self.open(cursor, tape);
                 }
             }
         }
     }
 
-    fn open(&mut self, cursor: &mut Cursor<'_>, sink: &mut impl Sink) {
+    fn open(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
         if !R::recognises(cursor.rest()) {
             if self.seen != Seen::OtherText {
-                sink.fail(cursor.unexpected_text(12, R::HEADER));
+                tape.fail(cursor.unexpected_text(12, R::HEADER));
             }
             if self.seen == Seen::Nothing {
                 self.seen = Seen::OtherText;
@@ -136,35 +227,21 @@ impl<R: Recording> Lines<R> {
             return;
         }
         self.seen = Seen::Header;
-        let mark = cursor.mark();
-        match R::open(cursor, self.charset) {
+        let place = cursor.place();
+        let charset = self.charset.or_else(|| Charset::of(cursor.line_ahead()));
+        match R::open(cursor, charset.unwrap_or(Charset::Utf8)) {
             Ok((line, start)) => {
-                sink.begin(&start, mark);
-                self.state = State::Playing { line, moves: 0 };
+                tape.begin(&start, place);
+                self.state = State::Playing { line, shape: start.shape(), resting: 0 };
             }
-            Err(error) => self.fail(error, sink),
+            Err(error) => self.fail(error, tape),
         }
     }
 
-    fn fail(&mut self, error: Error, sink: &mut impl Sink) {
-        sink.fail(error);
+    fn fail(&mut self, error: Error, tape: &mut Tape) {
+        tape.fail(error);
         self.state = State::Skipping;
     }
-}
-
-/// The first line that starts with a header. The text before it ends with a line end, which settles it.
-pub(super) fn find_cut<R: Recording>(text: &[u8]) -> Option<Cut> {
-    let mut cursor = Cursor::new(text, Place::START, false);
-    while cursor.has_more() && cursor.skip_line() {
-        cursor.take_line_end();
-        let start = cursor.mark().offset;
-        cursor.take_bom();
-        let is_plain_start = !matches!(cursor.peek(), b'#' | b' ' | b'\t');
-        if cursor.has_more() && is_plain_start && R::recognises(cursor.rest()) {
-            return Some(Cut { start, settled: start, lines: 0 });
-        }
-    }
-    None
 }
 
 /// The length of a free text of at most `max` bytes that `end` ends on this line.

@@ -1,91 +1,104 @@
-use super::{
-    Dialect, Format, Sink,
-    cursor::Cursor,
-    lines::{self, Lines},
-    script::{self, Script},
-    tcg::Tcg,
-    verse::Verse,
-    verse_old::VerseOld,
-};
-use crate::{Backend, Place};
+//! The one way in which any format reads a chunk.
 
-/// Reads a text in any format, a piece at a time.
-pub(crate) struct Parser {
-    place: Place,
-    grammar: Grammar,
+use std::any::Any;
+
+use super::cursor::Cursor;
+use crate::{Place, shape::Shape, tape::Tape};
+
+/// A format's state machine. It may stop between any two tokens, and go on in the next chunk.
+pub(super) trait Grammar: Clone + Send + Sync + 'static {
+    /// Reads until the cursor has no more, or the tape is full.
+    fn feed(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape);
+
+    /// The text ends at the cursor.
+    fn finish(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape);
+
+    /// The board of the game that has begun and not ended.
+    fn open_game(&self) -> Option<Shape>;
+
+    /// A *cut* in a piece from anywhere in the text: an offset, and a guess at the state there.
+    fn find_cut(&self, text: &[u8]) -> Option<(usize, Self)>;
+
+    /// Whether this state, at a cut, reads on just as the guess does. Nothing else rests on a guess.
+    fn confirms(&self, guess: &Self) -> bool;
 }
 
-enum Grammar {
-    Script(Box<Script>),
-    Verse(Lines<Verse>),
-    VerseOld(Lines<VerseOld>),
-    Tcg(Lines<Tcg>),
+/// A grammar of any format.
+pub(crate) trait Parser: Any + Send + Sync {
+    fn read(&mut self, cursor: &mut Cursor<'_>, is_last: bool, tape: &mut Tape);
+    fn cut(&self, text: &[u8]) -> Option<(usize, Box<dyn Parser>)>;
+    fn is_as_guessed(&self, guess: &dyn Parser) -> bool;
+    fn duplicate(&self) -> Box<dyn Parser>;
 }
 
-/// A line at which a game starts, whatever came before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Cut {
-    /// Where that line starts.
-    pub(crate) start: usize,
-    /// A parser that has read up to here has said all it will say about the text before `start`.
-    pub(crate) settled: usize,
-    /// The line ends between the two.
-    pub(crate) lines: u64,
-}
-
-impl Cut {
-    /// The first cut in a piece from anywhere in a text.
-    pub(crate) fn find(text: &[u8], format: Format) -> Option<Self> {
-        match format {
-            Format::Script => script::find_cut(text),
-            Format::Verse => lines::find_cut::<Verse>(text),
-            Format::VerseOld => lines::find_cut::<VerseOld>(text),
-            Format::Tcg => lines::find_cut::<Tcg>(text),
+impl<G: Grammar> Parser for G {
+    fn read(&mut self, cursor: &mut Cursor<'_>, is_last: bool, tape: &mut Tape) {
+        if let Some(shape) = self.open_game() {
+            tape.resume(shape);
         }
+        self.feed(cursor, tape);
+        if is_last && !cursor.has_more() {
+            self.finish(cursor, tape);
+        }
+        tape.suspend();
+    }
+
+    fn cut(&self, text: &[u8]) -> Option<(usize, Box<dyn Parser>)> {
+        self.find_cut(text).map(|(offset, guess)| (offset, Box::new(guess) as _))
+    }
+
+    fn is_as_guessed(&self, guess: &dyn Parser) -> bool {
+        (guess as &dyn Any).downcast_ref().is_some_and(|guess| self.confirms(guess))
+    }
+
+    fn duplicate(&self) -> Box<dyn Parser> {
+        Box::new(self.clone())
     }
 }
 
-impl Parser {
-    /// A parser for the start of a text, or with `resume` for the start of a game at that place.
-    pub(crate) fn new(dialect: Dialect, backend: Backend, resume: Option<Place>) -> Self {
-        let (charset, at_top) = (dialect.charset, resume.is_none());
-        let grammar = match dialect.format {
-            Format::Script => Grammar::Script(Box::new(Script::new(backend.vectors(), at_top))),
-            Format::Verse => Grammar::Verse(Lines::new(charset, at_top)),
-            Format::VerseOld => Grammar::VerseOld(Lines::new(charset, at_top)),
-            Format::Tcg => Grammar::Tcg(Lines::new(charset, at_top)),
-        };
-        Self { place: resume.unwrap_or(Place::START), grammar }
+impl Clone for Box<dyn Parser> {
+    fn clone(&self) -> Self {
+        (**self).duplicate()
+    }
+}
+
+/// A parser and where it is.
+#[derive(Clone)]
+pub(crate) struct Reader {
+    parser: Box<dyn Parser>,
+    /// Counted from where this reader began.
+    place: Place,
+    /// In the chunk at hand. A token that ran into the overlap leaves this above 0 in the next.
+    offset: usize,
+}
+
+impl Reader {
+    pub(crate) fn new(parser: Box<dyn Parser>) -> Self {
+        Self { parser, place: Place::START, offset: 0 }
     }
 
-    /// Where the next byte is.
     pub(crate) fn place(&self) -> Place {
         self.place
     }
 
-    /// Reads from `text`, and returns how many bytes it used; the caller offers the rest again.
-    ///
-    /// It uses them all if `whole` says that nothing runs on past the end, unless the sink fills up.
-    pub(crate) fn feed(&mut self, text: &[u8], whole: bool, sink: &mut impl Sink) -> usize {
-        let cursor = &mut Cursor::new(text, self.place, whole);
-        match &mut self.grammar {
-            Grammar::Script(script) => script.feed(cursor, sink),
-            Grammar::Verse(lines) => lines.feed(cursor, sink),
-            Grammar::VerseOld(lines) => lines.feed(cursor, sink),
-            Grammar::Tcg(lines) => lines.feed(cursor, sink),
-        }
+    /// Reads all that starts in `text[..length]`. Returns false if the tape filled up first, and the same chunk
+    /// must be offered again.
+    pub(crate) fn read(&mut self, text: &[u8], length: usize, is_last: bool, tape: &mut Tape) -> bool {
+        let cursor = &mut Cursor::new(text, self.offset..length, self.place);
+        self.parser.read(cursor, is_last, tape);
+        let is_done = !cursor.has_more();
         self.place = cursor.place();
-        cursor.mark().offset
+        self.offset = cursor.mark().offset - if is_done { length } else { 0 };
+        is_done
     }
 
-    /// The text ends here.
-    pub(crate) fn finish(&mut self, sink: &mut impl Sink) {
-        let cursor = &mut Cursor::new(&[], self.place, true);
-        match &mut self.grammar {
-            Grammar::Script(script) => script.finish(sink),
-            Grammar::Verse(lines) => lines.finish(cursor, sink),
-            Grammar::VerseOld(lines) => lines.finish(cursor, sink),
-            Grammar::Tcg(lines) => lines.finish(cursor, sink),
-        }
+    /// How much of a chunk of this length it has read since it was `before`.
+    pub(crate) fn bytes_since(&self, before: &Self, length: usize, is_done: bool) -> usize {
+        if is_done { length } else { self.offset }.saturating_sub(before.offset)
+    }
+
+    /// Whether a reader that starts the next chunk from this guess does what this one would.
+    pub(crate) fn confirms(&self, guess: &dyn Parser) -> bool {
+        self.offset == 0 && self.parser.is_as_guessed(guess)
     }
 }

@@ -1,19 +1,63 @@
 //! Episode logs of the NYCU Theory of Computer Games course: `TAG@MS|ACTIONS|TAG@MS`.
 
-use super::{
-    cursor::Cursor,
-    detect::Charset,
-    lines::{Recording, place_opening, tag_length},
-};
-use crate::{Cell, Direction, Error, ErrorKind, Grid, Spawn, Step, outcome::Record};
+use fearless_simd::Simd;
 
-pub(super) const OTHER_GAMES: &str = "the log may be of another game in this syntax, such as 2584 or Threes";
+use super::{
+    charset::Charset,
+    cursor::Cursor,
+    descriptor::Descriptor,
+    lines::{self, Recording, place_opening, tag_length},
+};
+use crate::{
+    Cell, Direction, Error, ErrorKind, Grid, Spawn, Step,
+    columns::Record,
+    step::{DIRECTION_SHIFT, FOUR_BIT, NO_STEP, PackedStep},
+    tape::Tape,
+};
+
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    name: "tcg",
+    is_recording: true,
+    has_times: Tcg::HAS_TIMES,
+    hint: Some(OTHER_GAMES),
+    open: lines::open::<Tcg>,
+    writing: None,
+};
+
+const OTHER_GAMES: &str = "the log may be of another game in this syntax, such as 2584 or Threes";
 
 const MAX_TAG_BYTES: usize = 256;
 /// So that any number fits in a `u64`, and the sum of two as well.
 const MAX_DIGITS: usize = 18;
 
-pub(super) struct Tcg;
+/// What each byte adds to a packed step: as a direction, as a cell, and as a tile.
+static PARTS: [[PackedStep; 256]; 3] = {
+    let (mut parts, mut byte) = ([[NO_STEP; 256]; 3], 0_u8);
+    while byte < 128 {
+        if let Some(direction) = direction(byte) {
+            parts[0][byte as usize] = (direction as u8) << DIRECTION_SHIFT;
+        }
+        if let Some(cell) = (byte as char).to_digit(16) {
+            parts[1][byte as usize] = cell as u8;
+        }
+        byte += 1;
+    }
+    (parts[2][b'1' as usize], parts[2][b'2' as usize]) = (0, FOUR_BIT);
+    parts
+};
+
+const fn direction(letter: u8) -> Option<Direction> {
+    match letter {
+        b'U' => Some(Direction::Up),
+        b'R' => Some(Direction::Right),
+        b'D' => Some(Direction::Down),
+        b'L' => Some(Direction::Left),
+        _ => None,
+    }
+}
+
+#[derive(Clone)]
+struct Tcg;
 
 #[inline]
 fn digit_count(text: &[u8]) -> Option<usize> {
@@ -33,6 +77,7 @@ fn stamp_length(text: &[u8]) -> Option<usize> {
 
 impl Recording for Tcg {
     const HEADER: &str = "a tcg header (`TAG@MS|`)";
+    const HAS_TIMES: bool = true;
 
     fn recognises(text: &[u8]) -> bool {
         stamp_length(text).is_some_and(|length| text.get(length) == Some(&b'|'))
@@ -55,18 +100,81 @@ impl Recording for Tcg {
         if !cursor.take(b'#') {
             return Err(bad_action(cursor, "a slide (`#U`, `#R`, `#D` or `#L`) or the closing `|`"));
         }
-        let direction = match cursor.peek() {
-            b'U' => Direction::Up,
-            b'R' => Direction::Right,
-            b'D' => Direction::Down,
-            b'L' => Direction::Left,
-            _ => return Err(cursor.unexpected("a direction (U, R, D or L)")),
-        };
+        let direction =
+            direction(cursor.peek()).ok_or_else(|| cursor.unexpected("a direction (U, R, D or L)"))?;
         cursor.advance(1, 1);
         let (reward, slide_millis) = (bracketed(cursor, *b"[]")?, bracketed(cursor, *b"()")?);
         let (step, place_millis) = placement(cursor, direction)?;
-        Ok(Some(Record { step, millis: Some(slide_millis + place_millis), reward: Some(reward) }))
+        Ok(Some(Record { millis: Some(slide_millis + place_millis), reward: Some(reward), ..step.into() }))
     }
+
+    #[inline(always)]
+    fn ordinary_records<S: Simd>(&mut self, _: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize {
+        const BLOCK: usize = 256;
+        let (mut packed, mut rewards, mut millis) = ([0; BLOCK], [0; BLOCK], [0; BLOCK]);
+        let (text, mut end, mut count) = (cursor.up_to_limit(usize::MAX), 0, 0);
+        let room = tape.room().min(BLOCK);
+        while count < room
+            && let Some(record) = text[end..].first_chunk()
+            && let Some((length, step)) = ordinary_record(record, &mut rewards[count], &mut millis[count])
+        {
+            packed[count] = step;
+            (end, count) = (end + length, count + 1);
+        }
+        tape.columns.packed.extend_from_slice(&packed[..count]);
+        tape.columns.rewards.extend_from_slice(&rewards[..count]);
+        tape.columns.millis.extend_from_slice(&millis[..if tape.keeps_times { count } else { 0 }]);
+        cursor.advance(end, end);
+        count
+    }
+}
+
+/// The length and the step of a record that has short numbers, and another record after it.
+#[inline(always)]
+fn ordinary_record(text: &[u8; 48], reward: &mut u64, millis: &mut u64) -> Option<(usize, PackedStep)> {
+    let number = |start: usize, brackets| short_number(text[start..].first_chunk()?, brackets);
+    let mut end = 2;
+    let add = |start: usize, brackets, sum: &mut u64| {
+        number(start, brackets).map(|(length, value)| {
+            *sum += value;
+            start + length
+        })
+    };
+    // Whether there is a reward is a toss-up, but most logs have nearly all of their times or nearly none.
+    end = add(end, *b"[]", reward)?;
+    if text[end] == b'(' {
+        end = add(end, *b"()", millis)?;
+    }
+    let step = PARTS[0][usize::from(text[1])]
+        | PARTS[1][usize::from(text[end])]
+        | PARTS[2][usize::from(text[end + 1])];
+    end += 2;
+    if text[end] == b'(' {
+        end = add(end, *b"()", millis)?;
+    }
+    ((text[0] == b'#') & (text[end] == b'#') & (step < NO_STEP)).then_some((end, step))
+}
+
+/// The length and the value of up to six digits in brackets, or zeros if no bracket opens. It has no branch.
+#[inline(always)]
+fn short_number(text: &[u8; 8], [open, close]: [u8; 2]) -> Option<(usize, u64)> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let word = u64::from_le_bytes(*text);
+    let is_open = text[0] == open;
+    let digits = (word ^ (ONES * u64::from(b'0'))) >> 8;
+    let others = (digits.wrapping_add(ONES * 0x76) | digits | 0x80 << 48) & (ONES * 0x80);
+    let count = others.trailing_zeros() / 8;
+    let is_closed = (count > 0) & ((word >> (8 * count + 8)) as u8 == close);
+    // Each line joins neighbours: digits into pairs, pairs into fours, and then the two fours.
+    let value = digits << 8 << (56 - 8 * count);
+    let value = (value.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let value = (value.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    let value = value.wrapping_mul(10_000 << 32 | 1) >> 32;
+    (is_closed | !is_open).then_some(std::hint::select_unpredictable(
+        is_open,
+        (count as usize + 2, value),
+        (0, 0),
+    ))
 }
 
 /// Reads the placement that follows a slide in this direction, and its time.

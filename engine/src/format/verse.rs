@@ -1,13 +1,39 @@
 //! Replays from 2048verse.com: `4x4-1_`, then three digits of base 128 for each record.
 
+use fearless_simd::Simd;
+
 use super::{
+    alphabet::{self, WINDOW_BYTES, Window},
+    charset::Charset,
     cursor::Cursor,
-    detect::Charset,
-    lines::{Recording, board_size, place_opening, tag_length},
+    descriptor::{Descriptor, Pen, Writing},
+    lines::{self, Recording, board_size, place_opening, tag_length},
+    spelling::{Spelling, Spellings, spell_all},
 };
-use crate::{Cell, Direction, Error, Grid, Spawn, Step, outcome::Record};
+use crate::{
+    Cell, Direction, Error, Grid, Spawn, Step,
+    columns::{Record, Steps, UNKNOWN_MILLIS},
+    shape::Shape,
+    step::{CELL_BITS, NO_STEP, PackedStep},
+    tape::Tape,
+};
+
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    name: "verse",
+    is_recording: true,
+    has_times: Verse::HAS_TIMES,
+    hint: None,
+    open: lines::open::<Verse>,
+    writing: Some(Writing {
+        refuse,
+        start: write_start,
+        steps: write_steps,
+        finish: |_, text| text.push(b'\n'),
+    }),
+};
 
 const MAX_TAG_BYTES: usize = 256;
+const MAX_RECORDS: usize = WINDOW_BYTES / 3;
 
 const DIRECTIONS: [Direction; 4] = [Direction::Up, Direction::Down, Direction::Left, Direction::Right];
 
@@ -25,29 +51,59 @@ const TIME_RANGES: [(u64, u64); 8] = [
 /// The eleven time bits when the interval is unknown.
 const UNKNOWN_TIME: u32 = 0x7ff;
 
-/// The Latin-1 code of each digit.
-const fn digit_code(value: u8) -> u8 {
-    match value {
-        0..10 => b'0' + value,
-        10..36 => b'a' + (value - 10),
-        36..62 => b'A' + (value - 36),
-        62..126 => 0xc0 + (value - 62),
-        126 => 0xa4,
-        _ => 0xbe,
+const NO_DIGIT: u8 = 0xff;
+
+/// The digit with this code in Latin-1. It has no table, so that the compiler can turn it into vectors.
+#[inline(always)]
+const fn digit_value(code: u8) -> u8 {
+    const fn within(code: u8, first: u8, last: u8, first_value: u8) -> u8 {
+        if code.wrapping_sub(first) <= last - first {
+            code.wrapping_sub(first) + first_value
+        } else {
+            NO_DIGIT
+        }
     }
+    within(code, b'0', b'9', 0)
+        & within(code, b'a', b'z', 10)
+        & within(code, b'A', b'Z', 36)
+        & within(code, 0xc0, 0xff, 62)
+        & within(code, 0xa4, 0xa4, 126)
+        & within(code, 0xbe, 0xbe, 127)
 }
 
-const NO_DIGIT: u8 = 0xff;
-static DIGIT_VALUES: [u8; 256] = {
-    let (mut values, mut value) = ([NO_DIGIT; 256], 0);
-    while value < 128 {
-        values[digit_code(value) as usize] = value;
-        value += 1;
+const DIGIT_CODES: [u8; 128] = {
+    let (mut codes, mut code) = ([0; _], u8::MAX);
+    while code > 0 {
+        if digit_value(code) != NO_DIGIT {
+            codes[digit_value(code) as usize] = code;
+        }
+        code -= 1;
     }
-    values
+    codes
 };
 
-pub(super) struct Verse {
+/// The low ten bits of a record, for a 4x4 board.
+static PACKED_STEPS: [PackedStep; 1 << 10] = {
+    let (mut steps, mut packed) = ([NO_STEP; _], 0);
+    while packed < NO_STEP {
+        steps[encode_step(Step::unpack(packed), 4) as usize] = packed;
+        packed += 1;
+    }
+    steps
+};
+
+/// The high eleven bits of a record.
+static MILLIS: [u64; 1 << 11] = {
+    let (mut millis, mut bits) = ([UNKNOWN_MILLIS; _], 0);
+    while let Some(time) = decode_time(bits) {
+        millis[bits as usize] = time;
+        bits += 1;
+    }
+    millis
+};
+
+#[derive(Clone)]
+struct Verse {
     rows: u8,
     cols: u8,
     /// Whether this line is UTF-8; unknown until its first byte past ASCII.
@@ -65,6 +121,7 @@ fn header(text: &[u8]) -> Option<(usize, usize, usize)> {
 
 impl Recording for Verse {
     const HEADER: &str = "a verse header such as `4x4-1_`";
+    const HAS_TIMES: bool = true;
 
     fn recognises(text: &[u8]) -> bool {
         header(text).is_some()
@@ -77,8 +134,7 @@ impl Recording for Verse {
         // Read as Latin-1, such a pair would put a tile past the fourth row or column.
         let prefers_utf8 = charset == Charset::Utf8 || rows.max(cols) <= 4;
         let mut line = Self { rows: rows as u8, cols: cols as u8, is_utf8: None, prefers_utf8 };
-        let start =
-            place_opening(empty, cursor, |cursor| Ok(line.record(cursor)?.map(|record| record.step)))?;
+        let start = place_opening(empty, cursor, |cursor| Ok(line.record(cursor)?.and_then(Record::step)))?;
         Ok((line, start))
     }
 
@@ -103,7 +159,44 @@ impl Recording for Verse {
         }
         let direction = DIRECTIONS[bits as usize & 3];
         let step = Step { direction, cell: Cell(y * self.cols + x), spawn: Spawn::four_if(spawn == 1) };
-        Ok(Some(Record { step, millis: decode_time(bits >> 10), reward: None }))
+        Ok(Some(Record { millis: decode_time(bits >> 10), ..step.into() }))
+    }
+
+    #[inline(always)]
+    fn ordinary_records<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize {
+        let shape = Shape { rows: self.rows, cols: self.cols };
+        if !shape.is_small() {
+            return 0;
+        }
+        let (is_utf8, window) = (self.is_utf8 == Some(true), &mut Window::new());
+        let mut digits = window.read(simd, cursor, is_utf8);
+        if self.is_utf8.is_none() {
+            // The plain parser tells the line's charset at its first byte past ASCII.
+            let ascii = digits.iter().take_while(|code| code.is_ascii()).count();
+            digits = &mut digits[..ascii];
+        }
+        digits.iter_mut().for_each(|code| *code = digit_value(*code));
+        let records = digits[..memchr::memchr(NO_DIGIT, digits).unwrap_or(digits.len())].as_chunks::<3>().0;
+        let records = &records[..records.len().min(tape.room())];
+
+        // A plain loop over both columns: the compiler's vectors would gather byte by byte.
+        let (columns, mut count) = (&mut tape.columns, 0);
+        let (mut steps, mut times) = ([0; MAX_RECORDS], [0; MAX_RECORDS]);
+        let off_board = (0..16)
+            .filter(|cell| cell % 4 >= shape.cols || cell / 4 >= shape.rows)
+            .fold(0_u32, |bits, cell| bits | 1 << cell);
+        for ((&[a, b, c], step), time) in records.iter().zip(&mut steps).zip(&mut times) {
+            let bits = usize::from(a) << 14 | usize::from(b) << 7 | usize::from(c);
+            (*step, *time) = (PACKED_STEPS[bits % 1024], MILLIS[(bits >> 10) % 2048]);
+            if *step >= NO_STEP || off_board >> (*step & CELL_BITS) & 1 != 0 {
+                break;
+            }
+            count += 1;
+        }
+        columns.packed.extend_from_slice(&steps[..count]);
+        columns.millis.extend_from_slice(&times[..if tape.keeps_times { count } else { 0 }]);
+        alphabet::advance(cursor, 3 * count, is_utf8);
+        count
     }
 }
 
@@ -113,12 +206,12 @@ impl Verse {
         let (first, second) = (cursor.peek(), cursor.rest().get(1).copied().unwrap_or(0));
         let is_pair = (first & 0xfe == 0xc2) & (second & 0xc0 == 0x80);
         if self.is_utf8.is_none() && !first.is_ascii() {
-            let second_is_digit = DIGIT_VALUES[usize::from(second)] != NO_DIGIT;
+            let second_is_digit = digit_value(second) != NO_DIGIT;
             self.is_utf8 = Some(is_pair && (self.prefers_utf8 || !second_is_digit));
         }
         let is_wide = !first.is_ascii() & (self.is_utf8 == Some(true));
         let code = std::hint::select_unpredictable(is_wide, first << 6 | second & 0x3f, first);
-        let value = DIGIT_VALUES[usize::from(code)];
+        let value = digit_value(code);
         if (value == NO_DIGIT) | (is_wide & !is_pair) {
             return Err(cursor.unexpected("a verse digit (each record has three)"));
         }
@@ -128,9 +221,9 @@ impl Verse {
 }
 
 #[inline]
-fn decode_time(bits: u32) -> Option<u64> {
+const fn decode_time(bits: u32) -> Option<u64> {
     let (first, unit) = TIME_RANGES[bits as usize & 7];
-    (bits != UNKNOWN_TIME).then_some(first + unit * u64::from(bits >> 3))
+    if bits == UNKNOWN_TIME { None } else { Some(first + unit * (bits >> 3) as u64) }
 }
 
 /// Rounds down to a time that the format can hold. One past the last range is unknown.
@@ -140,16 +233,54 @@ fn encode_time(millis: u64) -> u32 {
     (((millis - first) / unit).min(255) as u32) << 3 | range as u32
 }
 
-pub(super) fn write_header(text: &mut String, board: &Grid) {
-    text.push_str(&format!("{}x{}-1_", board.rows(), board.cols()));
+const fn encode_step(Step { direction, cell, spawn }: Step, cols: u8) -> u32 {
+    let mut code = 0;
+    while DIRECTIONS[code] as u8 != direction as u8 {
+        code += 1;
+    }
+    code as u32 | (spawn as u32) << 2 | ((cell.0 % cols) as u32) << 4 | ((cell.0 / cols) as u32) << 7
 }
 
-pub(super) fn write_record(text: &mut String, cols: usize, step: Step, millis: Option<u64>) {
-    let direction = DIRECTIONS.iter().take_while(|&&direction| direction != step.direction).count();
-    let (x, y) = (step.cell.index() % cols, step.cell.index() / cols);
-    let placement = direction | usize::from(step.spawn == Spawn::Four) << 2 | x << 4 | y << 7;
-    let bits = millis.map_or(UNKNOWN_TIME, encode_time) << 10 | placement as u32;
-    text.extend([14, 7, 0].map(|shift| char::from(digit_code((bits >> shift & 0x7f) as u8))));
+fn refuse(start: &Grid) -> Option<Error> {
+    let reason = "verse cannot hold a mid-game start, only an opening of two tiles, each 2 or 4";
+    (!start.is_opening()).then(|| Error::unsupported(reason))
+}
+
+fn write_start(Pen { board, .. }: &Pen, text: &mut Vec<u8>) {
+    text.extend(format!("{}x{}-1_", board.rows(), board.cols()).bytes());
+    for (value, index) in board.values().zip(0..).filter(|&(value, _)| value != 0) {
+        let step = Step { direction: Direction::Up, cell: Cell(index), spawn: Spawn::four_if(value == 4) };
+        spell(UNKNOWN_TIME << 10 | encode_step(step, board.shape().cols)).push_to(text);
+    }
+}
+
+fn write_steps(_: &Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
+    static UNTIMED: Spellings = {
+        let (mut spellings, mut packed) = ([Spelling::EMPTY; _], 0);
+        while packed < NO_STEP {
+            spellings[packed as usize] = spell(UNKNOWN_TIME << 10 | encode_step(Step::unpack(packed), 4));
+            packed += 1;
+        }
+        spellings
+    };
+    if steps.shape.is_small() && steps.millis.is_empty() {
+        return spell_all(&UNTIMED, steps.packed, text);
+    }
+    for record in steps.iter() {
+        let Some(step) = record.step() else { continue };
+        let time = record.millis.map_or(UNKNOWN_TIME, encode_time);
+        spell(time << 10 | encode_step(step, steps.shape.cols)).push_to(text);
+    }
+}
+
+#[inline]
+const fn spell(record: u32) -> Spelling {
+    let (mut spelling, mut shift) = (Spelling::EMPTY, 21);
+    while shift > 0 {
+        shift -= 7;
+        spelling = spelling.with(DIGIT_CODES[(record >> shift & 0x7f) as usize]);
+    }
+    spelling
 }
 
 #[cfg(test)]

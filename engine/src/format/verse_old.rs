@@ -1,11 +1,29 @@
 //! Older replays from 2048verse and 2048league: `replay_`, then a character for each record.
 
+use fearless_simd::Simd;
+
 use super::{
+    alphabet::{self, FLORIN, Window},
+    charset::Charset,
     cursor::{Cursor, first_char, is_line_end},
-    detect::Charset,
-    lines::{Recording, place_opening},
+    descriptor::Descriptor,
+    lines::{self, Recording, place_opening},
 };
-use crate::{Cell, Direction, Error, Grid, Spawn, Step, outcome::Record};
+use crate::{
+    Cell, Direction, Error, Grid, Spawn, Step,
+    columns::Record,
+    step::{NO_STEP, PackedStep},
+    tape::Tape,
+};
+
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    name: "verse-old",
+    is_recording: true,
+    has_times: VerseOld::HAS_TIMES,
+    hint: None,
+    open: lines::open::<VerseOld>,
+    writing: None,
+};
 
 const DIRECTIONS: [Direction; 4] = [Direction::Up, Direction::Right, Direction::Down, Direction::Left];
 
@@ -27,12 +45,36 @@ static WIDE_CODES: [u8; 0x200] = {
     codes
 };
 
-pub(super) struct VerseOld {
+/// The step of each byte in Windows-1252, and in code page 850.
+static PACKED_STEPS: [[PackedStep; 256]; 2] = {
+    let (mut steps, mut code) = ([[NO_STEP; _]; _], 0_u8);
+    while code < 128 {
+        let bytes = match code.checked_sub(FIRST_WIDE_CODE) {
+            None => [b' ' + code; 2],
+            Some(wide) if WIDE_CHARACTERS[wide as usize] == 'ƒ' => [FLORIN, 0x80 + wide],
+            Some(wide) => [WIDE_CHARACTERS[wide as usize] as u8, 0x80 + wide],
+        };
+        steps[0][bytes[0] as usize] = step(code).pack();
+        steps[1][bytes[1] as usize] = step(code).pack();
+        code += 1;
+    }
+    steps
+};
+
+const fn step(code: u8) -> Step {
+    let (x, y) = (code >> 2 & 3, code & 3);
+    let direction = DIRECTIONS[(code >> 5 & 3) as usize];
+    Step { direction, cell: Cell(4 * y + x), spawn: Spawn::four_if(code & 16 != 0) }
+}
+
+#[derive(Clone)]
+struct VerseOld {
     charset: Charset,
 }
 
 impl Recording for VerseOld {
     const HEADER: &str = "a verse-old header (`replay_` or `replay:`)";
+    const HAS_TIMES: bool = false;
 
     fn recognises(text: &[u8]) -> bool {
         text.starts_with(b"replay_") || text.starts_with(b"replay:")
@@ -50,8 +92,7 @@ impl Recording for VerseOld {
         }
         let mut line = Self { charset };
         let empty = Grid::from_4x4([0; 16]);
-        let start =
-            place_opening(empty, cursor, |cursor| Ok(line.record(cursor)?.map(|record| record.step)))?;
+        let start = place_opening(empty, cursor, |cursor| Ok(line.record(cursor)?.and_then(Record::step)))?;
         Ok((line, start))
     }
 
@@ -63,9 +104,19 @@ impl Recording for VerseOld {
             _ => self.wide_code(cursor.rest()).ok_or_else(|| cursor.unexpected("a verse-old record"))?,
         };
         cursor.advance(length, 1);
-        let (x, y) = (code >> 2 & 3, code & 3);
-        let direction = DIRECTIONS[usize::from(code >> 5 & 3)];
-        Ok(Some(Step { direction, cell: Cell(4 * y + x), spawn: Spawn::four_if(code & 16 != 0) }.into()))
+        Ok(Some(step(code).into()))
+    }
+
+    #[inline(always)]
+    fn ordinary_records<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize {
+        let (is_utf8, window) = (self.charset == Charset::Utf8, &mut Window::new());
+        let table = &PACKED_STEPS[usize::from(self.charset == Charset::CodePage850)];
+        let steps = window.read(simd, cursor, is_utf8);
+        steps.iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]);
+        let count = memchr::memchr(NO_STEP, steps).unwrap_or(steps.len()).min(tape.room());
+        tape.columns.packed.extend_from_slice(&steps[..count]);
+        alphabet::advance(cursor, count, is_utf8);
+        count
     }
 }
 
@@ -75,7 +126,7 @@ impl VerseOld {
     fn wide_code(&self, text: &[u8]) -> Option<(u8, usize)> {
         let (character, length) = match (self.charset, text[0]) {
             (Charset::Utf8, _) => first_char(text),
-            (Charset::Latin1, 0x83) => ('ƒ', 1),
+            (Charset::Latin1, FLORIN) => ('ƒ', 1),
             (Charset::Latin1, byte) => (char::from(byte), 1),
             (Charset::CodePage850, byte) => (*WIDE_CHARACTERS.get(usize::from(byte.checked_sub(0x80)?))?, 1),
         };

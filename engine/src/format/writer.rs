@@ -1,7 +1,11 @@
-use std::fmt::Write;
-
-use super::{Format, script::MAX_TILE, verse};
-use crate::{Cell, Direction, Error, ErrorKind, Game, Grid, Rules, Spawn, Step};
+use super::{
+    descriptor::{Pen, Writing},
+    list::Format,
+};
+use crate::{
+    Error, Game, Grid, Rules, Step,
+    columns::{Columns, UNKNOWN_MILLIS},
+};
 
 /// Writes one game as `script` or `verse` a step at a time, so that a game of any length can be converted.
 ///
@@ -9,10 +13,26 @@ use crate::{Cell, Direction, Error, ErrorKind, Game, Grid, Rules, Spawn, Step};
 /// use [`Game::to_text`], which does.
 #[derive(Clone, Debug)]
 pub struct Writer {
-    format: Format,
-    cols: usize,
-    cells: usize,
-    has_steps: bool,
+    writing: &'static Writing,
+    pen: Pen,
+    /// Holds one step at a time.
+    columns: Columns,
+}
+
+impl Format {
+    /// How to write a game that starts so, or why it cannot be.
+    pub(crate) fn writing_for(self, start: &Grid) -> Result<&'static Writing, Error> {
+        let writing = self.descriptor().writing.as_ref();
+        let writing =
+            writing.ok_or_else(|| Error::unsupported(format!("{self} can be read but not written")))?;
+        (writing.refuse)(start).map_or(Ok(writing), Err)
+    }
+}
+
+fn append(text: &mut String, write: impl FnOnce(&mut Vec<u8>)) {
+    let mut bytes = Vec::new();
+    write(&mut bytes);
+    text.push_str(&String::from_utf8_lossy(&bytes));
 }
 
 impl Writer {
@@ -23,62 +43,41 @@ impl Writer {
 
     /// Appends the start of a game to `text`, or says what the format cannot hold.
     pub fn start(format: Format, board: &Grid, text: &mut String) -> Result<Self, Error> {
-        let refuse = |reason: String| Err(Error::new(ErrorKind::Unsupported, reason));
-        let (rows, cols) = (board.rows(), board.cols());
-        match format {
-            Format::Script if (rows, cols) != (4, 4) => {
-                return refuse(format!("script cannot hold a {rows}x{cols} game, only a 4x4 one"));
-            }
-            Format::Script if board.max_tile() > MAX_TILE => {
-                return refuse("script cannot hold a start board with a tile past 2^30".into());
-            }
-            Format::Script => text.extend([&board.to_string(), "\n"]),
-            Format::Verse if !board.is_opening() => {
-                return refuse(
-                    "verse cannot hold a mid-game start, only an opening of two tiles, each 2 or 4".into(),
-                );
-            }
-            Format::Verse => {
-                verse::write_header(text, board);
-                for (value, index) in board.values().zip(0..).filter(|&(value, _)| value != 0) {
-                    let (direction, spawn) = (Direction::Up, Spawn::four_if(value == 4));
-                    verse::write_record(text, cols, Step { direction, cell: Cell(index), spawn }, None);
-                }
-            }
-            Format::VerseOld | Format::Tcg => return refuse(format!("{format} can be read but not written")),
-        }
-        Ok(Self { format, cols, cells: rows * cols, has_steps: false })
+        let (writing, pen) = (format.writing_for(board)?, Pen { board: *board, moves: 0 });
+        append(text, |text| (writing.start)(&pen, text));
+        Ok(Self { writing, pen, columns: Columns::default() })
     }
 
     /// Appends a step, unless its cell is off the board. Only `verse` keeps the time, rounded down to its
     /// precision.
     pub fn step(&mut self, step: Step, millis: Option<u64>, text: &mut String) -> Result<(), Error> {
-        step.cell.check(self.cells)?;
-        match self.format {
-            Format::Verse => verse::write_record(text, self.cols, step, millis),
-            _ => write!(text, "{}{step}", if self.has_steps { " " } else { "" })
-                .expect("a String takes any text"),
-        }
-        self.has_steps = true;
+        let shape = self.pen.board.shape();
+        step.cell.check(shape.cells())?;
+        self.columns.clear();
+        self.columns.push(shape, step.into());
+        self.columns.millis.push(millis.unwrap_or(UNKNOWN_MILLIS));
+        append(text, |text| (self.writing.steps)(&self.pen, self.columns.all(shape), text));
+        self.pen.moves += 1;
         Ok(())
     }
 
     /// Appends the end of the game.
     pub fn finish(self, text: &mut String) {
-        if self.has_steps || self.format == Format::Verse {
-            text.push('\n');
-        }
+        append(text, |text| (self.writing.finish)(&self.pen, text));
     }
 }
 
 impl Game {
     /// The game as `script` or `verse`, with a final line end. What the format cannot hold is refused.
     pub fn to_text(&self, format: Format) -> Result<String, Error> {
+        let (writing, start) = (format.writing_for(self.start())?, Pen { board: *self.start(), moves: 0 });
+        let end = self.replay(Writer::rules(format))?;
         let mut text = String::new();
-        let mut writer = Writer::start(format, self.start(), &mut text)?;
-        self.replay(Writer::rules(format))?;
-        self.steps().try_for_each(|step| writer.step(step, None, &mut text))?;
-        writer.finish(&mut text);
+        append(&mut text, |text| {
+            (writing.start)(&start, text);
+            (writing.steps)(&start, self.records(), text);
+            (writing.finish)(&Pen { board: end.board, moves: end.moves }, text);
+        });
         Ok(text)
     }
 }

@@ -1,78 +1,89 @@
-//! Many games at once: a vector for each cell, and in it a byte lane for each game.
+//! Many games at once, a game in each lane of a vector board.
 //!
-//! Every lane turns its board until its own direction points left, and then all slide left together.
-//! A game with a spawn on a taken cell, or with any illegal step, is given back unplayed.
+//! Play goes in rounds of as many steps as there are lanes. If anything out of the ordinary happens to a game,
+//! its player takes that round again, step by step.
 
-use std::cmp::Reverse;
+use std::{array, cmp::Reverse};
 
-use fearless_simd::{Level, dispatch, i8x16, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::{Job, Leg, tile_sum};
-use crate::{
-    Rules,
-    step::{CELL_BITS, DIRECTION_SHIFT, FOUR_BIT, NO_STEP},
+use super::{
+    player::Job,
+    vector_board::{Lanes, MAX_LANES, NewTile, QUARTER, Row, Slide, VectorBoard, turned_cell},
 };
-
-const MAX_LANES: usize = 64;
+use crate::{
+    Backend, Rules,
+    shape::Shape,
+    step::{FOUR_BIT, NO_STEP, PackedStep},
+};
 
 /// With fewer games than this, the tables are faster.
 const MIN_GAMES: usize = 4;
 
-/// Where each cell comes from in a quarter turn that makes up into left.
-const TURNED_FROM: [usize; 16] = [3, 7, 11, 15, 2, 6, 10, 14, 1, 5, 9, 13, 0, 4, 8, 12];
-/// Where each cell goes in that turn.
-const TURNED_TO: [i8; 16] = [12, 8, 4, 0, 13, 9, 5, 1, 14, 10, 6, 2, 15, 11, 7, 3];
+/// What a round has to do. Each has a loop of its own, so that no game pays for another's needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    /// Lenient, in the hope that every spawn's cell is free.
+    Hopeful,
+    /// Lenient, with a search for each spawn's cell.
+    Probing,
+    Strict,
+    /// Strict, on boards smaller than 4x4.
+    Walled,
+    /// Strict, with a reward to check for each step.
+    Scored,
+}
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Lanes([u8; MAX_LANES]);
+impl Mode {
+    fn of(job: &Job<'_>) -> Option<Self> {
+        let Shape { rows, cols } = job.steps.shape;
+        match (job.player.rules(), rows, cols) {
+            _ if job.steps.spawning().is_empty() => None,
+            (Rules::Strict, 4, 4) if !job.steps.rewards.is_empty() => Some(Self::Scored),
+            (Rules::Lenient, 4, 4) => Some(Self::Hopeful),
+            (Rules::Strict, 4, 4) => Some(Self::Strict),
+            (Rules::Strict, 2..=4, 2..=4) => Some(Self::Walled),
+            _ => None,
+        }
+    }
+}
 
-type Square = [Lanes; MAX_LANES];
-
-/// What the kernel works on for one round: as many steps in each lane as there are lanes.
-struct Round {
-    cells: [Lanes; 16],
-    /// A row of steps for each lane, padded with `NO_STEP`, and room to transpose them.
-    steps: [Square; 2],
-    /// The 4s that each lane placed.
-    fours: Lanes,
-    /// Not 0 where some slide changed nothing.
-    stalled: Lanes,
+/// Plays what it can of the jobs, which is nearly all of many 4x4 games. `Job::finish` does the rest.
+pub(crate) fn play_in_lanes(jobs: &mut [Job<'_>], backend: Backend) {
+    let Some(level) = backend.vectors().filter(|_| jobs.len() >= MIN_GAMES) else { return };
+    for mode in [Mode::Hopeful, Mode::Strict, Mode::Walled, Mode::Scored] {
+        let mut chosen: Vec<&mut Job<'_>> =
+            jobs.iter_mut().filter(|job| Mode::of(job) == Some(mode)).collect();
+        if chosen.len() >= MIN_GAMES {
+            // Longest first, so that the lanes run dry together. Among short games it matters too little.
+            chosen.sort_by_key(|job| Reverse(job.steps.packed.len() / 512));
+            dispatch!(level, simd => play_with(simd, level, mode, chosen));
+        }
+    }
 }
 
 /// The game in a lane.
-#[derive(Clone, Copy)]
-struct Seat {
-    job: usize,
-    moves: usize,
+struct Seat<'j, 'a> {
+    job: &'j mut Job<'a>,
+    /// The steps that the lane has yet to play, of so many that it was given.
+    rest: &'a [PackedStep],
+    given: usize,
     fours: u64,
 }
 
-/// How far each job got. Most reach their end; the last few are left for the tables to finish.
-pub(super) fn play(level: Level, jobs: &[Job<'_>]) -> Vec<Option<Leg>> {
-    dispatch!(level, simd => play_with(simd, jobs))
-}
-
 #[inline(always)]
-fn play_with<S: Simd>(simd: S, jobs: &[Job<'_>]) -> Vec<Option<Leg>> {
+fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<'_>>) {
     let width = S::u8s::LEN;
-    let mut legs = vec![None; jobs.len()];
-    // Longest first, so that the lanes run dry together.
-    let mut order: Vec<usize> = (0..jobs.len()).filter(|&job| !jobs[job].steps.is_empty()).collect();
-    order.sort_unstable_by_key(|&job| Reverse(jobs[job].steps.len().div_ceil(width)));
-    let mut unfinished = order.len();
-    let mut waiting = order.into_iter();
-
-    let zeros = Lanes([0; _]);
-    let mut round = Round { cells: [zeros; _], steps: [[zeros; _]; _], fours: zeros, stalled: zeros };
-    let seats = &mut [None::<Seat>; MAX_LANES][..width];
+    let mut unfinished = jobs.len();
+    let mut waiting = jobs.into_iter();
+    let mut round = Round::new();
+    let mut seats: Vec<Option<Seat<'_, '_>>> =
+        (0..width).map(|lane| Some(round.seat(lane, waiting.next()?))).collect();
     while unfinished >= MIN_GAMES {
-        for (lane, seat) in seats.iter_mut().enumerate() {
-            if seat.is_none() {
-                *seat = waiting.next().map(|job| round.seat(lane, job, &jobs[job].start));
-            }
-            let steps = seat.map_or(&[][..], |seat| &jobs[seat.job].steps[seat.moves..]);
-            let row = &mut round.steps[0][lane].0[..width];
+        for (seat, row) in seats.iter().zip(round.steps.rows()) {
+            let (steps, row) = (seat.as_ref().map_or(&[][..], |seat| seat.rest), &mut row.0[..width]);
+            // The processor does not follow so many streams by itself.
+            prefetch(level, steps.as_ptr().wrapping_add(3 * MAX_LANES));
             match steps.get(..width) {
                 Some(steps) => row.copy_from_slice(steps),
                 None => {
@@ -81,190 +92,259 @@ fn play_with<S: Simd>(simd: S, jobs: &[Job<'_>]) -> Vec<Option<Leg>> {
                 }
             }
         }
-        round.play(simd);
+        round.steps.transpose(simd);
+        if mode == Mode::Scored {
+            for (seat, row) in seats.iter().zip(round.claims.rows()) {
+                let rewards = seat.as_ref().map_or(&[][..], |seat| &seat.job.steps.rewards[seat.played()..]);
+                for (claim, &reward) in row.0[..width].iter_mut().zip(rewards) {
+                    *claim = if reward & !0x3fc == 0 { (reward / 4) as u8 } else { u8::MAX };
+                }
+            }
+            round.claims.transpose(simd);
+        }
+        let mut unusual = round.play(level, mode);
+        if mode == Mode::Hopeful && unusual != 0 {
+            round.undo();
+            mode = Mode::Probing;
+            unusual = round.play(level, mode);
+        }
+        // Games that probe do so often, so the search goes on until a round has no use for it.
+        if mode == Mode::Probing && std::mem::take(&mut unusual) == 0 {
+            mode = Mode::Hopeful;
+        }
         for (lane, place) in seats.iter_mut().enumerate() {
             let Some(seat) = place else { continue };
-            let job = &jobs[seat.job];
-            seat.moves = job.steps.len().min(seat.moves + width);
-            seat.fours += u64::from(round.fours.0[lane]);
-            let illegal = round.stalled.0[lane] != 0 && job.rules == Rules::Strict;
-            if illegal || seat.moves == job.steps.len() {
-                legs[seat.job] = round.leg(lane, seat, job).filter(|_| !illegal);
-                *place = None;
-                unfinished -= 1;
+            let is_unusual = unusual >> lane & 1 != 0;
+            if !is_unusual {
+                seat.rest = &seat.rest[width.min(seat.rest.len())..];
+                seat.fours += u64::from(round.fours.0[lane]);
+                if !seat.rest.is_empty() {
+                    continue;
+                }
             }
+            let Some(seat) = place.take() else { continue };
+            let job = seat.leave(&round.cells[round.latest ^ usize::from(is_unusual)], lane);
+            let goes_on = is_unusual && replay_round(job, width);
+            unfinished -= usize::from(!goes_on);
+            *place = if goes_on { Some(job) } else { waiting.next() }.map(|job| round.seat(lane, job));
         }
     }
-    for (lane, seat) in seats.iter().enumerate() {
+    for (lane, seat) in seats.into_iter().enumerate() {
         if let Some(seat) = seat {
-            legs[seat.job] = round.leg(lane, seat, &jobs[seat.job]);
+            seat.leave(&round.cells[round.latest], lane);
         }
     }
-    legs
+}
+
+#[cfg(test)]
+thread_local!(pub(super) static REPLAYED_ROUNDS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+
+/// Has the player take so many steps, and says whether they were legal and there are more.
+#[cold]
+fn replay_round(job: &mut Job<'_>, steps: usize) -> bool {
+    #[cfg(test)]
+    REPLAYED_ROUNDS.set(REPLAYED_ROUNDS.get() + 1);
+    let mut round = job.steps.first(steps);
+    let length = round.len();
+    let is_legal = job.player.run(&mut round).is_ok();
+    job.steps.take(length - round.len());
+    is_legal && !job.steps.spawning().is_empty()
+}
+
+impl<'j, 'a> Seat<'j, 'a> {
+    #[inline(always)]
+    fn played(&self) -> usize {
+        self.given - self.rest.len()
+    }
+
+    /// Tells the player how far the lane got.
+    #[inline(always)]
+    fn leave(self, cells: &[Lanes; 16], lane: usize) -> &'j mut Job<'a> {
+        let played = self.job.steps.take(self.played());
+        self.job.player.advance(played, array::from_fn(|cell| cells[cell].0[lane]), self.fours);
+        self.job
+    }
+}
+
+#[inline(always)]
+fn prefetch(level: Level, address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn fetch(token: Sse2, address: *const u8) {
+                _mm_prefetch::<_MM_HINT_T0>(address.cast());
+            }
+        );
+        level.as_sse2().into_iter().for_each(|token| fetch(token, address));
+    }
+    let _ = (level, address);
+}
+
+/// A byte for each lane and each step of a round, and room to transpose them.
+struct Square([[Lanes; MAX_LANES]; 2]);
+
+impl Square {
+    /// A row of steps for each lane.
+    #[inline(always)]
+    fn rows(&mut self) -> &mut [Lanes] {
+        &mut self.0[0]
+    }
+
+    #[inline(always)]
+    fn transpose<S: Simd>(&mut self, simd: S) {
+        // A perfect shuffle rotates the bits of (row, column) by one; so many of them swap the two.
+        let (width, half) = (S::i8s::LEN, S::i8s::LEN / 2);
+        let [from, to] = &mut self.0;
+        let (mut from, mut to) = (from, to);
+        for _ in 0..width.ilog2() {
+            for row in 0..half {
+                let (low, high) = from[row].load(simd).interleave(from[row + half].load(simd));
+                to[2 * row].store::<S>(low);
+                to[2 * row + 1].store::<S>(high);
+            }
+            (from, to) = (to, from);
+        }
+    }
+
+    /// After `transpose`: a row of lanes for each step.
+    #[inline(always)]
+    fn transposed<S: Simd>(&self) -> &[Lanes] {
+        &self.0[S::i8s::LEN.ilog2() as usize % 2][..S::i8s::LEN]
+    }
+}
+
+/// What the vectors work on.
+struct Round {
+    /// The exponents after the latest round, and before it.
+    cells: [[Lanes; 16]; 2],
+    latest: usize,
+    /// Padded with `NO_STEP`.
+    steps: Square,
+    /// A quarter of each reward, or the largest byte if it is none.
+    claims: Square,
+    /// The exponent of the tile whose making is unusual.
+    watched: Lanes,
+    /// How many columns and rows each board is short of four.
+    missing: [Lanes; 2],
+    /// The 4s that each lane placed.
+    fours: Lanes,
 }
 
 impl Round {
     #[inline(always)]
-    fn seat(&mut self, lane: usize, job: usize, start: &[u8; 16]) -> Seat {
-        for (cell, &exponent) in self.cells.iter_mut().zip(start) {
+    fn new() -> Self {
+        let zero = Lanes::ZERO;
+        Self {
+            cells: [[zero; _]; _],
+            latest: 0,
+            steps: Square([[zero; _]; _]),
+            claims: Square([[zero; _]; _]),
+            watched: zero,
+            missing: [zero; _],
+            fours: zero,
+        }
+    }
+
+    #[inline(always)]
+    fn seat<'j, 'a>(&mut self, lane: usize, job: &'j mut Job<'a>) -> Seat<'j, 'a> {
+        for (cell, exponent) in self.cells[self.latest].iter_mut().zip(job.player.embedded()) {
             cell.0[lane] = exponent;
         }
-        Seat { job, moves: 0, fours: 0 }
+        self.watched.0[lane] = job.player.watched_tile().map_or(u64::BITS, u64::ilog2) as u8;
+        self.missing[0].0[lane] = 4 - job.steps.shape.cols;
+        self.missing[1].0[lane] = 4 - job.steps.shape.rows;
+        let rest = job.steps.spawning().packed;
+        Seat { job, rest, given: rest.len(), fours: 0 }
     }
 
-    /// A spawn on a taken cell loses a tile, and nothing can make up for the loss. So one look at
-    /// the tile sum checks every spawn of the game.
-    #[inline(always)]
-    fn leg(&self, lane: usize, seat: &Seat, job: &Job<'_>) -> Option<Leg> {
-        let board = std::array::from_fn(|cell| self.cells[cell].0[lane]);
-        let spawned = 2 * (seat.moves as u64 + seat.fours);
-        let leg = Leg { board, moves: seat.moves, fours: seat.fours };
-        (tile_sum(&board) == tile_sum(&job.start) + spawned).then_some(leg)
+    fn undo(&mut self) {
+        self.latest ^= 1;
+    }
+
+    /// Plays the round, and returns a bit for each lane in which something unusual happened: an illegal step,
+    /// a spawn that had to probe, a large reward, or the watched tile.
+    #[inline(never)]
+    fn play(&mut self, level: Level, mode: Mode) -> u64 {
+        match mode {
+            Mode::Hopeful => dispatch!(level, simd => self.play_as(simd, Mode::Hopeful)),
+            Mode::Probing => dispatch!(level, simd => self.play_as(simd, Mode::Probing)),
+            Mode::Strict => dispatch!(level, simd => self.play_as(simd, Mode::Strict)),
+            Mode::Walled => dispatch!(level, simd => self.play_as(simd, Mode::Walled)),
+            Mode::Scored => dispatch!(level, simd => self.play_as(simd, Mode::Scored)),
+        }
     }
 
     #[inline(always)]
-    fn play<S: Simd>(&mut self, simd: S) {
+    fn play_as<S: Simd>(&mut self, simd: S, mode: Mode) -> u64 {
         let zero = S::i8s::splat(simd, 0);
-        let mut board = [zero; 16];
-        for (cell, lanes) in board.iter_mut().zip(&self.cells) {
-            *cell = lanes.load(simd);
-        }
-        let (mut facing, mut fours, mut stalled) = (zero, zero, zero);
-        for steps in &transpose(simd, &mut self.steps)[..S::i8s::LEN] {
+        // Each step reads one board and writes the other.
+        let mut boards = [VectorBoard::load(simd, &self.cells[self.latest]); 2];
+        let (mut facing, mut fours, mut half_sum) = (zero, zero, boards[0].half_sum());
+        let mut unusual = S::mask8s::splat(simd, false);
+        let transposed = self.steps.transposed::<S>();
+        for (index, (steps, claims)) in transposed.iter().zip(self.claims.transposed::<S>()).enumerate() {
             let step = steps.load(simd);
-            let idle = step.simd_lt(0);
-            let direction = step & (3 * QUARTER);
-            turn::<S>(&mut board, direction - facing);
-            facing = direction;
+            let (idle, direction) = (step.simd_lt(0), step & (3 * QUARTER));
+            let angle = direction - std::mem::replace(&mut facing, direction);
+            let (cell, mut exponent) =
+                (turned_cell::<S>(step), idle.select(zero, (step & FOUR_BIT as i8).min(1) + 1));
+            // A small board lies in the top left corner, so a slide right or down meets its edge early.
+            let walls = direction.simd_eq(2 * QUARTER).select(self.missing[0].load(simd), zero)
+                | direction.simd_eq(3 * QUARTER).select(self.missing[1].load(simd), zero);
 
-            let changed = slide_left::<S>(&mut board, idle.select(zero + i8::MAX, zero));
-            stalled = (changed | (step & NO_STEP as i8)).simd_eq(0).select(zero + 1, stalled);
-
-            let four = (step & FOUR_BIT as i8).min(1);
-            spawn::<S>(&mut board, turned_cell(simd, step), idle.select(zero, four + 1));
-            fours += four;
+            let (mut slide, tile) = (Slide::<S>::new(idle), NewTile::<S>::new(cell, exponent));
+            let walls = (mode == Mode::Walled).then_some(walls);
+            let placing = (mode != Mode::Probing).then_some(&tile);
+            let [even, odd] = &mut boards;
+            let (from, to) = if index % 2 == 0 { (&*even, odd) } else { (&*odd, even) };
+            // Written out, since the compiler would keep a loop.
+            let [first, last] = from.turned_rows(0, angle);
+            to.0[0] = play_row(0, first, &mut slide, walls, placing);
+            to.0[3] = play_row(3, last, &mut slide, walls, placing);
+            let [second, third] = from.turned_rows(1, angle);
+            to.0[1] = play_row(1, second, &mut slide, walls, placing);
+            to.0[2] = play_row(2, third, &mut slide, walls, placing);
+            if mode == Mode::Probing {
+                let (free, is_found) = to.probe(step);
+                unusual |= !(idle | (is_found & free.simd_eq(cell)));
+                exponent = is_found.select(exponent, zero);
+                let tile = NewTile::<S>::new(free, exponent);
+                for (index, row) in to.0.iter_mut().enumerate() {
+                    *row = tile.place(index, *row);
+                }
+            } else if mode != Mode::Hopeful {
+                unusual |= slide.changed.simd_eq(0) & !idle;
+            }
+            if mode == Mode::Scored {
+                let claim = claims.load(simd).bitcast::<S::u8s>();
+                unusual |= (claim.simd_eq(u8::MAX) | !claim.simd_eq(slide.quarter_score)) & !idle;
+            }
+            fours -= exponent.simd_eq(2).to_vector();
+            half_sum += exponent;
         }
-        turn::<S>(&mut board, zero - facing);
-        for (&cell, lanes) in board.iter().zip(&mut self.cells) {
-            lanes.store::<S>(cell);
-        }
+        let board = boards[transposed.len() % 2].turned(zero - facing);
+        self.latest ^= 1;
+        board.store(&mut self.cells[self.latest]);
         self.fours.store::<S>(fours);
-        self.stalled.store::<S>(stalled);
+        // A spawn on a taken cell loses a 2 or a 4, and a round cannot lose enough for the sum to wrap.
+        unusual |= !board.half_sum().simd_eq(half_sum);
+        unusual |=
+            board.max_exponent().simd_ge(self.watched.load(simd)) & !transposed[0].load(simd).simd_lt(0);
+        unusual.to_bitmask()
     }
-}
-
-impl Lanes {
-    #[inline(always)]
-    fn load<S: Simd>(&self, simd: S) -> S::i8s {
-        S::u8s::from_slice(simd, &self.0[..S::u8s::LEN]).bitcast()
-    }
-
-    #[inline(always)]
-    fn store<S: Simd>(&mut self, vector: S::i8s) {
-        vector.bitcast::<S::u8s>().store_slice(&mut self.0[..S::u8s::LEN]);
-    }
-}
-
-/// Turns a row of steps for each lane, in the first square, into a row of lanes for each step.
-#[inline(always)]
-fn transpose<S: Simd>(simd: S, squares: &mut [Square; 2]) -> &Square {
-    // A perfect shuffle rotates the bits of (row, column) by one; so many of them swap the two.
-    let (width, half) = (S::i8s::LEN, S::i8s::LEN / 2);
-    let [from, to] = squares;
-    let (mut from, mut to) = (from, to);
-    for _ in 0..width.ilog2() {
-        for row in 0..half {
-            let (low, high) = from[row].load(simd).interleave(from[row + half].load(simd));
-            to[2 * row].store::<S>(low);
-            to[2 * row + 1].store::<S>(high);
-        }
-        (from, to) = (to, from);
-    }
-    from
-}
-
-/// A quarter turn, in the direction bits of a packed step.
-const QUARTER: i8 = 1 << DIRECTION_SHIFT;
-
-/// Which lanes need a quarter turn, and which a half turn.
-#[inline(always)]
-fn turns<S: Simd>(angle: S::i8s) -> (S::mask8s, S::mask8s) {
-    ((angle & QUARTER).simd_eq(QUARTER), (angle & (2 * QUARTER)).simd_eq(2 * QUARTER))
 }
 
 #[inline(always)]
-fn turn<S: Simd>(board: &mut [S::i8s; 16], angle: S::i8s) {
-    let (quarter, half) = turns::<S>(angle);
-    let before = *board;
-    for cell in 0..16 {
-        board[cell] = quarter.select(before[TURNED_FROM[cell]], before[cell]);
-    }
-    let before = *board;
-    for cell in 0..16 {
-        board[cell] = half.select(before[15 - cell], before[cell]);
-    }
-}
-
-/// Where a step's cell is once the board has been turned for that step.
-#[inline(always)]
-fn turned_cell<S: Simd>(simd: S, step: S::i8s) -> S::i8s {
-    let (quarter, half) = turns::<S>(step);
-    let cell = step & CELL_BITS as i8;
-    let table = S::i8s::block_splat(i8x16::simd_from(simd, TURNED_TO));
-    let cell = quarter.select(table.swizzle_dyn_within_blocks(cell.to_bytes()), cell);
-    half.select(cell ^ 15, cell)
-}
-
-/// Slides every lane left, and returns something other than 0 where the board changed.
-///
-/// `empty` is 0 in a playing lane. In an idle one it is above every tile, so nothing moves or merges.
-#[inline(always)]
-fn slide_left<S: Simd>(board: &mut [S::i8s; 16], empty: S::i8s) -> S::i8s {
-    let mut changed = S::i8s::splat(empty.token(), 0);
-    for row in board.as_chunks_mut::<4>().0 {
-        let before = *row;
-        for cell in (0..3).rev() {
-            close_gap::<S>(row, cell, row[cell].simd_eq(empty));
-        }
-        // No gap comes before a tile now, so raising gaps to 1 keeps two of them from merging.
-        let mut merges = [row[0].simd_eq(empty); 3];
-        for cell in 0..3 {
-            merges[cell] = row[cell].max(empty | 1).simd_eq(row[cell + 1]);
-        }
-        merges[1] &= !merges[0];
-        merges[2] &= !merges[1];
-        for cell in (0..3).rev() {
-            row[cell] = merges[cell].select(row[cell + 1] + 1, row[cell]);
-            close_gap::<S>(row, cell + 1, merges[cell]);
-        }
-        // A slide keeps the sum, so the first cell never changes alone.
-        for cell in 1..4 {
-            changed |= row[cell] ^ before[cell];
-        }
-    }
-    changed
-}
-
-/// Puts `tile` on each lane's `cell`. If that is taken, the smaller of the two tiles is lost.
-#[inline(always)]
-fn spawn<S: Simd>(board: &mut [S::i8s; 16], cell: S::i8s, tile: S::i8s) {
-    let mut in_column = [tile; 4];
-    for (column, tiles) in (0..).zip(&mut in_column) {
-        *tiles = (cell & 3).simd_eq(column).select(tile, S::i8s::splat(tile.token(), 0));
-    }
-    for (first, row) in (0..).step_by(4).zip(board.as_chunks_mut::<4>().0) {
-        let in_row = (cell & 12).simd_eq(first);
-        for (old, &new) in row.iter_mut().zip(&in_column) {
-            *old = in_row.select(new.max(*old), *old);
-        }
-    }
-}
-
-/// In the chosen lanes, drops the cell at `gap` and moves the later ones up.
-#[inline(always)]
-fn close_gap<S: Simd>(row: &mut [S::i8s; 4], gap: usize, chosen: S::mask8s) {
-    for cell in gap..3 {
-        row[cell] = chosen.select(row[cell + 1], row[cell]);
-    }
-    row[3] = chosen.select(S::i8s::splat(chosen.token(), 0), row[3]);
+fn play_row<S: Simd>(
+    index: usize,
+    row: Row<S>,
+    slide: &mut Slide<S>,
+    walls: Option<S::i8s>,
+    tile: Option<&NewTile<S>>,
+) -> Row<S> {
+    let row = if let Some(walls) = walls { slide.walled_row(row, walls) } else { slide.row(row) };
+    if let Some(tile) = tile { tile.place(index, row) } else { row }
 }

@@ -1,166 +1,279 @@
-use super::{Leg, merged_from_twos, rows};
+//! One game in play. What lenient and strict rules allow is decided here; the kernels only take the steps
+//! about which there is no doubt.
+
+use super::rows;
 use crate::{
-    Backend, Board, Cell, Error, ErrorKind, Grid, Outcome, Rules, Spawn, Step, outcome::Record,
-    step::PackedStep,
+    Backend, Board, Cell, Direction, Error, ErrorKind, Grid, Outcome, Rules, Spawn, Timing,
+    columns::{Record, Steps, UNKNOWN_MILLIS},
+    shape::Shape,
+    step::DIRECTION_SHIFT,
+    tables::TABLES,
 };
 
-/// One game in play: on the tables while it fits a [`Board`], on the plain board from then on.
+#[derive(Clone, Debug)]
 pub(crate) struct Player {
     position: Position,
-    tally: Tally,
-    from_opening: bool,
-}
-
-enum Position {
-    Packed(Board),
-    Plain(Grid),
-}
-
-struct Tally {
     rules: Rules,
     moves: u64,
     score: u64,
     fours: u64,
+    from_opening: bool,
+    timing: Option<Box<Timing>>,
+}
+
+/// Small, since a short game takes no longer to play than its player to move about.
+#[derive(Clone, Debug)]
+enum Position {
+    Packed(Board),
+    /// Not 4x4, or with a tile past 32768. The lines that fit still move on the tables.
+    Unpacked(Box<Grid>),
+    /// For the plain back end, which takes no short cut.
+    Plain(Box<Grid>),
+}
+
+/// Why a step is not allowed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Illegal {
+    NoChange,
+    Reward { score: u64, claimed: u64 },
+    Occupied(Cell),
+}
+
+/// A player, and the steps that it has yet to play.
+pub(crate) struct Job<'a> {
+    pub(crate) player: Player,
+    pub(crate) steps: Steps<'a>,
+}
+
+impl Job<'_> {
+    /// Plays to the end, or up to an illegal step.
+    #[inline]
+    pub(crate) fn finish(&mut self) -> Result<(), Error> {
+        if self.steps.is_empty() {
+            return Ok(());
+        }
+        self.player.run(&mut self.steps).map_err(|why| self.player.explain(why, self.steps.get(0).direction))
+    }
 }
 
 impl Player {
     #[inline]
     pub(crate) fn new(start: &Grid, rules: Rules, backend: Backend) -> Self {
-        let position = if backend == Backend::PLAIN { Position::Plain(*start) } else { Position::new(start) };
-        Self {
-            position,
-            tally: Tally { rules, moves: 0, score: 0, fours: 0 },
-            from_opening: start.is_opening(),
-        }
+        let position =
+            if backend.is_plain() { Position::Plain(Box::new(*start)) } else { Position::new(start) };
+        Self { position, rules, moves: 0, score: 0, fours: 0, from_opening: start.is_opening(), timing: None }
     }
 
-    pub(crate) fn moves(&self) -> u64 {
-        self.tally.moves
+    /// Whether to keep the times, which the steps must then have.
+    #[inline]
+    pub(crate) fn timed(self, timed: bool) -> Self {
+        Self { timing: timed.then(Box::default), ..self }
+    }
+
+    pub(super) fn rules(&self) -> Rules {
+        self.rules
     }
 
     #[inline]
     pub(crate) fn board(&self) -> Grid {
-        match self.position {
-            Position::Packed(board) => board.into(),
-            Position::Plain(grid) => grid,
+        match &self.position {
+            Position::Packed(board) => (*board).into(),
+            Position::Unpacked(grid) | Position::Plain(grid) => **grid,
         }
     }
 
+    /// A small board in the top left corner of a 4x4 one.
+    #[inline(always)]
+    pub(super) fn embedded(&self) -> [u8; 16] {
+        match &self.position {
+            Position::Packed(board) => board.exponents(),
+            Position::Unpacked(grid) | Position::Plain(grid) => grid.embedded(),
+        }
+    }
+
+    /// The game so far, without its times.
     #[inline]
     pub(crate) fn outcome(&self) -> Outcome {
-        let Tally { moves, score, fours, .. } = self.tally;
-        Outcome { board: self.board(), moves, score, fours, from_opening: self.from_opening, timing: None }
+        let Self { moves, score, fours, from_opening, .. } = *self;
+        Outcome { board: self.board(), moves, score, fours, from_opening, timing: None }
+    }
+
+    #[inline]
+    pub(crate) fn into_outcome(mut self) -> Outcome {
+        Outcome { timing: self.timing.take(), ..self.outcome() }
+    }
+
+    /// The tile whose making a kernel must leave to `step`.
+    #[inline]
+    pub(super) fn watched_tile(&self) -> Option<u64> {
+        self.timing.as_deref().map(Timing::awaited_tile)
     }
 
     /// Plays a step and returns its score. An illegal step changes nothing.
-    #[inline]
-    pub(crate) fn step(&mut self, record: Record) -> Result<u64, Error> {
-        match &mut self.position {
-            Position::Packed(board) => match board.slide(record.step.direction) {
-                Ok((slid, score)) => self.tally.complete(record, board, slid, score),
-                Err(_) => {
-                    self.position = Position::Plain(self.board());
-                    self.step(record)
-                }
-            },
-            Position::Plain(grid) => {
-                let mut slid = *grid;
-                let score = slid.slide(record.step.direction);
-                self.tally.complete(record, grid, slid, score)
+    #[inline(always)]
+    pub(crate) fn step(&mut self, record: Record) -> Result<u64, Illegal> {
+        let (score, placed) = match &mut self.position {
+            Position::Packed(board) if let Ok((slid, score)) = board.slide(record.direction) => {
+                (score, complete(self.rules, record, board, slid, score, Board::probe)?)
             }
+            _ => self.step_on_grid(record)?,
+        };
+        self.moves += 1;
+        self.score += score;
+        self.fours += u64::from(placed == Some(Spawn::Four));
+        if self.timing.is_some() {
+            self.time(record.millis);
+        }
+        Ok(score)
+    }
+
+    fn step_on_grid(&mut self, record: Record) -> Result<(u64, Option<Spawn>), Illegal> {
+        let mut slid = self.board();
+        let (grid, score) = match &mut self.position {
+            Position::Packed(_) => {
+                self.position = Position::Unpacked(Box::new(slid));
+                return self.step_on_grid(record);
+            }
+            Position::Unpacked(grid) => {
+                let tables = &*TABLES;
+                (grid, slid.slide_by(record.direction, |line| tables.slide_line(line)))
+            }
+            Position::Plain(grid) => (grid, slid.slide(record.direction)),
+        };
+        Ok((score, complete(self.rules, record, &mut **grid, slid, score, Grid::probe)?))
+    }
+
+    fn time(&mut self, millis: Option<u64>) {
+        let max_tile = self.board().max_tile();
+        let Some(timing) = &mut self.timing else { return };
+        timing.add(&[millis.unwrap_or(UNKNOWN_MILLIS)]);
+        if max_tile >= timing.awaited_tile() {
+            timing.tiles.push((timing.awaited_tile(), timing.total));
         }
     }
 
-    /// Plays 4x4 steps up to the first illegal one, and returns how many it played.
-    #[inline]
-    pub(crate) fn run(&mut self, steps: &[PackedStep]) -> usize {
-        let done = match self.position {
-            Position::Packed(board) if !steps.is_empty() => {
-                self.advance(&board.exponents(), rows::play(board, steps, self.tally.rules))
+    /// Plays the steps and removes them, up to the first illegal one.
+    pub(crate) fn run(&mut self, steps: &mut Steps<'_>) -> Result<(), Illegal> {
+        loop {
+            if let Position::Packed(board) = self.position {
+                let played = rows::play(board, steps.spawning(), self.rules, self.watched_tile());
+                self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
             }
-            _ => 0,
-        };
-        done + steps[done..].iter().take_while(|&&step| self.step(Step::unpack(step).into()).is_ok()).count()
+            self.skip_idle(steps);
+            if steps.is_empty() {
+                return Ok(());
+            }
+            self.step(steps.get(0))?;
+            steps.take(1);
+        }
     }
 
-    /// Takes over a leg that a kernel played from the present board, and returns its length.
-    #[inline]
-    pub(super) fn advance(&mut self, from: &[u8; 16], leg: Leg) -> usize {
-        self.position = Position::new(&Grid::from_4x4(leg.board));
-        self.tally.moves += leg.moves as u64;
-        self.tally.score += merged_from_twos(&leg.board) - merged_from_twos(from) - 4 * leg.fours;
-        self.tally.fours += leg.fours;
-        leg.moves
+    /// On a full board, a lenient step along an axis with no merge changes nothing. That is all of a long
+    /// script but its first few hundred steps.
+    fn skip_idle(&mut self, steps: &mut Steps<'_>) {
+        const BLOCK: usize = 64;
+        let board = self.board();
+        let may_skip = self.rules == Rules::Lenient && !matches!(self.position, Position::Plain(_));
+        if !may_skip || !steps.shape.is_small() || board.exponents().contains(&0) {
+            return;
+        }
+        let merges = [Direction::Left, Direction::Up].map(|direction| { board }.slide(direction) > 0);
+        let axis = |step: &u8| step >> DIRECTION_SHIFT & 1;
+        let idle = match merges {
+            [true, true] => 0,
+            [false, false] => steps.len(),
+            [_, vertical] => {
+                let is_idle = |step: &u8| axis(step) != u8::from(vertical);
+                let blocks = steps.packed.as_chunks::<BLOCK>().0.iter();
+                let whole =
+                    BLOCK * blocks.take_while(|b| b.iter().fold(true, |all, s| all & is_idle(s))).count();
+                whole + steps.packed[whole..].iter().take_while(|step| is_idle(step)).count()
+            }
+        };
+        self.moves += steps.take(idle).len() as u64;
+    }
+
+    /// Takes over from a kernel that played these steps, placed so many 4s and left these embedded cells.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, steps: Steps<'_>, cells: [u8; 16], fours: u64) {
+        self.score += merged_from_twos(cells) - merged_from_twos(self.embedded()) - 4 * fours;
+        self.position = match Board::from_exponents(cells) {
+            Some(board) if steps.shape == Shape::CLASSIC => Position::Packed(board),
+            _ => Position::Unpacked(Box::new(Grid::from_embedded(steps.shape, cells))),
+        };
+        self.moves += steps.len() as u64;
+        self.fours += fours;
+        if let Some(timing) = &mut self.timing {
+            timing.add(steps.millis);
+        }
+    }
+
+    /// The error for the next step.
+    #[cold]
+    pub(crate) fn explain(&self, illegal: Illegal, direction: Direction) -> Error {
+        let (kind, reason) = match illegal {
+            Illegal::NoChange => (ErrorKind::NoChange, format!("sliding {direction} changes nothing")),
+            Illegal::Reward { score, claimed } => {
+                (ErrorKind::Score, format!("sliding {direction} scores {score}, but the reward is {claimed}"))
+            }
+            Illegal::Occupied(cell) => {
+                (ErrorKind::Occupied, format!("cell {cell} is taken after sliding {direction}"))
+            }
+        };
+        Error::new(kind, reason).in_move(self.moves + 1).on(self.board())
     }
 }
 
 impl Position {
     #[inline]
     fn new(grid: &Grid) -> Self {
-        grid.as_4x4().and_then(Board::from_exponents).map_or(Self::Plain(*grid), Self::Packed)
+        grid.as_4x4()
+            .and_then(Board::from_exponents)
+            .map_or_else(|| Self::Unpacked(Box::new(*grid)), Self::Packed)
     }
 }
 
-impl Tally {
-    /// Checks and completes a step whose slide made `slid` of `board`.
-    #[inline(always)]
-    fn complete<B: Surface>(
-        &mut self,
-        record: Record,
-        board: &mut B,
-        mut slid: B,
-        score: u64,
-    ) -> Result<u64, Error> {
-        let (Step { direction, cell, spawn }, strict) = (record.step, self.rules == Rules::Strict);
-        let refuse =
-            |kind, reason: String| Err(Error::new(kind, reason).in_move(self.moves + 1).on((*board).into()));
-        if strict && slid == *board {
-            return refuse(ErrorKind::NoChange, format!("sliding {direction} changes nothing"));
+/// Checks and completes a step whose slide made `slid` of `board`, and returns the tile that it placed.
+#[inline(always)]
+fn complete<B: PartialEq>(
+    rules: Rules,
+    record: Record,
+    board: &mut B,
+    mut slid: B,
+    score: u64,
+    probe: fn(&mut B, Cell, Spawn) -> Option<Cell>,
+) -> Result<Option<Spawn>, Illegal> {
+    let strict = rules == Rules::Strict;
+    if strict && slid == *board {
+        return Err(Illegal::NoChange);
+    }
+    if let Some(claimed) = record.reward.filter(|&claimed| claimed != score) {
+        return Err(Illegal::Reward { score, claimed });
+    }
+    let mut placed = None;
+    if let Some((cell, spawn)) = record.tile {
+        let used = probe(&mut slid, cell, spawn);
+        if strict && used != Some(cell) {
+            return Err(Illegal::Occupied(cell));
         }
-        if let Some(reward) = record.reward.filter(|&reward| reward != score) {
-            return refuse(
-                ErrorKind::Score,
-                format!("sliding {direction} scores {score}, but the reward is {reward}"),
-            );
+        placed = used.and(Some(spawn));
+    }
+    *board = slid;
+    Ok(placed)
+}
+
+/// What the board would have scored had every tile been merged up from 2s.
+///
+/// A slide adds exactly its score to this, and a spawned 4 adds 4, so the kernels need not keep score.
+#[inline(always)]
+fn merged_from_twos(cells: [u8; 16]) -> u64 {
+    static SCORES: [u64; 64] = {
+        let (mut scores, mut exponent) = ([0; _], 1);
+        while exponent < scores.len() {
+            scores[exponent] = (exponent as u64 - 1) << exponent;
+            exponent += 1;
         }
-        let placed = slid.spawn_from(cell, spawn);
-        if strict && placed != Some(cell) {
-            return refuse(ErrorKind::Occupied, format!("cell {cell} is taken after sliding {direction}"));
-        }
-        *board = slid;
-        self.moves += 1;
-        self.score += score;
-        self.fours += u64::from(placed.is_some() & (spawn == Spawn::Four));
-        Ok(score)
-    }
-}
-
-/// Either board.
-pub(super) trait Surface: Copy + PartialEq + Into<Grid> {
-    /// Spawns on the first free cell from `cell` on, going round at the end, and returns that cell.
-    fn spawn_from(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell>;
-}
-
-impl Surface for Board {
-    #[inline(always)]
-    fn spawn_from(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell> {
-        let free = match self.spawn(cell, spawn) {
-            Some(_) => cell,
-            None => {
-                let ahead =
-                    Self::from_bits(self.bits().rotate_right(4 * u32::from(cell.0))).free_cells().next()?;
-                Cell((cell.0 + ahead.0) % 16)
-            }
-        };
-        *self = self.spawn(free, spawn)?;
-        Some(free)
-    }
-}
-
-impl Surface for Grid {
-    #[inline]
-    fn spawn_from(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell> {
-        let cells = self.exponents().len() as u8;
-        (cell.0..cells).chain(0..cell.0).map(Cell).find(|&cell| self.spawn(cell, spawn))
-    }
+        scores
+    };
+    cells.iter().map(|&exponent| SCORES[usize::from(exponent % 64)]).sum()
 }

@@ -4,10 +4,10 @@
 //! until the axis changes, spawns are transposed to suit, the transposition is folded into picking out the
 //! lines, and every check is off the chain.
 
-use super::{Leg, player::Surface};
 use crate::{
     Board, Rules, Step,
-    step::{FOUR_BIT, PackedStep},
+    columns::Steps,
+    step::FOUR_BIT,
     tables::{TABLES, join_rows},
 };
 
@@ -36,31 +36,62 @@ static LINES: [[(u64, u64); 4]; 2] = {
     lines
 };
 
-/// Plays up to the first step that is illegal or might overflow.
-pub(super) fn play(start: Board, steps: &[PackedStep], rules: Rules) -> Leg {
+/// How far `play` got.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Played {
+    pub(super) board: Board,
+    pub(super) moves: usize,
+    pub(super) fours: u64,
+}
+
+/// Plays steps that all have a spawn, up to the first that is illegal, has no room for its spawn, or might
+/// make `watched_tile` or 65536.
+#[inline]
+pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: Option<u64>) -> Played {
+    // Most games need no score until their end, when it follows from the board.
+    if steps.rewards.is_empty() && watched_tile.is_none() {
+        play_while(start, steps, rules, |_, board, _| !board.may_overflow())
+    } else {
+        let (tables, limit) = (&*TABLES, watched_tile.unwrap_or(u64::MAX).min(1 << 16));
+        play_while(start, steps, rules, |index, _, lines| {
+            let score: u64 = lines.iter().map(|&line| tables.score(line.into())).sum();
+            score < limit && steps.rewards.get(index).is_none_or(|&reward| reward == score)
+        })
+    }
+}
+
+/// `is_ordinary` sees a step's index, the board before it, and the lines that it slides.
+#[inline(always)]
+fn play_while(
+    start: Board,
+    steps: Steps<'_>,
+    rules: Rules,
+    is_ordinary: impl Fn(usize, Board, [u16; 4]) -> bool,
+) -> Played {
     let (tables, strict) = (&*TABLES, rules == Rules::Strict);
     let (mut board, mut transposed) = (start, false);
     let (mut moves, mut fours) = (0, 0);
-    for &packed in steps {
+    for &packed in steps.packed {
         let step = Step::unpack(packed);
         let (vertical, table) = (step.direction.is_vertical(), tables.slides(step.direction));
         let gather = |(mask, factor): (u64, u64)| ((board.bits() & mask).wrapping_mul(factor) >> 48) as u16;
         let before = LINES[usize::from(vertical != transposed)].map(gather);
         let slid = join_rows(before.map(|line| table[usize::from(line)]));
-        if board.may_overflow() || (strict && slid == join_rows(before)) {
+        if !is_ordinary(moves, board, before) || (strict && slid == join_rows(before)) {
             break;
         }
         let (tile, cell) = SPAWNS[usize::from(packed)];
         if slid & cell == 0 {
             (board, transposed) = (Board::from_bits(slid | tile), vertical);
-            fours += u64::from(packed & FOUR_BIT != 0);
-        } else if strict {
-            break;
         } else {
-            (board, transposed) = (Board::from_bits(slid).transpose_if(vertical), false);
-            fours += u64::from(board.spawn_from(step.cell, step.spawn).is_some() && packed & FOUR_BIT != 0);
+            let mut upright = Board::from_bits(slid).transpose_if(vertical);
+            if strict || upright.probe(step.cell, step.spawn).is_none() {
+                break;
+            }
+            (board, transposed) = (upright, false);
         }
+        fours += u64::from(packed & FOUR_BIT != 0);
         moves += 1;
     }
-    Leg { board: board.transpose_if(transposed).exponents(), moves, fours }
+    Played { board: board.transpose_if(transposed), moves, fours }
 }

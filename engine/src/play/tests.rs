@@ -1,28 +1,64 @@
 //! A kernel that gave up on every game would still give right results, so check that each does the work.
 
-use super::{Job, Leg, lanes, rows};
-use crate::{Backend, Board, Game, Generator, Rules, Step};
+use super::{Job, Player, play_in_lanes, rows};
+use crate::{Backend, Board, Cell, Game, Generator, Grid, Rules, Step, columns::Steps};
+
+fn fair_game(index: u64, moves: usize) -> Game {
+    let game = Generator::new(3).game(index);
+    Game::new(*game.start(), game.steps().take(moves)).unwrap()
+}
+
+fn assert_lanes_do_the_work(game: &Game, rewards: &[u64], rules: Rules) {
+    let expected = Game::replay_all(std::slice::from_ref(game), rules, Backend::PLAIN).remove(0).unwrap();
+    for backend in Backend::available().into_iter().filter(|backend| backend.vectors().is_some()) {
+        let steps = Steps { rewards, ..game.records() };
+        let mut jobs: Vec<_> =
+            (0..64).map(|_| Job { player: Player::new(game.start(), rules, backend), steps }).collect();
+        super::lanes::REPLAYED_ROUNDS.set(0);
+        play_in_lanes(&mut jobs, backend);
+        assert_eq!(super::lanes::REPLAYED_ROUNDS.get(), 0, "{backend}");
+        assert!(jobs.iter().all(|job| job.steps.is_empty() && job.player.outcome() == expected), "{backend}");
+    }
+}
 
 #[test]
-fn each_kernel_plays_legal_games_to_their_end() {
-    let shorten = |game: Game| Game::new(*game.start(), game.steps().take(500)).unwrap();
-    let games: Vec<Game> = (0..8).map(|index| shorten(Generator::new(3).game(index))).collect();
-    let steps: Vec<Vec<u8>> = games.iter().map(|game| game.steps().map(Step::pack).collect()).collect();
-    let job = |(game, steps): (&Game, _)| Job {
-        start: game.start().as_4x4().unwrap(),
-        steps,
-        rules: Rules::Strict,
-    };
-    let jobs: Vec<Job<'_>> =
-        games.iter().zip(steps.iter().map(Vec::as_slice)).map(job).cycle().take(192).collect();
+fn the_tables_play_a_legal_game_to_its_end() {
+    let game = fair_game(0, 500);
+    let played = rows::play(Board::try_from(*game.start()).unwrap(), game.records(), Rules::Strict, None);
+    assert_eq!((played.moves, played.board.into()), (500, game.replay(Rules::Strict).unwrap().board));
+}
 
-    let plain = Game::replay_all(&games, Rules::Strict, Backend::PLAIN).into_iter().map(Result::unwrap);
-    let leg = |end: crate::Outcome| Some(Leg { board: end.board.as_4x4()?, moves: 500, fours: end.fours });
-    let expected: Vec<Option<Leg>> = plain.map(leg).cycle().take(jobs.len()).collect();
+#[test]
+fn the_lanes_play_legal_games_and_check_their_rewards() {
+    let game = fair_game(1, 300);
+    let mut player = Player::new(game.start(), Rules::Strict, Backend::PLAIN);
+    let rewards: Vec<u64> = game.records().iter().map(|record| player.step(record).unwrap()).collect();
+    assert_lanes_do_the_work(&game, &[], Rules::Lenient);
+    assert_lanes_do_the_work(&game, &[], Rules::Strict);
+    assert_lanes_do_the_work(&game, &rewards, Rules::Strict);
+}
 
-    let on_tables = |job: &Job<'_>| Some(rows::play(Board::from_exponents(job.start)?, job.steps, job.rules));
-    assert_eq!(jobs.iter().map(on_tables).collect::<Vec<_>>(), expected);
-    for level in Backend::available().into_iter().filter_map(Backend::vectors) {
-        assert_eq!(lanes::play(level, &jobs), expected, "{level:?}");
+#[test]
+fn the_lanes_probe() {
+    let game = fair_game(2, 400);
+    let steps =
+        game.steps().zip(0..).map(|(step, index)| Step { cell: Cell((index * 7 % 16) as u8), ..step });
+    assert_lanes_do_the_work(&Game::new(*game.start(), steps).unwrap(), &[], Rules::Lenient);
+}
+
+#[test]
+fn the_lanes_play_small_boards() {
+    for (rows, cols) in [(2, 2), (2, 4), (3, 3), (4, 3), (3, 2)] {
+        let mut board = Grid::empty(rows, cols).unwrap();
+        assert!(board.spawn(Cell(1), crate::Spawn::Two));
+        let start = board;
+        let steps = fair_game(3, 200).steps().collect::<Vec<_>>().into_iter().filter_map(|step| {
+            let before = board;
+            board.slide(step.direction);
+            let cell = (board != before)
+                .then(|| board.probe(Cell(step.cell.0 % (rows * cols) as u8), step.spawn))??;
+            Some(Step { cell, ..step })
+        });
+        assert_lanes_do_the_work(&Game::new(start, steps).unwrap(), &[], Rules::Strict);
     }
 }

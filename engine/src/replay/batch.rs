@@ -1,196 +1,136 @@
-//! Gathers the 4x4 games of a share so that they can be played together. Others go straight to a judge.
+use std::{collections::VecDeque, convert::Infallible, fmt, sync::Arc};
 
-use std::ops::Range;
-
-use super::{Event, Replayer, judge::Judge};
-use crate::{
-    Error, Grid, Place,
-    format::{Dialect, Mark, Parser, Sink},
-    outcome::Record,
-    play::{self, Job},
-    step::PackedStep,
+use super::{
+    event::{Event, Report},
+    judge::Item,
+    options::Plan,
+    passage::Move,
+    task::Document,
 };
+use crate::shape::Shape;
 
-/// Bounds the memory of a share, however short its games are.
-pub(super) const MAX_EVENTS: usize = 4096;
+/// A batch is full once a caller might make this much text of it, which suits a core's cache.
+const USUAL_WEIGHT: usize = 3 << 20;
 
-pub(super) struct Batch<'a> {
-    judge: Judge<'a>,
-    dialect: Dialect,
-    /// Where in the worker's buffer the parser is reading.
-    text: Range<usize>,
-    games: Vec<Queued>,
-    steps: Vec<PackedStep>,
-    /// How many more steps to keep of the present game, if it is queued.
-    room: Option<u64>,
-    last_start: Snapshot,
+/// Reports in a row, few enough that text made of every board in them takes a few megabytes.
+pub struct Batch {
+    /// Where the first item is.
+    position: Position,
+    items: Vec<Item>,
+    traced: bool,
+    passages: bool,
 }
 
-struct Queued {
-    start: [u8; 16],
-    steps: Range<usize>,
-    /// Its index in the events. That holds `Started` until the game is played, or its syntax error.
-    slot: usize,
-    dialect: Dialect,
-    /// From its first byte on, to read it again if a step is illegal.
-    text: Range<usize>,
-    place: Place,
+#[derive(Clone)]
+struct Position {
+    document: Arc<Document>,
+    game: u64,
 }
 
-/// The batch as it was before a game began, or before any had.
-#[derive(Clone, Copy, Default)]
-struct Snapshot {
-    events: usize,
-    games: usize,
-    mark: Option<Mark>,
-}
-
-impl<'a> Batch<'a> {
-    pub(super) fn new(settings: &'a Replayer) -> Self {
-        Self {
-            judge: Judge::new(settings, MAX_EVENTS),
-            dialect: Dialect::SCRIPT,
-            text: 0..0,
-            games: Vec::new(),
-            steps: Vec::new(),
-            room: None,
-            last_start: Snapshot::default(),
-        }
-    }
-
-    /// Gets ready for a parser that reads this part of the worker's buffer.
-    pub(super) fn open(&mut self, dialect: Dialect, text: Range<usize>) {
-        (self.dialect, self.judge.format, self.text) = (dialect, dialect.format, text);
-        self.last_start = self.snapshot(None);
-    }
-
-    pub(super) fn event_count(&self) -> usize {
-        self.judge.events.len()
-    }
-
-    fn snapshot(&self, mark: Option<Mark>) -> Snapshot {
-        Snapshot { events: self.event_count(), games: self.games.len(), mark }
-    }
-
-    /// Forgets the last game that began since `open`, and all after it. Returns where that game starts.
-    pub(super) fn rewind(&mut self) -> Option<Mark> {
-        self.judge.abandon();
-        self.room = None;
-        self.judge.events.truncate(self.last_start.events);
-        self.games.truncate(self.last_start.games);
-        self.last_start.mark
-    }
-
-    /// Plays the queued games. `buffer` must still hold their text.
-    pub(super) fn play(&mut self, buffer: &[u8]) {
-        let settings = self.judge.settings;
-        let job = |game: &Queued| Job {
-            start: game.start,
-            steps: &self.steps[game.steps.clone()],
-            rules: game.dialect.format.rules(settings.rules),
-        };
-        let jobs: Vec<Job<'_>> = self.games.iter().map(job).collect();
-        for (game, player) in self.games.iter().zip(play::play_all(&jobs, settings.backend)) {
-            let event = &mut self.judge.events[game.slot];
-            if player.moves() < game.steps.len() as u64 {
-                *event = game.explain(buffer, settings);
-            } else if matches!(event, Event::Started { .. }) {
-                *event = Event::Finished(player.outcome());
+impl Position {
+    #[inline]
+    fn pass(&mut self, item: &Item) {
+        match item {
+            Item::Document(document) => *self = Self { document: Arc::clone(document), game: 1 },
+            Item::Event(event) => {
+                self.game += u64::from(matches!(event, Event::Finished(_) | Event::Failed(_)))
             }
         }
-        self.games.clear();
-        self.steps.clear();
-    }
-
-    pub(super) fn take_events(&mut self) -> Vec<Event> {
-        let capacity = self.event_count();
-        std::mem::replace(&mut self.judge.events, Vec::with_capacity(capacity))
-    }
-
-    /// Ends the present game if it is queued.
-    fn close(&mut self) -> Option<usize> {
-        self.room.take()?;
-        let game = self.games.last_mut()?;
-        game.steps.end = self.steps.len();
-        Some(game.slot)
     }
 }
 
-impl Queued {
-    /// Reads the game again for a judge, who knows the place of the illegal step.
-    #[cold]
-    fn explain(&self, buffer: &[u8], settings: &Replayer) -> Event {
-        let mut judge = Judge::new(settings, 1);
-        judge.format = self.dialect.format;
-        Parser::new(self.dialect, settings.backend, Some(self.place)).feed(
-            &buffer[self.text.clone()],
-            true,
-            &mut judge,
-        );
-        judge.events.pop().expect("a step that was illegal once is illegal again")
-    }
-}
-
-impl Sink for Batch<'_> {
+impl Batch {
+    /// Calls `report` with each, in order.
     #[inline]
-    fn begin(&mut self, start: &Grid, mark: Mark) {
-        self.last_start = self.snapshot(Some(mark));
-        let Some(cells) = start.as_4x4().filter(|_| !self.judge.needs_each_step()) else {
-            return self.judge.begin(start, mark);
-        };
-        self.games.push(Queued {
-            start: cells,
-            steps: self.steps.len()..self.steps.len(),
-            slot: self.event_count(),
-            dialect: self.dialect,
-            text: self.text.start + mark.offset..self.text.end,
-            place: mark.place,
+    pub fn for_each(self, mut report: impl FnMut(Report<'_>)) {
+        let Ok(()) = self.try_for_each(|event| {
+            report(event);
+            Ok::<(), Infallible>(())
         });
-        self.judge.events.push(Event::Started { board: *start, place: mark.place });
-        self.room = Some(self.judge.settings.max_moves);
     }
 
-    #[inline(always)]
-    fn step(&mut self, record: Record, place: Place) {
-        match &mut self.room {
-            None => self.judge.step(record, place),
-            Some(0) => {}
-            Some(room) => {
-                *room -= 1;
-                self.steps.push(record.step.pack());
+    #[inline]
+    pub(super) fn try_for_each<E>(
+        self,
+        mut report: impl FnMut(Report<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut position = self.position;
+        for item in self.items {
+            let game = position.game;
+            position.pass(&item);
+            let Item::Event(event) = item else { continue };
+            let Document { name, format, .. } = &*position.document;
+            let mut report = |event| report(Report { file: name, format: *format, game, event });
+            if let Event::Passage(passage) = &event {
+                if self.traced {
+                    passage.moves().try_for_each(|Move { step, millis, outcome, .. }| {
+                        step.map_or(Ok(()), |step| report(Event::Stepped { step, millis, outcome }))
+                    })?;
+                }
+                if !self.passages {
+                    continue;
+                }
             }
+            report(event)?;
         }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Batch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Batch(from game {} of {:?})", self.position.game, self.position.document.name)
+    }
+}
+
+/// Numbers the games, and gathers items into batches.
+pub(super) struct Batcher<'a> {
+    plan: &'a Plan,
+    /// After the latest item.
+    position: Option<Position>,
+    batch: Option<Batch>,
+    weight: usize,
+}
+
+impl<'a> Batcher<'a> {
+    pub(super) fn new(plan: &'a Plan) -> Self {
+        Self { plan, position: None, batch: None, weight: 0 }
     }
 
+    /// `expected` is about how many items a batch will have.
     #[inline]
-    fn run(&mut self, steps: &[PackedStep]) -> usize {
-        let Some(room) = &mut self.room else { return self.judge.run(steps) };
-        let kept = (*room).min(steps.len() as u64);
-        *room -= kept;
-        self.steps.extend_from_slice(&steps[..kept as usize]);
-        steps.len()
-    }
-
-    #[inline]
-    fn end(&mut self) {
-        if self.close().is_none() {
-            self.judge.end();
+    pub(super) fn push(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
+        if let (None, Item::Document(document)) = (&self.position, &item) {
+            self.position = Some(Position { document: Arc::clone(document), game: 1 });
         }
-    }
-
-    fn fail(&mut self, error: Error) {
-        match self.close() {
-            Some(slot) => self.judge.events[slot] = Event::Failed(error),
-            None => self.judge.fail(error),
+        let Some(position) = &mut self.position else { return };
+        let (boards, shape) = match &item {
+            Item::Event(Event::Passage(passage)) => (passage.steps().len(), passage.steps().shape),
+            Item::Event(Event::Finished(outcome)) => (1, outcome.board.shape()),
+            _ => (2, Shape::CLASSIC),
+        };
+        let weight = boards * Plan::board_weight(&position.document.name, shape);
+        // A game's end stays with its last passage.
+        let is_full = self.weight >= USUAL_WEIGHT
+            && !matches!(item, Item::Event(Event::Finished(_) | Event::Progress(_)));
+        if is_full || self.weight + weight > self.plan.max_batch_weight() {
+            ready.extend(self.batch.take());
+            self.weight = 0;
         }
+        let options = &self.plan.options;
+        let batch = self.batch.get_or_insert_with(|| Batch {
+            position: position.clone(),
+            items: Vec::with_capacity(expected),
+            traced: options.traced,
+            passages: options.passages,
+        });
+        position.pass(&item);
+        batch.items.push(item);
+        self.weight += weight;
     }
 
-    fn warn(&mut self, message: String, place: Place) {
-        self.judge.warn(message, place);
-    }
-
-    #[inline]
-    fn is_full(&self) -> bool {
-        self.judge.is_full()
+    pub(super) fn flush(&mut self, ready: &mut VecDeque<Batch>) {
+        ready.extend(self.batch.take());
+        self.weight = 0;
     }
 }

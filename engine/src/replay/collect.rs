@@ -1,48 +1,74 @@
 //! Reads games into memory without playing them.
 
-use std::{io, str::FromStr, sync::atomic::AtomicU64};
+use std::{io, str::FromStr};
 
 use super::{
-    Input, Replayer, input,
-    stream::{Ending, Stream},
+    options::Plan,
+    replayer::Replayer,
+    task::{Dealt, Part, Source},
 };
 use crate::{
-    Error, Game, Grid, Place,
-    format::{Mark, Parser, Sink},
-    outcome::Record,
-    step::PackedStep,
+    Error, Format, Game, Input,
+    format::Reader,
+    input::{self, Buffer, Fault, Next},
+    tape::{End, Entry, Tape},
 };
-
-const BUFFER_BYTES: usize = 128 << 10;
 
 impl Replayer {
     /// Reads each game of the input into memory, on this thread, without playing it. A [`Game`] keeps no
     /// times or rewards. Of the settings, only the format and the back end apply.
     pub fn parse(&self, input: Input<'_>) -> io::Result<Vec<Result<Game, Error>>> {
-        let (mut collector, progress) = (Collector::default(), AtomicU64::new(0));
-        let mut buffer = vec![0; BUFFER_BYTES];
+        let (plan, buffer) = (&Plan::new(&self.0), &mut Buffer::default());
+        let (mut games, mut tape) = (Vec::new(), Tape::default());
         for entry in input.into_entries() {
-            let mut stream = Stream::open(entry, self.format, &progress);
-            let mut parser = Parser::new(stream.document.dialect, self.backend, None);
-            let mut kept = 0;
-            let ending = loop {
-                let (length, piece) = stream.fill(&mut buffer[kept..]);
-                let end = kept + length;
-                let used = parser.feed(&buffer[..end], piece.ending.is_some(), &mut collector);
-                buffer.copy_within(used..end, 0);
-                kept = end - used;
-                if let Some(ending) = piece.ending {
-                    break ending;
+            let mut source = Source::open(entry, plan);
+            let (mut reader, mut open_game) = (Reader::new(source.document.parser.clone()), None);
+            loop {
+                let dealt = source.next(plan);
+                let named = |error| input::named(&source.document.name, &error);
+                match dealt {
+                    Dealt::Part(Part::Chunk(chunk, _)) => {
+                        let (text, mut is_read) = (chunk.text(buffer).map_err(named)?, false);
+                        while !is_read {
+                            is_read = reader.read(text, chunk.length, chunk.next == Next::End, &mut tape);
+                            collect(&mut tape, &mut open_game, &mut games);
+                        }
+                    }
+                    Dealt::Part(Part::Fault(Fault::Damaged(error), _)) => {
+                        games.push(Err(error.at(reader.place())))
+                    }
+                    Dealt::Part(Part::Fault(Fault::Unreadable(error), _)) => return Err(named(error)),
+                    Dealt::End => break,
+                    _ => {}
                 }
-            };
-            match ending {
-                Ending::Complete => parser.finish(&mut collector),
-                Ending::Damaged(error) => collector.fail(error.at(parser.place())),
-                Ending::Unreadable(error) => return Err(input::named(&stream.document.name, &error)),
             }
         }
-        Ok(collector.games)
+        Ok(games)
     }
+}
+
+/// Empties the tape into `games`.
+fn collect(tape: &mut Tape, open_game: &mut Option<Game>, games: &mut Vec<Result<Game, Error>>) {
+    for entry in std::mem::take(&mut tape.entries) {
+        match entry {
+            Entry::Run(run) => {
+                let new_game = run.start.map(|(start, _)| Game::starting_at(start));
+                let mut game =
+                    new_game.or(open_game.take()).expect("a run without a start follows an open one");
+                let steps_before = game.records().len() as u64;
+                game.extend(tape.steps(&run));
+                match run.end {
+                    End::Open => *open_game = Some(game),
+                    End::Whole => games.push(Ok(game)),
+                    End::Malformed(error) => games.push(Err(error.after_moves(steps_before))),
+                }
+            }
+            Entry::Malformed(error) => games.push(Err(error)),
+            Entry::Unrecognised(error) => games.push(Err(Format::list_after(error))),
+            Entry::Warning(..) => {}
+        }
+    }
+    tape.clear();
 }
 
 /// A text that holds exactly one game, in any format.
@@ -56,43 +82,5 @@ impl FromStr for Game {
             Ok([game]) => Ok(game),
             Err(games) => Err(Error::unexpected(format_args!("{} games", games.len()), "one")),
         }
-    }
-}
-
-#[derive(Default)]
-struct Collector {
-    games: Vec<Result<Game, Error>>,
-    present: Option<Game>,
-}
-
-impl Sink for Collector {
-    fn begin(&mut self, start: &Grid, _: Mark) {
-        self.present = Some(Game::starting_at(*start));
-    }
-
-    #[inline]
-    fn step(&mut self, record: Record, _: Place) {
-        if let Some(game) = &mut self.present {
-            game.push(record.step);
-        }
-    }
-
-    fn run(&mut self, steps: &[PackedStep]) -> usize {
-        self.present.as_mut().map_or(0, |game| game.push_packed(steps))
-    }
-
-    fn end(&mut self) {
-        self.games.extend(self.present.take().map(Ok));
-    }
-
-    fn fail(&mut self, error: Error) {
-        self.present = None;
-        self.games.push(Err(error));
-    }
-
-    fn warn(&mut self, _: String, _: Place) {}
-
-    fn is_full(&self) -> bool {
-        false
     }
 }

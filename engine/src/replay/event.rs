@@ -1,6 +1,7 @@
 use std::io;
 
-use crate::{Error, Format, Grid, Outcome, Place, Step};
+use super::passage::Passage;
+use crate::{Error, Format, Grid, Outcome, Place, Step, columns::Steps, format::Pen};
 
 /// An [`Event`] and where it comes from.
 #[derive(Debug)]
@@ -16,11 +17,34 @@ pub struct Report<'a> {
     pub event: Event,
 }
 
+impl Report<'_> {
+    /// Appends this report's share of its game in another format, as UTF-8. Reports may be written apart and
+    /// on any thread, and joined in order.
+    ///
+    /// The replay must be [`converting_to`](crate::Replayer::converting_to) that format. Keep a game's text
+    /// back until it has finished, and drop it if it fails.
+    pub fn write(&self, format: Format, text: &mut Vec<u8>) {
+        let Some(writing) = &format.descriptor().writing else { return };
+        let pen = |outcome: &Outcome| Pen { board: outcome.board, moves: outcome.moves };
+        match &self.event {
+            Event::Started { board, .. } => (writing.start)(&Pen { board: *board, moves: 0 }, text),
+            Event::Passage(passage) => {
+                // Only a format's own times are sure to fit it exactly.
+                let steps = passage.steps();
+                let millis = if format == self.format { steps.millis } else { &[] };
+                (writing.steps)(&pen(&passage.before()), Steps { millis, ..steps }, text);
+            }
+            Event::Finished(outcome) => (writing.finish)(&pen(outcome), text),
+            _ => {}
+        }
+    }
+}
+
 /// What happens in a replay. Every game ends in one `Finished` or one `Failed`.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// A game starts. Only when [traced](crate::Replayer::traced).
+    /// A game starts. Only when [traced](crate::Replayer::traced), or with [passages](crate::Replayer::passages).
     #[non_exhaustive]
     Started {
         /// The board before the first step.
@@ -54,4 +78,17 @@ pub enum Event {
     Unreadable(io::Error),
     /// About so many bytes of all the inputs have been read.
     Progress(u64),
+    /// Some steps were played. Only with [passages](crate::Replayer::passages).
+    Passage(Passage),
+}
+
+impl Event {
+    #[inline]
+    pub(super) fn place_mut(&mut self) -> Option<&mut Place> {
+        match self {
+            Self::Started { place, .. } | Self::Warning { place, .. } => Some(place),
+            Self::Failed(error) => error.place_mut(),
+            _ => None,
+        }
+    }
 }

@@ -1,109 +1,168 @@
-//! Plays one game at a time as it is read, so it knows the place of every step.
+//! Plays runs, and says what came of them in events.
 
-use super::{Event, Replayer};
+use std::sync::Arc;
+
+use super::{event::Event, options::Plan, passage::Passage, task::Document};
 use crate::{
-    Error, Format, Grid, Outcome, Place, Timing,
-    format::{Mark, Sink},
-    outcome::Record,
-    play::Player,
-    step::PackedStep,
+    Error, Format, Grid, Place,
+    columns::Steps,
+    format::Reader,
+    input::{Chunk, Next},
+    play::{Job, Player},
+    tape::{End, Tape},
 };
 
+/// An event, or the start of a document, in which games count from 1 again.
+pub(super) enum Item {
+    Document(Arc<Document>),
+    Event(Event),
+}
+
+/// A game between two runs.
+pub(super) struct Ongoing {
+    /// `None` once the game has failed. It gets no second error.
+    player: Option<Player>,
+    /// Played or not.
+    steps_read: u64,
+}
+
+/// A run that is ready to be played.
+pub(super) struct Case<'t> {
+    /// If the steps are to be reported.
+    before: Option<Box<Before<'t>>>,
+    /// The bytes of the steps that are to be played.
+    packed_bytes: usize,
+    /// Before the run, and with it.
+    steps_read: [u64; 2],
+    refusal: Option<Error>,
+    has_job: bool,
+}
+
+struct Before<'t> {
+    start: Option<(Grid, Place)>,
+    player: Player,
+    steps: Steps<'t>,
+}
+
+/// Judges the runs of one document.
+#[derive(Clone, Copy)]
 pub(super) struct Judge<'a> {
-    pub(super) settings: &'a Replayer,
-    pub(super) format: Format,
-    pub(super) events: Vec<Event>,
-    max_events: usize,
-    state: State,
+    pub(super) plan: &'a Plan,
+    pub(super) document: &'a Document,
 }
 
-enum State {
-    Idle,
-    Playing(Player, Option<Box<Timing>>),
-    /// The game has had its one error, and the parser has yet to reach its end.
-    Failed,
-}
+/// The errors that lack their places: for each, its index in the items and its step's in the packed column.
+pub(super) type Unplaced = Vec<(usize, usize)>;
 
-impl<'a> Judge<'a> {
-    pub(super) fn new(settings: &'a Replayer, max_events: usize) -> Self {
-        Self { settings, format: Format::Script, events: Vec::new(), max_events, state: State::Idle }
+impl Judge<'_> {
+    /// Adds to `jobs` the steps that are to be played of a run: of a new game, or of `ongoing`.
+    #[inline(always)]
+    pub(super) fn prepare<'t>(
+        self,
+        start: &Option<(Grid, Place)>,
+        ongoing: &mut Option<Ongoing>,
+        steps: Steps<'t>,
+        jobs: &mut Vec<Job<'t>>,
+    ) -> Case<'t> {
+        let (options, format) = (&self.plan.options, self.document.format);
+        let refusal = options.target.and_then(|target| {
+            start.and_then(|(board, place)| Some(target.writing_for(&board).err()?.at(place)))
+        });
+        let Ongoing { player, steps_read } = match start {
+            Some((board, _)) => {
+                let player = Player::new(board, format.rules(options.rules), options.backend);
+                let player = player.timed(options.timed && format.descriptor().has_times);
+                Ongoing { player: refusal.is_none().then_some(player), steps_read: 0 }
+            }
+            None => ongoing.take().expect("a run without a start follows an open one"),
+        };
+        let wanted =
+            steps.first(options.max_moves.saturating_sub(steps_read).try_into().unwrap_or(usize::MAX));
+        let before = player.as_ref().filter(|_| options.reports_steps());
+        let before = before.map(|player| {
+            Box::new(Before { start: *start, player: player.clone().timed(false), steps: wanted })
+        });
+        let has_job = player.is_some();
+        jobs.extend(player.map(|player| Job { player, steps: wanted }));
+        let steps_read = [steps_read, steps_read + steps.len() as u64];
+        Case { before, packed_bytes: wanted.packed.len(), steps_read, refusal, has_job }
     }
 
-    /// Drops the present game without a word.
-    pub(super) fn abandon(&mut self) {
-        self.state = State::Idle;
-    }
-
-    /// Whether this format's games must be played one step at a time.
-    pub(super) fn needs_each_step(&self) -> bool {
-        self.settings.traced || self.format.has_rewards() || self.keeps_time()
-    }
-
-    fn keeps_time(&self) -> bool {
-        self.settings.timed && self.format.has_times()
-    }
-}
-
-impl Sink for Judge<'_> {
-    fn begin(&mut self, start: &Grid, mark: Mark) {
-        let player = Player::new(start, self.format.rules(self.settings.rules), self.settings.backend);
-        self.state = State::Playing(player, self.keeps_time().then(Box::default));
-        if self.settings.traced {
-            self.events.push(Event::Started { board: *start, place: mark.place });
-        }
-    }
-
-    #[inline]
-    fn step(&mut self, record: Record, place: Place) {
-        let State::Playing(player, timing) = &mut self.state else { return };
-        if player.moves() == self.settings.max_moves {
-            return;
-        }
-        match player.step(record) {
-            Ok(score) => {
-                if let Some(timing) = timing {
-                    timing.add(record.millis, score, || player.board().max_tile());
+    /// Finishes the case's job, which is next in `jobs`, and reports. Returns the game if it goes on.
+    ///
+    /// `first_step` is where the run's steps start in the packed column of their chunk.
+    #[inline(always)]
+    pub(super) fn conclude<'t>(
+        self,
+        case: Case<'t>,
+        (first_step, end): (usize, End),
+        jobs: &mut impl Iterator<Item = Job<'t>>,
+        items: &mut Vec<Item>,
+        unplaced: &mut Unplaced,
+    ) -> Option<Ongoing> {
+        let mut report = |event| items.push(Item::Event(event));
+        let mut player = None;
+        if let Some(refusal) = case.refusal {
+            report(Event::Failed(refusal));
+        } else if let Some(mut job) = case.has_job.then(|| jobs.next()).flatten() {
+            let result = job.finish();
+            if let Some(before) = case.before {
+                if let Some((board, place)) = before.start {
+                    report(Event::Started { board, place });
                 }
-                if self.settings.traced {
-                    let Record { step, millis, .. } = record;
-                    self.events.push(Event::Stepped { step, millis, outcome: player.outcome() });
+                let played = before.steps.first(before.steps.len() - job.steps.len());
+                self.report_passages(before.player, played, &mut report);
+            }
+            match result {
+                Ok(()) => player = Some(job.player),
+                Err(error) => {
+                    let hint = self.document.format.descriptor().hint;
+                    unplaced.push((items.len(), first_step + case.packed_bytes - job.steps.packed.len()));
+                    items.push(Item::Event(Event::Failed(hint.into_iter().fold(error, Error::with_hint))));
                 }
             }
-            Err(illegal) => {
-                self.events.push(Event::Failed(self.format.explain(illegal.at(place))));
-                self.state = State::Failed;
+        }
+        match (end, player) {
+            (End::Open, player) => return Some(Ongoing { player, steps_read: case.steps_read[1] }),
+            (End::Whole, Some(player)) => items.push(Item::Event(Event::Finished(player.into_outcome()))),
+            (End::Malformed(error), Some(_)) => {
+                items.push(Item::Event(Event::Failed(error.after_moves(case.steps_read[0]))));
+            }
+            (_, None) => {}
+        }
+        None
+    }
+
+    /// Each is short enough for one batch.
+    fn report_passages(self, mut player: Player, mut steps: Steps<'_>, report: &mut impl FnMut(Event)) {
+        let max_steps = self.plan.max_batch_weight() / Plan::board_weight(&self.document.name, steps.shape);
+        while !steps.is_empty() {
+            let mut passage = steps.take(max_steps.max(1));
+            report(Event::Passage(Passage::new(player.clone(), passage)));
+            if !steps.is_empty() {
+                player.run(&mut passage).expect("these steps have been played before");
             }
         }
     }
+}
 
-    fn run(&mut self, steps: &[PackedStep]) -> usize {
-        if self.needs_each_step() {
-            return 0;
-        }
-        let State::Playing(player, _) = &mut self.state else { return steps.len() };
-        let wanted = (self.settings.max_moves - player.moves()).min(steps.len() as u64) as usize;
-        let played = player.run(&steps[..wanted]);
-        if played < wanted { played } else { steps.len() }
-    }
-
-    fn end(&mut self) {
-        if let State::Playing(player, timing) = std::mem::replace(&mut self.state, State::Idle) {
-            self.events.push(Event::Finished(Outcome { timing, ..player.outcome() }));
-        }
-    }
-
-    fn fail(&mut self, error: Error) {
-        if !matches!(std::mem::replace(&mut self.state, State::Idle), State::Failed) {
-            self.events.push(Event::Failed(error));
+/// Gives illegal steps their places, by reading the chunk again with the reader as it was before.
+pub(super) fn locate(
+    unplaced: &Unplaced,
+    mut reader: Reader,
+    chunk: &Chunk,
+    text: &[u8],
+    items: &mut [Item],
+) {
+    let mut tape = Tape::searching(unplaced.iter().map(|&(_, step)| step).collect());
+    reader.read(text, chunk.length, chunk.next == Next::End, &mut tape);
+    for (&(index, _), place) in unplaced.iter().zip(tape.into_found()) {
+        if let Item::Event(Event::Failed(error)) = &mut items[index] {
+            error.set_place(place);
         }
     }
+}
 
-    fn warn(&mut self, message: String, place: Place) {
-        self.events.push(Event::Warning { message, place });
-    }
-
-    #[inline]
-    fn is_full(&self) -> bool {
-        self.events.len() >= self.max_events
-    }
+pub(super) fn unrecognised(error: Error) -> Event {
+    Event::Failed(Format::list_after(error))
 }

@@ -1,4 +1,4 @@
-//! The tuned path against the plain one, wherever a share is cut.
+//! The tuned path against the plain one, wherever a chunk is cut.
 
 use std::{fs, io::Write, num::NonZeroUsize};
 
@@ -10,7 +10,7 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 
-use crate::{Backend, Format, Game, Generator, Input, Replayer, Rules};
+use crate::{Backend, Direction, Format, Game, Generator, Input, Replayer, Rules, Step};
 
 static GAMES: Lazy<Vec<Game>> = Lazy::new(|| (0..8).map(|index| Generator::new(1).game(index)).collect());
 
@@ -24,13 +24,34 @@ fn text(game: usize, moves: usize, format: Format) -> String {
 
 /// A game with its tokens set apart in one of many styles.
 fn script() -> impl Strategy<Value = String> {
-    let separators =
-        vec![" ", " ", " ", " ", " ", "\n", "\r\n", "\r", ", ", "\t", " # a 1 2\n", "\u{3000}", "]["];
+    let separators = vec![
+        " ",
+        " ",
+        " ",
+        " ",
+        " ",
+        "\n",
+        "\r\n",
+        "\r",
+        ", ",
+        "\t",
+        " # a 1 2\n",
+        "\u{3000}",
+        "][",
+        " 0",
+        " 00",
+        "\u{a0}",
+    ];
     let style = prop::collection::vec(select(separators), 1..8);
     (0..GAMES.len(), select(vec![0, 1, 3, 30, 90]), prop::option::of(style)).prop_map(
         |(game, moves, style)| {
             let text = text(game, moves, Format::Script);
             let Some(style) = style else { return text };
+            let text = if style.len() % 3 == 0 {
+                text.replace('d', "Right").replace('w', "up").replace('a', "LEFT").replace('s', "down")
+            } else {
+                text
+            };
             text.split_whitespace()
                 .zip(style.iter().cycle())
                 .flat_map(|(a, b)| [a, b])
@@ -41,13 +62,54 @@ fn script() -> impl Strategy<Value = String> {
 }
 
 fn verse() -> impl Strategy<Value = String> {
-    (0..GAMES.len(), 0..200_usize).prop_map(|(game, moves)| text(game, moves, Format::Verse))
+    (0..GAMES.len(), 0..700_usize).prop_map(|(game, moves)| text(game, moves, Format::Verse))
+}
+
+/// Each in one line, with times on some steps.
+fn tcg() -> impl Strategy<Value = String> {
+    (0..GAMES.len(), 0..700_usize, select(vec![1, 9, 999])).prop_map(|(game, moves, gap)| {
+        let (game, place) = (&GAMES[game], |cell: usize, value: u64| format!("{cell:X}{}", value / 2));
+        let mut board = *game.start();
+        let mut text: String = board
+            .values()
+            .enumerate()
+            .filter(|tile| tile.1 > 0)
+            .map(|(cell, value)| place(cell, value))
+            .collect();
+        for (index, Step { direction, cell, spawn }) in game.steps().take(moves).enumerate() {
+            let reward = board.slide(direction);
+            assert!(board.spawn(cell, spawn));
+            text += ["#L", "#U", "#R", "#D"][direction as usize];
+            text.extend((reward > 0).then(|| format!("[{reward}]")));
+            let time = if index % gap == 0 { format!("({})", index.pow(3)) } else { String::new() };
+            text.extend([time.clone(), place(cell.index(), spawn.value()), time]);
+        }
+        format!("a@1|{text}|a@2\n")
+    })
+}
+
+fn verse_old() -> impl Strategy<Value = String> {
+    let alphabet: Vec<char> = (' '..='~').chain("ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒá".chars()).collect();
+    (0..GAMES.len(), 0..400_usize).prop_map(move |(game, moves)| {
+        let record = |direction: Direction, cell: usize, value: u64| {
+            alphabet[((direction as usize + 3) % 4) << 5
+                | (value as usize / 4) << 4
+                | (cell % 4) << 2
+                | (cell / 4)]
+        };
+        let tiles = GAMES[game].start().values().enumerate().filter(|tile| tile.1 > 0);
+        let opening = tiles.map(|(cell, value)| record(Direction::Up, cell, value));
+        let steps = GAMES[game]
+            .steps()
+            .take(moves)
+            .map(|step| record(step.direction, step.cell.index(), step.spawn.value()));
+        format!("replay_{}\n", opening.chain(steps).collect::<String>())
+    })
 }
 
 /// Games joined, with some bytes cut out and some put in.
 fn damaged(game: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>> {
-    let scraps =
-        "|\n|\r|\r\n| |#|0|1|2|4|7|16|a|W|up|x|-|\u{feff}|\u{ff12}|\0|\n2\n|\nA title\n|a 5\n|4x4-1_";
+    let scraps = "|\n|\r|\r\n| |#|0|1|2|4|7|16|a|W|up|x|-|\u{feff}|\u{ff12}|\0|\n2\n|\nA title\n|a 5\n|4x4-1_|00|right|\u{a0}|é|ƒ|[|[8]|(5)";
     let edit = (any::<Index>(), 0..4_usize, select(scraps.split('|').collect::<Vec<_>>()));
     (prop::collection::vec(game, 1..24), prop::collection::vec(edit, 0..12)).prop_map(|(games, edits)| {
         let mut text = games.concat().into_bytes();
@@ -60,21 +122,23 @@ fn damaged(game: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>
 }
 
 fn replayer() -> impl Strategy<Value = Replayer> {
-    (select(vec![Rules::Lenient, Rules::Strict]), select(vec![u64::MAX, u64::MAX, 0, 20]), any::<bool>())
-        .prop_map(|(rules, moves, timed)| Replayer::new().rules(rules).stop_after(moves).timed(timed))
+    (select(vec![Rules::Lenient, Rules::Strict]), select(vec![u64::MAX, u64::MAX, 0, 20]), any::<[bool; 2]>())
+        .prop_map(|(rules, moves, [timed, traced])| {
+            Replayer::new().rules(rules).stop_after(moves).timed(timed).traced(traced && timed)
+        })
 }
 
 proptest! {
     #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(2048), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn damaged_scripts_read_alike(text in damaged(script()), replayer in replayer(), share in 600..3000_usize, count in 1..4_usize) {
-        replayer.assert_agreement(&text, &[share, 1 << 16], threads(count));
+    fn damaged_scripts_read_alike(text in damaged(script()), replayer in replayer(), chunk in 600..3000_usize, count in 1..4_usize) {
+        replayer.assert_agreement(&text, &[chunk, 1 << 16], threads(count));
     }
 
     #[test]
-    fn damaged_recordings_read_alike(text in damaged(verse()), replayer in replayer(), share in 600..3000_usize) {
-        replayer.assert_agreement(&text, &[share, 1 << 16], threads(1));
+    fn damaged_recordings_read_alike(text in prop_oneof![damaged(verse()), damaged(verse_old()), damaged(tcg())], replayer in replayer(), chunk in 600..3000_usize) {
+        replayer.assert_agreement(&text, &[chunk, 1 << 16], threads(1));
     }
 }
 
@@ -98,10 +162,13 @@ fn a_cut_may_fall_on_any_byte() {
 #[test]
 fn any_byte_in_a_step_reads_alike_at_any_alignment() {
     let board = "2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0";
-    let step = b"s 16 4 d 9 2 ";
     let mut text = Vec::new();
-    for (byte, index) in (0..=255).flat_map(|byte| (0..step.len()).map(move |index| (byte, index))) {
-        let (mut odd, shift) = (*step, " ".repeat(text.len() % 67));
+    let places = [&b"s 16 4 d 9 2 "[..], b"down 010,4 up\xc2\xa09 02 "]
+        .map(|step| (0..step.len()).map(move |index| (step, index)));
+    for (byte, (step, index)) in
+        (0..=255).flat_map(|byte| places.clone().into_iter().flatten().map(move |place| (byte, place)))
+    {
+        let (mut odd, shift) = (step.to_vec(), "a 1 2 a 11 2 ".repeat(text.len() % 23));
         odd[index] = byte;
         text.extend([board.as_bytes(), b"\na 1 2 ", shift.as_bytes(), step, &odd, step, b"\n"].concat());
     }
@@ -109,13 +176,13 @@ fn any_byte_in_a_step_reads_alike_at_any_alignment() {
 }
 
 #[test]
-fn more_games_than_a_share_may_hold() {
+fn more_games_than_a_chunk_may_hold() {
     let text = "0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 2\n".repeat(10_000) + "3\n";
     Replayer::new().assert_agreement(text.as_bytes(), &[1 << 20, 200_000], threads(2));
 }
 
 #[test]
-fn damaged_gzip_keeps_the_same_games_on_any_share() {
+fn damaged_gzip_keeps_the_same_games_on_any_chunk() {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     (0..40).for_each(|index| {
         encoder.write_all(text(index % 8, 999 + index, Format::Script).as_bytes()).unwrap()
@@ -151,12 +218,12 @@ fn files_of_every_kind_read_as_their_streams_do() {
         files.push((path, bytes));
     }
     let streams = files.iter().map(|(path, bytes)| Input::reader(path.to_str().unwrap(), &bytes[..]));
-    let expected = Replayer::new().backend(Backend::PLAIN).traced(true).transcript(streams);
-    for (count, share) in [(1, 1000), (3, 5000), (2, 70_000), (64, usize::MAX)] {
-        let replayer = Replayer::new().threads(threads(count)).share_bytes(share);
+    let expected = Replayer::new().backend(Backend::PLAIN).transcript(streams);
+    for (count, chunk) in [(1, 1000), (3, 5000), (2, 70_000), (64, usize::MAX)] {
+        let replayer = Replayer::new().threads(threads(count)).chunk_bytes(chunk);
         assert!(
             replayer.transcript([Input::path(folder.path())]) == expected,
-            "{count} threads, shares of {share}"
+            "{count} threads, chunks of {chunk}"
         );
     }
 }

@@ -1,165 +1,282 @@
-//! One thread's work on a share: read it, and play the games that lie wholly within it.
+//! The one route of every game: from a task's text to a tape, and from the tape to events.
 
 use std::{
     ops::Range,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{Arc, Mutex, PoisonError},
 };
-
-use memmap2::MmapMut;
 
 use super::{
-    Event, Replayer,
-    batch::{Batch, MAX_EVENTS},
-    buffer,
-    source::{Files, Task, read_stretch},
-    stream::{Ending, Piece, Stream},
+    event::Event,
+    judge::{Item, Judge, Ongoing, Unplaced, locate, unrecognised},
+    options::Plan,
+    task::{Dealt, Document, Part, Source, Start, Task},
 };
 use crate::{
-    Place,
-    format::{Cut, Parser, Sink},
+    columns::Columns,
+    format::{Parser, Reader},
+    input::{Buffer, Chunk, Fault, Next},
+    play::play_in_lanes,
+    shape::Shape,
+    tape::{End, Entry, MAX_ENTRIES, Tape},
 };
 
-/// Shares are sized to hold about this many games, so that short games stay in the cache.
-const GAMES_PER_SHARE: usize = MAX_EVENTS / 4;
-const MIN_SHARE_BYTES: usize = 32 << 10;
+/// What one chunk of a document hands to the next.
+pub(super) struct Carry {
+    pub(super) document: Arc<Document>,
+    pub(super) reader: Reader,
+    pub(super) game: Option<Ongoing>,
+}
 
-/// A worker stops opening files once it has this much text to pass on unread.
-const MAX_UNREAD_BYTES: usize = 512 << 10;
-
-/// What a worker made of a share.
+/// What came of a task.
 #[derive(Default)]
-pub(super) struct Share<'a> {
-    pub(super) parts: Vec<Part>,
-    /// The events of all the parts' bodies, in order.
-    pub(super) events: Vec<Event>,
-    /// The files for which there was no room.
-    pub(super) leftover: Files<'a>,
+pub(super) struct Done<'a> {
+    /// If there is one, all else holds only once the join has confirmed it.
+    pub(super) guess: Option<Guess>,
+    pub(super) items: Vec<Item>,
+    /// `None` if the last document has ended.
+    pub(super) carry: Option<Carry>,
+    /// What there was no room for, or no way to start without the task before.
+    pub(super) rest: Task<'a>,
 }
 
-/// A piece of one input: `head`, then the games that the worker played, then `body.tail`.
-pub(super) struct Part {
-    pub(super) piece: Piece,
-    /// The text up to the first cut, or all of it if there is no body.
-    pub(super) head: Vec<u8>,
-    pub(super) body: Option<Body>,
+/// A chunk that was parsed from a guess.
+pub(super) struct Guess {
+    pub(super) chunk: Arc<Chunk>,
+    pub(super) parser: Box<dyn Parser>,
+    /// The run that goes on with a game from the chunk before. Only the join knows its board.
+    pub(super) sequel: Option<(Shape, Columns, End)>,
 }
 
-/// Lines count from 1 at the cut.
-pub(super) struct Body {
-    /// How many line ends `head` has after the cut.
-    pub(super) overlap_lines: u64,
-    pub(super) events: usize,
-    /// The text from the last game on, unless the input ended with it.
-    pub(super) tail: Option<(Place, Vec<u8>)>,
+/// Any thread may work here. Each borrows a scratch for a task.
+pub(super) struct Workshop<'a> {
+    plan: &'a Plan,
+    spare: Mutex<Vec<Scratch>>,
 }
 
-impl Part {
-    fn unread_bytes(&self) -> usize {
-        self.head.len()
-            + self.body.as_ref().and_then(|body| body.tail.as_ref()).map_or(0, |(_, text)| text.len())
-    }
+#[derive(Default)]
+struct Scratch {
+    buffer: Buffer,
+    tape: Tape,
 }
 
-pub(super) struct Worker<'a> {
-    settings: &'a Replayer,
-    progress: &'a AtomicU64,
-    buffer: MmapMut,
-    share_bytes: usize,
-    batch: Batch<'a>,
-    /// The bytes parsed for the present share.
-    parsed: usize,
+/// One part's share of a tape.
+struct Section {
+    document: Arc<Document>,
+    is_top: bool,
+    entries: usize,
+    /// With the reader before it, and where its steps are in the packed column.
+    chunk: Option<(Arc<Chunk>, Reader, Range<usize>)>,
+    /// Why the document stops after it.
+    fault: Option<Event>,
 }
 
-impl<'a> Worker<'a> {
-    pub(super) fn new(settings: &'a Replayer, share_bytes: usize, progress: &'a AtomicU64) -> Self {
-        Self {
-            settings,
-            progress,
-            buffer: buffer::allocate(share_bytes),
-            share_bytes,
-            batch: Batch::new(settings),
-            parsed: 0,
-        }
+impl<'a> Workshop<'a> {
+    pub(super) fn new(plan: &'a Plan) -> Self {
+        Self { plan, spare: Mutex::default() }
     }
 
-    pub(super) fn buffer(&mut self) -> &mut [u8] {
-        &mut self.buffer[..self.share_bytes]
+    fn with_scratch<T>(&self, work: impl FnOnce(&mut Scratch) -> T) -> T {
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut scratch = spare().pop().unwrap_or_default();
+        let result = work(&mut scratch);
+        spare().push(scratch);
+        result
     }
 
-    pub(super) fn work(&mut self, task: Task<'a>) -> Share<'a> {
-        let mut share = Share::default();
-        match task {
-            Task::Buffered(length, piece) => share.parts.push(self.parse(0..length, piece)),
-            Task::Stretch(file, offset, mut length, mut piece) => {
-                if let Err(error) = read_stretch(&file, offset, &mut self.buffer[..length]) {
-                    (length, piece.ending) = (0, Some(Ending::Unreadable(error)));
+    /// Does as much of a task as gives results of a bounded size. `carry` is from the task before, if known.
+    pub(super) fn work(&self, task: Task<'a>, carry: Option<Carry>) -> Done<'a> {
+        let mut done = Done { carry, rest: task, ..Done::default() };
+        self.with_scratch(|scratch| {
+            scratch.tape.keeps_times = self.plan.options.timed || self.plan.options.reports_steps();
+            let mut held_bytes = 0;
+            while done.items.len() < MAX_ENTRIES
+                && held_bytes < self.plan.tape_bytes()
+                && done.guess.is_none()
+            {
+                let game = done.carry.as_mut().and_then(|carry| carry.game.take());
+                let sections = self.parse(&mut done, scratch);
+                let is_last = sections.is_empty();
+                held_bytes +=
+                    if self.plan.options.reports_steps() { scratch.tape.columns.bytes() } else { 0 };
+                self.play(sections, game, &mut done, scratch);
+                if is_last {
+                    break;
                 }
-                self.progress.fetch_add(length as u64, Ordering::Relaxed);
-                share.parts.push(self.parse(0..length, piece));
             }
-            Task::Files(files) => {
-                share.leftover = files;
-                self.read_files(&mut share);
-            }
-        }
-        self.batch.play(&self.buffer);
-        share.events = self.batch.take_events();
-        if let Some(bytes_per_game) = std::mem::take(&mut self.parsed).checked_div(share.events.len()) {
-            self.share_bytes = (bytes_per_game * GAMES_PER_SHARE).max(MIN_SHARE_BYTES).min(self.buffer.len());
-        }
-        share
+        });
+        done
     }
 
-    /// Reads `share.leftover`, for as long as the results stay small.
-    fn read_files(&mut self, share: &mut Share<'a>) {
-        let files = &mut share.leftover;
-        let (mut used, mut unread) = (0, 0);
-        while unread < MAX_UNREAD_BYTES && !self.batch.is_full() {
-            let open = |entry| Box::new(Stream::open(entry, self.settings.format, self.progress));
-            let Some(mut stream) = files.open.take().or_else(|| files.waiting.pop_front().map(open)) else {
-                break;
+    /// Fills the tape: with many small documents, but with no more than one chunk of each.
+    fn parse(&self, done: &mut Done<'a>, Scratch { buffer, tape }: &mut Scratch) -> Vec<Section> {
+        let (mut sections, mut bytes) = (Vec::new(), 0);
+        while sections.is_empty()
+            || (done.carry.is_none()
+                && !tape.is_full()
+                && bytes.max(tape.columns.bytes()) < self.plan.tape_bytes())
+        {
+            let Some((part, start)) = self.next_part(&mut done.rest, done.carry.is_some()) else { break };
+            let is_top = matches!(start, Start::Top(_));
+            let (document, mut reader) = match (start, done.carry.take(), &part) {
+                (Start::Top(document), ..) => (Arc::clone(&document), Reader::new(document.parser.clone())),
+                (_, Some(carry), _) => (carry.document, carry.reader),
+                (Start::Guess(document, parser), None, Ok(chunk)) => {
+                    done.guess =
+                        Some(Guess { chunk: Arc::clone(chunk), parser: parser.clone(), sequel: None });
+                    (document, Reader::new(parser))
+                }
+                _ => unreachable!("`next_part` gives no part that cannot be started"),
             };
-            if used == self.buffer.len() {
-                self.batch.play(&self.buffer);
-                used = 0;
+            let mut section = Section { document, is_top, entries: 0, chunk: None, fault: None };
+            let text = part.and_then(|chunk| {
+                let (before, entries, steps) =
+                    (reader.clone(), tape.entries.len(), tape.columns.packed.len());
+                let text = chunk.text(buffer).map_err(Fault::Unreadable)?;
+                let is_read = reader.read(text, chunk.length, chunk.next == Next::End, tape);
+                section.entries = tape.entries.len() - entries;
+                bytes += chunk.length;
+                if !is_read {
+                    done.rest.push_front(Part::Chunk(Arc::clone(&chunk), Start::Unknown));
+                }
+                if !is_read || chunk.next != Next::End {
+                    self.plan.note_games(section.entries, reader.bytes_since(&before, chunk.length, is_read));
+                    done.carry = Some(Carry {
+                        document: Arc::clone(&section.document),
+                        reader: reader.clone(),
+                        game: None,
+                    });
+                }
+                section.chunk = Some((chunk, before, steps..tape.columns.packed.len()));
+                Ok(())
+            });
+            section.fault = text.err().map(|fault| match fault {
+                Fault::Damaged(error) => Event::Failed(error.at(reader.place())),
+                Fault::Unreadable(error) => Event::Unreadable(error),
+            });
+            if section.fault.is_some() {
+                done.rest.pop_front_if(|part| matches!(part, Part::Source(_)));
             }
-            let (length, piece) = stream.fill(&mut self.buffer[used..]);
-            files.open = piece.ending.is_none().then_some(stream);
-            let part = self.parse(used..used + length, piece);
-            used += length;
-            unread += part.unread_bytes();
-            share.parts.push(part);
+            sections.push(section);
+        }
+        sections
+    }
+
+    /// Opens and reads what it must to get the task's next chunk or fault, if that can be started.
+    fn next_part(&self, task: &mut Task<'a>, has_carry: bool) -> Option<(Result<Arc<Chunk>, Fault>, Start)> {
+        loop {
+            match task.pop_front()? {
+                Part::Unopened(entry) => {
+                    task.push_front(Part::Source(Box::new(Source::open(entry, self.plan))))
+                }
+                Part::Source(mut source) => {
+                    if let Dealt::Part(part) = source.next(self.plan) {
+                        task.push_front(Part::Source(source));
+                        task.push_front(part);
+                    }
+                }
+                part @ (Part::Chunk(_, Start::Unknown)
+                | Part::Fault(_, Start::Unknown | Start::Guess(..)))
+                    if !has_carry =>
+                {
+                    task.push_front(part);
+                    return None;
+                }
+                Part::Chunk(chunk, start) => return Some((Ok(chunk), start)),
+                Part::Fault(fault, start) => return Some((Err(fault), start)),
+            }
         }
     }
 
-    fn parse(&mut self, range: Range<usize>, piece: Piece) -> Part {
-        let format = piece.document.dialect.format;
-        let cut = match (self.settings.traced, piece.is_first) {
-            (true, _) => None,
-            (false, true) => Some(Cut { start: 0, settled: 0, lines: 0 }),
-            (false, false) => Cut::find(&self.buffer[range.clone()], format),
-        };
-        let body = cut.and_then(|cut| self.parse_body(range.start + cut.start..range.end, &piece, cut.lines));
-        let head_length = cut.filter(|_| body.is_some()).map_or(range.len(), |cut| cut.settled);
-        Part { piece, head: self.buffer[range][..head_length].to_vec(), body }
+    /// Plays and empties the tape. `game` is the one that its first run may go on with.
+    fn play(
+        &self,
+        sections: Vec<Section>,
+        mut game: Option<Ongoing>,
+        done: &mut Done<'a>,
+        scratch: &mut Scratch,
+    ) {
+        let Scratch { buffer, tape } = scratch;
+        let mut entries = std::mem::take(&mut tape.entries);
+        let mut has_sequel = false;
+        if let Some(guess) = &mut done.guess
+            && let Some(Entry::Run(run)) = entries.first_mut()
+            && run.start.is_none()
+        {
+            guess.sequel =
+                Some((run.shape, tape.steps(run).to_columns(), std::mem::replace(&mut run.end, End::Open)));
+            has_sequel = true;
+        }
+        let sizes = |index: usize| sections[index].entries - usize::from(has_sequel && index == 0);
+        let judge = |section| Judge { plan: self.plan, document: &*Arc::as_ref(section) };
+
+        let (mut jobs, mut cases) = (Vec::with_capacity(entries.len()), Vec::with_capacity(entries.len()));
+        let mut runs = entries.iter().skip(has_sequel.into());
+        for (index, section) in sections.iter().enumerate() {
+            for entry in runs.by_ref().take(sizes(index)) {
+                if let Entry::Run(run) = entry {
+                    cases.push(judge(&section.document).prepare(
+                        &run.start,
+                        &mut game,
+                        tape.steps(run),
+                        &mut jobs,
+                    ));
+                }
+            }
+        }
+        play_in_lanes(&mut jobs, self.plan.options.backend);
+
+        let sizes: Vec<usize> = (0..sections.len()).map(sizes).collect();
+        let (mut jobs, mut cases, items) = (jobs.into_iter(), cases.into_iter(), &mut done.items);
+        items.reserve(entries.len() + sections.len());
+        let mut drained = entries.drain(..).skip(has_sequel.into());
+        for (section, size) in sections.into_iter().zip(sizes) {
+            let judge = Judge { plan: self.plan, document: &section.document };
+            items.extend(section.is_top.then(|| Item::Document(Arc::clone(&section.document))));
+            let (mut unplaced, first_step) =
+                (Unplaced::new(), section.chunk.as_ref().map_or(0, |chunk| chunk.2.start));
+            for entry in drained.by_ref().take(size) {
+                let event = match entry {
+                    Entry::Run(run) => {
+                        let case = cases.next().expect("a case for each run");
+                        let run = (run.steps.start.packed - first_step, run.end);
+                        game = judge.conclude(case, run, &mut jobs, items, &mut unplaced);
+                        continue;
+                    }
+                    Entry::Malformed(error) => Event::Failed(error),
+                    Entry::Unrecognised(error) => unrecognised(error),
+                    Entry::Warning(message, place) => Event::Warning { message, place },
+                };
+                items.push(Item::Event(event));
+            }
+            if let Some((chunk, reader, _)) = section.chunk.filter(|_| !unplaced.is_empty())
+                && let Ok(text) = chunk.text(buffer)
+            {
+                locate(&unplaced, reader, &chunk, text, items);
+            }
+            items.extend(section.fault.map(Item::Event));
+        }
+        drop((drained, jobs, cases));
+        tape.entries = entries;
+        tape.clear();
+        if let Some(carry) = &mut done.carry {
+            carry.game = game;
+        }
     }
 
-    fn parse_body(&mut self, range: Range<usize>, piece: &Piece, overlap_lines: u64) -> Option<Body> {
-        let (text, dialect) = (&self.buffer[range.clone()], piece.document.dialect);
-        let mut parser =
-            Parser::new(dialect, self.settings.backend, (!piece.is_first).then_some(Place::START));
-        let events_before = self.batch.event_count();
-        self.batch.open(dialect, range);
-        let is_last = matches!(piece.ending, Some(Ending::Complete));
-        let used = parser.feed(text, is_last, &mut self.batch);
-        self.parsed += used;
-        let tail = if is_last && used == text.len() {
-            parser.finish(&mut self.batch);
-            None
-        } else {
-            let mark = self.batch.rewind()?;
-            Some((mark.place, text[mark.offset..].to_vec()))
-        };
-        Some(Body { overlap_lines, events: self.batch.event_count() - events_before, tail })
+    /// Plays the sequel of a confirmed guess, as the worker would have. Returns its game if that goes on.
+    pub(super) fn play_sequel(&self, guess: Guess, carry: Carry, items: &mut Vec<Item>) -> Option<Ongoing> {
+        let (shape, columns, end) = guess.sequel?;
+        let (judge, mut game) = (Judge { plan: self.plan, document: &carry.document }, carry.game);
+        let (mut jobs, mut unplaced) = (Vec::new(), Unplaced::new());
+        let case = judge.prepare(&None, &mut game, columns.all(shape), &mut jobs);
+        let game = judge.conclude(case, (0, end), &mut jobs.into_iter(), items, &mut unplaced);
+        if !unplaced.is_empty() {
+            self.with_scratch(|scratch| {
+                if let Ok(text) = guess.chunk.text(&mut scratch.buffer) {
+                    locate(&unplaced, Reader::new(guess.parser), &guess.chunk, text, items);
+                }
+            });
+        }
+        game
     }
 }

@@ -1,6 +1,6 @@
 //! The fast path for an ordinary board, which is most of the work in a short game.
 
-use super::{scan::is_separator, tiles::MAX_TILE};
+use super::tiles::MAX_TILE;
 use crate::{
     Grid,
     format::cursor::{Cursor, is_line_end},
@@ -11,6 +11,11 @@ use crate::{
 const WINDOW_BYTES: usize = 256;
 const MAX_DIGITS: usize = 10;
 
+#[inline]
+fn is_separator(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b',' | b';' | b'[' | b']' | b'\n' | b'\r')
+}
+
 /// Reads the other 15 tiles of a board, if they are on this line and a letter comes next.
 ///
 /// With a number next, the plain parser would need to know where each tile was.
@@ -18,6 +23,26 @@ const MAX_DIGITS: usize = 10;
 pub(super) fn read(first: u32, cursor: &mut Cursor<'_>) -> Option<Grid> {
     let text: &[u8; WINDOW_BYTES] = cursor.rest().first_chunk()?;
     let mut cells = [tile_exponent(first.into(), MAX_TILE)?; 16];
+    let end = read_opening(text, &mut cells).or_else(|| read_any(text, &mut cells))?;
+    let next = text[end..].iter().find(|&&byte| !is_separator(byte))?;
+    next.is_ascii_alphabetic().then(|| {
+        cursor.advance(end, end);
+        Grid::from_4x4(cells)
+    })
+}
+
+/// Tiles of 0, 2 or 4, each after one space. Returns where they end.
+#[inline]
+fn read_opening(text: &[u8; WINDOW_BYTES], cells: &mut [u8; 16]) -> Option<usize> {
+    let (pairs, mut is_opening) = (text[..30].as_chunks::<2>().0, is_separator(text[30]));
+    for (cell, &[gap, digit]) in cells[1..].iter_mut().zip(pairs) {
+        is_opening &= (gap == b' ') & ((digit | 2 == b'2') | (digit == b'4'));
+        *cell = digit >> 1 & 3;
+    }
+    is_opening.then_some(30)
+}
+
+fn read_any(text: &[u8; WINDOW_BYTES], cells: &mut [u8; 16]) -> Option<usize> {
     let mut end = 0;
     for cell in &mut cells[1..] {
         while is_separator(*text.get(end)?) && !is_line_end(text[end]) {
@@ -30,9 +55,5 @@ pub(super) fn read(first: u32, cursor: &mut Cursor<'_>) -> Option<Grid> {
         }
         *cell = tile_exponent(value, MAX_TILE).filter(|_| end > start && is_separator(text[end]))?;
     }
-    let next = text[end..].iter().find(|&&byte| !is_separator(byte))?;
-    next.is_ascii_alphabetic().then(|| {
-        cursor.advance(end, end);
-        Grid::from_4x4(cells)
-    })
+    Some(end)
 }

@@ -112,13 +112,17 @@ enum Skipping {
     OverlongToken,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Lexer {
     line_has_token: bool,
     skipping: Skipping,
 }
 
 impl Lexer {
+    pub(super) fn is_between_tokens(&self) -> bool {
+        self.skipping == Skipping::Nothing
+    }
+
     #[inline(always)]
     pub(super) fn next(&mut self, cursor: &mut Cursor<'_>) -> Option<Token> {
         while cursor.has_more() {

@@ -1,64 +1,59 @@
 //! A fast path that took nothing would still give right results, so check that each does the work.
 
-use super::{board_line, find_cut};
-use crate::{
-    Backend, Error, Grid, Place,
-    format::{Cut, Dialect, Mark, Parser, Sink, cursor::Cursor},
-    outcome::Record,
-    step::PackedStep,
+use super::{
+    board_line, cut,
+    lexer::Lexer,
+    scan::{Scanner, Scratch},
 };
+use crate::{Backend, format::cursor::Cursor, tape::Tape};
 
 const BOARD: &str = "0 2 0 0 0 0 0 0 0 0 0 0 0 0 0 1024";
 
-/// Counts the steps that come in runs.
-struct Runs(usize);
-
-impl Sink for Runs {
-    fn begin(&mut self, _: &Grid, _: Mark) {}
-    fn step(&mut self, _: Record, _: Place) {}
-    fn run(&mut self, steps: &[PackedStep]) -> usize {
-        self.0 += steps.len();
-        steps.len()
-    }
-    fn end(&mut self) {}
-    fn fail(&mut self, error: Error) {
-        panic!("{error}");
-    }
-    fn warn(&mut self, _: String, _: Place) {}
-    fn is_full(&self) -> bool {
-        false
-    }
-}
-
 #[test]
-fn vectors_read_nearly_all_ordinary_steps() {
-    let steps: String = (0..4000)
-        .map(|n| format!("{} {} {} ", ["w", "a", "s", "D"][n % 4], 1 + n / 4 % 16, 2 << (n % 3 / 2)))
-        .collect();
-    for gap in [" ", "\t", ", ", ";", "\n", "\r\n"] {
-        let text = format!("{BOARD}\n{}", steps.replace(' ', gap));
-        for backend in Backend::available().into_iter().filter(|backend| backend.vectors().is_some()) {
-            let mut runs = Runs(0);
-            Parser::new(Dialect::SCRIPT, backend, None).feed(text.as_bytes(), true, &mut runs);
-            assert!(runs.0 > 3980, "{backend} took {} with {gap:?}", runs.0);
+fn one_scan_reads_nearly_all_ordinary_steps() {
+    let forms = [
+        "L C S ",
+        "L\tC\tS\n",
+        "L, C, S, ",
+        "[L,C,S];",
+        "L C S\r\n",
+        "W 0C 00S ",
+        "L\u{a0}C\u{3000}S ",
+        "L C S # a 1\n",
+    ];
+    for form in forms {
+        let step = |n: usize| {
+            let form = form.replace('C', &(1 + n / 4 % 16).to_string()).replace('S', ["2", "2", "4"][n % 3]);
+            form.replace('L', ["w", "a", "s", "D"][n % 4])
+                .replace('W', ["up", "Left", "DOWN", "right"][n % 4])
+        };
+        let text: String = (0..4000).map(step).collect();
+        for level in Backend::available().into_iter().filter_map(Backend::vectors) {
+            let (cursor, tape) = (&mut Cursor::over(text.as_bytes()), &mut Tape::default());
+            let first = Lexer::default().next(cursor).unwrap();
+            Scanner::new(level).scan(first.mark, cursor, tape, &mut Scratch::new());
+            assert!(
+                tape.columns.packed.len() > 3970,
+                "{level:?} took {} of {form:?}",
+                tape.columns.packed.len()
+            );
         }
     }
 }
 
 #[test]
 fn an_ordinary_board_is_read_at_once() {
-    let text = format!("{}\r\n{}", &BOARD[1..], "a 1 2 ".repeat(50));
-    assert_eq!(
-        board_line::read(0, &mut Cursor::new(text.as_bytes(), Place::START, true)),
-        BOARD.parse().ok()
-    );
+    for board in [BOARD, &BOARD.replace("1024", "4")] {
+        let text = format!("{}\r\n{}", &board[1..], "a 1 2 ".repeat(50));
+        assert_eq!(board_line::read(0, &mut Cursor::over(text.as_bytes())), board.parse().ok());
+    }
 }
 
 #[test]
-fn both_kinds_of_cut_are_found() {
-    let cut = |start: String| find_cut((start + &" a 1 2".repeat(100)).as_bytes());
-    assert_eq!(cut(format!("6 2\n{BOARD}")), Some(Cut { start: 4, settled: 38, lines: 0 }));
-    let tall = BOARD.replace(' ', "\n");
-    assert_eq!(cut(format!("\na 1 2\n{tall}")), Some(Cut { start: 7, settled: 41, lines: 15 }));
-    assert_eq!(cut(format!("\n# a 1 2\n{tall}")), None);
+fn a_cut_is_at_a_direction_or_else_at_a_line_of_numbers() {
+    let cut = |text: String| cut::find(text.as_bytes());
+    assert_eq!(cut("d 6 2 a 1 2".into()), Some(6));
+    assert_eq!(cut(format!("d 6 2\n# a 1 2\n{BOARD} w 1 2")), Some(15 + BOARD.len()));
+    assert_eq!(cut(format!("2 2\n{BOARD}\n{BOARD}")), Some(4));
+    assert_eq!(cut("7".repeat(99)), None);
 }

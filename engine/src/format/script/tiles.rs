@@ -3,20 +3,20 @@
 use std::collections::VecDeque;
 
 use super::lexer::{Kind, Token};
-use crate::{Grid, format::Mark, grid::tile_exponent};
+use crate::{Grid, Place, grid::tile_exponent};
 
-pub(in crate::format) const MAX_TILE: u64 = 1 << 30;
+pub(super) const MAX_TILE: u64 = 1 << 30;
 
 pub(super) const BOARD_TILES: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Tile {
     exponent: u8,
-    mark: Mark,
+    place: Place,
     /// First on its line, and not yet tried as the start of a game.
     may_start_game: bool,
     /// A failed game had a use for this number, as part of its board or of a step.
-    is_owed: bool,
+    is_of_failed_game: bool,
 }
 
 impl Tile {
@@ -24,14 +24,20 @@ impl Tile {
     pub(super) fn from_token(token: &Token) -> Option<Self> {
         let Kind::Number(value) = token.kind else { return None };
         let exponent = tile_exponent(value.into(), MAX_TILE)?;
-        Some(Self { exponent, mark: token.mark, may_start_game: token.starts_line, is_owed: false })
+        Some(Self {
+            exponent,
+            place: token.mark.place,
+            may_start_game: token.starts_line,
+            is_of_failed_game: false,
+        })
     }
 
-    pub(super) fn owed(self, is_owed: bool) -> Self {
-        Self { is_owed, ..self }
+    pub(super) fn of_failed_game(self, is_of_failed_game: bool) -> Self {
+        Self { is_of_failed_game, ..self }
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Tiles(VecDeque<Tile>);
 
 impl Tiles {
@@ -58,7 +64,7 @@ impl Tiles {
     }
 
     pub(super) fn all_on_line(&self, line: u64) -> bool {
-        self.0.iter().all(|tile| tile.mark.place.line == line)
+        self.0.iter().all(|tile| tile.place.line == line)
     }
 
     /// Notes that a game has started at the first tile, so that the search after an error moves on.
@@ -70,13 +76,13 @@ impl Tiles {
 
     /// The board in the 16 tiles, and where it starts.
     #[inline]
-    pub(super) fn board(&self) -> (Grid, Mark) {
-        (Grid::from_4x4(std::array::from_fn(|cell| self.0[cell].exponent)), self.0[0].mark)
+    pub(super) fn board(&self) -> (Grid, Place) {
+        (Grid::from_4x4(std::array::from_fn(|cell| self.0[cell].exponent)), self.0[0].place)
     }
 
     /// The game that read these tiles has failed.
-    pub(super) fn mark_owed(&mut self) {
-        self.0.iter_mut().for_each(|tile| tile.is_owed = true);
+    pub(super) fn mark_failed(&mut self) {
+        self.0.iter_mut().for_each(|tile| tile.is_of_failed_game = true);
         self.drop_to_next_start();
     }
 
@@ -84,10 +90,10 @@ impl Tiles {
         while self.0.pop_front_if(|tile| !tile.may_start_game).is_some() {}
     }
 
-    /// Whether the leading tiles could as well be the failed game's: it was owed them, and they fill
+    /// Whether the leading tiles could as well be the failed game's: it had a use for them, and they fill
     /// whole lines. Reading a board from them might then shift every tile.
     pub(super) fn is_doubtful(&self) -> bool {
-        let first_free = self.0.iter().position(|tile| !tile.is_owed);
+        let first_free = self.0.iter().position(|tile| !tile.is_of_failed_game);
         first_free.is_some_and(|index| index > 0 && self.0[index].may_start_game)
     }
 }

@@ -1,15 +1,12 @@
 //! Title lines: those before the first board with a word foreign to the format and fewer than four numbers.
 
 use super::lexer::{Kind, Token};
-use crate::{
-    Error, Place,
-    format::{KNOWN_FORMATS, Sink, cursor::Cursor},
-};
+use crate::{Error, Place, format::cursor::Cursor, tape::Tape};
 
 const MAX_NUMBERS: usize = 3;
 
 /// The titles so far. They get one warning, and only once a board follows: prose gets an error instead.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Titles {
     /// Why the first of them is no board.
     first: Option<Error>,
@@ -40,7 +37,7 @@ impl Titles {
     pub(super) fn count(&mut self, token: &Token, cursor: &Cursor<'_>) -> Verdict {
         if token.is_overlong {
             self.pending = None;
-            return Verdict::Bad(token.unexpected(cursor, "a board or a title").with_hint(KNOWN_FORMATS));
+            return Verdict::Bad(token.unexpected(cursor, "a board or a title"));
         }
         match token.kind {
             Kind::Number(_) => self.numbers += 1,
@@ -62,13 +59,13 @@ impl Titles {
         }
     }
 
-    pub(super) fn warn(&self, sink: &mut impl Sink) {
+    pub(super) fn warn(&self, tape: &mut Tape) {
         let message = match self.count {
             1 => "skipped a title line".into(),
             count => format!("skipped {count} title lines"),
         };
         if let Some(place) = self.first.as_ref().and_then(Error::place) {
-            sink.warn(message, Place { column: 1, ..place });
+            tape.warn(message, Place { column: 1, ..place });
         }
     }
 

@@ -1,3 +1,5 @@
+//! From inputs to the files and streams in them.
+
 use std::{
     fmt,
     io::{self, Read},
@@ -7,7 +9,7 @@ use std::{
 
 use walkdir::{DirEntry, WalkDir};
 
-pub(super) type Reader<'a> = Box<dyn Read + Send + 'a>;
+pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
 
 /// Something to replay: text in any format, as UTF-8 or as UTF-16 with a BOM, perhaps in gzip.
 pub struct Input<'a>(Kind<'a>);
@@ -15,23 +17,38 @@ pub struct Input<'a>(Kind<'a>);
 enum Kind<'a> {
     Path(PathBuf),
     Reader(String, Reader<'a>),
+    Stdin,
 }
 
 /// One file or stream, not yet opened.
-pub(super) struct Entry<'a> {
-    pub(super) name: String,
-    pub(super) content: Content<'a>,
+pub(crate) struct Entry<'a> {
+    pub(crate) name: String,
+    pub(crate) content: Content<'a>,
 }
 
-pub(super) enum Content<'a> {
+pub(crate) enum Content<'a> {
     /// With its size, if it is a regular file.
     File(PathBuf, Option<u64>),
     Reader(Reader<'a>),
+    Stdin,
     EmptyFolder,
     Unreadable(io::Error),
 }
 
-pub(super) type Entries<'a> = Box<dyn Iterator<Item = Entry<'a>> + Send + 'a>;
+impl Entry<'_> {
+    /// How many bytes it stores. `None` means a stream, which can keep a reader waiting.
+    pub(crate) fn size(&self) -> Option<u64> {
+        match self.content {
+            Content::File(_, size) => size,
+            Content::Reader(_) | Content::Stdin => None,
+            Content::EmptyFolder | Content::Unreadable(_) => Some(0),
+        }
+    }
+}
+
+const STDIN_NAME: &str = "-";
+
+pub(crate) type Entries<'a> = Box<dyn Iterator<Item = Entry<'a>> + Send + 'a>;
 
 impl<'a> Input<'a> {
     /// A file, or a folder to be walked in name order with hidden files left out.
@@ -40,27 +57,33 @@ impl<'a> Input<'a> {
     }
 
     /// A stream, which needs no buffer of its own, and the name to report it by.
+    ///
+    /// Only the caller's thread reads it. A read that returns less than was asked for may have emptied it, so
+    /// all finished games are reported before the next. For a fast pipe, [`Input::stdin`] and [`Input::path`]
+    /// keep more threads busy.
     pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
         Self(Kind::Reader(name.into(), Box::new(reader)))
+    }
+
+    /// Standard input, reported as `-`. Unless it is a file, a thread of its own reads ahead, and is left to
+    /// finish its last read if the replay stops early.
+    pub fn stdin() -> Self {
+        Self(Kind::Stdin)
     }
 
     /// How many bytes there are to read, if that can be known. It walks a folder to find out.
     pub fn size(&self) -> Option<u64> {
         let Kind::Path(path) = &self.0 else { return None };
-        let sizes = entries_at(path).map(|entry| match entry.content {
-            Content::File(_, size) => size,
-            _ => Some(0),
-        });
-        sizes.sum()
+        entries_at(path).map(|entry| entry.size()).sum()
     }
 
-    pub(super) fn into_entries(self) -> Entries<'a> {
-        match self.0 {
-            Kind::Path(path) => entries_at(&path),
-            Kind::Reader(name, reader) => {
-                Box::new(iter::once(Entry { name, content: Content::Reader(reader) }))
-            }
-        }
+    pub(crate) fn into_entries(self) -> Entries<'a> {
+        let (name, content) = match self.0 {
+            Kind::Path(path) => return entries_at(&path),
+            Kind::Reader(name, reader) => (name, Content::Reader(reader)),
+            Kind::Stdin => (STDIN_NAME.into(), Content::Stdin),
+        };
+        Box::new(iter::once(Entry { name, content }))
     }
 }
 
@@ -69,6 +92,7 @@ impl fmt::Debug for Input<'_> {
         match &self.0 {
             Kind::Path(path) => write!(f, "Input({path:?})"),
             Kind::Reader(name, _) => write!(f, "Input({name:?})"),
+            Kind::Stdin => write!(f, "Input({STDIN_NAME:?})"),
         }
     }
 }
@@ -116,6 +140,6 @@ fn walked<'a>(found: Result<DirEntry, walkdir::Error>) -> Option<Entry<'a>> {
 }
 
 /// The error with the file's name in front.
-pub(super) fn named(file: &str, error: &io::Error) -> io::Error {
+pub(crate) fn named(file: &str, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{}: {error}", file.escape_debug()))
 }

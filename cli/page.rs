@@ -1,0 +1,123 @@
+//! Results and messages as text, ready to be printed. Any thread can fill a page.
+
+use std::{
+    borrow::Cow,
+    fmt::{self, Display},
+    io::Write,
+};
+
+use anstyle::{AnsiColor, Style};
+
+pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
+
+/// The exit status.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    #[default]
+    Fine,
+    BadGame,
+    Trouble,
+}
+
+/// Where stdout and stderr lead.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Destination {
+    pub(crate) stdout_is_terminal: bool,
+    pub(crate) stderr_is_terminal: bool,
+    /// Both lead to one place, so messages go out among the results to keep their order.
+    pub(crate) is_shared: bool,
+    pub(crate) allows_colour: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Page {
+    pub(crate) destination: Destination,
+    pub(crate) out: Vec<u8>,
+    pub(crate) messages: Vec<u8>,
+    pub(crate) status: Status,
+}
+
+impl Page {
+    /// Makes `write!` and `writeln!` work, with no result to check.
+    pub(crate) fn write_fmt(&mut self, text: fmt::Arguments<'_>) {
+        self.out.write_fmt(text).expect("a Vec takes any text");
+    }
+
+    /// With `number`, for a line that is printed for every game: `write!` takes longer than a short game.
+    #[inline]
+    pub(crate) fn text(&mut self, text: &str) -> &mut Self {
+        self.out.extend_from_slice(text.as_bytes());
+        self
+    }
+
+    #[inline]
+    pub(crate) fn number(&mut self, number: u64) -> &mut Self {
+        self.text(itoa::Buffer::new().format(number))
+    }
+
+    /// Text in a style, if the results go to a terminal.
+    #[inline]
+    pub(crate) fn styled(&mut self, style: Style, text: &str) -> &mut Self {
+        if !(self.destination.stdout_is_terminal && self.destination.allows_colour) {
+            return self.text(text);
+        }
+        write!(self, "{style}{text}{style:#}");
+        self
+    }
+
+    pub(crate) fn warn(&mut self, source: impl Display, message: impl Display) {
+        self.message(source, CAUTION, "warning", message);
+    }
+
+    /// Reports a bad game or a false claim.
+    pub(crate) fn reject(&mut self, source: impl Display, message: impl Display) {
+        self.status = self.status.max(Status::BadGame);
+        self.message(source, BAD, "error", message);
+    }
+
+    /// The same, for what the results have just said: a terminal need not show it twice.
+    pub(crate) fn reject_again(&mut self, source: impl Display, message: impl Display) {
+        if self.destination.stdout_is_terminal && self.destination.stderr_is_terminal {
+            self.status = self.status.max(Status::BadGame);
+        } else {
+            self.reject(source, message);
+        }
+    }
+
+    /// Reports a failure that is no game's fault.
+    pub(crate) fn trouble(&mut self, source: impl Display, message: impl Display) {
+        self.status = Status::Trouble;
+        self.message(source, BAD, "error", message);
+    }
+
+    fn message(&mut self, source: impl Display, style: Style, level: &str, message: impl Display) {
+        let Destination { stderr_is_terminal, allows_colour, .. } = self.destination;
+        if stderr_is_terminal && allows_colour {
+            self.remark(format_args!("{source}: {style}{level}:{style:#} {message}"));
+        } else {
+            self.remark(format_args!("{source}: {level}: {message}"));
+        }
+    }
+
+    /// A line for stderr.
+    pub(crate) fn remark(&mut self, line: fmt::Arguments<'_>) {
+        let text = if self.destination.is_shared { &mut self.out } else { &mut self.messages };
+        writeln!(text, "{line}").expect("a Vec takes any text");
+    }
+}
+
+/// Whether a terminal would act on the character, or reorder text around it, and not show it.
+pub(crate) fn is_unsafe_to_show(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A file name that stays text on a terminal.
+pub(crate) fn escaped(name: &str) -> Cow<'_, str> {
+    if name.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return name.into();
+    }
+    let show = |c: char| if is_unsafe_to_show(c) { c.escape_default().to_string() } else { c.to_string() };
+    name.chars().map(show).collect()
+}

@@ -1,0 +1,67 @@
+//! The fast path of the formats in which each character is data: a window of a line, a byte for each character.
+
+use fearless_simd::prelude::*;
+
+use super::cursor::Cursor;
+
+pub(super) const WINDOW_BYTES: usize = 2048;
+const MAX_VECTOR_BYTES: usize = 64;
+
+/// `ƒ` in Windows-1252. It is the one character of any alphabet that Latin-1 lacks.
+pub(super) const FLORIN: u8 = 0x83;
+
+/// Room for the characters of a window.
+pub(super) struct Window([u8; WINDOW_BYTES + MAX_VECTOR_BYTES]);
+
+impl Window {
+    pub(super) fn new() -> Self {
+        Self([0; _])
+    }
+
+    /// The next characters: as they are, or from UTF-8 into Windows-1252. A control character ends them, as
+    /// does any that cannot be told by a byte.
+    #[inline(always)]
+    pub(super) fn read<S: Simd>(&mut self, simd: S, cursor: &Cursor<'_>, is_utf8: bool) -> &mut [u8] {
+        let (width, text) = (S::u8s::LEN, cursor.up_to_limit(WINDOW_BYTES));
+        // A bit for the first byte of the next vector, if that ends a character.
+        let (mut count, mut overhang) = (0, 0);
+        for bytes in text.windows(width + 1).step_by(width) {
+            let (here, after) =
+                (S::u8s::from_slice(simd, &bytes[..width]), S::u8s::from_slice(simd, &bytes[1..]));
+            let (mut codes, mut stops, mut starts) =
+                (here, here.simd_lt(b' ').to_bitmask(), u64::MAX >> (64 - width));
+            if is_utf8 {
+                let is_continuation = (here & 0xc0).simd_eq(0x80);
+                let is_high = here.simd_eq(0xc3) & (after & 0xc0).simd_eq(0x80);
+                let is_low = here.simd_eq(0xc2) & (after & 0xe0).simd_eq(0xa0);
+                let is_florin = here.simd_eq(0xc6) & after.simd_eq(0x92);
+                let wide = is_florin.select(S::u8s::splat(simd, FLORIN), is_high.select(after | 0x40, after));
+                let is_lead = is_high | is_low | is_florin;
+                codes = is_lead.select(wide, here).compress(!is_continuation);
+                let leads = is_lead.to_bitmask();
+                stops |= here.simd_ge(0x80).to_bitmask() & !(leads | leads << 1 | overhang);
+                starts &= !is_continuation.to_bitmask();
+                overhang = leads >> (width - 1);
+            }
+            codes.store_slice(&mut self.0[count..][..width]);
+            if stops != 0 {
+                count += (starts & ((1 << stops.trailing_zeros()) - 1)).count_ones() as usize;
+                break;
+            }
+            count += starts.count_ones() as usize;
+        }
+        &mut self.0[..count]
+    }
+}
+
+/// Moves over so many of the characters that `Window::read` gave.
+#[inline(always)]
+pub(super) fn advance(cursor: &mut Cursor<'_>, characters: usize, is_utf8: bool) {
+    // Each pass takes as many bytes as there are characters to go, and counts the leads among them.
+    let (text, mut bytes, mut missing) = (cursor.rest(), 0, characters);
+    while missing > 0 {
+        let leads = text[bytes..][..missing].iter().map(|&byte| u16::from(is_utf8 & (byte >= 0xc0)));
+        (bytes, missing) = (bytes + missing, leads.sum::<u16>().into());
+    }
+    cursor.advance(bytes, characters);
+}

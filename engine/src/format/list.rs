@@ -1,0 +1,75 @@
+//! The one list of formats.
+
+use std::{fmt, str::FromStr};
+
+use super::descriptor::Descriptor;
+use crate::{Error, Rules, error::Quoted};
+
+macro_rules! formats {
+    ($($(#[$doc:meta])* $variant:ident in $module:ident,)*) => {
+        /// A way of writing games down.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Format {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Format {
+            /// Every format.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            #[inline]
+            pub(crate) const fn descriptor(self) -> &'static Descriptor {
+                match self {
+                    $(Self::$variant => &super::$module::DESCRIPTOR,)*
+                }
+            }
+        }
+    };
+}
+
+formats! {
+    /// 16 tiles, then steps such as `d 5 2`.
+    Script in script,
+    /// Replays from 2048verse.com, on boards up to 8x8, with times.
+    Verse in verse,
+    /// Older replays from 2048verse and 2048league.
+    VerseOld in verse_old,
+    /// Episode logs of the NYCU Theory of Computer Games course, with rewards and times.
+    Tcg in tcg,
+}
+
+impl Format {
+    /// Its name, which [`str::parse`] reads back.
+    pub const fn name(self) -> &'static str {
+        self.descriptor().name
+    }
+
+    /// A recording is of a real game, so it is strict whatever is asked.
+    #[inline]
+    pub(crate) fn rules(self, asked: Rules) -> Rules {
+        if self.descriptor().is_recording { Rules::Strict } else { asked }
+    }
+
+    /// The error with the names of all formats after it.
+    pub(crate) fn list_after(error: Error) -> Error {
+        let names: Vec<&str> = Self::ALL.iter().map(|format| format.name()).collect();
+        let (others, last) = names.split_at(names.len() - 1);
+        error.with_hint(&format!("the known formats are {} and {}", others.join(", "), last[0]))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let format = Self::ALL.iter().copied().find(|format| format.name() == name);
+        format.ok_or_else(|| Self::list_after(Error::unexpected(Quoted(name.as_bytes()), "a format")))
+    }
+}

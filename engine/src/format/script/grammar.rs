@@ -1,0 +1,265 @@
+//! The plain parser. It reads every form and explains every error, and hands what is ordinary to the fast paths.
+
+use fearless_simd::Level;
+
+use super::{
+    board_line, cut,
+    lexer::{Kind, Lexer, Token},
+    scan::{Scanner, Scratch},
+    tiles::{BOARD_TILES, Tile, Tiles},
+    titles::{Titles, Verdict},
+};
+use crate::{
+    Cell, Direction, Error, Grid, Place, Spawn, Step,
+    format::{cursor::Cursor, parser::Grammar},
+    shape::Shape,
+    tape::Tape,
+};
+
+/// The numbers that follow a direction.
+const STEP_NUMBERS: usize = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Board,
+    Direction,
+    Cell(Direction),
+    Spawn(Direction, Cell),
+    /// After an error, seeking a board. The next `unread` numbers may still be the failed game's.
+    Lost {
+        unread: usize,
+    },
+}
+
+#[derive(Clone)]
+pub(super) struct Script {
+    lexer: Lexer,
+    scanner: Option<Scanner>,
+    state: State,
+    tiles: Tiles,
+    /// Present until the first board.
+    titles: Option<Titles>,
+    step_place: Place,
+    after_last_token: Place,
+}
+
+impl Grammar for Script {
+    fn feed(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
+        let scratch = &mut Scratch::new();
+        while !tape.is_full()
+            && let Some(token) = self.lexer.next(cursor)
+        {
+            if let (State::Direction, Kind::Direction(_), Some(scanner)) =
+                (self.state, token.kind, &mut self.scanner)
+                && scanner.scan(token.mark, cursor, tape, scratch)
+            {
+                self.tiles.clear();
+            } else {
+                self.accept(&token, cursor, tape);
+            }
+            self.after_last_token = cursor.place();
+        }
+    }
+
+    fn finish(&mut self, _: &mut Cursor<'_>, tape: &mut Tape) {
+        self.settle_title(Titles::end_line, tape);
+        match self.state {
+            State::Direction => tape.end(),
+            State::Lost { .. } if self.tiles.len() == BOARD_TILES => {
+                self.begin(tape);
+                tape.end();
+            }
+            State::Lost { .. } => {}
+            State::Board if self.tiles.len() == 0 => {
+                tape.fail_unrecognised(
+                    self.titles.take().and_then(Titles::into_error).unwrap_or_else(Error::no_game),
+                );
+            }
+            State::Board | State::Cell(_) | State::Spawn(..) => {
+                self.fail(
+                    Error::unexpected("the end of the input", self.expected()).at(self.after_last_token),
+                    tape,
+                );
+            }
+        }
+    }
+
+    fn open_game(&self) -> Option<Shape> {
+        matches!(self.state, State::Direction | State::Cell(_) | State::Spawn(..)).then_some(Shape::CLASSIC)
+    }
+
+    fn find_cut(&self, text: &[u8]) -> Option<(usize, Self)> {
+        Some((cut::find(text)?, Self { state: State::Direction, titles: None, ..self.clone() }))
+    }
+
+    fn confirms(&self, _: &Self) -> bool {
+        self.state == State::Direction && self.lexer.is_between_tokens()
+    }
+}
+
+impl Script {
+    pub(super) fn new(vectors: Option<Level>) -> Self {
+        Self {
+            lexer: Lexer::default(),
+            scanner: vectors.map(Scanner::new),
+            state: State::Board,
+            tiles: Tiles::new(),
+            titles: Some(Titles::default()),
+            step_place: Place::START,
+            after_last_token: Place::START,
+        }
+    }
+
+    #[inline(always)]
+    fn accept(&mut self, token: &Token, cursor: &mut Cursor<'_>, tape: &mut Tape) {
+        if let State::Lost { .. } = self.state
+            && self.seek(token, cursor, tape)
+        {
+            return;
+        }
+        if self.state == State::Direction && token.starts_line && token.is_numeric() {
+            tape.end();
+            self.tiles.clear();
+            self.state = State::Board;
+        }
+        let tile = Tile::from_token(token);
+        match (self.state, token.kind) {
+            (State::Board, Kind::Number(first))
+                if self.scanner.is_some()
+                    && self.tiles.len() == 0
+                    && let Some(start) = board_line::read(first, cursor) =>
+            {
+                self.begin_at(&start, token.mark.place, tape);
+            }
+            (State::Board, _) if tile.is_some() => {
+                self.tiles.push(tile);
+                if self.tiles.len() == BOARD_TILES {
+                    self.begin(tape);
+                }
+            }
+            (State::Direction, Kind::Direction(direction)) => {
+                self.tiles.clear();
+                (self.state, self.step_place) = (State::Cell(direction), token.mark.place);
+            }
+            (State::Cell(direction), Kind::Number(number @ 1..=16)) => {
+                self.tiles.push(tile);
+                self.state = State::Spawn(direction, Cell(number as u8 - 1));
+            }
+            (State::Spawn(direction, cell), Kind::Number(value @ (2 | 4))) => {
+                self.tiles.push(tile);
+                tape.step(
+                    Step { direction, cell, spawn: Spawn::four_if(value == 4) }.into(),
+                    self.step_place,
+                );
+                self.state = State::Direction;
+            }
+            _ => self.reject(token, cursor, tape),
+        }
+    }
+
+    fn begin(&mut self, tape: &mut Tape) {
+        let (start, place) = self.tiles.board();
+        self.tiles.claim_first();
+        self.begin_at(&start, place, tape);
+    }
+
+    #[inline]
+    fn begin_at(&mut self, start: &Grid, place: Place, tape: &mut Tape) {
+        if let Some(titles) = &self.titles {
+            titles.warn(tape);
+            self.titles = None;
+        }
+        if let Some(scanner) = &mut self.scanner {
+            scanner.start_game();
+        }
+        tape.begin(start, place);
+        self.state = State::Direction;
+    }
+
+    fn expected(&self) -> String {
+        match self.state {
+            State::Board | State::Lost { .. } => {
+                format!("tile {} of 16 (0, or a power of two from 2 to 2^30)", self.tiles.len() + 1)
+            }
+            State::Direction => "a direction (w, a, s or d), or a board at the start of a line".into(),
+            State::Cell(_) => "a cell (1 to 16)".into(),
+            State::Spawn(..) => "a spawn value (2 or 4)".into(),
+        }
+    }
+
+    fn fail(&self, error: Error, tape: &mut Tape) {
+        match self.open_game() {
+            Some(_) => tape.fail_step(error),
+            None if self.titles.is_some() => tape.fail_unrecognised(error),
+            None => tape.fail(error),
+        }
+    }
+
+    #[cold]
+    fn reject(&mut self, token: &Token, cursor: &Cursor<'_>, tape: &mut Tape) {
+        let error = token.unexpected(cursor, &self.expected());
+        match &mut self.titles {
+            Some(titles) if !token.is_overlong && self.tiles.all_on_line(token.mark.place.line) => {
+                titles.hold(error, self.tiles.len())
+            }
+            _ => self.fail(error, tape),
+        }
+        let unread = match self.state {
+            State::Board => {
+                self.tiles.claim_first();
+                BOARD_TILES - self.tiles.len()
+            }
+            State::Cell(_) => STEP_NUMBERS,
+            State::Spawn(..) => 1,
+            State::Direction | State::Lost { .. } => 0,
+        };
+        self.tiles.mark_failed();
+        self.state = State::Lost { unread };
+        self.pass_over(token, cursor, tape);
+    }
+
+    /// Takes a token while lost. Returns false if the parser has found its way, and must read the token.
+    #[cold]
+    fn seek(&mut self, token: &Token, cursor: &Cursor<'_>, tape: &mut Tape) -> bool {
+        if token.starts_line {
+            self.settle_title(Titles::end_line, tape);
+        }
+        // A doubtful board is a board after all if no further number follows it.
+        if self.tiles.len() == BOARD_TILES && token.is_numeric() {
+            self.tiles.claim_first();
+            self.tiles.drop_to_next_start();
+        } else if self.tiles.len() == BOARD_TILES {
+            self.begin(tape);
+        }
+        let is_lost = matches!(self.state, State::Lost { .. });
+        if is_lost {
+            self.pass_over(token, cursor, tape);
+        }
+        is_lost
+    }
+
+    fn pass_over(&mut self, token: &Token, cursor: &Cursor<'_>, tape: &mut Tape) {
+        let State::Lost { unread } = &mut self.state else { return };
+        self.tiles.push(Tile::from_token(token).map(|tile| tile.of_failed_game(*unread > 0)));
+        self.tiles.drop_to_next_start();
+        *unread = match token.kind {
+            Kind::Number(_) | Kind::BadNumber => unread.saturating_sub(1),
+            Kind::Direction(_) => STEP_NUMBERS,
+            Kind::Word => unread.saturating_sub(1).max(STEP_NUMBERS),
+        };
+        self.settle_title(|titles| titles.count(token, cursor), tape);
+        if self.tiles.len() == BOARD_TILES && !self.tiles.is_doubtful() {
+            self.begin(tape);
+        }
+    }
+
+    /// If the present line may be a title, acts on what `judge` makes of it.
+    fn settle_title(&mut self, judge: impl FnOnce(&mut Titles) -> Verdict, tape: &mut Tape) {
+        let Some(titles) = self.titles.as_mut().filter(|titles| titles.is_holding()) else { return };
+        match judge(titles) {
+            Verdict::Undecided => {}
+            Verdict::Title => self.state = State::Board,
+            Verdict::Bad(error) => tape.fail_unrecognised(error),
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! The vector scan for scripts as programs write them: single letters, and one separator between tokens.
+//!
+//! The first pass copies eight bytes from each letter. Transposed, the copies give a vector for each position
+//! in a step, so the second checks and packs a step in every lane.
+//!
+//! ```text
+//! d 7 2 w 16 4 a 3 2 s   ->   d 7 2 w_   w 16 4 a   a 3 2 s_
+//! ```
+
+use fearless_simd::{prelude::*, u8x16};
+
+use super::tokens::{MAX_VECTOR_BYTES, Scanned, is_separator, pack_steps};
+use crate::step::{NO_STEP, PackedStep};
+
+const BLOCK_BYTES: usize = u64::BITS as usize;
+const WINDOW_BLOCKS: usize = 64;
+const COPY_BYTES: usize = 8;
+
+/// A step takes six or seven bytes, which bounds how many start in a block.
+const MIN_BLOCK_STEPS: usize = BLOCK_BYTES / 7;
+const MAX_BLOCK_STEPS: usize = BLOCK_BYTES.div_ceil(6);
+
+const MAX_STEPS: usize =
+    (WINDOW_BLOCKS * MAX_BLOCK_STEPS + 2 * COPY_BYTES).next_multiple_of(MAX_VECTOR_BYTES);
+
+#[repr(align(64))]
+pub(super) struct Scratch {
+    copies: [[u8; COPY_BYTES]; MAX_STEPS],
+    steps: [PackedStep; MAX_STEPS],
+}
+
+impl Scratch {
+    pub(super) fn new() -> Self {
+        Self { copies: [[0; _]; _], steps: [0; _] }
+    }
+
+    /// Reads at most `room` steps, the first at `text[0]`.
+    #[inline(always)]
+    pub(super) fn scan<S: Simd>(&mut self, simd: S, text: &[u8], room: usize) -> Scanned<'_> {
+        let (copied, is_window_full) = self.copy(simd, text);
+        let width = S::u8s::LEN;
+        let wanted = if text.first().is_some_and(u8::is_ascii_alphabetic) { copied.min(room) } else { 0 };
+        let mut is_whole = true;
+        let (mut count, mut teens, mut lowest) = (0, 0, S::u8s::splat(simd, b' '));
+        let groups = self
+            .copies
+            .as_flattened()
+            .chunks_exact(COPY_BYTES * width)
+            .zip(self.steps.chunks_exact_mut(width));
+        for (copies, steps) in groups.take(wanted.div_ceil(width)) {
+            let [letter, gap, b2, b3, b4, b5, b6, b7] = transpose(simd, copies);
+            let is_teen = !is_separator::<S>(b3);
+            let pick = |teen, single| is_teen.select(teen, single);
+            let (cell, second_gap, spawn, last_gap, next) =
+                (pick(b3, b2), pick(b4, b3), pick(b5, b4), pick(b6, b5), pick(b7, b6));
+            let is_tight = is_separator::<S>(gap)
+                & is_separator::<S>(second_gap)
+                & is_separator::<S>(last_gap)
+                & (b2.simd_eq(b'1') | !is_teen);
+            let packed = pack_steps::<S>(letter, cell, is_teen, spawn);
+            in_order::<S>(packed).store_slice(steps);
+            lowest = lowest.min(gap).min(second_gap).min(last_gap);
+
+            let (is_bad, is_followed) = (packed.simd_ge(NO_STEP) | !is_tight, is_letter::<S>(next));
+            let stops = is_bad | !is_followed;
+            if stops.all_false() && wanted - count > width {
+                (count, teens) = (count + width, teens + is_teen.to_bitmask().count_ones());
+                continue;
+            }
+            // Numbers that start no line start no board, so such a step is sure whatever follows it.
+            let is_sure = !is_bad & gap.min(second_gap).simd_ge(b' ');
+            let before_stop = bits_in_order::<S>(stops).trailing_zeros();
+            let good =
+                (before_stop + (bits_in_order::<S>(is_sure).unbounded_shr(before_stop) & 1) as u32) as usize;
+            let good = good.min(width).min(wanted - count);
+            is_whole = good <= before_stop as usize;
+            (count, teens) = (
+                count + good,
+                teens + bits_in_order::<S>(is_teen).unbounded_shl(64 - good as u32).count_ones(),
+            );
+            break;
+        }
+        Scanned {
+            steps: &self.steps[..count],
+            bytes: (6 * count + teens as usize).saturating_sub(1),
+            has_controls: lowest.simd_lt(b' ').any_true(),
+            is_ascii: true,
+            goes_on: is_window_full && is_whole && count == copied,
+        }
+    }
+
+    /// The first pass. Returns the number of copies, and whether all blocks had as many as steps would give.
+    #[inline(always)]
+    fn copy<S: Simd>(&mut self, simd: S, text: &[u8]) -> (usize, bool) {
+        let mut count = 0;
+        let text = &text[..text.len().min(WINDOW_BLOCKS * BLOCK_BYTES + COPY_BYTES)];
+        for block in text.array_windows::<{ BLOCK_BYTES + COPY_BYTES }>().step_by(BLOCK_BYTES) {
+            let mut letters = 0;
+            for (index, bytes) in block[..BLOCK_BYTES].chunks_exact(S::u8s::LEN).enumerate() {
+                letters |=
+                    is_letter::<S>(S::u8s::from_slice(simd, bytes)).to_bitmask() << (index * S::u8s::LEN);
+            }
+            let found = letters.count_ones() as usize;
+            if S::u8s::LEN == BLOCK_BYTES {
+                gather(simd, block, letters, self.copies[count..][..2 * COPY_BYTES].as_flattened_mut());
+            } else {
+                // A fixed number, so there is no branch to mispredict. The spare ones are written over.
+                for copy in &mut self.copies[count..][..MAX_BLOCK_STEPS] {
+                    copy.copy_from_slice(&block[letters.trailing_zeros() as usize..][..COPY_BYTES]);
+                    letters &= letters.wrapping_sub(1);
+                }
+            }
+            if !(MIN_BLOCK_STEPS..=MAX_BLOCK_STEPS).contains(&found) {
+                return (count + found.min(MAX_BLOCK_STEPS), false);
+            }
+            count += found;
+        }
+        (count, count > 0)
+    }
+}
+
+/// The copies of a block's first 16 letters, where a vector holds a block and has an instruction to compress it.
+#[inline(always)]
+fn gather<S: Simd>(simd: S, block: &[u8; BLOCK_BYTES + COPY_BYTES], letters: u64, copies: &mut [u8]) {
+    let (width, lanes) = (S::u8s::LEN, S::u8s::from_fn(simd, |lane| lane as u8));
+    let starts = lanes.compress(S::mask8s::from_bitmask(simd, letters));
+    let (here, beyond) =
+        (S::u8s::from_slice(simd, &block[..width]), S::u8s::from_slice(simd, &block[COPY_BYTES..][..width]));
+    let beyond = beyond.swizzle_dyn((lanes - COPY_BYTES as u8) & 63);
+    for (first, copies) in [0, 8].into_iter().zip(copies.chunks_exact_mut(width)) {
+        let offsets = starts.swizzle_dyn((lanes >> 3) + first) + (lanes & 7);
+        here.concat_swizzle_dyn(beyond, offsets).store_slice(copies);
+    }
+}
+
+/// Or some other character of ASCII past the digits.
+#[inline(always)]
+fn is_letter<S: Simd>(bytes: S::u8s) -> S::mask8s {
+    bytes.bitcast::<S::i8s>().simd_gt(b'@' as i8)
+}
+
+/// A vector of the first bytes of the copies, one of their second bytes, and so on.
+///
+/// Moving bytes between blocks of 16 is slow, so the lanes come out of order; `in_order` sorts them.
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, copies: &[u8]) -> [S::u8s; COPY_BYTES] {
+    // A block holds two copies. With their bytes paired, the blocks of eight vectors are a square of 8x8 pairs.
+    // Shuffling each row by its index spreads a column over all places, and three rounds of exchanges gather it.
+    const SHUFFLES: [[[u8; 16]; 2]; COPY_BYTES] = {
+        let (mut shuffles, mut index) = ([[[0; 16]; 2]; COPY_BYTES], 0);
+        while index < 16 * COPY_BYTES {
+            let (row, pair, copy) = (index / 16, index % 16 / 2, index % 2);
+            shuffles[row][0][index % 16] = (8 * copy + (pair ^ row)) as u8;
+            shuffles[row][1][index % 16] = (2 * (pair ^ row) + copy) as u8;
+            index += 1;
+        }
+        shuffles
+    };
+    let width = S::u8s::LEN;
+    let shuffle = |vector: S::u8s, order| {
+        vector.swizzle_dyn_within_blocks(S::u8s::block_splat(u8x16::simd_from(simd, order)))
+    };
+    let mut rows = [S::u8s::splat(simd, 0); COPY_BYTES];
+    for (index, row) in rows.iter_mut().enumerate() {
+        *row = shuffle(S::u8s::from_slice(simd, &copies[index * width..][..width]), SHUFFLES[index][0]);
+    }
+    for (distance, pairs) in [(1, 0xcccc_u64), (2, 0xf0f0), (4, 0xff00)] {
+        let (before, exchanges) = (rows, S::mask8s::from_bitmask(simd, pairs * 0x0001_0001_0001_0001));
+        for (index, row) in rows.iter_mut().enumerate() {
+            *row = exchanges.select(before[index ^ distance], before[index]);
+        }
+    }
+    for (index, row) in rows.iter_mut().enumerate() {
+        *row = shuffle(*row, SHUFFLES[index][1]);
+    }
+    rows
+}
+
+/// The lanes of a vector from `transpose`, in the order of the copies.
+#[inline(always)]
+fn in_order<S: Simd>(lanes: S::u8s) -> S::u8s {
+    let per_vector = S::u8s::LEN / COPY_BYTES;
+    let lane = |copy: usize| (copy % per_vector / 2 * 16 + copy / per_vector * 2 + copy % 2) as u8;
+    lanes.swizzle_dyn(S::u8s::from_fn(lanes.token(), lane))
+}
+
+#[inline(always)]
+fn bits_in_order<S: Simd>(lanes: S::mask8s) -> u64 {
+    in_order::<S>(lanes.to_vector().bitcast()).simd_ge(0x80).to_bitmask()
+}

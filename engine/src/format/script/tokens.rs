@@ -1,0 +1,67 @@
+//! What both vector scans end with: a byte for each token, and from three of those a step.
+
+use fearless_simd::{prelude::*, u8x16};
+
+use crate::{
+    Direction,
+    step::{DIRECTION_SHIFT, FOUR_BIT, NO_STEP, PackedStep},
+};
+
+pub(super) const MAX_VECTOR_BYTES: usize = 64;
+
+/// The steps at the start of a text.
+pub(super) struct Scanned<'a> {
+    pub(super) steps: &'a [PackedStep],
+    /// Through the last step's spawn.
+    pub(super) bytes: usize,
+    /// If not, there is no line end to count.
+    pub(super) has_controls: bool,
+    pub(super) is_ascii: bool,
+    /// Nothing odd was seen, so another scan is worth a try.
+    pub(super) goes_on: bool,
+}
+
+/// The separators of one byte but the brackets, each at the index of its own low four bits.
+const SEPARATORS: [u8; 16] = [b' ', 0, 0, 0, 0, 0, 0, 0, 0, b'\t', b'\n', b';', b',', b'\r', 0, 0];
+
+#[inline(always)]
+pub(super) fn look_up<S: Simd>(table: [u8; 16], indices: S::u8s) -> S::u8s {
+    S::u8s::block_splat(u8x16::simd_from(indices.token(), table)).swizzle_dyn_within_blocks(indices & 0xf)
+}
+
+/// Line ends count.
+#[inline(always)]
+pub(super) fn is_separator<S: Simd>(bytes: S::u8s) -> S::mask8s {
+    look_up::<S>(SEPARATORS, bytes).simd_eq(bytes)
+}
+
+/// A packed step in each lane, with `NO_STEP` set where the three tokens make none. A cell is its last digit,
+/// and `is_teen` where a 1 comes before that.
+#[inline(always)]
+pub(super) fn pack_steps<S: Simd>(
+    letters: S::u8s,
+    cells: S::u8s,
+    is_teen: S::mask8s,
+    spawns: S::u8s,
+) -> S::u8s {
+    /// Each direction's letter, and its bits, at the index of the letter's low four bits.
+    const DIRECTIONS: [[u8; 16]; 2] = {
+        let (mut tables, mut index) = ([[0; 16]; 2], 0);
+        while index < Direction::ALL.len() {
+            let letter = Direction::ALL[index].letter() as usize;
+            (tables[0][letter % 16], tables[1][letter % 16]) =
+                (letter as u8, (index as u8) << DIRECTION_SHIFT);
+            index += 1;
+        }
+        tables
+    };
+    let zero = S::u8s::splat(letters.token(), 0);
+    let is_direction = look_up::<S>(DIRECTIONS[0], letters).simd_eq(letters | 0x20);
+    let digit = cells - is_teen.select(zero + b'0', zero + b'1');
+    let is_cell = digit.simd_le(is_teen.select(zero + 6, zero + 8));
+    let is_four = spawns.simd_eq(b'4');
+    let step = look_up::<S>(DIRECTIONS[1], letters)
+        | is_teen.select(digit + 9, digit)
+        | is_four.select(zero + FOUR_BIT, zero);
+    (is_direction & is_cell & (is_four | spawns.simd_eq(b'2'))).select(step, zero + NO_STEP)
+}

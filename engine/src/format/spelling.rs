@@ -1,0 +1,47 @@
+//! Writes steps by table.
+
+use crate::step::PackedStep;
+
+/// Up to seven bytes of UTF-8, and their count in the last.
+#[derive(Clone, Copy)]
+pub(super) struct Spelling(u64);
+
+/// One for each packed step.
+pub(super) type Spellings = [Spelling; 128];
+
+impl Spelling {
+    pub(super) const EMPTY: Self = Self(0);
+
+    #[inline]
+    const fn len(self) -> usize {
+        (self.0 >> 56) as usize
+    }
+
+    /// With a character of Latin-1 after it.
+    #[inline]
+    pub(super) const fn with(self, code: u8) -> Self {
+        let (bytes, count) = match code as u64 {
+            code @ ..0x80 => (code, 1),
+            code => (0xc0 | code >> 6 | (code & 0xbf) << 8, 2),
+        };
+        Self((self.0 | bytes << (8 * self.len())) + (count << 56))
+    }
+
+    #[inline]
+    pub(super) fn push_to(self, text: &mut Vec<u8>) {
+        let end = text.len() + self.len();
+        text.extend_from_slice(&self.0.to_le_bytes());
+        text.truncate(end);
+    }
+}
+
+pub(super) fn spell_all(spellings: &Spellings, steps: &[PackedStep], text: &mut Vec<u8>) {
+    let mut end = text.len();
+    text.resize(end + 7 * steps.len() + 1, 0);
+    for &step in steps {
+        let spelling = spellings[usize::from(step % 128)];
+        text[end..end + 8].copy_from_slice(&spelling.0.to_le_bytes());
+        end += spelling.len();
+    }
+    text.truncate(end);
+}

@@ -1,0 +1,13 @@
+//! All I/O: from paths and readers to chunks of text. Nothing here knows of 2048.
+
+mod chunk;
+mod decode;
+mod pause;
+mod text;
+mod walk;
+
+pub(crate) use chunk::{Buffer, Chunk, Next};
+pub(crate) use decode::Fault;
+pub(crate) use text::{Read, Text};
+pub use walk::Input;
+pub(crate) use walk::{Entries, Entry, named};

@@ -1,0 +1,166 @@
+//! Ordered, bounded maps that share a few threads, the caller's among them, and stop when they are dropped.
+
+use std::{
+    cell::Cell,
+    collections::VecDeque,
+    sync::{
+        Condvar, Mutex, MutexGuard, PoisonError,
+        mpsc::{self, Receiver},
+    },
+    thread::{self, Scope},
+};
+
+/// An item of a stream that can run dry for a while.
+pub(crate) enum Flow<T> {
+    Item(T),
+    /// Asking for the next item may block, so first finish with those before.
+    Pause,
+}
+
+type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
+
+#[derive(Default)]
+struct Queue<'a> {
+    /// For each map, in the order in which they were made.
+    jobs: Vec<VecDeque<Job<'a>>>,
+    is_closed: bool,
+}
+
+impl<'a> Queue<'a> {
+    /// A later map feeds on an earlier one, so its jobs come first: they free memory.
+    fn pop(&mut self) -> Option<Job<'a>> {
+        self.jobs.iter_mut().rev().find_map(VecDeque::pop_front)
+    }
+}
+
+#[derive(Default)]
+struct Shared<'a> {
+    queue: Mutex<Queue<'a>>,
+    changed: Condvar,
+}
+
+impl<'a> Shared<'a> {
+    fn queue(&self) -> MutexGuard<'_, Queue<'a>> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn serve(&self) {
+        let mut queue = self.queue();
+        while !queue.is_closed {
+            queue = match queue.pop() {
+                Some(job) => {
+                    drop(queue);
+                    job();
+                    self.queue()
+                }
+                None => self.changed.wait(queue).unwrap_or_else(PoisonError::into_inner),
+            };
+        }
+    }
+}
+
+/// Threads start only when jobs pile up, so a small input is done without any.
+pub(crate) struct Pool<'scope, 'env, 'a> {
+    scope: &'scope Scope<'scope, 'env>,
+    shared: &'env Shared<'a>,
+    unstarted: Cell<usize>,
+}
+
+/// Runs `work` with a pool of so many threads, this one included. Jobs that have not begun by its end never do.
+pub(crate) fn with_pool<'a, R>(threads: usize, work: impl FnOnce(&Pool<'_, '_, 'a>) -> R) -> R {
+    let shared = &Shared::default();
+    thread::scope(|scope| work(&Pool { scope, shared, unstarted: Cell::new(threads - 1) }))
+}
+
+impl Drop for Pool<'_, '_, '_> {
+    fn drop(&mut self) {
+        self.shared.queue().is_closed = true;
+        self.shared.changed.notify_all();
+    }
+}
+
+impl<'a> Pool<'_, '_, 'a> {
+    /// `work` on each item, in order, with at most `window` of them under way. Only this thread pulls `items`.
+    pub(crate) fn map<T: Send + 'a, U: Send + 'a>(
+        &self,
+        items: impl Iterator<Item = Flow<T>>,
+        window: usize,
+        work: &'a (impl Fn(T) -> U + Sync),
+    ) -> impl Iterator<Item = Flow<U>> {
+        let stage = {
+            let jobs = &mut self.shared.queue().jobs;
+            jobs.push(VecDeque::new());
+            jobs.len() - 1
+        };
+        let (mut items, mut results, mut is_paused) = (items.fuse(), VecDeque::new(), false);
+        std::iter::from_fn(move || {
+            while !is_paused && results.len() < window {
+                match items.next() {
+                    Some(Flow::Item(item)) => results.push_back(self.submit(stage, move || work(item))),
+                    Some(Flow::Pause) => is_paused = true,
+                    None => break,
+                }
+            }
+            match results.pop_front() {
+                Some(result) => Some(Flow::Item(self.wait(&result))),
+                None => std::mem::take(&mut is_paused).then_some(Flow::Pause),
+            }
+        })
+    }
+
+    fn submit<U: Send + 'a>(&self, stage: usize, job: impl FnOnce() -> U + Send + 'a) -> Receiver<U> {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        let mut queue = self.shared.queue();
+        queue.jobs[stage].push_back(Box::new(move || drop(sender.send(job()))));
+        let is_piling_up = queue.jobs[stage].len() > 1;
+        drop(queue);
+        self.shared.changed.notify_one();
+        if is_piling_up && self.unstarted.get() > 0 {
+            self.unstarted.set(self.unstarted.get() - 1);
+            let shared = self.shared;
+            // If the system has no thread to give, the others do its share.
+            let _ = thread::Builder::new().spawn_scoped(self.scope, || shared.serve());
+        }
+        receiver
+    }
+
+    /// Does other jobs while it waits.
+    fn wait<U>(&self, result: &Receiver<U>) -> U {
+        loop {
+            if let Ok(result) = result.try_recv() {
+                return result;
+            }
+            let job = self.shared.queue().pop();
+            match job {
+                Some(job) => job(),
+                None => return result.recv().expect("a job panicked"),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_and_all_come_before_a_pause_ends() {
+        let (double, pulled) = (|number: usize| 2 * number, RefCell::new(0));
+        for threads in [1, 3] {
+            let items = (0..100).map(|number| {
+                pulled.replace(number);
+                if number % 10 == 9 { Flow::Pause } else { Flow::Item(number) }
+            });
+            with_pool(threads, |pool| {
+                let results = pool.map(pool.map(items, 4, &double), 3, &double);
+                let count = results.enumerate().inspect(|(number, result)| match result {
+                    Flow::Item(result) => assert!(*result == 4 * number && *pulled.borrow() < number + 7),
+                    Flow::Pause => assert_eq!(*pulled.borrow(), *number),
+                });
+                assert_eq!(count.count(), 100);
+            });
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! Many boards at once: a vector for each cell, and in it a byte lane for each board.
+//!
+//! Every lane turns its board until its own direction points left, and then all slide left together.
+
+use fearless_simd::{i8x16, prelude::*, u8x16};
+
+use crate::step::{CELL_BITS, DIRECTION_SHIFT};
+
+pub(super) const MAX_LANES: usize = 64;
+
+/// A byte for each lane, in memory.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Lanes(pub(super) [u8; MAX_LANES]);
+
+impl Lanes {
+    pub(super) const ZERO: Self = Self([0; _]);
+
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(&self, simd: S) -> S::i8s {
+        S::u8s::from_slice(simd, &self.0[..S::u8s::LEN]).bitcast()
+    }
+
+    #[inline(always)]
+    pub(super) fn store<S: Simd>(&mut self, vector: S::i8s) {
+        vector.bitcast::<S::u8s>().store_slice(&mut self.0[..S::u8s::LEN]);
+    }
+}
+
+/// A quarter turn, in the direction bits of a packed step.
+pub(super) const QUARTER: i8 = 1 << DIRECTION_SHIFT;
+
+/// Where each cell comes from in a quarter turn that makes up into left.
+const TURNED_FROM: [usize; 16] = [3, 7, 11, 15, 2, 6, 10, 14, 1, 5, 9, 13, 0, 4, 8, 12];
+/// Where each cell goes in that turn.
+const TURNED_TO: [i8; 16] = [12, 8, 4, 0, 13, 9, 5, 1, 14, 10, 6, 2, 15, 11, 7, 3];
+
+/// For each cell and each number of quarter turns: where it was before them, times 16, plus where it is.
+const ORIGINS: [[u8; 16]; 16] = {
+    let (mut origins, mut cell) = ([[0; 16]; 16], 0);
+    while cell < 16 {
+        let (mut origin, mut turns) = (cell, 0);
+        while turns < 4 {
+            origins[cell][turns] = (16 * origin + cell) as u8;
+            (origin, turns) = (TURNED_FROM[origin], turns + 1);
+        }
+        cell += 1;
+    }
+    origins
+};
+
+/// Each tile is its exponent plus one, so that 1 equals neither a tile nor an empty cell.
+#[derive(Clone, Copy)]
+pub(super) struct VectorBoard<S: Simd>(pub(super) [Row<S>; 4]);
+
+pub(super) type Row<S> = [<S as Simd>::i8s; 4];
+
+/// For each tile: half its value, wrapping, and a quarter of what two of them score, saturating.
+const HALVES: [u8; 16] = [0, 0, 1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0];
+const QUARTER_SCORES: [u8; 16] = [0, 0, 1, 2, 4, 8, 16, 32, 64, 128, 255, 255, 255, 255, 255, 255];
+
+#[inline(always)]
+fn look_up<S: Simd>(table: [u8; 16], tiles: S::i8s) -> S::i8s {
+    S::u8s::block_splat(u8x16::simd_from(tiles.token(), table))
+        .swizzle_dyn_within_blocks(tiles.min(15).to_bytes())
+        .bitcast()
+}
+
+impl<S: Simd> VectorBoard<S> {
+    #[inline(always)]
+    pub(super) fn load(simd: S, exponents: &[Lanes; 16]) -> Self {
+        let mut rows = [[S::i8s::splat(simd, 0); 4]; 4];
+        for (cell, lanes) in rows.as_flattened_mut().iter_mut().zip(exponents) {
+            *cell = lanes.load(simd) + lanes.load(simd).min(1);
+        }
+        Self(rows)
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&self, exponents: &mut [Lanes; 16]) {
+        for (&cell, lanes) in self.cells().iter().zip(exponents) {
+            lanes.store::<S>(cell - cell.min(1));
+        }
+    }
+
+    #[inline(always)]
+    fn cells(&self) -> &[S::i8s] {
+        self.0.as_flattened()
+    }
+
+    /// The rows `top` and `3 - top`, with each lane turned by so many `QUARTER`s. Two rows fit in the
+    /// registers of AVX2, and a board does not.
+    #[inline(always)]
+    pub(super) fn turned_rows(&self, top: usize, angle: S::i8s) -> [Row<S>; 2] {
+        let ((quarter, half), cells) = (turns::<S>(angle), self.cells());
+        let mut rows = [self.0[top], self.0[3 - top]];
+        for column in 0..4 {
+            let (cell, opposite) = (4 * top + column, 15 - 4 * top - column);
+            let near = quarter.select(cells[TURNED_FROM[cell]], cells[cell]);
+            let far = quarter.select(cells[TURNED_FROM[opposite]], cells[opposite]);
+            (rows[0][column], rows[1][3 - column]) = (half.select(far, near), half.select(near, far));
+        }
+        rows
+    }
+
+    #[inline(always)]
+    pub(super) fn turned(&self, angle: S::i8s) -> Self {
+        let ([first, last], [second, third]) = (self.turned_rows(0, angle), self.turned_rows(1, angle));
+        Self([first, second, third, last])
+    }
+
+    /// On boards that are turned for these steps: the first free cell from each step's own on, in the order
+    /// of an upright board, and whether there is one.
+    #[inline(always)]
+    pub(super) fn probe(&self, step: S::i8s) -> (S::i8s, S::mask8s) {
+        let (simd, step) = (step.token(), step.bitcast::<S::u8s>());
+        let (turns, wanted) = (step >> DIRECTION_SHIFT & 3, step << 4);
+        let taken = S::u8s::splat(simd, u8::MAX);
+        // The high four bits are the distance from the wanted cell, which wraps as the probing does.
+        let mut nearest = taken;
+        for (cell, origins) in self.cells().iter().zip(ORIGINS) {
+            let origin =
+                S::u8s::block_splat(u8x16::simd_from(simd, origins)).swizzle_dyn_within_blocks(turns);
+            nearest = nearest.min(cell.simd_eq(0).select(origin - wanted, taken));
+        }
+        ((nearest & 15).bitcast(), !nearest.simd_eq(taken) | self.0[3][3].simd_eq(0))
+    }
+
+    /// Half the sum of the tiles, wrapping.
+    #[inline(always)]
+    pub(super) fn half_sum(&self) -> S::i8s {
+        let mut sum = S::i8s::splat(self.0[0][0].token(), 0);
+        for &cell in self.cells() {
+            sum += look_up::<S>(HALVES, cell);
+        }
+        sum
+    }
+
+    #[inline(always)]
+    pub(super) fn max_exponent(&self) -> S::i8s {
+        let mut max = self.0[0][0];
+        for &cell in self.cells() {
+            max = max.max(cell);
+        }
+        max - max.min(1)
+    }
+}
+
+/// A slide to the left, a row at a time. The compiler works out only those of its results that are read.
+pub(super) struct Slide<S: Simd> {
+    /// What counts as an empty cell. In an idle lane it is above every tile, so nothing moves or merges.
+    gap: S::i8s,
+    /// Not 0 where the board has changed.
+    pub(super) changed: S::i8s,
+    /// Saturates.
+    pub(super) quarter_score: S::u8s,
+}
+
+impl<S: Simd> Slide<S> {
+    #[inline(always)]
+    pub(super) fn new(idle: S::mask8s) -> Self {
+        let zero = S::i8s::splat(idle.token(), 0);
+        Self { gap: idle.select(zero + i8::MAX, zero), changed: zero, quarter_score: zero.bitcast() }
+    }
+
+    #[inline(always)]
+    pub(super) fn row(&mut self, before: Row<S>) -> Row<S> {
+        let (zero, mut row) = (S::i8s::splat(self.gap.token(), 0), before);
+        for cell in (0..3).rev() {
+            let is_gap = row[cell].simd_eq(self.gap);
+            for later in cell..3 {
+                row[later] = is_gap.select(row[later + 1], row[later]);
+            }
+            row[3] = is_gap.select(zero, row[3]);
+        }
+        // Raising one of two gaps to 1 keeps them from merging.
+        let ([a, b, c, d], floor) = (row, self.gap | 1);
+        let merges_ab = a.simd_eq(b.max(floor));
+        let merges_bc = c.simd_eq(b.max(floor)) & !merges_ab;
+        let merges_cd = c.simd_eq(d.max(floor)) & !merges_bc;
+        let merges_early = merges_ab | merges_bc;
+        for merged in [merges_early.select(b, zero), merges_cd.select(d, zero)] {
+            let score = look_up::<S>(QUARTER_SCORES, merged).bitcast::<S::u8s>();
+            self.quarter_score = self.quarter_score.saturating_add(score);
+        }
+        let (c, d) = (doubled::<S>(c, merges_cd), merges_cd.select(zero, d));
+        row = [
+            doubled::<S>(a, merges_ab),
+            merges_ab.select(c, doubled::<S>(b, merges_bc)),
+            merges_early.select(d, c),
+            merges_early.select(zero, d),
+        ];
+        // A slide keeps the sum, so the first cell never changes alone.
+        for cell in 1..4 {
+            self.changed |= row[cell] ^ before[cell];
+        }
+        row
+    }
+
+    /// The same for a row whose first cells, 0 to 2 in each lane, are off the board.
+    #[inline(always)]
+    pub(super) fn walled_row(&mut self, [a, b, c, d]: Row<S>, walls: S::i8s) -> Row<S> {
+        // Tiles that never merge stand in for them.
+        let (first, second) = (walls.simd_gt(0).to_vector() & 120, walls.simd_gt(1).to_vector() & 121);
+        let [a, b, c, d] = self.row([a ^ first, b ^ second, c, d]);
+        [a ^ first, b ^ second, c, d]
+    }
+}
+
+/// A tile for each lane, to be placed a row at a time. On a taken cell, the smaller of the two tiles is lost.
+pub(super) struct NewTile<S: Simd> {
+    cell: S::i8s,
+    in_columns: Row<S>,
+}
+
+impl<S: Simd> NewTile<S> {
+    /// An exponent of 0 places nothing.
+    #[inline(always)]
+    pub(super) fn new(cell: S::i8s, exponent: S::i8s) -> Self {
+        let mut in_columns = [exponent + exponent.min(1); 4];
+        for (column, tile) in (0..).zip(&mut in_columns) {
+            *tile &= (cell & 3).simd_eq(column).to_vector();
+        }
+        Self { cell, in_columns }
+    }
+
+    #[inline(always)]
+    pub(super) fn place(&self, index: usize, mut row: Row<S>) -> Row<S> {
+        let is_in_row = (self.cell & 12).simd_eq(4 * index as i8).to_vector();
+        for (old, &new) in row.iter_mut().zip(&self.in_columns) {
+            *old = (new & is_in_row).max(*old);
+        }
+        row
+    }
+}
+
+#[inline(always)]
+fn doubled<S: Simd>(tile: S::i8s, chosen: S::mask8s) -> S::i8s {
+    tile - chosen.to_vector()
+}
+
+/// Which lanes need a quarter turn, and which a half turn.
+#[inline(always)]
+fn turns<S: Simd>(angle: S::i8s) -> (S::mask8s, S::mask8s) {
+    ((angle & QUARTER).simd_eq(QUARTER), (angle & (2 * QUARTER)).simd_eq(2 * QUARTER))
+}
+
+/// Where a step's cell is once the board has been turned for that step.
+#[inline(always)]
+pub(super) fn turned_cell<S: Simd>(step: S::i8s) -> S::i8s {
+    let (quarter, half) = turns::<S>(step);
+    let cell = step & CELL_BITS as i8;
+    let table = S::i8s::block_splat(i8x16::simd_from(step.token(), TURNED_TO));
+    let cell = quarter.select(table.swizzle_dyn_within_blocks(cell.to_bytes()), cell);
+    cell ^ (half.to_vector() & 15)
+}

@@ -1,0 +1,84 @@
+//! Deals the inputs out as tasks, on the caller's thread.
+
+use std::iter::Peekable;
+
+use super::{
+    options::Plan,
+    task::{Dealt, Part, Source, Task},
+};
+use crate::{
+    Input,
+    input::{Entries, Entry},
+    parallel::Flow,
+};
+
+const MAX_TASK_FILES: usize = 256;
+
+/// A gzip file up to this size goes to one thread whole, so that several can be inflated at once.
+const MAX_WHOLE_GZIP_BYTES: u64 = 4 << 20;
+/// About how much gzip shrinks a script.
+const GZIP_RATIO: u64 = 8;
+
+pub(super) struct Dealer<'a> {
+    plan: &'a Plan,
+    entries: Peekable<Entries<'a>>,
+    /// The large document that is being dealt.
+    source: Option<Source<'a>>,
+    is_paused: bool,
+}
+
+impl<'a> Dealer<'a> {
+    pub(super) fn new(inputs: Vec<Input<'a>>, plan: &'a Plan) -> Self {
+        let entries: Entries<'a> = Box::new(inputs.into_iter().flat_map(Input::into_entries));
+        Self { plan, entries: entries.peekable(), source: None, is_paused: true }
+    }
+
+    fn small_files(&mut self) -> Task<'a> {
+        let (mut task, mut bytes, max_bytes) = (Task::new(), 0, self.plan.tape_bytes() as u64);
+        while task.len() < MAX_TASK_FILES
+            && let Some(size) = self.entries.peek().and_then(|entry| small_size(entry, max_bytes))
+            && (task.is_empty() || bytes + size <= max_bytes)
+        {
+            task.extend(self.entries.next().map(Part::Unopened));
+            bytes += size;
+        }
+        task
+    }
+
+    fn deal(&mut self) -> Option<Flow<Task<'a>>> {
+        loop {
+            match self.source.as_mut().map(|source| source.next(self.plan)) {
+                Some(Dealt::Part(part)) => return Some(Flow::Item([part].into())),
+                Some(Dealt::Pause) => return Some(Flow::Pause),
+                Some(Dealt::End) | None => self.source = None,
+            }
+            let files = self.small_files();
+            if !files.is_empty() {
+                return Some(Flow::Item(files));
+            }
+            // Even opening a stream may wait.
+            if self.entries.peek()?.size().is_none() && !self.is_paused {
+                return Some(Flow::Pause);
+            }
+            self.source = Some(Source::open(self.entries.next()?, self.plan));
+        }
+    }
+}
+
+impl<'a> Iterator for Dealer<'a> {
+    type Item = Flow<Task<'a>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let next = self.deal();
+        self.is_paused = matches!(next, Some(Flow::Pause));
+        next
+    }
+}
+
+/// About how much text an entry has, if it is one for a single thread. A wrong guess costs only time.
+fn small_size(entry: &Entry<'_>, max_bytes: u64) -> Option<u64> {
+    match entry.size()? {
+        size if entry.name.ends_with(".gz") => (size <= MAX_WHOLE_GZIP_BYTES).then_some(size * GZIP_RATIO),
+        size => (size <= max_bytes / 2).then_some(size),
+    }
+}

@@ -1,0 +1,88 @@
+//! Takes the workers' results in order, on the caller's thread, and settles what each could not know: whether
+//! its guess was right, the game that it began inside, its line numbers, and its games' numbers.
+
+use std::{collections::VecDeque, sync::atomic::Ordering};
+
+use super::{
+    batch::{Batch, Batcher},
+    event::Event,
+    judge::Item,
+    options::Plan,
+    task::{Part, Start, Task},
+    worker::{Carry, Done, Workshop},
+};
+use crate::{Place, parallel::Flow};
+
+pub(super) struct Join<'a, I> {
+    plan: &'a Plan,
+    workshop: &'a Workshop<'a>,
+    results: I,
+    carry: Option<Carry>,
+    /// Where the present reader began, and counts its places from.
+    origin: Place,
+    /// What is left of the latest task.
+    rest: Task<'a>,
+    batcher: Batcher<'a>,
+    ready: VecDeque<Batch>,
+}
+
+impl<'a, I> Join<'a, I> {
+    pub(super) fn new(plan: &'a Plan, workshop: &'a Workshop<'a>, results: I) -> Self {
+        let (batcher, ready) = (Batcher::new(plan), VecDeque::new());
+        Self { plan, workshop, results, carry: None, origin: Place::START, rest: Task::new(), batcher, ready }
+    }
+
+    fn take(&mut self, mut done: Done<'a>) {
+        let mut sequel_items = Vec::new();
+        if let Some(guess) = done.guess.take() {
+            // With no carry, an earlier chunk could not be read, and that has been reported.
+            let Some(carry) = self.carry.take() else { return };
+            if !carry.reader.confirms(&*guess.parser) {
+                (self.carry, self.rest) = (Some(carry), [Part::Chunk(guess.chunk, Start::Unknown)].into());
+                return;
+            }
+            self.origin = carry.reader.place().from_origin(self.origin);
+            let game = self.workshop.play_sequel(guess, carry, &mut sequel_items);
+            if let Some(carry) = done.carry.as_mut().filter(|_| game.is_some()) {
+                carry.game = game;
+            }
+        } else if done.items.is_empty() && done.carry.is_none() && !done.rest.is_empty() {
+            // The worker could not start without the carry.
+            self.rest = if self.carry.is_some() { done.rest } else { Task::new() };
+            return;
+        }
+        (self.carry, self.rest) = (done.carry, done.rest);
+
+        let expected = if self.plan.options.reports_steps() { 0 } else { done.items.len() + 3 };
+        let progress = Item::Event(Event::Progress(self.plan.progress.load(Ordering::Relaxed)));
+        for mut item in sequel_items.into_iter().chain(done.items).chain([progress]) {
+            match &mut item {
+                Item::Document(_) => self.origin = Place::START,
+                Item::Event(event) => {
+                    if let Some(place) = event.place_mut() {
+                        *place = place.from_origin(self.origin);
+                    }
+                }
+            }
+            self.batcher.push(item, expected, &mut self.ready);
+        }
+        self.batcher.flush(&mut self.ready);
+    }
+}
+
+impl<'a, I: Iterator<Item = Flow<Done<'a>>>> Iterator for Join<'a, I> {
+    type Item = Flow<Batch>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.ready.is_empty() {
+            let done = if self.rest.is_empty() {
+                let Flow::Item(done) = self.results.next()? else { return Some(Flow::Pause) };
+                done
+            } else {
+                self.workshop.work(std::mem::take(&mut self.rest), self.carry.take())
+            };
+            self.take(done);
+        }
+        self.ready.pop_front().map(Flow::Item)
+    }
+}

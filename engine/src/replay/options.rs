@@ -1,0 +1,108 @@
+//! What the caller asked for, and the sizes that keep a replay under 128 MiB.
+
+use std::{
+    num::NonZeroUsize,
+    sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+    thread,
+};
+
+use crate::{Backend, Format, Rules, shape::Shape, tape::MAX_ENTRIES};
+
+#[derive(Clone, Debug)]
+pub(super) struct Options {
+    pub(super) rules: Rules,
+    pub(super) format: Option<Format>,
+    pub(super) backend: Backend,
+    pub(super) threads: Option<NonZeroUsize>,
+    pub(super) max_moves: u64,
+    pub(super) timed: bool,
+    pub(super) traced: bool,
+    pub(super) passages: bool,
+    /// A game that this format cannot hold fails.
+    pub(super) target: Option<Format>,
+    /// For tests, so that a short text meets every kind of cut.
+    pub(super) max_chunk_bytes: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            rules: Rules::Lenient,
+            format: None,
+            backend: Backend::default(),
+            threads: None,
+            max_moves: u64::MAX,
+            timed: false,
+            traced: false,
+            passages: false,
+            target: None,
+            max_chunk_bytes: usize::MAX,
+        }
+    }
+}
+
+impl Options {
+    pub(super) fn reports_steps(&self) -> bool {
+        self.traced || self.passages
+    }
+}
+
+const MAX_THREADS: usize = 8;
+
+/// Chunks are sized to hold about this many games, so that short games stay in the cache.
+const GAMES_PER_CHUNK: usize = MAX_ENTRIES / 4;
+const MIN_CHUNK_BYTES: usize = 16 << 10;
+
+/// What all the threads of one replay share.
+pub(super) struct Plan {
+    pub(super) options: Options,
+    pub(super) threads: usize,
+    /// The bytes read so far, as they are stored.
+    pub(super) progress: AtomicU64,
+    /// Of the latest games.
+    bytes_per_game: AtomicUsize,
+}
+
+impl Plan {
+    pub(super) fn new(options: &Options) -> Self {
+        let threads = options.threads.or_else(|| thread::available_parallelism().ok());
+        Self {
+            options: options.clone(),
+            threads: threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS),
+            progress: AtomicU64::new(0),
+            bytes_per_game: AtomicUsize::new(usize::MAX),
+        }
+    }
+
+    /// How many tasks, or batches, may be under way at once.
+    pub(super) fn window(&self) -> usize {
+        if self.threads == 1 { 1 } else { self.threads + 2 }
+    }
+
+    /// The most text for one tape. 4 MiB keeps 64 lanes busy with games of a few thousand moves.
+    pub(super) fn tape_bytes(&self) -> usize {
+        let bytes = (4_000_000 >> u8::from(self.threads > 4)) >> u8::from(self.options.reports_steps());
+        self.options.max_chunk_bytes.min(bytes)
+    }
+
+    pub(super) fn chunk_bytes(&self, format: Format) -> usize {
+        let for_games =
+            self.bytes_per_game.load(Relaxed).saturating_mul(GAMES_PER_CHUNK).max(MIN_CHUNK_BYTES);
+        // A time and a reward take more room on the tape than in the text.
+        for_games.min((self.tape_bytes() >> u8::from(format.descriptor().has_times)).max(1))
+    }
+
+    pub(super) fn note_games(&self, games: usize, bytes: usize) {
+        self.bytes_per_game.store(bytes.checked_div(games).unwrap_or(usize::MAX), Relaxed);
+    }
+
+    /// The most text that a caller might make of one batch.
+    pub(super) fn max_batch_weight(&self) -> usize {
+        (24 << 20) / self.threads.max(2)
+    }
+
+    /// The most text that a caller might make of one board: drawn, or in JSON with the file's name.
+    pub(super) fn board_weight(file: &str, shape: Shape) -> usize {
+        128 + 2 * file.len() + 20 * shape.cells()
+    }
+}

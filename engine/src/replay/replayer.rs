@@ -1,0 +1,151 @@
+use std::{io, num::NonZeroUsize};
+
+use super::{
+    batch::Batch,
+    dealer::Dealer,
+    event::{Event, Report},
+    join::Join,
+    options::{Options, Plan},
+    worker::Workshop,
+};
+use crate::{
+    Backend, Error, Format, Input, Outcome, Rules, input,
+    parallel::{Flow, with_pool},
+};
+
+/// Replays any number of games from files, folders and streams, in any [`Format`].
+///
+/// Results come in input order, and are the same for any number of threads and any [`Backend`]. Memory
+/// use does not grow with the input.
+///
+/// ```
+/// use tilt2048_engine::{Input, Replayer};
+///
+/// let script = "0 0 0 0 0 0 4 4 2 4 8 16 4 8 16 32\nd 5 2 s 4 4 a 8 4 w 9 2\n";
+/// let games = Replayer::new().replay(Input::reader("sample", script.as_bytes()))?;
+/// assert_eq!(games[0].as_ref().unwrap().score, 84);
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Replayer(pub(super) Options);
+
+impl Replayer {
+    /// Lenient rules, the format told from the content, the fastest back end, and a thread for each core
+    /// up to eight.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The rules for scripts. Recordings are always replayed under strict rules.
+    pub fn rules(self, rules: Rules) -> Self {
+        Self(Options { rules, ..self.0 })
+    }
+
+    /// Reads every input in this format.
+    pub fn format(self, format: Format) -> Self {
+        Self(Options { format: Some(format), ..self.0 })
+    }
+
+    /// Reads and plays on this back end.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self(Options { backend, ..self.0 })
+    }
+
+    /// Uses at most this many threads, the caller's included. One more may wait on a pipe.
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self(Options { threads: Some(threads), ..self.0 })
+    }
+
+    /// Plays only the first steps of each game. The rest must still be well formed, but need not be legal.
+    pub fn stop_after(self, moves: u64) -> Self {
+        Self(Options { max_moves: moves, ..self.0 })
+    }
+
+    /// Fills in [`Outcome::timing`] where the format has times.
+    pub fn timed(self, timed: bool) -> Self {
+        Self(Options { timed, ..self.0 })
+    }
+
+    /// Also reports [`Event::Started`] and [`Event::Stepped`]. [`passages`](Self::passages) are faster.
+    pub fn traced(self, traced: bool) -> Self {
+        Self(Options { traced, ..self.0 })
+    }
+
+    /// Also reports [`Event::Started`], and each game's steps in bulk as [`Event::Passage`].
+    pub fn passages(self, passages: bool) -> Self {
+        Self(Options { passages, ..self.0 })
+    }
+
+    /// Sets what [`Report::write`] needs: passages, and the rules of this format. A game that it cannot hold
+    /// fails as [`Unsupported`](crate::ErrorKind::Unsupported).
+    pub fn converting_to(self, format: Format) -> Self {
+        Self(Options { target: Some(format), rules: format.rules(Rules::Lenient), passages: true, ..self.0 })
+    }
+
+    /// Calls `report` on this thread with everything that happens, until it returns an error.
+    pub fn run<'a, E>(
+        &self,
+        inputs: impl IntoIterator<Item = Input<'a>>,
+        mut report: impl FnMut(Report<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.run_in_batches(inputs, |batch| batch, |batch| batch.try_for_each(&mut report))
+    }
+
+    /// Has any thread `digest` the reports a batch at a time, and calls `deliver` on this one with the digests
+    /// in order, until it returns an error. This spreads the work that each report or step costs the caller.
+    ///
+    /// ```
+    /// use tilt2048_engine::{Batch, Event, Input, Replayer};
+    ///
+    /// let best_slide = |batch: Batch| {
+    ///     let mut best = 0;
+    ///     batch.for_each(|report| {
+    ///         if let Event::Passage(passage) = report.event {
+    ///             best = passage.moves().map(|played| played.reward).fold(best, u64::max);
+    ///         }
+    ///     });
+    ///     best
+    /// };
+    /// let (replayer, mut best) = (Replayer::new().passages(true), 0);
+    /// replayer.run_in_batches([Input::path("examples/games.txt")], best_slide, |found| {
+    ///     best = best.max(found);
+    ///     Ok::<(), std::io::Error>(())
+    /// })?;
+    /// assert_eq!(best, 65536);
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    pub fn run_in_batches<'a, T: Send, E>(
+        &self,
+        inputs: impl IntoIterator<Item = Input<'a>>,
+        digest: impl Fn(Batch) -> T + Sync,
+        mut deliver: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let plan = &Plan::new(&self.0);
+        let workshop = &Workshop::new(plan);
+        let work = |task| workshop.work(task, None);
+        with_pool(plan.threads, |pool| {
+            let tasks = Dealer::new(inputs.into_iter().collect(), plan);
+            let batches = Join::new(plan, workshop, pool.map(tasks, plan.window(), &work));
+            pool.map(batches, plan.window(), &digest).try_for_each(|digested| match digested {
+                Flow::Item(digested) => deliver(digested),
+                Flow::Pause => Ok(()),
+            })
+        })
+    }
+
+    /// The outcome or the error of each game in the input.
+    pub fn replay(&self, input: Input<'_>) -> io::Result<Vec<Result<Outcome, Error>>> {
+        let mut games = Vec::new();
+        self.run([input], |report| {
+            match report.event {
+                Event::Finished(outcome) => games.push(Ok(outcome)),
+                Event::Failed(error) => games.push(Err(error)),
+                Event::Unreadable(error) => return Err(input::named(report.file, &error)),
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(games)
+    }
+}

@@ -1,0 +1,87 @@
+//! What one thread is given to do at a time.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use super::options::Plan;
+use crate::{
+    Format,
+    format::{Detected, HEAD_BYTES, Head, LOOKAHEAD, Parser, detect},
+    input::{Chunk, Entry, Fault, Read, Text},
+};
+
+/// One file or stream.
+pub(super) struct Document {
+    pub(super) name: String,
+    pub(super) format: Format,
+    /// For its top.
+    pub(super) parser: Box<dyn Parser>,
+}
+
+/// One chunk of a large document, or several small documents.
+pub(super) type Task<'a> = VecDeque<Part<'a>>;
+
+pub(super) enum Part<'a> {
+    Unopened(Entry<'a>),
+    /// The rest of a document.
+    Source(Box<Source<'a>>),
+    /// Shared, since the join may need it again.
+    Chunk(Arc<Chunk>, Start),
+    /// The document stops here.
+    Fault(Fault, Start),
+}
+
+/// What is known of the parser at the start of a part.
+pub(super) enum Start {
+    Top(Arc<Document>),
+    Guess(Arc<Document>, Box<dyn Parser>),
+    /// It is as the part before leaves it.
+    Unknown,
+}
+
+/// An open document.
+pub(super) struct Source<'a> {
+    pub(super) document: Arc<Document>,
+    text: Text<'a>,
+    /// For the next part.
+    start: Start,
+}
+
+/// What a source gives next.
+pub(super) enum Dealt<'a> {
+    Part(Part<'a>),
+    Pause,
+    End,
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn open(entry: Entry<'a>, plan: &'a Plan) -> Self {
+        let options = &plan.options;
+        let detect = |text: &[u8]| {
+            detect(&Head { text, backend: options.backend, rules: options.rules }, options.format)
+        };
+        let mut text = Text::open(entry.content, HEAD_BYTES, &plan.progress);
+        let head = text.head(HEAD_BYTES, |head| detect(head).is_settled);
+        let Detected { format, parser, .. } = detect(head);
+        if head.len() == HEAD_BYTES {
+            // A first guess, which the workers correct.
+            plan.note_games(memchr::memchr_iter(b'\n', head).count() / 2, head.len());
+        }
+        let document = Arc::new(Document { name: entry.name, format, parser });
+        Self { start: Start::Top(Arc::clone(&document)), document, text }
+    }
+
+    pub(super) fn next(&mut self, plan: &Plan) -> Dealt<'a> {
+        let document = &self.document;
+        match self.text.read(plan.chunk_bytes(document.format), LOOKAHEAD, |text| document.parser.cut(text)) {
+            Read::Chunk(chunk, guess) => {
+                let next = guess.map_or(Start::Unknown, |guess| Start::Guess(Arc::clone(document), guess));
+                Dealt::Part(Part::Chunk(Arc::new(chunk), std::mem::replace(&mut self.start, next)))
+            }
+            Read::Fault(fault) => {
+                Dealt::Part(Part::Fault(fault, std::mem::replace(&mut self.start, Start::Unknown)))
+            }
+            Read::Pause => Dealt::Pause,
+            Read::End => Dealt::End,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+use crate::Cell;
+
+/// The rows and columns of a board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shape {
+    pub(crate) rows: u8,
+    pub(crate) cols: u8,
+}
+
+impl Shape {
+    pub(crate) const CLASSIC: Self = Self { rows: 4, cols: 4 };
+
+    pub(crate) const fn cells(self) -> usize {
+        self.rows as usize * self.cols as usize
+    }
+
+    /// Whether it fits in the top left corner of a 4x4 board.
+    #[inline]
+    pub(crate) const fn is_small(self) -> bool {
+        self.rows <= 4 && self.cols <= 4
+    }
+
+    /// Where a small board's cell is on that 4x4 board.
+    #[inline]
+    pub(crate) const fn embed(self, cell: Cell) -> Cell {
+        if self.cols == 4 { cell } else { Cell(cell.0 / self.cols * 4 + cell.0 % self.cols) }
+    }
+
+    /// The inverse of `embed`.
+    #[inline]
+    pub(crate) const fn extract(self, cell: Cell) -> Cell {
+        Cell(cell.0 / 4 * self.cols + cell.0 % 4)
+    }
+}

@@ -1,0 +1,170 @@
+//! What the parsers write and the kernels read: the games of some text, with their steps in columns.
+
+use std::ops::Range;
+
+use crate::{
+    Error, Grid, Place,
+    columns::{Columns, Offsets, Record, Steps, UNKNOWN_MILLIS},
+    shape::Shape,
+};
+
+/// Bounds the memory of a tape and of its results, however short the games are.
+pub(crate) const MAX_ENTRIES: usize = 4096;
+
+pub(crate) enum Entry {
+    Run(Run),
+    /// A game that has no readable start.
+    Malformed(Error),
+    /// The same, where the text may be in no known format.
+    Unrecognised(Error),
+    Warning(String, Place),
+}
+
+/// A game, or as much of it as lies in one chunk.
+pub(crate) struct Run {
+    /// `None` if the game began in an earlier chunk.
+    pub(crate) start: Option<(Grid, Place)>,
+    pub(crate) shape: Shape,
+    pub(crate) steps: Range<Offsets>,
+    pub(crate) end: End,
+}
+
+pub(crate) enum End {
+    /// The game goes on in the next chunk.
+    Open,
+    Whole,
+    /// A move number in the error counts from the start of the run.
+    Malformed(Error),
+}
+
+/// A game is `begin`, any steps, then `end` or `fail`.
+#[derive(Default)]
+pub(crate) struct Tape {
+    pub(crate) entries: Vec<Entry>,
+    /// A fast path may add up to `room` steps here itself.
+    pub(crate) columns: Columns,
+    pub(crate) keeps_times: bool,
+    current: Option<Run>,
+    search: Option<Search>,
+}
+
+/// A tape keeps no places of steps. Those of illegal ones are found by reading the chunk again.
+struct Search {
+    /// Offsets in the packed column, ascending.
+    wanted: Vec<usize>,
+    found: Vec<Place>,
+}
+
+impl Tape {
+    /// A tape that notes the places of these steps, and is then full.
+    pub(crate) fn searching(wanted: Vec<usize>) -> Self {
+        Self { search: Some(Search { wanted, found: Vec::new() }), ..Self::default() }
+    }
+
+    pub(crate) fn into_found(self) -> Vec<Place> {
+        self.search.map_or_else(Vec::new, |search| search.found)
+    }
+
+    pub(crate) fn steps(&self, run: &Run) -> Steps<'_> {
+        self.columns.between(run.shape, run.steps.clone())
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.entries.clear();
+        self.columns.clear();
+    }
+
+    /// Asks the parser to pause.
+    #[inline]
+    pub(crate) fn is_full(&self) -> bool {
+        match &self.search {
+            None => self.entries.len() >= MAX_ENTRIES,
+            Some(search) => search.found.len() == search.wanted.len(),
+        }
+    }
+
+    /// How many steps may come without their places.
+    #[inline]
+    pub(crate) fn room(&self) -> usize {
+        let next = self.search.as_ref().and_then(|search| search.wanted.get(search.found.len()));
+        next.map_or(usize::MAX, |next| next.saturating_sub(self.columns.packed.len()))
+    }
+
+    #[inline]
+    pub(crate) fn begin(&mut self, start: &Grid, place: Place) {
+        self.open(Some((*start, place)), start.shape());
+    }
+
+    /// Goes on with a game that began in an earlier chunk.
+    pub(crate) fn resume(&mut self, shape: Shape) {
+        self.open(None, shape);
+    }
+
+    #[inline]
+    fn open(&mut self, start: Option<(Grid, Place)>, shape: Shape) {
+        let here = self.columns.end();
+        self.current = Some(Run { start, shape, steps: here..here, end: End::Open });
+    }
+
+    /// A step of a format that has no times.
+    #[inline]
+    pub(crate) fn step(&mut self, record: Record, place: Place) {
+        let Some(run) = &self.current else { return };
+        if self.room() == 0
+            && let Some(search) = &mut self.search
+        {
+            search.found.push(place);
+        }
+        self.columns.push(run.shape, record);
+        self.columns.rewards.extend(record.reward);
+    }
+
+    #[inline]
+    pub(crate) fn timed_step(&mut self, record: Record, place: Place) {
+        self.step(record, place);
+        if self.keeps_times {
+            self.columns.millis.push(record.millis.unwrap_or(UNKNOWN_MILLIS));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn end(&mut self) {
+        self.close(End::Whole);
+    }
+
+    /// The chunk ends, perhaps inside a game.
+    pub(crate) fn suspend(&mut self) {
+        self.close(End::Open);
+    }
+
+    /// Fails the present game, or adds one that has no readable start.
+    pub(crate) fn fail(&mut self, error: Error) {
+        match self.current {
+            Some(_) => self.close(End::Malformed(error)),
+            None => self.entries.push(Entry::Malformed(error)),
+        }
+    }
+
+    /// Fails the present game at its next step.
+    pub(crate) fn fail_step(&mut self, error: Error) {
+        let so_far = |run: &Run| self.columns.between(run.shape, run.steps.start..self.columns.end()).len();
+        let number = self.current.as_ref().map_or(0, so_far) + 1;
+        self.fail(error.in_move(number as u64));
+    }
+
+    pub(crate) fn fail_unrecognised(&mut self, error: Error) {
+        self.entries.push(Entry::Unrecognised(error));
+    }
+
+    /// Only between games.
+    pub(crate) fn warn(&mut self, message: String, place: Place) {
+        self.entries.push(Entry::Warning(message, place));
+    }
+
+    #[inline]
+    fn close(&mut self, end: End) {
+        if let Some(run) = self.current.take() {
+            self.entries.push(Entry::Run(Run { steps: run.steps.start..self.columns.end(), end, ..run }));
+        }
+    }
+}
