@@ -5,6 +5,7 @@ mod enumerate;
 mod kernels;
 mod process;
 mod recordings;
+mod shapes;
 mod text;
 mod workload;
 

@@ -1,72 +1,114 @@
-//! The whole program on files in the page cache, beside `wc -l` and `true`.
+//! The whole program on files in the page cache, each run beside one of `wc -l` or `true`.
 
 use std::{
-    fs,
-    path::Path,
+    cell::LazyCell,
+    fs::{self, File},
+    io::Write,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
+    time::{Duration, Instant},
 };
 
-use criterion::{Criterion, Throughput};
-use tilt2048_engine::Format;
+use criterion::{Criterion, SamplingMode};
+use flate2::{Compression, write::GzEncoder};
+use tilt2048_engine::Backend;
 
-use crate::workload::{GAMES, Group, SHORT_GAMES, Workload};
+use crate::shapes::{SHAPES, Shape, Store};
 
-const FILE_BYTES: usize = 128_000_000;
+/// A run under `cargo test` only checks the results.
+const FILE_BYTES: usize = if cfg!(debug_assertions) { 1 } else { 128_000_000 };
 
 pub(crate) fn run(criterion: &mut Criterion) {
     if !cfg!(unix) {
         return;
     }
-    let folder = tempfile::tempdir().unwrap();
-    let path = &folder.path().join("games.txt");
-
-    let (bytes, results) = write(path, &GAMES, "\n", FILE_BYTES);
-    let mut group = Group::new(criterion, "process, long games", bytes);
-    time(&mut group, path, &["wc", "-l"], &(2 * results.lines().count()).to_string());
-    for threads in ["1", "2"] {
-        time(&mut group, path, &["tilt2048", "replay", "--threads", threads], &results);
+    let mut backends = vec!["avx2".parse().unwrap_or_default(), Backend::default()];
+    backends.dedup();
+    for shape in SHAPES {
+        let folder = tempfile::tempdir().unwrap();
+        let stored = LazyCell::new(|| store(shape, folder.path()));
+        for backend in &backends {
+            compare(criterion, &format!("{}: {}, {backend}", shape.name, shape.command), || {
+                let (input, plain_text) = &*stored;
+                let sample = folder.path().join("sample");
+                let [found, expected] = [*backend, Backend::PLAIN]
+                    .map(|backend| program(shape.command, backend, &sample).output().unwrap());
+                assert!(found == expected && !found.stdout.is_empty(), "{}", shape.name);
+                let mut count_lines = Command::new("wc");
+                count_lines.arg("-l").arg(plain_text);
+                (program(shape.command, *backend, input), found.status.code(), count_lines)
+            });
+        }
     }
-    time(&mut group, path, &["tilt2048", "verify"], &format!("{} game 1: legal", path.display()));
-    drop(group);
 
-    let (bytes, results) = write(path, &GAMES, "\n", FILE_BYTES / 10);
-    time(
-        &mut Group::new(criterion, "process, a tenth of them", bytes),
-        path,
-        &["tilt2048", "replay"],
-        &results,
-    );
-
-    let (bytes, results) = write(path, &SHORT_GAMES, "\r\n", FILE_BYTES);
-    let mut group = Group::new(criterion, "process, short games with CRLF", bytes);
-    time(&mut group, path, &["wc", "-l"], &(2 * results.lines().count()).to_string());
-    time(&mut group, path, &["tilt2048", "replay"], &results);
-    time(&mut group, path, &["tilt2048", "verify"], &format!("{} game 1: legal", path.display()));
-    drop(group);
-
-    fs::write(path, "2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2\n").unwrap();
-    let mut group = Group::new(criterion, "process, one move", Throughput::Elements(1));
-    time(&mut group, path, &["true"], "");
-    time(&mut group, path, &["tilt2048", "replay"], "4 0 0 0 0 0 0 0 0 0 0 0 0 0 0 2\n");
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(b"2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2\n").unwrap();
+    compare(criterion, "one move", || {
+        let mut replay = program("replay", Backend::default(), file.path());
+        assert_eq!(replay.output().unwrap().stdout, b"4 0 0 0 0 0 0 0 0 0 0 0 0 0 0 2\n");
+        (replay, Some(0), Command::new("true"))
+    });
 }
 
-/// Repeats the games to about so many bytes. Returns the size, and what `replay` must print.
-fn write(path: &Path, workload: &Workload, line_end: &str, bytes: usize) -> (Throughput, String) {
-    let text = workload.text(Format::Script).replace('\n', line_end);
-    let repeats = (bytes + text.len() / 2) / text.len();
-    fs::write(path, text.repeat(repeats)).unwrap();
+fn program(words: &str, backend: Backend, input: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tilt2048"));
+    command.args(words.split(' ')).args(["--backend", backend.name()]).arg(input);
+    command
+}
+
+/// Writes a sample to check, and the input to time. Returns that, and a plain file of the same text.
+fn store(shape: &Shape, folder: &Path) -> (PathBuf, PathBuf) {
+    let (sample, plain, other) = ((shape.text)(), folder.join("plain"), folder.join("other"));
+    let repeat = |text: &str| text.repeat(FILE_BYTES.div_ceil(text.len()));
+    let text = match (shape.store, sample.split_once('\n')) {
+        (Store::OneGame, Some((board, steps))) => format!("{board}\n{}", repeat(&steps.replace('\n', " "))),
+        _ => repeat(&sample),
+    };
+    let cut = sample.match_indices('\n').nth(199).map_or(sample.len(), |(end, _)| end + 1);
+    fs::write(folder.join("sample"), &sample[..cut]).unwrap();
+    fs::write(&plain, &text).unwrap();
+    match shape.store {
+        Store::File | Store::OneGame => fs::hard_link(&plain, &other).unwrap(),
+        Store::Gzip => {
+            let mut gzip = GzEncoder::new(File::create(&other).unwrap(), Compression::new(3));
+            gzip.write_all(text.as_bytes()).and_then(|()| gzip.try_finish()).unwrap();
+        }
+        Store::Folder => {
+            fs::create_dir(&other).unwrap();
+            for (number, game) in text.lines().collect::<Vec<_>>().chunks(2).enumerate() {
+                fs::write(other.join(number.to_string()), game.join("\n")).unwrap();
+            }
+        }
+    }
     // Writing back during a run would take a core.
-    fs::File::open(path).unwrap().sync_all().unwrap();
-    let results: String = workload.outcomes.iter().map(|outcome| format!("{}\n", outcome.board)).collect();
-    (Throughput::BytesDecimal((repeats * text.len()) as u64), results.repeat(repeats))
+    assert!(cfg!(debug_assertions) || Command::new("sync").status().unwrap().success());
+    (other, plain)
 }
 
-/// Checks how the output starts, then times the command with its output thrown away.
-fn time(group: &mut Group<'_>, path: &Path, words: &[&str], start: &str) {
-    let mut command =
-        Command::new(if words[0] == "tilt2048" { env!("CARGO_BIN_EXE_tilt2048") } else { words[0] });
-    command.args(&words[1..]).arg(path);
-    assert!(command.output().unwrap().stdout.trim_ascii_start().starts_with(start.as_bytes()), "{words:?}");
-    command.stdout(Stdio::null()).stderr(Stdio::null());
-    group.check(&words.join(" "), true, || command.status().unwrap().success());
+/// Times a command that must end with a given status. A yardstick runs after it each time, since the speed of
+/// a shared machine drifts, and the median of their ratios is printed.
+fn compare(criterion: &mut Criterion, name: &str, set_up: impl FnOnce() -> (Command, Option<i32>, Command)) {
+    let time = |command: &mut Command, code| {
+        let started = Instant::now();
+        assert_eq!(command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().code(), code);
+        started.elapsed()
+    };
+    let (mut commands, mut ratios) = (LazyCell::new(set_up), Vec::new());
+    let mut group = criterion.benchmark_group("process");
+    group.sampling_mode(SamplingMode::Flat).sample_size(10).warm_up_time(Duration::from_millis(1));
+    group.measurement_time(Duration::from_secs(1)).bench_function(name, |bencher| {
+        let (command, code, yardstick) = &mut *commands;
+        bencher.iter_custom(|runs| {
+            let pairs = (0..runs).map(|_| (time(command, *code), time(yardstick, Some(0))));
+            pairs
+                .inspect(|(ours, theirs)| ratios.push(ours.div_duration_f64(*theirs)))
+                .map(|(ours, _)| ours)
+                .sum()
+        });
+    });
+    group.finish();
+    ratios.sort_by(f64::total_cmp);
+    if ratios.len() > 1 {
+        println!("{name}: {:.2} times {}\n", ratios[ratios.len() / 2], commands.2.get_program().display());
+    }
 }

@@ -22,7 +22,7 @@ pub(crate) fn run(criterion: &mut Criterion) {
     ];
 
     let mut group = Group::new(criterion, "parse", Throughput::Elements(GAMES.moves()));
-    // `tables` has the plain parser.
+    // `tables` has the plain parser too.
     for backend in Backend::available().into_iter().filter(|&backend| backend != Backend::TABLES) {
         group.check(&format!("script, {backend}"), GAMES.games.clone(), || parse(&script, backend));
     }

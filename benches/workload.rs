@@ -5,7 +5,7 @@ use std::{fmt::Debug, hint::black_box};
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput, measurement::WallTime};
 use once_cell::sync::Lazy;
 use rayon::prelude::*;
-use tilt2048_engine::{Backend, Format, Game, Generator, Outcome, Rules};
+use tilt2048_engine::{Backend, Cell, Direction, Format, Game, Generator, Grid, Outcome, Rules, Spawn, Step};
 
 const SEED: u64 = 2048;
 const SHORT_GAME_MOVES: usize = 150;
@@ -33,6 +33,29 @@ pub(crate) static SHORT_GAMES: Lazy<Workload> = Lazy::new(|| {
 /// A long game that stays within four bits a tile, as `tfe` must.
 pub(crate) static LONG_GAME: Lazy<Workload> =
     Lazy::new(|| Workload::new(vec![Generator::new(SEED).reach(32768).unwrap()]));
+
+/// Numbers that look random enough.
+pub(crate) fn numbers(seed: u64) -> impl Iterator<Item = usize> {
+    let next = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(SEED + 1));
+    std::iter::successors(next(&!seed), next).skip(2).map(|state| (state >> 33) as usize)
+}
+
+/// A legal game of up to 1,000 moves on any board, by a player that likes the top left corner.
+pub(crate) fn play_on(start: Grid, seed: u64) -> Game {
+    let mut board = start;
+    let steps = numbers(seed).take(1000).map_while(|number| {
+        let before = board;
+        let mut ways = Direction::ALL;
+        ways.swap(0, number % 2);
+        let direction = ways.into_iter().find(|&way| (board.slide(way), board).1 != before)?;
+        let free: Vec<usize> =
+            (1..).zip(board.values()).filter(|cell| cell.1 == 0).map(|cell| cell.0).collect();
+        let cell = Cell::from_number(free[number / 32 % free.len()])?;
+        let spawn = Spawn::ALL[usize::from((number >> 16).is_multiple_of(10))];
+        board.spawn(cell, spawn).then_some(Step { direction, cell, spawn })
+    });
+    Game::new(start, steps).unwrap()
+}
 
 impl Workload {
     fn new(games: Vec<Game>) -> Self {

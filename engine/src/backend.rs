@@ -43,6 +43,29 @@ impl Backend {
     }
 }
 
+/// As the macro of `fearless_simd`, but compiles the work only for the levels that a back end can have.
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $work:expr) => {
+        match $level {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            fearless_simd::Level::Sse4_2($simd) => dispatch!(@ $simd, $work),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            fearless_simd::Level::Avx2($simd) => dispatch!(@ $simd, $work),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            fearless_simd::Level::Avx512($simd) => dispatch!(@ $simd, $work),
+            #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+            level => fearless_simd::dispatch!(level, $simd => $work),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            _ => unreachable!("no back end has this level"),
+        }
+    };
+    (@ $simd:ident, $work:expr) => {
+        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work)
+    };
+}
+
+pub(crate) use dispatch;
+
 fn vector_levels() -> Vec<(&'static str, Option<Level>)> {
     vec![
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

@@ -29,7 +29,9 @@ impl Tables {
         let [left, right, quarter_scores] = &mut *tables;
         for row in 0..=u16::MAX {
             let mut line = unpack(row);
-            let score = slide_line(&mut line);
+            // Most rows have no gap and no pair, and the rule need not be asked.
+            let is_stuck = !line.contains(&0) && line.array_windows().all(|[left, right]| left != right);
+            let score = if is_stuck { 0 } else { slide_line(&mut line) };
             let slid = if line.contains(&16) {
                 OVERFLOW
             } else {

@@ -116,7 +116,9 @@ impl Tape {
             search.found.push(place);
         }
         self.columns.push(run.shape, record);
-        self.columns.rewards.extend(record.reward);
+        if let Some(reward) = record.reward {
+            self.columns.push_reward(reward);
+        }
     }
 
     #[inline]

@@ -7,6 +7,7 @@ mod formats;
 mod recordings;
 mod replay;
 mod signature;
+mod streams;
 mod verify;
 
 use assert_cmd::Command;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 
 use super::{
     charset::Charset,
@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Grid, Step,
+    backend::dispatch,
     columns::Record,
     shape::Shape,
     tape::{End, Entry, Run, Tape},

@@ -1,6 +1,6 @@
 //! Episode logs of the NYCU Theory of Computer Games course: `TAG@MS|ACTIONS|TAG@MS`.
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 
 use super::{
     charset::Charset,
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Cell, Direction, Error, ErrorKind, Grid, Spawn, Step,
-    columns::Record,
+    columns::{ODD_REWARD, Record, reward_byte},
     step::{DIRECTION_SHIFT, FOUR_BIT, NO_STEP, PackedStep},
     tape::Tape,
 };
@@ -29,6 +29,13 @@ const OTHER_GAMES: &str = "the log may be of another game in this syntax, such a
 const MAX_TAG_BYTES: usize = 256;
 /// So that any number fits in a `u64`, and the sum of two as well.
 const MAX_DIGITS: usize = 18;
+
+/// The fast path reads this much at a time.
+const WINDOW_BYTES: usize = 2048;
+const MIN_RECORD_BYTES: usize = "#U01".len();
+const MAX_RECORDS: usize = WINDOW_BYTES / MIN_RECORD_BYTES;
+/// How far it looks from the start of a record.
+const RECORD_REACH: usize = 32;
 
 /// What each byte adds to a packed step: as a direction, as a cell, and as a tile.
 static PARTS: [[PackedStep; 256]; 3] = {
@@ -109,50 +116,67 @@ impl Recording for Tcg {
     }
 
     #[inline(always)]
-    fn ordinary_records<S: Simd>(&mut self, _: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize {
-        const BLOCK: usize = 256;
-        let (mut packed, mut rewards, mut millis) = ([0; BLOCK], [0; BLOCK], [0; BLOCK]);
-        let (text, mut end, mut count) = (cursor.up_to_limit(usize::MAX), 0, 0);
-        let room = tape.room().min(BLOCK);
-        while count < room
-            && let Some(record) = text[end..].first_chunk()
-            && let Some((length, step)) = ordinary_record(record, &mut rewards[count], &mut millis[count])
+    fn ordinary_records<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize {
+        let text = cursor.up_to_limit(WINDOW_BYTES + RECORD_REACH);
+        let (mut starts, mut found) = ([0; MAX_RECORDS + 1], 0);
+        // Knowing where each record starts, the processor can work on several at once.
+        for (index, bytes) in
+            text[..text.len().saturating_sub(RECORD_REACH)].chunks_exact(S::u8s::LEN).enumerate()
         {
-            packed[count] = step;
-            (end, count) = (end + length, count + 1);
+            let bytes = S::u8s::from_slice(simd, bytes);
+            let mut hashes = bytes.simd_eq(b'#').to_bitmask();
+            let count = hashes.count_ones() as usize;
+            if count > S::u8s::LEN / MIN_RECORD_BYTES || bytes.simd_eq(b'|').any_true() {
+                break;
+            }
+            for start in &mut starts[found..][..S::u8s::LEN / MIN_RECORD_BYTES] {
+                *start = (index * S::u8s::LEN) as u16 + hashes.trailing_zeros() as u16;
+                hashes &= hashes.wrapping_sub(1);
+            }
+            found += count;
         }
-        tape.columns.packed.extend_from_slice(&packed[..count]);
-        tape.columns.rewards.extend_from_slice(&rewards[..count]);
-        tape.columns.millis.extend_from_slice(&millis[..if tape.keeps_times { count } else { 0 }]);
-        cursor.advance(end, end);
+        let found = if text.starts_with(b"#") { found.min(tape.room().saturating_add(1)) } else { 0 };
+
+        let (first, columns) = (tape.columns.millis.len(), &mut tape.columns);
+        let (mut packed, mut rewards, mut count) = ([0; MAX_RECORDS], [0; MAX_RECORDS], 0);
+        columns.millis.resize(first + found, 0);
+        for (&[start, end], millis) in starts[..found].array_windows().zip(&mut columns.millis[first..]) {
+            let Some((record, reward)) = ordinary_record(&text[start.into()..], (end - start).into(), millis)
+            else {
+                break;
+            };
+            (packed[count % MAX_RECORDS], rewards[count % MAX_RECORDS]) = (record, reward_byte(reward));
+            if reward_byte(reward) == ODD_REWARD {
+                columns.odd_rewards.push(reward);
+            }
+            count += 1;
+        }
+        columns.packed.extend_from_slice(&packed[..count]);
+        columns.rewards.extend_from_slice(&rewards[..count]);
+        columns.millis.truncate(first + if tape.keeps_times { count } else { 0 });
+        let bytes = if count > 0 { starts[count].into() } else { 0 };
+        cursor.advance(bytes, bytes);
         count
     }
 }
 
-/// The length and the step of a record that has short numbers, and another record after it.
+/// The step and the reward of a record of this length that has short numbers. Its time goes in `millis`.
 #[inline(always)]
-fn ordinary_record(text: &[u8; 48], reward: &mut u64, millis: &mut u64) -> Option<(usize, PackedStep)> {
+fn ordinary_record(text: &[u8], length: usize, millis: &mut u64) -> Option<(PackedStep, u64)> {
+    let text: &[u8; RECORD_REACH] = text.first_chunk()?;
     let number = |start: usize, brackets| short_number(text[start..].first_chunk()?, brackets);
-    let mut end = 2;
-    let add = |start: usize, brackets, sum: &mut u64| {
-        number(start, brackets).map(|(length, value)| {
-            *sum += value;
-            start + length
-        })
-    };
+    let (bytes, reward) = number(2, *b"[]")?;
+    let (mut placement, mut end) = (2 + bytes, 4 + bytes);
     // Whether there is a reward is a toss-up, but most logs have nearly all of their times or nearly none.
-    end = add(end, *b"[]", reward)?;
-    if text[end] == b'(' {
-        end = add(end, *b"()", millis)?;
+    if end != length {
+        let (slide_bytes, slide_millis) = number(placement, *b"()")?;
+        let (place_bytes, place_millis) = number(end + slide_bytes, *b"()")?;
+        (placement, end) = (placement + slide_bytes, end + slide_bytes + place_bytes);
+        *millis = slide_millis + place_millis;
     }
-    let step = PARTS[0][usize::from(text[1])]
-        | PARTS[1][usize::from(text[end])]
-        | PARTS[2][usize::from(text[end + 1])];
-    end += 2;
-    if text[end] == b'(' {
-        end = add(end, *b"()", millis)?;
-    }
-    ((text[0] == b'#') & (text[end] == b'#') & (step < NO_STEP)).then_some((end, step))
+    let part = |kind: usize, offset: usize| PARTS[kind][usize::from(text[offset])];
+    let step = part(0, 1) | part(1, placement) | part(2, placement + 1);
+    (end == length && step < NO_STEP).then_some((step, reward))
 }
 
 /// The length and the value of up to six digits in brackets, or zeros if no bracket opens. It has no branch.
@@ -170,11 +194,8 @@ fn short_number(text: &[u8; 8], [open, close]: [u8; 2]) -> Option<(usize, u64)> 
     let value = (value.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let value = (value.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
     let value = value.wrapping_mul(10_000 << 32 | 1) >> 32;
-    (is_closed | !is_open).then_some(std::hint::select_unpredictable(
-        is_open,
-        (count as usize + 2, value),
-        (0, 0),
-    ))
+    let if_open = u64::from(is_open).wrapping_neg();
+    (is_closed | !is_open).then_some((((u64::from(count) + 2) & if_open) as usize, value & if_open))
 }
 
 /// Reads the placement that follows a slide in this direction, and its time.

@@ -14,7 +14,7 @@ use crate::{
     Cell, Direction, Error, Grid, Spawn, Step,
     columns::{Record, Steps, UNKNOWN_MILLIS},
     shape::Shape,
-    step::{CELL_BITS, NO_STEP, PackedStep},
+    step::{DIRECTION_SHIFT, FOUR_BIT, NO_STEP, PackedStep},
     tape::Tape,
 };
 
@@ -80,16 +80,6 @@ const DIGIT_CODES: [u8; 128] = {
         code -= 1;
     }
     codes
-};
-
-/// The low ten bits of a record, for a 4x4 board.
-static PACKED_STEPS: [PackedStep; 1 << 10] = {
-    let (mut steps, mut packed) = ([NO_STEP; _], 0);
-    while packed < NO_STEP {
-        steps[encode_step(Step::unpack(packed), 4) as usize] = packed;
-        packed += 1;
-    }
-    steps
 };
 
 /// The high eleven bits of a record.
@@ -179,25 +169,29 @@ impl Recording for Verse {
         let records = digits[..memchr::memchr(NO_DIGIT, digits).unwrap_or(digits.len())].as_chunks::<3>().0;
         let records = &records[..records.len().min(tape.room())];
 
-        // A plain loop over both columns: the compiler's vectors would gather byte by byte.
-        let (columns, mut count) = (&mut tape.columns, 0);
         let (mut steps, mut times) = ([0; MAX_RECORDS], [0; MAX_RECORDS]);
-        let off_board = (0..16)
-            .filter(|cell| cell % 4 >= shape.cols || cell / 4 >= shape.rows)
-            .fold(0_u32, |bits, cell| bits | 1 << cell);
         for ((&[a, b, c], step), time) in records.iter().zip(&mut steps).zip(&mut times) {
-            let bits = usize::from(a) << 14 | usize::from(b) << 7 | usize::from(c);
-            (*step, *time) = (PACKED_STEPS[bits % 1024], MILLIS[(bits >> 10) % 2048]);
-            if *step >= NO_STEP || off_board >> (*step & CELL_BITS) & 1 != 0 {
-                break;
-            }
-            count += 1;
+            (*step, *time) = (packed_step(b, c, shape), u16::from(a) << 4 | u16::from(b >> 3));
         }
-        columns.packed.extend_from_slice(&steps[..count]);
-        columns.millis.extend_from_slice(&times[..if tape.keeps_times { count } else { 0 }]);
+        let count = memchr::memchr(NO_STEP, &steps[..records.len()]).unwrap_or(records.len());
+        tape.columns.packed.extend_from_slice(&steps[..count]);
+        if tape.keeps_times {
+            tape.columns
+                .millis
+                .extend(times[..count].iter().map(|&bits| MILLIS[usize::from(bits) % MILLIS.len()]));
+        }
         alphabet::advance(cursor, 3 * count, is_utf8);
         count
     }
+}
+
+/// The step in a record's last two digits, on a small board. It has no table, so that the compiler can turn it
+/// into vectors.
+#[inline(always)]
+fn packed_step(middle: u8, last: u8, shape: Shape) -> PackedStep {
+    let (x, y, direction) = (last >> 4, middle & 7, (last & 1) << 1 | !last >> 1 & 1);
+    let step = y << 2 | x | direction << DIRECTION_SHIFT | ((last >> 2 & 1) * FOUR_BIT);
+    if (x < shape.cols) & (y < shape.rows) & (last & 8 == 0) { step } else { NO_STEP }
 }
 
 impl Verse {

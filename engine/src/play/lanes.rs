@@ -5,7 +5,7 @@
 
 use std::{array, cmp::Reverse};
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 
 use super::{
     player::Job,
@@ -13,6 +13,8 @@ use super::{
 };
 use crate::{
     Backend, Rules,
+    backend::dispatch,
+    columns::ODD_REWARD,
     shape::Shape,
     step::{FOUR_BIT, NO_STEP, PackedStep},
 };
@@ -81,24 +83,16 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
         (0..width).map(|lane| Some(round.seat(lane, waiting.next()?))).collect();
     while unfinished >= MIN_GAMES {
         for (seat, row) in seats.iter().zip(round.steps.rows()) {
-            let (steps, row) = (seat.as_ref().map_or(&[][..], |seat| seat.rest), &mut row.0[..width]);
-            // The processor does not follow so many streams by itself.
-            prefetch(level, steps.as_ptr().wrapping_add(3 * MAX_LANES));
-            match steps.get(..width) {
-                Some(steps) => row.copy_from_slice(steps),
-                None => {
-                    row.fill(NO_STEP);
-                    row[..steps.len()].copy_from_slice(steps);
-                }
-            }
+            fill_row::<S>(level, row, seat.as_ref().map_or(&[], |seat| seat.rest));
         }
         round.steps.transpose(simd);
         if mode == Mode::Scored {
             for (seat, row) in seats.iter().zip(round.claims.rows()) {
-                let rewards = seat.as_ref().map_or(&[][..], |seat| &seat.job.steps.rewards[seat.played()..]);
-                for (claim, &reward) in row.0[..width].iter_mut().zip(rewards) {
-                    *claim = if reward & !0x3fc == 0 { (reward / 4) as u8 } else { u8::MAX };
-                }
+                fill_row::<S>(
+                    level,
+                    row,
+                    seat.as_ref().map_or(&[], |seat| &seat.job.steps.rewards[seat.played()..]),
+                );
             }
             round.claims.transpose(simd);
         }
@@ -166,6 +160,21 @@ impl<'j, 'a> Seat<'j, 'a> {
     }
 }
 
+/// Copies a round's worth of a column, padded with `NO_STEP`.
+#[inline(always)]
+fn fill_row<S: Simd>(level: Level, row: &mut Lanes, column: &[u8]) {
+    let row = &mut row.0[..S::u8s::LEN];
+    // The processor does not follow so many streams by itself.
+    prefetch(level, column.as_ptr().wrapping_add(3 * MAX_LANES));
+    match column.get(..row.len()) {
+        Some(bytes) => row.copy_from_slice(bytes),
+        None => {
+            row.fill(NO_STEP);
+            row[..column.len()].copy_from_slice(column);
+        }
+    }
+}
+
 #[inline(always)]
 fn prefetch(level: Level, address: *const u8) {
     #[cfg(target_arch = "x86_64")]
@@ -221,9 +230,8 @@ struct Round {
     /// The exponents after the latest round, and before it.
     cells: [[Lanes; 16]; 2],
     latest: usize,
-    /// Padded with `NO_STEP`.
     steps: Square,
-    /// A quarter of each reward, or the largest byte if it is none.
+    /// The rewards, as their column has them.
     claims: Square,
     /// The exponent of the tile whose making is unusual.
     watched: Lanes,
@@ -265,7 +273,7 @@ impl Round {
     }
 
     /// Plays the round, and returns a bit for each lane in which something unusual happened: an illegal step,
-    /// a spawn that had to probe, a large reward, or the watched tile.
+    /// a spawn that had to probe, an odd reward, or the watched tile.
     #[inline(never)]
     fn play(&mut self, level: Level, mode: Mode) -> u64 {
         match mode {
@@ -320,7 +328,7 @@ impl Round {
             }
             if mode == Mode::Scored {
                 let claim = claims.load(simd).bitcast::<S::u8s>();
-                unusual |= (claim.simd_eq(u8::MAX) | !claim.simd_eq(slide.quarter_score)) & !idle;
+                unusual |= (claim.simd_eq(ODD_REWARD) | !claim.simd_eq(slide.quarter_score)) & !idle;
             }
             fours -= exponent.simd_eq(2).to_vector();
             half_sum += exponent;

@@ -6,7 +6,7 @@
 
 use crate::{
     Board, Rules, Step,
-    columns::Steps,
+    columns::{ODD_REWARD, Steps},
     step::FOUR_BIT,
     tables::{TABLES, join_rows},
 };
@@ -45,7 +45,7 @@ pub(super) struct Played {
 }
 
 /// Plays steps that all have a spawn, up to the first that is illegal, has no room for its spawn, or might
-/// make `watched_tile` or 65536.
+/// make `watched_tile` or 65536, or has an odd reward.
 #[inline]
 pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: Option<u64>) -> Played {
     // Most games need no score until their end, when it follows from the board.
@@ -55,7 +55,11 @@ pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: O
         let (tables, limit) = (&*TABLES, watched_tile.unwrap_or(u64::MAX).min(1 << 16));
         play_while(start, steps, rules, |index, _, lines| {
             let score: u64 = lines.iter().map(|&line| tables.score(line.into())).sum();
-            score < limit && steps.rewards.get(index).is_none_or(|&reward| reward == score)
+            score < limit
+                && steps
+                    .rewards
+                    .get(index)
+                    .is_none_or(|&byte| byte != ODD_REWARD && 4 * u64::from(byte) == score)
         })
     }
 }

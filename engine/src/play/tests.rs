@@ -8,7 +8,7 @@ fn fair_game(index: u64, moves: usize) -> Game {
     Game::new(*game.start(), game.steps().take(moves)).unwrap()
 }
 
-fn assert_lanes_do_the_work(game: &Game, rewards: &[u64], rules: Rules) {
+fn assert_lanes_do_the_work(game: &Game, rewards: &[u8], rules: Rules) {
     let expected = Game::replay_all(std::slice::from_ref(game), rules, Backend::PLAIN).remove(0).unwrap();
     for backend in Backend::available().into_iter().filter(|backend| backend.vectors().is_some()) {
         let steps = Steps { rewards, ..game.records() };
@@ -32,7 +32,11 @@ fn the_tables_play_a_legal_game_to_its_end() {
 fn the_lanes_play_legal_games_and_check_their_rewards() {
     let game = fair_game(1, 300);
     let mut player = Player::new(game.start(), Rules::Strict, Backend::PLAIN);
-    let rewards: Vec<u64> = game.records().iter().map(|record| player.step(record).unwrap()).collect();
+    let rewards: Vec<u8> = game
+        .records()
+        .iter()
+        .map(|record| crate::columns::reward_byte(player.step(record).unwrap()))
+        .collect();
     assert_lanes_do_the_work(&game, &[], Rules::Lenient);
     assert_lanes_do_the_work(&game, &[], Rules::Strict);
     assert_lanes_do_the_work(&game, &rewards, Rules::Strict);

@@ -88,7 +88,7 @@ impl Plan {
     pub(super) fn chunk_bytes(&self, format: Format) -> usize {
         let for_games =
             self.bytes_per_game.load(Relaxed).saturating_mul(GAMES_PER_CHUNK).max(MIN_CHUNK_BYTES);
-        // A time and a reward take more room on the tape than in the text.
+        // Times take more room on the tape than in the text.
         for_games.min((self.tape_bytes() >> u8::from(format.descriptor().has_times)).max(1))
     }
 

@@ -37,7 +37,7 @@ pub struct Move {
 impl Passage {
     /// The steps must be legal for this player.
     pub(super) fn new(before: Player, steps: Steps<'_>) -> Self {
-        let unchecked = Steps { rewards: &[], ..steps };
+        let unchecked = Steps { rewards: &[], odd_rewards: &[], ..steps };
         Self(Box::new(Contents { before, shape: steps.shape, steps: unchecked.to_columns() }))
     }
 

@@ -90,3 +90,65 @@ fn parsing_keeps_the_games_that_replaying_would_play() {
     let played: Vec<_> = games.into_iter().map(|game| game?.replay(Default::default())).collect();
     assert_eq!(played, replay(text));
 }
+
+/// Stands for a pipe whose writer has gone quiet.
+struct Silent;
+
+impl Read for Silent {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        panic!("this read would have waited for ever")
+    }
+}
+
+#[test]
+fn finished_games_are_reported_before_a_read_that_may_wait() {
+    for games in [2, 100_000] {
+        let text = sample().repeat(games);
+        let input = Input::reader("", text.as_bytes().chain(Silent));
+        let result =
+            Replayer::new().threads(4.try_into().unwrap()).run([input], |report| match report.event {
+                Event::Finished(_) if report.game == games as u64 - 1 => Err("stop"),
+                _ => Ok(()),
+            });
+        assert_eq!(result, Err("stop"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_shrinks_is_named_for_that_once() {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(sample().repeat(100_000).as_bytes()).unwrap();
+    let mut errors = Vec::new();
+    let result = Replayer::new().run([Input::path(file.path())], |report| {
+        if let Event::Unreadable(error) = report.event {
+            errors.push(error.to_string());
+        }
+        file.as_file().set_len(0)
+    });
+    assert!(result.is_ok() && errors == ["the file shrank while it was being read"], "{errors:?}");
+}
+
+#[test]
+fn passages_hold_every_step_of_a_game_of_any_length() {
+    let game = tilt2048_engine::Generator::new(1).reach(131_072).unwrap();
+    let text = game.to_text(tilt2048_engine::Format::Script).unwrap();
+    let (mut board, mut steps, mut passages) = (*game.start(), game.steps(), 0);
+    let result: Result<(), ()> =
+        Replayer::new().passages(true).run([Input::reader("", text.as_bytes())], |report| {
+            if let Event::Passage(passage) = report.event {
+                assert_eq!(passage.before().board, board);
+                for (played, step) in passage.moves().zip(&mut steps) {
+                    let reward = board.slide(step.direction);
+                    assert!(board.spawn(step.cell, step.spawn));
+                    assert_eq!(
+                        (played.step, played.reward, played.outcome.board),
+                        (Some(step), reward, board)
+                    );
+                }
+                passages += 1;
+            }
+            Ok(())
+        });
+    assert!(result.is_ok() && passages > 1 && steps.next().is_none());
+}

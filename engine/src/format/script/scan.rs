@@ -3,10 +3,11 @@
 //! The last step of a run may be one that was cut short, whose numbers are really the start of the next board.
 //! In any doubt, that step is left to the plain parser.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 
 use super::{loose, tight, tokens::Scanned};
 use crate::{
+    backend::dispatch,
     format::cursor::{Cursor, Mark},
     tape::Tape,
 };

@@ -2,7 +2,7 @@
 
 use super::{
     board_line, cut,
-    lexer::Lexer,
+    lexer::{Kind, Lexer},
     scan::{Scanner, Scratch},
 };
 use crate::{Backend, format::cursor::Cursor, tape::Tape};
@@ -10,7 +10,7 @@ use crate::{Backend, format::cursor::Cursor, tape::Tape};
 const BOARD: &str = "0 2 0 0 0 0 0 0 0 0 0 0 0 0 0 1024";
 
 #[test]
-fn one_scan_reads_nearly_all_ordinary_steps() {
+fn the_scans_read_nearly_all_ordinary_steps() {
     let forms = [
         "L C S ",
         "L\tC\tS\n",
@@ -30,8 +30,12 @@ fn one_scan_reads_nearly_all_ordinary_steps() {
         let text: String = (0..4000).map(step).collect();
         for level in Backend::available().into_iter().filter_map(Backend::vectors) {
             let (cursor, tape) = (&mut Cursor::over(text.as_bytes()), &mut Tape::default());
-            let first = Lexer::default().next(cursor).unwrap();
-            Scanner::new(level).scan(first.mark, cursor, tape, &mut Scratch::new());
+            let (mut lexer, mut scanner, scratch) =
+                (Lexer::default(), Scanner::new(level), &mut Scratch::new());
+            while let Some(token) = lexer.next(cursor) {
+                _ = matches!(token.kind, Kind::Direction(_))
+                    && scanner.scan(token.mark, cursor, tape, scratch);
+            }
             assert!(
                 tape.columns.packed.len() > 3970,
                 "{level:?} took {} of {form:?}",

@@ -123,7 +123,8 @@ impl Scratch {
 #[inline(always)]
 fn gather<S: Simd>(simd: S, block: &[u8; BLOCK_BYTES + COPY_BYTES], letters: u64, copies: &mut [u8]) {
     let (width, lanes) = (S::u8s::LEN, S::u8s::from_fn(simd, |lane| lane as u8));
-    let starts = lanes.compress(S::mask8s::from_bitmask(simd, letters));
+    // Merging, since on AMD the form that zeroes waits for its register's last value.
+    let starts = lanes.compress_merge(S::mask8s::from_bitmask(simd, letters), lanes);
     let (here, beyond) =
         (S::u8s::from_slice(simd, &block[..width]), S::u8s::from_slice(simd, &block[COPY_BYTES..][..width]));
     let beyond = beyond.swizzle_dyn((lanes - COPY_BYTES as u8) & 63);
