@@ -2,7 +2,7 @@ use std::{array, num::NonZeroUsize};
 
 use once_cell::sync::Lazy;
 use serde::Serialize;
-use tilt2048_engine::{Event, Grid, Outcome, Report, Step};
+use tilt2048_engine::{Event, Outcome, Report, Step};
 
 use crate::{
     console::Console,
@@ -46,6 +46,10 @@ struct Traced {
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let replayer = args.inputs.replayer(threads).passages(args.trace).stop_after(args.at.unwrap_or(u64::MAX));
     args.inputs.print(&replayer, console, |report, page| match &report.event {
+        Event::Passage(passage) if !args.json && !args.grid => {
+            let trace = passage.trace();
+            trace.boards.chunks_exact(trace.cells).skip(1).for_each(|board| push_line(&mut page.out, board));
+        }
         Event::Passage(passage) => {
             passage.moves().for_each(|played| args.show(report, &played.outcome, played.step, page));
         }
@@ -86,17 +90,20 @@ impl Args {
                 report.game
             );
         } else {
-            push_line(&mut page.out, &outcome.board);
+            push_line(&mut page.out, outcome.board.exponents());
         }
     }
 }
 
+fn tile(exponent: usize) -> u64 {
+    (1 << exponent) & !1
+}
+
 /// The same as displaying the board, which would take longer than playing a short game.
 #[inline(always)]
-fn push_line(out: &mut Vec<u8>, board: &Grid) {
+fn push_line(out: &mut Vec<u8>, exponents: &[u8]) {
     /// For each two exponents below 18: their tiles, each with a space after it, and in the last byte their length.
     static PAIRS: Lazy<[[[u8; 16]; 18]; 18]> = Lazy::new(|| {
-        let tile = |exponent: usize| (1_u64 << exponent) & !1;
         array::from_fn(|first| {
             array::from_fn(|second| {
                 let text = format!("{} {} ", tile(first), tile(second));
@@ -104,7 +111,7 @@ fn push_line(out: &mut Vec<u8>, board: &Grid) {
             })
         })
     });
-    match <&[u8; 16]>::try_from(board.exponents()) {
+    match <&[u8; 16]>::try_from(exponents) {
         Ok(exponents) if exponents.iter().fold(0, |max, &tile| tile.max(max)) < 18 => {
             let (pairs, start) = (&*PAIRS, out.len());
             out.extend_from_slice(&[0; 8 * 16 + 16]);
@@ -117,13 +124,13 @@ fn push_line(out: &mut Vec<u8>, board: &Grid) {
             line[end - 1] = b'\n';
             out.truncate(start + end);
         }
-        _ => push_any_line(out, board),
+        _ => push_any_line(out, exponents),
     }
 }
 
-fn push_any_line(out: &mut Vec<u8>, board: &Grid) {
-    for value in board.values() {
-        out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+fn push_any_line(out: &mut Vec<u8>, exponents: &[u8]) {
+    for &exponent in exponents {
+        out.extend_from_slice(itoa::Buffer::new().format(tile(exponent.into())).as_bytes());
         out.push(b' ');
     }
     out.pop();
@@ -132,6 +139,8 @@ fn push_any_line(out: &mut Vec<u8>, board: &Grid) {
 
 #[cfg(test)]
 mod tests {
+    use tilt2048_engine::Grid;
+
     use super::*;
 
     #[test]
@@ -140,7 +149,7 @@ mod tests {
         for (rows, cols) in [(8, 8), (4, 4), (2, 3), (1, 1)] {
             let board = Grid::from_values(rows, cols, &values[..rows * cols]).unwrap();
             let mut out = b"before ".to_vec();
-            push_line(&mut out, &board);
+            push_line(&mut out, board.exponents());
             assert_eq!(String::from_utf8(out).unwrap(), format!("before {board}\n"));
         }
     }

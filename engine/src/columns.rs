@@ -4,25 +4,10 @@ use std::ops::Range;
 
 use crate::{
     Cell, Direction, Spawn, Step,
+    numbers::{Millis, Numbers, NumbersRef, Reward},
     shape::Shape,
     step::{CELL_BITS, NO_SPAWN, PackedStep},
 };
-
-/// In the column of times.
-pub(crate) const UNKNOWN_MILLIS: u64 = u64::MAX;
-
-/// In the column of rewards: it is the next of the odd ones.
-pub(crate) const ODD_REWARD: u8 = u8::MAX;
-
-/// What stands for a reward in its column: a quarter of it, as for all but one slide in 500.
-#[inline(always)]
-pub(crate) const fn reward_byte(reward: u64) -> u8 {
-    if reward & !0x3fc == 0 { (reward / 4) as u8 } else { ODD_REWARD }
-}
-
-fn count_odd(rewards: &[u8]) -> usize {
-    rewards.iter().filter(|&&byte| byte == ODD_REWARD).count()
-}
 
 /// A step as a format records it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,18 +39,16 @@ impl Record {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Columns {
     pub(crate) packed: Vec<PackedStep>,
-    pub(crate) millis: Vec<u64>,
-    pub(crate) rewards: Vec<u8>,
-    pub(crate) odd_rewards: Vec<u64>,
+    pub(crate) millis: Numbers<Millis>,
+    pub(crate) rewards: Numbers<Reward>,
 }
 
 /// A position in each of the columns.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Offsets {
     pub(crate) packed: usize,
-    millis: usize,
-    rewards: usize,
-    odd_rewards: usize,
+    millis: [usize; 2],
+    rewards: [usize; 2],
 }
 
 impl Columns {
@@ -82,32 +65,19 @@ impl Columns {
         }
     }
 
-    pub(crate) fn push_reward(&mut self, reward: u64) {
-        self.rewards.push(reward_byte(reward));
-        self.odd_rewards.extend((reward_byte(reward) == ODD_REWARD).then_some(reward));
-    }
-
     #[inline]
     pub(crate) fn end(&self) -> Offsets {
-        Offsets {
-            packed: self.packed.len(),
-            millis: self.millis.len(),
-            rewards: self.rewards.len(),
-            odd_rewards: self.odd_rewards.len(),
-        }
+        Offsets { packed: self.packed.len(), millis: self.millis.end(), rewards: self.rewards.end() }
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.packed.len()
-            + self.rewards.len()
-            + size_of::<u64>() * (self.millis.len() + self.odd_rewards.len())
+        self.packed.len() + self.millis.bytes() + self.rewards.bytes()
     }
 
     pub(crate) fn clear(&mut self) {
         self.packed.clear();
         self.millis.clear();
         self.rewards.clear();
-        self.odd_rewards.clear();
     }
 
     #[inline]
@@ -115,9 +85,8 @@ impl Columns {
         Steps {
             shape,
             packed: &self.packed[start.packed..end.packed],
-            millis: &self.millis[start.millis..end.millis],
-            rewards: &self.rewards[start.rewards..end.rewards],
-            odd_rewards: &self.odd_rewards[start.odd_rewards..end.odd_rewards],
+            millis: self.millis.between(start.millis, end.millis),
+            rewards: self.rewards.between(start.rewards, end.rewards),
         }
     }
 
@@ -132,9 +101,8 @@ impl Columns {
 pub(crate) struct Steps<'a> {
     pub(crate) shape: Shape,
     pub(crate) packed: &'a [PackedStep],
-    pub(crate) millis: &'a [u64],
-    pub(crate) rewards: &'a [u8],
-    pub(crate) odd_rewards: &'a [u64],
+    pub(crate) millis: NumbersRef<'a, Millis>,
+    pub(crate) rewards: NumbersRef<'a, Reward>,
 }
 
 impl<'a> Steps<'a> {
@@ -166,11 +134,8 @@ impl<'a> Steps<'a> {
         Record {
             direction,
             tile: (packed & NO_SPAWN == 0).then_some((cell, spawn)),
-            millis: self.millis.get(index).copied().filter(|&millis| millis != UNKNOWN_MILLIS),
-            reward: self.rewards.get(index).map(|&byte| match byte {
-                ODD_REWARD => self.odd_rewards[count_odd(&self.rewards[..index])],
-                quarter => 4 * u64::from(quarter),
-            }),
+            millis: self.millis.get(index),
+            reward: self.rewards.get(index),
         }
     }
 
@@ -182,20 +147,9 @@ impl<'a> Steps<'a> {
     /// Removes the first steps, at most `count`, and returns them.
     #[inline]
     pub(crate) fn take(&mut self, count: usize) -> Self {
-        fn front<'a, T>(column: &mut &'a [T], count: usize) -> &'a [T] {
-            let (front, rest) = column.split_at(count.min(column.len()));
-            *column = rest;
-            front
-        }
-        let (bytes, rewards) = (self.packed_bytes(count.min(self.len())), front(&mut self.rewards, count));
-        let odd = if self.rewards.is_empty() { self.odd_rewards.len() } else { count_odd(rewards) };
-        Self {
-            shape: self.shape,
-            packed: front(&mut self.packed, bytes),
-            millis: front(&mut self.millis, count),
-            rewards,
-            odd_rewards: front(&mut self.odd_rewards, odd),
-        }
+        let (packed, rest) = self.packed.split_at(self.packed_bytes(count.min(self.len())));
+        self.packed = rest;
+        Self { shape: self.shape, packed, millis: self.millis.take(count), rewards: self.rewards.take(count) }
     }
 
     /// The first steps, at most `count`.
@@ -216,9 +170,8 @@ impl<'a> Steps<'a> {
     pub(crate) fn to_columns(self) -> Columns {
         Columns {
             packed: self.packed.into(),
-            millis: self.millis.into(),
-            rewards: self.rewards.into(),
-            odd_rewards: self.odd_rewards.into(),
+            millis: self.millis.to_numbers(),
+            rewards: self.rewards.to_numbers(),
         }
     }
 }

@@ -15,7 +15,7 @@ impl Place {
     pub(crate) const START: Self = Self { line: 1, column: 1 };
 
     /// The place in the whole text, for a place in a part that starts at `origin`.
-    pub(crate) fn from_origin(self, origin: Self) -> Self {
+    pub(crate) fn counted_from(self, origin: Self) -> Self {
         let column = if self.line == 1 { origin.column - 1 + self.column } else { self.column };
         Self { line: origin.line - 1 + self.line, column }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{
     Error, Grid, Place,
-    columns::{Columns, Offsets, Record, Steps, UNKNOWN_MILLIS},
+    columns::{Columns, Offsets, Record, Steps},
     shape::Shape,
 };
 
@@ -116,8 +116,8 @@ impl Tape {
             search.found.push(place);
         }
         self.columns.push(run.shape, record);
-        if let Some(reward) = record.reward {
-            self.columns.push_reward(reward);
+        if record.reward.is_some() {
+            self.columns.rewards.push(record.reward);
         }
     }
 
@@ -125,7 +125,7 @@ impl Tape {
     pub(crate) fn timed_step(&mut self, record: Record, place: Place) {
         self.step(record, place);
         if self.keeps_times {
-            self.columns.millis.push(record.millis.unwrap_or(UNKNOWN_MILLIS));
+            self.columns.millis.push(record.millis);
         }
     }
 

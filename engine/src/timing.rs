@@ -1,4 +1,4 @@
-use crate::columns::UNKNOWN_MILLIS;
+use crate::numbers::{Millis, NumbersRef, Short};
 
 /// The smallest tile whose time is kept.
 const FIRST_TIMED_TILE: u64 = 512;
@@ -31,19 +31,24 @@ impl Timing {
         self.tiles.last().map_or(FIRST_TIMED_TILE, |(tile, _)| 2 * tile)
     }
 
-    /// Counts steps that took these times.
-    #[inline]
-    pub(crate) fn add(&mut self, times: &[u64]) {
-        // Each half is summed apart, which cannot overflow and so needs no check in the loop.
-        let (mut low, mut high, mut unknown) = (0, 0, 0);
-        for &millis in times {
-            let known = if millis == UNKNOWN_MILLIS { 0 } else { millis };
-            unknown += u64::from(millis == UNKNOWN_MILLIS);
-            (low, high) = (low + (known & 0xffff_ffff), high + (known >> 32));
+    /// Counts a step that took this long.
+    pub(crate) fn add(&mut self, millis: Option<u64>) {
+        self.total.moves += 1;
+        self.total.unknown += u64::from(millis.is_none());
+        self.total.millis = self.total.millis.saturating_add(millis.unwrap_or(0));
+    }
+
+    /// The same for many steps.
+    #[inline(always)]
+    pub(crate) fn add_all(&mut self, times: NumbersRef<'_, Millis>) {
+        let (mut sum, mut others) = (0, 0);
+        for &short in times.short {
+            sum += u64::from(if short < Millis::ODD { short } else { 0 });
+            others += u32::from(short >= Millis::ODD);
         }
-        self.total.moves += times.len() as u64;
-        self.total.unknown += unknown;
+        self.total.moves += times.short.len() as u64;
+        self.total.unknown += u64::from(others) - times.odd.len() as u64;
         self.total.millis =
-            self.total.millis.saturating_add(low).saturating_add(high.saturating_mul(1 << 32));
+            times.odd.iter().copied().fold(self.total.millis.saturating_add(sum), u64::saturating_add);
     }
 }

@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{
     Cell, Direction, Error, ErrorKind, Grid, Spawn, Step,
-    columns::{ODD_REWARD, Record, reward_byte},
+    columns::Record,
+    numbers::{Millis, Reward, Short},
     step::{DIRECTION_SHIFT, FOUR_BIT, NO_STEP, PackedStep},
     tape::Tape,
 };
@@ -137,23 +138,23 @@ impl Recording for Tcg {
         }
         let found = if text.starts_with(b"#") { found.min(tape.room().saturating_add(1)) } else { 0 };
 
-        let (first, columns) = (tape.columns.millis.len(), &mut tape.columns);
-        let (mut packed, mut rewards, mut count) = ([0; MAX_RECORDS], [0; MAX_RECORDS], 0);
-        columns.millis.resize(first + found, 0);
-        for (&[start, end], millis) in starts[..found].array_windows().zip(&mut columns.millis[first..]) {
+        let (mut packed, mut rewards, mut times) = ([0; MAX_RECORDS], [0; MAX_RECORDS], [0; MAX_RECORDS]);
+        let (columns, mut count) = (&mut tape.columns, 0);
+        let outputs = packed.iter_mut().zip(&mut rewards).zip(&mut times);
+        for (&[start, end], ((step, short_reward), millis)) in starts[..found].array_windows().zip(outputs) {
             let Some((record, reward)) = ordinary_record(&text[start.into()..], (end - start).into(), millis)
             else {
                 break;
             };
-            (packed[count % MAX_RECORDS], rewards[count % MAX_RECORDS]) = (record, reward_byte(reward));
-            if reward_byte(reward) == ODD_REWARD {
-                columns.odd_rewards.push(reward);
+            (*step, *short_reward) = (record, Reward::of(Some(reward)));
+            if *short_reward == Reward::ODD {
+                columns.rewards.odd.push(reward);
             }
             count += 1;
         }
         columns.packed.extend_from_slice(&packed[..count]);
-        columns.rewards.extend_from_slice(&rewards[..count]);
-        columns.millis.truncate(first + if tape.keeps_times { count } else { 0 });
+        columns.rewards.short.extend_from_slice(&rewards[..count]);
+        columns.millis.short.extend_from_slice(&times[..if tape.keeps_times { count } else { 0 }]);
         let bytes = if count > 0 { starts[count].into() } else { 0 };
         cursor.advance(bytes, bytes);
         count
@@ -162,7 +163,7 @@ impl Recording for Tcg {
 
 /// The step and the reward of a record of this length that has short numbers. Its time goes in `millis`.
 #[inline(always)]
-fn ordinary_record(text: &[u8], length: usize, millis: &mut u64) -> Option<(PackedStep, u64)> {
+fn ordinary_record(text: &[u8], length: usize, millis: &mut Millis) -> Option<(PackedStep, u64)> {
     let text: &[u8; RECORD_REACH] = text.first_chunk()?;
     let number = |start: usize, brackets| short_number(text[start..].first_chunk()?, brackets);
     let (bytes, reward) = number(2, *b"[]")?;
@@ -172,7 +173,7 @@ fn ordinary_record(text: &[u8], length: usize, millis: &mut u64) -> Option<(Pack
         let (slide_bytes, slide_millis) = number(placement, *b"()")?;
         let (place_bytes, place_millis) = number(end + slide_bytes, *b"()")?;
         (placement, end) = (placement + slide_bytes, end + slide_bytes + place_bytes);
-        *millis = slide_millis + place_millis;
+        *millis = (slide_millis + place_millis) as Millis;
     }
     let part = |kind: usize, offset: usize| PARTS[kind][usize::from(text[offset])];
     let step = part(0, 1) | part(1, placement) | part(2, placement + 1);

@@ -12,7 +12,8 @@ use super::{
 };
 use crate::{
     Cell, Direction, Error, Grid, Spawn, Step,
-    columns::{Record, Steps, UNKNOWN_MILLIS},
+    columns::{Record, Steps},
+    numbers::{Millis, UNKNOWN_MILLIS},
     shape::Shape,
     step::{DIRECTION_SHIFT, FOUR_BIT, NO_STEP, PackedStep},
     tape::Tape,
@@ -83,10 +84,10 @@ const DIGIT_CODES: [u8; 128] = {
 };
 
 /// The high eleven bits of a record.
-static MILLIS: [u64; 1 << 11] = {
+static MILLIS: [Millis; 1 << 11] = {
     let (mut millis, mut bits) = ([UNKNOWN_MILLIS; _], 0);
     while let Some(time) = decode_time(bits) {
-        millis[bits as usize] = time;
+        millis[bits as usize] = time as Millis;
         bits += 1;
     }
     millis
@@ -178,6 +179,7 @@ impl Recording for Verse {
         if tape.keeps_times {
             tape.columns
                 .millis
+                .short
                 .extend(times[..count].iter().map(|&bits| MILLIS[usize::from(bits) % MILLIS.len()]));
         }
         alphabet::advance(cursor, 3 * count, is_utf8);
@@ -257,7 +259,7 @@ fn write_steps(_: &Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
         }
         spellings
     };
-    if steps.shape.is_small() && steps.millis.is_empty() {
+    if steps.shape.is_small() && steps.millis.short.is_empty() {
         return spell_all(&UNTIMED, steps.packed, text);
     }
     for record in steps.iter() {

@@ -2,10 +2,7 @@ use super::{
     descriptor::{Pen, Writing},
     list::Format,
 };
-use crate::{
-    Error, Game, Grid, Rules, Step,
-    columns::{Columns, UNKNOWN_MILLIS},
-};
+use crate::{Error, Game, Grid, Rules, Step, columns::Columns};
 
 /// Writes one game as `script` or `verse` a step at a time, so that a game of any length can be converted.
 ///
@@ -55,7 +52,7 @@ impl Writer {
         step.cell.check(shape.cells())?;
         self.columns.clear();
         self.columns.push(shape, step.into());
-        self.columns.millis.push(millis.unwrap_or(UNKNOWN_MILLIS));
+        self.columns.millis.push(millis);
         append(text, |text| (self.writing.steps)(&self.pen, self.columns.all(shape), text));
         self.pen.moves += 1;
         Ok(())

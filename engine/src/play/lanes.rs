@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Backend, Rules,
     backend::dispatch,
-    columns::ODD_REWARD,
+    numbers::{Reward, Short},
     shape::Shape,
     step::{FOUR_BIT, NO_STEP, PackedStep},
 };
@@ -41,7 +41,7 @@ impl Mode {
         let Shape { rows, cols } = job.steps.shape;
         match (job.player.rules(), rows, cols) {
             _ if job.steps.spawning().is_empty() => None,
-            (Rules::Strict, 4, 4) if !job.steps.rewards.is_empty() => Some(Self::Scored),
+            (Rules::Strict, 4, 4) if !job.steps.rewards.short.is_empty() => Some(Self::Scored),
             (Rules::Lenient, 4, 4) => Some(Self::Hopeful),
             (Rules::Strict, 4, 4) => Some(Self::Strict),
             (Rules::Strict, 2..=4, 2..=4) => Some(Self::Walled),
@@ -91,7 +91,7 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
                 fill_row::<S>(
                     level,
                     row,
-                    seat.as_ref().map_or(&[], |seat| &seat.job.steps.rewards[seat.played()..]),
+                    seat.as_ref().map_or(&[], |seat| &seat.job.steps.rewards.short[seat.played()..]),
                 );
             }
             round.claims.transpose(simd);
@@ -328,7 +328,7 @@ impl Round {
             }
             if mode == Mode::Scored {
                 let claim = claims.load(simd).bitcast::<S::u8s>();
-                unusual |= (claim.simd_eq(ODD_REWARD) | !claim.simd_eq(slide.quarter_score)) & !idle;
+                unusual |= (claim.simd_eq(Reward::ODD) | !claim.simd_eq(slide.quarter_score)) & !idle;
             }
             fours -= exponent.simd_eq(2).to_vector();
             half_sum += exponent;

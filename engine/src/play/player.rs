@@ -4,7 +4,7 @@
 use super::rows;
 use crate::{
     Backend, Board, Cell, Direction, Error, ErrorKind, Grid, Outcome, Rules, Spawn, Timing,
-    columns::{Record, Steps, UNKNOWN_MILLIS},
+    columns::{Record, Steps},
     shape::Shape,
     step::DIRECTION_SHIFT,
     tables::TABLES,
@@ -146,7 +146,7 @@ impl Player {
     fn time(&mut self, millis: Option<u64>) {
         let max_tile = self.board().max_tile();
         let Some(timing) = &mut self.timing else { return };
-        timing.add(&[millis.unwrap_or(UNKNOWN_MILLIS)]);
+        timing.add(millis);
         if max_tile >= timing.awaited_tile() {
             timing.tiles.push((timing.awaited_tile(), timing.total));
         }
@@ -165,6 +165,29 @@ impl Player {
             }
             self.step(steps.get(0))?;
             steps.take(1);
+        }
+    }
+
+    /// Plays legal steps. Fills in the exponents before each and after the last, and the score of each.
+    pub(crate) fn trace(&mut self, mut steps: Steps<'_>, mut boards: &mut [u8], mut scores: &mut [u64]) {
+        let cells = steps.shape.cells();
+        loop {
+            if let Position::Packed(board) = self.position {
+                let positions = boards.as_chunks_mut::<16>().0;
+                let played = rows::trace(board, steps.spawning(), |index, board, score| {
+                    (positions[index], scores[index]) = (board.exponents(), score);
+                });
+                if played.moves > 0 {
+                    self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
+                    (boards, scores) = (&mut boards[cells * played.moves..], &mut scores[played.moves..]);
+                }
+            }
+            boards[..cells].copy_from_slice(self.board().exponents());
+            if steps.is_empty() {
+                return;
+            }
+            scores[0] = self.step(steps.take(1).get(0)).expect("the steps are legal");
+            (boards, scores) = (&mut boards[cells..], &mut scores[1..]);
         }
     }
 
@@ -204,7 +227,7 @@ impl Player {
         self.moves += steps.len() as u64;
         self.fours += fours;
         if let Some(timing) = &mut self.timing {
-            timing.add(steps.millis);
+            timing.add_all(steps.millis);
         }
     }
 

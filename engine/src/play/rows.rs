@@ -6,7 +6,8 @@
 
 use crate::{
     Board, Rules, Step,
-    columns::{ODD_REWARD, Steps},
+    columns::Steps,
+    numbers::{Reward, Short},
     step::FOUR_BIT,
     tables::{TABLES, join_rows},
 };
@@ -49,28 +50,41 @@ pub(super) struct Played {
 #[inline]
 pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: Option<u64>) -> Played {
     // Most games need no score until their end, when it follows from the board.
-    if steps.rewards.is_empty() && watched_tile.is_none() {
-        play_while(start, steps, rules, |_, board, _| !board.may_overflow())
+    if steps.rewards.short.is_empty() && watched_tile.is_none() {
+        play_while(start, steps, rules, |_, board, _, _| !board.may_overflow())
     } else {
         let (tables, limit) = (&*TABLES, watched_tile.unwrap_or(u64::MAX).min(1 << 16));
-        play_while(start, steps, rules, |index, _, lines| {
+        play_while(start, steps, rules, |index, _, _, lines| {
             let score: u64 = lines.iter().map(|&line| tables.score(line.into())).sum();
             score < limit
                 && steps
                     .rewards
+                    .short
                     .get(index)
-                    .is_none_or(|&byte| byte != ODD_REWARD && 4 * u64::from(byte) == score)
+                    .is_none_or(|&short| short != Reward::ODD && short.number() == Some(score))
         })
     }
 }
 
-/// `is_ordinary` sees a step's index, the board before it, and the lines that it slides.
+/// The same for steps that are known to be legal. `each` gets the index of each step that is played, and perhaps
+/// of the next, with the board before it and its score.
+#[inline(always)]
+pub(super) fn trace(start: Board, steps: Steps<'_>, mut each: impl FnMut(usize, Board, u64)) -> Played {
+    let tables = &*TABLES;
+    play_while(start, steps, Rules::Lenient, |index, board, transposed, lines| {
+        let score: u64 = lines.iter().map(|&line| tables.score(line.into())).sum();
+        each(index, board.transpose_if(transposed), score);
+        score < 1 << 16
+    })
+}
+
+/// `is_ordinary` sees a step's index, the board before it, whether that is transposed, and the lines that it slides.
 #[inline(always)]
 fn play_while(
     start: Board,
     steps: Steps<'_>,
     rules: Rules,
-    is_ordinary: impl Fn(usize, Board, [u16; 4]) -> bool,
+    mut is_ordinary: impl FnMut(usize, Board, bool, [u16; 4]) -> bool,
 ) -> Played {
     let (tables, strict) = (&*TABLES, rules == Rules::Strict);
     let (mut board, mut transposed) = (start, false);
@@ -81,7 +95,7 @@ fn play_while(
         let gather = |(mask, factor): (u64, u64)| ((board.bits() & mask).wrapping_mul(factor) >> 48) as u16;
         let before = LINES[usize::from(vertical != transposed)].map(gather);
         let slid = join_rows(before.map(|line| table[usize::from(line)]));
-        if !is_ordinary(moves, board, before) || (strict && slid == join_rows(before)) {
+        if !is_ordinary(moves, board, transposed, before) || (strict && slid == join_rows(before)) {
             break;
         }
         let (tile, cell) = SPAWNS[usize::from(packed)];

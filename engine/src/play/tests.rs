@@ -1,7 +1,11 @@
 //! A kernel that gave up on every game would still give right results, so check that each does the work.
 
 use super::{Job, Player, play_in_lanes, rows};
-use crate::{Backend, Board, Cell, Game, Generator, Grid, Rules, Step, columns::Steps};
+use crate::{
+    Backend, Board, Cell, Game, Generator, Grid, Rules, Step,
+    columns::Steps,
+    numbers::{NumbersRef, Short},
+};
 
 fn fair_game(index: u64, moves: usize) -> Game {
     let game = Generator::new(3).game(index);
@@ -11,7 +15,7 @@ fn fair_game(index: u64, moves: usize) -> Game {
 fn assert_lanes_do_the_work(game: &Game, rewards: &[u8], rules: Rules) {
     let expected = Game::replay_all(std::slice::from_ref(game), rules, Backend::PLAIN).remove(0).unwrap();
     for backend in Backend::available().into_iter().filter(|backend| backend.vectors().is_some()) {
-        let steps = Steps { rewards, ..game.records() };
+        let steps = Steps { rewards: NumbersRef { short: rewards, odd: &[] }, ..game.records() };
         let mut jobs: Vec<_> =
             (0..64).map(|_| Job { player: Player::new(game.start(), rules, backend), steps }).collect();
         super::lanes::REPLAYED_ROUNDS.set(0);
@@ -32,11 +36,7 @@ fn the_tables_play_a_legal_game_to_its_end() {
 fn the_lanes_play_legal_games_and_check_their_rewards() {
     let game = fair_game(1, 300);
     let mut player = Player::new(game.start(), Rules::Strict, Backend::PLAIN);
-    let rewards: Vec<u8> = game
-        .records()
-        .iter()
-        .map(|record| crate::columns::reward_byte(player.step(record).unwrap()))
-        .collect();
+    let rewards: Vec<u8> = game.records().iter().map(|record| Short::of(player.step(record).ok())).collect();
     assert_lanes_do_the_work(&game, &[], Rules::Lenient);
     assert_lanes_do_the_work(&game, &[], Rules::Strict);
     assert_lanes_do_the_work(&game, &rewards, Rules::Strict);

@@ -31,7 +31,7 @@ impl Report<'_> {
             Event::Passage(passage) => {
                 // Only a format's own times are sure to fit it exactly.
                 let steps = passage.steps();
-                let millis = if format == self.format { steps.millis } else { &[] };
+                let millis = if format == self.format { steps.millis } else { Default::default() };
                 (writing.steps)(&pen(&passage.before()), Steps { millis, ..steps }, text);
             }
             Event::Finished(outcome) => (writing.finish)(&pen(outcome), text),

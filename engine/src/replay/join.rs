@@ -41,7 +41,7 @@ impl<'a, I> Join<'a, I> {
                 (self.carry, self.rest) = (Some(carry), [Part::Chunk(guess.chunk, Start::Unknown)].into());
                 return;
             }
-            self.origin = carry.reader.place().from_origin(self.origin);
+            self.origin = carry.reader.place().counted_from(self.origin);
             let game = self.workshop.play_sequel(guess, carry, &mut sequel_items);
             if let Some(carry) = done.carry.as_mut().filter(|_| game.is_some()) {
                 carry.game = game;
@@ -60,7 +60,7 @@ impl<'a, I> Join<'a, I> {
                 Item::Document(_) => self.origin = Place::START,
                 Item::Event(event) => {
                     if let Some(place) = event.place_mut() {
-                        *place = place.from_origin(self.origin);
+                        *place = place.counted_from(self.origin);
                     }
                 }
             }

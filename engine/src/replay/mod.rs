@@ -21,5 +21,5 @@ mod worker;
 
 pub use batch::Batch;
 pub use event::{Event, Report};
-pub use passage::{Move, Passage};
+pub use passage::{Move, Passage, Trace};
 pub use replayer::Replayer;

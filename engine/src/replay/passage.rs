@@ -34,10 +34,24 @@ pub struct Move {
     pub outcome: Outcome,
 }
 
+/// Every board, direction and reward of a [`Passage`], as columns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Trace {
+    /// The cells of one board.
+    pub cells: usize,
+    /// The [exponents](crate::Grid::exponents) of the board before each move, and then of that after the last.
+    pub boards: Vec<u8>,
+    /// Which way each move slid.
+    pub directions: Vec<Direction>,
+    /// What each scored.
+    pub rewards: Vec<u64>,
+}
+
 impl Passage {
     /// The steps must be legal for this player.
     pub(super) fn new(before: Player, steps: Steps<'_>) -> Self {
-        let unchecked = Steps { rewards: &[], odd_rewards: &[], ..steps };
+        let unchecked = Steps { rewards: Default::default(), ..steps };
         Self(Box::new(Contents { before, shape: steps.shape, steps: unchecked.to_columns() }))
     }
 
@@ -49,16 +63,23 @@ impl Passage {
     /// The moves, each played as it is asked for.
     #[inline]
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Move> + '_ {
-        let (mut player, steps) = (self.0.before.clone(), self.steps());
-        (0..steps.len()).map(
-            #[inline(always)]
-            move |index| {
-                let record = steps.get(index);
-                let reward = player.step(record).expect("a passage has been played before");
-                let (direction, millis) = (record.direction, record.millis);
-                Move { direction, step: record.step(), reward, millis, outcome: player.outcome() }
-            },
-        )
+        let (mut player, mut steps) = (self.0.before.clone(), self.steps());
+        (0..steps.len()).map(move |_| {
+            let record = steps.take(1).get(0);
+            let reward = player.step(record).expect("a passage has been played before");
+            let (direction, millis) = (record.direction, record.millis);
+            Move { direction, step: record.step(), reward, millis, outcome: player.outcome() }
+        })
+    }
+
+    /// The moves as columns, which is faster.
+    pub fn trace(&self) -> Trace {
+        let (steps, cells) = (self.steps(), self.0.shape.cells());
+        let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);
+        self.0.before.clone().trace(steps, &mut boards, &mut rewards);
+        let directions =
+            steps.packed.iter().step_by(steps.packed_bytes(1)).map(|&step| Step::unpack(step).direction);
+        Trace { cells, boards, directions: directions.collect(), rewards }
     }
 
     pub(super) fn steps(&self) -> Steps<'_> {

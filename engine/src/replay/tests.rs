@@ -81,7 +81,7 @@ fn tcg() -> impl Strategy<Value = String> {
             assert!(board.spawn(cell, spawn));
             text += ["#L", "#U", "#R", "#D"][direction as usize];
             text.extend((reward > 0).then(|| format!("[{reward}]")));
-            let time = if index % gap == 0 { format!("({})", index.pow(3)) } else { String::new() };
+            let time = if index % gap == 0 { format!("({})", index.pow(4)) } else { String::new() };
             text.extend([time.clone(), place(cell.index(), spawn.value()), time]);
         }
         format!("a@1|{text}|a@2\n")

@@ -207,7 +207,7 @@ impl<'a> Workshop<'a> {
             has_sequel = true;
         }
         let sizes = |index: usize| sections[index].entries - usize::from(has_sequel && index == 0);
-        let judge = |section| Judge { plan: self.plan, document: &*Arc::as_ref(section) };
+        let judge = |section| Judge { plan: self.plan, document: Arc::as_ref(section) };
 
         let (mut jobs, mut cases) = (Vec::with_capacity(entries.len()), Vec::with_capacity(entries.len()));
         let mut runs = entries.iter().skip(has_sequel.into());

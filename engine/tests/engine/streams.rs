@@ -138,7 +138,14 @@ fn passages_hold_every_step_of_a_game_of_any_length() {
         Replayer::new().passages(true).run([Input::reader("", text.as_bytes())], |report| {
             if let Event::Passage(passage) = report.event {
                 assert_eq!(passage.before().board, board);
-                for (played, step) in passage.moves().zip(&mut steps) {
+                let trace = passage.trace();
+                for (index, (played, step)) in passage.moves().zip(&mut steps).enumerate() {
+                    let columns = (
+                        trace.directions[index],
+                        trace.rewards[index],
+                        &trace.boards[16 * index + 16..][..16],
+                    );
+                    assert_eq!(columns, (step.direction, played.reward, played.outcome.board.exponents()));
                     let reward = board.slide(step.direction);
                     assert!(board.spawn(step.cell, step.spawn));
                     assert_eq!(

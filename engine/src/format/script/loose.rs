@@ -187,7 +187,7 @@ fn wide_spaces<S: Simd>(simd: S, bytes: &[u8]) -> u128 {
     let two_bytes = is(0, 0xc2) & is(1, 0xa0);
     let three_bytes =
         is(1, 0x80) & ((is(0, 0xe3) & is(2, 0x80)) | (is(0, 0xe2) & (is(2, 0x87) | is(2, 0xaf))));
-    u128::from(two_bytes.to_bitmask()) * 0b11 | u128::from(three_bytes.to_bitmask()) * 0b111
+    (u128::from(two_bytes.to_bitmask()) * 0b11) | (u128::from(three_bytes.to_bitmask()) * 0b111)
 }
 
 /// Every third byte of three vectors. The width is no multiple of 3, so each stays in a lane of its own:
