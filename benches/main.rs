@@ -3,6 +3,7 @@
 mod board;
 mod enumerate;
 mod kernels;
+mod logs;
 mod process;
 mod recordings;
 mod shapes;

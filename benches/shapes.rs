@@ -5,6 +5,7 @@ use std::fmt::Write;
 use tilt2048_engine::{Cell, Direction, Format, Game, Grid, Rules, Spawn, Step};
 
 use crate::{
+    logs::LOGS,
     recordings,
     workload::{GAMES, SHORT_GAMES, numbers, play_on},
 };
@@ -40,7 +41,7 @@ pub(crate) const SHAPES: &[Shape] = &[
     file("long games", "convert --to verse", long_games),
     file("long games", "convert --to script", long_games),
     file("long games", "replay --trace", long_games),
-    file("long games", "replay --trace --json", long_games),
+    file("long games", "convert --to boards", long_games),
     file("short games, CRLF", "replay", || SHORT_GAMES.text(Format::Script).replace('\n', "\r\n")),
     file("probing spawns", "replay", || {
         scripts(SHORT_GAMES.games.iter().zip(0..).map(|(game, seed)| random(*game.start(), seed, 100)))
@@ -67,6 +68,10 @@ pub(crate) const SHAPES: &[Shape] = &[
     file("verse, 3x4", "verify", || verse_on(3, 4)),
     file("verse, 5x5", "verify", || verse_on(5, 5)),
     file("verse-old", "verify", || GAMES.games.iter().map(recordings::verse_old).collect()),
+    file("CSV, bare rows", "verify", || log("bare rows")),
+    file("CSV, transitions", "verify", || log("transitions with directions")),
+    file("JSON lines", "verify", || log("JSON lines with directions")),
+    file("drawn grids", "verify", || log("drawn grids with directions")),
     file("tcg", "verify", || GAMES.games.iter().map(recordings::tcg).collect()),
     Shape {
         store: Store::OneGame,
@@ -82,6 +87,10 @@ pub(crate) const SHAPES: &[Shape] = &[
 
 fn long_games() -> String {
     GAMES.text(Format::Script)
+}
+
+fn log(name: &str) -> String {
+    (LOGS.iter().find(|log| log.name == name).unwrap().write)(&GAMES.games[..20])
 }
 
 fn scripts(games: impl IntoIterator<Item = Game>) -> String {

@@ -29,6 +29,8 @@ pub(crate) struct Args {
 enum Target {
     Script,
     Verse,
+    /// CSV with a row for every position
+    Boards,
 }
 
 /// The text of the games that reach past either end of a batch. Nothing of a game is printed until all of it is
@@ -46,8 +48,10 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     let format = match args.to {
         Target::Script => Format::Script,
         Target::Verse => Format::Verse,
+        Target::Boards => Format::Boards,
     };
     let replayer = args.inputs.replayer(threads).converting_to(format);
+    console.text(format.header());
     let mut draft = Draft::default();
     let deliver = |edges: Edges, console: &mut Console| {
         if let Some((text, is_good)) = edges.first {

@@ -22,7 +22,7 @@ pub(crate) struct Inputs {
     /// Files or folders of games, in any format, perhaps in gzip; none, or -, is stdin
     #[arg(value_name = "PATH", default_value = STDIN, hide_default_value = true)]
     paths: Vec<PathBuf>,
-    /// Read as script, verse, verse-old or tcg [default: told from the content]
+    /// Read as script, verse, verse-old, tcg or boards [default: told from the content]
     #[arg(long, display_order = 90)]
     format: Option<Format>,
     /// Play on plain, tables, sse4.2, avx2, avx512 or neon; the output is the same [default: the fastest]

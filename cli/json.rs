@@ -104,6 +104,8 @@ struct Fault<'a> {
     column: Option<u64>,
     #[serde(flatten)]
     board: Option<Board<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_board: Option<Vec<u64>>,
 }
 
 pub(crate) fn print_error(page: &mut Page, report: &Report<'_>, error: &Error) {
@@ -114,6 +116,7 @@ pub(crate) fn print_error(page: &mut Page, report: &Report<'_>, error: &Error) {
         line: error.place().map(|place| place.line),
         column: error.place().map(|place| place.column),
         board: error.board().map(Board::from),
+        next_board: error.next_board().map(|board| board.values().collect()),
     };
     print(page, &BadGame { file: report.file, game: report.game, error });
 }

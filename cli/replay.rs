@@ -2,7 +2,7 @@ use std::{array, num::NonZeroUsize};
 
 use once_cell::sync::Lazy;
 use serde::Serialize;
-use tilt2048_engine::{Event, Outcome, Report, Step};
+use tilt2048_engine::{Event, Move, Outcome, Report};
 
 use crate::{
     console::Console,
@@ -51,7 +51,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             trace.boards.chunks_exact(trace.cells).skip(1).for_each(|board| push_line(&mut page.out, board));
         }
         Event::Passage(passage) => {
-            passage.moves().for_each(|played| args.show(report, &played.outcome, played.step, page));
+            passage.moves().for_each(|played| args.show(report, &played.outcome, Some(&played), page));
         }
         Event::Finished(outcome) => {
             if !args.trace || outcome.moves == 0 {
@@ -77,9 +77,12 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
 
 impl Args {
     #[inline(always)]
-    fn show(&self, report: &Report<'_>, outcome: &Outcome, step: Option<Step>, page: &mut Page) {
+    fn show(&self, report: &Report<'_>, outcome: &Outcome, played: Option<&Move>, page: &mut Page) {
+        let step = played.map(|played| {
+            played.step.map_or_else(|| played.direction.letter().into(), |step| step.to_string())
+        });
         if self.json {
-            json::print_outcome(page, report, outcome, Traced { step: step.map(|step| step.to_string()) });
+            json::print_outcome(page, report, outcome, Traced { step });
         } else if self.grid {
             let Outcome { board, moves, score, .. } = outcome;
             let step = step.map_or_else(String::new, |step| format!(" ({step})"));

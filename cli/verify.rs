@@ -93,12 +93,12 @@ impl From<&Timing> for Time {
 }
 
 fn legal(args: &Args, report: &Report<'_>, outcome: &Outcome, page: &mut Page) {
-    let Outcome { moves, score, fours, from_opening, .. } = *outcome;
+    let (&Outcome { score, fours, from_opening, .. }, spawns) = (outcome, outcome.spawns());
     let claim = args.score.map(|claimed| Claim { score: claimed, holds: claimed == score });
     let suspect_spawns = outcome.has_suspect_spawns();
     if args.json {
         let (format, time) = (report.format.name(), outcome.timing.as_deref().map(Time::from));
-        let four_share = (moves > 0).then(|| fours as f64 / moves as f64);
+        let four_share = (spawns > 0).then(|| fours as f64 / spawns as f64);
         let verdict = Verdict { format, from_opening, fours, four_share, suspect_spawns, time, claim };
         json::print_outcome(page, report, outcome, verdict);
     } else {
@@ -109,7 +109,7 @@ fn legal(args: &Args, report: &Report<'_>, outcome: &Outcome, page: &mut Page) {
         let odds = "fair spawns (10%) are that extreme less than once in a million games";
         page.warn(
             escaped(report.file),
-            format_args!("game {game}: {fours} of {moves} spawns are 4s; {odds}"),
+            format_args!("game {game}: {fours} of {spawns} spawns are 4s; {odds}"),
         );
     }
     if let Some(Claim { score: claimed, holds: false }) = claim {
@@ -131,8 +131,8 @@ fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Claim>, pag
     page.text(", largest tile ").number(board.max_tile());
     page.text(if board.is_over() { ", over" } else { ", not over" });
     page.text(if outcome.from_opening { ", from an opening" } else { ", not from an opening" });
-    if *moves > 0 {
-        let tenths = per_mille(*fours, *moves);
+    if outcome.spawns() > 0 {
+        let tenths = per_mille(*fours, outcome.spawns());
         page.text(", ").number(tenths / 10).text(".").number(tenths % 10).text("% 4s");
     }
     if let Some(Claim { score, holds }) = claim {
@@ -155,8 +155,11 @@ fn print_fault(report: &Report<'_>, error: &Error, page: &mut Page) {
         write!(page, " at move {number}");
     }
     writeln!(page, "\n  {}: {}", inputs::source(report, error.place()), error.message());
-    if let Some(board) = error.board() {
-        page.text("  the board before it:\n");
+    for (title, board) in
+        [("  the board before it:\n", error.board()), ("  the board after it:\n", error.next_board())]
+    {
+        let Some(board) = board else { continue };
+        page.text(title);
         format!("{board:#}").lines().for_each(|line| _ = page.text("  ").text(line).text("\n"));
     }
 }

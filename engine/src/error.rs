@@ -42,6 +42,8 @@ pub enum ErrorKind {
     Score,
     /// The format or the board asked for cannot hold this game.
     Unsupported,
+    /// In a log of boards, no step leads from one to the next.
+    Mismatch,
 }
 
 impl ErrorKind {
@@ -53,6 +55,7 @@ impl ErrorKind {
             Self::Occupied => "occupied",
             Self::Score => "score",
             Self::Unsupported => "unsupported",
+            Self::Mismatch => "mismatch",
         }
     }
 }
@@ -68,6 +71,7 @@ struct Details {
     place: Option<Place>,
     move_number: Option<u64>,
     board: Option<Grid>,
+    next_board: Option<Box<Grid>>,
 }
 
 impl Error {
@@ -96,9 +100,21 @@ impl Error {
         self.0.board.as_ref()
     }
 
+    /// In a log of boards, the one that does not follow from [`board`](Self::board).
+    pub fn next_board(&self) -> Option<&Grid> {
+        self.0.next_board.as_deref()
+    }
+
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), place: None, move_number: None, board: None }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            place: None,
+            move_number: None,
+            board: None,
+            next_board: None,
+        }))
     }
 
     #[cold]
@@ -107,8 +123,12 @@ impl Error {
     }
 
     /// For a text that ends without a game, good or bad.
-    pub(crate) fn no_game() -> Self {
-        Self::unexpected("no game", "at least one").at(Place::START)
+    pub(crate) fn no_game(has_comments: bool) -> Self {
+        Self::unexpected(
+            if has_comments { "no game, as every line is a comment" } else { "no game" },
+            "at least one",
+        )
+        .at(Place::START)
     }
 
     pub(crate) fn unsupported(reason: impl Into<String>) -> Self {
@@ -127,6 +147,11 @@ impl Error {
 
     pub(crate) fn on(mut self, board: Grid) -> Self {
         self.0.board = Some(board);
+        self
+    }
+
+    pub(crate) fn leading_to(mut self, board: Grid) -> Self {
+        self.0.next_board = Some(Box::new(board));
         self
     }
 

@@ -1,5 +1,5 @@
 use crate::{
-    Backend, Error, Grid, Outcome, Rules, Step,
+    Backend, Direction, Error, Grid, Outcome, Rules, Step,
     columns::{Columns, Steps},
     play::{Job, Player, play_in_lanes},
 };
@@ -60,6 +60,15 @@ impl Game {
     /// The steps, in order.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = Step> + DoubleEndedIterator + '_ {
         self.records().spawning().iter().map(|record| record.step().expect("only a last slide has no spawn"))
+    }
+
+    /// The slide with no spawn that follows the steps, if the game ends on one.
+    pub fn last_slide(&self) -> Option<Direction> {
+        self.records()
+            .iter()
+            .next_back()
+            .filter(|record| record.tile.is_none())
+            .map(|record| record.direction)
     }
 
     /// Plays the game to its end, or to its first illegal step.

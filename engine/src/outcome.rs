@@ -18,7 +18,7 @@ pub enum Rules {
 pub struct Outcome {
     /// The board now.
     pub board: Grid,
-    /// The number of steps played.
+    /// The number of steps played, and a last slide if there is one.
     pub moves: u64,
     /// The sum of the tiles that merges made.
     pub score: u64,
@@ -26,6 +26,8 @@ pub struct Outcome {
     pub fours: u64,
     /// Whether the game began with two tiles, each a 2 or a 4.
     pub from_opening: bool,
+    /// Whether the last move was a slide with no spawn, as some logs end a game.
+    pub ends_on_slide: bool,
     /// The times of a finished game, if its format has them and [`Replayer::timed`] asked.
     ///
     /// [`Replayer::timed`]: crate::Replayer::timed
@@ -33,9 +35,14 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The moves that had a spawn.
+    pub fn spawns(&self) -> u64 {
+        self.moves - u64::from(self.ends_on_slide)
+    }
+
     /// Whether fair spawns, one 4 in ten, would give so extreme a share of 4s less than once in a million
     /// games. The test is two-sided: twice the binomial tail on the side where the count lies.
     pub fn has_suspect_spawns(&self) -> bool {
-        fairness::is_suspect(self.fours, self.moves)
+        fairness::is_suspect(self.fours, self.spawns())
     }
 }

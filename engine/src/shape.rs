@@ -1,4 +1,4 @@
-use crate::Cell;
+use crate::{Cell, Error};
 
 /// The rows and columns of a board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +24,19 @@ impl Shape {
     #[inline]
     pub(crate) const fn embed(self, cell: Cell) -> Cell {
         if self.cols == 4 { cell } else { Cell(cell.0 / self.cols * 4 + cell.0 % self.cols) }
+    }
+
+    /// Whether a small board has this cell of the 4x4 one.
+    #[inline]
+    pub(crate) const fn contains(self, cell: Cell) -> bool {
+        (cell.0 / 4 < self.rows) & (cell.0 % 4 < self.cols)
+    }
+
+    /// The error for a tile in a row and a column, from 0, that the board does not have.
+    #[cold]
+    pub(crate) fn off_board(self, row: u8, column: u8) -> Error {
+        let found = format_args!("a tile in row {}, column {}", row + 1, column + 1);
+        Error::unexpected(found, format_args!("one on the {}x{} board", self.rows, self.cols))
     }
 
     /// The inverse of `embed`.

@@ -17,7 +17,8 @@ pub(crate) enum Entry {
     Malformed(Error),
     /// The same, where the text may be in no known format.
     Unrecognised(Error),
-    Warning(String, Place),
+    /// Lines were skipped. Only the first remark of a document is passed on.
+    Remark(String, Place),
 }
 
 /// A game, or as much of it as lies in one chunk.
@@ -33,6 +34,8 @@ pub(crate) enum End {
     /// The game goes on in the next chunk.
     Open,
     Whole,
+    /// It was no game after all.
+    Forgotten,
     /// A move number in the error counts from the start of the run.
     Malformed(Error),
 }
@@ -154,13 +157,18 @@ impl Tape {
         self.fail(error.in_move(number as u64));
     }
 
+    /// Drops the present game, which has no step, without a word.
+    pub(crate) fn forget_game(&mut self) {
+        self.close(End::Forgotten);
+    }
+
     pub(crate) fn fail_unrecognised(&mut self, error: Error) {
         self.entries.push(Entry::Unrecognised(error));
     }
 
     /// Only between games.
-    pub(crate) fn warn(&mut self, message: String, place: Place) {
-        self.entries.push(Entry::Warning(message, place));
+    pub(crate) fn remark(&mut self, message: String, place: Place) {
+        self.entries.push(Entry::Remark(message, place));
     }
 
     #[inline]

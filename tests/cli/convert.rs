@@ -32,6 +32,6 @@ fn what_the_target_cannot_hold_is_refused_and_the_rest_is_written() {
 #[test]
 fn a_game_too_long_to_hold_in_memory_is_still_all_or_nothing() {
     let long = format!("{}{}\n", SAMPLE.trim_end(), " a 16 2".repeat(1_300_000));
-    let converted = run("convert --to script", format!("{long}x\n{long}"));
+    let converted = run("convert --to script", format!("{long}x 5 2\n{long}"));
     assert!(converted.status == 1 && converted.out == long);
 }

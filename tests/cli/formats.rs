@@ -23,7 +23,7 @@ fn one_game_written_by_hand_in_each_format() {
 }
 
 /// A legal game on any board, steered by `choices`.
-fn legal_game(rows: usize, cols: usize, choices: &[usize]) -> Game {
+pub(crate) fn legal_game(rows: usize, cols: usize, choices: &[usize]) -> Game {
     let place = |board: &mut Grid, choice: usize| {
         let free: Vec<usize> =
             (1..).zip(board.values()).filter(|&(_, tile)| tile == 0).map(|(cell, _)| cell).collect();
@@ -124,7 +124,7 @@ fn each_kind_of_damage_is_named_with_its_place() {
     snapshot(
         "damaged_verse_old",
         &["replay"],
-        "replay_ '|\nreplay_3x3 '|\nreplay_ '\t\nreplay_ \nreplay_ 'ñ\nreplay_ '|  \n",
+        "replay_ '|\nreplay_2x4 '|\nreplay_3x3 '|\nreplay_ '\t\nreplay_ \nreplay_ 'ñ\nreplay_ '|  \n",
     );
     let tcg = [
         "#D32|x@9",

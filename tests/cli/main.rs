@@ -1,10 +1,14 @@
 //! The program, as a user runs it. Every snapshot is in the top-level `snapshots/`.
 
+mod boards;
 mod convert;
 mod enumerate;
 mod formats;
+#[path = "../../benches/logs.rs"]
+mod logs;
 #[path = "../../benches/recordings.rs"]
 mod recordings;
+mod recovery;
 mod replay;
 mod signature;
 mod streams;

@@ -43,6 +43,15 @@ fn memory_stays_under_the_limit_on_good_illegal_and_malformed_games() {
         ("verify", "", SAMPLE),
         ("verify", "", &malformed),
         ("verify", "4x4-1_000\n", "x\n"),
+        (
+            "verify",
+            "[",
+            &format!("{:?},", [[0, 0, 2, 2], [0; 4], [0; 4], [0; 4]]).repeat(2).replacen(
+                "0, 0, 2, 2",
+                "4, 0, 0, 2",
+                1,
+            ),
+        ),
         ("replay --trace --grid", good, &long),
     ] {
         let mut child = spawn(&format!("{words} --threads 8"), Stdio::null());

@@ -16,7 +16,7 @@ pub fn check(format: Option<Format>, text: &[u8]) {
 
     for game in replayer.parse(Input::reader("", text)).into_iter().flatten().flatten().take(2) {
         for written in
-            [Format::Script, Format::Verse].into_iter().filter_map(|format| game.to_text(format).ok())
+            [Format::Script, Format::Verse, Format::Boards].into_iter().filter_map(|format| game.to_text(format).ok())
         {
             assert_eq!(written.parse().as_ref(), Ok(&game));
         }

@@ -75,10 +75,20 @@ impl<'a> Cursor<'a> {
         &self.rest()[..bytes.min(self.limit.saturating_sub(self.offset))]
     }
 
-    /// The rest of the line, as far as a parser may look.
-    pub(super) fn line_ahead(&self) -> &'a [u8] {
-        let text = &self.rest()[..self.rest().len().min(LOOKAHEAD)];
+    /// The line from a token on, as far as a parser may look.
+    pub(super) fn line_from(&self, mark: Mark) -> &'a [u8] {
+        let text = &self.text[mark.offset..self.text.len().min(mark.offset + LOOKAHEAD)];
         &text[..memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())]
+    }
+
+    /// Whether the chunk ends here, at the start of a line.
+    pub(super) fn is_at_cut(&self) -> bool {
+        self.offset == self.limit && self.offset > 0 && is_line_end(self.text[self.offset - 1])
+    }
+
+    /// Moves to the end of the chunk, and loses count of the lines.
+    pub(super) fn skip_all(&mut self) {
+        self.offset = self.offset.max(self.limit);
     }
 
     /// Goes back along the line.

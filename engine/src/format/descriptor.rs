@@ -21,8 +21,10 @@ pub(crate) struct Descriptor {
 #[derive(Clone, Copy)]
 pub(crate) struct Head<'a> {
     pub(crate) text: &'a [u8],
+    /// The text ends with it.
+    pub(crate) is_whole: bool,
     pub(crate) backend: Backend,
-    #[expect(dead_code)]
+    /// For scripts.
     pub(crate) rules: Rules,
 }
 
@@ -30,29 +32,75 @@ pub(crate) struct Head<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Evidence {
     None,
-    /// A line starts with a recording's header. The earliest counts, and then whether a game follows it: a
-    /// title such as `replay: game 1` has a header too.
+    /// It is past a limit of this format, and in no other.
+    PastLimit,
+    /// A line starts with a recording's header. A title such as `replay: game 1` does too, so what counts first is
+    /// how far a game after it is legal.
     Header {
+        legal_steps: Option<usize>,
         line_start: Reverse<usize>,
-        has_game: bool,
+    },
+    /// A line near the top starts a script's board.
+    Board {
+        has_step: bool,
+    },
+    /// It is a good script of games without steps. Under lenient rules it stays one.
+    Stepless,
+    /// It has boards that follow one another.
+    Log {
+        is_settled: bool,
     },
     /// No other format could have this.
     Certain,
 }
 
+impl Evidence {
+    /// So many legal steps after a header are no accident.
+    pub(super) const ENOUGH_STEPS: usize = 16;
+
+    pub(super) fn is_conclusive(self) -> bool {
+        matches!(self, Self::Certain | Self::Header { legal_steps: Some(Self::ENOUGH_STEPS), .. })
+    }
+
+    pub(super) fn shows_games(self) -> bool {
+        !matches!(self, Self::None | Self::PastLimit | Self::Header { legal_steps: None, .. })
+    }
+}
+
 /// How a format writes a game. The text is UTF-8.
 #[derive(Debug)]
 pub(crate) struct Writing {
+    pub(crate) header: &'static str,
+    /// It can end a game on a slide with no spawn.
+    pub(crate) holds_last_slide: bool,
+    /// It is given only its own times, since others would lose their precision.
+    pub(crate) rounds_times: bool,
     /// Says why the format cannot hold a game that starts so.
     pub(crate) refuse: fn(&Grid) -> Option<Error>,
     pub(crate) start: fn(&Pen, &mut Vec<u8>),
-    pub(crate) steps: fn(&Pen, Steps<'_>, &mut Vec<u8>),
+    /// If the format reads the pen's board, this moves it on.
+    pub(crate) steps: fn(&mut Pen, Steps<'_>, &mut Vec<u8>),
     pub(crate) finish: fn(&Pen, &mut Vec<u8>),
+}
+
+/// The largest tile that a game in text may start with.
+pub(super) const MAX_START_TILE: u64 = 1 << 30;
+
+impl Writing {
+    pub(super) fn refuse_unless_classic(format: &str, start: &Grid) -> Option<Error> {
+        Some(Error::unsupported(match (start.rows(), start.cols()) {
+            (4, 4) if start.max_tile() <= MAX_START_TILE => return None,
+            (4, 4) => format!("{format} cannot hold a start board with a tile past 2^30"),
+            (rows, cols) => format!("{format} cannot hold a {rows}x{cols} game, only a 4x4 one"),
+        }))
+    }
 }
 
 /// Where a game stands as more of it is written. Any part of a game can be written without the others.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pen {
+    /// Counted from 1 over all that is written.
+    pub(crate) game: u64,
     pub(crate) board: Grid,
     pub(crate) moves: u64,
 }

@@ -2,9 +2,11 @@
 
 use super::{
     descriptor::{Evidence, Head},
+    foreign,
     list::Format,
     parser::Parser,
 };
+use crate::{Error, Rules};
 
 /// How much of a text decides.
 pub(crate) const HEAD_BYTES: usize = 64 << 10;
@@ -15,26 +17,40 @@ pub(crate) struct Detected {
     pub(crate) parser: Box<dyn Parser>,
     /// There is no need to wait for more of the head.
     pub(crate) is_settled: bool,
+    pub(crate) warning: Option<String>,
+    /// The text is not to be read at all.
+    pub(crate) refusal: Option<Error>,
 }
 
 /// The format with the strongest evidence, and of equals the first in the list. So what is not recognised is
 /// read as a script, whose errors then list the known formats.
 pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
-    let open = |format: Format| (format, (format.descriptor().open)(head));
-    let (mut format, (mut evidence, mut parser)) = open(forced.unwrap_or(Format::ALL[0]));
+    let mut format = forced.unwrap_or(Format::ALL[0]);
+    let ((mut evidence, mut parser), mut warning) = ((format.descriptor().open)(head), None);
     for &rival in Format::ALL[1..].iter().filter(|_| forced.is_none()) {
-        if evidence == Evidence::Certain {
+        if evidence.is_conclusive() {
             break;
         }
-        let opened = open(rival);
-        if opened.1.0 > evidence {
-            (format, (evidence, parser)) = opened;
+        let (rival_evidence, rival_parser) = (rival.descriptor().open)(head);
+        if rival_evidence <= evidence {
+            continue;
+        }
+        if evidence == Evidence::Stepless && head.rules == Rules::Lenient {
+            let advice = format!("`--format {rival}` reads them as the positions of games");
+            warning = Some(format!(
+                "each board is read as a game without steps, though they follow one another; {advice}"
+            ));
+        } else {
+            (format, evidence, parser) = (rival, rival_evidence, rival_parser);
         }
     }
+    let refusal = foreign::file(head.text, evidence.shows_games());
     let is_settled = match evidence {
         Evidence::None => false,
-        Evidence::Header { has_game, .. } => has_game || forced.is_some(),
-        Evidence::Certain => true,
+        Evidence::Header { legal_steps, .. } => legal_steps.is_some() || forced.is_some(),
+        Evidence::Board { has_step: is_settled } | Evidence::Log { is_settled } => is_settled,
+        Evidence::Stepless => warning.is_some() || forced.is_some(),
+        Evidence::PastLimit | Evidence::Certain => true,
     };
-    Detected { format, parser, is_settled }
+    Detected { format, parser, is_settled, warning, refusal }
 }

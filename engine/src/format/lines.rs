@@ -8,10 +8,11 @@ use super::{
     charset::Charset,
     cursor::{BOM, Cursor, is_line_end},
     descriptor::{Evidence, Head},
+    foreign,
     parser::{Grammar, Parser},
 };
 use crate::{
-    Error, ErrorKind, Grid, Step,
+    Error, ErrorKind, Grid, Place, Step,
     backend::dispatch,
     columns::Record,
     shape::Shape,
@@ -20,6 +21,16 @@ use crate::{
 
 /// How many steps the plain parser reads alone after the fast path took none.
 const REST_STEPS: u32 = 8;
+
+/// The first games of a file may be titles or illegal, so a few are tried.
+const MAX_TRIED_HEADERS: usize = 4;
+
+/// A line with a longer word is a damaged game, and no title.
+const MAX_TITLE_WORD_BYTES: usize = 64;
+
+pub(super) fn skipped_titles(count: u64) -> String {
+    if count == 1 { "skipped a title line".into() } else { format!("skipped {count} title lines") }
+}
 
 /// A format of one game a line. A value of the type is the state of one line.
 pub(super) trait Recording: Clone + Send + Sync + 'static {
@@ -42,18 +53,28 @@ pub(super) trait Recording: Clone + Send + Sync + 'static {
 
 /// What a recording's descriptor does.
 pub(super) fn open<R: Recording>(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
+    let next_line = |start: usize| Some(start + memchr::memchr2(b'\n', b'\r', &head.text[start..])? + 1);
     let header = first_header::<R>(head.text, 0);
     let charset = header.and_then(|_| Charset::of(head.text));
     let lines = Lines::<R> {
         state: State::BetweenGames,
         charset,
         seen: Seen::Nothing,
+        has_seen_comment: false,
         vectors: head.backend.vectors(),
     };
-    let evidence = header.map_or(Evidence::None, |start| Evidence::Header {
+    let headers = std::iter::successors(header, |&start| first_header::<R>(head.text, next_line(start)?));
+    let weigh = |start: usize| Evidence::Header {
+        legal_steps: lines.legal_steps(&head.text[start..]),
         line_start: Reverse(start),
-        has_game: lines.starts_with_game(&head.text[start..]),
-    });
+    };
+    let mut evidence = Evidence::None;
+    for start in headers.take(MAX_TRIED_HEADERS) {
+        evidence = evidence.max(weigh(start));
+        if evidence.is_conclusive() {
+            break;
+        }
+    }
     (evidence, Box::new(lines))
 }
 
@@ -94,6 +115,7 @@ struct Lines<R> {
     /// If the head does not tell, each line does.
     charset: Option<Charset>,
     seen: Seen,
+    has_seen_comment: bool,
     vectors: Option<Level>,
 }
 
@@ -112,9 +134,11 @@ enum State<R> {
     Skipping,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Seen {
     Nothing,
+    /// So many lines before any header, and the error that they are if none comes.
+    Titles(u64, Error),
     /// Until the first header, one message covers every line that has none.
     OtherText,
     Header,
@@ -131,8 +155,10 @@ impl<R: Recording> Grammar for Lines<R> {
         while self.open_game().is_some() {
             self.advance(cursor, tape);
         }
-        if self.seen == Seen::Nothing {
-            tape.fail_unrecognised(Error::no_game());
+        match &self.seen {
+            Seen::Nothing => tape.fail_unrecognised(Error::no_game(self.has_seen_comment)),
+            Seen::Titles(_, error) => tape.fail(error.clone()),
+            Seen::OtherText | Seen::Header => {}
         }
     }
 
@@ -154,25 +180,17 @@ impl<R: Recording> Grammar for Lines<R> {
 }
 
 impl<R: Recording> Lines<R> {
-    /// Whether the first steps of a text are well formed and legal.
-    fn starts_with_game(&self, text: &[u8]) -> bool {
+    /// How many steps the first game of a text has, up to enough, if they are well formed and legal.
+    fn legal_steps(&self, text: &[u8]) -> Option<usize> {
         let (mut tape, length) = (Tape::default(), text.len().min(512));
-        self.clone().read(
-            &mut Cursor::new(text, 0..length, crate::Place::START),
-            length == text.len(),
-            &mut tape,
-        );
-        let Some(Entry::Run(run @ Run { start: Some((start, _)), end: End::Open | End::Whole, .. })) =
-            tape.entries.first()
+        self.clone().read(&mut Cursor::new(text, 0..length, Place::START), length == text.len(), &mut tape);
+        let Entry::Run(run @ Run { start: Some((start, _)), end: End::Open | End::Whole, .. }) =
+            tape.entries.first()?
         else {
-            return false;
+            return None;
         };
-        let mut board = *start;
-        tape.steps(run).first(16).iter().all(|record| {
-            let before = board;
-            board.slide(record.direction);
-            board != before && record.tile.is_none_or(|(cell, spawn)| board.spawn(cell, spawn))
-        })
+        let (mut board, steps) = (*start, tape.steps(run).first(Evidence::ENOUGH_STEPS));
+        steps.iter().all(|record| play(&mut board, record)).then_some(steps.len())
     }
 
     #[inline(always)]
@@ -207,7 +225,7 @@ impl<R: Recording> Lines<R> {
             }
             (State::Ending(_), _) => self.fail(cursor.unexpected("the end of the line"), tape),
             (State::BetweenGames, b'\n' | b'\r') => cursor.take_line_end(),
-            (State::BetweenGames, b'#') => self.state = State::Skipping,
+            (State::BetweenGames, b'#') => (self.state, self.has_seen_comment) = (State::Skipping, true),
             (State::BetweenGames, _) => {
                 if !cursor.take_bom() {
                     self.open(cursor, tape);
@@ -217,19 +235,15 @@ impl<R: Recording> Lines<R> {
     }
 
     fn open(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
-        if !R::recognises(cursor.rest()) {
-            if self.seen != Seen::OtherText {
-                tape.fail(cursor.unexpected_text(12, R::HEADER));
-            }
-            if self.seen == Seen::Nothing {
-                self.seen = Seen::OtherText;
-            }
-            self.state = State::Skipping;
-            return;
+        let foreign = foreign::replay(cursor.rest());
+        if foreign.is_some() || !R::recognises(cursor.rest()) {
+            return self.skip_other_text(foreign, cursor, tape);
         }
-        self.seen = Seen::Header;
+        if let Seen::Titles(count, error) = std::mem::replace(&mut self.seen, Seen::Header) {
+            tape.remark(skipped_titles(count), Place { column: 1, ..error.place().unwrap_or(Place::START) });
+        }
         let place = cursor.place();
-        let charset = self.charset.or_else(|| Charset::of(cursor.line_ahead()));
+        let charset = self.charset.or_else(|| Charset::of(cursor.line_from(cursor.mark())));
         match R::open(cursor, charset.unwrap_or(Charset::Utf8)) {
             Ok((line, start)) => {
                 tape.begin(&start, place);
@@ -239,10 +253,38 @@ impl<R: Recording> Lines<R> {
         }
     }
 
+    fn skip_other_text(&mut self, foreign: Option<Error>, cursor: &Cursor<'_>, tape: &mut Tape) {
+        let mut words = cursor.line_from(cursor.mark()).split(u8::is_ascii_whitespace);
+        let is_title = foreign.is_none()
+            && words.all(|word| {
+                word.len() <= MAX_TITLE_WORD_BYTES || !word.iter().any(u8::is_ascii_alphanumeric)
+            });
+        let error =
+            foreign.map_or_else(|| cursor.unexpected_text(12, R::HEADER), |error| error.at(cursor.place()));
+        match &mut self.seen {
+            Seen::Nothing if is_title => self.seen = Seen::Titles(1, error),
+            Seen::Titles(count, _) if is_title => *count += 1,
+            Seen::Nothing | Seen::Titles(..) => {
+                tape.fail(error);
+                self.seen = Seen::OtherText;
+            }
+            Seen::OtherText => {}
+            Seen::Header => tape.fail(error),
+        }
+        self.state = State::Skipping;
+    }
+
     fn fail(&mut self, error: Error, tape: &mut Tape) {
         tape.fail(error);
         self.state = State::Skipping;
     }
+}
+
+/// Plays a step, and says whether it was legal. It tells a game from text that only looks like one.
+pub(super) fn play(board: &mut Grid, record: Record) -> bool {
+    let before = *board;
+    board.slide(record.direction);
+    *board != before && record.tile.is_none_or(|(cell, spawn)| board.spawn(cell, spawn))
 }
 
 /// The length of a free text of at most `max` bytes that `end` ends on this line.

@@ -37,12 +37,19 @@ formats! {
     VerseOld in verse_old,
     /// Episode logs of the NYCU Theory of Computer Games course, with rewards and times.
     Tcg in tcg,
+    /// Logs of 4x4 boards, in a table, in JSON or printed.
+    Boards in boards,
 }
 
 impl Format {
     /// Its name, which [`str::parse`] reads back.
     pub const fn name(self) -> &'static str {
         self.descriptor().name
+    }
+
+    /// What a file in this format starts with, before its first game. Only `boards` has anything.
+    pub fn header(self) -> &'static str {
+        self.descriptor().writing.as_ref().map_or("", |writing| writing.header)
     }
 
     /// A recording is of a real game, so it is strict whatever is asked.

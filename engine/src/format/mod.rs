@@ -1,10 +1,12 @@
 //! The formats: from a chunk of text to a tape, and from steps to text. Nothing here does any I/O.
 
 mod alphabet;
+mod boards;
 mod charset;
 mod cursor;
 mod descriptor;
 mod detect;
+mod foreign;
 mod lines;
 mod list;
 mod parser;

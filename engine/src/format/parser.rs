@@ -10,6 +10,11 @@ pub(super) trait Grammar: Clone + Send + Sync + 'static {
     /// Reads until the cursor has no more, or the tape is full.
     fn feed(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape);
 
+    /// Whether it has read more than the tape had room for.
+    fn is_behind(&self) -> bool {
+        false
+    }
+
     /// The text ends at the cursor.
     fn finish(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape);
 
@@ -25,22 +30,24 @@ pub(super) trait Grammar: Clone + Send + Sync + 'static {
 
 /// A grammar of any format.
 pub(crate) trait Parser: Any + Send + Sync {
-    fn read(&mut self, cursor: &mut Cursor<'_>, is_last: bool, tape: &mut Tape);
+    /// Says whether it is done with the chunk.
+    fn read(&mut self, cursor: &mut Cursor<'_>, is_last: bool, tape: &mut Tape) -> bool;
     fn cut(&self, text: &[u8]) -> Option<(usize, Box<dyn Parser>)>;
     fn is_as_guessed(&self, guess: &dyn Parser) -> bool;
     fn duplicate(&self) -> Box<dyn Parser>;
 }
 
 impl<G: Grammar> Parser for G {
-    fn read(&mut self, cursor: &mut Cursor<'_>, is_last: bool, tape: &mut Tape) {
+    fn read(&mut self, cursor: &mut Cursor<'_>, is_last: bool, tape: &mut Tape) -> bool {
         if let Some(shape) = self.open_game() {
             tape.resume(shape);
         }
         self.feed(cursor, tape);
-        if is_last && !cursor.has_more() {
+        if is_last && !cursor.has_more() && !self.is_behind() {
             self.finish(cursor, tape);
         }
         tape.suspend();
+        !cursor.has_more() && !self.is_behind()
     }
 
     fn cut(&self, text: &[u8]) -> Option<(usize, Box<dyn Parser>)> {
@@ -85,8 +92,7 @@ impl Reader {
     /// must be offered again.
     pub(crate) fn read(&mut self, text: &[u8], length: usize, is_last: bool, tape: &mut Tape) -> bool {
         let cursor = &mut Cursor::new(text, self.offset..length, self.place);
-        self.parser.read(cursor, is_last, tape);
-        let is_done = !cursor.has_more();
+        let is_done = self.parser.read(cursor, is_last, tape);
         self.place = cursor.place();
         self.offset = cursor.mark().offset - if is_done { length } else { 0 };
         is_done

@@ -112,6 +112,14 @@ impl Recording for Tcg {
             direction(cursor.peek()).ok_or_else(|| cursor.unexpected("a direction (U, R, D or L)"))?;
         cursor.advance(1, 1);
         let (reward, slide_millis) = (bracketed(cursor, *b"[]")?, bracketed(cursor, *b"()")?);
+        if cursor.peek() == b'|' {
+            return Ok(Some(Record {
+                direction,
+                tile: None,
+                millis: Some(slide_millis),
+                reward: Some(reward),
+            }));
+        }
         let (step, place_millis) = placement(cursor, direction)?;
         Ok(Some(Record { millis: Some(slide_millis + place_millis), reward: Some(reward), ..step.into() }))
     }

@@ -26,6 +26,9 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     hint: None,
     open: lines::open::<Verse>,
     writing: Some(Writing {
+        header: "",
+        holds_last_slide: false,
+        rounds_times: true,
         refuse,
         start: write_start,
         steps: write_steps,
@@ -141,12 +144,7 @@ impl Recording for Verse {
             return Err(Error::unexpected(format_args!("spawn code {spawn}"), "0 (a 2) or 1 (a 4)").at(place));
         }
         if x >= self.cols || y >= self.rows {
-            let found = format_args!("a tile in row {}, column {}", y + 1, x + 1);
-            return Err(Error::unexpected(
-                found,
-                format_args!("one on the {}x{} board", self.rows, self.cols),
-            )
-            .at(place));
+            return Err(Shape { rows: self.rows, cols: self.cols }.off_board(y, x).at(place));
         }
         let direction = DIRECTIONS[bits as usize & 3];
         let step = Step { direction, cell: Cell(y * self.cols + x), spawn: Spawn::four_if(spawn == 1) };
@@ -250,7 +248,7 @@ fn write_start(Pen { board, .. }: &Pen, text: &mut Vec<u8>) {
     }
 }
 
-fn write_steps(_: &Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
+fn write_steps(_: &mut Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
     static UNTIMED: Spellings = {
         let (mut spellings, mut packed) = ([Spelling::EMPTY; _], 0);
         while packed < NO_STEP {

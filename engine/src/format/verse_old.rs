@@ -1,6 +1,7 @@
 //! Older replays from 2048verse and 2048league: `replay_`, then a character for each record.
 
 use fearless_simd::Simd;
+use once_cell::sync::Lazy;
 
 use super::{
     alphabet::{self, FLORIN, Window},
@@ -12,7 +13,8 @@ use super::{
 use crate::{
     Cell, Direction, Error, Grid, Spawn, Step,
     columns::Record,
-    step::{NO_STEP, PackedStep},
+    shape::Shape,
+    step::{CELL_BITS, NO_STEP, PackedStep},
     tape::Tape,
 };
 
@@ -70,6 +72,29 @@ const fn step(code: u8) -> Step {
 #[derive(Clone)]
 struct VerseOld {
     charset: Charset,
+    shape: Shape,
+}
+
+/// Each wide character as it comes out of GBK, which takes its two bytes of UTF-8 for one Chinese character.
+static THROUGH_GBK: Lazy<[Option<char>; WIDE_CHARACTERS.len()]> = Lazy::new(|| {
+    WIDE_CHARACTERS.map(|wide| encoding_rs::GBK.decode(wide.to_string().as_bytes()).0.chars().next())
+});
+
+/// The length of the size that may follow the header. It has one digit a side: the next character is a record,
+/// and may be a digit too.
+fn size_length(text: &[u8]) -> usize {
+    if matches!(text, [b'0'..=b'9', b'x', b'0'..=b'9', ..]) { 3 } else { 0 }
+}
+
+/// Whether the records after a bare `replay` start a legal game, as few words do.
+fn starts_game(text: &[u8]) -> bool {
+    let ascii = text.iter().take(10).take_while(|byte| matches!(byte, b' '..=b'~'));
+    let (mut board, mut count) = (Grid::from_4x4([0; 16]), 0);
+    let is_legal = ascii.map(|byte| step(byte - b' ')).all(|step| {
+        count += 1;
+        if count <= 2 { board.spawn(step.cell, step.spawn) } else { lines::play(&mut board, step.into()) }
+    });
+    size_length(text) > 0 || (is_legal && (count > 2 || text.get(count).is_some_and(|byte| !byte.is_ascii())))
 }
 
 impl Recording for VerseOld {
@@ -77,21 +102,26 @@ impl Recording for VerseOld {
     const HAS_TIMES: bool = false;
 
     fn recognises(text: &[u8]) -> bool {
-        text.starts_with(b"replay_") || text.starts_with(b"replay:")
+        text.strip_prefix(b"replay")
+            .is_some_and(|rest| matches!(rest, [b'_' | b':', ..]) || starts_game(rest))
     }
 
     fn open(cursor: &mut Cursor<'_>, charset: Charset) -> Result<(Self, Grid), Error> {
-        cursor.advance_over("replay_".len());
-        // A size has one digit a side: the next character is a record, and may be a digit too.
-        match cursor.rest() {
-            [b'4', b'x', b'4', ..] => cursor.advance_over(3),
-            [b'0'..=b'9', b'x', b'0'..=b'9', ..] => {
-                return Err(cursor.unexpected_text(3, "4x4, the only size whose verse-old layout is known"));
+        cursor.advance_over("replay".len());
+        _ = cursor.take(b'_') || cursor.take(b':');
+        let size = &cursor.rest()[..size_length(cursor.rest())];
+        let empty = match size {
+            b"" | b"4x4" => Grid::empty(4, 4)?,
+            b"3x3" => Grid::empty(3, 3)?,
+            b"3x4" => Grid::empty(3, 4)?,
+            _ => {
+                return Err(
+                    cursor.unexpected_text(3, "4x4, 3x3 or 3x4, the sizes whose verse-old layout is known")
+                );
             }
-            _ => {}
-        }
-        let mut line = Self { charset };
-        let empty = Grid::from_4x4([0; 16]);
+        };
+        cursor.advance_over(size.len());
+        let mut line = Self { charset, shape: empty.shape() };
         let start = place_opening(empty, cursor, |cursor| Ok(line.record(cursor)?.and_then(Record::step)))?;
         Ok((line, start))
     }
@@ -103,8 +133,12 @@ impl Recording for VerseOld {
             byte if is_line_end(byte) => return Ok(None),
             _ => self.wide_code(cursor.rest()).ok_or_else(|| cursor.unexpected("a verse-old record"))?,
         };
+        let step = step(code);
+        if !self.shape.contains(step.cell) {
+            return Err(self.shape.off_board(step.cell.0 / 4, step.cell.0 % 4).at(cursor.place()));
+        }
         cursor.advance(length, 1);
-        Ok(Some(step(code).into()))
+        Ok(Some(Step { cell: self.shape.extract(step.cell), ..step }.into()))
     }
 
     #[inline(always)]
@@ -113,6 +147,12 @@ impl Recording for VerseOld {
         let table = &PACKED_STEPS[usize::from(self.charset == Charset::CodePage850)];
         let steps = window.read(simd, cursor, is_utf8);
         steps.iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]);
+        if self.shape != Shape::CLASSIC {
+            steps
+                .iter_mut()
+                .filter(|step| !self.shape.contains(Cell(**step & CELL_BITS)))
+                .for_each(|step| *step = NO_STEP);
+        }
         let count = memchr::memchr(NO_STEP, steps).unwrap_or(steps.len()).min(tape.room());
         tape.columns.packed.extend_from_slice(&steps[..count]);
         alphabet::advance(cursor, count, is_utf8);
@@ -130,6 +170,9 @@ impl VerseOld {
             (Charset::Latin1, byte) => (char::from(byte), 1),
             (Charset::CodePage850, byte) => (*WIDE_CHARACTERS.get(usize::from(byte.checked_sub(0x80)?))?, 1),
         };
-        WIDE_CODES.get(character as usize).filter(|&&code| code != 0).map(|&code| (code, length))
+        let code = WIDE_CODES.get(character as usize).copied().filter(|&code| code != 0);
+        let through_gbk =
+            || Some(FIRST_WIDE_CODE + THROUGH_GBK.iter().position(|&wide| wide == Some(character))? as u8);
+        Some((code.or_else(through_gbk)?, length))
     }
 }

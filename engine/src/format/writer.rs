@@ -2,11 +2,14 @@ use super::{
     descriptor::{Pen, Writing},
     list::Format,
 };
-use crate::{Error, Game, Grid, Rules, Step, columns::Columns};
+use crate::{
+    Error, Game, Grid, Rules, Step,
+    columns::{Columns, Steps},
+};
 
-/// Writes one game as `script` or `verse` a step at a time, so that a game of any length can be converted.
+/// Writes one game as `script`, `verse` or `boards` a step at a time, so that a game of any length can be converted.
 ///
-/// It does not play the game. Replay the steps under [`Writer::rules`] before you trust the text, or
+/// It writes no [header](Format::header), and does not check the game. Replay the steps under [`Writer::rules`] before you trust the text, or
 /// use [`Game::to_text`], which does.
 #[derive(Clone, Debug)]
 pub struct Writer {
@@ -24,6 +27,16 @@ impl Format {
             writing.ok_or_else(|| Error::unsupported(format!("{self} can be read but not written")))?;
         (writing.refuse)(start).map_or(Ok(writing), Err)
     }
+
+    /// Fails if the steps end on a slide that this format cannot hold. The move number counts from their first.
+    pub(crate) fn check_last_slide(self, steps: Steps<'_>) -> Result<(), Error> {
+        let is_held = self.descriptor().writing.as_ref().is_some_and(|writing| writing.holds_last_slide);
+        if is_held || steps.spawning().len() == steps.len() {
+            return Ok(());
+        }
+        Err(Error::unsupported(format!("{self} cannot hold a game that ends on a slide with no spawn"))
+            .in_move(steps.len() as u64))
+    }
 }
 
 fn append(text: &mut String, write: impl FnOnce(&mut Vec<u8>)) {
@@ -40,20 +53,20 @@ impl Writer {
 
     /// Appends the start of a game to `text`, or says what the format cannot hold.
     pub fn start(format: Format, board: &Grid, text: &mut String) -> Result<Self, Error> {
-        let (writing, pen) = (format.writing_for(board)?, Pen { board: *board, moves: 0 });
+        let (writing, pen) = (format.writing_for(board)?, Pen { game: 1, board: *board, moves: 0 });
         append(text, |text| (writing.start)(&pen, text));
         Ok(Self { writing, pen, columns: Columns::default() })
     }
 
-    /// Appends a step, unless its cell is off the board. Only `verse` keeps the time, rounded down to its
-    /// precision.
+    /// Appends a step, unless its cell is off the board. `boards` keeps the time, and `verse` rounds it
+    /// down to its precision.
     pub fn step(&mut self, step: Step, millis: Option<u64>, text: &mut String) -> Result<(), Error> {
         let shape = self.pen.board.shape();
         step.cell.check(shape.cells())?;
         self.columns.clear();
         self.columns.push(shape, step.into());
         self.columns.millis.push(millis);
-        append(text, |text| (self.writing.steps)(&self.pen, self.columns.all(shape), text));
+        append(text, |text| (self.writing.steps)(&mut self.pen, self.columns.all(shape), text));
         self.pen.moves += 1;
         Ok(())
     }
@@ -65,15 +78,17 @@ impl Writer {
 }
 
 impl Game {
-    /// The game as `script` or `verse`, with a final line end. What the format cannot hold is refused.
+    /// The game as `script`, `verse` or `boards`, with any header and a final line end. What the format cannot hold is refused.
     pub fn to_text(&self, format: Format) -> Result<String, Error> {
-        let (writing, start) = (format.writing_for(self.start())?, Pen { board: *self.start(), moves: 0 });
+        let (writing, start) =
+            (format.writing_for(self.start())?, Pen { game: 1, board: *self.start(), moves: 0 });
         let end = self.replay(Writer::rules(format))?;
-        let mut text = String::new();
+        format.check_last_slide(self.records())?;
+        let mut text = String::from(writing.header);
         append(&mut text, |text| {
             (writing.start)(&start, text);
-            (writing.steps)(&start, self.records(), text);
-            (writing.finish)(&Pen { board: end.board, moves: end.moves }, text);
+            (writing.steps)(&mut { start }, self.records(), text);
+            (writing.finish)(&Pen { board: end.board, moves: end.moves, ..start }, text);
         });
         Ok(text)
     }

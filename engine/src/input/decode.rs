@@ -1,11 +1,11 @@
 //! Undoes gzip and UTF-16.
 
-use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
+use std::io::{self, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytes;
-use flate2::read::MultiGzDecoder;
 
 use super::{
+    gzip::{self, Gunzip},
     pause::{is_pause, pause},
     walk::Reader,
 };
@@ -45,7 +45,7 @@ impl<'a> Decoder<'a> {
         let mut decoder = Self { reader, text: Vec::new(), stop: None, is_plain: true, is_gzip: false };
         decoder.fill(first_read);
         if decoder.starts_with([0x1f, 0x8b]) {
-            decoder.wrap(|gzip| InBlocks(BufReader::with_capacity(32 << 10, MultiGzDecoder::new(gzip))));
+            decoder.wrap(Gunzip::new);
             decoder.is_gzip = true;
         }
         if decoder.starts_with([0xff, 0xfe]) || decoder.starts_with([0xfe, 0xff]) {
@@ -95,26 +95,7 @@ impl<'a> Decoder<'a> {
     }
 
     pub(super) fn blame(&self, error: io::Error) -> Fault {
-        if self.is_gzip && matches!(error.kind(), ErrorKind::UnexpectedEof | ErrorKind::InvalidInput) {
-            Fault::Damaged(Error::unexpected(
-                format_args!("damaged gzip data ({error})"),
-                "the rest of the text",
-            ))
-        } else {
-            Fault::Unreadable(error)
-        }
-    }
-}
-
-/// Reads a block at a time however much is asked for. The inflater drops what it has made in a call that
-/// fails, and how much text survives damage must not depend on the size of a chunk.
-struct InBlocks<R>(BufReader<R>);
-
-impl<R: Read> Read for InBlocks<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.fill_buf()?.read(buffer)?;
-        self.0.consume(count);
-        Ok(count)
+        gzip::damage(&error).filter(|_| self.is_gzip).map_or(Fault::Unreadable(error), Fault::Damaged)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod chunk;
 mod decode;
+mod gzip;
 mod pause;
 mod text;
 mod walk;

@@ -13,7 +13,7 @@ use std::{
 use super::{
     chunk::{Bytes, Chunk, Next, read_at},
     decode::{Decoder, Fault, Stop},
-    pause,
+    gzip, pause,
     walk::{Content, Reader},
 };
 use crate::Error;
@@ -84,20 +84,28 @@ impl<'a> Text<'a> {
     }
 
     /// The first bytes of the text: so many, or at a pause the whole lines so far, if they are `enough`.
-    pub(crate) fn head(&mut self, bytes: usize, mut enough: impl FnMut(&[u8]) -> bool) -> &[u8] {
+    /// With them, whether they are all of it.
+    pub(crate) fn head(&mut self, bytes: usize, mut enough: impl FnMut(&[u8]) -> bool) -> (&[u8], bool) {
         let mut offered = 0;
         loop {
             self.decoder.fill(bytes);
             let text = &self.decoder.text;
             if text.len() >= bytes || !matches!(self.decoder.stop, Some(Stop::Paused)) {
-                return &self.decoder.text[..text.len().min(bytes)];
+                return (&self.decoder.text[..text.len().min(bytes)], text.len() < bytes);
             }
             let lines = whole_lines(text);
             if lines > offered && enough(&text[..lines]) {
-                return &self.decoder.text[..lines];
+                return (&self.decoder.text[..lines], false);
             }
             offered = lines;
             self.decoder.resume();
+        }
+    }
+
+    /// Gives this error and no text, unless a fault of its own may be why the text is no good.
+    pub(crate) fn refuse(&mut self, error: Error) {
+        if self.due.is_none() && !matches!(self.decoder.stop, Some(Stop::Failed(_))) {
+            self.due = Some(Due::Fault(Fault::Damaged(error)));
         }
     }
 
@@ -152,7 +160,7 @@ impl<'a> Text<'a> {
         self.progress.fetch_add(length.saturating_sub(counted) as u64, Ordering::Relaxed);
         let with_overlap = left.min((length + overlap) as u64) as usize;
         let bytes = Bytes::InFile { file: Arc::clone(file), offset, length: with_overlap };
-        (Chunk { bytes, length, next }, cut)
+        (Chunk { bytes, length, next, warning: None }, cut)
     }
 
     fn next_in_stream<C>(
@@ -162,7 +170,7 @@ impl<'a> Text<'a> {
         find_cut: impl Fn(&[u8]) -> Option<(usize, C)>,
     ) -> (Chunk, Option<C>) {
         self.decoder.fill(bytes + overlap + 1);
-        let text = &self.decoder.text;
+        let (text, mut warning) = (&self.decoder.text, None);
         let (length, cut, next) = if text.len() > bytes + overlap {
             let (length, cut) = search(bytes, |window| find_cut(&text[window]));
             (length, cut, Next::Chunk)
@@ -170,6 +178,10 @@ impl<'a> Text<'a> {
             let (length, next, due) = match self.decoder.stop.take() {
                 Some(Stop::Paused) => {
                     (whole_lines(text).max(text.len().saturating_sub(overlap)), Next::Chunk, Due::Pause)
+                }
+                Some(Stop::Failed(error)) if gzip::is_trailing(&error) => {
+                    warning = Some(error.to_string());
+                    (text.len(), Next::End, Due::End)
                 }
                 Some(Stop::Failed(error)) => (text.len(), Next::Fault, Due::Fault(self.decoder.blame(error))),
                 Some(Stop::Ended) | None => (text.len(), Next::End, Due::End),
@@ -180,7 +192,7 @@ impl<'a> Text<'a> {
         let rest = self.decoder.text[length..].to_vec();
         let mut text = std::mem::replace(&mut self.decoder.text, rest);
         text.truncate(length + overlap);
-        (Chunk { bytes: Bytes::Held(text), length, next }, cut)
+        (Chunk { bytes: Bytes::Held(text), length, next, warning }, cut)
     }
 }
 

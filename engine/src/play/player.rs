@@ -18,6 +18,7 @@ pub(crate) struct Player {
     score: u64,
     fours: u64,
     from_opening: bool,
+    ends_on_slide: bool,
     timing: Option<Box<Timing>>,
 }
 
@@ -61,7 +62,16 @@ impl Player {
     pub(crate) fn new(start: &Grid, rules: Rules, backend: Backend) -> Self {
         let position =
             if backend.is_plain() { Position::Plain(Box::new(*start)) } else { Position::new(start) };
-        Self { position, rules, moves: 0, score: 0, fours: 0, from_opening: start.is_opening(), timing: None }
+        Self {
+            position,
+            rules,
+            moves: 0,
+            score: 0,
+            fours: 0,
+            from_opening: start.is_opening(),
+            ends_on_slide: false,
+            timing: None,
+        }
     }
 
     /// Whether to keep the times, which the steps must then have.
@@ -94,8 +104,8 @@ impl Player {
     /// The game so far, without its times.
     #[inline]
     pub(crate) fn outcome(&self) -> Outcome {
-        let Self { moves, score, fours, from_opening, .. } = *self;
-        Outcome { board: self.board(), moves, score, fours, from_opening, timing: None }
+        let Self { moves, score, fours, from_opening, ends_on_slide, .. } = *self;
+        Outcome { board: self.board(), moves, score, fours, from_opening, ends_on_slide, timing: None }
     }
 
     #[inline]
@@ -119,6 +129,7 @@ impl Player {
             _ => self.step_on_grid(record)?,
         };
         self.moves += 1;
+        self.ends_on_slide = record.tile.is_none();
         self.score += score;
         self.fours += u64::from(placed == Some(Spawn::Four));
         if self.timing.is_some() {
@@ -213,7 +224,7 @@ impl Player {
                 whole + steps.packed[whole..].iter().take_while(|step| is_idle(step)).count()
             }
         };
-        self.moves += steps.take(idle).len() as u64;
+        self.moves += steps.take(idle.min(steps.spawning().len())).len() as u64;
     }
 
     /// Takes over from a kernel that played these steps, placed so many 4s and left these embedded cells.

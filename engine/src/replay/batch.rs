@@ -7,7 +7,7 @@ use super::{
     passage::Move,
     task::Document,
 };
-use crate::shape::Shape;
+use crate::{Place, Rules, shape::Shape};
 
 /// A batch is full once a caller might make this much text of it, which suits a core's cache.
 const USUAL_WEIGHT: usize = 3 << 20;
@@ -25,16 +25,19 @@ pub struct Batch {
 struct Position {
     document: Arc<Document>,
     game: u64,
+    /// Over all documents.
+    serial: u64,
 }
 
 impl Position {
     #[inline]
     fn pass(&mut self, item: &Item) {
         match item {
-            Item::Document(document) => *self = Self { document: Arc::clone(document), game: 1 },
-            Item::Event(event) => {
-                self.game += u64::from(matches!(event, Event::Finished(_) | Event::Failed(_)))
+            Item::Document(document) => (self.document, self.game) = (Arc::clone(document), 1),
+            Item::Event(Event::Finished(_) | Event::Failed(_)) => {
+                (self.game, self.serial) = (self.game + 1, self.serial + 1)
             }
+            _ => {}
         }
     }
 }
@@ -56,15 +59,18 @@ impl Batch {
     ) -> Result<(), E> {
         let mut position = self.position;
         for item in self.items {
-            let game = position.game;
+            let Position { game, serial, .. } = position;
             position.pass(&item);
             let Item::Event(event) = item else { continue };
             let Document { name, format, .. } = &*position.document;
-            let mut report = |event| report(Report { file: name, format: *format, game, event });
+            let mut report = |event| report(Report { file: name, format: *format, game, event, serial });
             if let Event::Passage(passage) = &event {
                 if self.traced {
-                    passage.moves().try_for_each(|Move { step, millis, outcome, .. }| {
-                        step.map_or(Ok(()), |step| report(Event::Stepped { step, millis, outcome }))
+                    passage.moves().try_for_each(|Move { direction, step, millis, outcome, .. }| {
+                        report(match step {
+                            Some(step) => Event::Stepped { step, millis, outcome },
+                            None => Event::Slid { direction, millis, outcome },
+                        })
                     })?;
                 }
                 if !self.passages {
@@ -90,18 +96,66 @@ pub(super) struct Batcher<'a> {
     position: Option<Position>,
     batch: Option<Batch>,
     weight: usize,
+    /// In the present document.
+    seen: Seen,
+}
+
+#[derive(Default)]
+struct Seen {
+    remark: bool,
+    good_game: bool,
+    step: bool,
 }
 
 impl<'a> Batcher<'a> {
     pub(super) fn new(plan: &'a Plan) -> Self {
-        Self { plan, position: None, batch: None, weight: 0 }
+        Self { plan, position: None, batch: None, weight: 0, seen: Seen::default() }
     }
 
     /// `expected` is about how many items a batch will have.
     #[inline]
     pub(super) fn push(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
+        let warning = |message| Item::Event(Event::Warning { message, place: Place::START });
+        match item {
+            Item::Document(ref document) => {
+                let message = document.warning.clone();
+                self.seen = Seen::default();
+                self.add(item, expected, ready);
+                message.into_iter().for_each(|message| self.add(warning(message), expected, ready));
+            }
+            Item::Remark(event) if !std::mem::replace(&mut self.seen.remark, true) => {
+                self.add(Item::Event(event), expected, ready)
+            }
+            Item::End if self.has_checked_nothing() => {
+                self.add(warning("no game has a step, so no move was checked".into()), expected, ready);
+            }
+            Item::Remark(_) | Item::End => {}
+            Item::Event(ref event) => {
+                match event {
+                    Event::Finished(outcome) => {
+                        (self.seen.good_game, self.seen.step) = (true, self.seen.step || outcome.moves > 0)
+                    }
+                    Event::Failed(error) => self.seen.step |= error.move_number().is_some(),
+                    _ => {}
+                }
+                self.add(item, expected, ready);
+            }
+        }
+    }
+
+    fn has_checked_nothing(&self) -> bool {
+        let options = &self.plan.options;
+        let is_strict = |position: &Position| position.document.format.rules(options.rules) == Rules::Strict;
+        self.seen.good_game
+            && !self.seen.step
+            && options.max_moves > 0
+            && self.position.as_ref().is_some_and(is_strict)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
         if let (None, Item::Document(document)) = (&self.position, &item) {
-            self.position = Some(Position { document: Arc::clone(document), game: 1 });
+            self.position = Some(Position { document: Arc::clone(document), game: 1, serial: 1 });
         }
         let Some(position) = &mut self.position else { return };
         let (boards, shape) = match &item {

@@ -59,13 +59,14 @@ fn collect(tape: &mut Tape, open_game: &mut Option<Game>, games: &mut Vec<Result
                 game.extend(tape.steps(&run));
                 match run.end {
                     End::Open => *open_game = Some(game),
+                    End::Forgotten => {}
                     End::Whole => games.push(Ok(game)),
                     End::Malformed(error) => games.push(Err(error.after_moves(steps_before))),
                 }
             }
             Entry::Malformed(error) => games.push(Err(error)),
             Entry::Unrecognised(error) => games.push(Err(Format::list_after(error))),
-            Entry::Warning(..) => {}
+            Entry::Remark(..) => {}
         }
     }
     tape.clear();

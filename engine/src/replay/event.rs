@@ -1,7 +1,7 @@
 use std::io;
 
 use super::passage::Passage;
-use crate::{Error, Format, Grid, Outcome, Place, Step, columns::Steps, format::Pen};
+use crate::{Direction, Error, Format, Grid, Outcome, Place, Step, columns::Steps, format::Pen};
 
 /// An [`Event`] and where it comes from.
 #[derive(Debug)]
@@ -15,6 +15,8 @@ pub struct Report<'a> {
     pub game: u64,
     /// What happened.
     pub event: Event,
+    /// The present game, counted from 1 over all inputs.
+    pub(super) serial: u64,
 }
 
 impl Report<'_> {
@@ -25,14 +27,19 @@ impl Report<'_> {
     /// back until it has finished, and drop it if it fails.
     pub fn write(&self, format: Format, text: &mut Vec<u8>) {
         let Some(writing) = &format.descriptor().writing else { return };
-        let pen = |outcome: &Outcome| Pen { board: outcome.board, moves: outcome.moves };
+        let pen = |outcome: &Outcome| Pen { game: self.serial, board: outcome.board, moves: outcome.moves };
         match &self.event {
-            Event::Started { board, .. } => (writing.start)(&Pen { board: *board, moves: 0 }, text),
+            Event::Started { board, .. } => {
+                (writing.start)(&Pen { game: self.serial, board: *board, moves: 0 }, text)
+            }
             Event::Passage(passage) => {
-                // Only a format's own times are sure to fit it exactly.
                 let steps = passage.steps();
-                let millis = if format == self.format { steps.millis } else { Default::default() };
-                (writing.steps)(&pen(&passage.before()), Steps { millis, ..steps }, text);
+                let millis = if format == self.format || !writing.rounds_times {
+                    steps.millis
+                } else {
+                    Default::default()
+                };
+                (writing.steps)(&mut pen(&passage.before()), Steps { millis, ..steps }, text);
             }
             Event::Finished(outcome) => (writing.finish)(&pen(outcome), text),
             _ => {}
@@ -66,10 +73,10 @@ pub enum Event {
     Finished(Outcome),
     /// A game is malformed or illegal. An input with no game counts as one malformed game.
     Failed(Error),
-    /// Something was skipped, and cost no game.
+    /// Something was skipped or looks wrong, and cost no game.
     #[non_exhaustive]
     Warning {
-        /// What was skipped.
+        /// What it is.
         message: String,
         /// Where.
         place: Place,
@@ -80,6 +87,16 @@ pub enum Event {
     Progress(u64),
     /// Some steps were played. Only with [passages](crate::Replayer::passages).
     Passage(Passage),
+    /// A game's last slide was played, with no spawn after it. Only when [traced](crate::Replayer::traced).
+    #[non_exhaustive]
+    Slid {
+        /// Which way the tiles slid.
+        direction: Direction,
+        /// How long it took, if that is known.
+        millis: Option<u64>,
+        /// The game after it.
+        outcome: Outcome,
+    },
 }
 
 impl Event {

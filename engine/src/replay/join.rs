@@ -58,7 +58,8 @@ impl<'a, I> Join<'a, I> {
         for mut item in sequel_items.into_iter().chain(done.items).chain([progress]) {
             match &mut item {
                 Item::Document(_) => self.origin = Place::START,
-                Item::Event(event) => {
+                Item::End => {}
+                Item::Event(event) | Item::Remark(event) => {
                     if let Some(place) = event.place_mut() {
                         *place = place.counted_from(self.origin);
                     }

@@ -12,10 +12,15 @@ use crate::{
     tape::{End, Tape},
 };
 
-/// An event, or the start of a document, in which games count from 1 again.
+/// What a worker has to say, before games have their numbers.
 pub(super) enum Item {
+    /// A document starts, in which games count from 1 again.
     Document(Arc<Document>),
     Event(Event),
+    /// A warning that is given once a document.
+    Remark(Event),
+    /// The document has been read to its end.
+    End,
 }
 
 /// A game between two runs.
@@ -34,6 +39,7 @@ pub(super) struct Case<'t> {
     packed_bytes: usize,
     /// Before the run, and with it.
     steps_read: [u64; 2],
+    /// Of its start if there is no job, and otherwise of its last slide.
     refusal: Option<Error>,
     has_job: bool,
 }
@@ -65,7 +71,7 @@ impl Judge<'_> {
         jobs: &mut Vec<Job<'t>>,
     ) -> Case<'t> {
         let (options, format) = (&self.plan.options, self.document.format);
-        let refusal = options.target.and_then(|target| {
+        let mut refusal = options.target.and_then(|target| {
             start.and_then(|(board, place)| Some(target.writing_for(&board).err()?.at(place)))
         });
         let Ongoing { player, steps_read } = match start {
@@ -76,8 +82,13 @@ impl Judge<'_> {
             }
             None => ongoing.take().expect("a run without a start follows an open one"),
         };
-        let wanted =
+        let mut wanted =
             steps.first(options.max_moves.saturating_sub(steps_read).try_into().unwrap_or(usize::MAX));
+        if let Some(target) = options.target.filter(|_| player.is_some())
+            && let Err(error) = target.check_last_slide(wanted)
+        {
+            (refusal, wanted) = (Some(error.after_moves(steps_read)), wanted.spawning());
+        }
         let before = player.as_ref().filter(|_| options.reports_steps());
         let before = before.map(|player| {
             Box::new(Before { start: *start, player: player.clone().timed(false), steps: wanted })
@@ -102,10 +113,9 @@ impl Judge<'_> {
     ) -> Option<Ongoing> {
         let mut report = |event| items.push(Item::Event(event));
         let mut player = None;
-        if let Some(refusal) = case.refusal {
-            report(Event::Failed(refusal));
-        } else if let Some(mut job) = case.has_job.then(|| jobs.next()).flatten() {
-            let result = job.finish();
+        if let Some(mut job) = case.has_job.then(|| jobs.next()).flatten() {
+            let result =
+                job.finish().map_err(|error| self.with_hint(error)).and(case.refusal.map_or(Ok(()), Err));
             if let Some(before) = case.before {
                 if let Some((board, place)) = before.start {
                     report(Event::Started { board, place });
@@ -116,21 +126,32 @@ impl Judge<'_> {
             match result {
                 Ok(()) => player = Some(job.player),
                 Err(error) => {
-                    let hint = self.document.format.descriptor().hint;
                     unplaced.push((items.len(), first_step + case.packed_bytes - job.steps.packed.len()));
-                    items.push(Item::Event(Event::Failed(hint.into_iter().fold(error, Error::with_hint))));
+                    items.push(Item::Event(Event::Failed(error)));
                 }
             }
+        } else {
+            case.refusal.map(Event::Failed).into_iter().for_each(report);
         }
         match (end, player) {
             (End::Open, player) => return Some(Ongoing { player, steps_read: case.steps_read[1] }),
             (End::Whole, Some(player)) => items.push(Item::Event(Event::Finished(player.into_outcome()))),
-            (End::Malformed(error), Some(_)) => {
-                items.push(Item::Event(Event::Failed(error.after_moves(case.steps_read[0]))));
+            (End::Malformed(error), Some(player)) => {
+                items.push(Item::Event(self.end_badly(player, error.after_moves(case.steps_read[0]))));
             }
-            (_, None) => {}
+            (End::Forgotten, _) | (_, None) => {}
         }
         None
+    }
+
+    fn with_hint(self, illegal: Error) -> Error {
+        self.document.format.descriptor().hint.into_iter().fold(illegal, Error::with_hint)
+    }
+
+    /// A parser that works out steps from boards finds illegal ones, which may lie past those asked for.
+    fn end_badly(self, player: Player, error: Error) -> Event {
+        let is_unasked = error.board().is_some() && error.move_number() > Some(self.plan.options.max_moves);
+        if is_unasked { Event::Finished(player.into_outcome()) } else { Event::Failed(error) }
     }
 
     /// Each is short enough for one batch.

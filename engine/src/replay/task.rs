@@ -15,6 +15,8 @@ pub(super) struct Document {
     pub(super) format: Format,
     /// For its top.
     pub(super) parser: Box<dyn Parser>,
+    /// About how its format was told.
+    pub(super) warning: Option<String>,
 }
 
 /// One chunk of a large document, or several small documents.
@@ -56,17 +58,18 @@ pub(super) enum Dealt<'a> {
 impl<'a> Source<'a> {
     pub(super) fn open(entry: Entry<'a>, plan: &'a Plan) -> Self {
         let options = &plan.options;
-        let detect = |text: &[u8]| {
-            detect(&Head { text, backend: options.backend, rules: options.rules }, options.format)
+        let detect = |text: &[u8], is_whole| {
+            detect(&Head { text, is_whole, backend: options.backend, rules: options.rules }, options.format)
         };
         let mut text = Text::open(entry.content, HEAD_BYTES, &plan.progress);
-        let head = text.head(HEAD_BYTES, |head| detect(head).is_settled);
-        let Detected { format, parser, .. } = detect(head);
+        let (head, is_whole) = text.head(HEAD_BYTES, |head| detect(head, false).is_settled);
+        let Detected { format, parser, warning, refusal, .. } = detect(head, is_whole);
         if head.len() == HEAD_BYTES {
             // A first guess, which the workers correct.
             plan.note_games(memchr::memchr_iter(b'\n', head).count() / 2, head.len());
         }
-        let document = Arc::new(Document { name: entry.name, format, parser });
+        refusal.into_iter().for_each(|error| text.refuse(error));
+        let document = Arc::new(Document { name: entry.name, format, parser, warning });
         Self { start: Start::Top(Arc::clone(&document)), document, text }
     }
 

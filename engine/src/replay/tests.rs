@@ -107,9 +107,28 @@ fn verse_old() -> impl Strategy<Value = String> {
     })
 }
 
+/// A table, JSON or printed grids, with directions.
+fn boards(form: usize) -> impl Strategy<Value = String> {
+    (0..GAMES.len(), 0..30_usize).prop_map(move |(game, moves)| {
+        let rows = text(game, moves, Format::Boards);
+        let rows = rows.lines().skip(1).map(|row| row.split(',').collect::<Vec<_>>());
+        let write = |row: Vec<&str>| match (form, row[2..18].join(","), row[18]) {
+            (0, ..) => row.join(",") + "\n",
+            (1, tiles, way) => format!("\"a\nb\";\"[{tiles}]\";{way}\r\n"),
+            (2, tiles, way) => format!("{{\"way\": \"{way}\", \"board\": [{tiles}]}}\n"),
+            (_, _, way) => row[2..18]
+                .chunks(4)
+                .map(|row| row.join(" | ") + "\n")
+                .chain([way.to_owned() + "\n"])
+                .collect(),
+        };
+        rows.map(write).collect()
+    })
+}
+
 /// Games joined, with some bytes cut out and some put in.
 fn damaged(game: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>> {
-    let scraps = "|\n|\r|\r\n| |#|0|1|2|4|7|16|a|W|up|x|-|\u{feff}|\u{ff12}|\0|\n2\n|\nA title\n|a 5\n|4x4-1_|00|right|\u{a0}|é|ƒ|[|[8]|(5)";
+    let scraps = "|\n|\r|\r\n| |#|0|1|2|4|7|16|a|W|up|x|-|\u{feff}|\u{ff12}|\0|\n2\n|\nA title\n|a 5\n|4x4-1_|00|right|\u{a0}|é|ƒ|[|[8]|(5)|\"|{";
     let edit = (any::<Index>(), 0..4_usize, select(scraps.split('|').collect::<Vec<_>>()));
     (prop::collection::vec(game, 1..24), prop::collection::vec(edit, 0..12)).prop_map(|(games, edits)| {
         let mut text = games.concat().into_bytes();
@@ -134,6 +153,11 @@ proptest! {
     #[test]
     fn damaged_scripts_read_alike(text in damaged(script()), replayer in replayer(), chunk in 600..3000_usize, count in 1..4_usize) {
         replayer.assert_agreement(&text, &[chunk, 1 << 16], threads(count));
+    }
+
+    #[test]
+    fn damaged_logs_read_alike(text in (0..4_usize).prop_flat_map(|form| damaged(boards(form))), replayer in replayer(), chunk in 300..3000_usize) {
+        replayer.format(Format::Boards).assert_agreement(&text, &[chunk], threads(2));
     }
 
     #[test]

@@ -66,8 +66,8 @@ struct Section {
     entries: usize,
     /// With the reader before it, and where its steps are in the packed column.
     chunk: Option<(Arc<Chunk>, Reader, Range<usize>)>,
-    /// Why the document stops after it.
-    fault: Option<Event>,
+    /// What there is to say if the document ends with it.
+    ending: Vec<Item>,
 }
 
 impl<'a> Workshop<'a> {
@@ -127,7 +127,7 @@ impl<'a> Workshop<'a> {
                 }
                 _ => unreachable!("`next_part` gives no part that cannot be started"),
             };
-            let mut section = Section { document, is_top, entries: 0, chunk: None, fault: None };
+            let mut section = Section { document, is_top, entries: 0, chunk: None, ending: Vec::new() };
             let text = part.and_then(|chunk| {
                 let (before, entries, steps) =
                     (reader.clone(), tape.entries.len(), tape.columns.packed.len());
@@ -146,14 +146,21 @@ impl<'a> Workshop<'a> {
                         game: None,
                     });
                 }
+                if is_read && chunk.next == Next::End {
+                    let warning = chunk
+                        .warning
+                        .clone()
+                        .map(|message| Event::Warning { message, place: reader.place() });
+                    section.ending.extend(warning.map(Item::Event).into_iter().chain([Item::End]));
+                }
                 section.chunk = Some((chunk, before, steps..tape.columns.packed.len()));
                 Ok(())
             });
-            section.fault = text.err().map(|fault| match fault {
-                Fault::Damaged(error) => Event::Failed(error.at(reader.place())),
-                Fault::Unreadable(error) => Event::Unreadable(error),
-            });
-            if section.fault.is_some() {
+            if let Err(fault) = text {
+                section.ending.push(Item::Event(match fault {
+                    Fault::Damaged(error) => Event::Failed(error.at(reader.place())),
+                    Fault::Unreadable(error) => Event::Unreadable(error),
+                }));
                 done.rest.pop_front_if(|part| matches!(part, Part::Source(_)));
             }
             sections.push(section);
@@ -244,7 +251,10 @@ impl<'a> Workshop<'a> {
                     }
                     Entry::Malformed(error) => Event::Failed(error),
                     Entry::Unrecognised(error) => unrecognised(error),
-                    Entry::Warning(message, place) => Event::Warning { message, place },
+                    Entry::Remark(message, place) => {
+                        items.push(Item::Remark(Event::Warning { message, place }));
+                        continue;
+                    }
                 };
                 items.push(Item::Event(event));
             }
@@ -253,7 +263,7 @@ impl<'a> Workshop<'a> {
             {
                 locate(&unplaced, reader, &chunk, text, items);
             }
-            items.extend(section.fault.map(Item::Event));
+            items.extend(section.ending);
         }
         drop((drained, jobs, cases));
         tape.entries = entries;

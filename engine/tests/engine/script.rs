@@ -60,7 +60,7 @@ fn what_is_no_title_is_an_error() {
     assert_eq!(summary(format!("game 2 4 8 16\n{}", sample())), ["1:1", RESULT]);
     assert_eq!(summary(format!("w 1 2\n{}", sample())), ["1:1", RESULT]);
     assert_eq!(summary(format!("title {}\n{}", "=".repeat(65), sample())), ["1:7", RESULT]);
-    assert_eq!(summary(format!("{0}Game 2\n{0}", sample())), ["3:1", RESULT]);
+    assert_eq!(summary(format!("{0}Game 2 4\n{0}", sample())), ["3:1", RESULT]);
 }
 
 #[test]
@@ -130,5 +130,11 @@ fn an_input_with_no_good_game_has_one_error() {
         );
     }
     assert!(replay("\nA title")[0].as_ref().unwrap_err().to_string().starts_with("2:1: found `A`"));
-    assert!(replay(prose)[0].as_ref().unwrap_err().message().ends_with("script, verse, verse-old and tcg"));
+    assert!(
+        replay(prose)[0]
+            .as_ref()
+            .unwrap_err()
+            .message()
+            .ends_with("script, verse, verse-old, tcg and boards")
+    );
 }

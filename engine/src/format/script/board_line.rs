@@ -1,9 +1,11 @@
 //! The fast path for an ordinary board, which is most of the work in a short game.
 
-use super::tiles::MAX_TILE;
 use crate::{
     Grid,
-    format::cursor::{Cursor, is_line_end},
+    format::{
+        cursor::{Cursor, is_line_end},
+        descriptor::MAX_START_TILE,
+    },
     grid::tile_exponent,
 };
 
@@ -22,7 +24,7 @@ fn is_separator(byte: u8) -> bool {
 #[inline]
 pub(super) fn read(first: u32, cursor: &mut Cursor<'_>) -> Option<Grid> {
     let text: &[u8; WINDOW_BYTES] = cursor.rest().first_chunk()?;
-    let mut cells = [tile_exponent(first.into(), MAX_TILE)?; 16];
+    let mut cells = [tile_exponent(first.into(), MAX_START_TILE)?; 16];
     let end = read_opening(text, &mut cells).or_else(|| read_any(text, &mut cells))?;
     let next = text[end..].iter().find(|&&byte| !is_separator(byte))?;
     next.is_ascii_alphabetic().then(|| {
@@ -53,7 +55,7 @@ fn read_any(text: &[u8; WINDOW_BYTES], cells: &mut [u8; 16]) -> Option<usize> {
             value = 10 * value + u64::from(text[end] - b'0');
             end += 1;
         }
-        *cell = tile_exponent(value, MAX_TILE).filter(|_| end > start && is_separator(text[end]))?;
+        *cell = tile_exponent(value, MAX_START_TILE).filter(|_| end > start && is_separator(text[end]))?;
     }
     Some(end)
 }

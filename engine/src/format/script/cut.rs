@@ -2,12 +2,20 @@
 
 use super::{
     lexer::{Kind, Lexer},
+    line,
     tiles::{BOARD_TILES, Tile},
 };
 use crate::format::cursor::{Cursor, is_line_end};
 
+/// A line that starts with a board, where a game starts whatever came before.
+pub(super) fn find_board(text: &[u8]) -> Option<usize> {
+    let ends: Vec<usize> = memchr::memchr2_iter(b'\n', b'\r', text).take(BOARD_TILES).collect();
+    let mut lines = ends.array_windows().map(|&[before, end]| before + 1..end);
+    lines.find(|line| line::is_board(&text[line.clone()])).map(|line| line.start)
+}
+
 /// Where a direction is likely due: at one, or failing that at a line that starts with a number.
-pub(super) fn find(text: &[u8]) -> Option<usize> {
+pub(super) fn find_step(text: &[u8]) -> Option<usize> {
     // What comes before the first line end may be the end of a comment, or at least of a token.
     let line_end = memchr::memchr2(b'\n', b'\r', &text[..text.len() / 2]);
     let from = line_end.or_else(|| text.iter().position(|byte| b" \t,;[]\xa0\x80".contains(byte)))? + 1;

@@ -5,13 +5,17 @@ use fearless_simd::Level;
 use super::{
     board_line, cut,
     lexer::{Kind, Lexer, Token},
+    line,
     scan::{Scanner, Scratch},
     tiles::{BOARD_TILES, Tile, Tiles},
     titles::{Titles, Verdict},
 };
 use crate::{
     Cell, Direction, Error, Grid, Place, Spawn, Step,
-    format::{cursor::Cursor, parser::Grammar},
+    format::{
+        cursor::{Cursor, LOOKAHEAD},
+        parser::Grammar,
+    },
     shape::Shape,
     tape::Tape,
 };
@@ -25,10 +29,20 @@ enum State {
     Direction,
     Cell(Direction),
     Spawn(Direction, Cell),
+    /// After headings, which end the game if a board or the end of the text comes next.
+    Headings,
     /// After an error, seeking a board. The next `unread` numbers may still be the failed game's.
     Lost {
         unread: usize,
     },
+}
+
+/// Which errors are told. The first step that is read shows that the text is a script after all.
+#[derive(Clone, Copy, PartialEq)]
+enum Telling {
+    Every,
+    First,
+    None,
 }
 
 #[derive(Clone)]
@@ -39,6 +53,9 @@ pub(super) struct Script {
     tiles: Tiles,
     /// Present until the first board.
     titles: Option<Titles>,
+    /// What is wrong with the first of the headings, if no board follows them.
+    heading: Option<Error>,
+    telling: Telling,
     step_place: Place,
     after_last_token: Place,
 }
@@ -49,22 +66,33 @@ impl Grammar for Script {
         while !tape.is_full()
             && let Some(token) = self.lexer.next(cursor)
         {
+            if token.starts_line
+                && !matches!(token.kind, Kind::Direction(_))
+                && self.start_line(&token, cursor, tape)
+            {
+                continue;
+            }
             if let (State::Direction, Kind::Direction(_), Some(scanner)) =
                 (self.state, token.kind, &mut self.scanner)
                 && scanner.scan(token.mark, cursor, tape, scratch)
             {
                 self.tiles.clear();
+                self.telling = Telling::Every;
             } else {
                 self.accept(&token, cursor, tape);
             }
             self.after_last_token = cursor.place();
+        }
+        // So the state at a cut before a board does not depend on the game above it.
+        if !tape.is_full() && cursor.is_at_cut() && line::is_board(cursor.line_from(cursor.mark())) {
+            self.meet_board(tape);
         }
     }
 
     fn finish(&mut self, _: &mut Cursor<'_>, tape: &mut Tape) {
         self.settle_title(Titles::end_line, tape);
         match self.state {
-            State::Direction => tape.end(),
+            State::Direction | State::Headings => self.end(tape),
             State::Lost { .. } if self.tiles.len() == BOARD_TILES => {
                 self.begin(tape);
                 tape.end();
@@ -72,7 +100,10 @@ impl Grammar for Script {
             State::Lost { .. } => {}
             State::Board if self.tiles.len() == 0 => {
                 tape.fail_unrecognised(
-                    self.titles.take().and_then(Titles::into_error).unwrap_or_else(Error::no_game),
+                    self.titles
+                        .take()
+                        .and_then(Titles::into_error)
+                        .unwrap_or_else(|| Error::no_game(self.lexer.has_seen_comment)),
                 );
             }
             State::Board | State::Cell(_) | State::Spawn(..) => {
@@ -85,15 +116,21 @@ impl Grammar for Script {
     }
 
     fn open_game(&self) -> Option<Shape> {
-        matches!(self.state, State::Direction | State::Cell(_) | State::Spawn(..)).then_some(Shape::CLASSIC)
+        matches!(self.state, State::Direction | State::Cell(_) | State::Spawn(..) | State::Headings)
+            .then_some(Shape::CLASSIC)
     }
 
     fn find_cut(&self, text: &[u8]) -> Option<(usize, Self)> {
-        Some((cut::find(text)?, Self { state: State::Direction, titles: None, ..self.clone() }))
+        let at_board = cut::find_board(text).map(|cut| (cut, State::Board));
+        let (cut, state) = at_board.or_else(|| Some((cut::find_step(text)?, State::Direction)))?;
+        Some((cut, Self { state, titles: None, telling: Telling::Every, ..self.clone() }))
     }
 
-    fn confirms(&self, _: &Self) -> bool {
-        self.state == State::Direction && self.lexer.is_between_tokens()
+    fn confirms(&self, guess: &Self) -> bool {
+        (self.state, self.telling) == (guess.state, guess.telling)
+            && self.titles.is_none()
+            && self.lexer.is_between_tokens()
+            && (self.state == State::Direction || self.tiles.len() == 0)
     }
 }
 
@@ -105,13 +142,83 @@ impl Script {
             state: State::Board,
             tiles: Tiles::new(),
             titles: Some(Titles::default()),
+            heading: None,
+            telling: Telling::Every,
             step_place: Place::START,
             after_last_token: Place::START,
         }
     }
 
+    /// For a text that seems to be no script at all.
+    pub(super) fn tell_one_error(&mut self) {
+        self.telling = Telling::First;
+    }
+
+    /// Looks along a line that starts with this token, and says whether it is a heading and so has been skipped.
+    #[inline]
+    fn start_line(&mut self, token: &Token, cursor: &Cursor<'_>, tape: &mut Tape) -> bool {
+        let is_plainly_tile = matches!(
+            (token.kind, cursor.rest()),
+            (Kind::Number(_), [b' ' | b',', b'0'..=b'9', b' ' | b',', ..])
+        );
+        if self.state == State::Direction && is_plainly_tile {
+            return false;
+        }
+        let text = cursor.line_from(token.mark);
+        match self.state {
+            State::Direction | State::Headings if text.len() < LOOKAHEAD / 2 && line::is_heading(text) => {
+                let error = self.heading.take().unwrap_or_else(|| token.unexpected(cursor, &self.expected()));
+                (self.state, self.heading) = (State::Headings, Some(error));
+                self.lexer.skip_line();
+                return true;
+            }
+            State::Headings if line::is_row(text) => self.meet_board(tape),
+            _ if line::is_board(text) => self.meet_board(tape),
+            _ => {}
+        }
+        false
+    }
+
+    /// The next token starts a board, which ends whatever came before.
+    fn meet_board(&mut self, tape: &mut Tape) {
+        self.settle_title(Titles::end_line, tape);
+        match self.state {
+            State::Direction | State::Headings => self.end(tape),
+            State::Lost { .. } if self.tiles.len() == BOARD_TILES => {
+                self.begin(tape);
+                self.end(tape);
+            }
+            State::Lost { .. } => {}
+            State::Board if self.tiles.len() == 0 => {}
+            State::Board | State::Cell(_) | State::Spawn(..) => {
+                self.fail(
+                    Error::unexpected("the next board", self.expected()).at(self.after_last_token),
+                    tape,
+                );
+            }
+        }
+        self.tiles.clear();
+        self.state = State::Board;
+    }
+
+    #[inline]
+    fn end(&mut self, tape: &mut Tape) {
+        tape.end();
+        if let Some(place) = self.heading.take().and_then(|heading| heading.place()) {
+            tape.remark(
+                "skipped a line of text between games, and any more after it".into(),
+                Place { column: 1, ..place },
+            );
+        }
+    }
+
     #[inline(always)]
     fn accept(&mut self, token: &Token, cursor: &mut Cursor<'_>, tape: &mut Tape) {
+        if let Some(error) = self.heading.take() {
+            self.fail(error, tape);
+            self.tiles.clear();
+            self.state = State::Lost { unread: STEP_NUMBERS };
+        }
         if let State::Lost { .. } = self.state
             && self.seek(token, cursor, tape)
         {
@@ -151,7 +258,7 @@ impl Script {
                     Step { direction, cell, spawn: Spawn::four_if(value == 4) }.into(),
                     self.step_place,
                 );
-                self.state = State::Direction;
+                (self.state, self.telling) = (State::Direction, Telling::Every);
             }
             _ => self.reject(token, cursor, tape),
         }
@@ -181,17 +288,27 @@ impl Script {
             State::Board | State::Lost { .. } => {
                 format!("tile {} of 16 (0, or a power of two from 2 to 2^30)", self.tiles.len() + 1)
             }
-            State::Direction => "a direction (w, a, s or d), or a board at the start of a line".into(),
+            State::Direction | State::Headings => {
+                "a direction (w, a, s or d), or a board at the start of a line".into()
+            }
             State::Cell(_) => "a cell (1 to 16)".into(),
             State::Spawn(..) => "a spawn value (2 or 4)".into(),
         }
     }
 
-    fn fail(&self, error: Error, tape: &mut Tape) {
-        match self.open_game() {
-            Some(_) => tape.fail_step(error),
-            None if self.titles.is_some() => tape.fail_unrecognised(error),
-            None => tape.fail(error),
+    fn fail(&mut self, error: Error, tape: &mut Tape) {
+        match (self.telling, self.open_game()) {
+            (Telling::Every, Some(_)) => tape.fail_step(error),
+            (Telling::Every, None) if self.titles.is_some() => tape.fail_unrecognised(error),
+            (Telling::Every, None) => tape.fail(error),
+            (Telling::First, _) => {
+                tape.forget_game();
+                tape.fail_unrecognised(
+                    error.with_hint("it has no step, and no boards that follow one another"),
+                );
+                self.telling = Telling::None;
+            }
+            (Telling::None, _) => tape.forget_game(),
         }
     }
 
@@ -211,7 +328,7 @@ impl Script {
             }
             State::Cell(_) => STEP_NUMBERS,
             State::Spawn(..) => 1,
-            State::Direction | State::Lost { .. } => 0,
+            State::Direction | State::Headings | State::Lost { .. } => 0,
         };
         self.tiles.mark_failed();
         self.state = State::Lost { unread };
@@ -243,7 +360,7 @@ impl Script {
         self.tiles.push(Tile::from_token(token).map(|tile| tile.of_failed_game(*unread > 0)));
         self.tiles.drop_to_next_start();
         *unread = match token.kind {
-            Kind::Number(_) | Kind::BadNumber => unread.saturating_sub(1),
+            Kind::Number(_) | Kind::BadNumber | Kind::Dash => unread.saturating_sub(1),
             Kind::Direction(_) => STEP_NUMBERS,
             Kind::Word => unread.saturating_sub(1).max(STEP_NUMBERS),
         };
@@ -259,7 +376,7 @@ impl Script {
         match judge(titles) {
             Verdict::Undecided => {}
             Verdict::Title => self.state = State::Board,
-            Verdict::Bad(error) => tape.fail_unrecognised(error),
+            Verdict::Bad(error) => self.fail(error, tape),
         }
     }
 }

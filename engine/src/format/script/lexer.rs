@@ -15,6 +15,8 @@ pub(super) enum Kind {
     Direction(Direction),
     /// Starts as a number does but is not one, such as `-2` or `2.0`.
     BadNumber,
+    /// `-`, `.` or `_`: an empty cell.
+    Dash,
     Word,
 }
 
@@ -28,7 +30,7 @@ pub(super) struct Token {
 
 impl Token {
     pub(super) fn is_numeric(&self) -> bool {
-        matches!(self.kind, Kind::Number(_) | Kind::BadNumber)
+        matches!(self.kind, Kind::Number(_) | Kind::BadNumber | Kind::Dash)
     }
 
     /// An error that quotes this token, which `cursor` has just passed.
@@ -116,9 +118,15 @@ enum Skipping {
 pub(super) struct Lexer {
     line_has_token: bool,
     skipping: Skipping,
+    pub(super) has_seen_comment: bool,
 }
 
 impl Lexer {
+    /// Passes over the rest of the line.
+    pub(super) fn skip_line(&mut self) {
+        self.skipping = Skipping::Comment;
+    }
+
     pub(super) fn is_between_tokens(&self) -> bool {
         self.skipping == Skipping::Nothing
     }
@@ -136,7 +144,7 @@ impl Lexer {
                     cursor.take_line_end();
                     self.line_has_token = false;
                 }
-                (COMMENT, _) => self.skipping = Skipping::Comment,
+                (COMMENT, _) => (self.skipping, self.has_seen_comment) = (Skipping::Comment, true),
                 (FOREIGN, _) if cursor.take_bom() => {}
                 _ => return Some(self.token(cursor)),
             }
@@ -185,6 +193,8 @@ impl Lexer {
             Kind::Number(number.try_into().unwrap_or(u32::MAX))
         } else if let Some(direction) = direction(word, characters) {
             Kind::Direction(direction)
+        } else if characters == 1 && b"-._".contains(&(word as u8)) {
+            Kind::Dash
         } else if starts_as_number(text) {
             Kind::BadNumber
         } else {

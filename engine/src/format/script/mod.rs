@@ -2,8 +2,10 @@
 
 mod board_line;
 mod cut;
+mod evidence;
 mod grammar;
 mod lexer;
+mod line;
 mod loose;
 mod scan;
 #[cfg(test)]
@@ -14,25 +16,13 @@ mod titles;
 mod tokens;
 mod write;
 
-use super::{
-    descriptor::{Descriptor, Evidence, Head},
-    parser::Parser,
-};
+use super::descriptor::Descriptor;
 
 pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     name: "script",
     is_recording: false,
     has_times: false,
     hint: None,
-    open,
+    open: evidence::open,
     writing: Some(write::WRITING),
 };
-
-/// A title may look like a recording, so a board this near the top outranks it.
-const TITLE_BYTES: usize = 4 << 10;
-
-fn open(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
-    let has_board = cut::has_board(&head.text[..head.text.len().min(TITLE_BYTES)]);
-    let evidence = if has_board { Evidence::Certain } else { Evidence::None };
-    (evidence, Box::new(grammar::Script::new(head.backend.vectors())))
-}

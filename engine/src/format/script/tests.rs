@@ -55,7 +55,7 @@ fn an_ordinary_board_is_read_at_once() {
 
 #[test]
 fn a_cut_is_at_a_direction_or_else_at_a_line_of_numbers() {
-    let cut = |text: String| cut::find(text.as_bytes());
+    let cut = |text: String| cut::find_step(text.as_bytes());
     assert_eq!(cut("d 6 2 a 1 2".into()), Some(6));
     assert_eq!(cut(format!("d 6 2\n# a 1 2\n{BOARD} w 1 2")), Some(15 + BOARD.len()));
     assert_eq!(cut(format!("2 2\n{BOARD}\n{BOARD}")), Some(4));

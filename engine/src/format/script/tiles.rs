@@ -3,9 +3,7 @@
 use std::collections::VecDeque;
 
 use super::lexer::{Kind, Token};
-use crate::{Grid, Place, grid::tile_exponent};
-
-pub(super) const MAX_TILE: u64 = 1 << 30;
+use crate::{Grid, Place, format::descriptor::MAX_START_TILE, grid::tile_exponent};
 
 pub(super) const BOARD_TILES: usize = 16;
 
@@ -22,8 +20,12 @@ pub(super) struct Tile {
 impl Tile {
     #[inline]
     pub(super) fn from_token(token: &Token) -> Option<Self> {
-        let Kind::Number(value) = token.kind else { return None };
-        let exponent = tile_exponent(value.into(), MAX_TILE)?;
+        let value = match token.kind {
+            Kind::Number(value) => value,
+            Kind::Dash => 0,
+            _ => return None,
+        };
+        let exponent = tile_exponent(value.into(), MAX_START_TILE)?;
         Some(Self {
             exponent,
             place: token.mark.place,

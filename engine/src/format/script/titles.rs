@@ -1,9 +1,13 @@
 //! Title lines: those before the first board with a word foreign to the format and fewer than four numbers.
 
 use super::lexer::{Kind, Token};
-use crate::{Error, Place, format::cursor::Cursor, tape::Tape};
+use crate::{
+    Error, Place,
+    format::{cursor::Cursor, lines::skipped_titles},
+    tape::Tape,
+};
 
-const MAX_NUMBERS: usize = 3;
+pub(super) const MAX_NUMBERS: usize = 3;
 
 /// The titles so far. They get one warning, and only once a board follows: prose gets an error instead.
 #[derive(Clone, Default)]
@@ -41,7 +45,7 @@ impl Titles {
         }
         match token.kind {
             Kind::Number(_) => self.numbers += 1,
-            Kind::BadNumber | Kind::Word => self.has_foreign_word = true,
+            Kind::BadNumber | Kind::Word | Kind::Dash => self.has_foreign_word = true,
             Kind::Direction(_) => {}
         }
         if self.numbers > MAX_NUMBERS { self.end_line() } else { Verdict::Undecided }
@@ -60,12 +64,8 @@ impl Titles {
     }
 
     pub(super) fn warn(&self, tape: &mut Tape) {
-        let message = match self.count {
-            1 => "skipped a title line".into(),
-            count => format!("skipped {count} title lines"),
-        };
         if let Some(place) = self.first.as_ref().and_then(Error::place) {
-            tape.warn(message, Place { column: 1, ..place });
+            tape.remark(skipped_titles(self.count), Place { column: 1, ..place });
         }
     }
 

@@ -1,8 +1,7 @@
 //! Writes a game as two lines: its board, and its steps.
 
-use super::tiles::MAX_TILE;
 use crate::{
-    Error, Grid, Step,
+    Step,
     columns::Steps,
     format::{
         descriptor::{Pen, Writing},
@@ -11,7 +10,10 @@ use crate::{
 };
 
 pub(super) const WRITING: Writing = Writing {
-    refuse,
+    header: "",
+    holds_last_slide: false,
+    rounds_times: false,
+    refuse: |start| Writing::refuse_unless_classic("script", start),
     start: |pen, text| text.extend(format!("{}\n", pen.board).bytes()),
     steps,
     finish: |pen, text| text.extend((pen.moves > 0).then_some(b'\n')),
@@ -33,17 +35,7 @@ static SPELLINGS: Spellings = {
     spellings
 };
 
-fn refuse(start: &Grid) -> Option<Error> {
-    match (start.rows(), start.cols()) {
-        (4, 4) if start.max_tile() <= MAX_TILE => None,
-        (4, 4) => Some(Error::unsupported("script cannot hold a start board with a tile past 2^30")),
-        (rows, cols) => {
-            Some(Error::unsupported(format!("script cannot hold a {rows}x{cols} game, only a 4x4 one")))
-        }
-    }
-}
-
-fn steps(pen: &Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
+fn steps(pen: &mut Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
     let start = text.len();
     spell_all(&SPELLINGS, steps.packed, text);
     if pen.moves == 0 && !steps.is_empty() {

@@ -1,0 +1,55 @@
+//! Writes CSV with a row for every position.
+
+use crate::{
+    Backend, Rules,
+    columns::Steps,
+    format::descriptor::{Pen, Writing},
+    grid::tile_value,
+    play::Player,
+};
+
+pub(super) const HEADER: &str =
+    "game,move,c1,c2,c3,c4,c5,c6,c7,c8,c9,c10,c11,c12,c13,c14,c15,c16,direction,reward,ms\n";
+
+pub(super) const WRITING: Writing = Writing {
+    header: HEADER,
+    holds_last_slide: true,
+    rounds_times: false,
+    refuse: |start| Writing::refuse_unless_classic("boards", start),
+    start: |_, _| {},
+    steps,
+    finish: |pen, text| {
+        position(pen, pen.board.exponents(), text);
+        text.extend_from_slice(b",,\n");
+    },
+};
+
+fn steps(pen: &mut Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
+    let (mut boards, mut rewards) = (vec![0; 16 * (steps.len() + 1)], vec![0; steps.len()]);
+    let mut player = Player::new(&pen.board, Rules::Lenient, Backend::TABLES);
+    player.trace(steps, &mut boards, &mut rewards);
+    for (index, (record, (board, reward))) in steps.iter().zip(boards.chunks(16).zip(rewards)).enumerate() {
+        position(&Pen { moves: pen.moves + index as u64, ..*pen }, board, text);
+        text.extend_from_slice(record.direction.name().as_bytes());
+        text.push(b',');
+        field(reward, text);
+        if let Some(millis) = record.millis {
+            field(millis, text);
+            text.pop();
+        }
+        text.push(b'\n');
+    }
+    pen.board = player.board();
+}
+
+fn position(pen: &Pen, exponents: &[u8], text: &mut Vec<u8>) {
+    field(pen.game, text);
+    field(pen.moves, text);
+    exponents.iter().for_each(|&exponent| field(tile_value(exponent), text));
+}
+
+#[inline]
+fn field(number: u64, text: &mut Vec<u8>) {
+    text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    text.push(b',');
+}

@@ -1,0 +1,65 @@
+//! How much the head of a text looks like a script.
+
+use super::{cut, grammar::Script, line};
+use crate::{
+    Place,
+    format::{
+        cursor::Cursor,
+        descriptor::{Evidence, Head},
+        parser::Parser,
+    },
+    tape::{End, Entry, Run, Tape},
+};
+
+/// A title may look like a recording, so a board this near the top outranks it.
+const TOP_BYTES: usize = 4 << 10;
+
+pub(super) fn open(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
+    let mut script = Script::new(head.backend.vectors());
+    let mut trial = Trial::of(&script, head, TOP_BYTES);
+    if !trial.has_step {
+        trial = Trial::of(&script, head, usize::MAX);
+    }
+    let Trial { has_good_game, has_error, has_step, has_headings } = trial;
+    let evidence = match (has_good_game && !has_error, has_step) {
+        (true, true) => Evidence::Certain,
+        (true, false) if !has_headings && !line::has_dash(head.text) => Evidence::Stepless,
+        _ if cut::has_board(&head.text[..head.text.len().min(TOP_BYTES)]) => Evidence::Board { has_step },
+        _ => Evidence::None,
+    };
+    // Any other table, or JSON, would have an error on every line.
+    if has_error && !has_good_game && !has_step && !line::has_step(head.text) {
+        script.tell_one_error();
+    }
+    (evidence, Box::new(script))
+}
+
+/// What the parser makes of the first bytes of a head.
+#[derive(Default)]
+struct Trial {
+    has_good_game: bool,
+    has_error: bool,
+    has_step: bool,
+    has_headings: bool,
+}
+
+impl Trial {
+    fn of(script: &Script, head: &Head<'_>, bytes: usize) -> Self {
+        let (mut tape, text) = (Tape::default(), &head.text[..bytes.min(head.text.len())]);
+        let is_all = head.is_whole && text.len() == head.text.len();
+        // The last token of a head may be cut short.
+        let length =
+            if is_all { text.len() } else { text.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0) };
+        script.clone().read(&mut Cursor::new(head.text, 0..length, Place::START), is_all, &mut tape);
+        let mut trial = Self { has_step: !tape.columns.packed.is_empty(), ..Self::default() };
+        for (index, entry) in tape.entries.iter().enumerate() {
+            match entry {
+                Entry::Run(Run { end: End::Whole, .. }) => trial.has_good_game = true,
+                Entry::Run(Run { end: End::Open, .. }) => trial.has_good_game |= trial.has_step,
+                Entry::Remark(..) => trial.has_headings |= index > 0,
+                _ => trial.has_error = true,
+            }
+        }
+        trial
+    }
+}

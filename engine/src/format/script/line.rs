@@ -1,0 +1,61 @@
+//! What a line is, from its own tokens alone.
+
+use super::{
+    lexer::{Kind, Lexer},
+    tiles::BOARD_TILES,
+    titles::MAX_NUMBERS,
+};
+use crate::format::cursor::Cursor;
+
+/// So many of a board's tokens must be numbers.
+const MIN_BOARD_NUMBERS: usize = 12;
+
+fn kinds(line: &[u8]) -> impl Iterator<Item = Kind> {
+    let (mut cursor, mut lexer) = (Cursor::over(line), Lexer::default());
+    std::iter::from_fn(move || lexer.next(&mut cursor)).map(|token| token.kind)
+}
+
+/// Whether it starts with a board, good or bad.
+pub(super) fn is_board(line: &[u8]) -> bool {
+    let tiles = kinds(line).take(BOARD_TILES).take_while(|kind| !matches!(kind, Kind::Direction(_)));
+    let (tokens, numbers) =
+        tiles.fold((0, 0), |(tokens, numbers), kind| (tokens + 1, numbers + usize::from(kind != Kind::Word)));
+    tokens == BOARD_TILES && numbers >= MIN_BOARD_NUMBERS
+}
+
+/// Whether it starts with at least a row of a board.
+pub(super) fn is_row(line: &[u8]) -> bool {
+    kinds(line).take(4).filter(|kind| matches!(kind, Kind::Number(_) | Kind::Dash)).count() == 4
+}
+
+/// Whether it is such as `Game 2` or `Score: 84`, and cannot be a mistyped step or a mistyped row.
+pub(super) fn is_heading(line: &[u8]) -> bool {
+    let kinds: Vec<Kind> = kinds(line).collect();
+    let numbers = kinds.iter().filter(|kind| matches!(kind, Kind::Number(_))).count();
+    let is_like_step = |(index, triple): (usize, &[Kind; 3])| match *triple {
+        [Kind::Direction(_), Kind::Number(1..=16), Kind::Number(2 | 4)] => true,
+        [_, Kind::Number(cell), Kind::Number(spawn)] => {
+            index == 0 && ((1..=16).contains(&cell) || matches!(spawn, 2 | 4))
+        }
+        _ => false,
+    };
+    let is_like_row = kinds.len() == 4
+        && kinds.iter().filter(|kind| matches!(kind, Kind::Number(_) | Kind::Dash)).count() == 3;
+    kinds.iter().any(|kind| matches!(kind, Kind::Word | Kind::BadNumber))
+        && numbers <= MAX_NUMBERS
+        && !is_like_row
+        && !kinds.array_windows().enumerate().any(is_like_step)
+}
+
+/// Whether a text has a whole step anywhere.
+pub(super) fn has_step(text: &[u8]) -> bool {
+    let mut last = [Kind::Word; 3];
+    kinds(text).any(|kind| {
+        last = [last[1], last[2], kind];
+        matches!(last, [Kind::Direction(_), Kind::Number(1..=16), Kind::Number(2 | 4)])
+    })
+}
+
+pub(super) fn has_dash(text: &[u8]) -> bool {
+    kinds(text).any(|kind| kind == Kind::Dash)
+}

@@ -1,0 +1,81 @@
+//! Inflates gzip of any number of members, with whatever tapes, disks and downloads leave after them.
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+
+use flate2::bufread::GzDecoder;
+
+use super::walk::Reader;
+use crate::Error;
+
+const BLOCK_BYTES: usize = 32 << 10;
+
+/// It ends the text, and is no fault in it.
+#[derive(Debug, thiserror::Error)]
+#[error("skipped bytes after the end of the gzip data")]
+struct TrailingBytes;
+
+pub(super) fn is_trailing(error: &io::Error) -> bool {
+    error.get_ref().is_some_and(|cause| cause.is::<TrailingBytes>())
+}
+
+/// The error for a game, if the data is to blame.
+pub(super) fn damage(error: &io::Error) -> Option<Error> {
+    // Only the checksum at its end vouches for a member's text.
+    let doubt = match error.kind() {
+        ErrorKind::InvalidInput => "the earlier results from this file may be wrong",
+        ErrorKind::UnexpectedEof => {
+            "unless it was only cut short, the earlier results from this file may be wrong"
+        }
+        _ => return None,
+    };
+    Some(
+        Error::unexpected(format_args!("damaged gzip data ({error})"), "the rest of the text")
+            .with_hint(doubt),
+    )
+}
+
+/// Reads a block at a time however much is asked for. The inflater drops what it has made in a call that
+/// fails, and how much text survives damage must not depend on the size of a chunk.
+pub(super) struct Gunzip<'a>(BufReader<Members<'a>>);
+
+impl<'a> Gunzip<'a> {
+    pub(super) fn new(reader: Reader<'a>) -> Self {
+        let members = Members { member: Some(GzDecoder::new(BufReader::with_capacity(BLOCK_BYTES, reader))) };
+        Self(BufReader::with_capacity(BLOCK_BYTES, members))
+    }
+}
+
+impl Read for Gunzip<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.fill_buf()?.read(buffer)?;
+        self.0.consume(count);
+        Ok(count)
+    }
+}
+
+struct Members<'a> {
+    member: Option<GzDecoder<BufReader<Reader<'a>>>>,
+}
+
+impl Read for Members<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.member {
+            if let count @ 1.. = member.read(buffer)? {
+                return Ok(count);
+            }
+            let rest = member.get_mut();
+            match rest.fill_buf()? {
+                [] => break,
+                [0x1f] | [0x1f, 0x8b, ..] => {
+                    self.member = self.member.take().map(|ended| GzDecoder::new(ended.into_inner()))
+                }
+                bytes @ [0, ..] => {
+                    let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
+                    rest.consume(zeros);
+                }
+                _ => return Err(io::Error::other(TrailingBytes)),
+            }
+        }
+        Ok(0)
+    }
+}
