@@ -98,6 +98,42 @@ impl Board {
         Ok((turn(Self(tables::join_rows(rows.map(|row| table[row])))), score))
     }
 
+    /// What [`slide`](Self::slide) gives for each of [`Direction::ALL`], at once.
+    ///
+    /// ```
+    /// # use tilt2048_engine::{Board, Direction};
+    /// let board: Board = "2 2 0 0  0 0 0 0  0 0 0 0  0 0 0 0".parse()?;
+    /// let [left, up, ..] = board.slides();
+    /// assert_eq!((left, up), (board.slide(Direction::Left), Ok((board, 0))));
+    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// ```
+    #[inline(always)]
+    pub fn slides(self) -> [Result<(Self, u64), Overflow>; 4] {
+        if self.may_overflow() {
+            return self.slides_one_by_one();
+        }
+        let tables = &*TABLES;
+        let along = |[a, b, c, d]: [usize; 4]| {
+            let slide =
+                |table: &[u16; 1 << 16]| Self(tables::join_rows([table[a], table[b], table[c], table[d]]));
+            let score = tables.score(a) + tables.score(b) + tables.score(c) + tables.score(d);
+            (slide(tables.slides(Direction::Left)), slide(tables.slides(Direction::Right)), score)
+        };
+        let ((left, right, across), (up, down, upright)) =
+            (along(tables::rows(self.0)), along(tables::rows(self.transpose().0)));
+        [
+            Ok((left, across)),
+            Ok((up.transpose(), upright)),
+            Ok((right, across)),
+            Ok((down.transpose(), upright)),
+        ]
+    }
+
+    #[cold]
+    fn slides_one_by_one(self) -> [Result<(Self, u64), Overflow>; 4] {
+        Direction::ALL.map(|direction| self.slide(direction))
+    }
+
     /// Whether two tiles are 32768.
     #[inline(always)]
     pub(crate) const fn may_overflow(self) -> bool {

@@ -162,7 +162,21 @@ impl Grid {
     /// The same, with any way to slide a line toward its first cell.
     #[inline(always)]
     pub(crate) fn slide_by(&mut self, direction: Direction, slide_line: impl Fn(&mut [u8]) -> u64) -> u64 {
-        let (rows, cols) = (self.rows(), self.cols());
+        // With the commonest size as constants, the compiler unrolls the loops.
+        match (self.rows(), self.cols()) {
+            (4, 4) => self.slide_lines(4, 4, direction, slide_line),
+            (rows, cols) => self.slide_lines(rows, cols, direction, slide_line),
+        }
+    }
+
+    #[inline(always)]
+    fn slide_lines(
+        &mut self,
+        rows: usize,
+        cols: usize,
+        direction: Direction,
+        slide_line: impl Fn(&mut [u8]) -> u64,
+    ) -> u64 {
         let (lines, length, across, along) =
             if direction.is_vertical() { (cols, rows, 1, cols) } else { (rows, cols, cols, 1) };
         let mut score = 0;

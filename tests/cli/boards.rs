@@ -34,6 +34,22 @@ proptest! {
 }
 
 #[test]
+fn other_cells_may_hold_anything() {
+    let (games, rows) = ([game(1, 40)], (LOGS[1].write)(&[game(1, 40)]));
+    let with_note = |note: &str| {
+        rows.lines()
+            .map(|row| {
+                let cells: Vec<&str> = row.split(',').collect();
+                format!("#N/A;{};{note};{}\n", cells[1..18].join(";"), cells[18..34].join(";"))
+            })
+            .collect::<String>()
+    };
+    for note in ["so, on", "\"a;b\"", "\"say \"\"a;\n\"\"\"", "5\" disk"] {
+        assert_eq!(parse(&with_note(note)), games, "{note}");
+    }
+}
+
+#[test]
 fn long_logs_read_alike_on_any_number_of_threads() {
     let games: Vec<Game> = (0..12).map(|seed| game(seed, 900)).collect();
     let expected = run(

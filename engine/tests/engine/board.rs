@@ -10,6 +10,7 @@ fn assert_slides_as_a_grid(board: Board) {
         let score = grid.slide(direction);
         let expected = Board::try_from(grid).map(|slid| (slid, score)).map_err(|_| Overflow);
         assert_eq!(board.slide(direction), expected, "{board:?} {direction}");
+        assert_eq!(board.slides()[direction as usize], expected, "{board:?} {direction}");
         legal.extend((grid != board.into()).then_some(direction));
     }
     assert_eq!(board.legal_directions().collect::<Vec<_>>(), legal, "{board:?}");

@@ -88,17 +88,14 @@ impl Container {
         let end = memchr::memchr2(b'\n', b'\r', rest);
         let text = &rest[..end.unwrap_or(rest.len())];
         cursor.advance(text.len(), text.len());
-        let has_quote = matches!(self.form, Form::Table(Table { delimiter: Some(_), .. }))
-            && memchr::memchr(b'"', text).is_some();
-        if self.unfinished.is_some() || end.is_none() || has_quote || text.len() > MAX_LINE_BYTES {
+        let is_whole = self.unfinished.is_none() && end.is_some() && text.len() <= MAX_LINE_BYTES;
+        if !(is_whole && self.line(text, place, &mut scratch.cells, records)) {
             let (row, place) = self.unfinished.get_or_insert((Vec::new(), place));
             row.extend_from_slice(&text[..text.len().min(MAX_LINE_BYTES + 1)]);
             if row.len() > MAX_LINE_BYTES {
                 return Err(too_long(*place));
             }
             end.into_iter().for_each(|_| self.end_line(scratch, records));
-        } else {
-            self.line(text, place, &mut scratch.cells, records);
         }
         end.into_iter().for_each(|_| cursor.take_line_end());
         Ok(())
@@ -116,6 +113,7 @@ impl Container {
         }
     }
 
+    /// Returns false, and does nothing, if the line needs an `Unquoter`.
     #[inline]
     fn line<'a>(
         &mut self,
@@ -123,26 +121,27 @@ impl Container {
         place: Place,
         cells: &mut Vec<&'a [u8]>,
         records: &mut impl Records,
-    ) {
+    ) -> bool {
         match &mut self.form {
-            Form::Table(table) if !line.starts_with(b"#") => {
-                table.split(line, cells);
-                table.row(cells, place, records);
-            }
+            Form::Table(_) if is_comment(line) => {}
+            Form::Table(table) if table.split(line, cells) => table.row(cells, place, records),
+            Form::Table(_) => return false,
             Form::Grids(grids) => grids.line(line, place, records),
-            Form::Table(_) | Form::Json(_) => {}
+            Form::Json(_) => {}
         }
+        true
     }
 
     /// A line of the unfinished row has ended.
     fn end_line(&mut self, scratch: &mut Scratch<'_>, records: &mut impl Records) {
         let Some((mut row, place)) = self.unfinished.take() else { return };
-        let Form::Table(table @ Table { delimiter: Some(delimiter), .. }) = self.form else {
-            return self.line(&row, place, &mut Vec::new(), records);
+        let (Form::Table(table @ Table { delimiter: Some(delimiter), .. }), false) =
+            (&self.form, row.is_empty() || is_comment(&row))
+        else {
+            self.line(&row, place, &mut Vec::new(), records);
+            return;
         };
-        if row.is_empty() || row.starts_with(b"#") {
-            return self.line(&row, place, &mut Vec::new(), records);
-        }
+        let (table, delimiter) = (*table, *delimiter);
         row.push(b'\n');
         let (unquoter, fed) = scratch.unquoter.get_or_insert_with(|| (Unquoter::new(delimiter), 0));
         match unquoter.feed(&row[std::mem::take(fed)..]) {
@@ -150,4 +149,9 @@ impl Container {
             None => (*fed, self.unfinished) = (row.len(), Some((row, place))),
         }
     }
+}
+
+/// A spreadsheet's errors, such as `#N/A`, are none.
+fn is_comment(line: &[u8]) -> bool {
+    line.starts_with(b"#") && !matches!(line, [_, b'A'..=b'Z', b'A'..=b'Z' | b'/', ..])
 }

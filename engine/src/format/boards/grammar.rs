@@ -72,9 +72,22 @@ fn own_layout() -> Option<(Container, Layout)> {
 /// The form and the layout under which the head reads best, or else the limit that it passed, if any.
 fn survey(head: &Head<'_>) -> Result<(Container, Layout, Fit), Option<Error>> {
     let (mut best, mut past_limit) = (None::<(Container, Layout, Fit)>, None);
+    let mut is_settled = false;
     // Half a row would read as another board.
     let whole_lines = memchr::memrchr2(b'\n', b'\r', head.text).filter(|_| !head.is_whole);
     for mut top in Container::candidates(head.text) {
+        // A table may read nearly as well with the wrong delimiter, so all are tried.
+        if is_settled
+            && !matches!(
+                (&best, &top.form),
+                (
+                    Some((Container { form: Form::Table(_), .. }, ..)),
+                    Form::Table(Table { allows_blanks: false, .. })
+                )
+            )
+        {
+            break;
+        }
         let is_json = matches!(top.form, Form::Json(_));
         let text = &head.text[..whole_lines.filter(|_| !is_json).unwrap_or(head.text.len())];
         let (mut container, mut survey, cursor, scratch) =
@@ -93,9 +106,7 @@ fn survey(head: &Head<'_>) -> Result<(Container, Layout, Fit), Option<Error>> {
             && best.as_ref().is_none_or(|(.., best)| fit.rank() > best.rank())
         {
             best = Some((top, layout, fit));
-            if fit.is_perfect(if is_json { 0 } else { cursor.place().line as usize }) {
-                break;
-            }
+            is_settled = fit.is_perfect(if is_json { 0 } else { cursor.place().line as usize });
         }
     }
     best.ok_or(past_limit)

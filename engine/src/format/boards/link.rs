@@ -55,8 +55,26 @@ impl Link {
 }
 
 /// All the directions that explain a step.
+#[inline]
 pub(super) fn explanations(last: Cells, next: Cells) -> Directions {
-    (0..4).map(|index| 1 << index).filter(|&bit| step(last, next, bit).is_some()).sum()
+    match Board::from_exponents(last)
+        .zip(Board::from_exponents(next))
+        .filter(|(last, _)| !last.may_overflow())
+    {
+        // With no branch, since none would be predicted.
+        Some((last, next)) => last.slides().iter().zip(0..).fold(0, |bits, (slide, index)| {
+            let slid = slide.map_or(last, |(slid, _)| slid);
+            let difference = slid.bits() ^ next.bits();
+            let shift = difference.trailing_zeros() & 60;
+            let is_spawn = ((difference >> shift).wrapping_sub(1) < 2) & (slid.bits() >> shift & 0xf == 0);
+            bits | u8::from(is_spawn & (slid != last)) << index
+        }),
+        None => {
+            let explains =
+                |&way: &Direction| slid(last, way) != last && new_tile(slid(last, way), next).is_some();
+            Direction::ALL.into_iter().filter(explains).map(|direction| 1 << direction as u8).sum()
+        }
+    }
 }
 
 #[inline]
@@ -66,10 +84,8 @@ fn directions(allowed: Directions) -> impl Iterator<Item = Direction> {
 
 #[inline]
 fn step(last: Cells, next: Cells, allowed: Directions) -> Option<Step> {
-    directions(allowed).find_map(|direction| {
-        let slid = slid(last, direction);
-        new_tile(slid, next).filter(|_| slid != last).map(|(cell, spawn)| Step { direction, cell, spawn })
-    })
+    let direction = directions(allowed & explanations(last, next)).next()?;
+    new_tile(slid(last, direction), next).map(|(cell, spawn)| Step { direction, cell, spawn })
 }
 
 #[inline(always)]

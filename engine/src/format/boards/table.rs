@@ -54,6 +54,7 @@ impl Unquoter {
                         [0].iter()
                             .chain(ends)
                             .zip(ends)
+                            .take(MAX_COLUMNS)
                             .map(|(&start, &end)| &self.text[start..end])
                             .collect(),
                     );
@@ -73,14 +74,30 @@ enum Found {
 }
 
 impl Table {
-    /// The cells of a line without quotes.
+    /// The fast path to a line's cells. Returns false if it has any quoting but a pair around a cell.
     #[inline]
-    pub(super) fn split<'a>(self, line: &'a [u8], cells: &mut Vec<&'a [u8]>) {
+    pub(super) fn split<'a>(self, line: &'a [u8], cells: &mut Vec<&'a [u8]>) -> bool {
         cells.clear();
-        match self.delimiter {
-            Some(delimiter) => cells.extend(line.split(|&byte| byte == delimiter).take(MAX_COLUMNS)),
-            None => cells.extend(cell::words(line).take(MAX_COLUMNS)),
+        let Some(delimiter) = self.delimiter else {
+            cells.extend(cell::words(line).take(MAX_COLUMNS));
+            return true;
+        };
+        let mut rest = line;
+        while let Some(quote) = memchr::memchr(b'"', rest) {
+            let Some(length) = memchr::memchr(b'"', &rest[quote + 1..]) else { return false };
+            split_unquoted(&rest[..quote], delimiter, cells);
+            if cells.pop().is_some_and(|start| !start.is_empty()) {
+                return false;
+            }
+            cells.push(&rest[quote + 1..][..length]);
+            match &rest[quote + length + 2..] {
+                [] => return true,
+                [next, after @ ..] if *next == delimiter && cells.len() < MAX_COLUMNS => rest = after,
+                _ => return false,
+            }
         }
+        split_unquoted(rest, delimiter, cells);
+        true
     }
 
     #[inline]
@@ -156,6 +173,32 @@ impl Table {
 
 /// Later columns are not looked at.
 const MAX_COLUMNS: usize = 4096;
+
+/// As `slice::split`, which would mispredict the end of every cell.
+#[inline]
+fn split_unquoted<'a>(text: &'a [u8], delimiter: u8, cells: &mut Vec<&'a [u8]>) {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let mut start = 0;
+    for (index, block) in text.chunks(64).enumerate() {
+        if cells.len() > MAX_COLUMNS {
+            break;
+        }
+        let (mut padded, mut ends) = ([0; 64], 0_u64);
+        padded[..block.len()].copy_from_slice(block);
+        for (shift, word) in (0..).step_by(8).zip(padded.as_chunks().0) {
+            // The top bit of each byte that is the delimiter, and then those bits side by side.
+            let others = u64::from_le_bytes(*word) ^ (ONES * u64::from(delimiter));
+            let found = !(((others & (ONES * 0x7f)) + ONES * 0x7f) | others) & (ONES * 0x80);
+            ends |= (found.wrapping_mul(0x0002_0408_1020_4081) >> 56) << shift;
+        }
+        cells.extend((0..ends.count_ones()).map(|_| {
+            let end = 64 * index + ends.trailing_zeros() as usize;
+            ends &= ends - 1;
+            &text[std::mem::replace(&mut start, end + 1)..end]
+        }));
+    }
+    cells.push(&text[start..]);
+}
 
 fn list(text: &[u8]) -> Found {
     cell::list(text).map(Found::Board).unwrap_or_else(|| {
