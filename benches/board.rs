@@ -3,7 +3,7 @@
 use std::{array, hint::black_box};
 
 use criterion::{Criterion, Throughput};
-use tilt2048_engine::{Board, Direction, Grid};
+use tilt2048_engine::{Board, Direction, Game, Grid};
 
 use crate::workload::{GAMES, Group};
 
@@ -12,7 +12,8 @@ pub(crate) fn run(criterion: &mut Criterion) {
     Group::new(criterion, "tables", Throughput::Elements(2 << 16))
         .check("set-up", 0x0022, || tilt2048_engine::unstable::build_tables(0x0211));
 
-    let boards: Vec<Board> = GAMES.games.iter().take(4).flat_map(positions).collect();
+    let boards: Vec<Board> =
+        GAMES.games.iter().take(4).flat_map(Game::positions).map(|grid| grid.try_into().unwrap()).collect();
     let mut group = Group::new(criterion, "board", Throughput::Elements(boards.len() as u64));
     for direction in Direction::ALL {
         let plain = checksum(&boards, |board| {
@@ -26,13 +27,6 @@ pub(crate) fn run(criterion: &mut Criterion) {
         Board::from_values(array::from_fn(|cell| board.values()[cell % 4 * 4 + cell / 4])).unwrap().bits()
     });
     group.check("transpose", plain, || checksum(&boards, |board| board.transpose().bits()));
-}
-
-fn positions(game: &tilt2048_engine::Game) -> impl Iterator<Item = Board> + '_ {
-    game.steps().scan(Board::try_from(*game.start()).unwrap(), |board, step| {
-        *board = board.slide(step.direction).ok()?.0.spawn(step.cell, step.spawn)?;
-        Some(*board)
-    })
 }
 
 fn checksum(boards: &[Board], operation: impl Fn(Board) -> u64) -> u64 {

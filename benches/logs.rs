@@ -76,13 +76,7 @@ pub(crate) const LOGS: &[Log] = &[
 ];
 
 fn positions(game: &Game) -> Vec<Cells> {
-    let mut board = *game.start();
-    let later = game.steps().map(|step| {
-        board.slide(step.direction);
-        assert!(board.spawn(step.cell, step.spawn));
-        board.values().collect()
-    });
-    [game.start().values().collect()].into_iter().chain(later).collect()
+    game.positions().map(|board| board.values().collect()).collect()
 }
 
 fn turns(game: &Game) -> Vec<(Cells, Direction, Cells)> {

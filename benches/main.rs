@@ -3,6 +3,7 @@
 mod board;
 mod enumerate;
 mod kernels;
+mod live;
 mod logs;
 mod process;
 mod recordings;
@@ -20,7 +21,7 @@ fn main() {
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
-    for benchmarks in [board::run, kernels::run, text::run, process::run, enumerate::run] {
+    for benchmarks in [board::run, kernels::run, live::run, text::run, process::run, enumerate::run] {
         benchmarks(&mut criterion);
     }
     criterion.final_summary();

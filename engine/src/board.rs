@@ -57,8 +57,9 @@ impl Board {
         self.exponents().map(tile_value)
     }
 
+    /// The board with these [`exponents`](Self::exponents), or `None` if one is past 15.
     #[inline]
-    pub(crate) fn from_exponents(cells: [u8; 16]) -> Option<Self> {
+    pub fn from_exponents(cells: [u8; 16]) -> Option<Self> {
         let bytes = u128::from_le_bytes(cells);
         let squeeze = |half: u64| {
             let half = (half | half >> 4) & 0x00ff_00ff_00ff_00ff;
@@ -69,14 +70,21 @@ impl Board {
         fits.then(|| Self(squeeze(bytes as u64) | squeeze((bytes >> 64) as u64) << 32))
     }
 
+    /// The exponent of each tile, row by row: 1 for a 2, 2 for a 4, and 0 for an empty cell.
     #[inline]
-    pub(crate) fn exponents(self) -> [u8; 16] {
+    pub fn exponents(self) -> [u8; 16] {
         let spread = |half: u64| {
             let half = (half | half << 16) & 0x0000_ffff_0000_ffff;
             let half = (half | half << 8) & 0x00ff_00ff_00ff_00ff;
             u128::from((half | half << 4) & 0x0f0f_0f0f_0f0f_0f0f)
         };
         (spread(self.0 & 0xffff_ffff) | spread(self.0 >> 32) << 64).to_le_bytes()
+    }
+
+    /// The tile on a cell, or 0 if that is empty or past 16.
+    #[inline]
+    pub const fn tile(self, cell: Cell) -> u64 {
+        tile_value(self.0.unbounded_shr(4 * cell.0 as u32) as u8 & 0xf)
     }
 
     /// The largest tile, or 0 on an empty board.
@@ -150,6 +158,17 @@ impl Board {
             return None;
         }
         Some(Self(self.0 | (spawn.exponent() as u64) << shift))
+    }
+
+    /// The board after each spawn that there can be, with its chance in a fair game.
+    #[inline]
+    pub fn spawns(self) -> impl Iterator<Item = (Self, f64)> {
+        let free_cells = f64::from(16 - self.occupied().count_ones());
+        let chances = [(Spawn::Two, 0.9 / free_cells), (Spawn::Four, 0.1 / free_cells)];
+        self.free_cells().flat_map(move |cell| {
+            chances
+                .map(|(spawn, chance)| (Self(self.0 | u64::from(spawn.exponent()) << (4 * cell.0)), chance))
+        })
     }
 
     /// Spawns on the first free cell from `cell` on, going round at the end, and returns that cell.

@@ -18,6 +18,12 @@ impl Direction {
     /// The four directions, clockwise from left.
     pub const ALL: [Self; 4] = [Self::Left, Self::Up, Self::Right, Self::Down];
 
+    /// The other way along its axis.
+    #[must_use]
+    pub const fn opposite(self) -> Self {
+        Self::ALL[self as usize ^ 2]
+    }
+
     /// The letter that a script uses.
     pub const fn letter(self) -> char {
         match self {

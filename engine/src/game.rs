@@ -71,6 +71,14 @@ impl Game {
             .map(|record| record.direction)
     }
 
+    /// The start, and then the board after each move. The rules are lenient, which for a legal game is the same.
+    pub fn positions(&self) -> impl Iterator<Item = Grid> + '_ {
+        let mut player = Player::new(&self.start, Rules::Lenient, Backend::TABLES);
+        let later =
+            self.records().iter().map_while(move |record| player.step(record).ok().map(|_| player.board()));
+        [self.start].into_iter().chain(later)
+    }
+
     /// Plays the game to its end, or to its first illegal step.
     pub fn replay(&self, rules: Rules) -> Result<Outcome, Error> {
         finish(self.job(rules, Backend::TABLES))

@@ -77,6 +77,16 @@ impl Grid {
         Ok(grid)
     }
 
+    /// A board from its [`exponents`](Self::exponents), each from 0 to 48.
+    pub fn from_exponents(rows: usize, cols: usize, exponents: &[u8]) -> Result<Self, Error> {
+        if let Some(exponent) =
+            exponents.iter().find(|&&exponent| u32::from(exponent) > MAX_START_TILE.ilog2())
+        {
+            return Err(Error::unexpected(exponent, "the exponent of a tile (0 to 48)"));
+        }
+        Self::from_values(rows, cols, &exponents.iter().copied().map(tile_value).collect::<Vec<_>>())
+    }
+
     pub(crate) fn empty(rows: usize, cols: usize) -> Result<Self, Error> {
         if ![rows, cols].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
             return Err(Error::unexpected(format_args!("a {rows}x{cols} board"), "sides of 1 to 8"));
@@ -266,13 +276,36 @@ impl fmt::Debug for Grid {
     }
 }
 
-/// A 4x4 board from 16 values with white space between them.
+/// A 4x4 board from 16 values with white space between them, or one of any shape as `{:#}` draws it.
 impl FromStr for Grid {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let value =
             |word: &str| word.parse().map_err(|_| Error::unexpected(Quoted(word.as_bytes()), "a tile"));
-        Self::from_values(4, 4, &text.split_whitespace().map(value).collect::<Result<Vec<u64>, _>>()?)
+        if !text.contains('|') {
+            return Self::from_values(
+                4,
+                4,
+                &text.split_whitespace().map(value).collect::<Result<Vec<u64>, _>>()?,
+            );
+        }
+        let row = |line: &str| {
+            let cells = line.strip_prefix('|').and_then(|line| line.strip_suffix('|'));
+            let cells =
+                cells.ok_or_else(|| Error::unexpected(Quoted(line.as_bytes()), "a row between bars"))?;
+            cells
+                .split('|')
+                .map(str::trim)
+                .map(|word| if word.is_empty() { Ok(0) } else { value(word) })
+                .collect()
+        };
+        let lines =
+            text.lines().map(str::trim).filter(|line| line.contains(|character| !"+-".contains(character)));
+        let rows: Vec<Vec<u64>> = lines.map(row).collect::<Result<_, _>>()?;
+        match rows.iter().find(|row| row.len() != rows[0].len()) {
+            Some(odd) => Err(Error::unexpected(format_args!("a row of {} cells", odd.len()), rows[0].len())),
+            None => Self::from_values(rows.len(), rows[0].len(), &rows.concat()),
+        }
     }
 }

@@ -5,6 +5,8 @@
 //! | Replay or verify files, folders and streams of any size | [`Replayer`] |
 //! | Hold, build, play or write a game in memory | [`Game`], [`Generator`] |
 //! | Write a bot or a search | [`Board`], a `u64` moved by row tables |
+//! | Play a game with fair spawns, or thousands at once | [`LiveGame`], [`LiveGames`] |
+//! | Get every step's board and reward | [`Replayer::passages`], [`Passage::trace`] |
 //! | Play other sizes, or tiles past 32768 | [`Grid`], the plain board |
 //!
 //! ```
@@ -30,6 +32,7 @@ mod game;
 mod generate;
 mod grid;
 mod input;
+mod live;
 mod mask;
 mod numbers;
 mod outcome;
@@ -52,9 +55,10 @@ pub use game::Game;
 pub use generate::Generator;
 pub use grid::Grid;
 pub use input::Input;
+pub use live::{LiveGame, LiveGames};
 pub use mask::Mask;
 pub use outcome::{Outcome, Rules};
-pub use replay::{Batch, Event, Move, Passage, Replayer, Report, Trace};
+pub use replay::{Batch, Event, Found, Move, Passage, Replayer, Report, Trace};
 pub use step::{Cell, Spawn, Step};
 pub use symmetry::Symmetry;
 pub use timing::{Elapsed, Timing};

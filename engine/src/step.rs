@@ -12,6 +12,11 @@ impl Cell {
         if matches!(number, 1..=64) { Some(Self(number as u8 - 1)) } else { None }
     }
 
+    /// The cell with this index, counted from 0.
+    pub const fn from_index(index: usize) -> Option<Self> {
+        if index < 64 { Some(Self(index as u8)) } else { None }
+    }
+
     /// Its number, counted from 1.
     pub const fn number(self) -> usize {
         self.index() + 1

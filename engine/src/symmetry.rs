@@ -23,6 +23,13 @@ impl Symmetry {
         self.0 & 2 != 0
     }
 
+    /// The symmetry that undoes this one.
+    #[must_use]
+    pub const fn inverse(self) -> Self {
+        // Only the two quarter turns are not their own.
+        if self.transposes() && self.mirrors() != self.flips() { Self(self.0 ^ 3) } else { self }
+    }
+
     /// The slide that does on the transformed board what this one does on the original.
     pub const fn direction(self, direction: Direction) -> Direction {
         let vertical = direction.is_vertical() != self.transposes();

@@ -47,6 +47,13 @@ fn each_bad_board_is_one_failed_game() {
 }
 
 #[test]
+fn a_script_whose_starts_follow_one_another_by_chance_stays_one() {
+    let good = "2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2\n";
+    let records = run("verify --json", format!("{good}3{}{good}", &good[1..])).records();
+    assert_eq!((records.len(), &records[2]["format"]), (3, &json!("script")));
+}
+
+#[test]
 fn dashes_dots_and_underscores_are_empty_cells() {
     assert_eq!(run("replay", SAMPLE.replacen("0 0 0", "- . _", 1).repeat(2)).out, RESULT.repeat(2));
 }

@@ -2,8 +2,7 @@
 
 use once_cell::sync::Lazy;
 
-use super::Dice;
-use crate::{Board, Direction, Game, Spawn, Step, tables};
+use crate::{Board, Direction, Game, Spawn, Step, live::Dice, tables};
 
 const DEAD: i64 = -1 << 30;
 

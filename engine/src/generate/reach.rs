@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::Dice;
-use crate::{Cell, Direction, Error, Game, Grid, Spawn, Step, grid::tile_value};
+use crate::{Cell, Direction, Error, Game, Grid, Spawn, Step, grid::tile_value, live::Dice};
 
 const LARGEST_TILE: u64 = 1 << 17;
 

@@ -30,7 +30,7 @@ pub(crate) struct Text<'a> {
     seekable: Option<(Arc<File>, Range<u64>)>,
     /// What comes before any further text.
     due: Option<Due>,
-    progress: &'a AtomicU64,
+    progress: Arc<AtomicU64>,
 }
 
 enum Due {
@@ -51,7 +51,7 @@ pub(crate) enum Read<C> {
 
 impl<'a> Text<'a> {
     /// Cannot fail: a fault is what the text gives. `progress` counts the bytes as they are stored.
-    pub(crate) fn open(content: Content<'a>, head_bytes: usize, progress: &'a AtomicU64) -> Self {
+    pub(crate) fn open(content: Content<'a>, head_bytes: usize, progress: &Arc<AtomicU64>) -> Self {
         let (mut seekable, mut due, mut first_read) = (None, None, head_bytes);
         let reader = match content {
             Content::File(path, Some(size)) => File::open(path).map(|file| -> Reader<'a> {
@@ -76,11 +76,11 @@ impl<'a> Text<'a> {
             due = Some(Due::Fault(Fault::Unreadable(error)));
             Box::new(io::empty())
         });
-        let decoder = Decoder::new(Box::new(Counted { reader, progress }), first_read);
+        let decoder = Decoder::new(Box::new(Counted { reader, progress: Arc::clone(progress) }), first_read);
         let is_worth_seeking = |range: &Range<u64>| range.end - range.start >= MIN_SEEKABLE_BYTES;
         let seekable =
             seekable.filter(|(_, range)| cfg!(unix) && decoder.is_plain && is_worth_seeking(range));
-        Self { decoder, seekable, due, progress }
+        Self { decoder, seekable, due, progress: Arc::clone(progress) }
     }
 
     /// The first bytes of the text: so many, or at a pause the whole lines so far, if they are `enough`.
@@ -230,7 +230,7 @@ fn redirected_stdin() -> Option<(Arc<File>, Range<u64>)> {
 
 struct Counted<'a> {
     reader: Reader<'a>,
-    progress: &'a AtomicU64,
+    progress: Arc<AtomicU64>,
 }
 
 impl io::Read for Counted<'_> {

@@ -119,6 +119,13 @@ impl Player {
         self.timing.as_deref().map(Timing::awaited_tile)
     }
 
+    /// The board after a slide, if that changes it.
+    pub(crate) fn slid(&self, direction: Direction) -> Option<Grid> {
+        let mut copy = self.clone();
+        copy.step(Record { direction, tile: None, millis: None, reward: None }).ok()?;
+        Some(copy.board()).filter(|slid| *slid != self.board())
+    }
+
     /// Plays a step and returns its score. An illegal step changes nothing.
     #[inline(always)]
     pub(crate) fn step(&mut self, record: Record) -> Result<u64, Illegal> {

@@ -20,6 +20,7 @@ mod tests;
 mod worker;
 
 pub use batch::Batch;
+pub use collect::Found;
 pub use event::{Event, Report};
 pub use passage::{Move, Passage, Trace};
 pub use replayer::Replayer;

@@ -2,7 +2,10 @@
 
 use std::{
     num::NonZeroUsize,
-    sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+    },
     thread,
 };
 
@@ -58,7 +61,7 @@ pub(super) struct Plan {
     pub(super) options: Options,
     pub(super) threads: usize,
     /// The bytes read so far, as they are stored.
-    pub(super) progress: AtomicU64,
+    pub(super) progress: Arc<AtomicU64>,
     /// Of the latest games.
     bytes_per_game: AtomicUsize,
 }
@@ -69,7 +72,7 @@ impl Plan {
         Self {
             options: options.clone(),
             threads: threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS),
-            progress: AtomicU64::new(0),
+            progress: Arc::default(),
             bytes_per_game: AtomicUsize::new(usize::MAX),
         }
     }

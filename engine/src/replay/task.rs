@@ -56,7 +56,7 @@ pub(super) enum Dealt<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn open(entry: Entry<'a>, plan: &'a Plan) -> Self {
+    pub(super) fn open(entry: Entry<'a>, plan: &Plan) -> Self {
         let options = &plan.options;
         let detect = |text: &[u8], is_whole| {
             detect(&Head { text, is_whole, backend: options.backend, rules: options.rules }, options.format)

@@ -3,6 +3,7 @@
 mod backends;
 mod board;
 mod generate;
+mod live;
 mod rules;
 mod script;
 mod streams;

@@ -20,9 +20,11 @@ pub(super) fn open(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
     if !trial.has_step {
         trial = Trial::of(&script, head, usize::MAX);
     }
-    let Trial { has_good_game, has_error, has_step, has_headings } = trial;
+    let Trial { good_games, errors, has_step, has_headings } = trial;
+    let (has_good_game, has_error) = (good_games > 0, errors > 0);
     let evidence = match (has_good_game && !has_error, has_step) {
-        (true, true) => Evidence::Certain,
+        // The starts of a few games may follow one another by chance, so an error or two must not make it a log.
+        (_, true) if has_good_game && good_games >= errors => Evidence::Certain,
         (true, false) if !has_headings && !line::has_dash(head.text) => Evidence::Stepless,
         _ if cut::has_board(&head.text[..head.text.len().min(TOP_BYTES)]) => Evidence::Board { has_step },
         _ => Evidence::None,
@@ -37,8 +39,8 @@ pub(super) fn open(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
 /// What the parser makes of the first bytes of a head.
 #[derive(Default)]
 struct Trial {
-    has_good_game: bool,
-    has_error: bool,
+    good_games: usize,
+    errors: usize,
     has_step: bool,
     has_headings: bool,
 }
@@ -54,10 +56,10 @@ impl Trial {
         let mut trial = Self { has_step: !tape.columns.packed.is_empty(), ..Self::default() };
         for (index, entry) in tape.entries.iter().enumerate() {
             match entry {
-                Entry::Run(Run { end: End::Whole, .. }) => trial.has_good_game = true,
-                Entry::Run(Run { end: End::Open, .. }) => trial.has_good_game |= trial.has_step,
+                Entry::Run(Run { end: End::Whole, .. }) => trial.good_games += 1,
+                Entry::Run(Run { end: End::Open, .. }) => trial.good_games += usize::from(trial.has_step),
                 Entry::Remark(..) => trial.has_headings |= index > 0,
-                _ => trial.has_error = true,
+                _ => trial.errors += 1,
             }
         }
         trial

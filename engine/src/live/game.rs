@@ -1,0 +1,72 @@
+use super::dice::Dice;
+use crate::{Backend, Cell, Direction, Error, Game, Grid, Rules, Step, play::Player};
+
+/// A game in play, under strict rules, that keeps its score and its record.
+///
+/// ```
+/// use tilt2048_engine::{Direction, LiveGame, Rules};
+///
+/// let mut live = LiveGame::new(7);
+/// while Direction::ALL.into_iter().any(|direction| live.play(direction).is_some()) {}
+/// assert!(live.board().is_over());
+/// assert_eq!(live.record().replay(Rules::Strict)?.score, live.score());
+/// # Ok::<(), tilt2048_engine::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct LiveGame {
+    player: Player,
+    record: Game,
+    dice: Dice,
+}
+
+impl LiveGame {
+    /// A 4x4 game from a fair opening. One seed gives the same opening and spawns on any machine.
+    pub fn new(seed: u64) -> Self {
+        let mut dice = Dice::new(seed, 0);
+        Self::with(dice.opening().into(), dice)
+    }
+
+    /// A game from any board.
+    pub fn starting_at(start: impl Into<Grid>, seed: u64) -> Self {
+        Self::with(start.into(), Dice::new(seed, 0))
+    }
+
+    fn with(start: Grid, dice: Dice) -> Self {
+        Self {
+            player: Player::new(&start, Rules::Strict, Backend::TABLES),
+            record: Game::starting_at(start),
+            dice,
+        }
+    }
+
+    /// The board now.
+    pub fn board(&self) -> Grid {
+        self.player.board()
+    }
+
+    /// The score so far.
+    pub fn score(&self) -> u64 {
+        self.player.outcome().score
+    }
+
+    /// The start and every step so far.
+    pub fn record(&self) -> &Game {
+        &self.record
+    }
+
+    /// Slides, places a fair spawn, and returns the slide's score. A slide that changes nothing does nothing.
+    pub fn play(&mut self, direction: Direction) -> Option<u64> {
+        let slid = self.player.slid(direction)?;
+        let mut free = (0..).zip(slid.exponents()).filter(|&(_, &tile)| tile == 0);
+        let (rank, spawn) = self.dice.choose(free.clone().count());
+        self.apply(Step { direction, cell: Cell(free.nth(rank)?.0), spawn }).ok()
+    }
+
+    /// Plays a given step, and returns its score. An illegal step changes nothing.
+    pub fn apply(&mut self, step: Step) -> Result<u64, Error> {
+        step.cell.check(self.record.start().exponents().len())?;
+        let score = self.player.step(step.into()).map_err(|why| self.player.explain(why, step.direction))?;
+        self.record.push(step);
+        Ok(score)
+    }
+}

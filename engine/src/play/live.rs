@@ -1,0 +1,222 @@
+//! One step of many live games: on vector boards, and by the plain rule.
+
+use fearless_simd::prelude::*;
+
+use super::vector_board::{Lanes, MAX_LANES, QUARTER, Slide, VectorBoard};
+use crate::{
+    Backend, Cell, Direction, Grid, Spawn, Step,
+    backend::dispatch,
+    step::{FOUR_BIT, NO_STEP, PackedStep},
+};
+
+/// A column for each fact about the games, padded to whole vectors with empty boards.
+#[derive(Clone, Debug)]
+pub(crate) struct Live {
+    pub(crate) boards: Vec<[u8; 16]>,
+    pub(crate) rewards: Vec<u32>,
+    pub(crate) legal: Vec<u8>,
+    pub(crate) steps: Vec<PackedStep>,
+    /// The random bits for each game's next spawn or opening.
+    pub(crate) rolls: Vec<[u8; 4]>,
+}
+
+/// The rank among so many free cells, and whether the tile is a 4. Neither is off by more than one in a million.
+#[inline(always)]
+fn spawn_of(roll: [u8; 4], free_cells: u8) -> (u8, bool) {
+    let scaled = (u32::from_le_bytes(roll) >> 5) * u32::from(free_cells);
+    ((scaled >> 27) as u8, scaled % (1 << 27) < (1 << 27) / 10)
+}
+
+/// Puts an opening in place of a game.
+pub(crate) fn open_game(live: &mut Live, game: usize) {
+    let choice = (u64::from(u32::from_le_bytes(live.rolls[game])) * (16 * 15 * 100)) >> 32;
+    let (first, later, tiles) = (choice as usize % 16, choice as usize / 16 % 15, choice / 240);
+    let mut board = [0; 16];
+    board[first] = Spawn::four_if(tiles % 10 == 0).exponent();
+    board[(first + 1 + later) % 16] = Spawn::four_if(tiles / 10 == 0).exponent();
+    let slides = crate::Board::from_exponents(board)
+        .map(|board| board.legal_directions().map(|way| 1 << way as u8).sum());
+    (live.boards[game], live.rewards[game], live.steps[game]) = (board, 0, NO_STEP);
+    live.legal[game] = slides.unwrap_or(0);
+}
+
+impl Live {
+    pub(crate) fn new(count: usize) -> Self {
+        let count = count.next_multiple_of(MAX_LANES);
+        Self {
+            boards: vec![[0; 16]; count],
+            rewards: vec![0; count],
+            legal: vec![0; count],
+            steps: vec![0; count],
+            rolls: vec![[0; 4]; count],
+        }
+    }
+
+    pub(crate) fn step(&mut self, directions: &[Direction], backend: Backend) {
+        match backend.vectors() {
+            Some(level) => dispatch!(level, simd => self.step_in_lanes(simd, directions)),
+            None => directions
+                .iter()
+                .enumerate()
+                .for_each(|(game, &direction)| self.step_plainly(game, direction)),
+        }
+    }
+
+    fn step_plainly(&mut self, game: usize, direction: Direction) {
+        if self.legal[game] == 0 {
+            return open_game(self, game);
+        }
+        let mut board = Grid::from_4x4(self.boards[game]);
+        (self.rewards[game], self.steps[game]) = (board.slide(direction) as u32, NO_STEP);
+        if board.exponents() != self.boards[game] {
+            let free: Vec<u8> = (0..16).filter(|&cell| board.exponents()[usize::from(cell)] == 0).collect();
+            let (rank, is_four) = spawn_of(self.rolls[game], free.len() as u8);
+            let step =
+                Step { direction, cell: Cell(free[usize::from(rank)]), spawn: Spawn::four_if(is_four) };
+            self.steps[game] = if board.spawn(step.cell, step.spawn) { step.pack() } else { NO_STEP };
+        }
+        let changes = |&direction: &Direction| {
+            let mut slid = board;
+            slid.slide(direction);
+            slid != board
+        };
+        self.legal[game] =
+            Direction::ALL.into_iter().filter(changes).map(|direction| 1 << direction as u8).sum();
+        self.boards[game] = board.embedded();
+    }
+
+    #[inline(always)]
+    fn step_in_lanes<S: Simd>(&mut self, simd: S, directions: &[Direction]) {
+        let (width, zero) = (S::u8s::LEN, S::i8s::splat(simd, 0));
+        for (index, directions) in directions.chunks(width).enumerate() {
+            let games = index * width..(index + 1) * width;
+            let mut lanes = Lanes::ZERO;
+            lanes
+                .0
+                .iter_mut()
+                .zip(directions)
+                .for_each(|(lane, &direction)| *lane = direction as u8 * QUARTER as u8);
+            let angle = lanes.load(simd);
+            let ended = S::u8s::from_slice(simd, &self.legal[games.clone()]).simd_eq(0).to_bitmask();
+
+            let mut board = VectorBoard::from_boards(simd, &self.boards[games.clone()]).turned(angle);
+            let mut slide = Slide::<S>::new(S::mask8s::splat(simd, false));
+            for row in &mut board.0 {
+                *row = slide.row(*row);
+            }
+            let mut board = board.turned(zero - angle);
+            let rewards = &mut self.rewards[games.clone()];
+            rewards
+                .iter_mut()
+                .zip(slide.quarter_score.as_slice())
+                .for_each(|(reward, &quarter)| *reward = 4 * u32::from(quarter));
+            for lane in bits(slide.quarter_score.simd_eq(u8::MAX).to_bitmask()) {
+                rewards[lane] =
+                    Grid::from_4x4(self.boards[games.start + lane]).slide(directions[lane]) as u32;
+            }
+
+            let (mut ranks, mut fours) = (Lanes::ZERO, Lanes::ZERO);
+            lanes.store::<S>(board.free_cells());
+            for (lane, &roll) in self.rolls[games.clone()].iter().enumerate() {
+                let (rank, is_four) = spawn_of(roll, lanes.0[lane]);
+                (ranks.0[lane], fours.0[lane]) = (rank, is_four.into());
+            }
+            let (is_idle, four) = (slide.changed.simd_eq(0), fours.load(simd));
+            let cell = board.spawn_on_rank(ranks.load(simd), is_idle.select(zero, four + 1));
+            let step = is_idle.select(zero + NO_STEP as i8, angle | cell | ((zero - four) & FOUR_BIT as i8));
+            step.bitcast::<S::u8s>().store_slice(&mut self.steps[games.clone()]);
+            board.legal_directions().bitcast::<S::u8s>().store_slice(&mut self.legal[games.clone()]);
+            board.to_boards(&mut self.boards[games.clone()]);
+            for lane in bits(ended).take_while(|&lane| lane < directions.len()) {
+                open_game(self, games.start + lane);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(bit)
+    })
+}
+
+impl<S: Simd> VectorBoard<S> {
+    /// From a board for each lane. Splitting the even bytes from the odd, four times over, parts the 16 cells.
+    #[inline(always)]
+    fn from_boards(simd: S, boards: &[[u8; 16]]) -> Self {
+        let mut rows = [[S::i8s::splat(simd, 0); 4]; 4];
+        for (cell, bytes) in
+            rows.as_flattened_mut().iter_mut().zip(boards.as_flattened().chunks_exact(S::u8s::LEN))
+        {
+            let exponents: S::i8s = S::u8s::from_slice(simd, bytes).bitcast();
+            *cell = exponents + exponents.min(1);
+        }
+        for _ in 0..4 {
+            let (before, cells) = (rows, rows.as_flattened_mut());
+            for (pair, [even, odd]) in before.as_flattened().as_chunks().0.iter().enumerate() {
+                (cells[pair], cells[pair + 8]) = even.deinterleave(*odd);
+            }
+        }
+        Self(rows)
+    }
+
+    #[inline(always)]
+    fn to_boards(mut self, boards: &mut [[u8; 16]]) {
+        for _ in 0..4 {
+            let (before, cells) = (self.0, self.0.as_flattened_mut());
+            for pair in 0..8 {
+                (cells[2 * pair], cells[2 * pair + 1]) =
+                    before.as_flattened()[pair].interleave(before.as_flattened()[pair + 8]);
+            }
+        }
+        for (&cell, bytes) in
+            self.0.as_flattened().iter().zip(boards.as_flattened_mut().chunks_exact_mut(S::u8s::LEN))
+        {
+            (cell - cell.min(1)).bitcast::<S::u8s>().store_slice(bytes);
+        }
+    }
+
+    #[inline(always)]
+    fn free_cells(&self) -> S::i8s {
+        let mut count = S::i8s::splat(self.0[0][0].token(), 0);
+        for cell in self.0.as_flattened() {
+            count -= cell.simd_eq(0).to_vector();
+        }
+        count
+    }
+
+    /// Puts a tile of this exponent, unless it is 0, on the free cell of this rank, and returns that cell.
+    #[inline(always)]
+    fn spawn_on_rank(&mut self, mut rank: S::i8s, exponent: S::i8s) -> S::i8s {
+        let (tile, mut passed) = (exponent + exponent.min(1), S::i8s::splat(rank.token(), 0));
+        for cell in self.0.as_flattened_mut() {
+            let is_free = cell.simd_eq(0);
+            *cell |= tile & (is_free & rank.simd_eq(0)).to_vector();
+            rank += is_free.to_vector();
+            passed -= rank.simd_gt(-1).to_vector();
+        }
+        passed
+    }
+
+    /// A bit for each direction.
+    #[inline(always)]
+    fn legal_directions(&self) -> S::i8s {
+        let (simd, cells) = (self.0[0][0].token(), self.0.as_flattened());
+        let mut legal = [S::mask8s::splat(simd, false); 4];
+        for line in 0..4 {
+            for place in 0..3 {
+                for (axis, first, stride) in [(0, 4 * line + place, 1), (1, 4 * place + line, 4)] {
+                    // A tile moves onto a neighbour that is empty or its equal.
+                    let (near, far) = (cells[first], cells[first + stride]);
+                    legal[axis] |= !far.simd_eq(0) & (near.simd_eq(0) | near.simd_eq(far));
+                    legal[axis + 2] |= !near.simd_eq(0) & (far.simd_eq(0) | near.simd_eq(far));
+                }
+            }
+        }
+        let [left, up, right, down] = legal;
+        (left.to_vector() & 1) | (up.to_vector() & 2) | (right.to_vector() & 4) | (down.to_vector() & 8)
+    }
+}

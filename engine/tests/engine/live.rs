@@ -1,0 +1,174 @@
+//! What bot authors use.
+
+use tilt2048_engine::{
+    Backend, Board, Cell, Direction, ErrorKind, Generator, Grid, Input, LiveGame, LiveGames, Replayer, Rules,
+    Spawn, Step, Symmetry,
+};
+
+fn grid(exponents: &[u8; 16]) -> Grid {
+    Grid::from_exponents(4, 4, exponents).unwrap()
+}
+
+#[test]
+fn every_back_end_steps_the_same_games_by_the_plain_rule() {
+    const COUNT: usize = 70;
+    let mut all: Vec<LiveGames> =
+        Backend::available().into_iter().map(|backend| LiveGames::new(COUNT, 3).backend(backend)).collect();
+    let (mut openings, mut largest_reward) = (0, 0);
+    for round in 0..1500 {
+        let before = all[0].boards().to_vec();
+        // The first games are played well enough to make large tiles.
+        let choose = |(game, board): (usize, &[u8; 16])| match Board::from_exponents(*board) {
+            Some(board) if game < 20 => greedy(board),
+            _ => Direction::ALL[(game * round / 7 + round) % 4],
+        };
+        let directions: Vec<Direction> = before.iter().enumerate().map(choose).collect();
+        all.iter_mut().for_each(|games| games.step(&directions));
+        let state = |games: &LiveGames| {
+            (
+                games.boards().to_vec(),
+                games.rewards().to_vec(),
+                games.legal_directions().to_vec(),
+                games.last_steps().collect::<Vec<_>>(),
+            )
+        };
+        assert!(all.iter().all(|games| state(games) == state(&all[0])), "round {round}");
+
+        let (boards, rewards, legal, steps) = state(&all[0]);
+        for game in 0..COUNT {
+            let (mut expected, found) = (grid(&before[game]), grid(&boards[game]));
+            if expected.is_over() {
+                assert!(found.is_opening() && rewards[game] == 0 && steps[game].is_none());
+                openings += 1;
+                continue;
+            }
+            assert_eq!(expected.slide(directions[game]), u64::from(rewards[game]));
+            assert_eq!(steps[game].is_some(), expected != grid(&before[game]));
+            assert!(
+                steps[game].is_none_or(|step| expected.spawn(step.cell, step.spawn)) && expected == found
+            );
+            assert_eq!(
+                legal[game],
+                Board::try_from(found).unwrap().legal_directions().map(|way| 1 << way as u8).sum::<u8>()
+            );
+            largest_reward = largest_reward.max(rewards[game]);
+        }
+    }
+    assert!(openings > 100 && largest_reward >= 1024, "{openings} {largest_reward}");
+}
+
+/// Looks one spawn ahead for a board that falls along a snake.
+fn greedy(board: Board) -> Direction {
+    let snake = [15, 14, 13, 12, 8, 9, 10, 11, 7, 6, 5, 4, 0, 1, 2, 3];
+    let order =
+        |board: Board| board.values().into_iter().zip(snake).map(|(tile, place)| tile << place).sum::<u64>();
+    let best = |board: Board| {
+        board.legal_directions().map(|way| order(board.slide(way).unwrap().0)).max().unwrap_or(0)
+    };
+    let worth = |&way: &Direction| {
+        board.slide(way).unwrap().0.spawns().map(|(next, chance)| chance * best(next) as f64).sum::<f64>()
+            as u64
+    };
+    board.legal_directions().max_by_key(worth).unwrap_or(Direction::Left)
+}
+
+#[test]
+fn spawns_and_openings_are_fair() {
+    let mut games = LiveGames::new(200_000, 1);
+    let tiles =
+        |cell: usize, exponent: u8| games.boards().iter().filter(|board| board[cell] == exponent).count();
+    assert!((0..16).all(|cell| tiles(cell, 1).abs_diff(22_500) < 700 && tiles(cell, 2).abs_diff(2500) < 250));
+
+    let before = games.boards().to_vec();
+    games.step(&vec![Direction::Left; before.len()]);
+    let (mut ranks, mut fours) = ([0_usize; 14], 0_usize);
+    for (step, board) in
+        games.last_steps().zip(games.boards()).filter_map(|(step, board)| Some((step?, board)))
+    {
+        if board.iter().filter(|&&tile| tile == 0).count() == 13 {
+            ranks[board[..step.cell.index()].iter().filter(|&&tile| tile == 0).count()] += 1;
+            fours += usize::from(step.spawn == Spawn::Four);
+        }
+    }
+    let total: usize = ranks.iter().sum();
+    assert!(
+        ranks.iter().all(|count| count.abs_diff(total / 14) < 550) && fours.abs_diff(total / 10) < 600,
+        "{ranks:?} {fours}"
+    );
+}
+
+#[test]
+fn a_live_game_of_any_size_records_what_it_played() {
+    for mut live in [
+        LiveGame::new(5),
+        LiveGame::starting_at(Grid::from_exponents(2, 3, &[20, 20, 0, 0, 0, 1]).unwrap(), 5),
+    ] {
+        let mut positions = vec![live.board()];
+        while Direction::ALL.into_iter().any(|direction| live.play(direction).is_some()) {
+            positions.push(live.board());
+        }
+        let outcome = live.record().replay(Rules::Strict).unwrap();
+        assert!(outcome.board.is_over() && (outcome.board, outcome.score) == (live.board(), live.score()));
+        assert!(live.record().positions().eq(positions));
+    }
+    assert_eq!(LiveGame::new(5).board(), *Generator::new(5).game(0).start());
+}
+
+#[test]
+fn an_illegal_step_leaves_a_live_game_as_it_was() {
+    let mut live = LiveGame::starting_at(Board::from_bits(0x11), 0);
+    let step =
+        |direction, index| Step { direction, cell: Cell::from_index(index).unwrap(), spawn: Spawn::Four };
+    let kinds = [step(Direction::Up, 5), step(Direction::Left, 0), step(Direction::Left, 16)]
+        .map(|step| live.apply(step).unwrap_err().kind());
+    assert_eq!(kinds, [ErrorKind::NoChange, ErrorKind::Occupied, ErrorKind::Syntax]);
+    assert_eq!((live.apply(step(Direction::Left, 1)), live.board()), (Ok(4), Board::from_bits(0x22).into()));
+    assert_eq!(live.record().steps().len(), 1);
+}
+
+#[test]
+fn the_small_accessors() {
+    let board = Board::from_bits(0x0123_4567_89ab_cd0f);
+    assert_eq!(Board::from_exponents(board.exponents()), Some(board));
+    assert_eq!([0, 1, 2, 16].map(|index| board.tile(Cell::from_index(index).unwrap())), [32768, 0, 8192, 0]);
+    let spawns: Vec<_> = board.spawns().map(|(next, chance)| (next.bits() ^ board.bits(), chance)).collect();
+    assert_eq!(spawns, [(0x10, 0.45), (0x20, 0.05), (1 << 60, 0.45), (2 << 60, 0.05)]);
+    assert!(
+        Symmetry::ALL
+            .into_iter()
+            .all(|symmetry| board.transform(symmetry).transform(symmetry.inverse()) == board)
+    );
+    assert_eq!(
+        Direction::ALL.map(Direction::opposite),
+        [Direction::Right, Direction::Down, Direction::Left, Direction::Up]
+    );
+    assert!(Cell::from_index(64).is_none() && Grid::from_exponents(1, 1, &[49]).is_err());
+}
+
+#[test]
+fn a_drawn_grid_of_any_shape_reads_back() {
+    for (rows, cols) in (1..=8).flat_map(|rows| (1..=8).map(move |cols| (rows, cols))) {
+        let exponents: Vec<u8> = (0..rows * cols).map(|cell| (cell * 5 % 49) as u8).collect();
+        let grid = Grid::from_exponents(rows, cols, &exponents).unwrap();
+        assert_eq!(format!("{grid:#}").parse(), Ok(grid));
+    }
+    assert!("| 2 | 4 |\n| 2 |".parse::<Grid>().is_err());
+}
+
+#[test]
+fn an_unreadable_file_is_an_item_and_not_the_end() {
+    let inputs = || {
+        [Input::reader("a", &b"2 2\n"[..]), Input::path("no-such-file"), Input::path("examples/games.txt")]
+    };
+    let expected = [("a", 1, Some(false)), ("no-such-file", 1, None), ("examples/games.txt", 1, Some(true))]
+        .map(|(file, game, result)| (file.to_owned(), game, result));
+    let games: Vec<_> = Replayer::new()
+        .games(inputs())
+        .map(|found| (found.file, found.game, found.result.ok().map(|game| game.is_ok())))
+        .collect();
+    let outcomes = Replayer::new()
+        .outcomes(inputs())
+        .unwrap()
+        .map(|found| (found.file, found.game, found.result.ok().map(|game| game.is_ok())));
+    assert!(games[..3] == expected && games[4].1 == 3 && outcomes.eq(games));
+}

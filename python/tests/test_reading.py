@@ -1,0 +1,115 @@
+import gzip
+import os
+import pickle
+import re
+import signal
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tilt2048
+
+ROOT = Path(__file__).parents[2]
+LOGS = ROOT / "engine/examples/logs"
+GOOD = b"2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2 w 5 4\n"
+ILLEGAL = b"2 4 0 0 0 0 0 0 0 0 0 0 0 0 0 0 d 1 2 w 16 2\n"
+
+
+@pytest.mark.parametrize(
+    "code", re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+)
+def test_the_manual(code, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    assert "assert" in code
+    exec(code, {})
+
+
+def test_a_game_worked_by_hand():
+    steps = tilt2048.transitions(GOOD * 2)
+    assert steps["board"][1].tolist() == [[2, 0, 0, 0], [0] * 4, [0] * 4, [0, 0, 0, 1]]
+    assert steps["next_board"][1].tolist() == [[2, 0, 0, 1], [2, 0, 0, 0], [0] * 4, [0] * 4]
+    columns = [steps[name].tolist() for name in ("action", "reward", "terminated", "episode")]
+    assert columns == [[3, 0] * 2, [4, 0] * 2, [False] * 4, [0, 0, 1, 1]]
+
+
+def test_replay_has_a_row_for_each_game_good_or_bad():
+    table = tilt2048.replay(gzip.compress(GOOD + ILLEGAL), strict=True, boards=True)
+    assert table["error"].tolist() == [None, "2:39: move 2: sliding up changes nothing"]
+    assert (table["score"].tolist(), table["game"].tolist()) == ([4, 0], [1, 2])
+    assert table["board"].sum(axis=(1, 2)).tolist() == [5, 0]
+    assert tilt2048.replay(ILLEGAL)["error"][0] is None
+
+
+def test_a_bad_game_raises_with_its_place_or_is_skipped():
+    with pytest.raises(tilt2048.ReplayError, match="<bytes>:2:39: game 2, move 2: sliding up") as caught:
+        tilt2048.transitions(GOOD + ILLEGAL + GOOD)
+    assert pickle.loads(pickle.dumps(caught.value)).kind == "no_change"
+    for bad in (ILLEGAL, b"3" + GOOD[1:]):
+        with pytest.warns(tilt2048.ReplayWarning, match="game 2"):
+            assert tilt2048.transitions(GOOD + bad + GOOD, errors="skip")["episode"].tolist() == [0, 0, 1, 1]
+
+
+def test_other_sizes_are_replayed_but_fit_no_array():
+    small = b"3x3-x_00000g02y\n4x4-1_00003g00R\n"
+    assert tilt2048.replay(small)["moves"].tolist() == [1, 1]
+    with pytest.raises(ValueError, match="3x3"):
+        tilt2048.replay(small, boards=True)
+    with pytest.warns(tilt2048.ReplayWarning, match="3x3"):
+        assert tilt2048.transitions(small, errors="skip")["episode"].tolist() == [0]
+
+
+@pytest.mark.parametrize("size", [1, 1000, 65536, 10**6])
+def test_batches_have_their_size_and_join_to_the_whole(size):
+    source = [LOGS] * (1 if size == 1 else 40)
+    whole, batches = tilt2048.transitions(source), list(tilt2048.iter_transitions(source, size))
+    assert all(len(batch["action"]) == size for batch in batches[:-1]) and len(batches[-1]["action"])
+    for name, column in whole.items():
+        assert np.array_equal(np.concatenate([batch[name] for batch in batches]), column)
+    assert whole["terminated"].sum() == tilt2048.replay(source)["over"].sum()
+
+
+def test_a_lenient_script_stays_terminated():
+    steps = tilt2048.transitions(GOOD[:-1] + b" a 1 2 w 1 2 d 1 2 s 1 2" * 20_000, strict=False)
+    assert np.array_equal(steps["terminated"], ~tilt2048.legal_actions(steps["next_board"]).any(axis=1))
+    assert np.array_equal(steps["board"][1:], steps["next_board"][:-1]) and steps["terminated"][-1]
+
+
+def test_an_array_of_boards_is_a_log():
+    steps = tilt2048.transitions(LOGS)
+    first = steps["episode"] == 0
+    boards = np.concatenate([steps["board"][:1], steps["next_board"][first]])
+    for array in (boards, np.asfortranarray(boards, ">i8"), (1 << boards.astype(int)) & ~1):
+        assert np.array_equal(tilt2048.transitions(array)["next_board"], boards[1:])
+    boards[20, 0, 0] = 15
+    with pytest.raises(tilt2048.ReplayError, match="move 20"):
+        tilt2048.transitions(boards)
+
+
+def test_wrong_arguments_are_named():
+    with pytest.raises(FileNotFoundError, match="no-such-file"):
+        tilt2048.replay([LOGS, "no-such-file"])
+    for call, words in [
+        (lambda: tilt2048.replay(np.zeros((3, 16), int)), r"\[T, 4, 4\]"),
+        (lambda: tilt2048.replay(-np.ones((3, 4, 4), int)), "tile -1"),
+        (lambda: tilt2048.transitions(GOOD, errors="ignore"), "ignore"),
+        (lambda: tilt2048.iter_transitions(GOOD, 0), "batch_size"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            call()
+    assert tilt2048.transitions([])["board"].shape == (0, 4, 4)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_a_waiting_call_lets_other_threads_run_and_answers_ctrl_c(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    writers = []
+
+    def interrupt():
+        writers.append(open(tmp_path / "pipe", "wb"))
+        signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        threading.Thread(target=interrupt).start()
+        tilt2048.replay(tmp_path / "pipe")
+    writers[0].close()

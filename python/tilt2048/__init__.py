@@ -1,0 +1,31 @@
+"""2048 games as NumPy arrays.
+
+A board is ``uint8[4, 4]`` of exponents: 0 for an empty cell, 1 for a 2, 2 for a 4.
+An action is 0 for up, 1 for right, 2 for down and 3 for left.
+"""
+
+from importlib.util import find_spec
+
+from ._boards import legal_actions, mask_classes, slide
+from ._errors import ReplayError, ReplayWarning
+from ._reading import Source, iter_transitions, replay, transitions
+
+__all__ = [
+    "ReplayError",
+    "ReplayWarning",
+    "Source",
+    "iter_transitions",
+    "legal_actions",
+    "mask_classes",
+    "replay",
+    "slide",
+    "transitions",
+]
+
+if find_spec("gymnasium"):
+    try:
+        # This registers the environment.
+        from . import gym as gym
+    except ImportError:
+        # An old Gymnasium must not cost the rest. `import tilt2048.gym` says what is wrong.
+        pass
