@@ -1,4 +1,4 @@
-"""Times the installed package: ``python python/benchmark.py``. docs/performance.md has the figures."""
+"""Times the installed package: ``python benches/package.py``. docs/performance.md has the figures."""
 
 import resource
 import statistics
