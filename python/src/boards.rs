@@ -19,13 +19,23 @@ pub(crate) fn action(direction: Direction) -> u8 {
 }
 
 pub(crate) fn directions(actions: &[i64]) -> PyResult<Vec<Direction>> {
-    if actions.iter().fold(0, |all, action| all | action) & !3 != 0 {
-        let (index, action) =
-            actions.iter().enumerate().find(|(_, action)| **action & !3 != 0).unwrap_or((0, &0));
-        let expected = "0 (up), 1 (right), 2 (down) or 3 (left)";
-        return Err(PyValueError::new_err(format!("action {action} at index {index} is not {expected}")));
-    }
-    Ok(actions.iter().map(|&action| DIRECTIONS[action as usize % 4]).collect())
+    let mut all = 0;
+    // A `match`, which the compiler turns into vectors where it would not a table.
+    let direction = |&action: &i64| {
+        all |= action;
+        match action & 3 {
+            0 => Direction::Up,
+            1 => Direction::Right,
+            2 => Direction::Down,
+            _ => Direction::Left,
+        }
+    };
+    let directions = actions.iter().map(direction).collect();
+    let Some(index) = (all & !3 != 0).then(|| actions.iter().position(|action| action & !3 != 0)).flatten() else {
+        return Ok(directions);
+    };
+    let expected = "0 (up), 1 (right), 2 (down) or 3 (left)";
+    Err(PyValueError::new_err(format!("action {} at index {index} is not {expected}", actions[index])))
 }
 
 /// Calls `work` with each index below `count`, without the GIL.

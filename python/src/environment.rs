@@ -4,6 +4,7 @@ use std::{
     fs::{File, OpenOptions},
     io::Write,
     path::PathBuf,
+ sync::LazyLock,
 };
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
@@ -71,10 +72,10 @@ impl Games {
 
     /// The boards and the legal actions, flat and fresh.
     fn observe<'py>(&self, py: Python<'py>) -> (Array<'py, u8>, Array<'py, bool>) {
-        let masks: [[bool; 4]; 16] =
-            std::array::from_fn(|legal| DIRECTIONS.map(|way| legal >> way as u8 & 1 != 0));
+                static MASKS: LazyLock<[[bool; 4]; 256]> = LazyLock::new(|| std::array::from_fn(|legal| DIRECTIONS.map(|way| legal >> way as u8 & 1 != 0)));
+ let masks = &*MASKS;
         let legal: Vec<[bool; 4]> =
-            self.games.legal_directions().iter().map(|&legal| masks[usize::from(legal % 16)]).collect();
+            self.games.legal_directions().iter().map(|&legal| masks[usize::from(legal)]).collect();
         (
             PyArray1::from_slice(py, self.games.boards().as_flattened()),
             legal.into_flattened().into_pyarray(py),

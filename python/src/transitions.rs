@@ -70,7 +70,7 @@ impl Transitions {
                 _ => None,
             };
             if let (Event::Passage(passage), false) = (told.event, self.is_game_refused) {
-                self.held.1 += passage.moves().len();
+                self.held.1 += passage.len();
                 self.held.0.push(passage);
                 is_due = !self.skips_errors && self.held.1 > MAX_HELD_STEPS;
             }
@@ -127,7 +127,7 @@ impl Rows<'_> {
             Some(board) => board.is_over(),
             None => Grid::from_exponents(4, 4, cells).is_ok_and(|grid| grid.is_over()),
         };
-        let live = self.next_boards.as_chunks().0.partition_point(|cells| !is_over(cells));
+        let live = self.next_boards.as_chunks().0.iter().rposition(|cells| !is_over(cells)).map_or(0, |last| last + 1);
         self.terminated[live..].fill(true);
     }
 }
@@ -154,7 +154,7 @@ fn columns<'py>(py: Python<'py>, passages: &[(Passage, i64)], steps: usize) -> P
     };
     let mut jobs = passages
         .iter()
-        .map_while(|(passage, episode)| Some((rows.take(passage.moves().len())?, passage, *episode)))
+        .map_while(|(passage, episode)| Some((rows.take(passage.len())?, passage, *episode)))
         .peekable();
     while jobs.peek().is_some() {
         let (mut stride, mut count) = (Vec::new(), 0);

@@ -31,4 +31,5 @@ def exponents(boards: ArrayLike) -> NDArray[np.uint8]:
 
 
 def flat(array: ArrayLike, dtype: type[np.generic]) -> NDArray[Any]:
-    return np.require(array, dtype, ["C_CONTIGUOUS", "ALIGNED"]).reshape(-1)
+    items: NDArray[Any] = np.asarray(array, dtype).ravel()
+    return items if items.flags.aligned else items.copy()

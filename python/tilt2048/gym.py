@@ -42,6 +42,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         self.single_action_space = Discrete(4)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._every_env = np.ones(self.num_envs, np.bool_)
         self._record = None if record is None else os.path.abspath(record)
         self._games: _native.Games | None = None
 
@@ -74,7 +75,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
 
     def _observe(self, games: _native.Games) -> tuple[NDArray[np.uint8], dict[str, Any]]:
         boards, legal = games.observe()
-        info = {"action_mask": legal.reshape(-1, 4), "_action_mask": np.ones(self.num_envs, np.bool_)}
+        info = {"action_mask": legal.reshape(-1, 4), "_action_mask": self._every_env.copy()}
         return boards.reshape(-1, 4, 4), info
 
 

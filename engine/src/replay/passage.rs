@@ -60,6 +60,12 @@ impl Passage {
         self.0.before.outcome()
     }
 
+    /// How many moves it has, which is at least one.
+    #[expect(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
+        self.steps().len()
+    }
+
     /// The moves, each played as it is asked for.
     #[inline]
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Move> + '_ {
