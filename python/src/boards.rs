@@ -31,7 +31,8 @@ pub(crate) fn directions(actions: &[i64]) -> PyResult<Vec<Direction>> {
         }
     };
     let directions = actions.iter().map(direction).collect();
-    let Some(index) = (all & !3 != 0).then(|| actions.iter().position(|action| action & !3 != 0)).flatten() else {
+    let Some(index) = (all & !3 != 0).then(|| actions.iter().position(|action| action & !3 != 0)).flatten()
+    else {
         return Ok(directions);
     };
     let expected = "0 (up), 1 (right), 2 (down) or 3 (left)";

@@ -4,7 +4,7 @@ use std::{
     fs::{File, OpenOptions},
     io::Write,
     path::PathBuf,
- sync::LazyLock,
+    sync::LazyLock,
 };
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
@@ -72,8 +72,9 @@ impl Games {
 
     /// The boards and the legal actions, flat and fresh.
     fn observe<'py>(&self, py: Python<'py>) -> (Array<'py, u8>, Array<'py, bool>) {
-                static MASKS: LazyLock<[[bool; 4]; 256]> = LazyLock::new(|| std::array::from_fn(|legal| DIRECTIONS.map(|way| legal >> way as u8 & 1 != 0)));
- let masks = &*MASKS;
+        static MASKS: LazyLock<[[bool; 4]; 256]> =
+            LazyLock::new(|| std::array::from_fn(|legal| DIRECTIONS.map(|way| legal >> way as u8 & 1 != 0)));
+        let masks = &*MASKS;
         let legal: Vec<[bool; 4]> =
             self.games.legal_directions().iter().map(|&legal| masks[usize::from(legal)]).collect();
         (

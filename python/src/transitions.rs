@@ -127,7 +127,13 @@ impl Rows<'_> {
             Some(board) => board.is_over(),
             None => Grid::from_exponents(4, 4, cells).is_ok_and(|grid| grid.is_over()),
         };
-        let live = self.next_boards.as_chunks().0.iter().rposition(|cells| !is_over(cells)).map_or(0, |last| last + 1);
+        let live = self
+            .next_boards
+            .as_chunks()
+            .0
+            .iter()
+            .rposition(|cells| !is_over(cells))
+            .map_or(0, |last| last + 1);
         self.terminated[live..].fill(true);
     }
 }
