@@ -1,35 +1,20 @@
 //! Whether a game's share of 4s could have come from fair spawns.
 
-const FAIR_SHARE: f64 = 0.1;
+use statrs::distribution::{Binomial, DiscreteCDF};
+
+/// That a spawn is a 4, in the real game.
+pub(crate) const FOUR_CHANCE: f64 = 0.1;
 const ALARM: f64 = 1e-6;
 
 pub(crate) fn is_suspect(fours: u64, spawns: u64) -> bool {
-    let (fours, spawns) = (fours as f64, spawns as f64);
-    let mean = spawns * FAIR_SHARE;
+    let mean = spawns as f64 * FOUR_CHANCE;
     // Most games end here: within three deviations, no tail is near the alarm.
-    if (fours - mean).powi(2) <= 9.0 * mean * (1.0 - FAIR_SHARE) {
+    if (fours as f64 - mean).powi(2) <= 9.0 * mean * (1.0 - FOUR_CHANCE) {
         return false;
     }
-    let tail = if fours > mean {
-        at_least(fours, spawns, FAIR_SHARE)
-    } else {
-        at_least(spawns - fours, spawns, 1.0 - FAIR_SHARE)
-    };
+    let fair = Binomial::new(FOUR_CHANCE, spawns).expect("a chance from 0 to 1");
+    let tail = if fours as f64 > mean { fair.sf(fours - 1) } else { fair.cdf(fours) };
     2.0 * tail < ALARM
-}
-
-/// The chance of `hits` or more in `trials`, for `hits` above the mean, where the terms only shrink.
-fn at_least(mut hits: f64, trials: f64, chance: f64) -> f64 {
-    let ln_factorial = |n: f64| libm::lgamma(n + 1.0);
-    let ln_ways = ln_factorial(trials) - ln_factorial(hits) - ln_factorial(trials - hits);
-    let mut term = (ln_ways + hits * chance.ln() + (trials - hits) * (1.0 - chance).ln()).exp();
-    let mut sum = 0.0;
-    while term > sum * f64::EPSILON {
-        sum += term;
-        term *= (trials - hits) / (hits + 1.0) * chance / (1.0 - chance);
-        hits += 1.0;
-    }
-    sum
 }
 
 #[cfg(test)]
@@ -56,10 +41,15 @@ mod tests {
         }
     }
 
+    /// The least and the most that pass, from `scipy.stats.binom`.
     #[test]
     fn long_games() {
-        assert!(!is_suspect(10_001_000, 100_000_000));
-        assert!(is_suspect(10_020_000, 100_000_000));
-        assert!(is_suspect(0, 100_000_000));
+        for (spawns, least, most) in
+            [(10_000, 856, 1_150), (1_000_000, 98_536, 101_471), (100_000_000, 9_985_328, 10_014_678)]
+        {
+            let suspects =
+                [0, least - 1, least, most, most + 1, spawns].map(|fours| is_suspect(fours, spawns));
+            assert_eq!(suspects, [true, true, false, false, true, true], "{spawns}");
+        }
     }
 }

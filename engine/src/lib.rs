@@ -7,6 +7,7 @@
 //! | Write a bot or a search | [`Board`], a `u64` moved by row tables |
 //! | Play a game with fair spawns, or thousands at once | [`LiveGame`], [`LiveGames`] |
 //! | Get every step's board and reward | [`Replayer::passages`], [`Passage::trace`] |
+//! | Compare players, or look for cheating | [`Summary`], [`Auditor`] |
 //! | Play other sizes, or tiles past 32768 | [`Grid`], the plain board |
 //!
 //! ```
@@ -39,6 +40,7 @@ mod outcome;
 mod parallel;
 mod play;
 mod replay;
+mod review;
 mod shape;
 mod step;
 mod symmetry;
@@ -59,6 +61,7 @@ pub use live::{LiveGame, LiveGames};
 pub use mask::Mask;
 pub use outcome::{Outcome, Rules};
 pub use replay::{Batch, Event, Found, Move, Passage, Replayer, Report, Trace};
+pub use review::{Auditor, Estimate, Evidence, Finding, FindingKind, Original, Summary};
 pub use step::{Cell, Spawn, Step};
 pub use symmetry::Symmetry;
 pub use timing::{Elapsed, Timing};

@@ -1,4 +1,4 @@
-use crate::{Cell, Direction};
+use crate::{Cell, Direction, shape::Shape};
 
 /// One of the eight ways to turn or mirror a 4x4 board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,13 +39,21 @@ impl Symmetry {
 
     /// Where a cell goes. One past 16 stays where it is.
     pub const fn cell(self, cell: Cell) -> Cell {
-        if cell.0 >= 16 {
-            return cell;
-        }
-        let (row, col) = (cell.0 / 4, cell.0 % 4);
+        if cell.0 < 16 { self.cell_on(Shape::CLASSIC, cell) } else { cell }
+    }
+
+    /// What a board of this shape becomes.
+    pub(crate) const fn shape(self, shape: Shape) -> Shape {
+        if self.transposes() { Shape { rows: shape.cols, cols: shape.rows } } else { shape }
+    }
+
+    /// Where a cell of such a board goes.
+    #[inline]
+    pub(crate) const fn cell_on(self, shape: Shape, cell: Cell) -> Cell {
+        let (row, col, Shape { rows, cols }) = (cell.0 / shape.cols, cell.0 % shape.cols, self.shape(shape));
         let (row, col) = if self.transposes() { (col, row) } else { (row, col) };
-        let row = if self.flips() { 3 - row } else { row };
-        let col = if self.mirrors() { 3 - col } else { col };
-        Cell(4 * row + col)
+        let row = if self.flips() { rows - 1 - row } else { row };
+        let col = if self.mirrors() { cols - 1 - col } else { col };
+        Cell(cols * row + col)
     }
 }

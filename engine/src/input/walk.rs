@@ -23,6 +23,8 @@ enum Kind<'a> {
 /// One file or stream, not yet opened.
 pub(crate) struct Entry<'a> {
     pub(crate) name: String,
+    /// The index of the input that it is or lies in.
+    pub(crate) input: usize,
     pub(crate) content: Content<'a>,
 }
 
@@ -77,13 +79,20 @@ impl<'a> Input<'a> {
         entries_at(path).map(|entry| entry.size()).sum()
     }
 
-    pub(crate) fn into_entries(self) -> Entries<'a> {
+    /// The files and streams of all the inputs.
+    pub(crate) fn entries(inputs: impl IntoIterator<Item = Self>) -> impl Iterator<Item = Entry<'a>> {
+        let numbered =
+            |(input, given): (usize, Self)| given.into_entries().map(move |entry| Entry { input, ..entry });
+        inputs.into_iter().enumerate().flat_map(numbered)
+    }
+
+    fn into_entries(self) -> Entries<'a> {
         let (name, content) = match self.0 {
             Kind::Path(path) => return entries_at(&path),
             Kind::Reader(name, reader) => (name, Content::Reader(reader)),
             Kind::Stdin => (STDIN_NAME.into(), Content::Stdin),
         };
-        Box::new(iter::once(Entry { name, content }))
+        Box::new(iter::once(Entry { name, input: 0, content }))
     }
 }
 
@@ -98,7 +107,7 @@ impl fmt::Debug for Input<'_> {
 }
 
 fn entry<'a>(path: &Path, content: Content<'a>) -> Entry<'a> {
-    Entry { name: path.to_string_lossy().into_owned(), content }
+    Entry { name: path.to_string_lossy().into_owned(), input: 0, content }
 }
 
 fn entries_at<'a>(path: &Path) -> Entries<'a> {

@@ -1,8 +1,12 @@
-//! The check that the tests and the fuzzers chunk: however a text is read, the results are the same.
+//! The check that the tests and the fuzzers share: however a text is read, the results are the same.
 
 use std::{convert::Infallible, num::NonZeroUsize};
 
-use super::{event::Event, options::Options, replayer::Replayer};
+use super::{
+    event::{Event, Report},
+    options::Options,
+    replayer::Replayer,
+};
 use crate::{Backend, Input};
 
 impl Replayer {
@@ -11,12 +15,12 @@ impl Replayer {
         Self(Options { max_chunk_bytes: bytes, ..self.0 })
     }
 
-    /// Every report but progress, in full.
+    /// Every report but progress, without the index of its input.
     pub(super) fn transcript<'a>(&self, inputs: impl IntoIterator<Item = Input<'a>>) -> Vec<String> {
         let mut lines = Vec::new();
         let Ok(()) = self.run(inputs, |report| {
             if !matches!(report.event, Event::Progress(_)) {
-                lines.push(format!("{report:?}"));
+                lines.push(format!("{:?}", Report { input: 0, ..report }));
             }
             Ok::<(), Infallible>(())
         });

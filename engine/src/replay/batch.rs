@@ -7,7 +7,7 @@ use super::{
     passage::Move,
     task::Document,
 };
-use crate::{Place, Rules, shape::Shape};
+use crate::{Error, Place, Rules, shape::Shape};
 
 /// A batch is full once a caller might make this much text of it, which suits a core's cache.
 const USUAL_WEIGHT: usize = 3 << 20;
@@ -19,11 +19,14 @@ pub struct Batch {
     items: Vec<Item>,
     traced: bool,
     passages: bool,
+    only_game: Option<u64>,
 }
 
 #[derive(Clone)]
 struct Position {
     document: Arc<Document>,
+    /// The documents so far.
+    documents: u64,
     game: u64,
     /// Over all documents.
     serial: u64,
@@ -33,8 +36,10 @@ impl Position {
     #[inline]
     fn pass(&mut self, item: &Item) {
         match item {
-            Item::Document(document) => (self.document, self.game) = (Arc::clone(document), 1),
-            Item::Event(Event::Finished(_) | Event::Failed(_)) => {
+            Item::Document(document) => {
+                (self.document, self.documents, self.game) = (Arc::clone(document), self.documents + 1, 1)
+            }
+            Item::Event(Event::Finished(_) | Event::Failed(_)) | Item::Fault(_) => {
                 (self.game, self.serial) = (self.game + 1, self.serial + 1)
             }
             _ => {}
@@ -61,9 +66,19 @@ impl Batch {
         for item in self.items {
             let Position { game, serial, .. } = position;
             position.pass(&item);
-            let Item::Event(event) = item else { continue };
-            let Document { name, format, .. } = &*position.document;
-            let mut report = |event| report(Report { file: name, format: *format, game, event, serial });
+            let (event, game) = match item {
+                Item::Fault(error) => (Event::Failed(error), self.only_game.unwrap_or(game)),
+                Item::Event(event)
+                    if self.only_game.is_none_or(|only| only == game || !event.is_of_game()) =>
+                {
+                    (event, game)
+                }
+                _ => continue,
+            };
+            let (&Document { ref name, input, format, .. }, document) =
+                (&*position.document, position.documents);
+            let mut report =
+                |event| report(Report { file: name, input, format, game, event, serial, document });
             if let Event::Passage(passage) = &event {
                 if self.traced {
                     passage.moves().try_for_each(|Move { direction, step, millis, outcome, .. }| {
@@ -103,6 +118,7 @@ pub(super) struct Batcher<'a> {
 #[derive(Default)]
 struct Seen {
     remark: bool,
+    fault: bool,
     good_game: bool,
     step: bool,
 }
@@ -126,10 +142,17 @@ impl<'a> Batcher<'a> {
             Item::Remark(event) if !std::mem::replace(&mut self.seen.remark, true) => {
                 self.add(Item::Event(event), expected, ready)
             }
+            Item::End if let Some(error) = self.missing_game() => {
+                self.add(Item::Fault(error), expected, ready)
+            }
             Item::End if self.has_checked_nothing() => {
                 self.add(warning("no game has a step, so no move was checked".into()), expected, ready);
             }
             Item::Remark(_) | Item::End => {}
+            Item::Fault(_) => {
+                self.seen.fault = true;
+                self.add(item, expected, ready);
+            }
             Item::Event(ref event) => {
                 match event {
                     Event::Finished(outcome) => {
@@ -141,6 +164,13 @@ impl<'a> Batcher<'a> {
                 self.add(item, expected, ready);
             }
         }
+    }
+
+    fn missing_game(&self) -> Option<Error> {
+        let (wanted, games) = (self.plan.options.only_game?, self.position.as_ref()?.game - 1);
+        let found = format_args!("the end after game {games}");
+        (games < wanted && !self.seen.fault)
+            .then(|| Error::unexpected(found, format_args!("a game {wanted}")))
     }
 
     fn has_checked_nothing(&self) -> bool {
@@ -155,7 +185,8 @@ impl<'a> Batcher<'a> {
     #[inline(always)]
     fn add(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
         if let (None, Item::Document(document)) = (&self.position, &item) {
-            self.position = Some(Position { document: Arc::clone(document), game: 1, serial: 1 });
+            self.position =
+                Some(Position { document: Arc::clone(document), documents: 0, game: 1, serial: 1 });
         }
         let Some(position) = &mut self.position else { return };
         let (boards, shape) = match &item {
@@ -177,6 +208,7 @@ impl<'a> Batcher<'a> {
             items: Vec::with_capacity(expected),
             traced: options.traced,
             passages: options.passages,
+            only_game: options.only_game,
         });
         position.pass(&item);
         batch.items.push(item);

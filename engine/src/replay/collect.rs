@@ -84,7 +84,7 @@ impl Replayer {
         inputs: I,
     ) -> impl Iterator<Item = Found<Game>> + use<'a, I> {
         let (plan, mut buffer) = (Plan::new(&self.0), Buffer::default());
-        let mut entries = inputs.into_iter().flat_map(Input::into_entries);
+        let mut entries = Input::entries(inputs);
         let mut present: Option<Collector<'a>> = None;
         iter::from_fn(move || {
             loop {

@@ -29,7 +29,7 @@ pub(super) struct Dealer<'a> {
 
 impl<'a> Dealer<'a> {
     pub(super) fn new(inputs: Vec<Input<'a>>, plan: &'a Plan) -> Self {
-        let entries: Entries<'a> = Box::new(inputs.into_iter().flat_map(Input::into_entries));
+        let entries: Entries<'a> = Box::new(Input::entries(inputs));
         Self { plan, entries: entries.peekable(), source: None, is_paused: true }
     }
 

@@ -9,6 +9,8 @@ use crate::{Direction, Error, Format, Grid, Outcome, Place, Step, columns::Steps
 pub struct Report<'a> {
     /// The input's path or name, as it is: escape it before showing it.
     pub file: &'a str,
+    /// Which of the inputs it is or lies in, counted from 0.
+    pub input: usize,
     /// The format in which the input is read.
     pub format: Format,
     /// The present game, counted from 1 in each file.
@@ -17,6 +19,8 @@ pub struct Report<'a> {
     pub event: Event,
     /// The present game, counted from 1 over all inputs.
     pub(super) serial: u64,
+    /// Tells each file or stream from the others, even from one of the same name.
+    pub(crate) document: u64,
 }
 
 impl Report<'_> {
@@ -100,6 +104,11 @@ pub enum Event {
 }
 
 impl Event {
+    /// Whether it is about one game, and not about its file.
+    pub(super) fn is_of_game(&self) -> bool {
+        !matches!(self, Self::Warning { .. } | Self::Unreadable(_) | Self::Progress(_))
+    }
+
     #[inline]
     pub(super) fn place_mut(&mut self) -> Option<&mut Place> {
         match self {

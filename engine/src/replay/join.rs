@@ -56,15 +56,16 @@ impl<'a, I> Join<'a, I> {
         let expected = if self.plan.options.reports_steps() { 0 } else { done.items.len() + 3 };
         let progress = Item::Event(Event::Progress(self.plan.progress.load(Ordering::Relaxed)));
         for mut item in sequel_items.into_iter().chain(done.items).chain([progress]) {
-            match &mut item {
-                Item::Document(_) => self.origin = Place::START,
-                Item::End => {}
-                Item::Event(event) | Item::Remark(event) => {
-                    if let Some(place) = event.place_mut() {
-                        *place = place.counted_from(self.origin);
-                    }
+            let place = match &mut item {
+                Item::Document(_) => {
+                    self.origin = Place::START;
+                    None
                 }
-            }
+                Item::End => None,
+                Item::Event(event) | Item::Remark(event) => event.place_mut(),
+                Item::Fault(error) => error.place_mut(),
+            };
+            place.into_iter().for_each(|place| *place = place.counted_from(self.origin));
             self.batcher.push(item, expected, &mut self.ready);
         }
         self.batcher.flush(&mut self.ready);

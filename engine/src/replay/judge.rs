@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{event::Event, options::Plan, passage::Passage, task::Document};
 use crate::{
-    Error, Format, Grid, Place,
+    Error, Grid, Place,
     columns::Steps,
     format::Reader,
     input::{Chunk, Next},
@@ -19,6 +19,8 @@ pub(super) enum Item {
     Event(Event),
     /// A warning that is given once a document.
     Remark(Event),
+    /// A fault of the document as a whole. It counts as a failed game, and concerns all the others too.
+    Fault(Error),
     /// The document has been read to its end.
     End,
 }
@@ -182,8 +184,4 @@ pub(super) fn locate(
             error.set_place(place);
         }
     }
-}
-
-pub(super) fn unrecognised(error: Error) -> Event {
-    Event::Failed(Format::list_after(error))
 }

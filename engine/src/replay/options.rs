@@ -18,6 +18,8 @@ pub(super) struct Options {
     pub(super) backend: Backend,
     pub(super) threads: Option<NonZeroUsize>,
     pub(super) max_moves: u64,
+    /// The one game of each document to report.
+    pub(super) only_game: Option<u64>,
     pub(super) timed: bool,
     pub(super) traced: bool,
     pub(super) passages: bool,
@@ -35,6 +37,7 @@ impl Default for Options {
             backend: Backend::default(),
             threads: None,
             max_moves: u64::MAX,
+            only_game: None,
             timed: false,
             traced: false,
             passages: false,

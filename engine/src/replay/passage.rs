@@ -88,7 +88,7 @@ impl Passage {
         Trace { cells, boards, directions: directions.collect(), rewards }
     }
 
-    pub(super) fn steps(&self) -> Steps<'_> {
+    pub(crate) fn steps(&self) -> Steps<'_> {
         self.0.steps.all(self.0.shape)
     }
 }

@@ -1,4 +1,7 @@
-use std::{io, num::NonZeroUsize};
+use std::{
+    io,
+    num::{NonZeroU64, NonZeroUsize},
+};
 
 use super::{
     batch::Batch,
@@ -60,6 +63,12 @@ impl Replayer {
     /// Plays only the first steps of each game. The rest must still be well formed, but need not be legal.
     pub fn stop_after(self, moves: u64) -> Self {
         Self(Options { max_moves: moves, ..self.0 })
+    }
+
+    /// Reports only the game with this number in each file. It fails if the file has fewer games, or proves to be
+    /// damaged. [`parse`](Self::parse) and [`games`](Self::games) still read them all.
+    pub fn only_game(self, number: NonZeroU64) -> Self {
+        Self(Options { only_game: Some(number.get()), ..self.0 })
     }
 
     /// Fills in [`Outcome::timing`] where the format has times.

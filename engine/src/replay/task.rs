@@ -12,6 +12,8 @@ use crate::{
 /// One file or stream.
 pub(super) struct Document {
     pub(super) name: String,
+    /// The index of the input that it is or lies in.
+    pub(super) input: usize,
     pub(super) format: Format,
     /// For its top.
     pub(super) parser: Box<dyn Parser>,
@@ -69,7 +71,7 @@ impl<'a> Source<'a> {
             plan.note_games(memchr::memchr_iter(b'\n', head).count() / 2, head.len());
         }
         refusal.into_iter().for_each(|error| text.refuse(error));
-        let document = Arc::new(Document { name: entry.name, format, parser, warning });
+        let document = Arc::new(Document { name: entry.name, input: entry.input, format, parser, warning });
         Self { start: Start::Top(Arc::clone(&document)), document, text }
     }
 

@@ -7,11 +7,12 @@ use std::{
 
 use super::{
     event::Event,
-    judge::{Item, Judge, Ongoing, Unplaced, locate, unrecognised},
+    judge::{Item, Judge, Ongoing, Unplaced, locate},
     options::Plan,
     task::{Dealt, Document, Part, Source, Start, Task},
 };
 use crate::{
+    Format,
     columns::Columns,
     format::{Parser, Reader},
     input::{Buffer, Chunk, Fault, Next},
@@ -157,10 +158,10 @@ impl<'a> Workshop<'a> {
                 Ok(())
             });
             if let Err(fault) = text {
-                section.ending.push(Item::Event(match fault {
-                    Fault::Damaged(error) => Event::Failed(error.at(reader.place())),
-                    Fault::Unreadable(error) => Event::Unreadable(error),
-                }));
+                section.ending.push(match fault {
+                    Fault::Damaged(error) => Item::Fault(error.at(reader.place())),
+                    Fault::Unreadable(error) => Item::Event(Event::Unreadable(error)),
+                });
                 done.rest.pop_front_if(|part| matches!(part, Part::Source(_)));
             }
             sections.push(section);
@@ -250,7 +251,10 @@ impl<'a> Workshop<'a> {
                         continue;
                     }
                     Entry::Malformed(error) => Event::Failed(error),
-                    Entry::Unrecognised(error) => unrecognised(error),
+                    Entry::Unrecognised(error) => {
+                        items.push(Item::Fault(Format::list_after(error)));
+                        continue;
+                    }
                     Entry::Remark(message, place) => {
                         items.push(Item::Remark(Event::Warning { message, place }));
                         continue;

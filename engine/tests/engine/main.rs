@@ -4,6 +4,7 @@ mod backends;
 mod board;
 mod generate;
 mod live;
+mod review;
 mod rules;
 mod script;
 mod streams;

@@ -1,0 +1,215 @@
+use std::sync::Arc;
+
+use super::{
+    copies::{Copies, Overlap},
+    evidence::{Case, Evidence, Note, Part},
+    spawns::Spawns,
+};
+use crate::{Error, Replayer, Rules, fairness::FOUR_CHANCE};
+
+/// Looks for signs that legal games were not honestly played. Bad games are left out.
+///
+/// It keeps every game that is no duplicate, at two bytes a step.
+///
+/// ```
+/// use tilt2048_engine::{Auditor, Evidence, FindingKind, Input, Replayer};
+///
+/// let twice = [Input::path("examples/logs/bob.vrs"), Input::path("examples/logs/bob.vrs")];
+/// let mut evidence = Evidence::default();
+/// Auditor::prepare(Replayer::new()).run(twice, |report| Ok::<_, ()>(evidence.add(&report))).unwrap();
+///
+/// let mut auditor = Auditor::new();
+/// let mut findings = auditor.weigh(evidence);
+/// findings.extend(auditor.finish());
+/// assert_eq!((findings[0].kind, findings[0].game), (FindingKind::Duplicate, Some(1)));
+/// ```
+///
+/// With [`Replayer::run_in_batches`], gather an [`Evidence`] from each batch and weigh them in order.
+#[derive(Debug)]
+pub struct Auditor {
+    four_chance: f64,
+    /// The present one is last.
+    files: Vec<Arc<str>>,
+    document: Option<u64>,
+    /// Labelled with an index in `files` and a game's number.
+    copies: Copies<(usize, u64)>,
+    /// For each shape of board in the present file, how many games are pooled, and their spawns.
+    pools: Vec<(u64, Spawns)>,
+    open: Option<Part>,
+}
+
+/// A fact about a game or a file that fair play would hardly give.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What sort of fact it is.
+    pub kind: FindingKind,
+    /// The input's path or name, as it is: escape it before showing it.
+    pub file: String,
+    /// Counted from 1. `None` if the finding is about the whole file.
+    pub game: Option<u64>,
+    /// The fact with its figures. It holds no text from the input.
+    pub message: String,
+    /// For a duplicate or a prefix, the earlier game.
+    pub other: Option<Original>,
+}
+
+/// The earlier of two games that begin alike.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Original {
+    /// The input's path or name, as it is.
+    pub file: String,
+    /// Counted from 1.
+    pub game: u64,
+    /// The steps that the two have in common.
+    pub moves: u64,
+}
+
+/// What an audit can find.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FindingKind {
+    /// The share of 4s does not fit their chance.
+    Fours,
+    /// Spawns are not even over the free cells.
+    Cells,
+    /// In a `verse` game, 100 timed steps in a row took under a second.
+    Pace,
+    /// The game has the start and the steps of an earlier one, perhaps turned or mirrored.
+    Duplicate,
+    /// The same for at least 20 steps, after which they part or one ends.
+    Prefix,
+}
+
+impl FindingKind {
+    /// Its name in JSON, such as `fours`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Fours => "fours",
+            Self::Cells => "cells",
+            Self::Pace => "pace",
+            Self::Duplicate => "duplicate",
+            Self::Prefix => "prefix",
+        }
+    }
+}
+
+impl Default for Auditor {
+    fn default() -> Self {
+        let (files, copies, pools) = (Vec::new(), Copies::new(), Vec::new());
+        Self { four_chance: FOUR_CHANCE, files, document: None, copies, pools, open: None }
+    }
+}
+
+impl Auditor {
+    /// Expects one spawn in ten to be a 4.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Expects 4s with another chance, from 0 to 1.
+    pub fn four_chance(self, chance: f64) -> Result<Self, Error> {
+        if !(0.0..=1.0).contains(&chance) {
+            return Err(Error::unexpected(chance, "a chance from 0 to 1, such as 0.1"));
+        }
+        Ok(Self { four_chance: chance, ..self })
+    }
+
+    /// Sets what [`Evidence`] needs: passages, and strict rules.
+    pub fn prepare(replayer: Replayer) -> Replayer {
+        replayer.passages(true).rules(Rules::Strict)
+    }
+
+    /// Takes the next evidence. Returns the findings about the games and the files that end in it, in order.
+    #[must_use]
+    pub fn weigh(&mut self, evidence: Evidence) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for note in evidence.notes {
+            match note {
+                Note::File(_, document) if self.document == Some(document) => {}
+                Note::File(name, document) => {
+                    self.end_file(&mut findings);
+                    self.files.push(name);
+                    self.document = Some(document);
+                }
+                Note::Whole(game, case) => self.judge(game, case, &mut findings),
+                Note::End(game, rest) => {
+                    let case = Part::join(self.open.take(), rest).and_then(Part::into_case);
+                    case.into_iter().for_each(|case| self.judge(game, case, &mut findings));
+                }
+                Note::Failed => self.open = None,
+            }
+        }
+        self.open = Part::join(self.open.take(), evidence.open);
+        findings
+    }
+
+    /// The findings about the last file as a whole.
+    #[must_use]
+    pub fn finish(mut self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        self.end_file(&mut findings);
+        findings
+    }
+
+    fn judge(&mut self, game: u64, case: Case, findings: &mut Vec<Finding>) {
+        let (file, steps) = (self.files.len() - 1, case.transcript.steps());
+        let overlap = self.copies.add(case.transcript, (file, game));
+        let facts = [
+            (FindingKind::Fours, case.spawns.odd_fours(self.four_chance)),
+            (FindingKind::Cells, case.odd_cells),
+            (FindingKind::Pace, case.odd_pace),
+        ];
+        findings
+            .extend(facts.into_iter().filter_map(|(kind, fact)| Some(self.finding(kind, Some(game), fact?))));
+        // A copy's spawns are no new trials.
+        if overlap.is_none() {
+            match self.pools.iter_mut().find(|(_, pool)| pool.shape == case.spawns.shape) {
+                Some((games, pool)) => {
+                    *games += 1;
+                    *pool += &case.spawns;
+                }
+                None => self.pools.push((1, case.spawns)),
+            }
+        }
+        findings.extend(overlap.map(|overlap| self.copy(game, steps, overlap)));
+    }
+
+    fn copy(&self, game: u64, length: usize, overlap: Overlap<(usize, u64)>) -> Finding {
+        let Overlap { with: (file, other), steps, steps_in_all } = overlap;
+        let (kind, sequel) = match (length == steps, steps_in_all == steps) {
+            (true, true) => (FindingKind::Duplicate, ""),
+            (true, false) => (FindingKind::Prefix, ", which goes on where this one ends"),
+            (false, true) => (FindingKind::Prefix, ", which ends where this one goes on"),
+            (false, false) => (FindingKind::Prefix, ", and then the two part"),
+        };
+        let message = match kind {
+            FindingKind::Duplicate => {
+                format!("the start and all steps ({steps}) are those of an earlier game")
+            }
+            _ => format!("the start and the first {steps} steps are those of an earlier game{sequel}"),
+        };
+        let other = Original { file: self.files[file].to_string(), game: other, moves: steps as u64 };
+        Finding { other: Some(other), ..self.finding(kind, Some(game), message) }
+    }
+
+    fn end_file(&mut self, findings: &mut Vec<Finding>) {
+        // One game alone has had its test.
+        for (games, pool) in std::mem::take(&mut self.pools).into_iter().filter(|(games, _)| *games > 1) {
+            let (rows, cols) = (pool.shape.rows, pool.shape.cols);
+            for (kind, fact) in [
+                (FindingKind::Fours, pool.odd_fours(self.four_chance)),
+                (FindingKind::Cells, pool.odd_cells()),
+            ] {
+                let message = fact.map(|fact| format!("over {games} games on {rows}x{cols}, {fact}"));
+                findings.extend(message.map(|message| self.finding(kind, None, message)));
+            }
+        }
+    }
+
+    fn finding(&self, kind: FindingKind, game: Option<u64>, message: String) -> Finding {
+        let file = self.files.last().map(|name| name.to_string()).unwrap_or_default();
+        Finding { kind, file, game, message, other: None }
+    }
+}

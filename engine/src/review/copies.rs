@@ -1,0 +1,121 @@
+//! Finds, for each game, the earlier one that it has most in common with, in time linear in its length.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    hash::BuildHasher,
+};
+
+use crate::{Cell, Direction, Grid, Spawn, Step, Symmetry, shape::Shape};
+
+/// Fair games share so many first steps almost never.
+const PREFIX_STEPS: usize = 20;
+
+/// A step: whether a 4 spawns, the direction in two bits, and the cell in the lowest six.
+pub(super) type Symbol = u16;
+
+pub(super) fn symbol(Step { direction, cell, spawn }: Step) -> Symbol {
+    (spawn as Symbol) << 8 | (direction as Symbol) << 6 | Symbol::from(cell.0)
+}
+
+pub(super) fn spawn(symbol: Symbol) -> (Cell, Spawn) {
+    (Cell(symbol as u8 & 63), Spawn::four_if(symbol >> 8 != 0))
+}
+
+/// A game's rows, columns, start and steps, in whichever of the eight orientations sorts first.
+///
+/// The start of that is the same for the start of the game, so games that begin alike have transcripts that do.
+#[derive(Debug)]
+pub(super) struct Transcript {
+    symbols: Box<[Symbol]>,
+    /// How many come before the steps.
+    head: usize,
+}
+
+impl Transcript {
+    pub(super) fn new(start: &Grid, steps: &[Symbol]) -> Self {
+        let (shape, tiles) = (start.shape(), start.exponents());
+        let head = move |symmetry: Symmetry| {
+            let Shape { rows, cols } = symmetry.shape(shape);
+            let source = move |index| symmetry.inverse().cell_on(Shape { rows, cols }, Cell(index));
+            [rows, cols].into_iter().chain((0..rows * cols).map(move |index| tiles[source(index).index()]))
+        };
+        let turn = move |symmetry: Symmetry, step: Symbol| {
+            let (direction, (cell, spawn)) = (Direction::ALL[usize::from(step >> 6 & 3)], spawn(step));
+            symbol(Step {
+                direction: symmetry.direction(direction),
+                cell: symmetry.cell_on(shape, cell),
+                spawn,
+            })
+        };
+        let all = |symmetry| {
+            head(symmetry).map(Symbol::from).chain(steps.iter().map(move |&step| turn(symmetry, step)))
+        };
+        let [first, others @ ..] = Symmetry::ALL;
+        let least =
+            others.into_iter().fold(first, |least, next| if all(next).lt(all(least)) { next } else { least });
+
+        // Directions and cells turn apart, so a lookup in each of two small tables turns a step.
+        let directions = [0, 1, 2, 3].map(|direction| turn(least, direction << 6) & 3 << 6);
+        let mut cells = [0; 64];
+        (0..).zip(&mut cells[..tiles.len()]).for_each(|(cell, turned)| *turned = turn(least, cell) & 63);
+        let mut symbols = Vec::with_capacity(2 + tiles.len() + steps.len());
+        symbols.extend(head(least).map(Symbol::from));
+        symbols.extend(steps.iter().map(|&step| {
+            step & 1 << 8 | directions[usize::from(step >> 6 & 3)] | cells[usize::from(step & 63)]
+        }));
+        Self { symbols: symbols.into(), head: 2 + tiles.len() }
+    }
+
+    pub(super) fn steps(&self) -> usize {
+        self.symbols.len() - self.head
+    }
+}
+
+/// What a game has in common with an earlier one.
+pub(super) struct Overlap<T> {
+    pub(super) with: T,
+    pub(super) steps: usize,
+    /// Of the earlier game.
+    pub(super) steps_in_all: usize,
+}
+
+/// A radix tree of transcripts, each with a label.
+#[derive(Debug)]
+pub(super) struct Copies<T> {
+    games: Vec<(Box<[Symbol]>, T)>,
+    /// For a hash of a transcript through its first steps, the first game that has it.
+    roots: HashMap<u64, usize>,
+    /// The first game that left this one, at this place, for this symbol or to end there.
+    branches: HashMap<(usize, usize, Option<Symbol>), usize>,
+}
+
+impl<T: Copy> Copies<T> {
+    pub(super) fn new() -> Self {
+        Self { games: Vec::new(), roots: HashMap::new(), branches: HashMap::new() }
+    }
+
+    /// Adds a game. Returns the first of the earlier ones that are the same or, failing that, of those that go
+    /// furthest with it, if that is far enough.
+    pub(super) fn add(&mut self, Transcript { symbols, head }: Transcript, label: T) -> Option<Overlap<T>> {
+        let (new, prefix) = (self.games.len(), head + PREFIX_STEPS);
+        let hash = self.roots.hasher().hash_one(&symbols[..prefix.min(symbols.len())]);
+        let (mut game, mut common, mut overlap) = (*self.roots.entry(hash).or_insert(new), 0, None);
+        while let Some((other, with)) = self.games.get(game) {
+            common += symbols[common..].iter().zip(&other[common..]).take_while(|(a, b)| a == b).count();
+            let found =
+                || Some(Overlap { with: *with, steps: common - head, steps_in_all: other.len() - head });
+            if common == symbols.len() && common == other.len() {
+                return found();
+            }
+            match self.branches.entry((game, common, symbols.get(common).copied())) {
+                Entry::Occupied(branch) => game = *branch.get(),
+                Entry::Vacant(branch) => {
+                    overlap = (common >= prefix).then(found).flatten();
+                    game = *branch.insert(new);
+                }
+            }
+        }
+        self.games.push((symbols, label));
+        overlap
+    }
+}

@@ -1,0 +1,122 @@
+//! The part of an audit that needs no other game, and so runs on any thread.
+
+use std::sync::Arc;
+
+use super::{
+    copies::{self, Symbol, Transcript},
+    pace,
+    spawns::Spawns,
+};
+use crate::{Event, Format, Grid, Passage, Report, columns::Record};
+
+/// What an [`Auditor`](crate::Auditor) needs of some reports in a row, such as those of one batch.
+#[derive(Debug, Default)]
+pub struct Evidence {
+    pub(super) notes: Vec<Note>,
+    /// That of the latest report.
+    document: Option<u64>,
+    /// The game that the latest reports are about.
+    pub(super) open: Option<Part>,
+}
+
+#[derive(Debug)]
+pub(super) enum Note {
+    /// What follows is from this file, which has this number among all that were read.
+    File(Arc<str>, u64),
+    /// A good game with its number.
+    Whole(u64, Case),
+    /// The same for one that began in earlier reports, with the rest of its steps.
+    End(u64, Option<Part>),
+    /// The game from earlier reports, if there is one, is bad.
+    Failed,
+}
+
+/// Some steps in a row of one game.
+#[derive(Debug)]
+pub(super) struct Part {
+    /// If they are its first.
+    start: Option<Grid>,
+    steps: Vec<Symbol>,
+    /// Only for `verse`: other times are a program's.
+    times: Vec<u16>,
+    spawns: Spawns,
+}
+
+/// A whole game, as far as it can be judged alone.
+#[derive(Debug)]
+pub(super) struct Case {
+    pub(super) transcript: Transcript,
+    pub(super) spawns: Spawns,
+    pub(super) odd_cells: Option<String>,
+    pub(super) odd_pace: Option<String>,
+}
+
+impl Evidence {
+    /// Takes in the next report of a replay that [`Auditor::prepare`](crate::Auditor::prepare) has set up.
+    pub fn add(&mut self, report: &Report<'_>) {
+        if self.document.replace(report.document) != Some(report.document) {
+            self.notes.push(Note::File(report.file.into(), report.document));
+        }
+        match &report.event {
+            Event::Started { board, .. } => {
+                self.open = Some(Part::new(Some(*board), Spawns::new(board.shape())))
+            }
+            Event::Passage(passage) => {
+                let part =
+                    self.open.get_or_insert_with(|| Part::new(None, Spawns::new(passage.steps().shape)));
+                part.add(passage, report.format == Format::Verse);
+            }
+            Event::Finished(_) => self.notes.extend(match self.open.take() {
+                Some(part) if part.start.is_some() => {
+                    part.into_case().map(|case| Note::Whole(report.game, case))
+                }
+                part => Some(Note::End(report.game, part)),
+            }),
+            Event::Failed(_) | Event::Unreadable(_) => {
+                self.open = None;
+                self.notes.push(Note::Failed);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Part {
+    fn new(start: Option<Grid>, spawns: Spawns) -> Self {
+        Self { start, steps: Vec::new(), times: Vec::new(), spawns }
+    }
+
+    fn add(&mut self, passage: &Passage, keeps_times: bool) {
+        let (steps, trace) = (passage.steps().spawning(), passage.trace());
+        let first = self.steps.len();
+        self.steps.extend(steps.iter().map(|record| record.step().map_or(0, copies::symbol)));
+        self.spawns
+            .add(self.steps[first..].iter().map(|&step| copies::spawn(step)), &trace.boards[trace.cells..]);
+        if keeps_times {
+            self.times.extend(steps.iter().map(|Record { millis, .. }| pace::capped(millis)));
+        }
+    }
+
+    /// The open game after these later steps, which may be of a new one.
+    pub(super) fn join(earlier: Option<Self>, later: Option<Self>) -> Option<Self> {
+        match (earlier, later) {
+            (Some(mut earlier), Some(later)) if later.start.is_none() => {
+                earlier.steps.extend(later.steps);
+                earlier.times.extend(later.times);
+                earlier.spawns += &later.spawns;
+                Some(earlier)
+            }
+            (earlier, later) => later.or(earlier),
+        }
+    }
+
+    /// `None` if the game's start was never seen.
+    pub(super) fn into_case(self) -> Option<Case> {
+        Some(Case {
+            transcript: Transcript::new(&self.start?, &self.steps),
+            odd_cells: self.spawns.odd_cells(),
+            odd_pace: pace::odd_pace(&self.times),
+            spawns: self.spawns,
+        })
+    }
+}

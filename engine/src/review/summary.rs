@@ -1,0 +1,153 @@
+use std::collections::BTreeMap;
+
+use super::interval::Estimate;
+use crate::Outcome;
+
+/// Statistics over good games. They do not depend on the order in which games are added or summaries merged.
+///
+/// The intervals assume that the games are independent. Memory grows only with the number of different scores.
+///
+/// ```
+/// use tilt2048_engine::{Generator, Rules, Summary};
+///
+/// let mut summary = Summary::default();
+/// for index in 0..20 {
+///     summary.add(&Generator::new(1).game(index).replay(Rules::Strict)?);
+/// }
+/// let mean = summary.mean_score_interval().unwrap();
+/// assert!(mean.low < mean.value && mean.value < mean.high);
+/// # Ok::<(), tilt2048_engine::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    games: u64,
+    moves: u64,
+    spawns: u64,
+    fours: u64,
+    finished: u64,
+    from_opening: u64,
+    /// The games with each score.
+    scores: BTreeMap<u64, u64>,
+    /// The games with each largest tile.
+    ended: BTreeMap<u64, u64>,
+}
+
+impl Summary {
+    /// Counts a game.
+    pub fn add(&mut self, outcome: &Outcome) {
+        self.games += 1;
+        self.moves += outcome.moves;
+        self.spawns += outcome.spawns();
+        self.fours += outcome.fours;
+        self.finished += u64::from(outcome.board.is_over());
+        self.from_opening += u64::from(outcome.from_opening);
+        *self.scores.entry(outcome.score).or_default() += 1;
+        *self.ended.entry(outcome.board.max_tile()).or_default() += 1;
+    }
+
+    /// Counts the games of another summary.
+    pub fn merge(&mut self, other: &Self) {
+        self.games += other.games;
+        self.moves += other.moves;
+        self.spawns += other.spawns;
+        self.fours += other.fours;
+        self.finished += other.finished;
+        self.from_opening += other.from_opening;
+        for (counts, more) in [(&mut self.scores, &other.scores), (&mut self.ended, &other.ended)] {
+            more.iter().for_each(|(&key, games)| *counts.entry(key).or_default() += games);
+        }
+    }
+
+    /// How many games it has.
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+
+    /// Their moves in all.
+    pub fn moves(&self) -> u64 {
+        self.moves
+    }
+
+    /// The games that are over.
+    pub fn finished(&self) -> u64 {
+        self.finished
+    }
+
+    /// The games that began with two tiles, each a 2 or a 4.
+    pub fn from_opening(&self) -> u64 {
+        self.from_opening
+    }
+
+    /// The share of all spawns that were a 4, if there was a spawn.
+    pub fn four_share(&self) -> Option<f64> {
+        (self.spawns > 0).then(|| self.fours as f64 / self.spawns as f64)
+    }
+
+    /// The best score, if there is a game.
+    pub fn max_score(&self) -> Option<u64> {
+        self.scores.keys().next_back().copied()
+    }
+
+    /// The middle score, or the mean of the middle two.
+    pub fn median_score(&self) -> Option<f64> {
+        let ranked = |rank: u64| {
+            let mut seen = 0;
+            self.scores.iter().find_map(|(&score, games)| {
+                seen += games;
+                (seen > rank).then_some(score as f64)
+            })
+        };
+        Some(ranked(self.games.checked_sub(1)? / 2)?.midpoint(ranked(self.games / 2)?))
+    }
+
+    /// The mean score, if there is a game.
+    pub fn mean_score(&self) -> Option<f64> {
+        let sum: u128 =
+            self.scores.iter().map(|(&score, &games)| u128::from(score) * u128::from(games)).sum();
+        (self.games > 0).then(|| sum as f64 / self.games as f64)
+    }
+
+    /// The sample's standard deviation of the score, if there are two games.
+    pub fn sd_score(&self) -> Option<f64> {
+        let mean = self.mean_score()?;
+        let squares = self.scores.iter().map(|(&score, &games)| games as f64 * (score as f64 - mean).powi(2));
+        (self.games > 1).then(|| (squares.sum::<f64>() / self.freedom()).sqrt())
+    }
+
+    /// The mean score with Student's interval, if there are two games.
+    pub fn mean_score_interval(&self) -> Option<Estimate> {
+        Some(Estimate::student(self.mean_score()?, self.variance_of_mean()?, self.freedom()))
+    }
+
+    /// This mean score less the other's, with Welch's interval, if each has two games.
+    pub fn mean_score_over(&self, other: &Self) -> Option<Estimate> {
+        let (own, others) = (self.variance_of_mean()?, other.variance_of_mean()?);
+        let freedom =
+            (own + others).powi(2) / (own.powi(2) / self.freedom() + others.powi(2) / other.freedom());
+        Some(Estimate::student(self.mean_score()? - other.mean_score()?, own + others, freedom))
+    }
+
+    /// Each tile that is the largest in some game, ascending, with the number of those games. An empty board
+    /// gives 0.
+    pub fn ended(&self) -> impl DoubleEndedIterator<Item = (u64, u64)> + '_ {
+        self.ended.iter().map(|(&tile, &games)| (tile, games))
+    }
+
+    /// The games whose largest tile is at least this.
+    pub fn reached(&self, tile: u64) -> u64 {
+        self.ended.range(tile..).map(|(_, games)| games).sum()
+    }
+
+    /// Their share with Wilson's interval, if there is a game.
+    pub fn reach_rate(&self, tile: u64) -> Option<Estimate> {
+        (self.games > 0).then(|| Estimate::wilson(self.reached(tile), self.games))
+    }
+
+    fn freedom(&self) -> f64 {
+        self.games as f64 - 1.0
+    }
+
+    fn variance_of_mean(&self) -> Option<f64> {
+        Some(self.sd_score()?.powi(2) / self.games as f64)
+    }
+}

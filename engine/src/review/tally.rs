@@ -1,0 +1,104 @@
+//! The audits' one statistical test: did something happen more or less often than its chances say?
+//!
+//! A game's length and its free cells depend on its earlier spawns, so the trials are neither independent nor
+//! fixed in number, and a binomial tail would not be exact. This test bets. A bet that multiplies the odds of a
+//! hit by `r` pays `r^hit / (1 + (r - 1) p)` at a trial whose chance is `p`. Under fair play that is 1 on average
+//! whatever went before, so by Ville's inequality a stake of 1 ever grows to `x` with a chance of at most `1 / x`.
+//! Using the mean chance in place of each trial's can only lower the winnings, by Jensen's inequality.
+
+use std::ops::AddAssign;
+
+/// What a stake must grow to, for a false alarm once in so many tests at most.
+pub(super) const ALARM: f64 = 1e9;
+
+/// A chance of 1. Chances are whole numbers so that their sum does not depend on how the work was split.
+pub(super) const CERTAIN: u64 = 1 << 44;
+
+/// The bets multiply the odds by `e^(±2^(k/2))` for these `k`: from 0.1% to 3,000-fold.
+const BETS: std::ops::RangeInclusive<i32> = -20..=6;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Tally {
+    pub(super) trials: u64,
+    pub(super) hits: u64,
+    /// The sum of the trials' chances.
+    pub(super) chances: u128,
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.trials += other.trials;
+        self.hits += other.hits;
+        self.chances += other.chances;
+    }
+}
+
+impl Tally {
+    pub(super) fn expected(self) -> f64 {
+        self.chances as f64 / CERTAIN as f64
+    }
+
+    /// The logarithm of what a stake of 1, spread over the bets, grows to, if that is past `alarm`.
+    pub(super) fn surprise(self, alarm: f64) -> Option<f64> {
+        let (trials, hits, expected) = (self.trials as f64, self.hits as f64, self.expected());
+        let (chance, limit) = (expected / trials, alarm.ln());
+        // No bet wins more than Pearson's statistic, which settles nearly every fair tally.
+        if self.trials == 0 || (hits - expected).powi(2) <= limit * expected * (1.0 - chance) {
+            return None;
+        }
+        // What cannot happen has happened.
+        if expected == 0.0 || expected == trials {
+            return Some(f64::INFINITY);
+        }
+        let tilts = BETS.flat_map(|k| [1.0, -1.0].map(|sign| sign * (f64::from(k) / 2.0).exp2()));
+        let wins: Vec<f64> =
+            tilts.map(|tilt| hits * tilt - trials * (tilt.exp_m1() * chance).ln_1p()).collect();
+        let best = wins.iter().copied().fold(f64::MIN, f64::max);
+        let mean = best + (wins.iter().map(|win| (win - best).exp()).sum::<f64>() / wins.len() as f64).ln();
+        (mean > limit).then_some(mean)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fours(hits: u64, trials: u64) -> Tally {
+        Tally { trials, hits, chances: u128::from(trials) * u128::from(CERTAIN / 10) }
+    }
+
+    /// Follows every path, and stops each at its first alarm: the worst that a player could do by quitting.
+    #[test]
+    fn the_alarm_is_as_rare_as_promised_whenever_the_game_stops() {
+        for alarm in [1e2, 1e5, ALARM] {
+            let (mut quiet, mut alarmed) = (vec![1.0], 0.0);
+            for trials in 1..=400 {
+                quiet.push(0.0);
+                for hits in (0..quiet.len()).rev() {
+                    quiet[hits] =
+                        0.9 * quiet[hits] + hits.checked_sub(1).map_or(0.0, |less| 0.1 * quiet[less]);
+                    if quiet[hits] > 0.0 && fours(hits as u64, trials).surprise(alarm).is_some() {
+                        alarmed += std::mem::take(&mut quiet[hits]);
+                    }
+                }
+            }
+            assert!((0.01..1.0).contains(&(alarmed * alarm)), "{alarmed} for {alarm}");
+        }
+    }
+
+    /// The thresholds that the manual gives, which were worked out with Python's `decimal`.
+    #[test]
+    fn where_it_starts_to_fire() {
+        let fires = |hits, trials| fours(hits, trials).surprise(ALARM).is_some();
+        for (quiet, loud) in [
+            ((0, 224), (0, 225)),
+            ((10, 10), (11, 11)),
+            ((172, 1000), (173, 1000)),
+            ((41, 1000), (40, 1000)),
+            ((102112, 1000000), (102113, 1000000)),
+            ((97900, 1000000), (97899, 1000000)),
+        ] {
+            assert!(!fires(quiet.0, quiet.1) && fires(loud.0, loud.1), "{loud:?}");
+        }
+    }
+}
