@@ -74,6 +74,13 @@ impl Console {
         }
     }
 
+    /// For a long run of small results.
+    pub(crate) fn flush_if_long(&mut self) {
+        if self.out.len() >= 1 << 16 {
+            self.flush();
+        }
+    }
+
     fn over_bar<T>(&self, write: impl FnOnce() -> T) -> T {
         match &self.bar {
             Some(bar) => bar.suspend(write),

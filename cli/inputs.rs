@@ -3,7 +3,7 @@
 use std::{
     convert::Infallible,
     fmt::{self, Display},
-    num::NonZeroUsize,
+    num::{NonZeroU64, NonZeroUsize},
     path::PathBuf,
     sync::{Mutex, PoisonError},
 };
@@ -15,13 +15,23 @@ use crate::{
     page::{Page, escaped},
 };
 
-const STDIN: &str = "-";
+pub(crate) const STDIN: &str = "-";
 
 #[derive(clap::Args)]
 pub(crate) struct Inputs {
     /// Files or folders of games, in any format, perhaps in gzip; none, or -, is stdin
     #[arg(value_name = "PATH", default_value = STDIN, hide_default_value = true)]
-    paths: Vec<PathBuf>,
+    pub(crate) paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// How to read and play them.
+#[derive(Clone, Copy, clap::Args)]
+pub(crate) struct Reading {
+    /// Take only game N of each file, counted from 1
+    #[arg(long, value_name = "N", value_parser = game, display_order = 80)]
+    pub(crate) game: Option<NonZeroU64>,
     /// Read as script, verse, verse-old, tcg or boards [default: told from the content]
     #[arg(long, display_order = 90)]
     format: Option<Format>,
@@ -30,10 +40,16 @@ pub(crate) struct Inputs {
     backend: Option<Backend>,
 }
 
+fn game(text: &str) -> Result<NonZeroU64, &'static str> {
+    text.parse().map_err(|_| "expected the number of a game, counted from 1")
+}
+
 impl Inputs {
     pub(crate) fn replayer(&self, threads: Option<NonZeroUsize>) -> Replayer {
-        let replayer = Replayer::new().backend(self.backend.unwrap_or_default());
-        let replayer = self.format.into_iter().fold(replayer, Replayer::format);
+        let Reading { game, format, backend } = self.reading;
+        let replayer = Replayer::new().backend(backend.unwrap_or_default());
+        let replayer = format.into_iter().fold(replayer, Replayer::format);
+        let replayer = game.into_iter().fold(replayer, Replayer::only_game);
         threads.into_iter().fold(replayer, Replayer::threads)
     }
 

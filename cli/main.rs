@@ -1,7 +1,9 @@
 //! The `tilt2048` command: arguments and printing.
 
 mod atlas;
+mod audit;
 mod census;
+mod claims;
 mod console;
 mod convert;
 mod generate;
@@ -10,14 +12,18 @@ mod json;
 mod masks;
 mod numbers;
 mod page;
+mod records;
 mod replay;
+mod sheet;
 mod states;
 mod stats;
 mod verify;
+mod view;
 
 use std::{num::NonZeroUsize, process::ExitCode, thread};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::console::Console;
 
@@ -26,10 +32,10 @@ Example:
   $ echo '0 0 0 0 0 0 4 4 2 4 8 16 4 8 16 32 d 5 2 s 4 4 a 8 4 w 9 2' | tilt2048 replay
   4 16 32 4 16 0 0 32 4 2 0 0 0 0 0 0
 
-Exit status: 0 all is well; 1 a game was malformed or illegal, or a claim was false;
-2 wrong usage or an I/O failure.";
+Exit status: 0 all is well; 1 a game was malformed or illegal, a claim was false, or an audit
+found something; 2 wrong usage or an I/O failure.";
 
-/// Replay, verify and convert 2048 games
+/// Replay, verify, compare, audit and view 2048 games
 #[derive(Parser)]
 #[command(version, after_help = AFTER_HELP)]
 struct Args {
@@ -50,8 +56,12 @@ enum Command {
     Replay(replay::Args),
     /// Check each game under strict rules
     Verify(verify::Args),
-    /// Sum up many games
+    /// Sum up many games, or compare groups of them
     Stats(stats::Args),
+    /// Look for rigged spawns, copied games and inhuman pace
+    Audit(audit::Args),
+    /// Write a web page that plays one game
+    View(view::Args),
     /// Write games in another format
     Convert(convert::Args),
     /// Write seeded, legal games
@@ -60,6 +70,12 @@ enum Command {
     Masks(masks::Args),
     /// Count the reachable boards of each tile sum
     States(states::Args),
+    /// Print a script that makes a shell complete commands and options
+    #[command(after_help = "Example:\n  $ source <(tilt2048 completions bash)")]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -71,10 +87,15 @@ fn main() -> ExitCode {
         Command::Replay(args) => replay::run(&args, threads, console),
         Command::Verify(args) => verify::run(&args, threads, console),
         Command::Stats(args) => stats::run(&args, threads, console),
+        Command::Audit(args) => audit::run(&args, threads, console),
+        Command::View(args) => view::run(&args, threads, console),
         Command::Convert(args) => convert::run(&args, threads, console),
         Command::Generate(args) => on_pool(threads, console, |console| generate::run(&args, console)),
         Command::Masks(args) => on_pool(threads, console, |console| masks::run(&args, console)),
         Command::States(args) => on_pool(threads, console, |console| states::run(&args, console)),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Args::command(), "tilt2048", &mut console.out)
+        }
     }
     console.finish()
 }

@@ -7,8 +7,8 @@ use tilt2048_engine::{Event, Move, Outcome, Report};
 use crate::{
     console::Console,
     inputs::{self, Inputs},
-    json,
     page::{Page, escaped},
+    records::{Form, FormFlags},
 };
 
 const EXAMPLE: &str = "\
@@ -23,11 +23,10 @@ Example:
 pub(crate) struct Args {
     #[command(flatten)]
     inputs: Inputs,
-    /// Print a JSON line for each game, good or bad
-    #[arg(long, conflicts_with = "grid")]
-    json: bool,
+    #[command(flatten)]
+    form: FormFlags,
     /// Draw each board
-    #[arg(long)]
+    #[arg(long, conflicts_with = "form")]
     grid: bool,
     /// Show each game after every step
     #[arg(long)]
@@ -45,17 +44,19 @@ struct Traced {
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let replayer = args.inputs.replayer(threads).passages(args.trace).stop_after(args.at.unwrap_or(u64::MAX));
+    let form = args.form.start_games(if args.trace { "step" } else { "" }, console);
+    let form = form.as_ref();
     args.inputs.print(&replayer, console, |report, page| match &report.event {
-        Event::Passage(passage) if !args.json && !args.grid => {
+        Event::Passage(passage) if form.is_none() && !args.grid => {
             let trace = passage.trace();
             trace.boards.chunks_exact(trace.cells).skip(1).for_each(|board| push_line(&mut page.out, board));
         }
         Event::Passage(passage) => {
-            passage.moves().for_each(|played| args.show(report, &played.outcome, Some(&played), page));
+            passage.moves().for_each(|played| args.show(form, report, &played.outcome, Some(&played), page));
         }
         Event::Finished(outcome) => {
             if !args.trace || outcome.moves == 0 {
-                args.show(report, outcome, None, page);
+                args.show(form, report, outcome, None, page);
             }
             if let Some(at) = args.at.filter(|&at| outcome.moves < at) {
                 let message = format_args!(
@@ -66,8 +67,8 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             }
         }
         Event::Failed(error) => {
-            if args.json {
-                json::print_error(page, report, error);
+            if let Some(form) = form {
+                form.print_error(page, report, error);
             }
             inputs::reject(report, error, page);
         }
@@ -77,12 +78,19 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
 
 impl Args {
     #[inline(always)]
-    fn show(&self, report: &Report<'_>, outcome: &Outcome, played: Option<&Move>, page: &mut Page) {
+    fn show(
+        &self,
+        form: Option<&Form>,
+        report: &Report<'_>,
+        outcome: &Outcome,
+        played: Option<&Move>,
+        page: &mut Page,
+    ) {
         let step = played.map(|played| {
             played.step.map_or_else(|| played.direction.letter().into(), |step| step.to_string())
         });
-        if self.json {
-            json::print_outcome(page, report, outcome, Traced { step });
+        if let Some(form) = form {
+            form.print_outcome(page, report, outcome, Traced { step });
         } else if self.grid {
             let Outcome { board, moves, score, .. } = outcome;
             let step = step.map_or_else(String::new, |step| format!(" ({step})"));

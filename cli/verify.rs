@@ -4,40 +4,86 @@ use serde::Serialize;
 use tilt2048_engine::{Elapsed, Error, ErrorKind, Event, Outcome, Report, Rules, Timing};
 
 use crate::{
+    claims::{Claims, Ruling},
     console::Console,
     inputs::{self, Inputs},
-    json,
-    numbers::{Counted, per_mille},
+    numbers::{Counted, Thousands, per_mille},
     page::{BAD, GOOD, Page, escaped},
+    records::{Form, FormFlags},
 };
 
+const COLUMNS: &str = "format from_opening fours four_share suspect_spawns \
+    time.total_ms time.unknown_intervals time.complete time.tiles \
+    claim.score claim.tile claim.finished claim.from_opening claim.holds";
+
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  $ tilt2048 verify record.vrs --score 11976")]
+#[command(after_help = "Example:\n  $ tilt2048 verify record.vrs --score 11976 --from-opening")]
 pub(crate) struct Args {
     #[command(flatten)]
     inputs: Inputs,
-    /// Print a JSON line for each game
-    #[arg(long)]
-    json: bool,
-    /// Check the claim that every game scored exactly N
-    #[arg(long, value_name = "N")]
-    score: Option<u64>,
+    #[command(flatten)]
+    form: FormFlags,
+    #[command(flatten)]
+    claims: Claims,
+}
+
+#[derive(Default)]
+struct Totals {
+    legal: u64,
+    illegal: u64,
+    malformed: u64,
+    /// Among the legal games.
+    false_claims: u64,
 }
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let replayer = args.inputs.replayer(threads).rules(Rules::Strict).timed(true);
-    args.inputs.print(&replayer, console, |report, page| match &report.event {
-        Event::Finished(outcome) => legal(args, report, outcome, page),
-        Event::Failed(error) if args.json => {
-            json::print_error(page, report, error);
-            inputs::reject(report, error, page);
+    let form = args.form.start_games(COLUMNS, console);
+    let digest = |report: &Report<'_>, totals: &mut Totals, page: &mut Page| match &report.event {
+        Event::Finished(outcome) => {
+            let ruling = args.claims.rule_on(outcome);
+            totals.legal += 1;
+            totals.false_claims += u64::from(ruling.is_some_and(|ruling| !ruling.holds));
+            legal(form.as_ref(), report, outcome, ruling, page);
         }
         Event::Failed(error) => {
-            print_fault(report, error, page);
-            page.reject_again(inputs::source(report, error.place()), inputs::describe(report, error));
+            *(if error.kind() == ErrorKind::Syntax { &mut totals.malformed } else { &mut totals.illegal }) +=
+                1;
+            if let Some(form) = &form {
+                form.print_error(page, report, error);
+                inputs::reject(report, error, page);
+            } else {
+                print_fault(report, error, page);
+                page.reject_again(inputs::source(report, error.place()), inputs::describe(report, error));
+            }
         }
         _ => {}
-    });
+    };
+    let mut totals = Totals::default();
+    args.inputs.run(&replayer, console, digest, |more, _| totals.merge(&more));
+    totals.print(args.claims.is_any(), console);
+}
+
+impl Totals {
+    fn merge(&mut self, more: &Self) {
+        self.legal += more.legal;
+        self.illegal += more.illegal;
+        self.malformed += more.malformed;
+        self.false_claims += more.false_claims;
+    }
+
+    fn print(&self, has_claims: bool, page: &mut Page) {
+        let games = self.legal + self.illegal + self.malformed;
+        if games > 1 {
+            let [games, legal, illegal, malformed, false_claims] =
+                [games, self.legal, self.illegal, self.malformed, self.false_claims].map(Thousands);
+            let claims =
+                if has_claims { format!("; {false_claims} with a false claim") } else { String::new() };
+            page.remark(format_args!(
+                "{games} games: {legal} legal, {illegal} illegal, {malformed} malformed{claims}"
+            ));
+        }
+    }
 }
 
 /// What a verdict adds to a game's record.
@@ -51,19 +97,14 @@ struct Verdict {
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    claim: Option<Claim>,
-}
-
-#[derive(Clone, Copy, Serialize)]
-struct Claim {
-    score: u64,
-    holds: bool,
+    claim: Option<Ruling>,
 }
 
 #[derive(Serialize)]
 struct Time {
     total_ms: u64,
     unknown_intervals: u64,
+    complete: bool,
     tiles: Vec<TileTime>,
 }
 
@@ -87,20 +128,26 @@ impl From<&Timing> for Time {
         Self {
             total_ms: total.millis,
             unknown_intervals: total.unknown,
+            complete: total.unknown == 0,
             tiles: tiles.iter().map(tile_time).collect(),
         }
     }
 }
 
-fn legal(args: &Args, report: &Report<'_>, outcome: &Outcome, page: &mut Page) {
-    let (&Outcome { score, fours, from_opening, .. }, spawns) = (outcome, outcome.spawns());
-    let claim = args.score.map(|claimed| Claim { score: claimed, holds: claimed == score });
+fn legal(
+    form: Option<&Form>,
+    report: &Report<'_>,
+    outcome: &Outcome,
+    claim: Option<Ruling>,
+    page: &mut Page,
+) {
+    let (&Outcome { fours, from_opening, .. }, spawns) = (outcome, outcome.spawns());
     let suspect_spawns = outcome.has_suspect_spawns();
-    if args.json {
+    if let Some(form) = form {
         let (format, time) = (report.format.name(), outcome.timing.as_deref().map(Time::from));
         let four_share = (spawns > 0).then(|| fours as f64 / spawns as f64);
         let verdict = Verdict { format, from_opening, fours, four_share, suspect_spawns, time, claim };
-        json::print_outcome(page, report, outcome, verdict);
+        form.print_outcome(page, report, outcome, verdict);
     } else {
         print_legal(report, outcome, claim, page);
     }
@@ -112,11 +159,8 @@ fn legal(args: &Args, report: &Report<'_>, outcome: &Outcome, page: &mut Page) {
             format_args!("game {game}: {fours} of {spawns} spawns are 4s; {odds}"),
         );
     }
-    if let Some(Claim { score: claimed, holds: false }) = claim {
-        page.reject(
-            escaped(report.file),
-            format_args!("game {game}: the score is {score}, not the {claimed} claimed"),
-        );
+    if let Some(claim) = claim {
+        claim.complain(report, outcome, page);
     }
 }
 
@@ -124,7 +168,7 @@ fn print_subject<'a>(report: &Report<'_>, page: &'a mut Page) -> &'a mut Page {
     page.text(&escaped(report.file)).text(" game ").number(report.game).text(": ")
 }
 
-fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Claim>, page: &mut Page) {
+fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Ruling>, page: &mut Page) {
     let Outcome { board, moves, score, fours, .. } = outcome;
     print_subject(report, page).styled(GOOD, "legal").text(", ").number(*moves);
     page.text(if *moves == 1 { " move, score " } else { " moves, score " }).number(*score);
@@ -135,9 +179,8 @@ fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Claim>, pag
         let tenths = per_mille(*fours, outcome.spawns());
         page.text(", ").number(tenths / 10).text(".").number(tenths % 10).text("% 4s");
     }
-    if let Some(Claim { score, holds }) = claim {
-        let (style, verdict) = if holds { (GOOD, "true") } else { (BAD, "false") };
-        page.text("; the claim of ").number(score).text(" is ").styled(style, verdict);
+    if let Some(claim) = claim {
+        claim.print(outcome, page);
     }
     page.text("\n");
     if let Some(timing) = &outcome.timing {
@@ -148,9 +191,12 @@ fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Claim>, pag
     }
 }
 
+pub(crate) fn verdict(error: &Error) -> &'static str {
+    if error.kind() == ErrorKind::Syntax { "malformed" } else { "illegal" }
+}
+
 fn print_fault(report: &Report<'_>, error: &Error, page: &mut Page) {
-    let verdict = if error.kind() == ErrorKind::Syntax { "malformed" } else { "illegal" };
-    write!(print_subject(report, page).styled(BAD, verdict), " ({})", error.kind().name());
+    write!(print_subject(report, page).styled(BAD, verdict(error)), " ({})", error.kind().name());
     if let Some(number) = error.move_number() {
         write!(page, " at move {number}");
     }

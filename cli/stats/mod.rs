@@ -1,117 +1,171 @@
-use std::num::NonZeroUsize;
+mod table;
+
+use std::{iter, num::NonZeroUsize};
 
 use serde::Serialize;
-use tilt2048_engine::{Event, Outcome, Report, Rules};
+use tilt2048_engine::{Event, Report, Rules, Summary};
 
 use crate::{
     console::Console,
     inputs::{self, Inputs},
-    json::{self, Object},
-    numbers::{Thousands, per_mille},
+    json::Object,
     page::Page,
+    records::FormFlags,
 };
 
-const BAR_WIDTH: u64 = 40;
+const COLUMNS: &str = "games failed moves mean_score max_score sd_score median_score mean_score_low \
+    mean_score_high finished from_opening four_share";
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  $ tilt2048 generate --seed 1 --games 100 | tilt2048 stats")]
+#[command(after_help = "Examples:
+  $ tilt2048 generate --seed 1 --games 100 | tilt2048 stats
+  $ tilt2048 stats --by path old-agent/ new-agent/")]
 pub(crate) struct Args {
     #[command(flatten)]
     inputs: Inputs,
-    /// Print one JSON line
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    form: FormFlags,
+    /// Keep groups of games apart; two groups are compared
+    #[arg(long, value_name = "GROUP")]
+    by: Option<By>,
     /// Play scripts as `replay` does, so that an illegal step is no failure
     #[arg(long)]
     lenient: bool,
 }
 
-/// All but `failed` are over the good games.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum By {
+    /// Each file
+    File,
+    /// Each argument, be it a file or a folder
+    Path,
+}
+
 #[derive(Default)]
-struct Totals {
-    good: u64,
+struct Group {
+    /// The index of its argument, and its name, unless it is of all games.
+    source: Option<(usize, String)>,
+    good: Summary,
     failed: u64,
-    moves: u64,
-    score: u128,
-    max_score: Option<u64>,
-    /// The games whose largest tile is at least 2, 4, 8 and so on.
-    reached: Vec<u64>,
 }
 
 #[derive(Serialize)]
-struct Record {
+struct Record<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
     games: u64,
     failed: u64,
     moves: u64,
     mean_score: Option<f64>,
     max_score: Option<u64>,
     reached: Object<u64, u64>,
+    sd_score: Option<f64>,
+    median_score: Option<f64>,
+    mean_score_low: Option<f64>,
+    mean_score_high: Option<f64>,
+    finished: u64,
+    from_opening: u64,
+    four_share: Option<f64>,
+    ended: Object<u64, u64>,
 }
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
-    let rules = if args.lenient { Rules::Lenient } else { Rules::Strict };
-    let mut totals = Totals::default();
-    let digest = |report: &Report<'_>, totals: &mut Totals, page: &mut Page| match &report.event {
-        Event::Finished(outcome) => totals.add(outcome),
-        Event::Failed(error) => {
-            totals.failed += 1;
-            inputs::reject_strictly(report, error, "--lenient accepts this step", page);
-        }
-        _ => {}
+    let groups = gather(args, threads, console);
+    let all_tiles: Vec<u64> = tiles(&groups).collect();
+    let by_tile = |name| all_tiles.iter().map(move |tile| format!("{name}.{tile}"));
+    let columns = args.by.map(|_| "file").into_iter().chain(COLUMNS.split_whitespace()).map(String::from);
+    let Some(form) = args.form.start(columns.chain(by_tile("reached")).chain(by_tile("ended")), console)
+    else {
+        return table::print(&groups, console);
     };
-    args.inputs
-        .run(&args.inputs.replayer(threads).rules(rules), console, digest, |more, _| totals.merge(more));
-    if args.json { json::print(console, &totals.record()) } else { print_table(&totals.record(), console) }
+    for group in &groups {
+        let record = if form.has_columns() { group.record_for(&all_tiles) } else { group.record() };
+        form.print(console, &record);
+        console.flush_if_long();
+    }
 }
 
-impl Totals {
-    fn add(&mut self, outcome: &Outcome) {
-        self.good += 1;
-        self.moves += outcome.moves;
-        self.score += u128::from(outcome.score);
-        self.max_score = self.max_score.max(Some(outcome.score));
-        let tiles = outcome.board.max_tile().checked_ilog2().unwrap_or(0) as usize;
-        self.reached.resize(self.reached.len().max(tiles), 0);
-        self.reached[..tiles].iter_mut().for_each(|games| *games += 1);
+fn gather(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> Vec<Group> {
+    let paths: Vec<_> = args.inputs.paths.iter().map(|path| path.to_string_lossy()).collect();
+    let digest = |report: &Report<'_>, groups: &mut Vec<Group>, page: &mut Page| {
+        let source =
+            args.by.map(|by| (report.input, if by == By::File { report.file } else { &paths[report.input] }));
+        match &report.event {
+            Event::Finished(outcome) => group_for(source, groups).good.add(outcome),
+            Event::Failed(error) => {
+                group_for(source, groups).failed += 1;
+                inputs::reject_strictly(report, error, "--lenient accepts this step", page);
+            }
+            Event::Unreadable(_) => _ = group_for(source, groups),
+            _ => {}
+        }
+    };
+    let rules = if args.lenient { Rules::Lenient } else { Rules::Strict };
+    let mut groups = Vec::new();
+    args.inputs.run(&args.inputs.replayer(threads).rules(rules), console, digest, |more, _| {
+        for part in more {
+            let group = group_for(part.source(), &mut groups);
+            group.good.merge(&part.good);
+            group.failed += part.failed;
+        }
+    });
+    if groups.is_empty() { vec![Group::default()] } else { groups }
+}
+
+/// A group's games come in a row, so it is the last group or a new one.
+fn group_for<'a>(source: Option<(usize, &str)>, groups: &'a mut Vec<Group>) -> &'a mut Group {
+    if groups.last().is_none_or(|last| last.source() != source) {
+        groups.push(Group { source: source.map(|(input, name)| (input, name.into())), ..Group::default() });
+    }
+    groups.last_mut().expect("there is a group now")
+}
+
+/// From 2 to the largest in any of the groups.
+fn tiles(groups: &[Group]) -> impl Iterator<Item = u64> {
+    let largest =
+        groups.iter().filter_map(|group| Some(group.good.ended().next_back()?.0)).max().unwrap_or(0);
+    iter::successors(Some(2), |tile: &u64| tile.checked_mul(2)).take_while(move |&tile| tile <= largest)
+}
+
+impl Group {
+    fn source(&self) -> Option<(usize, &str)> {
+        self.source.as_ref().map(|(input, name)| (*input, name.as_str()))
     }
 
-    fn merge(&mut self, other: Self) {
-        self.good += other.good;
-        self.failed += other.failed;
-        self.moves += other.moves;
-        self.score += other.score;
-        self.max_score = self.max_score.max(other.max_score);
-        self.reached.resize(self.reached.len().max(other.reached.len()), 0);
-        self.reached.iter_mut().zip(other.reached).for_each(|(games, more)| *games += more);
+    fn name(&self) -> Option<&str> {
+        Some(self.source()?.1)
     }
 
-    fn record(&self) -> Record {
+    fn record(&self) -> Record<'_> {
+        let (good, interval) = (&self.good, self.good.mean_score_interval());
         Record {
-            games: self.good + self.failed,
+            file: self.name(),
+            games: good.games() + self.failed,
             failed: self.failed,
-            moves: self.moves,
-            mean_score: (self.good > 0).then(|| self.score as f64 / self.good as f64),
-            max_score: self.max_score,
+            moves: good.moves(),
+            mean_score: good.mean_score(),
+            max_score: good.max_score(),
             reached: Object(
-                self.reached.iter().zip(1..).map(|(&games, exponent)| (1 << exponent, games)).collect(),
+                tiles(std::slice::from_ref(self)).map(|tile| (tile, good.reached(tile))).collect(),
             ),
+            sd_score: good.sd_score(),
+            median_score: good.median_score(),
+            mean_score_low: interval.map(|interval| interval.low),
+            mean_score_high: interval.map(|interval| interval.high),
+            finished: good.finished(),
+            from_opening: good.from_opening(),
+            four_share: good.four_share(),
+            ended: Object(good.ended().collect()),
         }
     }
-}
 
-fn print_table(record: &Record, console: &mut Console) {
-    for (label, count) in [("games", record.games), ("failed", record.failed), ("moves", record.moves)] {
-        writeln!(console, "{label:<10} {:>15}", Thousands(count));
-    }
-    let (Some(mean), Some(best)) = (record.mean_score, record.max_score) else { return };
-    let tenths = (10.0 * mean).round() as u64;
-    writeln!(console, "mean score {:>13}.{}", Thousands(tenths / 10), tenths % 10);
-    writeln!(console, "best score {:>15}\n\n{:>10} {:>15} {:>7}", Thousands(best), "tile", "games", "share");
-    let good = record.games - record.failed;
-    // Of the tiles that every game reached, only the largest says anything.
-    let first = record.reached.0.iter().rposition(|&(_, games)| games == good).unwrap_or(0);
-    for &(tile, games) in &record.reached.0[first..] {
-        let (share, bar) = (per_mille(games, good), "█".repeat((games * BAR_WIDTH).div_ceil(good) as usize));
-        writeln!(console, "{tile:>10} {:>15} {:>4}.{}%  {bar}", Thousands(games), share / 10, share % 10);
+    /// With a count for each of these tiles, since an empty cell would read as unknown and not as 0.
+    fn record_for(&self, tiles: &[u64]) -> Record<'_> {
+        let reached = |tile| self.good.reached(tile);
+        Record {
+            reached: Object(tiles.iter().map(|&tile| (tile, reached(tile))).collect()),
+            ended: Object(tiles.iter().map(|&tile| (tile, reached(tile) - reached(tile + 1))).collect()),
+            ..self.record()
+        }
     }
 }

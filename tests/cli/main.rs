@@ -10,9 +10,12 @@ mod logs;
 mod recordings;
 mod recovery;
 mod replay;
+mod review;
 mod signature;
 mod streams;
 mod verify;
+
+use std::path::Path;
 
 use assert_cmd::Command;
 use serde_json::Value;
@@ -52,10 +55,20 @@ impl Run {
 
 /// Snapshots all that each command prints, which must not depend on the number of threads.
 fn snapshot(name: &str, commands: &[&str], stdin: impl AsRef<[u8]>) {
+    snapshot_in(Path::new("."), name, commands, stdin);
+}
+
+fn snapshot_in(folder: &Path, name: &str, commands: &[&str], stdin: impl AsRef<[u8]>) {
     let mut text = String::new();
     for words in commands {
-        let first = run(&format!("{words} --threads 1"), &stdin);
-        assert_eq!(run(&format!("{words} --threads 3"), &stdin), first);
+        let [first, other] = [1, 3].map(|threads| {
+            finish(
+                program(&format!("{words} --threads {threads}"))
+                    .current_dir(folder)
+                    .write_stdin(stdin.as_ref()),
+            )
+        });
+        assert_eq!(other, first);
         text += &format!("$ tilt2048 {words}\n{}", first.out);
         text.extend(first.err.lines().map(|line| format!("[stderr] {line}\n")));
         text += &format!("[exit {}]\n\n", first.status);

@@ -16,7 +16,7 @@ pub(crate) fn timed_verse(moves: usize) -> String {
     text
 }
 
-fn scripts() -> String {
+pub(crate) fn scripts() -> String {
     let legal: String = [(1, 30), (2, 300), (3, 5000)]
         .map(|(seed, moves)| game(seed, moves).to_text(Format::Script).unwrap())
         .concat();
@@ -50,18 +50,16 @@ fn times() {
 fn claims() {
     let commands = ["verify --score 4", "verify --score 8", "verify --score 8 --json"];
     snapshot("verify_claims", &commands, "2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2");
+    let commands =
+        ["verify --score 131072", "verify --from-opening", "verify --tile 131072 --finished --json"];
+    snapshot("verify_invented_start", &commands, "65536 65536 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2");
+    snapshot("verify_all_claims", &["verify --tile 4096 --finished --from-opening"], scripts());
 }
 
 #[test]
 fn a_rigged_game_is_legal_with_a_warning() {
     let only_fours = "4 4 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4";
     snapshot("verify_rigged", &["verify", "verify --json"], only_fours);
-}
-
-#[test]
-fn stats() {
-    snapshot("stats", &["stats", "stats --json", "stats --lenient --json"], scripts());
-    snapshot("stats_of_nothing", &["stats", "stats --json"], "");
 }
 
 #[test]

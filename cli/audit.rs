@@ -1,0 +1,100 @@
+use std::num::NonZeroUsize;
+
+use serde::Serialize;
+use tilt2048_engine::{Auditor, Event, Evidence, Finding, Report};
+
+use crate::{
+    console::Console,
+    inputs::{self, Inputs},
+    json,
+    numbers::Counted,
+    page::{CAUTION, Page, Status, escaped},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  $ tilt2048 audit submissions/")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Print a JSON line for each finding
+    #[arg(long)]
+    json: bool,
+    /// Expect a spawn to be a 4 with this chance [default: 0.1]
+    #[arg(long, value_name = "P", value_parser = chance, allow_negative_numbers = true)]
+    four_chance: Option<f64>,
+}
+
+fn chance(text: &str) -> Result<f64, &'static str> {
+    let chance = text.parse().ok().filter(|&chance| Auditor::new().four_chance(chance).is_ok());
+    chance.ok_or("expected a chance from 0 to 1, such as 0.1")
+}
+
+#[derive(Serialize)]
+struct Record<'a> {
+    kind: &'a str,
+    file: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    game: Option<u64>,
+    message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    other: Option<Other<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Other<'a> {
+    file: &'a str,
+    game: u64,
+}
+
+pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
+    let auditor = args.four_chance.map_or(Ok(Auditor::new()), |chance| Auditor::new().four_chance(chance));
+    let mut auditor = auditor.expect("the chance has been checked");
+    let digest = |report: &Report<'_>, (evidence, games): &mut (Evidence, u64), page: &mut Page| {
+        evidence.add(report);
+        match &report.event {
+            Event::Finished(_) => *games += 1,
+            Event::Failed(error) => inputs::reject(report, error, page),
+            _ => {}
+        }
+    };
+    let (mut games, mut findings) = (0, 0);
+    let mut print = |found: Vec<Finding>, page: &mut Page| {
+        findings += found.len() as u64;
+        found.iter().for_each(|finding| print_finding(finding, args.json, page));
+    };
+    args.inputs.run(
+        &Auditor::prepare(args.inputs.replayer(threads)),
+        console,
+        digest,
+        |(evidence, more), console| {
+            games += more;
+            print(auditor.weigh(evidence), console);
+        },
+    );
+    print(auditor.finish(), console);
+    // Silence would look the same as an audit of nothing.
+    if !args.json {
+        console.remark(format_args!("{} in {}", Counted(findings, "finding"), Counted(games, "legal game")));
+    }
+}
+
+fn print_finding(finding: &Finding, as_json: bool, page: &mut Page) {
+    let Finding { kind, file, game, message, other, .. } = finding;
+    page.status = page.status.max(Status::BadGame);
+    if as_json {
+        let moves = other.as_ref().map(|other| other.moves);
+        let other = other.as_ref().map(|other| Other { file: &other.file, game: other.game });
+        return json::print(page, &Record { kind: kind.name(), file, game: *game, message, other, moves });
+    }
+    page.text(&escaped(file));
+    if let Some(game) = game {
+        page.text(" game ").number(*game);
+    }
+    page.text(": ").styled(CAUTION, kind.name());
+    if let Some(other) = other {
+        page.text(" of ").text(&escaped(&other.file)).text(" game ").number(other.game);
+    }
+    page.text(": ").text(message).text("\n");
+}

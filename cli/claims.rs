@@ -1,0 +1,113 @@
+//! What `verify` can be asked to check of a legal game.
+
+use serde::Serialize;
+use tilt2048_engine::{Outcome, Report};
+
+use crate::page::{BAD, GOOD, Page, escaped};
+
+#[derive(Clone, Copy, clap::Args, Serialize)]
+pub(crate) struct Claims {
+    /// Check the claim that every game scored exactly N
+    #[arg(long, value_name = "N")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<u64>,
+    /// Check the claim that every game made a tile of at least N
+    #[arg(long, value_name = "N")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tile: Option<u64>,
+    /// Check the claim that every game was played until no slide was left
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    finished: bool,
+    /// Check the claim that every game began with two tiles, each a 2 or a 4
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    from_opening: bool,
+}
+
+/// The claims, and whether all of them hold of one game.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Ruling {
+    #[serde(flatten)]
+    claims: Claims,
+    pub(crate) holds: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Claim {
+    Score(u64),
+    Tile(u64),
+    Finished,
+    FromOpening,
+}
+
+impl Claims {
+    fn each(self) -> impl Iterator<Item = Claim> {
+        let [finished, from_opening] =
+            [(self.finished, Claim::Finished), (self.from_opening, Claim::FromOpening)]
+                .map(|(is_made, claim)| is_made.then_some(claim));
+        [self.score.map(Claim::Score), self.tile.map(Claim::Tile), finished, from_opening]
+            .into_iter()
+            .flatten()
+    }
+
+    pub(crate) fn is_any(self) -> bool {
+        self.each().next().is_some()
+    }
+
+    /// `None` if nothing is claimed.
+    pub(crate) fn rule_on(self, outcome: &Outcome) -> Option<Ruling> {
+        self.is_any().then(|| Ruling { claims: self, holds: self.each().all(|claim| claim.holds(outcome)) })
+    }
+}
+
+impl Claim {
+    fn holds(self, outcome: &Outcome) -> bool {
+        match self {
+            Self::Score(score) => outcome.score == score,
+            Self::Tile(tile) => outcome.board.max_tile() >= tile,
+            Self::Finished => outcome.board.is_over(),
+            Self::FromOpening => outcome.from_opening,
+        }
+    }
+
+    fn denial(self, outcome: &Outcome) -> String {
+        match self {
+            Self::Score(score) => format!("the score is {}, not the {score} claimed", outcome.score),
+            Self::Tile(tile) => {
+                format!("the largest tile is {}, less than the {tile} claimed", outcome.board.max_tile())
+            }
+            Self::Finished => "it is claimed to be finished, but is not over".into(),
+            Self::FromOpening => "it is claimed to start from an opening, but does not".into(),
+        }
+    }
+}
+
+impl Ruling {
+    /// The end of a legal game's line.
+    pub(crate) fn print(self, outcome: &Outcome, page: &mut Page) {
+        for claim in self.claims.each() {
+            page.text("; the claim of ");
+            match claim {
+                Claim::Score(score) => page.number(score),
+                Claim::Tile(tile) => page.text("tile ").number(tile),
+                Claim::Finished => page.text("a finished game"),
+                Claim::FromOpening => page.text("an opening"),
+            };
+            let (style, verdict) = if claim.holds(outcome) { (GOOD, "true") } else { (BAD, "false") };
+            page.text(" is ").styled(style, verdict);
+        }
+    }
+
+    /// Reports each false claim, and warns if the others prove little.
+    pub(crate) fn complain(self, report: &Report<'_>, outcome: &Outcome, page: &mut Page) {
+        let (file, game) = (escaped(report.file), report.game);
+        if !outcome.from_opening && self.claims.each().any(|claim| claim != Claim::FromOpening) {
+            let doubt = "does not start from an opening, so its first board may be made up to fit the claim";
+            page.warn(&file, format_args!("game {game} {doubt}"));
+        }
+        for claim in self.claims.each().filter(|claim| !claim.holds(outcome)) {
+            page.reject(&file, format_args!("game {game}: {}", claim.denial(outcome)));
+        }
+    }
+}

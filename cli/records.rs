@@ -1,0 +1,145 @@
+//! The records of a good game and of a bad one, which `replay` and `verify` share.
+
+use serde::{Serialize, Serializer};
+use tilt2048_engine::{Error, Grid, Outcome, Report};
+
+use crate::{json, page::Page, sheet::Sheet};
+
+const GOOD_COLUMNS: &str = "file game rows cols board moves score max_tile over";
+const BAD_COLUMNS: &str = "error.kind error.move error.message error.line error.column error.rows error.cols error.board error.next_board";
+
+/// The flags that ask for records in place of text.
+#[derive(clap::Args)]
+#[group(id = "form", multiple = false)]
+pub(crate) struct FormFlags {
+    /// Print records as JSON lines
+    #[arg(long)]
+    json: bool,
+    /// Print records as CSV, under a header with the JSON's names
+    #[arg(long)]
+    csv: bool,
+}
+
+/// How records are printed.
+pub(crate) enum Form {
+    Json,
+    Csv(Sheet),
+}
+
+impl FormFlags {
+    /// Prints the header, if there is one. `None` means text.
+    pub(crate) fn start(
+        &self,
+        columns: impl IntoIterator<Item = impl Into<String>>,
+        page: &mut Page,
+    ) -> Option<Form> {
+        if self.csv { Some(Form::Csv(Sheet::start(columns, page))) } else { self.json.then_some(Form::Json) }
+    }
+
+    /// The same for records of games, of which the good ones have these columns more.
+    pub(crate) fn start_games(&self, more: &str, page: &mut Page) -> Option<Form> {
+        self.start([GOOD_COLUMNS, more, BAD_COLUMNS].into_iter().flat_map(str::split_whitespace), page)
+    }
+}
+
+#[derive(Serialize)]
+struct Board<'a> {
+    rows: usize,
+    cols: usize,
+    #[serde(serialize_with = "values")]
+    board: &'a Grid,
+}
+
+impl<'a> From<&'a Grid> for Board<'a> {
+    fn from(board: &'a Grid) -> Self {
+        Self { rows: board.rows(), cols: board.cols(), board }
+    }
+}
+
+fn values<S: Serializer>(board: &Grid, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(board.values())
+}
+
+#[derive(Serialize)]
+struct GoodGame<'a, More> {
+    file: &'a str,
+    game: u64,
+    #[serde(flatten)]
+    board: Board<'a>,
+    moves: u64,
+    score: u64,
+    max_tile: u64,
+    over: bool,
+    #[serde(flatten)]
+    more: More,
+}
+
+#[derive(Serialize)]
+struct BadGame<'a> {
+    file: &'a str,
+    game: u64,
+    error: Fault<'a>,
+}
+
+#[derive(Serialize)]
+struct Fault<'a> {
+    kind: &'a str,
+    #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
+    move_number: Option<u64>,
+    message: &'a str,
+    line: Option<u64>,
+    column: Option<u64>,
+    #[serde(flatten)]
+    board: Option<Board<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_board: Option<Vec<u64>>,
+}
+
+impl Form {
+    pub(crate) fn has_columns(&self) -> bool {
+        matches!(self, Self::Csv(_))
+    }
+
+    pub(crate) fn print(&self, page: &mut Page, record: &impl Serialize) {
+        match self {
+            Self::Json => json::print(page, record),
+            Self::Csv(sheet) => sheet.print(page, record),
+        }
+    }
+
+    /// A good game's record, with the fields of `more` at its end.
+    pub(crate) fn print_outcome(
+        &self,
+        page: &mut Page,
+        report: &Report<'_>,
+        outcome: &Outcome,
+        more: impl Serialize,
+    ) {
+        let Outcome { ref board, moves, score, .. } = *outcome;
+        let (max_tile, over) = (board.max_tile(), board.is_over());
+        let record = GoodGame {
+            file: report.file,
+            game: report.game,
+            board: board.into(),
+            moves,
+            score,
+            max_tile,
+            over,
+            more,
+        };
+        self.print(page, &record);
+    }
+
+    pub(crate) fn print_error(&self, page: &mut Page, report: &Report<'_>, error: &Error) {
+        let error = Fault {
+            kind: error.kind().name(),
+            move_number: error.move_number(),
+            message: error.message(),
+            line: error.place().map(|place| place.line),
+            column: error.place().map(|place| place.column),
+            board: error.board().map(Board::from),
+            next_board: error.next_board().map(|board| board.values().collect()),
+        };
+        self.print(page, &BadGame { file: report.file, game: report.game, error });
+    }
+}

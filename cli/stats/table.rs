@@ -1,0 +1,117 @@
+//! Statistics for people: a column for each group.
+
+use tilt2048_engine::{Estimate, Summary};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Group, tiles};
+use crate::{
+    console::Console,
+    numbers::{Tenths, Thousands},
+    page::escaped,
+};
+
+const LABEL_WIDTH: usize = 14;
+const MIN_COLUMN_WIDTH: usize = 12;
+/// Groups that do not fit in this go on in another table below.
+const PAGE_WIDTH: usize = 120;
+const BAR_WIDTH: u64 = 40;
+
+/// A row's label, and its cell for a group, if that has the figure.
+type Row = (&'static str, fn(&Group) -> Option<String>);
+
+const ROWS: [Row; 11] = [
+    ("games", |group| count(group.good.games() + group.failed)),
+    ("failed", |group| count(group.failed)),
+    ("finished", |group| count(group.good.finished())),
+    ("from opening", |group| count(group.good.from_opening())),
+    ("moves", |group| count(group.good.moves())),
+    ("4s", |group| group.good.four_share().map(percent)),
+    ("mean score", |group| group.good.mean_score().map(tenths)),
+    ("  95% interval", |group| group.good.mean_score_interval().map(|mean| range(mean, tenths))),
+    ("sd", |group| group.good.sd_score().map(tenths)),
+    ("median score", |group| group.good.median_score().map(tenths)),
+    ("best score", |group| group.good.max_score().and_then(count)),
+];
+
+pub(super) fn print(groups: &[Group], console: &mut Console) {
+    // Of the tiles that every game reached, only the largest says anything.
+    let floor = groups.iter().filter_map(|group| Some(group.good.ended().next()?.0)).min().unwrap_or(0);
+    let tiles: Vec<u64> = tiles(groups).filter(|&tile| tile >= floor).collect();
+    let mut labels: Vec<String> = groups[0].name().map(|_| String::new()).into_iter().collect();
+    labels.extend(ROWS.map(|(label, _)| label.into()));
+    if !tiles.is_empty() {
+        labels.extend(
+            [String::new(), "reached".into()]
+                .into_iter()
+                .chain(tiles.iter().map(|tile| format!("{tile:>7}"))),
+        );
+    }
+    let mut columns = groups.iter().map(|group| column(group, &tiles)).peekable();
+    while let Some(first) = columns.next() {
+        let mut lines: Vec<String> = labels.iter().map(|label| format!("{label:LABEL_WIDTH$}")).collect();
+        let mut next = Some(first);
+        while let Some((cells, width)) = next {
+            for (line, cell) in lines.iter_mut().zip(cells) {
+                line.extend([" ".repeat(width - cell.width()), cell]);
+            }
+            next = columns.next_if(|(_, width)| lines[0].width() + width <= PAGE_WIDTH);
+        }
+        if let [Group { good, .. }] = groups {
+            for (line, &tile) in lines.iter_mut().rev().zip(tiles.iter().rev()) {
+                line.extend([
+                    "  ",
+                    &"█".repeat((good.reached(tile) * BAR_WIDTH).div_ceil(good.games()) as usize),
+                ]);
+            }
+        }
+        lines.iter().for_each(|line| writeln!(console, "{}", line.trim_end()));
+        console.text(if columns.peek().is_some() { "\n" } else { "" });
+        console.flush_if_long();
+    }
+    if let [first, second] = groups {
+        print_difference(first, second, console);
+    }
+}
+
+/// A group's cells, and the width that they need with a gap before them.
+fn column(group: &Group, tiles: &[u64]) -> (Vec<String>, usize) {
+    let mut cells: Vec<String> = group.name().map(|name| escaped(name).into()).into_iter().collect();
+    cells.extend(ROWS.map(|(_, cell)| cell(group).unwrap_or("-".into())));
+    if !tiles.is_empty() {
+        cells.extend([String::new(), format!("games  share {:>16}", "95% interval")]);
+        cells.extend(tiles.iter().map(|&tile| rate(&group.good, tile).unwrap_or("-".into())));
+    }
+    let width = cells.iter().map(|cell| cell.width()).fold(MIN_COLUMN_WIDTH, usize::max);
+    (cells, width + 3)
+}
+
+fn rate(good: &Summary, tile: u64) -> Option<String> {
+    let rate = good.reach_rate(tile)?;
+    Some(format!("{} {:>6} {:>16}", Thousands(good.reached(tile)), percent(rate.value), range(rate, percent)))
+}
+
+fn print_difference(first: &Group, second: &Group, console: &mut Console) {
+    let [a, b] = [first, second].map(|group| escaped(group.name().unwrap_or_default()));
+    let Some((mean_a, mean_b)) = first.good.mean_score().zip(second.good.mean_score()) else { return };
+    let interval = first.good.mean_score_over(&second.good).map_or_else(
+        || "an interval needs two games in each".into(),
+        |difference| format!("95% interval {}, Welch's", range(difference, tenths)),
+    );
+    writeln!(console, "\nmean score of {a} minus that of {b}: {} ({interval})", Tenths(mean_a - mean_b));
+}
+
+fn count(count: u64) -> Option<String> {
+    Some(Thousands(count).to_string())
+}
+
+fn tenths(value: f64) -> String {
+    Tenths(value).to_string()
+}
+
+fn percent(share: f64) -> String {
+    format!("{}%", Tenths(100.0 * share))
+}
+
+fn range(estimate: Estimate, show: fn(f64) -> String) -> String {
+    format!("{} to {}", show(estimate.low), show(estimate.high))
+}

@@ -1,0 +1,158 @@
+//! Every position of one game, and the data that the page gets of it.
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde::Serialize;
+use tilt2048_engine::{Error, Event, Grid, Outcome, Report};
+
+use super::moments::{self, Moment};
+use crate::{numbers::Thousands, verify};
+
+/// At 8x8 that is a page of 200 MB, which is about all that a browser opens.
+pub(super) const MAX_MOVES: usize = 2_000_000;
+
+/// What some reports in a row say of the game.
+#[derive(Default)]
+pub(super) struct Frames {
+    start: Option<Grid>,
+    pub(super) moves: Moves,
+    end: Option<Result<Outcome, Error>>,
+}
+
+/// A column for each fact about a move.
+#[derive(Default)]
+pub(super) struct Moves {
+    /// The exponents after each.
+    pub(super) boards: Vec<u8>,
+    /// As in a script.
+    directions: String,
+    /// The number of the spawn's cell, or 0 after a last slide.
+    spawns: Vec<u8>,
+    rewards: Vec<u64>,
+    pub(super) millis: Vec<Option<u64>>,
+}
+
+/// A game from its start to its end or its fault.
+pub(super) struct Film {
+    pub(super) start: Grid,
+    pub(super) moves: Moves,
+    end: Result<Outcome, Error>,
+}
+
+impl Frames {
+    pub(super) fn add(&mut self, report: &Report<'_>) {
+        match &report.event {
+            Event::Started { board, .. } => self.start = Some(*board),
+            Event::Passage(passage) if passage.before().moves <= MAX_MOVES as u64 => {
+                for played in passage.moves() {
+                    self.moves.boards.extend(played.outcome.board.exponents());
+                    self.moves.directions.push(played.direction.letter());
+                    self.moves.spawns.push(played.step.map_or(0, |step| step.cell.number() as u8));
+                    self.moves.rewards.push(played.reward);
+                    self.moves.millis.push(played.millis);
+                }
+            }
+            Event::Finished(outcome) => self.end = Some(Ok(outcome.clone())),
+            Event::Failed(error) => self.end = Some(Err(error.clone())),
+            _ => {}
+        }
+    }
+
+    pub(super) fn append(&mut self, later: Self) {
+        self.start = self.start.or(later.start);
+        self.moves.boards.extend(later.moves.boards);
+        self.moves.directions.push_str(&later.moves.directions);
+        self.moves.spawns.extend(later.moves.spawns);
+        self.moves.rewards.extend(later.moves.rewards);
+        self.moves.millis.extend(later.moves.millis);
+        // A file can prove to be damaged after its game has ended well.
+        self.end = later.end.or(self.end.take());
+    }
+
+    pub(super) fn into_film(self) -> Option<Film> {
+        Some(Film { start: self.start?, moves: self.moves, end: self.end? })
+    }
+}
+
+#[derive(Serialize)]
+struct Data<'a> {
+    file: Option<&'a str>,
+    game: u64,
+    rows: usize,
+    cols: usize,
+    /// The exponents of the start and of each later board, in base64.
+    boards: String,
+    directions: &'a str,
+    spawns: &'a [u8],
+    rewards: &'a [u64],
+    /// `None` unless some time is known.
+    millis: Option<&'a [Option<u64>]>,
+    moments: Vec<Moment>,
+    verdict: Verdict,
+}
+
+#[derive(Serialize)]
+struct Verdict {
+    word: &'static str,
+    detail: String,
+}
+
+impl Film {
+    pub(super) fn is_too_long(&self) -> bool {
+        self.moves.rewards.len() > MAX_MOVES
+    }
+
+    /// The exponents of the start, and of the board after each move.
+    pub(super) fn positions(&self) -> impl Iterator<Item = &[u8]> {
+        let start = self.start.exponents();
+        [start].into_iter().chain(self.moves.boards.chunks_exact(start.len()))
+    }
+
+    /// It holds nothing from the input but numbers.
+    pub(super) fn title(&self) -> String {
+        match &self.end {
+            Ok(end) => {
+                format!("2048: {} points, largest tile {}", Thousands(end.score), end.board.max_tile())
+            }
+            Err(error) => format!("2048: this game is {}", verify::verdict(error)),
+        }
+    }
+
+    fn verdict(&self) -> Verdict {
+        let detail = match &self.end {
+            Ok(end) => [
+                if end.board.is_over() {
+                    "Played until no slide was left"
+                } else {
+                    "Stopped before the game was over"
+                },
+                if end.from_opening { ", from an opening." } else { ". It does not start from an opening." },
+            ]
+            .concat(),
+            Err(error) => {
+                let at_move = error.move_number().map(|number| format!("Move {}: ", Thousands(number)));
+                let place =
+                    error.place().map(|place| format!(" (line {}, column {})", place.line, place.column));
+                format!("{}{}{}.", at_move.unwrap_or_default(), error.message(), place.unwrap_or_default())
+            }
+        };
+        Verdict { word: self.end.as_ref().map_or_else(verify::verdict, |_| "legal"), detail }
+    }
+
+    pub(super) fn to_json(&self, file: Option<&str>, game: u64) -> String {
+        let Moves { boards, directions, spawns, rewards, millis } = &self.moves;
+        let data = Data {
+            file,
+            game,
+            rows: self.start.rows(),
+            cols: self.start.cols(),
+            boards: STANDARD.encode([self.start.exponents(), boards].concat()),
+            directions,
+            spawns,
+            rewards,
+            millis: millis.iter().any(Option::is_some).then_some(millis),
+            moments: moments::of(self),
+            verdict: self.verdict(),
+        };
+        serde_json::to_string(&data).expect("the data has only text for keys")
+    }
+}

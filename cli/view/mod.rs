@@ -1,0 +1,134 @@
+//! One game as a web page. The page only draws: every position in it comes from the engine.
+
+mod film;
+mod moments;
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    num::{NonZeroU64, NonZeroUsize},
+    path::{Path, PathBuf},
+};
+
+use tilt2048_engine::{Event, Report, Rules};
+
+use self::film::{Film, Frames};
+use crate::{
+    console::Console,
+    inputs::{self, Inputs, Reading, STDIN},
+    page::{Page, escaped},
+};
+
+const TEMPLATE: &str = include_str!("page.html");
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+
+/// Near the top of every page.
+const SIGNATURE: &str = r#"<meta name="generator" content="tilt2048">"#;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  $ tilt2048 view games.txt --game 3 --output best.html")]
+#[command(mut_arg("game", |game| game.help("Show game N, counted from 1 [default: 1]")))]
+pub(crate) struct Args {
+    /// A file of games, in any format, perhaps in gzip; - is stdin
+    path: PathBuf,
+    /// Write to FILE; - is stdout [default: the input's name with .html, in the present folder]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
+    let output = args.output.clone().unwrap_or_else(|| args.default_output());
+    if let Some((path, reason)) = args.objection(&output) {
+        return console.trouble(escaped(&path.to_string_lossy()), reason);
+    }
+    let Some(film) = shoot(args, threads, console) else { return };
+    if film.is_too_long() {
+        let reason =
+            format_args!("the game has more than the {} moves that a page can hold", film::MAX_MOVES);
+        return console.trouble(escaped(&args.path.to_string_lossy()), reason);
+    }
+    let page = page(&film, args);
+    if output == Path::new(STDIN) {
+        console.text(&page);
+        return;
+    }
+    let name = output.to_string_lossy();
+    match fs::write(&output, page) {
+        Ok(()) => console.remark(format_args!("wrote {}", escaped(&name))),
+        Err(error) => console.trouble(escaped(&name), error),
+    }
+}
+
+impl Args {
+    fn game(&self) -> NonZeroU64 {
+        self.reading.game.unwrap_or(NonZeroU64::MIN)
+    }
+
+    /// Without its folders, which are no business of those who are sent the page.
+    fn file_name(&self) -> Option<&Path> {
+        self.path.file_name().filter(|_| self.path != Path::new(STDIN)).map(Path::new)
+    }
+
+    fn default_output(&self) -> PathBuf {
+        let name = self.file_name().unwrap_or(Path::new("game"));
+        let unzipped = if name.extension().is_some_and(|last| last == "gz") {
+            name.with_extension("")
+        } else {
+            name.into()
+        };
+        let mut output = unzipped.with_extension("").into_os_string();
+        output.push(self.reading.game.map_or(".html".into(), |game| format!("-{game}.html")));
+        output.into()
+    }
+
+    /// Why not to start, and the path that it is about.
+    fn objection<'a>(&'a self, output: &'a Path) -> Option<(&'a Path, &'static str)> {
+        let is_page = |file: File| {
+            let mut top = Vec::new();
+            file.take(1024).read_to_end(&mut top).is_ok() && String::from_utf8_lossy(&top).contains(SIGNATURE)
+        };
+        if self.path.is_dir() {
+            Some((&self.path, "found a folder, expected one file of games"))
+        } else if output == Path::new(STDIN) || !output.is_file() {
+            None
+        } else if fs::canonicalize(output).ok() == fs::canonicalize(&self.path).ok() {
+            Some((output, "this is the input; choose another --output"))
+        } else if self.output.is_none() && !File::open(output).is_ok_and(is_page) {
+            Some((output, "this file is in the way, and is not a page from `view`; choose an --output"))
+        } else {
+            None
+        }
+    }
+}
+
+/// The game as far as it is good. `None`, after a message, if it has no board or could not be read.
+fn shoot(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> Option<Film> {
+    let inputs = Inputs { paths: vec![args.path.clone()], reading: args.reading };
+    let replayer = inputs.replayer(threads).only_game(args.game()).rules(Rules::Strict).passages(true);
+    let digest = |report: &Report<'_>, frames: &mut Frames, page: &mut Page| {
+        frames.add(report);
+        if let Event::Failed(error) = &report.event {
+            inputs::reject(report, error, page);
+        }
+    };
+    let mut frames = Frames::default();
+    inputs.run(&replayer, console, digest, |more, _| frames.append(more));
+    frames.into_film()
+}
+
+fn page(film: &Film, args: &Args) -> String {
+    let name = args.file_name().map(|name| escaped(&name.to_string_lossy()).into_owned());
+    // With no `<` in it, nothing in the data can end its element.
+    let data = film.to_json(name.as_deref(), args.game().get()).replace('<', r"\u003c");
+    // The data goes in last, so that nothing in it is taken for a mark.
+    let parts = [
+        ("{{title}}", &*film.title()),
+        ("/*{{style}}*/", STYLE),
+        ("/*{{script}}*/", SCRIPT),
+        ("{{data}}", &data),
+    ];
+    parts.into_iter().fold(TEMPLATE.into(), |page: String, (mark, text)| page.replacen(mark, text, 1))
+}

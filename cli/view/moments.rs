@@ -1,0 +1,82 @@
+//! The moves of a game that are worth jumping to.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::film::Film;
+
+/// Of escapes, and of pauses.
+const MOST: usize = 5;
+
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(super) enum Moment {
+    /// The move made a tile larger than any before it.
+    Tile { at: usize, exponent: u8 },
+    /// The board was down to so many free cells, first after this move and for so many moves in all.
+    Escape { at: usize, free: usize, moves: usize },
+    /// The player thought for so long on the board after this move.
+    Pause { at: usize, millis: u64 },
+}
+
+pub(super) fn of(film: &Film) -> Vec<Moment> {
+    let largest: Vec<u8> =
+        film.positions().map(|board| board.iter().fold(0, |max, &tile| tile.max(max))).collect();
+    let free: Vec<usize> =
+        film.positions().map(|board| board.iter().filter(|&&tile| tile == 0).count()).collect();
+    let tiles = (1..).zip(largest.array_windows()).filter(|(_, [before, after])| after > before);
+    let tiles = tiles.map(|(at, &[_, exponent])| Moment::Tile { at, exponent });
+    tiles.chain(escapes(&free, film.start.exponents().len())).chain(pauses(&film.moves.millis)).collect()
+}
+
+/// A squeeze lasts while under a fifth of the cells are free. Of those that end in more room, the narrowest
+/// have the fewest free cells, and then the most moves with so few.
+fn escapes(free: &[usize], cells: usize) -> impl Iterator<Item = Moment> {
+    let is_tight = |free: usize| 5 * free < cells;
+    let (mut squeezes, mut start) = (Vec::new(), 0);
+    for stretch in free.chunk_by(|&a, &b| is_tight(a) == is_tight(b)) {
+        if let Some((offset, &least)) = stretch.iter().enumerate().min_by_key(|&(_, free)| free)
+            && is_tight(least)
+            && start + stretch.len() < free.len()
+        {
+            squeezes.push((
+                least,
+                Reverse(stretch.iter().filter(|&&free| free == least).count()),
+                start + offset,
+            ));
+        }
+        start += stretch.len();
+    }
+    squeezes.sort_unstable();
+    squeezes.into_iter().take(MOST).map(|(free, Reverse(moves), at)| Moment::Escape { at, free, moves })
+}
+
+fn pauses(millis: &[Option<u64>]) -> impl Iterator<Item = Moment> {
+    let known = millis
+        .iter()
+        .enumerate()
+        .filter_map(|(at, millis)| Some((Reverse(millis.filter(|&ms| ms > 0)?), at)));
+    let mut pauses: Vec<_> = known.collect();
+    pauses.sort_unstable();
+    pauses.into_iter().take(MOST).map(|(Reverse(millis), at)| Moment::Pause { at, millis })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_narrowest_escape_comes_first_and_a_last_squeeze_is_none() {
+        let found: Vec<_> = escapes(&[14, 3, 2, 4, 1, 0, 1, 5, 0, 2, 0, 4, 0, 0, 0], 16).collect();
+        let expected =
+            [(8, 0, 2), (5, 0, 1), (2, 2, 1)].map(|(at, free, moves)| Moment::Escape { at, free, moves });
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_pause_is_on_the_board_before_its_move() {
+        let found: Vec<_> = pauses(&[Some(5), None, Some(90), Some(0)]).collect();
+        assert_eq!(found, [Moment::Pause { at: 2, millis: 90 }, Moment::Pause { at: 0, millis: 5 }]);
+    }
+}

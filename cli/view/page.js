@@ -1,0 +1,280 @@
+// Draws the positions that the engine worked out. Position 0 is the start, and position N follows move N.
+
+const DIRECTIONS = { a: "left", w: "up", d: "right", s: "down" };
+const CHART = { width: 240, height: 100 };
+// "As played" waits no longer than this for one move, and this long if the time is unknown.
+const LONGEST_WAIT_MS = 3000;
+const UNKNOWN_WAIT_MS = 200;
+// Browsers refuse a page that rewrites its address many times a second.
+const FRAGMENT_DELAY_MS = 350;
+
+const byId = (id) => document.getElementById(id);
+const thousands = (number) => number.toLocaleString("en-US");
+const counted = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
+const tile = (exponent) => String(1n << BigInt(exponent));
+
+function element(tag, parent, text = "") {
+  const child = parent.appendChild(document.createElement(tag));
+  child.textContent = text;
+  return child;
+}
+
+function runningSums(numbers) {
+  const sums = new Float64Array(numbers.length + 1);
+  numbers.forEach((number, index) => (sums[index + 1] = sums[index] + (number ?? 0)));
+  return sums;
+}
+
+function clock(millis) {
+  const [hours, minutes, seconds] = [millis / 3600000, (millis / 60000) % 60, (millis / 1000) % 60].map(Math.floor);
+  const two = (number) => String(number).padStart(2, "0");
+  return hours > 0
+    ? `${hours}:${two(minutes)}:${two(seconds)}`
+    : `${minutes}:${two(seconds)}.${Math.floor(millis / 100) % 10}`;
+}
+
+// The game
+
+const game = JSON.parse(byId("data").textContent);
+const cellCount = game.rows * game.cols;
+const lastMove = game.rewards.length;
+const exponents = atob(game.boards);
+const scores = runningSums(game.rewards);
+const times = game.millis && runningSums(game.millis);
+const firstUntimed = game.millis?.indexOf(null) ?? -1;
+
+const exponentAt = (move, cell) => exponents.charCodeAt(move * cellCount + cell);
+
+function freeCells(move) {
+  let free = 0;
+  for (let cell = 0; cell < cellCount; cell++) free += exponentAt(move, cell) === 0;
+  return free;
+}
+
+// What is drawn once
+
+function drawHeader() {
+  byId("name").textContent = game.file ?? "2048";
+  byId("subtitle").textContent = `game ${thousands(game.game)} · ${game.rows}×${game.cols} · ${counted(lastMove, "move")}`;
+  const verdict = byId("verdict");
+  verdict.className = game.verdict.word;
+  verdict.firstElementChild.textContent = game.verdict.word;
+  verdict.lastElementChild.textContent = game.verdict.detail;
+  byId("time").parentElement.hidden = !times;
+  if (!times) byId("speed").lastElementChild.remove();
+  byId("slider").max = lastMove;
+}
+
+function drawBoard() {
+  const sizes = { rows: game.rows, cols: game.cols, side: Math.max(game.rows, game.cols) };
+  for (const [name, size] of Object.entries(sizes)) byId("frame").style.setProperty(`--${name}`, size);
+  const withRole = (role, parent) => {
+    const child = element("div", parent);
+    child.setAttribute("role", role);
+    return child;
+  };
+  const rows = Array.from({ length: game.rows }, () => withRole("row", byId("board")));
+  return rows.flatMap((row) => Array.from({ length: game.cols }, () => withRole("cell", row)));
+}
+
+/** A line through the mean of each stretch of moves. The area is under it or, as a band, spans each stretch's range. */
+function drawChart(svg, valueAt, top, isBand) {
+  const points = Math.min(lastMove + 1, CHART.width);
+  const [means, highs, lows] = [[], [], []];
+  for (let point = 0; point < points; point++) {
+    const [start, end] = [point, point + 1].map((edge) => Math.floor((edge * (lastMove + 1)) / points));
+    let [sum, high, low] = [0, 0, Infinity];
+    for (let move = start; move < end; move++) {
+      const value = valueAt(move);
+      [sum, high, low] = [sum + value, Math.max(high, value), Math.min(low, value)];
+    }
+    const x = (point / Math.max(points - 1, 1)) * CHART.width;
+    const place = (value) => `${x.toFixed(2)} ${(CHART.height - 2 - (value / (top || 1)) * (CHART.height - 4)).toFixed(2)}`;
+    means.push(place(sum / (end - start)));
+    highs.push(place(high));
+    lows.push(place(low));
+  }
+  const area = isBand && points <= lastMove ? [...highs, ...lows.reverse()] : [...means, `${CHART.width} ${CHART.height}`, `0 ${CHART.height}`];
+  svg.setAttribute("viewBox", `0 0 ${CHART.width} ${CHART.height}`);
+  svg.querySelector(".area").setAttribute("d", `M${area.join("L")}z`);
+  svg.querySelector(".line").setAttribute("d", `M${means.join("L")}`);
+}
+
+function drawCharts() {
+  drawChart(byId("score-chart"), (move) => scores[move], scores[lastMove], false);
+  drawChart(byId("free-chart"), freeCells, cellCount, true);
+  byId("top-score").textContent = `0 to ${thousands(scores[lastMove])}`;
+  byId("top-free").textContent = `0 to ${cellCount}`;
+  byId("last-move").textContent = `move ${thousands(lastMove)}`;
+}
+
+const LABELS = {
+  tile: ({ exponent }) => tile(exponent),
+  escape: ({ free, moves }) => `${free === 0 ? "Full" : `${free} free`}${moves > 1 ? ` for ${moves} moves` : ""}`,
+  pause: ({ millis }) => (millis < 60000 ? `${(millis / 1000).toFixed(millis < 1000 ? 2 : 1)} s` : clock(millis)),
+};
+
+function drawMoments() {
+  return game.moments.map((moment) => {
+    const [list, label, when] = [byId(`${moment.kind}-moments`), LABELS[moment.kind](moment), `move ${thousands(moment.at)}`];
+    const button = element("button", list, label);
+    list.parentElement.hidden = false;
+    if (moment.kind === "tile") button.dataset.exponent = moment.exponent;
+    else element("small", button, when);
+    button.title = `${label}, ${when}`;
+    button.addEventListener("click", () => {
+      goTo(moment.at);
+      byId("frame").scrollIntoView({ block: "nearest" });
+    });
+    return { button, at: moment.at };
+  });
+}
+
+// What is drawn for each position
+
+let shown = 0;
+
+function caption(move) {
+  if (move === 0) return "The start";
+  const [reward, spawn] = [game.rewards[move - 1], game.spawns[move - 1]];
+  const parts = [`Slid ${DIRECTIONS[game.directions[move - 1]]}${reward > 0 ? `, +${thousands(reward)}` : ""}`];
+  if (spawn > 0) {
+    const [row, column] = [Math.ceil(spawn / game.cols), ((spawn - 1) % game.cols) + 1];
+    parts.push(`${tile(exponentAt(move, spawn - 1))} in row ${row}, column ${column}`);
+  }
+  return parts.join(" · ");
+}
+
+function show(move) {
+  shown = Math.max(0, Math.min(lastMove, move));
+  cells.forEach((cell, index) => {
+    const exponent = exponentAt(shown, index);
+    cell.dataset.exponent = exponent;
+    cell.textContent = exponent > 0 ? tile(exponent) : "";
+    cell.style.setProperty("--digits", Math.max(cell.textContent.length, 1));
+    cell.classList.toggle("new", game.spawns[shown - 1] === index + 1);
+  });
+  if (shown > 0) byId("arrow").dataset.direction = DIRECTIONS[game.directions[shown - 1]];
+  else delete byId("arrow").dataset.direction;
+
+  const isFault = shown === lastMove && game.verdict.word !== "legal";
+  byId("caption").textContent = isFault ? game.verdict.detail : caption(shown);
+  byId("caption").classList.toggle("fault", isFault);
+  byId("move").textContent = thousands(shown);
+  byId("score").textContent = thousands(scores[shown]);
+  // After an unknown interval, the sum is only a lower bound.
+  if (times) byId("time").textContent = (firstUntimed >= 0 && shown > firstUntimed ? "≥ " : "") + clock(times[shown]);
+  byId("slider").value = shown;
+  byId("cursor").style.left = `${(100 * shown) / (lastMove || 1)}%`;
+  for (const { button, at } of moments) button.setAttribute("aria-current", at === shown);
+}
+
+// The move in the address
+
+let fragmentTimer = null;
+
+function writeFragment() {
+  const write = () => location.hash !== `#${shown}` && history.replaceState(null, "", `#${shown}`);
+  if (fragmentTimer !== null) return;
+  write();
+  fragmentTimer = setTimeout(() => {
+    fragmentTimer = null;
+    write();
+  }, FRAGMENT_DELAY_MS);
+}
+
+/** With no move in it, a good game opens at its start and a bad one at its fault. */
+function readFragment() {
+  const digits = location.hash.match(/\d+/);
+  pause();
+  show(digits ? Number(digits[0]) : game.verdict.word === "legal" ? 0 : lastMove);
+}
+
+// Playing
+
+let frameRequest = null;
+
+function waitBefore(move) {
+  const speed = byId("speed").value;
+  return speed === "real" ? Math.min(game.millis[move - 1] ?? UNKNOWN_WAIT_MS, LONGEST_WAIT_MS) : 1000 / speed;
+}
+
+function setPlaying(isPlaying) {
+  byId("play").setAttribute("aria-label", isPlaying ? "Pause" : "Play");
+  // A screen reader could not keep up.
+  byId("caption").setAttribute("aria-live", isPlaying ? "off" : "polite");
+}
+
+function pause() {
+  cancelAnimationFrame(frameRequest);
+  frameRequest = null;
+  setPlaying(false);
+}
+
+function play() {
+  if (shown === lastMove) show(0);
+  let [before, waited] = [performance.now(), 0];
+  const tick = (now) => {
+    // A hidden tab gets no frames, and should not race to catch up.
+    [before, waited] = [now, waited + Math.min(now - before, 250)];
+    let move = shown;
+    while (move < lastMove && waited >= waitBefore(move + 1)) waited -= waitBefore(++move);
+    if (move !== shown) advance(move);
+    if (move === lastMove) pause();
+    else frameRequest = requestAnimationFrame(tick);
+  };
+  frameRequest = requestAnimationFrame(tick);
+  setPlaying(true);
+}
+
+const toggle = () => (frameRequest === null ? play() : pause());
+
+function advance(move) {
+  const isNext = move === shown + 1;
+  show(move);
+  writeFragment();
+  if (isNext && move === shown && !matchMedia("(prefers-reduced-motion)").matches) {
+    cells[game.spawns[move - 1] - 1]?.animate({ scale: [0.4, 1] }, { duration: 120, easing: "ease-out" });
+  }
+}
+
+function goTo(move) {
+  pause();
+  advance(move);
+}
+
+// Input
+
+function onKey(event) {
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("select")) return;
+  const stride = event.shiftKey ? 10 : 1;
+  const target = { ArrowLeft: shown - stride, ArrowRight: shown + stride, Home: 0, End: lastMove }[event.key];
+  if (target !== undefined) goTo(target);
+  else if (event.key === " " && !event.target.matches("button")) toggle();
+  else return;
+  event.preventDefault();
+}
+
+function onChart(event) {
+  // A finger that comes down may only mean to scroll.
+  if (event.type !== "click" && event.buttons !== 1) return;
+  const { left, width } = byId("chart").getBoundingClientRect();
+  goTo(Math.round(((event.clientX - left) / width) * lastMove));
+}
+
+function listen() {
+  const targets = { first: () => 0, back: () => shown - 1, forward: () => shown + 1, last: () => lastMove };
+  for (const [id, target] of Object.entries(targets)) byId(id).addEventListener("click", () => goTo(target()));
+  byId("play").addEventListener("click", toggle);
+  byId("slider").addEventListener("input", (event) => goTo(event.target.valueAsNumber));
+  for (const type of ["click", "pointermove"]) byId("chart").addEventListener(type, onChart);
+  addEventListener("keydown", onKey);
+  addEventListener("hashchange", readFragment);
+}
+
+drawHeader();
+drawCharts();
+const cells = drawBoard();
+const moments = drawMoments();
+listen();
+readFragment();
