@@ -13,10 +13,11 @@ use criterion::{Criterion, SamplingMode};
 use flate2::{Compression, write::GzEncoder};
 use tilt2048_engine::Backend;
 
-use crate::shapes::{SHAPES, Shape, Store};
+use crate::shapes::{SHAPES, Shape, Store, fair_games};
 
 /// A run under `cargo test` only checks the results.
 const FILE_BYTES: usize = if cfg!(debug_assertions) { 1 } else { 128_000_000 };
+const AUDITED_GAMES: usize = if cfg!(debug_assertions) { 100 } else { 1_000_000 };
 
 pub(crate) fn run(criterion: &mut Criterion) {
     if !cfg!(unix) {
@@ -33,13 +34,23 @@ pub(crate) fn run(criterion: &mut Criterion) {
                 let sample = folder.path().join("sample");
                 let [found, expected] = [*backend, Backend::PLAIN]
                     .map(|backend| program(shape.command, backend, &sample).output().unwrap());
-                assert!(found == expected && !found.stdout.is_empty(), "{}", shape.name);
+                assert!(found == expected && found.stdout.len() + found.stderr.len() > 0, "{}", shape.name);
                 let mut count_lines = Command::new("wc");
                 count_lines.arg("-l").arg(plain_text);
                 (program(shape.command, *backend, input), found.status.code(), count_lines)
             });
         }
     }
+
+    let [few, many] = [(); 2].map(|()| tempfile::NamedTempFile::new().unwrap());
+    compare(criterion, "a million games beside a tenth of them: audit", || {
+        let [few, mut many] = [(&few, 10), (&many, 1)].map(|(file, part)| {
+            fs::write(file, fair_games(30).take(AUDITED_GAMES / part).collect::<String>()).unwrap();
+            program("audit", Backend::default(), file.path())
+        });
+        assert!(many.output().unwrap().stderr.starts_with(b"0 findings"));
+        (many, Some(0), few)
+    });
 
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(b"2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2\n").unwrap();
@@ -62,13 +73,20 @@ fn store(shape: &Shape, folder: &Path) -> (PathBuf, PathBuf) {
     let repeat = |text: &str| text.repeat(FILE_BYTES.div_ceil(text.len()));
     let text = match (shape.store, sample.split_once('\n')) {
         (Store::OneGame, Some((board, steps))) => format!("{board}\n{}", repeat(&steps.replace('\n', " "))),
+        (Store::Unrepeated, _) => {
+            let (mut text, mut games) = (sample.clone(), fair_games(usize::MAX));
+            while text.len() < FILE_BYTES {
+                text.extend(games.next());
+            }
+            text
+        }
         _ => repeat(&sample),
     };
     let cut = sample.match_indices('\n').nth(199).map_or(sample.len(), |(end, _)| end + 1);
     fs::write(folder.join("sample"), &sample[..cut]).unwrap();
     fs::write(&plain, &text).unwrap();
     match shape.store {
-        Store::File | Store::OneGame => fs::hard_link(&plain, &other).unwrap(),
+        Store::File | Store::OneGame | Store::Unrepeated => fs::hard_link(&plain, &other).unwrap(),
         Store::Gzip => {
             let mut gzip = GzEncoder::new(File::create(&other).unwrap(), Compression::new(3));
             gzip.write_all(text.as_bytes()).and_then(|()| gzip.try_finish()).unwrap();

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use tilt2048_engine::{Cell, Direction, Format, Game, Grid, Rules, Spawn, Step};
+use tilt2048_engine::{Cell, Direction, Format, Game, Grid, LiveGame, Rules, Spawn, Step};
 
 use crate::{
     logs::LOGS,
@@ -16,6 +16,8 @@ pub(crate) enum Store {
     File,
     /// One game: the text's first line, then its second again and again.
     OneGame,
+    /// The text once, and then fair games of about 200 moves that are all different.
+    Unrepeated,
     Gzip,
     /// A file for each game of two lines.
     Folder,
@@ -84,12 +86,23 @@ pub(crate) const SHAPES: &[Shape] = &[
         store: Store::OneGame,
         ..file("one script, stuck", "replay", || "2 4 8 16 ".repeat(4) + "\na 1 2 d 16 4\n")
     },
+    file("long games, copied", "audit", long_games),
+    Shape { store: Store::Unrepeated, ..file("different games", "audit", long_games) },
     Shape { store: Store::Gzip, ..file("gzip", "replay", long_games) },
     Shape { store: Store::Folder, ..file("a file a game", "replay", long_games) },
 ];
 
 fn long_games() -> String {
     GAMES.text(Format::Script)
+}
+
+/// Scripts of at most so many moves, with fair spawns, by a player that likes the top left corner.
+pub(crate) fn fair_games(moves: usize) -> impl Iterator<Item = String> {
+    (0..).map(move |seed| {
+        let mut live = LiveGame::new(seed);
+        (0..moves).all(|_| Direction::ALL.into_iter().any(|way| live.play(way).is_some()));
+        live.record().to_text(Format::Script).unwrap()
+    })
 }
 
 fn log(name: &str) -> String {

@@ -7,7 +7,7 @@ use super::{
     pace,
     spawns::Spawns,
 };
-use crate::{Event, Format, Grid, Passage, Report, columns::Record};
+use crate::{Event, Format, Grid, Passage, Report, Step, columns::Record, shape::Shape};
 
 /// What an [`Auditor`](crate::Auditor) needs of some reports in a row, such as those of one batch.
 #[derive(Debug, Default)]
@@ -89,9 +89,12 @@ impl Part {
     fn add(&mut self, passage: &Passage, keeps_times: bool) {
         let (steps, trace) = (passage.steps().spawning(), passage.trace());
         let first = self.steps.len();
-        self.steps.extend(steps.iter().map(|record| record.step().map_or(0, copies::symbol)));
-        self.spawns
-            .add(self.steps[first..].iter().map(|&step| copies::spawn(step)), &trace.boards[trace.cells..]);
+        if steps.shape == Shape::CLASSIC {
+            self.steps.extend(steps.packed.iter().map(|&packed| copies::symbol(Step::unpack(packed))));
+        } else {
+            self.steps.extend(steps.iter().filter_map(Record::step).map(copies::symbol));
+        }
+        self.spawns.add(&self.steps[first..], &trace.boards[trace.cells..]);
         if keeps_times {
             self.times.extend(steps.iter().map(|Record { millis, .. }| pace::capped(millis)));
         }

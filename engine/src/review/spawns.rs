@@ -2,8 +2,11 @@
 
 use std::ops::AddAssign;
 
-use super::tally::{ALARM, CERTAIN, Tally};
-use crate::{Cell, Spawn, grid::MAX_SIDE, shape::Shape};
+use super::{
+    copies::{self, Symbol},
+    tally::{ALARM, CERTAIN, Tally},
+};
+use crate::{Spawn, grid::MAX_SIDE, shape::Shape};
 
 const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
 
@@ -20,6 +23,9 @@ static SHARES: [u64; MAX_CELLS + 1] = {
     }
     shares
 };
+
+/// A 1 in each byte.
+const ONES: u64 = u64::MAX / 255;
 
 /// The spawns of some games on boards of one shape.
 #[derive(Clone, Debug)]
@@ -44,54 +50,72 @@ impl Spawns {
         Self { shape, count: 0, fours: 0, targets: vec![Tally::default(); RANKS.len() + shape.cells()] }
     }
 
-    /// Counts the spawns of one passage. `boards` has the exponents after each.
-    pub(super) fn add(&mut self, spawns: impl Iterator<Item = (Cell, Spawn)>, boards: &[u8]) {
-        // With the commonest size as a constant, the loops over cells become a few vector instructions.
-        match self.shape.cells() {
-            16 => self.add_on::<16>(16, spawns, boards),
-            cells => self.add_on::<MAX_CELLS>(cells, spawns, boards),
+    /// Counts some steps. `boards` has the exponents after each.
+    pub(super) fn add(&mut self, steps: &[Symbol], boards: &[u8]) {
+        const BLOCK: usize = u8::MAX as usize;
+        let cells = self.shape.cells();
+        for (steps, boards) in steps.chunks(BLOCK).zip(boards.chunks(BLOCK * cells)) {
+            // With the commonest size as a constant, the loops unroll.
+            match cells {
+                16 => self.add_block::<2, 16>(16, steps, boards),
+                ..16 => self.add_block::<2, 16>(cells, steps, boards),
+                _ => self.add_block::<8, MAX_CELLS>(cells, steps, boards),
+            }
         }
     }
 
+    /// So few steps that a byte can count them, and a word work on eight cells at once.
     #[inline(always)]
-    fn add_on<const MAX: usize>(
+    fn add_block<const WORDS: usize, const CELLS: usize>(
         &mut self,
         cells: usize,
-        spawns: impl Iterator<Item = (Cell, Spawn)>,
+        steps: &[Symbol],
         boards: &[u8],
     ) {
         // By the number of free cells less one: how many spawns there were, and how often each cell was free.
-        let (mut totals, mut free_times) = ([0_u32; MAX], [[0_u32; MAX]; MAX]);
-        let (ranks, places) = self.targets.split_at_mut(RANKS.len());
-        for ((cell, spawn), board) in spawns.zip(boards.chunks_exact(cells)) {
-            let is_empty = |tile: &u8| u8::from(*tile == 0);
-            let others = usize::from(board.iter().map(is_empty).sum::<u8>()) % MAX;
-            let earlier =
-                board.iter().zip(0..).map(|(tile, index)| is_empty(tile) & u8::from(index < cell.0));
-            let (rank, has_choice) = (usize::from(earlier.sum::<u8>()), others > 0);
+        let (mut totals, mut free_times) = ([0_u8; CELLS], [[0_u64; WORDS]; CELLS]);
+        let (mut rank_hits, mut cell_hits, mut fours) = ([0_u8; RANKS.len()], [0_u8; CELLS], 0);
+        let sum = |words: [u64; WORDS]| (words.iter().sum::<u64>().wrapping_mul(ONES) >> 56) as usize;
+        for (&step, board) in steps.iter().zip(boards.chunks_exact(cells)) {
+            let ((cell, spawn), mut tiles) = (copies::spawn(step), [1; CELLS]);
+            tiles[..cells].copy_from_slice(board);
+            let (mut free, mut earlier) = ([0; WORDS], [0; WORDS]);
+            for (word, &tiles) in tiles.as_chunks().0.iter().enumerate() {
+                // Adding 127 sets the top bit of every byte but 0.
+                let is_zero = |bytes: u64| !(bytes + 127 * ONES) >> 7 & ONES;
+                let (indexes, own) =
+                    (0x0706_0504_0302_0100 + 8 * word as u64 * ONES, u64::from(cell.0) * ONES);
+                free[word] = is_zero(u64::from_le_bytes(tiles)) | is_zero(indexes ^ own);
+                earlier[word] = free[word] & (127 * ONES + own - indexes) >> 7;
+            }
+            let (others, rank) = ((sum(free) - 1) % CELLS, sum(earlier));
             totals[others] += 1;
-            free_times[others]
-                .iter_mut()
-                .zip(board)
-                .for_each(|(times, tile)| *times += u32::from(is_empty(tile)));
-            free_times[others][cell.index()] += 1;
-            let half = others.div_ceil(2);
-            for (target, is_hit) in
-                ranks.iter_mut().zip([rank == 0, rank == others, rank == half, rank < half])
+            free_times[others].iter_mut().zip(free).for_each(|(times, more)| *times += more);
+            let (half, has_choice) = (others.div_ceil(2), others > 0);
+            for (hits, is_hit) in
+                rank_hits.iter_mut().zip([rank == 0, rank == others, rank == half, rank < half])
             {
-                target.hits += u64::from(has_choice & is_hit);
+                *hits += u8::from(has_choice & is_hit);
             }
-            places[cell.index()].hits += u64::from(has_choice);
-            self.fours += u64::from(spawn == Spawn::Four);
+            cell_hits[cell.index() % CELLS] += u8::from(has_choice);
+            fours += u64::from(spawn == Spawn::Four);
         }
-        self.count += u64::from(totals.iter().sum::<u32>());
-        for free in (2..=cells).filter(|free| totals[free - 1] > 0) {
-            let sizes = [1, 1, 1, free as u64 / 2].map(|size| (totals[free - 1], size));
-            let trials = sizes.into_iter().chain(free_times[free - 1].map(|times| (times, 1)));
-            for (target, (trials, size)) in self.targets.iter_mut().zip(trials) {
-                target.trials += u64::from(trials);
-                target.chances += u128::from(trials) * u128::from(size * SHARES[free]);
-            }
+        self.count += steps.len() as u64;
+        self.fours += fours;
+        let tally = |hits: u8, trials: &dyn Fn(usize) -> (u8, u64)| {
+            let (trials, chances) = (2..=cells).fold((0, 0), |(all, chances), free| {
+                let (trials, size) = trials(free);
+                (all + u64::from(trials), chances + u64::from(trials) * size * SHARES[free])
+            });
+            Tally { trials, hits: hits.into(), chances: chances.into() }
+        };
+        let (ranks, places) = self.targets.split_at_mut(RANKS.len());
+        for (index, target) in ranks.iter_mut().enumerate() {
+            *target += tally(rank_hits[index], &|free| (totals[free - 1], [1, 1, 1, free as u64 / 2][index]));
+        }
+        for (cell, target) in places.iter_mut().enumerate() {
+            *target +=
+                tally(cell_hits[cell], &|free| (free_times[free - 1][cell / 8].to_le_bytes()[cell % 8], 1));
         }
     }
 
@@ -128,5 +152,42 @@ impl Spawns {
             ),
         };
         Some(format!("{fact}; even spawns would give about {:.0}", tally.expected()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Direction, Grid, LiveGame};
+
+    #[test]
+    fn the_counts_are_those_of_a_plain_list_of_free_cells() {
+        for (rows, cols) in [(1, 4), (3, 3), (4, 4), (3, 7), (8, 8)] {
+            let mut start = Grid::empty(rows, cols).unwrap();
+            assert!(start.spawn(crate::Cell(1), Spawn::Two));
+            let mut live = LiveGame::starting_at(start, 1);
+            (0..700).for_each(|turn| _ = live.play(Direction::ALL[[0, 1, 0, 1, 2, 1, 3][turn % 7]]));
+            let (game, mut found) = (live.record(), Spawns::new(start.shape()));
+            let boards: Vec<u8> =
+                game.positions().skip(1).flat_map(|board| board.exponents().to_vec()).collect();
+            found.add(&game.steps().map(copies::symbol).collect::<Vec<_>>(), &boards);
+
+            let mut expected = Spawns::new(start.shape()).targets;
+            for (step, mut board) in game.steps().zip(game.positions()) {
+                board.slide(step.direction);
+                let free: Vec<usize> =
+                    (0..rows * cols).filter(|&cell| board.exponents()[cell] == 0).collect();
+                let count = free.len();
+                let ranks =
+                    [&free[..1], &free[count - 1..], &free[count / 2..=count / 2], &free[..count / 2]];
+                let places = free.chunks(1).map(|cell| (RANKS.len() + cell[0], cell));
+                for (target, cells) in ranks.into_iter().enumerate().chain(places).filter(|_| count > 1) {
+                    let (hits, chances) =
+                        (cells.contains(&step.cell.index()), cells.len() as u64 * SHARES[count]);
+                    expected[target] += Tally { trials: 1, hits: hits.into(), chances: chances.into() };
+                }
+            }
+            assert_eq!((found.targets, found.count), (expected, game.steps().len() as u64));
+        }
     }
 }
