@@ -7,8 +7,11 @@ use crate::{console::Console, json, numbers::Thousands};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("limit").required(true).multiple(true))]
-#[command(after_help = "Example:\n  $ tilt2048 states --max-sum 24")]
+#[command(after_help = "Examples:\n  $ tilt2048 states --max-sum 24\n  $ tilt2048 states --size 3x3")]
 pub(crate) struct Args {
+    /// Play on a board with sides from 2 to 4; one smaller than 4x4 needs no limit [default: 4x4]
+    #[arg(long, value_name = "ROWSxCOLS", group = "limit", value_parser = sides)]
+    size: Option<(usize, usize)>,
     /// Stop after the boards whose tiles sum to N
     #[arg(long, value_name = "N", group = "limit", value_parser = sum, allow_negative_numbers = true)]
     max_sum: Option<u64>,
@@ -21,6 +24,12 @@ pub(crate) struct Args {
     /// Print a JSON line for each layer
     #[arg(long)]
     json: bool,
+}
+
+fn sides(text: &str) -> Result<(usize, usize), StatesError> {
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(rows, cols)| rows.parse().ok().zip(cols.parse().ok()));
+    sides.filter(|&(rows, cols)| States::new().size(rows, cols).is_ok()).ok_or(StatesError::BadSize)
 }
 
 fn sum(text: &str) -> Result<u64, &'static str> {
@@ -45,9 +54,13 @@ struct Record {
 }
 
 pub(crate) fn run(args: &Args, console: &mut Console) {
+    let (rows, cols) = args.size.unwrap_or((4, 4));
+    if (rows, cols) == (4, 4) && args.max_sum.is_none() && args.below.is_none() {
+        return console.trouble("tilt2048", "no count of 4x4 can finish; give --max-sum or --below");
+    }
     let max_memory = args.max_memory.unwrap_or(States::DEFAULT_MAX_MEMORY);
-    let states =
-        args.below.unwrap_or_default().max_sum(args.max_sum.unwrap_or(u64::MAX)).max_memory(max_memory);
+    let states = args.below.unwrap_or_default().size(rows, cols).expect("the size has been checked");
+    let states = states.max_sum(args.max_sum.unwrap_or(u64::MAX)).max_memory(max_memory);
     if !args.json {
         writeln!(console, "{:>5} {:>16} {:>15} {:>13}", "sum", "boards", "classes", "dead classes");
     }

@@ -1,0 +1,196 @@
+//! Counts the boards of strict games, a layer of one tile sum at a time.
+//!
+//! A slide keeps the sum, and a spawn adds 2 or 4. So a layer is made from the slid boards of the two sums
+//! before it, and nothing older is kept. Nor is the layer itself, which is several times as large: it is made,
+//! counted and slid in shares that have no class in common.
+
+mod board_set;
+mod rectangle;
+mod share;
+mod slid;
+
+use rayon::prelude::*;
+
+use self::{
+    board_set::{BoardSet, Full, SLOT_BYTES},
+    rectangle::Rectangle,
+    share::{Counts, Scratch},
+    slid::Slid,
+};
+
+const MIN_SLOTS: usize = 256;
+
+/// The board and the limits of a count of reachable boards.
+///
+/// ```
+/// use tilt2048_enumerate::States;
+///
+/// let layers: Vec<_> = States::new().max_sum(6).layers().collect::<Result<_, _>>()?;
+/// assert_eq!((layers[0].sum, layers[0].boards, layers[0].classes), (4, 120, 21));
+///
+/// let classes: u64 = States::new().size(2, 2)?.layers().flatten().map(|layer| layer.classes).sum();
+/// assert_eq!(classes, 110);
+/// # Ok::<(), tilt2048_enumerate::StatesError>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct States {
+    shape: Rectangle,
+    max_sum: u64,
+    below: u64,
+    max_memory: u64,
+}
+
+/// The boards of one tile sum, at the opening or after a spawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layer {
+    /// The sum of the tiles.
+    pub sum: u64,
+    /// The boards.
+    pub boards: u64,
+    /// The boards up to symmetry: eight ways for a square, and four for an oblong.
+    pub classes: u64,
+    /// The classes in which the game is over.
+    pub dead_classes: u64,
+}
+
+/// Why a count cannot start or go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum StatesError {
+    /// The limit is not a tile that only a slide can make.
+    #[error("expected a power of two from 8 to 32768, such as 8 or 16")]
+    BadTile,
+    /// A layer does not fit in the memory allowed, or in what the system has.
+    #[error("the layer of sum {sum} needs more memory")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The first layer that was not counted.
+        sum: u64,
+    },
+    /// A side of the board is not from 2 to 4.
+    #[error("expected rows and columns from 2 to 4, such as 3x3 or 2x4")]
+    BadSize,
+}
+
+impl Default for States {
+    fn default() -> Self {
+        Self {
+            shape: Rectangle::CLASSIC,
+            max_sum: u64::MAX,
+            below: u64::MAX,
+            max_memory: Self::DEFAULT_MAX_MEMORY,
+        }
+    }
+}
+
+impl States {
+    /// The bytes that a count may use unless told otherwise.
+    pub const DEFAULT_MAX_MEMORY: u64 = 2 << 30;
+
+    /// A 4x4 board, and no limit but that on memory.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Plays on a board of this size. Each side is from 2 to 4.
+    pub fn size(self, rows: usize, cols: usize) -> Result<Self, StatesError> {
+        let (2..=4, 2..=4) = (rows, cols) else { return Err(StatesError::BadSize) };
+        Ok(Self { shape: Rectangle { rows: rows as u32, cols: cols as u32 }, ..self })
+    }
+
+    /// Stops after the layer of this sum.
+    pub fn max_sum(self, max_sum: u64) -> Self {
+        Self { max_sum, ..self }
+    }
+
+    /// Drops every slide that makes this tile.
+    pub fn below(self, tile: u64) -> Result<Self, StatesError> {
+        let is_made_tile = tile.is_power_of_two() && (8..=32768).contains(&tile);
+        if is_made_tile { Ok(Self { below: tile, ..self }) } else { Err(StatesError::BadTile) }
+    }
+
+    /// Keeps the tables of boards within this many bytes.
+    pub fn max_memory(self, bytes: u64) -> Self {
+        Self { max_memory: bytes, ..self }
+    }
+
+    /// The layers that are not empty, each counted as it is asked for. An error is the last item.
+    pub fn layers(self) -> Layers {
+        Layers { limits: self, sum: Some(2), latest: BoardSet::default(), slid: Default::default() }
+    }
+}
+
+/// The iterator that [`States::layers`] returns.
+#[derive(Debug)]
+pub struct Layers {
+    limits: States,
+    /// The next layer's.
+    sum: Option<u64>,
+    /// The slides of the layer that is being counted.
+    latest: BoardSet,
+    /// Slid boards, by the spawn that brings them to the next layer: a 2, then a 4.
+    slid: [Slid; 2],
+}
+
+impl Iterator for Layers {
+    type Item = Result<Layer, StatesError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let sum = self.sum.take().filter(|&sum| sum <= self.limits.max_sum)?;
+            let Ok(Counts { boards, classes, dead_classes }) = self.count(sum) else {
+                return Some(Err(StatesError::OutOfMemory { sum: sum.max(4) }));
+            };
+            self.sum = self.slid.iter().any(|slid| slid.len() > 0).then_some(sum + 2);
+            if classes > 0 {
+                return Some(Ok(Layer { sum, boards, classes, dead_classes }));
+            }
+        }
+    }
+}
+
+impl Layers {
+    /// Counts a layer and, unless it is the last, keeps its slides in place of the oldest.
+    fn count(&mut self, sum: u64) -> Result<Counts, Full> {
+        let States { shape, max_sum, below, max_memory } = self.limits;
+        if sum + 2 > max_sum {
+            return self.expand(|_| Ok(()));
+        }
+        let [newer, older] = self.slid.each_ref().map(Slid::len);
+        let room = (usize::try_from(max_memory).unwrap_or(usize::MAX) / SLOT_BYTES).saturating_sub(newer);
+        let max_slots = room.saturating_sub(older);
+        let mut slots = MIN_SLOTS.max(self.latest.len() * 5 / 2).min(max_slots);
+        let counts = loop {
+            self.latest.reset(slots)?;
+            self.latest.insert_all(&lone_tiles(shape, sum))?;
+            match self.expand(|slides| self.latest.insert_all(slides)) {
+                Err(Full) if slots < max_slots => slots = max_slots.min(2 * slots),
+                counts => break counts?,
+            }
+        };
+        if slots + self.latest.len() > room {
+            return Err(Full);
+        }
+        self.slid.swap(0, 1);
+        self.slid[0].refill(&self.latest, shape, below)?;
+        Ok(counts)
+    }
+
+    fn expand(&self, keep: impl Fn(&[u64]) -> Result<(), Full> + Sync) -> Result<Counts, Full> {
+        let each = |scratch: &mut Scratch, share| {
+            let (counts, slides) = scratch.expand(self.limits.shape, share);
+            keep(slides).map(|()| counts)
+        };
+        Slid::shares(&self.slid)
+            .map_init(Scratch::default, each)
+            .try_reduce(Counts::default, |a, b| Ok(a + b))
+    }
+}
+
+/// The boards of this sum with only a 2 or a 4. Taken for slid boards, they spawn exactly the openings.
+fn lone_tiles(shape: Rectangle, sum: u64) -> Vec<u64> {
+    let cells = (0..16).map(|cell| 1 << (4 * cell)).filter(|cell| shape.cells() & cell != 0);
+    cells.filter(|_| sum <= 4).map(|cell| cell * (sum / 2)).collect()
+}
