@@ -5,11 +5,17 @@
 use criterion::{Criterion, Throughput};
 use tilt2048_engine::{Backend, Board, Direction, Game, Outcome, Rules};
 
-use crate::workload::{GAMES, Group, LONG_GAME, Workload};
+use crate::workload::{GAMES, Group, LONG_GAME, Workload, games_on};
 
 pub(crate) fn run(criterion: &mut Criterion) {
     compare(criterion, "one long game", &LONG_GAME, &[Backend::PLAIN, Backend::TABLES]);
     compare(criterion, "many games", &GAMES, &Backend::available());
+    for (rows, cols) in [(3, 3), (3, 4), (4, 4)] {
+        let workload = Workload::new(games_on(rows, cols));
+        let mut group =
+            Group::new(criterion, &format!("{rows}x{cols} games"), Throughput::Elements(workload.moves()));
+        check_backends(&mut group, &workload, &Backend::available());
+    }
 }
 
 fn compare(criterion: &mut Criterion, name: &str, workload: &Workload, backends: &[Backend]) {
@@ -17,6 +23,10 @@ fn compare(criterion: &mut Criterion, name: &str, workload: &Workload, backends:
     let games: Vec<TfeGame> = workload.games.iter().map(TfeGame::new).collect();
     let boards = workload.outcomes.iter().map(|outcome| Board::try_from(outcome.board).unwrap().bits());
     group.check("tfe", boards.collect(), || games.iter().map(TfeGame::play).collect::<Vec<u64>>());
+    check_backends(&mut group, workload, backends);
+}
+
+fn check_backends(group: &mut Group<'_>, workload: &Workload, backends: &[Backend]) {
     for &backend in backends {
         let play =
             || Game::replay_all(&workload.games, Rules::Strict, backend).into_iter().map(Result::unwrap);

@@ -7,7 +7,7 @@ use tilt2048_engine::{Cell, Direction, Format, Game, Grid, LiveGame, Rules, Spaw
 use crate::{
     logs::LOGS,
     recordings,
-    workload::{GAMES, SHORT_GAMES, numbers, play_on},
+    workload::{GAMES, SHORT_GAMES, games_on, numbers, play_on},
 };
 
 /// How a shape's text is stored.
@@ -71,6 +71,7 @@ pub(crate) const SHAPES: &[Shape] = &[
     file("verse", "verify", || GAMES.text(Format::Verse)),
     file("verse, 3x3", "verify", || verse_on(3, 3)),
     file("verse, 3x4", "verify", || verse_on(3, 4)),
+    file("verse, 4x4", "verify", || verse_on(4, 4)),
     file("verse, 5x5", "verify", || verse_on(5, 5)),
     file("verse-old", "verify", || GAMES.games.iter().map(recordings::verse_old).collect()),
     file("CSV, bare rows", "verify", || log("bare rows")),
@@ -151,7 +152,5 @@ fn large_tiles() -> String {
 }
 
 fn verse_on(rows: usize, cols: usize) -> String {
-    let values: Vec<u64> = (0..rows * cols).map(|cell| if cell < 2 { 2 } else { 0 }).collect();
-    let start = Grid::from_values(rows, cols, &values).unwrap();
-    (0..500).map(|seed| play_on(start, seed).to_text(Format::Verse).unwrap()).collect()
+    games_on(rows, cols).iter().map(|game| game.to_text(Format::Verse).unwrap()).collect()
 }

@@ -57,8 +57,15 @@ pub(crate) fn play_on(start: Grid, seed: u64) -> Game {
     Game::new(start, steps).unwrap()
 }
 
+/// Such games from an opening on a board of this size.
+pub(crate) fn games_on(rows: usize, cols: usize) -> Vec<Game> {
+    let values: Vec<u64> = (0..rows * cols).map(|cell| if cell < 2 { 2 } else { 0 }).collect();
+    let start = Grid::from_values(rows, cols, &values).unwrap();
+    (0..500).map(|seed| play_on(start, seed)).collect()
+}
+
 impl Workload {
-    fn new(games: Vec<Game>) -> Self {
+    pub(crate) fn new(games: Vec<Game>) -> Self {
         let outcomes =
             Game::replay_all(&games, Rules::Strict, Backend::PLAIN).into_iter().map(Result::unwrap).collect();
         Self { games, outcomes }

@@ -112,8 +112,11 @@ impl Grid {
     pub(crate) fn embedded(&self) -> [u8; 16] {
         self.as_4x4().unwrap_or_else(|| {
             let mut cells = [0; 16];
-            for (row, tiles) in cells.chunks_mut(4).zip(self.exponents().chunks(self.cols())) {
-                row[..tiles.len()].copy_from_slice(tiles);
+            for (index, row) in cells.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+                // Past the last row there are only zeros.
+                let four =
+                    u32::from_le_bytes(std::array::from_fn(|col| self.exponents[index * self.cols() + col]));
+                *row = (four & u32::MAX >> (32 - 8 * self.cols())).to_le_bytes();
             }
             cells
         })
@@ -126,8 +129,9 @@ impl Grid {
             return Self::from_4x4(cells);
         }
         let mut grid = Self { exponents: [0; _], rows: shape.rows, cols: shape.cols };
-        for (index, tile) in (0..).zip(&mut grid.exponents[..shape.cells()]) {
-            *tile = cells[shape.embed(Cell(index)).index()];
+        for (index, row) in cells.as_chunks::<4>().0.iter().enumerate() {
+            // Each row overwrites the empty cells that the one before has past its end.
+            grid.exponents[index * usize::from(shape.cols)..][..4].copy_from_slice(row);
         }
         grid
     }

@@ -157,13 +157,13 @@ impl Recording for Verse {
         if !shape.is_small() {
             return 0;
         }
-        let (is_utf8, window) = (self.is_utf8 == Some(true), &mut Window::new());
-        let mut digits = window.read(simd, cursor, is_utf8);
         if self.is_utf8.is_none() {
-            // The plain parser tells the line's charset at its first byte past ASCII.
-            let ascii = digits.iter().take_while(|code| code.is_ascii()).count();
-            digits = &mut digits[..ascii];
+            let ahead = cursor.up_to_limit(WINDOW_BYTES);
+            let ascii = ahead.iter().take_while(|&&byte| (b' '..0x80).contains(&byte)).count();
+            self.tell_charset(&cursor.rest()[ascii..]);
         }
+        let (is_utf8, window) = (self.is_utf8 == Some(true), &mut Window::new());
+        let digits = window.read(simd, cursor, is_utf8);
         digits.iter_mut().for_each(|code| *code = digit_value(*code));
         let records = digits[..memchr::memchr(NO_DIGIT, digits).unwrap_or(digits.len())].as_chunks::<3>().0;
         let records = &records[..records.len().min(tape.room())];
@@ -195,23 +195,40 @@ fn packed_step(middle: u8, last: u8, shape: Shape) -> PackedStep {
 }
 
 impl Verse {
+    /// A line's first byte past ASCII tells its charset. This text may start with it.
     #[inline(always)]
-    fn digit(&mut self, cursor: &mut Cursor<'_>) -> Result<u32, Error> {
-        let (first, second) = (cursor.peek(), cursor.rest().get(1).copied().unwrap_or(0));
-        let is_pair = (first & 0xfe == 0xc2) & (second & 0xc0 == 0x80);
+    fn tell_charset(&mut self, text: &[u8]) {
+        let [first, second] = first_two(text);
         if self.is_utf8.is_none() && !first.is_ascii() {
             let second_is_digit = digit_value(second) != NO_DIGIT;
-            self.is_utf8 = Some(is_pair && (self.prefers_utf8 || !second_is_digit));
+            self.is_utf8 = Some(is_pair(first, second) && (self.prefers_utf8 || !second_is_digit));
         }
+    }
+
+    #[inline(always)]
+    fn digit(&mut self, cursor: &mut Cursor<'_>) -> Result<u32, Error> {
+        let [first, second] = first_two(cursor.rest());
+        self.tell_charset(cursor.rest());
         let is_wide = !first.is_ascii() & (self.is_utf8 == Some(true));
         let code = std::hint::select_unpredictable(is_wide, first << 6 | second & 0x3f, first);
         let value = digit_value(code);
-        if (value == NO_DIGIT) | (is_wide & !is_pair) {
+        if (value == NO_DIGIT) | (is_wide & !is_pair(first, second)) {
             return Err(cursor.unexpected("a verse digit (each record has three)"));
         }
         cursor.advance(1 + usize::from(is_wide), 1);
         Ok(value.into())
     }
+}
+
+#[inline(always)]
+fn first_two(text: &[u8]) -> [u8; 2] {
+    [0, 1].map(|index| text.get(index).copied().unwrap_or(0))
+}
+
+/// Whether two bytes are the UTF-8 of a character of Latin-1.
+#[inline(always)]
+fn is_pair(first: u8, second: u8) -> bool {
+    (first & 0xfe == 0xc2) & (second & 0xc0 == 0x80)
 }
 
 #[inline]

@@ -26,7 +26,7 @@ pub(crate) struct Player {
 #[derive(Clone, Debug)]
 enum Position {
     Packed(Board),
-    /// Not 4x4, or with a tile past 32768. The lines that fit still move on the tables.
+    /// Not 4x4, or with a tile past 32768. What fits still moves on the tables: the whole, or each line.
     Unpacked(Box<Grid>),
     /// For the plain back end, which takes no short cut.
     Plain(Box<Grid>),
@@ -98,6 +98,16 @@ impl Player {
         match &self.position {
             Position::Packed(board) => board.exponents(),
             Position::Unpacked(grid) | Position::Plain(grid) => grid.embedded(),
+        }
+    }
+
+    /// The same in a `u64`, if it fits and the tables may play it.
+    #[inline(always)]
+    fn packed(&self) -> Option<Board> {
+        match &self.position {
+            Position::Packed(board) => Some(*board),
+            Position::Unpacked(grid) if grid.shape().is_small() => Board::from_exponents(grid.embedded()),
+            _ => None,
         }
     }
 
@@ -173,7 +183,7 @@ impl Player {
     /// Plays the steps and removes them, up to the first illegal one.
     pub(crate) fn run(&mut self, steps: &mut Steps<'_>) -> Result<(), Illegal> {
         loop {
-            if let Position::Packed(board) = self.position {
+            if let Some(board) = self.packed() {
                 let played = rows::play(board, steps.spawning(), self.rules, self.watched_tile());
                 self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
             }
@@ -190,11 +200,19 @@ impl Player {
     pub(crate) fn trace(&mut self, mut steps: Steps<'_>, mut boards: &mut [u8], mut scores: &mut [u64]) {
         let cells = steps.shape.cells();
         loop {
-            if let Position::Packed(board) = self.position {
-                let positions = boards.as_chunks_mut::<16>().0;
-                let played = rows::trace(board, steps.spawning(), |index, board, score| {
-                    (positions[index], scores[index]) = (board.exponents(), score);
-                });
+            if let Some(board) = self.packed() {
+                let played = if steps.shape == Shape::CLASSIC {
+                    let positions = boards.as_chunks_mut::<16>().0;
+                    rows::trace(board, steps.spawning(), |index, board, score| {
+                        (positions[index], scores[index]) = (board.exponents(), score);
+                    })
+                } else {
+                    rows::trace(board, steps.spawning(), |index, board, score| {
+                        let grid = Grid::from_embedded(steps.shape, board.exponents());
+                        boards[cells * index..][..cells].copy_from_slice(grid.exponents());
+                        scores[index] = score;
+                    })
+                };
                 if played.moves > 0 {
                     self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
                     (boards, scores) = (&mut boards[cells * played.moves..], &mut scores[played.moves..]);
@@ -238,10 +256,12 @@ impl Player {
     #[inline(always)]
     pub(super) fn advance(&mut self, steps: Steps<'_>, cells: [u8; 16], fours: u64) {
         self.score += merged_from_twos(cells) - merged_from_twos(self.embedded()) - 4 * fours;
-        self.position = match Board::from_exponents(cells) {
-            Some(board) if steps.shape == Shape::CLASSIC => Position::Packed(board),
-            _ => Position::Unpacked(Box::new(Grid::from_embedded(steps.shape, cells))),
-        };
+        let grid = || Grid::from_embedded(steps.shape, cells);
+        match (Board::from_exponents(cells), &mut self.position) {
+            (Some(board), position) if steps.shape == Shape::CLASSIC => *position = Position::Packed(board),
+            (_, Position::Unpacked(old)) => **old = grid(),
+            (_, position) => *position = Position::Unpacked(Box::new(grid())),
+        }
         self.moves += steps.len() as u64;
         self.fours += fours;
         if let Some(timing) = &mut self.timing {

@@ -3,11 +3,15 @@
 //! Each step waits for the one before, so only the length of that chain counts. The board stays transposed
 //! until the axis changes, spawns are transposed to suit, the transposition is folded into picking out the
 //! lines, and every check is off the chain.
+//!
+//! A smaller board lies in the top left corner. For a slide right or down, its lines are pushed to the far edge,
+//! and pulled back after it.
 
 use crate::{
     Board, Rules, Step,
     columns::Steps,
     numbers::{Reward, Short},
+    shape::Shape,
     step::FOUR_BIT,
     tables::{TABLES, join_rows},
 };
@@ -45,7 +49,7 @@ pub(super) struct Played {
     pub(super) fours: u64,
 }
 
-/// Plays steps that all have a spawn, up to the first that is illegal, has no room for its spawn, or might
+/// Plays steps that all have a spawn, up to the first that is illegal, has no room for its spawn, must probe on a smaller board, or might
 /// make `watched_tile` or 65536, or has an odd reward.
 #[inline]
 pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: Option<u64>) -> Played {
@@ -84,17 +88,34 @@ fn play_while(
     start: Board,
     steps: Steps<'_>,
     rules: Rules,
+    is_ordinary: impl FnMut(usize, Board, bool, [u16; 4]) -> bool,
+) -> Played {
+    // As a constant, the full size costs no shift.
+    match steps.shape {
+        Shape::CLASSIC => play_on(Shape::CLASSIC, start, steps, rules, is_ordinary),
+        shape => play_on(shape, start, steps, rules, is_ordinary),
+    }
+}
+
+#[inline(always)]
+fn play_on(
+    shape: Shape,
+    start: Board,
+    steps: Steps<'_>,
+    rules: Rules,
     mut is_ordinary: impl FnMut(usize, Board, bool, [u16; 4]) -> bool,
 ) -> Played {
     let (tables, strict) = (&*TABLES, rules == Rules::Strict);
     let (mut board, mut transposed) = (start, false);
     let (mut moves, mut fours) = (0, 0);
+    let gaps = [0, 0, 4 * (4 - shape.cols), 4 * (4 - shape.rows)];
     for &packed in steps.packed {
         let step = Step::unpack(packed);
         let (vertical, table) = (step.direction.is_vertical(), tables.slides(step.direction));
         let gather = |(mask, factor): (u64, u64)| ((board.bits() & mask).wrapping_mul(factor) >> 48) as u16;
         let before = LINES[usize::from(vertical != transposed)].map(gather);
-        let slid = join_rows(before.map(|line| table[usize::from(line)]));
+        let gap = if shape == Shape::CLASSIC { 0 } else { gaps[step.direction as usize] };
+        let slid = join_rows(before.map(|line| table[usize::from(line << gap)])) >> gap;
         if !is_ordinary(moves, board, transposed, before) || (strict && slid == join_rows(before)) {
             break;
         }
@@ -103,7 +124,7 @@ fn play_while(
             (board, transposed) = (Board::from_bits(slid | tile), vertical);
         } else {
             let mut upright = Board::from_bits(slid).transpose_if(vertical);
-            if strict || upright.probe(step.cell, step.spawn).is_none() {
+            if strict || shape != Shape::CLASSIC || upright.probe(step.cell, step.spawn).is_none() {
                 break;
             }
             (board, transposed) = (upright, false);

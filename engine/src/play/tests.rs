@@ -51,8 +51,8 @@ fn the_lanes_probe() {
 }
 
 #[test]
-fn the_lanes_play_small_boards() {
-    for (rows, cols) in [(2, 2), (2, 4), (3, 3), (4, 3), (3, 2)] {
+fn the_lanes_and_the_tables_play_small_boards() {
+    for (rows, cols) in [(2, 2), (2, 4), (3, 4), (3, 3), (4, 3), (3, 2)] {
         let mut board = Grid::empty(rows, cols).unwrap();
         assert!(board.spawn(Cell(1), crate::Spawn::Two));
         let start = board;
@@ -63,6 +63,19 @@ fn the_lanes_play_small_boards() {
                 .then(|| board.probe(Cell(step.cell.0 % (rows * cols) as u8), step.spawn))??;
             Some(Step { cell, ..step })
         });
-        assert_lanes_do_the_work(&Game::new(start, steps).unwrap(), &[], Rules::Strict);
+        let game = Game::new(start, steps).unwrap();
+        assert_lanes_do_the_work(&game, &[], Rules::Strict);
+        let played =
+            rows::play(Board::from_exponents(start.embedded()).unwrap(), game.records(), Rules::Strict, None);
+        assert_eq!((played.moves, played.board.exponents()), (game.steps().len(), board.embedded()));
+
+        let (mut boards, mut scores) = (vec![0; rows * cols * (played.moves + 1)], vec![0; played.moves]);
+        Player::new(&start, Rules::Strict, Backend::TABLES).trace(game.records(), &mut boards, &mut scores);
+        assert!(
+            game.positions()
+                .zip(boards.chunks(rows * cols))
+                .all(|(plain, traced)| plain.exponents() == traced)
+        );
+        assert_eq!(scores.iter().sum::<u64>(), game.replay(Rules::Strict).unwrap().score);
     }
 }

@@ -59,7 +59,8 @@ fn live_games_of_every_length_with_a_bad_step_anywhere() {
 }
 
 fn wild_game() -> impl Strategy<Value = Game> {
-    let sizes = select(vec![(4, 4), (4, 4), (4, 4), (4, 4), (3, 3), (2, 8), (1, 2), (8, 8)]);
+    let sizes =
+        select(vec![(4, 4), (4, 4), (4, 4), (4, 4), (3, 3), (3, 4), (4, 2), (2, 8), (1, 2), (4, 1), (8, 8)]);
     (sizes, select(vec![1, 1, 12, 14, 27, 45])).prop_flat_map(|((rows, cols), low)| {
         let tile = prop_oneof![Just(0), (low..low + 4).prop_map(|exponent| 1_u64 << exponent)];
         let step = (select(&Direction::ALL), 1..=rows * cols, select(&Spawn::ALL)).prop_map(
