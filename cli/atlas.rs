@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use tilt2048_engine::Mask;
-use tilt2048_enumerate::{Census, Class, Group, is_reachable};
+use tilt2048_enumerate::{Census, Class, Explanation, Group, is_reachable};
 
 use crate::numbers::{Counted, Thousands};
 
@@ -19,6 +19,7 @@ const HEADING: usize = 36;
 /// From the Okabe-Ito palette, which stays distinct under colour blindness.
 const COLOURS: [(Class, &str); 3] =
     [(Class::EdgeAligned, "#0072b2"), (Class::OneOff, "#e69f00"), (Class::OpeningOnly, "#009e73")];
+const ODD_COLOUR: &str = "#000";
 
 pub(crate) struct Atlas {
     /// By number of tiles, then by class.
@@ -37,7 +38,7 @@ impl Atlas {
     }
 
     fn legend(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        const ENTRY_WIDTH: usize = 250;
+        const ENTRY_WIDTH: usize = 205;
         let (top, baseline) = (HEADER - 42, HEADER - 25);
         let count =
             |test: &dyn Fn(Mask) -> bool| Thousands(self.masks.iter().filter(|&&mask| test(mask)).count());
@@ -48,6 +49,9 @@ impl Atlas {
             writeln!(f, r#"<text x="{}" y="{baseline}">{class} ({masks})</text>"#, x + PITCH)?;
             x += ENTRY_WIDTH;
         }
+        writeln!(f, r#"<rect x="{x}" y="{top}" width="{BOARD}" height="{BOARD}" fill="{ODD_COLOUR}"/>"#)?;
+        writeln!(f, r#"<text x="{}" y="{baseline}">a one-off's odd tile</text>"#, x + PITCH)?;
+        x += ENTRY_WIDTH;
         let masks = count(&|mask| !is_reachable(mask));
         writeln!(f, r##"<use xlink:href="#ring" x="{x}" y="{top}"/>"##)?;
         writeln!(
@@ -99,12 +103,17 @@ impl Display for Atlas {
 }
 
 fn draw(f: &mut Formatter<'_>, mask: Mask, x: usize, y: usize) -> fmt::Result {
-    let class = Class::of(mask);
+    let Explanation { class, odd_tiles, reachable, .. } = Explanation::of(mask);
     let colour = COLOURS.iter().find(|(coloured, _)| *coloured == class).map_or("#000", |(_, colour)| colour);
-    let (note, ring) =
-        if is_reachable(mask) { ("", "") } else { (", unreachable", r##"<use xlink:href="#ring"/>"##) };
+    let (note, ring) = if reachable { ("", "") } else { (", unreachable", r##"<use xlink:href="#ring"/>"##) };
     write!(f, r#"<g transform="translate({x} {y})"><title>{mask}: {class}{note}</title>"#)?;
-    writeln!(f, r##"<use xlink:href="#board"/><path d="{}" fill="{colour}"/>{ring}</g>"##, Cells(mask))
+    write!(f, r##"<use xlink:href="#board"/><path d="{}" fill="{colour}"/>"##, Cells(mask))?;
+    // Where several could be the odd one, marking them all would hide the edge.
+    if let Some(odd) = odd_tiles.first() {
+        let tile = Mask::from_bits(mask.bits() ^ mask.without(odd.cell).bits());
+        write!(f, r#"<path class="odd" d="{}" fill="{ODD_COLOUR}"/>"#, Cells(tile))?;
+    }
+    writeln!(f, "{ring}</g>")
 }
 
 /// Path data: a square for each tile.
