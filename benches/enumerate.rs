@@ -7,7 +7,8 @@ use tilt2048_enumerate::{Census, Class, Group as Masks, States, is_reachable, un
 use crate::workload::Group;
 
 const REACHABLE_MASKS: usize = 11_697;
-const CLASSES_BELOW_16: u64 = 23_483_970;
+const CLASSES_TO_56: u64 = 26_548_238;
+const CLASSES_OF_2X4: u64 = 4_980_767;
 
 pub(crate) fn run(criterion: &mut Criterion) {
     let mut group = Group::new(criterion, "census", Throughput::Elements(1 << 16));
@@ -23,11 +24,16 @@ pub(crate) fn run(criterion: &mut Criterion) {
     group.check("search for all", REACHABLE_MASKS, unstable::count_witnesses);
     drop(group);
 
-    let mut group = Group::new(criterion, "states below 16", Throughput::Elements(CLASSES_BELOW_16));
-    for threads in [1, 2] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let layers = || States::new().below(16).unwrap().max_memory(1 << 30).layers();
-        let count = || pool.install(|| layers().map(|layer| layer.unwrap().classes).sum());
-        group.check(&format!("threads {threads}"), CLASSES_BELOW_16, count);
+    for (name, states, classes) in [
+        ("states to sum 56", States::new().max_sum(56), CLASSES_TO_56),
+        ("states of 2x4", States::new().size(2, 4).unwrap(), CLASSES_OF_2X4),
+    ] {
+        let mut group = Group::new(criterion, name, Throughput::Elements(classes));
+        for threads in [1, 2] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let layers = || states.max_memory(48 << 20).layers();
+            let count = || pool.install(|| layers().map(|layer| layer.unwrap().classes).sum());
+            group.check(&format!("threads {threads}"), classes, count);
+        }
     }
 }

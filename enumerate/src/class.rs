@@ -92,7 +92,7 @@ pub fn is_reachable(mask: Mask) -> bool {
 /// A line that a slide changed had a gap or a merge, so it is left with one to three tiles.
 fn can_follow_slide(mask: Mask) -> bool {
     // Packed with no such line, a mask is packed against the opposite edge too.
-    edges(mask).any(|edge| !is_packed(mask, opposite(edge)))
+    edges(mask).any(|edge| !is_packed(mask, edge.opposite()))
 }
 
 fn is_aligned(mask: Mask) -> bool {
@@ -113,8 +113,4 @@ fn is_packed(mask: Mask, edge: Direction) -> bool {
         Direction::Down => bits >> 4,
     };
     neighbours & !bits == 0
-}
-
-fn opposite(edge: Direction) -> Direction {
-    Direction::ALL[(edge as usize + 2) % 4]
 }

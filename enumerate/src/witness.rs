@@ -144,6 +144,6 @@ fn spawns(board: Board) -> impl Iterator<Item = (Cell, Spawn, Board)> {
 }
 
 /// Every opening, twice.
-pub(crate) fn openings() -> impl Iterator<Item = Board> {
+fn openings() -> impl Iterator<Item = Board> {
     spawns(Board::EMPTY).flat_map(|(.., first)| spawns(first)).map(|(.., board)| board)
 }

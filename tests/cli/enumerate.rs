@@ -39,6 +39,14 @@ fn the_atlas_draws_each_family_once() {
     let atlas = run("masks atlas -", "").out;
     let count = |text| atlas.matches(text).count();
     assert_eq!((count("<g "), count("</g>"), count(", unreachable</title>")), (1521, 1521, 8));
+    let one_off = atlas.lines().filter(|line| line.contains(": one-off"));
+    assert_eq!(
+        (count(r#"class="odd""#), one_off.filter(|line| line.contains(r#"class="odd""#)).count()),
+        (1222, 1222)
+    );
+    // Only without its cell 15 is this mask packed against an edge.
+    let drawn = atlas.lines().find(|line| line.contains("<title>00f2")).unwrap();
+    assert!(drawn.contains(r#"class="odd" d="M12 18h5v5h-5z""#), "{drawn}");
 }
 
 #[test]
@@ -56,12 +64,23 @@ fn the_first_layers() {
 }
 
 #[test]
+fn small_boards_in_full() {
+    snapshot("states_2x2", &["states --size 2x2"], "");
+    snapshot("states_2x3", &["states --size 2x3"], "");
+    assert_eq!(run("states --size 3x2 --json", ""), run("states --size 2x3 --json", ""));
+}
+
+#[test]
 fn a_malformed_argument_is_shown_the_accepted_forms() {
     for (words, form) in [
         ("masks explain 23f", "0x023f"),
         ("masks witness 0101 01", "16 binary digits"),
         ("masks list aligned", "edge-aligned, one-off"),
         ("states", "--max-sum <N>|--below <TILE>"),
+        ("states --size 4x4", "--max-sum or --below"),
+        ("states --size 5x2", "from 2 to 4"),
+        ("states --size 1x3", "from 2 to 4"),
+        ("states --size 3", "such as 3x3"),
         ("states --below 12", "a power of two from 8"),
         ("states --below -8", "a power of two from 8"),
         ("states --max-sum many", "such as 24"),
