@@ -291,9 +291,10 @@ impl Round {
         // Each step reads one board and writes the other.
         let mut boards = [VectorBoard::load(simd, &self.cells[self.latest]); 2];
         let (mut facing, mut fours, mut half_sum) = (zero, zero, boards[0].half_sum());
+        let [mut from, mut to] = boards.each_mut();
         let mut unusual = S::mask8s::splat(simd, false);
         let transposed = self.steps.transposed::<S>();
-        for (index, (steps, claims)) in transposed.iter().zip(self.claims.transposed::<S>()).enumerate() {
+        for (steps, claims) in transposed.iter().zip(self.claims.transposed::<S>()) {
             let step = steps.load(simd);
             let (idle, direction) = (step.simd_lt(0), step & (3 * QUARTER));
             let angle = direction - std::mem::replace(&mut facing, direction);
@@ -306,8 +307,6 @@ impl Round {
             let (mut slide, tile) = (Slide::<S>::new(idle), NewTile::<S>::new(cell, exponent));
             let walls = (mode == Mode::Walled).then_some(walls);
             let placing = (mode != Mode::Probing).then_some(&tile);
-            let [even, odd] = &mut boards;
-            let (from, to) = if index % 2 == 0 { (&*even, odd) } else { (&*odd, even) };
             // Written out, since the compiler would keep a loop.
             let [first, last] = from.turned_rows(0, angle);
             to.0[0] = play_row(0, first, &mut slide, walls, placing);
@@ -332,8 +331,10 @@ impl Round {
             }
             fours -= exponent.simd_eq(2).to_vector();
             half_sum += exponent;
+            // Opaque, or the compiler would carry cells over in registers that it does not have.
+            (from, to) = std::hint::black_box((to, from));
         }
-        let board = boards[transposed.len() % 2].turned(zero - facing);
+        let board = from.turned(zero - facing);
         self.latest ^= 1;
         board.store(&mut self.cells[self.latest]);
         self.fours.store::<S>(fours);

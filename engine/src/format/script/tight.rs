@@ -7,7 +7,7 @@
 //! d 7 2 w 16 4 a 3 2 s   ->   d 7 2 w_   w 16 4 a   a 3 2 s_
 //! ```
 
-use fearless_simd::{prelude::*, u8x16};
+use fearless_simd::{prelude::*, u8x16, u8x32};
 
 use super::tokens::{MAX_VECTOR_BYTES, Scanned, is_separator, pack_steps};
 use crate::step::{NO_STEP, PackedStep};
@@ -15,6 +15,8 @@ use crate::step::{NO_STEP, PackedStep};
 const BLOCK_BYTES: usize = u64::BITS as usize;
 const WINDOW_BLOCKS: usize = 64;
 const COPY_BYTES: usize = 8;
+/// A block, and room for two steps from its last byte on.
+type Block = [u8; BLOCK_BYTES + 2 * COPY_BYTES];
 
 /// A step takes six or seven bytes, which bounds how many start in a block.
 const MIN_BLOCK_STEPS: usize = BLOCK_BYTES / 7;
@@ -93,22 +95,19 @@ impl Scratch {
     #[inline(always)]
     fn copy<S: Simd>(&mut self, simd: S, text: &[u8]) -> (usize, bool) {
         let mut count = 0;
-        let text = &text[..text.len().min(WINDOW_BLOCKS * BLOCK_BYTES + COPY_BYTES)];
-        for block in text.array_windows::<{ BLOCK_BYTES + COPY_BYTES }>().step_by(BLOCK_BYTES) {
+        let text = &text[..text.len().min(WINDOW_BLOCKS * BLOCK_BYTES + 2 * COPY_BYTES)];
+        for block in text.array_windows::<{ size_of::<Block>() }>().step_by(BLOCK_BYTES) {
             let mut letters = 0;
             for (index, bytes) in block[..BLOCK_BYTES].chunks_exact(S::u8s::LEN).enumerate() {
                 letters |=
                     is_letter::<S>(S::u8s::from_slice(simd, bytes)).to_bitmask() << (index * S::u8s::LEN);
             }
             let found = letters.count_ones() as usize;
+            let copies = self.copies[count..][..2 * COPY_BYTES].as_flattened_mut();
             if S::u8s::LEN == BLOCK_BYTES {
-                gather(simd, block, letters, self.copies[count..][..2 * COPY_BYTES].as_flattened_mut());
+                gather(simd, block, letters, copies);
             } else {
-                // A fixed number, so there is no branch to mispredict. The spare ones are written over.
-                for copy in &mut self.copies[count..][..MAX_BLOCK_STEPS] {
-                    copy.copy_from_slice(&block[letters.trailing_zeros() as usize..][..COPY_BYTES]);
-                    letters &= letters.wrapping_sub(1);
-                }
+                copy_in_pairs(simd, block, letters, copies);
             }
             if !(MIN_BLOCK_STEPS..=MAX_BLOCK_STEPS).contains(&found) {
                 return (count + found.min(MAX_BLOCK_STEPS), false);
@@ -119,9 +118,30 @@ impl Scratch {
     }
 }
 
+/// The copies of a block's first 12 letters: a fixed number, so there is no branch to mispredict.
+///
+/// One load takes two steps, and the first one's length says where the second starts. If that is wrong, the first
+/// is no good step, and the second is never looked at.
+#[inline(always)]
+fn copy_in_pairs<S: Simd>(simd: S, block: &Block, mut letters: u64, copies: &mut [u8]) {
+    let order = |second: u8| u8x32::from_fn(simd, |lane| lane as u8 % 8 + lane as u8 / 8 % 2 * second);
+    let (after_short, after_teen) = (order(6), order(7));
+    for four in copies.chunks_exact_mut(4 * COPY_BYTES).take(MAX_BLOCK_STEPS.div_ceil(4)) {
+        let mut starts = [0; 2];
+        for start in &mut starts {
+            *start = letters.trailing_zeros() as usize;
+            letters &= letters.wrapping_sub(1);
+            letters &= letters.wrapping_sub(1);
+        }
+        let pairs = u8x16::from_slice(simd, &block[starts[0]..][..16]).combine(u8x16::from_slice(simd, &block[starts[1]..][..16]));
+        let is_teen = (pairs.swizzle_dyn_within_blocks(u8x32::splat(simd, 3)) - b'0').simd_le(9);
+        pairs.swizzle_dyn_within_blocks(is_teen.select(after_teen, after_short)).store_slice(four);
+    }
+}
+
 /// The copies of a block's first 16 letters, where a vector holds a block and has an instruction to compress it.
 #[inline(always)]
-fn gather<S: Simd>(simd: S, block: &[u8; BLOCK_BYTES + COPY_BYTES], letters: u64, copies: &mut [u8]) {
+fn gather<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8]) {
     let (width, lanes) = (S::u8s::LEN, S::u8s::from_fn(simd, |lane| lane as u8));
     // Merging, since on AMD the form that zeroes waits for its register's last value.
     let starts = lanes.compress_merge(S::mask8s::from_bitmask(simd, letters), lanes);
