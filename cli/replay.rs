@@ -113,22 +113,28 @@ fn tile(exponent: usize) -> u64 {
 /// The same as displaying the board, which would take longer than playing a short game.
 #[inline(always)]
 fn push_line(out: &mut Vec<u8>, exponents: &[u8]) {
-    /// For each two exponents below 18: their tiles, each with a space after it, and in the last byte their length.
-    static PAIRS: Lazy<[[[u8; 16]; 18]; 18]> = Lazy::new(|| {
-        array::from_fn(|first| {
-            array::from_fn(|second| {
-                let text = format!("{} {} ", tile(first), tile(second));
-                array::from_fn(|index| *text.as_bytes().get(index).unwrap_or(&(text.len() as u8)))
-            })
-        })
+    /// Two tiles, each with a space after it, and in the last byte their length.
+    #[derive(Clone, Copy)]
+    #[repr(align(16))]
+    struct Pair([u8; 16]);
+
+    /// For exponents below 18, at the index that has the first in its low five bits.
+    static PAIRS: Lazy<[Pair; 1 << 10]> = Lazy::new(|| {
+        let mut pairs = [Pair([0; 16]); _];
+        for (first, second) in (0..18).flat_map(|first| (0..18).map(move |second| (first, second))) {
+            let text = format!("{} {} ", tile(first), tile(second));
+            pairs[first | second << 5] =
+                Pair(array::from_fn(|index| *text.as_bytes().get(index).unwrap_or(&(text.len() as u8))));
+        }
+        pairs
     });
     match <&[u8; 16]>::try_from(exponents) {
-        Ok(exponents) if exponents.iter().fold(0, |max, &tile| tile.max(max)) < 18 => {
+        Ok(exponents) if exponents.iter().fold(true, |all, &tile| all & (tile < 18)) => {
             let (pairs, start) = (&*PAIRS, out.len());
             out.extend_from_slice(&[0; 8 * 16 + 16]);
             let (line, mut end) = (&mut out[start..][..8 * 16 + 16], 0);
             for &[first, second] in exponents.as_chunks().0 {
-                let text = &pairs[usize::from(first)][usize::from(second)];
+                let Pair(text) = &pairs[(usize::from(first) | usize::from(second) << 5) % pairs.len()];
                 line[end % 128..][..16].copy_from_slice(text);
                 end += usize::from(text[15]);
             }

@@ -55,14 +55,18 @@ impl Tables {
         4 * u64::from(self.0[2][row])
     }
 
-    /// As the plain `slide_line`, which is left only the lines that are too long or have too large a tile.
+    /// As the plain `slide_line`, which is left only the lines that are too long or have two very large tiles.
     #[inline(always)]
     pub(crate) fn slide_line(&self, line: &mut [u8]) -> u64 {
-        if line.len() > 4 || line.iter().any(|&tile| tile >= 15) {
+        let largest = line.iter().fold(0, |max, &tile| tile.max(max));
+        if line.len() > 4 || (largest >= 15 && line.iter().filter(|&&tile| tile >= 14).count() > 1) {
             return slide_line(line);
         }
-        let row = line.iter().rfold(0_u16, |row, &tile| row << 4 | u16::from(tile));
-        line.iter_mut().zip(unpack(self.0[0][usize::from(row)])).for_each(|(tile, slid)| *tile = slid);
+        // 15 stands in for a larger tile, as nothing else in the line is or can become that.
+        let row = line.iter().rfold(0_u16, |row, &tile| row << 4 | u16::from(tile.min(15)));
+        for (tile, slid) in line.iter_mut().zip(unpack(self.0[0][usize::from(row)])) {
+            *tile = std::hint::select_unpredictable(slid == 15, largest.max(15), slid);
+        }
         self.score(row.into())
     }
 }
@@ -78,4 +82,19 @@ pub(crate) fn rows(bits: u64) -> [usize; 4] {
 pub(crate) fn join_rows(rows: [u16; 4]) -> u64 {
     let [a, b, c, d] = rows.map(u64::from);
     (a | b << 16) | (c << 32 | d << 48)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_with_large_tiles_slides_as_by_the_plain_rule() {
+        for (row, length) in (0..1 << 12).flat_map(|row| (1..=4).map(move |length| (row, length))) {
+            let mut plain = [0, 3, 6, 9].map(|shift| [0, 1, 13, 14, 15, 16, 17, 40][row >> shift & 7]);
+            let mut found = plain;
+            assert_eq!(TABLES.slide_line(&mut found[..length]), slide_line(&mut plain[..length]));
+            assert_eq!(found, plain);
+        }
+    }
 }

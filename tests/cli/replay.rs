@@ -117,7 +117,9 @@ fn the_readmes_commands_run_on_the_repositorys_files() {
     let (root, folder) = (env!("CARGO_MANIFEST_DIR"), tempfile::tempdir().unwrap());
     let readme = include_str!("../../README.md");
     let commands: Vec<&str> = readme.split('`').filter_map(|code| code.strip_prefix("tilt2048 ")).collect();
-    assert!(commands.len() > 5 && readme.contains(RESULT) && SAMPLE.lines().all(|line| readme.contains(line)));
+    assert!(
+        commands.len() > 5 && readme.contains(RESULT) && SAMPLE.lines().all(|line| readme.contains(line))
+    );
     for words in commands {
         let in_root = |word: &str| if word.contains('/') { format!("{root}/{word}") } else { word.into() };
         let run = finish(program("").args(words.split(' ').map(in_root)).current_dir(&folder));

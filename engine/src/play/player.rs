@@ -164,7 +164,14 @@ impl Player {
             }
             Position::Unpacked(grid) => {
                 let tables = &*TABLES;
-                (grid, slid.slide_by(record.direction, |line| tables.slide_line(line)))
+                (
+                    grid,
+                    slid.slide_by(
+                        record.direction,
+                        #[inline(always)]
+                        |line| tables.slide_line(line),
+                    ),
+                )
             }
             Position::Plain(grid) => (grid, slid.slide(record.direction)),
         };
@@ -201,18 +208,7 @@ impl Player {
         let cells = steps.shape.cells();
         loop {
             if let Some(board) = self.packed() {
-                let played = if steps.shape == Shape::CLASSIC {
-                    let positions = boards.as_chunks_mut::<16>().0;
-                    rows::trace(board, steps.spawning(), |index, board, score| {
-                        (positions[index], scores[index]) = (board.exponents(), score);
-                    })
-                } else {
-                    rows::trace(board, steps.spawning(), |index, board, score| {
-                        let grid = Grid::from_embedded(steps.shape, board.exponents());
-                        boards[cells * index..][..cells].copy_from_slice(grid.exponents());
-                        scores[index] = score;
-                    })
-                };
+                let played = rows::trace(board, steps.spawning(), boards, scores);
                 if played.moves > 0 {
                     self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
                     (boards, scores) = (&mut boards[cells * played.moves..], &mut scores[played.moves..]);

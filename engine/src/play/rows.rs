@@ -8,7 +8,7 @@
 //! and pulled back after it.
 
 use crate::{
-    Board, Rules, Step,
+    Board, Grid, Rules, Step,
     columns::Steps,
     numbers::{Reward, Short},
     shape::Shape,
@@ -70,16 +70,29 @@ pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: O
     }
 }
 
-/// The same for steps that are known to be legal. `each` gets the index of each step that is played, and perhaps
-/// of the next, with the board before it and its score.
-#[inline(always)]
-pub(super) fn trace(start: Board, steps: Steps<'_>, mut each: impl FnMut(usize, Board, u64)) -> Played {
-    let tables = &*TABLES;
-    play_while(start, steps, Rules::Lenient, |index, board, transposed, lines| {
-        let score: u64 = lines.iter().map(|&line| tables.score(line.into())).sum();
-        each(index, board.transpose_if(transposed), score);
-        score < 1 << 16
-    })
+/// The same for some steps that are known to be legal. Fills in the exponents before each that it plays, and its score.
+pub(super) fn trace(start: Board, steps: Steps<'_>, exponents: &mut [u8], scores: &mut [u64]) -> Played {
+    const MAX_STEPS: usize = 256;
+    let (tables, mut boards) = (&*TABLES, [[0; 8]; MAX_STEPS]);
+    let played =
+        play_while(start, steps.first(MAX_STEPS), Rules::Lenient, |index, board, transposed, lines| {
+            boards[index % MAX_STEPS] = board.transpose_if(transposed).bits().to_le_bytes();
+            scores[index] = lines.iter().map(|&line| tables.score(line.into())).sum();
+            scores[index] < 1 << 16
+        });
+    let boards = &boards[..played.moves];
+    if steps.shape == Shape::CLASSIC {
+        // In a loop of its own, this becomes vector code.
+        for (cells, byte) in exponents.as_chunks_mut().0.iter_mut().zip(boards.as_flattened()) {
+            *cells = [byte & 0xf, byte >> 4];
+        }
+    } else {
+        for (cells, &bytes) in exponents.chunks_exact_mut(steps.shape.cells()).zip(boards) {
+            let embedded = Board::from_bits(u64::from_le_bytes(bytes)).exponents();
+            cells.copy_from_slice(Grid::from_embedded(steps.shape, embedded).exponents());
+        }
+    }
+    played
 }
 
 /// `is_ordinary` sees a step's index, the board before it, whether that is transposed, and the lines that it slides.

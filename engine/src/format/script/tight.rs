@@ -133,7 +133,8 @@ fn copy_in_pairs<S: Simd>(simd: S, block: &Block, mut letters: u64, copies: &mut
             letters &= letters.wrapping_sub(1);
             letters &= letters.wrapping_sub(1);
         }
-        let pairs = u8x16::from_slice(simd, &block[starts[0]..][..16]).combine(u8x16::from_slice(simd, &block[starts[1]..][..16]));
+        let pairs = u8x16::from_slice(simd, &block[starts[0]..][..16])
+            .combine(u8x16::from_slice(simd, &block[starts[1]..][..16]));
         let is_teen = (pairs.swizzle_dyn_within_blocks(u8x32::splat(simd, 3)) - b'0').simd_le(9);
         pairs.swizzle_dyn_within_blocks(is_teen.select(after_teen, after_short)).store_slice(four);
     }
