@@ -1,9 +1,6 @@
 //! The one route of every game: from a task's text to a tape, and from the tape to events.
 
-use std::{
-    ops::Range,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{
     event::Event,
@@ -40,6 +37,15 @@ pub(super) struct Done<'a> {
     pub(super) rest: Task<'a>,
 }
 
+impl Done<'_> {
+    /// Leaves the game that is in play, if there is one, to the next chunk.
+    fn hand_on(&mut self, game: Option<Ongoing>) {
+        if let Some(carry) = &mut self.carry {
+            carry.game = game;
+        }
+    }
+}
+
 /// A chunk that was parsed from a guess.
 pub(super) struct Guess {
     pub(super) chunk: Arc<Chunk>,
@@ -65,10 +71,19 @@ struct Section {
     document: Arc<Document>,
     is_top: bool,
     entries: usize,
-    /// With the reader before it, and where its steps are in the packed column.
-    chunk: Option<(Arc<Chunk>, Reader, Range<usize>)>,
+    /// `None` if the part was a fault.
+    origin: Option<Origin>,
     /// What there is to say if the document ends with it.
     ending: Vec<Item>,
+}
+
+/// What it takes to read a section again.
+struct Origin {
+    chunk: Arc<Chunk>,
+    /// As it was before the chunk.
+    reader: Reader,
+    /// Where the section's steps start in the packed column.
+    first_step: usize,
 }
 
 impl<'a> Workshop<'a> {
@@ -96,29 +111,30 @@ impl<'a> Workshop<'a> {
             {
                 let game = done.carry.as_mut().and_then(|carry| carry.game.take());
                 let sections = self.parse(&mut done, scratch);
-                let is_last = sections.is_empty();
-                held_bytes +=
-                    if self.plan.options.reports_steps() { scratch.tape.columns.bytes() } else { 0 };
-                self.play(sections, game, &mut done, scratch);
-                if is_last {
+                if sections.is_empty() {
+                    done.hand_on(game);
                     break;
                 }
+                if self.plan.options.reports_steps() {
+                    held_bytes += scratch.tape.columns.bytes();
+                }
+                self.play(sections, game, &mut done, scratch);
             }
         });
         done
     }
 
     /// Fills the tape: with many small documents, but with no more than one chunk of each.
-    fn parse(&self, done: &mut Done<'a>, Scratch { buffer, tape }: &mut Scratch) -> Vec<Section> {
+    fn parse(&self, done: &mut Done<'a>, scratch: &mut Scratch) -> Vec<Section> {
         let (mut sections, mut bytes) = (Vec::new(), 0);
         while sections.is_empty()
             || (done.carry.is_none()
-                && !tape.is_full()
-                && bytes.max(tape.columns.bytes()) < self.plan.tape_bytes())
+                && !scratch.tape.is_full()
+                && bytes.max(scratch.tape.columns.bytes()) < self.plan.tape_bytes())
         {
             let Some((part, start)) = self.next_part(&mut done.rest, done.carry.is_some()) else { break };
             let is_top = matches!(start, Start::Top(_));
-            let (document, mut reader) = match (start, done.carry.take(), &part) {
+            let (document, reader) = match (start, done.carry.take(), &part) {
                 (Start::Top(document), ..) => (Arc::clone(&document), Reader::new(document.parser.clone())),
                 (_, Some(carry), _) => (carry.document, carry.reader),
                 (Start::Guess(document, parser), None, Ok(chunk)) => {
@@ -128,38 +144,12 @@ impl<'a> Workshop<'a> {
                 }
                 _ => unreachable!("`next_part` gives no part that cannot be started"),
             };
-            let mut section = Section { document, is_top, entries: 0, chunk: None, ending: Vec::new() };
-            let text = part.and_then(|chunk| {
-                let (before, entries, steps) =
-                    (reader.clone(), tape.entries.len(), tape.columns.packed.len());
-                let text = chunk.text(buffer).map_err(Fault::Unreadable)?;
-                let is_read = reader.read(text, chunk.length, chunk.next == Next::End, tape);
-                section.entries = tape.entries.len() - entries;
-                bytes += chunk.length;
-                if !is_read {
-                    done.rest.push_front(Part::Chunk(Arc::clone(&chunk), Start::Unknown));
-                }
-                if !is_read || chunk.next != Next::End {
-                    self.plan.note_games(section.entries, reader.bytes_since(&before, chunk.length, is_read));
-                    done.carry = Some(Carry {
-                        document: Arc::clone(&section.document),
-                        reader: reader.clone(),
-                        game: None,
-                    });
-                }
-                if is_read && chunk.next == Next::End {
-                    let warning = chunk
-                        .warning
-                        .clone()
-                        .map(|message| Event::Warning { message, place: reader.place() });
-                    section.ending.extend(warning.map(Item::Event).into_iter().chain([Item::End]));
-                }
-                section.chunk = Some((chunk, before, steps..tape.columns.packed.len()));
-                Ok(())
-            });
-            if let Err(fault) = text {
+            let (mut section, place) =
+                (Section { document, is_top, entries: 0, origin: None, ending: Vec::new() }, reader.place());
+            bytes += part.as_ref().map_or(0, |chunk| chunk.length);
+            if let Err(fault) = part.and_then(|chunk| self.read(chunk, reader, &mut section, done, scratch)) {
                 section.ending.push(match fault {
-                    Fault::Damaged(error) => Item::Fault(error.at(reader.place())),
+                    Fault::Damaged(error) => Item::Fault(error.at(place)),
                     Fault::Unreadable(error) => Item::Event(Event::Unreadable(error)),
                 });
                 done.rest.pop_front_if(|part| matches!(part, Part::Source(_)));
@@ -167,6 +157,35 @@ impl<'a> Workshop<'a> {
             sections.push(section);
         }
         sections
+    }
+
+    /// Parses a chunk onto the tape, as far as that has room.
+    fn read(
+        &self,
+        chunk: Arc<Chunk>,
+        mut reader: Reader,
+        section: &mut Section,
+        done: &mut Done<'a>,
+        Scratch { buffer, tape }: &mut Scratch,
+    ) -> Result<(), Fault> {
+        let (before, first_entry, first_step) =
+            (reader.clone(), tape.entries.len(), tape.columns.packed.len());
+        let text = chunk.text(buffer).map_err(Fault::Unreadable)?;
+        let is_read = reader.read(text, chunk.length, chunk.next == Next::End, tape);
+        section.entries = tape.entries.len() - first_entry;
+        if !is_read {
+            done.rest.push_front(Part::Chunk(Arc::clone(&chunk), Start::Unknown));
+        }
+        if is_read && chunk.next == Next::End {
+            let warning =
+                chunk.warning.clone().map(|message| Event::Warning { message, place: reader.place() });
+            section.ending.extend(warning.map(Item::Event).into_iter().chain([Item::End]));
+        } else {
+            self.plan.note_games(section.entries, reader.bytes_since(&before, chunk.length, is_read));
+            done.carry = Some(Carry { document: Arc::clone(&section.document), reader, game: None });
+        }
+        section.origin = Some(Origin { chunk, reader: before, first_step });
+        Ok(())
     }
 
     /// Opens and reads what it must to get the task's next chunk or fault, if that can be started.
@@ -198,71 +217,60 @@ impl<'a> Workshop<'a> {
     /// Plays and empties the tape. `game` is the one that its first run may go on with.
     fn play(
         &self,
-        sections: Vec<Section>,
+        mut sections: Vec<Section>,
         mut game: Option<Ongoing>,
         done: &mut Done<'a>,
         scratch: &mut Scratch,
     ) {
         let Scratch { buffer, tape } = scratch;
         let mut entries = std::mem::take(&mut tape.entries);
-        let mut has_sequel = false;
+        // How many entries are left to the join: the sequel, if there is one.
+        let mut left = 0;
         if let Some(guess) = &mut done.guess
             && let Some(Entry::Run(run)) = entries.first_mut()
             && run.start.is_none()
         {
             guess.sequel =
                 Some((run.shape, tape.steps(run).to_columns(), std::mem::replace(&mut run.end, End::Open)));
-            has_sequel = true;
+            left = 1;
+            sections[0].entries -= 1;
         }
-        let sizes = |index: usize| sections[index].entries - usize::from(has_sequel && index == 0);
-        let judge = |section| Judge { plan: self.plan, document: Arc::as_ref(section) };
 
         let (mut jobs, mut cases) = (Vec::with_capacity(entries.len()), Vec::with_capacity(entries.len()));
-        let mut runs = entries.iter().skip(has_sequel.into());
-        for (index, section) in sections.iter().enumerate() {
-            for entry in runs.by_ref().take(sizes(index)) {
+        let mut waiting = entries[left..].iter();
+        for section in &sections {
+            let judge = Judge { plan: self.plan, document: &section.document };
+            for entry in waiting.by_ref().take(section.entries) {
                 if let Entry::Run(run) = entry {
-                    cases.push(judge(&section.document).prepare(
-                        &run.start,
-                        &mut game,
-                        tape.steps(run),
-                        &mut jobs,
-                    ));
+                    cases.push(judge.prepare(&run.start, &mut game, tape.steps(run), &mut jobs));
                 }
             }
         }
         play_in_lanes(&mut jobs, self.plan.options.backend);
 
-        let sizes: Vec<usize> = (0..sections.len()).map(sizes).collect();
         let (mut jobs, mut cases, items) = (jobs.into_iter(), cases.into_iter(), &mut done.items);
         items.reserve(entries.len() + sections.len());
-        let mut drained = entries.drain(..).skip(has_sequel.into());
-        for (section, size) in sections.into_iter().zip(sizes) {
+        let mut drained = entries.drain(..).skip(left);
+        for section in sections {
             let judge = Judge { plan: self.plan, document: &section.document };
             items.extend(section.is_top.then(|| Item::Document(Arc::clone(&section.document))));
             let (mut unplaced, first_step) =
-                (Unplaced::new(), section.chunk.as_ref().map_or(0, |chunk| chunk.2.start));
-            for entry in drained.by_ref().take(size) {
-                let event = match entry {
+                (Unplaced::new(), section.origin.as_ref().map_or(0, |origin| origin.first_step));
+            for entry in drained.by_ref().take(section.entries) {
+                match entry {
                     Entry::Run(run) => {
                         let case = cases.next().expect("a case for each run");
                         let run = (run.steps.start.packed - first_step, run.end);
                         game = judge.conclude(case, run, &mut jobs, items, &mut unplaced);
-                        continue;
                     }
-                    Entry::Malformed(error) => Event::Failed(error),
-                    Entry::Unrecognised(error) => {
-                        items.push(Item::Fault(Format::list_after(error)));
-                        continue;
-                    }
+                    Entry::Malformed(error) => items.push(Item::Event(Event::Failed(error))),
+                    Entry::Unrecognised(error) => items.push(Item::Fault(Format::list_after(error))),
                     Entry::Remark(message, place) => {
-                        items.push(Item::Remark(Event::Warning { message, place }));
-                        continue;
+                        items.push(Item::Remark(Event::Warning { message, place }))
                     }
-                };
-                items.push(Item::Event(event));
+                }
             }
-            if let Some((chunk, reader, _)) = section.chunk.filter(|_| !unplaced.is_empty())
+            if let Some(Origin { chunk, reader, .. }) = section.origin.filter(|_| !unplaced.is_empty())
                 && let Ok(text) = chunk.text(buffer)
             {
                 locate(&unplaced, reader, &chunk, text, items);
@@ -272,9 +280,7 @@ impl<'a> Workshop<'a> {
         drop((drained, jobs, cases));
         tape.entries = entries;
         tape.clear();
-        if let Some(carry) = &mut done.carry {
-            carry.game = game;
-        }
+        done.hand_on(game);
     }
 
     /// Plays the sequel of a confirmed guess, as the worker would have. Returns its game if that goes on.
