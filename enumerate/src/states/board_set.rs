@@ -11,6 +11,9 @@ const CHUNK_SLOTS: usize = 1024;
 /// The boards whose slots are fetched together, so that their cache misses overlap.
 const FETCH_BOARDS: usize = 64;
 
+/// How much of a set may be filled.
+const FULL_EIGHTHS: usize = 7;
+
 /// The set has too few slots.
 pub(super) struct Full;
 
@@ -26,8 +29,9 @@ impl BoardSet {
         self.len.load(Relaxed)
     }
 
-    pub(super) fn slots(&self) -> usize {
-        self.slots.len()
+    /// The largest set that fits in so many slots together with a list of its boards.
+    pub(super) fn most_slots_with_list(room: usize) -> usize {
+        room / (8 + FULL_EIGHTHS) * 8
     }
 
     /// Empties the set and gives it so many slots, if the system has the memory.
@@ -58,7 +62,7 @@ impl BoardSet {
         Ok(())
     }
 
-    /// Fails once the set is seven eighths full, so whether it fails does not depend on the order.
+    /// Fails once the set is too full, which does not depend on the order.
     pub(super) fn insert_all(&self, boards: &[u64]) -> Result<(), Full> {
         let mut added = 0;
         let mut unseen = [0; FETCH_BOARDS];
@@ -69,7 +73,11 @@ impl BoardSet {
                 added += usize::from(self.insert(board)?);
             }
         }
-        if self.len.fetch_add(added, Relaxed) + added > self.slots() / 8 * 7 { Err(Full) } else { Ok(()) }
+        if self.len.fetch_add(added, Relaxed) + added > self.slots.len() / 8 * FULL_EIGHTHS {
+            Err(Full)
+        } else {
+            Ok(())
+        }
     }
 
     /// Returns whether the board is new.

@@ -1,8 +1,8 @@
 //! Counts the boards of strict games, a layer of one tile sum at a time.
 //!
 //! A slide keeps the sum, and a spawn adds 2 or 4. So a layer is made from the slid boards of the two sums
-//! before it, and nothing older is kept. Nor is the layer itself, which is several times as large: it is made,
-//! counted and slid in shares that have no class in common.
+//! before it, and nothing older is kept. Nor is the layer itself: it is made, counted and slid in shares that
+//! have no class in common.
 
 mod board_set;
 mod rectangle;
@@ -160,7 +160,8 @@ impl Layers {
         }
         let [newer, older] = self.slid.each_ref().map(Slid::len);
         let room = (usize::try_from(max_memory).unwrap_or(usize::MAX) / SLOT_BYTES).saturating_sub(newer);
-        let max_slots = room.saturating_sub(older);
+        // The set needs room beside the older list, and then beside a list of its own boards.
+        let max_slots = room.saturating_sub(older).min(BoardSet::most_slots_with_list(room));
         let mut slots = MIN_SLOTS.max(self.latest.len() * 5 / 2).min(max_slots);
         let counts = loop {
             self.latest.reset(slots)?;
@@ -170,9 +171,6 @@ impl Layers {
                 counts => break counts?,
             }
         };
-        if slots + self.latest.len() > room {
-            return Err(Full);
-        }
         self.slid.swap(0, 1);
         self.slid[0].refill(&self.latest, shape, below)?;
         Ok(counts)

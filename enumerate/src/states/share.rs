@@ -2,7 +2,7 @@
 
 use std::ops::Add;
 
-use super::{rectangle::Rectangle, slid::skeleton};
+use super::{board_set::hash, rectangle::Rectangle, slid::skeleton};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Counts {
@@ -110,7 +110,7 @@ fn class_of(shape: Rectangle, board: u64) -> (u64, u64) {
 /// Returns whether the board is new. The slots are a power of two, and never all taken.
 #[inline(always)]
 fn insert(slots: &mut [u64], board: u64) -> bool {
-    let mut index = (super::board_set::hash(board) >> 32) as usize;
+    let mut index = (hash(board) >> 32) as usize;
     loop {
         let slot = &mut slots[index & (slots.len() - 1)];
         // One test for "free or the same", since no processor predicts which.

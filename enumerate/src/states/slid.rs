@@ -53,7 +53,8 @@ impl Slid {
         let mut cuts: Vec<u64> = cuts.map(|&board| skeleton(board)).chain([u64::MAX]).collect();
         cuts.sort_unstable();
         cuts.dedup();
-        (1..cuts.len()).into_par_iter().map(move |index| {
+        // Shares differ in size, and rayon's own few splits would leave a thread idle at the end.
+        (1..cuts.len()).into_par_iter().with_max_len(8).map(move |index| {
             both.each_ref().map(|Self(boards)| {
                 let position = |cut: u64| boards.partition_point(|&board| skeleton(board) < cut);
                 &boards[position(cuts[index - 1])..position(cuts[index])]
