@@ -87,7 +87,6 @@ pub(crate) const SHAPES: &[Shape] = &[
         store: Store::OneGame,
         ..file("one script, stuck", "replay", || "2 4 8 16 ".repeat(4) + "\na 1 2 d 16 4\n")
     },
-    file("long games, copied", "audit", long_games),
     Shape { store: Store::Unrepeated, ..file("different games", "audit", long_games) },
     Shape { store: Store::Gzip, ..file("gzip", "replay", long_games) },
     Shape { store: Store::Folder, ..file("a file a game", "replay", long_games) },

@@ -1,4 +1,4 @@
-//! Writes steps by table.
+//! Writes steps and tiles by table.
 
 use crate::step::PackedStep;
 

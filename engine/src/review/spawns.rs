@@ -6,7 +6,7 @@ use super::{
     copies::{self, Symbol},
     tally::{ALARM, CERTAIN, Tally},
 };
-use crate::{Spawn, grid::MAX_SIDE, shape::Shape};
+use crate::{Cell, Spawn, grid::MAX_SIDE, shape::Shape};
 
 const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
 
@@ -79,15 +79,7 @@ impl Spawns {
         for (&step, board) in steps.iter().zip(boards.chunks_exact(cells)) {
             let ((cell, spawn), mut tiles) = (copies::spawn(step), [1; CELLS]);
             tiles[..cells].copy_from_slice(board);
-            let (mut free, mut earlier) = ([0; WORDS], [0; WORDS]);
-            for (word, &tiles) in tiles.as_chunks().0.iter().enumerate() {
-                // Adding 127 sets the top bit of every byte but 0.
-                let is_zero = |bytes: u64| !(bytes + 127 * ONES) >> 7 & ONES;
-                let (indexes, own) =
-                    (0x0706_0504_0302_0100 + 8 * word as u64 * ONES, u64::from(cell.0) * ONES);
-                free[word] = is_zero(u64::from_le_bytes(tiles)) | is_zero(indexes ^ own);
-                earlier[word] = free[word] & (127 * ONES + own - indexes) >> 7;
-            }
+            let (free, earlier) = free_before_spawn(&tiles, cell);
             let (others, rank) = ((sum(free) - 1) % CELLS, sum(earlier));
             totals[others] += 1;
             free_times[others].iter_mut().zip(free).for_each(|(times, more)| *times += more);
@@ -155,6 +147,20 @@ impl Spawns {
     }
 }
 
+/// A byte of 1 for each cell that was free before this one got its tile, and the same for those that come before it.
+#[inline(always)]
+fn free_before_spawn<const WORDS: usize>(tiles: &[u8], cell: Cell) -> ([u64; WORDS], [u64; WORDS]) {
+    // Adding 127 sets the top bit of every byte but 0.
+    let is_zero = |bytes: u64| !(bytes + 127 * ONES) >> 7 & ONES;
+    let (mut free, mut earlier, own) = ([0; WORDS], [0; WORDS], u64::from(cell.0) * ONES);
+    for (word, &tiles) in tiles.as_chunks().0.iter().enumerate() {
+        let indexes = 0x0706_0504_0302_0100 + 8 * word as u64 * ONES;
+        free[word] = is_zero(u64::from_le_bytes(tiles)) | is_zero(indexes ^ own);
+        earlier[word] = free[word] & (127 * ONES + own - indexes) >> 7;
+    }
+    (free, earlier)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -164,7 +170,7 @@ mod tests {
     fn the_counts_are_those_of_a_plain_list_of_free_cells() {
         for (rows, cols) in [(1, 4), (3, 3), (4, 4), (3, 7), (8, 8)] {
             let mut start = Grid::empty(rows, cols).unwrap();
-            assert!(start.spawn(crate::Cell(1), Spawn::Two));
+            assert!(start.spawn(Cell(1), Spawn::Two));
             let mut live = LiveGame::starting_at(start, 1);
             (0..700).for_each(|turn| _ = live.play(Direction::ALL[[0, 1, 0, 1, 2, 1, 3][turn % 7]]));
             let (game, mut found) = (live.record(), Spawns::new(start.shape()));

@@ -1,9 +1,14 @@
 //! Writes CSV with a row for every position.
 
+use once_cell::sync::Lazy;
+
 use crate::{
     Backend, Rules,
     columns::Steps,
-    format::descriptor::{Pen, Writing},
+    format::{
+        descriptor::{Pen, Writing},
+        spelling::Spelling,
+    },
     grid::tile_value,
     play::Player,
 };
@@ -42,10 +47,23 @@ fn steps(pen: &mut Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
     pen.board = player.board();
 }
 
+/// The fields of the tiles that have up to six digits.
+static SHORT_TILES: Lazy<[Spelling; 20]> = Lazy::new(|| {
+    std::array::from_fn(|exponent| {
+        format!("{},", tile_value(exponent as u8)).bytes().fold(Spelling::EMPTY, Spelling::with)
+    })
+});
+
 fn position(pen: &Pen, exponents: &[u8], text: &mut Vec<u8>) {
     field(pen.game, text);
     field(pen.moves, text);
-    exponents.iter().for_each(|&exponent| field(tile_value(exponent), text));
+    let short = &*SHORT_TILES;
+    for &exponent in exponents {
+        match short.get(usize::from(exponent)) {
+            Some(spelling) => spelling.push_to(text),
+            None => field(tile_value(exponent), text),
+        }
+    }
 }
 
 #[inline]
