@@ -19,18 +19,15 @@ pub(crate) fn action(direction: Direction) -> u8 {
 }
 
 pub(crate) fn directions(actions: &[i64]) -> PyResult<Vec<Direction>> {
-    let mut all = 0;
-    // A `match`, which the compiler turns into vectors where it would not a table.
-    let direction = |&action: &i64| {
-        all |= action;
-        match action & 3 {
-            0 => Direction::Up,
-            1 => Direction::Right,
-            2 => Direction::Down,
-            _ => Direction::Left,
-        }
+    // An action is its direction's place in `Direction::ALL` less one. Written so, both loops become vector code.
+    let direction = |&action: &i64| match (action as u8).wrapping_add(1) & 3 {
+        0 => Direction::Left,
+        1 => Direction::Up,
+        2 => Direction::Right,
+        _ => Direction::Down,
     };
-    let directions = actions.iter().map(direction).collect();
+    let (directions, all) =
+        (actions.iter().map(direction).collect(), actions.iter().fold(0, |all, action| all | action));
     let Some(index) = (all & !3 != 0).then(|| actions.iter().position(|action| action & !3 != 0)).flatten()
     else {
         return Ok(directions);

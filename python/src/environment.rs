@@ -7,7 +7,7 @@ use std::{
     sync::LazyLock,
 };
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::{exceptions::PyValueError, prelude::*};
 use tilt2048_engine::{Format, Game, Grid, LiveGames, Step};
 
@@ -65,7 +65,7 @@ impl Games {
         if let Some(recorder) = &mut self.recorder {
             recorder.note(games)?;
         }
-        let rewards: Vec<f64> = games.rewards().iter().map(|&reward| reward.into()).collect();
+        let rewards: Vec<f64> = games.rewards().iter().map(|&reward| reward.cast_signed().into()).collect();
         let over: Vec<bool> = games.legal_directions().iter().map(|&legal| legal == 0).collect();
         Ok((rewards.into_pyarray(py), over.into_pyarray(py)))
     }
@@ -77,10 +77,10 @@ impl Games {
         let masks = &*MASKS;
         let legal: Vec<[bool; 4]> =
             self.games.legal_directions().iter().map(|&legal| masks[usize::from(legal)]).collect();
-        (
-            PyArray1::from_slice(py, self.games.boards().as_flattened()),
-            legal.into_flattened().into_pyarray(py),
-        )
+        // In pieces: at some alignments, one long copy takes AMD's Zen 3 as long as all the rest of a step.
+        let mut boards = Vec::with_capacity(16 * legal.len());
+        self.games.boards().as_flattened().chunks(1024).for_each(|piece| boards.extend_from_slice(piece));
+        (boards.into_pyarray(py), legal.into_flattened().into_pyarray(py))
     }
 }
 

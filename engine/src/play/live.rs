@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::vector_board::{Lanes, MAX_LANES, QUARTER, Slide, VectorBoard};
 use crate::{
-    Backend, Cell, Direction, Grid, Spawn, Step,
+    Backend, Board, Cell, Direction, Grid, Spawn, Step,
     backend::dispatch,
     step::{FOUR_BIT, NO_STEP, PackedStep},
 };
@@ -34,10 +34,10 @@ pub(crate) fn open_game(live: &mut Live, game: usize) {
     let mut board = [0; 16];
     board[first] = Spawn::four_if(tiles % 10 == 0).exponent();
     board[(first + 1 + later) % 16] = Spawn::four_if(tiles / 10 == 0).exponent();
-    let slides = crate::Board::from_exponents(board)
-        .map(|board| board.legal_directions().map(|way| 1 << way as u8).sum());
+    let packed = Board::from_exponents(board).unwrap_or_default();
+    let changes = packed.slides().map(|slide| u8::from(slide != Ok((packed, 0))));
     (live.boards[game], live.rewards[game], live.steps[game]) = (board, 0, NO_STEP);
-    live.legal[game] = slides.unwrap_or(0);
+    live.legal[game] = changes.into_iter().rfold(0, |legal, bit| legal << 1 | bit);
 }
 
 impl Live {
