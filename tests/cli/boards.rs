@@ -129,6 +129,24 @@ fn what_is_written_reads_back_whatever_its_games_start_on() {
 }
 
 #[test]
+fn a_dash_is_no_direction_and_no_move_zero() {
+    let script = game(1, 2000).to_text(Format::Script).unwrap();
+    let (sheet, expected) = (run("convert --to boards", &script).out, run("verify", &script));
+    assert_eq!(run("verify", sheet.replacen('\n', &format!("\n{}\n", ["-"; 21].join(",")), 1)), expected);
+
+    let numbered = ["up", "right", "down", "left"]
+        .iter()
+        .zip(0..)
+        .fold(sheet, |sheet, (word, number)| sheet.replace(word, &number.to_string()));
+    let rows = numbered.lines().enumerate().skip(1).map(|(index, row)| {
+        let mut cells: Vec<&str> = row.split(',').skip(2).take(17).collect();
+        cells[16] = if index > 1950 { "-" } else { cells[16] };
+        cells.join(",") + "\n"
+    });
+    assert_eq!(run("verify", rows.collect::<String>()), expected);
+}
+
+#[test]
 fn a_damaged_json_line_costs_only_its_game() {
     let games = [game(1, 30), game(2, 30), game(3, 30)];
     let text = (LOGS[2].write)(&games);

@@ -81,7 +81,8 @@ impl Symbol {
     #[inline]
     pub(super) fn of(text: &[u8]) -> Option<Self> {
         if let Some(number) = number(text) {
-            return (number < 4).then_some(Self(number as u8));
+            // A dash is 0 only as a tile. As a direction or a move's number it means none.
+            return (number < 4 && text.iter().any(u8::is_ascii_digit)).then_some(Self(number as u8));
         }
         // So also `ArrowLeft` and `Action.LEFT`.
         let ends_with = |text: &[u8], name: &str| {
