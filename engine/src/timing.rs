@@ -42,12 +42,19 @@ impl Timing {
     #[inline(always)]
     pub(crate) fn add_all(&mut self, times: NumbersRef<'_, Millis>) {
         let (mut sum, mut others) = (0, 0);
-        for &short in times.short {
-            sum += u64::from(if short < Millis::ODD { short } else { 0 });
-            others += u32::from(short >= Millis::ODD);
+        for block in times.short.chunks(1 << 16) {
+            // In halves, so that the vectors need no wider lanes.
+            let (mut low, mut high, mut plain) = (0, 0, 0);
+            for &short in block {
+                let is_plain = short < Millis::ODD;
+                let millis = if is_plain { short } else { 0 };
+                (low, high, plain) = (low + (millis & 0xffff), high + (millis >> 16), plain + u32::from(is_plain));
+            }
+            sum += u64::from(low) + (u64::from(high) << 16);
+            others += block.len() as u64 - u64::from(plain);
         }
         self.total.moves += times.short.len() as u64;
-        self.total.unknown += u64::from(others) - times.odd.len() as u64;
+        self.total.unknown += others - times.odd.len() as u64;
         self.total.millis =
             times.odd.iter().copied().fold(self.total.millis.saturating_add(sum), u64::saturating_add);
     }

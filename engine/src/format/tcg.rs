@@ -1,6 +1,7 @@
 //! Episode logs of the NYCU Theory of Computer Games course: `TAG@MS|ACTIONS|TAG@MS`.
 
 use fearless_simd::prelude::*;
+use once_cell::sync::Lazy;
 
 use super::{
     charset::Charset,
@@ -174,7 +175,7 @@ impl Recording for Tcg {
 fn ordinary_record(text: &[u8], length: usize, millis: &mut Millis) -> Option<(PackedStep, u64)> {
     let text: &[u8; RECORD_REACH] = text.first_chunk()?;
     let number = |start: usize, brackets| short_number(text[start..].first_chunk()?, brackets);
-    let (bytes, reward) = number(2, *b"[]")?;
+    let (bytes, reward) = usual_reward(text, length).or_else(|| number(2, *b"[]"))?;
     let (mut placement, mut end) = (2 + bytes, 4 + bytes);
     // Whether there is a reward is a toss-up, but most logs have nearly all of their times or nearly none.
     if end != length {
@@ -186,6 +187,32 @@ fn ordinary_record(text: &[u8], length: usize, millis: &mut Millis) -> Option<(P
     let part = |kind: usize, offset: usize| PARTS[kind][usize::from(text[offset])];
     let step = part(0, 1) | part(1, placement) | part(2, placement + 1);
     (end == length && step < NO_STEP).then_some((step, reward))
+}
+
+/// The length and the value of a reward below 1,024, if a record of this length has nothing else between its slide
+/// and its placement. Looking the text up is quicker than reading it.
+#[inline(always)]
+fn usual_reward(text: &[u8; RECORD_REACH], length: usize) -> Option<(usize, u64)> {
+    const SLOT_BITS: u32 = 10;
+    /// Six bytes of text, then their count, and room for a quarter of the reward.
+    fn key(text: u64, bytes: usize) -> (u64, usize) {
+        let key = text & ((1 << (8 * bytes)) - 1) | (bytes as u64) << 48;
+        (key, (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize)
+    }
+    // Where two meet in a slot, the smaller and so commoner stays. A free slot stands for no reward.
+    static REWARDS: Lazy<[u64; 1 << SLOT_BITS]> = Lazy::new(|| {
+        let mut slots = [0; _];
+        for quarter in (0..256_u64).rev() {
+            let text = if quarter > 0 { format!("[{}]", 4 * quarter) } else { String::new() };
+            let (key, slot) = key(text.bytes().rfold(0, |word, byte| word << 8 | u64::from(byte)), text.len());
+            slots[slot] = key | quarter << 56;
+        }
+        slots
+    });
+    let bytes = length.checked_sub(MIN_RECORD_BYTES).filter(|&bytes| bytes <= 6)?;
+    let (key, slot) = key(u64::from_le_bytes(*text[2..].first_chunk()?), bytes);
+    let found = REWARDS[slot];
+    (found << 8 == key << 8).then_some((bytes, 4 * (found >> 56)))
 }
 
 /// The length and the value of up to six digits in brackets, or zeros if no bracket opens. It has no branch.

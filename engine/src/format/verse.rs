@@ -86,16 +86,6 @@ const DIGIT_CODES: [u8; 128] = {
     codes
 };
 
-/// The high eleven bits of a record.
-static MILLIS: [Millis; 1 << 11] = {
-    let (mut millis, mut bits) = ([UNKNOWN_MILLIS; _], 0);
-    while let Some(time) = decode_time(bits) {
-        millis[bits as usize] = time as Millis;
-        bits += 1;
-    }
-    millis
-};
-
 #[derive(Clone)]
 struct Verse {
     rows: u8,
@@ -178,7 +168,7 @@ impl Recording for Verse {
             tape.columns
                 .millis
                 .short
-                .extend(times[..count].iter().map(|&bits| MILLIS[usize::from(bits) % MILLIS.len()]));
+                .extend(times[..count].iter().map(|&bits| short_time(bits.into())));
         }
         alphabet::advance(cursor, 3 * count, is_utf8);
         count
@@ -235,6 +225,17 @@ fn is_pair(first: u8, second: u8) -> bool {
 const fn decode_time(bits: u32) -> Option<u64> {
     let (first, unit) = TIME_RANGES[bits as usize & 7];
     if bits == UNKNOWN_TIME { None } else { Some(first + unit * (bits >> 3) as u64) }
+}
+
+/// The same without a table, so that the compiler can turn it into vectors.
+#[inline(always)]
+fn short_time(bits: u32) -> Millis {
+    let (range, count) = (bits & 7, bits >> 3);
+    // Each range is four times as coarse as the one before, but for the first; the last two start late.
+    let regular = (256 + 3 * count) << (2 * range) >> 2;
+    let late = |number: usize| if range == number as u32 { TIME_RANGES[number].0 as u32 - (64 << (2 * number)) } else { 0 };
+    let millis = if range == 0 { count } else { regular + late(6) + late(7) };
+    if bits == UNKNOWN_TIME { UNKNOWN_MILLIS } else { millis }
 }
 
 /// Rounds down to a time that the format can hold. One past the last range is unknown.
@@ -302,6 +303,7 @@ mod tests {
     fn every_time_survives_a_round_trip() {
         for bits in 0..=UNKNOWN_TIME {
             assert_eq!(decode_time(bits).map_or(UNKNOWN_TIME, encode_time), bits);
+            assert_eq!(decode_time(bits), crate::numbers::Short::number(short_time(bits)));
         }
         assert_eq!(decode_time(encode_time(260)), Some(259));
         assert_eq!(decode_time(encode_time(u64::MAX)), None);
