@@ -48,7 +48,8 @@ impl Timing {
             for &short in block {
                 let is_plain = short < Millis::ODD;
                 let millis = if is_plain { short } else { 0 };
-                (low, high, plain) = (low + (millis & 0xffff), high + (millis >> 16), plain + u32::from(is_plain));
+                (low, high, plain) =
+                    (low + (millis & 0xffff), high + (millis >> 16), plain + u32::from(is_plain));
             }
             sum += u64::from(low) + (u64::from(high) << 16);
             others += block.len() as u64 - u64::from(plain);

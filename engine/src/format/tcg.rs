@@ -204,7 +204,8 @@ fn usual_reward(text: &[u8; RECORD_REACH], length: usize) -> Option<(usize, u64)
         let mut slots = [0; _];
         for quarter in (0..256_u64).rev() {
             let text = if quarter > 0 { format!("[{}]", 4 * quarter) } else { String::new() };
-            let (key, slot) = key(text.bytes().rfold(0, |word, byte| word << 8 | u64::from(byte)), text.len());
+            let (key, slot) =
+                key(text.bytes().rfold(0, |word, byte| word << 8 | u64::from(byte)), text.len());
             slots[slot] = key | quarter << 56;
         }
         slots

@@ -165,10 +165,7 @@ impl Recording for Verse {
         let count = memchr::memchr(NO_STEP, &steps[..records.len()]).unwrap_or(records.len());
         tape.columns.packed.extend_from_slice(&steps[..count]);
         if tape.keeps_times {
-            tape.columns
-                .millis
-                .short
-                .extend(times[..count].iter().map(|&bits| short_time(bits.into())));
+            tape.columns.millis.short.extend(times[..count].iter().map(|&bits| short_time(bits.into())));
         }
         alphabet::advance(cursor, 3 * count, is_utf8);
         count
@@ -233,7 +230,9 @@ fn short_time(bits: u32) -> Millis {
     let (range, count) = (bits & 7, bits >> 3);
     // Each range is four times as coarse as the one before, but for the first; the last two start late.
     let regular = (256 + 3 * count) << (2 * range) >> 2;
-    let late = |number: usize| if range == number as u32 { TIME_RANGES[number].0 as u32 - (64 << (2 * number)) } else { 0 };
+    let late = |number: usize| {
+        if range == number as u32 { TIME_RANGES[number].0 as u32 - (64 << (2 * number)) } else { 0 }
+    };
     let millis = if range == 0 { count } else { regular + late(6) + late(7) };
     if bits == UNKNOWN_TIME { UNKNOWN_MILLIS } else { millis }
 }

@@ -5,7 +5,7 @@ use std::{
     hash::BuildHasher,
 };
 
-use crate::{Cell, Direction, Grid, Spawn, Step, Symmetry, shape::Shape};
+use crate::{Cell, Direction, Grid, Spawn, Step, Symmetry, grid::MAX_SIDE, shape::Shape};
 
 /// Fair games share so many first steps almost never.
 const PREFIX_STEPS: usize = 20;
@@ -34,11 +34,15 @@ pub(super) struct Transcript {
 impl Transcript {
     pub(super) fn new(start: &Grid, steps: &[Symbol]) -> Self {
         let (shape, tiles) = (start.shape(), start.exponents());
-        let head = move |symmetry: Symmetry| {
-            let Shape { rows, cols } = symmetry.shape(shape);
-            let source = move |index| symmetry.inverse().cell_on(Shape { rows, cols }, Cell(index));
-            [rows, cols].into_iter().chain((0..rows * cols).map(move |index| tiles[source(index).index()]))
-        };
+        // Most starts have two tiles, so only those are moved.
+        let heads = Symmetry::ALL.map(|symmetry| {
+            let (Shape { rows, cols }, mut head) = (symmetry.shape(shape), [0; 2 + MAX_SIDE * MAX_SIDE]);
+            (head[0], head[1]) = (rows, cols);
+            for (cell, &tile) in (0..).zip(tiles).filter(|&(_, &tile)| tile > 0) {
+                head[2 + symmetry.cell_on(shape, Cell(cell)).index()] = tile;
+            }
+            head
+        });
         let turn = move |symmetry: Symmetry, step: Symbol| {
             let (direction, (cell, spawn)) = (Direction::ALL[usize::from(step >> 6 & 3)], spawn(step));
             symbol(Step {
@@ -47,23 +51,21 @@ impl Transcript {
                 spawn,
             })
         };
-        let all = |symmetry| {
-            head(symmetry).map(Symbol::from).chain(steps.iter().map(move |&step| turn(symmetry, step)))
-        };
-        let [first, others @ ..] = Symmetry::ALL;
-        let least =
-            others.into_iter().fold(first, |least, next| if all(next).lt(all(least)) { next } else { least });
+        let turned = |way: usize| steps.iter().map(move |&step| turn(Symmetry::ALL[way], step));
+        let order = |&a: &usize, &b: &usize| heads[a].cmp(&heads[b]).then_with(|| turned(a).cmp(turned(b)));
+        let way = (0..heads.len()).min_by(order).unwrap_or(0);
+        let (least, head) = (Symmetry::ALL[way], &heads[way][..2 + tiles.len()]);
 
         // Directions and cells turn apart, so a lookup in each of two small tables turns a step.
         let directions = [0, 1, 2, 3].map(|direction| turn(least, direction << 6) & 3 << 6);
         let mut cells = [0; 64];
         (0..).zip(&mut cells[..tiles.len()]).for_each(|(cell, turned)| *turned = turn(least, cell) & 63);
-        let mut symbols = Vec::with_capacity(2 + tiles.len() + steps.len());
-        symbols.extend(head(least).map(Symbol::from));
+        let mut symbols = Vec::with_capacity(head.len() + steps.len());
+        symbols.extend(head.iter().copied().map(Symbol::from));
         symbols.extend(steps.iter().map(|&step| {
             step & 1 << 8 | directions[usize::from(step >> 6 & 3)] | cells[usize::from(step & 63)]
         }));
-        Self { symbols: symbols.into(), head: 2 + tiles.len() }
+        Self { symbols: symbols.into(), head: head.len() }
     }
 
     pub(super) fn steps(&self) -> usize {

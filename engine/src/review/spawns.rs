@@ -94,20 +94,24 @@ impl Spawns {
         }
         self.count += steps.len() as u64;
         self.fours += fours;
-        let tally = |hits: u8, trials: &dyn Fn(usize) -> (u8, u64)| {
-            let (trials, chances) = (2..=cells).fold((0, 0), |(all, chances), free| {
-                let (trials, size) = trials(free);
-                (all + u64::from(trials), chances + u64::from(trials) * size * SHARES[free])
-            });
-            Tally { trials, hits: hits.into(), chances: chances.into() }
-        };
         let (ranks, places) = self.targets.split_at_mut(RANKS.len());
-        for (index, target) in ranks.iter_mut().enumerate() {
-            *target += tally(rank_hits[index], &|free| (totals[free - 1], [1, 1, 1, free as u64 / 2][index]));
+        let (mut trials, mut chances, mut half_chances) = (0, 0, 0);
+        let (mut cell_trials, mut cell_chances) = ([0; WORDS], [0; CELLS]);
+        for free in (2..=cells).filter(|free| totals[free - 1] > 0) {
+            let (total, times, share) = (u64::from(totals[free - 1]), free_times[free - 1], SHARES[free]);
+            (trials, chances) = (trials + total, chances + total * share);
+            half_chances += total * (free as u64 / 2) * share;
+            cell_trials.iter_mut().zip(times).for_each(|(trials, more)| *trials += more);
+            for (chances, &times) in cell_chances.iter_mut().zip(times.map(u64::to_le_bytes).as_flattened()) {
+                *chances += u64::from(times) * share;
+            }
+        }
+        for (index, chances) in [chances, chances, chances, half_chances].into_iter().enumerate() {
+            ranks[index] += Tally { trials, hits: rank_hits[index].into(), chances: chances.into() };
         }
         for (cell, target) in places.iter_mut().enumerate() {
-            *target +=
-                tally(cell_hits[cell], &|free| (free_times[free - 1][cell / 8].to_le_bytes()[cell % 8], 1));
+            let trials = cell_trials[cell / 8].to_le_bytes()[cell % 8].into();
+            *target += Tally { trials, hits: cell_hits[cell].into(), chances: cell_chances[cell].into() };
         }
     }
 
@@ -116,7 +120,7 @@ impl Spawns {
         let (fours, count) = (self.fours, self.count);
         let chances = u128::from(count) * (chance * CERTAIN as f64).round() as u128;
         let tally = Tally { trials: count, hits: fours, chances };
-        tally.surprise(ALARM)?;
+        tally.surprise(ALARM.ln())?;
         let (share, expected) = (100.0 * fours as f64 / count as f64, tally.expected());
         Some(format!(
             "{fours} of {count} spawns are 4s ({share:.1}%); a chance of {chance} would give about {expected:.0}"
@@ -126,12 +130,12 @@ impl Spawns {
     /// The same for the target that is furthest from getting its even share.
     pub(super) fn odd_cells(&self) -> Option<String> {
         // The targets share the one false alarm in a billion.
-        let alarm = ALARM * self.targets.len() as f64;
+        let limit = (ALARM * self.targets.len() as f64).ln();
         let surprises = self
             .targets
             .iter()
             .enumerate()
-            .filter_map(|(index, tally)| Some((index, tally.surprise(alarm)?)));
+            .filter_map(|(index, tally)| Some((index, tally.surprise(limit)?)));
         let (index, _) = surprises.reduce(|best, next| if next.1 > best.1 { next } else { best })?;
         let (tally @ Tally { trials, hits, .. }, cols) = (self.targets[index], usize::from(self.shape.cols));
         let fact = match index.checked_sub(RANKS.len()) {

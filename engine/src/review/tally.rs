@@ -38,10 +38,10 @@ impl Tally {
         self.chances as f64 / CERTAIN as f64
     }
 
-    /// The logarithm of what a stake of 1, spread over the bets, grows to, if that is past `alarm`.
-    pub(super) fn surprise(self, alarm: f64) -> Option<f64> {
+    /// The logarithm of what a stake of 1, spread over the bets, grows to, if that is past `limit`.
+    pub(super) fn surprise(self, limit: f64) -> Option<f64> {
         let (trials, hits, expected) = (self.trials as f64, self.hits as f64, self.expected());
-        let (chance, limit) = (expected / trials, alarm.ln());
+        let chance = expected / trials;
         // No bet wins more than Pearson's statistic, which settles nearly every fair tally.
         if self.trials == 0 || (hits - expected).powi(2) <= limit * expected * (1.0 - chance) {
             return None;
@@ -77,7 +77,7 @@ mod tests {
                 for hits in (0..quiet.len()).rev() {
                     quiet[hits] =
                         0.9 * quiet[hits] + hits.checked_sub(1).map_or(0.0, |less| 0.1 * quiet[less]);
-                    if quiet[hits] > 0.0 && fours(hits as u64, trials).surprise(alarm).is_some() {
+                    if quiet[hits] > 0.0 && fours(hits as u64, trials).surprise(alarm.ln()).is_some() {
                         alarmed += std::mem::take(&mut quiet[hits]);
                     }
                 }
@@ -89,7 +89,7 @@ mod tests {
     /// The thresholds that the manual gives, which were worked out with Python's `decimal`.
     #[test]
     fn where_it_starts_to_fire() {
-        let fires = |hits, trials| fours(hits, trials).surprise(ALARM).is_some();
+        let fires = |hits, trials| fours(hits, trials).surprise(ALARM.ln()).is_some();
         for (quiet, loud) in [
             ((0, 224), (0, 225)),
             ((10, 10), (11, 11)),

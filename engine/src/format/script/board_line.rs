@@ -38,9 +38,11 @@ pub(super) fn read(first: u32, cursor: &mut Cursor<'_>) -> Option<Grid> {
 fn read_opening(text: &[u8; WINDOW_BYTES], cells: &mut [u8; 16]) -> Option<usize> {
     // `0`, `2` and `4` differ in two bits, of which at most one is set.
     const PAIRS: u128 = u128::MAX / 0xffff;
-    let halves = [&text[..16], &text[14..30]].map(|half| u128::from_le_bytes(half.try_into().expect("16 bytes")));
+    let halves =
+        [&text[..16], &text[14..30]].map(|half| u128::from_le_bytes(half.try_into().expect("16 bytes")));
     let is_opening = |half: u128| {
-        half & !(0x0600 * PAIRS) == u128::from(u16::from_le_bytes(*b" 0")) * PAIRS && half & half >> 1 & (0x0200 * PAIRS) == 0
+        half & !(0x0600 * PAIRS) == u128::from(u16::from_le_bytes(*b" 0")) * PAIRS
+            && half & half >> 1 & (0x0200 * PAIRS) == 0
     };
     for (cell, [_, digit]) in cells[1..].iter_mut().zip(text.as_chunks().0) {
         *cell = digit >> 1 & 3;
