@@ -9,7 +9,7 @@ use crate::{Error, Replayer, Rules, fairness::FOUR_CHANCE};
 
 /// Looks for signs that legal games were not honestly played. Bad games are left out.
 ///
-/// It keeps every game that is no duplicate, at two bytes a step.
+/// It serves one replay, of any number of inputs, and keeps every game that is no duplicate at two bytes a step.
 ///
 /// ```
 /// use tilt2048_engine::{Auditor, Evidence, FindingKind, Input, Replayer};
