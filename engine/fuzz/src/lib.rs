@@ -15,8 +15,9 @@ pub fn check(format: Option<Format>, text: &[u8]) {
     replayer.assert_agreement(text, &[length + 1, length / 2 + 300], NonZeroUsize::MIN);
 
     for game in replayer.parse(Input::reader("", text)).into_iter().flatten().flatten().take(2) {
-        for written in
-            [Format::Script, Format::Verse, Format::Boards].into_iter().filter_map(|format| game.to_text(format).ok())
+        for written in [Format::Script, Format::Verse, Format::Boards]
+            .into_iter()
+            .filter_map(|format| game.to_text(format).ok())
         {
             assert_eq!(written.parse().as_ref(), Ok(&game));
         }
