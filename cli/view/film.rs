@@ -7,14 +7,14 @@ use tilt2048_engine::{Error, Event, Grid, Outcome, Report};
 use super::moments::{self, Moment};
 use crate::{numbers::Thousands, verify};
 
-/// At 8x8 that is a page of 200 MB, which is about all that a browser opens.
+/// The whole game is held in memory and goes in one page, which at 8x8 is then about 190 MB.
 pub(super) const MAX_MOVES: usize = 2_000_000;
 
 /// What some reports in a row say of the game.
 #[derive(Default)]
 pub(super) struct Frames {
     start: Option<Grid>,
-    pub(super) moves: Moves,
+    moves: Moves,
     end: Option<Result<Outcome, Error>>,
 }
 
