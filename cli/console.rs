@@ -9,7 +9,10 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::page::{Destination, Page};
+use crate::{
+    page::{Destination, Page},
+    redirection::streams_are_one,
+};
 
 /// Work shorter than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -116,23 +119,4 @@ impl Console {
         self.flush();
         ExitCode::from(self.status as u8)
     }
-}
-
-#[cfg(unix)]
-fn streams_are_one() -> bool {
-    use std::os::{
-        fd::{AsFd, BorrowedFd},
-        unix::fs::MetadataExt,
-    };
-
-    let identity = |stream: BorrowedFd<'_>| {
-        let metadata = std::fs::File::from(stream.try_clone_to_owned().ok()?).metadata().ok()?;
-        Some((metadata.dev(), metadata.ino()))
-    };
-    identity(io::stdout().as_fd()).is_some_and(|stdout| Some(stdout) == identity(io::stderr().as_fd()))
-}
-
-#[cfg(not(unix))]
-fn streams_are_one() -> bool {
-    io::stdout().is_terminal() && io::stderr().is_terminal()
 }

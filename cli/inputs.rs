@@ -3,9 +3,10 @@
 use std::{
     convert::Infallible,
     fmt::{self, Display},
+    fs::Metadata,
     num::{NonZeroU64, NonZeroUsize},
-    path::PathBuf,
-    sync::{Mutex, PoisonError},
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError, mpsc},
 };
 
 use tilt2048_engine::{Backend, Batch, Error, ErrorKind, Event, Format, Input, Place, Replayer, Report};
@@ -13,6 +14,7 @@ use tilt2048_engine::{Backend, Batch, Error, ErrorKind, Event, Format, Input, Pl
 use crate::{
     console::Console,
     page::{Page, escaped},
+    redirection::OutputFiles,
 };
 
 pub(crate) const STDIN: &str = "-";
@@ -53,14 +55,14 @@ impl Inputs {
         threads.into_iter().fold(replayer, Replayer::threads)
     }
 
-    fn open(&self) -> impl Iterator<Item = Input<'static>> {
+    fn open<'a>(&self) -> impl Iterator<Item = Input<'a>> {
         let open = |path: &PathBuf| {
             if path == STDIN { Input::stdin() } else { Input::path(path) }
         };
         self.paths.iter().map(open)
     }
 
-    /// Shows warnings, I/O failures and progress.
+    /// Shows warnings, I/O failures and progress. A file that stdout or stderr writes to is not read.
     ///
     /// Any thread has `digest` take each report of a batch into a page and a `T`. Then, in order and on this
     /// thread, `deliver` gets that `T` and the page is printed.
@@ -90,13 +92,37 @@ impl Inputs {
             });
             (digested, page, progress)
         };
-        let Ok(()) = replayer.run_in_batches(self.open(), digest, |(digested, mut page, progress)| {
+        let (outputs, (leave_out, left_out)) = (OutputFiles::find(), mpsc::channel());
+        let is_no_output = |path: &Path, metadata: Option<&Metadata>| {
+            let is_output = match metadata {
+                Some(metadata) => outputs.include_file(path, metadata),
+                None => path == STDIN && outputs.include_stdin(),
+            };
+            if is_output {
+                leave_out.send(path.to_owned()).expect("the receiver outlives the replay");
+            }
+            !is_output
+        };
+        let inputs = self.open().map(|input| input.filter(is_no_output));
+        let Ok(()) = replayer.run_in_batches(inputs, digest, |(digested, mut page, progress)| {
             deliver(digested, console);
             console.print(&mut page);
             spare_pages().push(page);
             progress.into_iter().for_each(|bytes| self.show_progress(bytes, console));
             Ok::<(), Infallible>(())
         });
+        // Files are found ahead of the results, by a distance that depends on the number of threads.
+        self.report_left_out(&left_out.try_iter().collect::<Vec<_>>(), console);
+    }
+
+    fn report_left_out(&self, files: &[PathBuf], page: &mut Page) {
+        for file in files {
+            page.warn(escaped(&file.to_string_lossy()), "skipped, as this command's output goes to it");
+        }
+        // Success would vouch for games that were never read.
+        if self.paths.iter().all(|path| files.contains(path)) {
+            page.trouble("tilt2048", "no input is left to read; send the output to another file");
+        }
     }
 
     /// The same, for a command that only prints.

@@ -13,6 +13,7 @@ mod masks;
 mod numbers;
 mod page;
 mod records;
+mod redirection;
 mod replay;
 mod sheet;
 mod states;

@@ -3,6 +3,7 @@
 mod boards;
 mod convert;
 mod enumerate;
+mod files;
 mod formats;
 #[path = "../../benches/logs.rs"]
 mod logs;

@@ -15,7 +15,7 @@ fn text(games: impl IntoIterator<Item = Game>) -> String {
     games.into_iter().map(|game| game.to_text(Format::Script).unwrap()).collect()
 }
 
-fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
+pub(crate) fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);

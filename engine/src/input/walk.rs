@@ -2,6 +2,7 @@
 
 use std::{
     fmt,
+    fs::Metadata,
     io::{self, Read},
     iter,
     path::{Path, PathBuf},
@@ -12,7 +13,12 @@ use walkdir::{DirEntry, WalkDir};
 pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
 
 /// Something to replay: text in any format, as UTF-8 or as UTF-16 with a BOM, perhaps in gzip.
-pub struct Input<'a>(Kind<'a>);
+pub struct Input<'a> {
+    kind: Kind<'a>,
+    keep: Filter<'a>,
+}
+
+type Filter<'a> = Box<dyn Fn(&Path, Option<&Metadata>) -> bool + Send + Sync + 'a>;
 
 enum Kind<'a> {
     Path(PathBuf),
@@ -53,9 +59,13 @@ const STDIN_NAME: &str = "-";
 pub(crate) type Entries<'a> = Box<dyn Iterator<Item = Entry<'a>> + Send + 'a>;
 
 impl<'a> Input<'a> {
+    fn new(kind: Kind<'a>) -> Self {
+        Self { kind, keep: Box::new(|_, _| true) }
+    }
+
     /// A file, or a folder to be walked in name order with hidden files left out.
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self(Kind::Path(path.into()))
+        Self::new(Kind::Path(path.into()))
     }
 
     /// A stream, which needs no buffer of its own, and the name to report it by.
@@ -64,19 +74,34 @@ impl<'a> Input<'a> {
     /// all finished games are reported before the next. For a fast pipe, [`Input::stdin`] and [`Input::path`]
     /// keep more threads busy.
     pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
-        Self(Kind::Reader(name.into(), Box::new(reader)))
+        Self::new(Kind::Reader(name.into(), Box::new(reader)))
     }
 
     /// Standard input, reported as `-`. Unless it is a file, a thread of its own reads ahead, and is left to
     /// finish its last read if the replay stops early.
     pub fn stdin() -> Self {
-        Self(Kind::Stdin)
+        Self::new(Kind::Stdin)
+    }
+
+    /// Leaves out, with no report, each file or stream that `keep` refuses. It is given the path or the name,
+    /// and the metadata of a regular file. A folder with nothing left counts as empty.
+    ///
+    /// ```
+    /// use tilt2048_engine::Input;
+    ///
+    /// let verse = Input::path("examples/logs").filter(|path, _| path.extension() == Some("vrs".as_ref()));
+    /// assert_eq!(verse.size(), Input::path("examples/logs/bob.vrs").size());
+    /// ```
+    #[must_use]
+    pub fn filter(self, keep: impl Fn(&Path, Option<&Metadata>) -> bool + Send + Sync + 'a) -> Self {
+        let earlier = self.keep;
+        Self { keep: Box::new(move |path, metadata| earlier(path, metadata) && keep(path, metadata)), ..self }
     }
 
     /// How many bytes there are to read, if that can be known. It walks a folder to find out.
     pub fn size(&self) -> Option<u64> {
-        let Kind::Path(path) = &self.0 else { return None };
-        entries_at(path).map(|entry| entry.size()).sum()
+        let Kind::Path(path) = &self.kind else { return None };
+        entries_at(path, &self.keep).map(|entry| entry.size()).sum()
     }
 
     /// The files and streams of all the inputs.
@@ -87,18 +112,19 @@ impl<'a> Input<'a> {
     }
 
     fn into_entries(self) -> Entries<'a> {
-        let (name, content) = match self.0 {
-            Kind::Path(path) => return entries_at(&path),
+        let Self { kind, keep } = self;
+        let (name, content) = match kind {
+            Kind::Path(path) => return entries_at(&path, keep),
             Kind::Reader(name, reader) => (name, Content::Reader(reader)),
             Kind::Stdin => (STDIN_NAME.into(), Content::Stdin),
         };
-        Box::new(iter::once(Entry { name, input: 0, content }))
+        Box::new(keep(name.as_ref(), None).then_some(Entry { name, input: 0, content }).into_iter())
     }
 }
 
 impl fmt::Debug for Input<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
+        match &self.kind {
             Kind::Path(path) => write!(f, "Input({path:?})"),
             Kind::Reader(name, _) => write!(f, "Input({name:?})"),
             Kind::Stdin => write!(f, "Input({STDIN_NAME:?})"),
@@ -110,16 +136,20 @@ fn entry<'a>(path: &Path, content: Content<'a>) -> Entry<'a> {
     Entry { name: path.to_string_lossy().into_owned(), input: 0, content }
 }
 
-fn entries_at<'a>(path: &Path) -> Entries<'a> {
+fn entries_at<'a>(path: &Path, keep: impl Fn(&Path, Option<&Metadata>) -> bool + Send + 'a) -> Entries<'a> {
     let content = match path.metadata() {
         Ok(metadata) if metadata.is_dir() => {
             let is_shown = |found: &DirEntry| !is_hidden(found.path(), found.depth());
             let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-            let mut files = walk.filter_entry(is_shown).filter_map(walked).peekable();
+            let mut files =
+                walk.filter_entry(is_shown).filter_map(move |found| walked(found, &keep)).peekable();
             if files.peek().is_some() {
                 return Box::new(files);
             }
             Content::EmptyFolder
+        }
+        Ok(metadata) if !keep(path, metadata.is_file().then_some(&metadata)) => {
+            return Box::new(iter::empty());
         }
         Ok(metadata) => Content::File(path.into(), metadata.is_file().then_some(metadata.len())),
         Err(error) => Content::Unreadable(error),
@@ -132,10 +162,20 @@ fn is_hidden(path: &Path, depth: usize) -> bool {
 }
 
 /// Only regular files are read from a folder: opening a pipe could wait for ever.
-fn walked<'a>(found: Result<DirEntry, walkdir::Error>) -> Option<Entry<'a>> {
-    match found.and_then(|found| Ok((found.metadata()?, found.into_path()))) {
-        Ok((metadata, path)) => {
-            metadata.is_file().then(|| entry(&path, Content::File(path.clone(), Some(metadata.len()))))
+fn walked<'a>(
+    found: Result<DirEntry, walkdir::Error>,
+    keep: impl Fn(&Path, Option<&Metadata>) -> bool,
+) -> Option<Entry<'a>> {
+    match found {
+        Ok(found) => {
+            let content = match found.path().metadata() {
+                Ok(metadata) if metadata.is_file() && keep(found.path(), Some(&metadata)) => {
+                    Content::File(found.path().into(), Some(metadata.len()))
+                }
+                Ok(_) => return None,
+                Err(error) => Content::Unreadable(error),
+            };
+            Some(entry(found.path(), content))
         }
         Err(error) => {
             let path = error.path().map(PathBuf::from).unwrap_or_default();
