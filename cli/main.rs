@@ -15,6 +15,7 @@ mod page;
 mod records;
 mod redirection;
 mod replay;
+mod save;
 mod sheet;
 mod states;
 mod stats;

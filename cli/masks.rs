@@ -1,4 +1,4 @@
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
 use clap::Subcommand;
 use tilt2048_engine::{Board, Cell, Direction, Mask};
@@ -9,6 +9,7 @@ use crate::{
     census,
     generate::script,
     page::{Page, escaped},
+    save::save,
 };
 
 const MASK_HELP: &str = "0x023f, 023f, or 16 binary digits with optional spaces; bit 15 is the top left cell";
@@ -66,7 +67,7 @@ pub(crate) fn run(args: &Args, page: &mut Page) {
         Some(Command::Witness { mask, .. }) => with_mask(mask, page, print_witness),
         Some(Command::Atlas { file }) if file == "-" => write!(page, "{}", Atlas::new()),
         Some(Command::Atlas { file }) => {
-            if let Err(error) = fs::write(file, Atlas::new().to_string()) {
+            if let Err(error) = save(file, &Atlas::new().to_string()) {
                 page.trouble(escaped(&file.to_string_lossy()), error);
             }
         }

@@ -17,6 +17,7 @@ use crate::{
     console::Console,
     inputs::{self, Inputs, Reading, STDIN},
     page::{Page, escaped},
+    save::save,
 };
 
 const TEMPLATE: &str = include_str!("page.html");
@@ -56,7 +57,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         return;
     }
     let name = output.to_string_lossy();
-    match fs::write(&output, page) {
+    match save(&output, &page) {
         Ok(()) => console.remark(format_args!("wrote {}", escaped(&name))),
         Err(error) => console.trouble(escaped(&name), error),
     }

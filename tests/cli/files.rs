@@ -1,11 +1,13 @@
 //! Output that lands on an input, or on a file that is there already.
 #![cfg(unix)]
 
-use std::{fs, path::Path};
+use std::{fs, os::unix::fs::PermissionsExt, path::Path};
 
 use assert_cmd::Command;
 
 use crate::{RESULT, Run, SAMPLE, finish, review::folder};
+
+const GAME: &str = "4x4-1_00003g00R01y\n";
 
 /// Runs a line of the shell, in which `tilt2048` is the program.
 fn shell(folder: impl AsRef<Path>, line: &str) -> Run {
@@ -33,21 +35,20 @@ fn a_folder_is_converted_into_itself_once() {
 #[test]
 fn no_command_reads_its_output_under_any_name() {
     for command in ["replay", "verify", "stats", "audit", "convert --to boards"] {
-        let good = "4x4-1_00003g00R01y\n";
-        let clean = folder(&[("d/a", good)]);
+        let clean = folder(&[("d/a", GAME)]);
         let alone = shell(&clean, &format!("tilt2048 {command} d/a"));
         for (inputs, name) in
             [("d", "d/link"), ("d/a out", "out"), ("d/link d/a", "d/link"), ("d/a - < out", "-")]
         {
-            let folder = folder(&[("d/a", good), ("out", good)]);
+            let folder = folder(&[("d/a", GAME), ("out", GAME)]);
             let run = shell(&folder, &format!("ln out d/link; tilt2048 {command} {inputs} >> out"));
             assert_eq!((run.status, run.err), (0, skipped(name) + &alone.err), "{command} {inputs}");
-            assert_eq!(read(&folder, "out"), good.to_owned() + &alone.out);
+            assert_eq!(read(&folder, "out"), GAME.to_owned() + &alone.out);
         }
-        let folder = folder(&[("d/a", good), ("d/log", good)]);
+        let folder = folder(&[("d/a", GAME), ("d/log", GAME)]);
         let run = shell(&folder, &format!("tilt2048 {command} d 2>> d/log"));
         assert_eq!((run.status, run.out), (0, alone.out));
-        assert_eq!(read(&folder, "d/log"), good.to_owned() + &skipped("d/log") + &alone.err);
+        assert_eq!(read(&folder, "d/log"), GAME.to_owned() + &skipped("d/log") + &alone.err);
     }
 }
 
@@ -74,4 +75,54 @@ fn a_pipe_or_a_device_is_never_taken_for_the_output() {
     let run = shell(&folder, "mkfifo pipe; cat a > pipe & cat a | tilt2048 replay pipe - > out");
     assert_eq!((run.status, read(&folder, "out")), (0, RESULT.repeat(2)));
     assert_eq!(shell(&folder, "tilt2048 replay /dev/null > /dev/null").status, 1);
+}
+
+const WRITERS: [&str; 2] = ["tilt2048 view game -o", "tilt2048 masks atlas"];
+
+#[test]
+fn a_failed_write_leaves_the_old_file_and_no_other() {
+    for writer in WRITERS {
+        let folder = folder(&[("game", GAME), ("old", "mine")]);
+        for name in ["old", "new"] {
+            let run = shell(&folder, &format!("trap '' XFSZ; ulimit -f 1; {writer} {name}"));
+            assert!(run.status == 2 && run.err.starts_with(&format!("{name}: error: ")), "{run:?}");
+        }
+        assert_eq!(shell(&folder, "ls -A; cat old").out, "game\nold\nmine");
+    }
+}
+
+#[test]
+fn a_written_file_keeps_its_permissions_and_its_symbolic_links() {
+    for writer in WRITERS {
+        let folder = folder(&[("game", GAME), ("d/old", "mine")]);
+        let text = shell(&folder, &format!("{writer} -")).out;
+        let links = "ln -s old d/link; ln -s d/link far; ln -s d/new dangling; ln -s loop loop";
+        let run = shell(
+            &folder,
+            &format!("{links}; chmod 604 d/old; umask 027; {writer} far && {writer} dangling"),
+        );
+        assert_eq!(run.status, 0, "{run:?}");
+        for (name, mode) in [("d/old", 0o604), ("d/new", 0o640)] {
+            assert_eq!(read(&folder, name), text);
+            assert_eq!(fs::metadata(folder.path().join(name)).unwrap().permissions().mode() & 0o777, mode);
+        }
+        assert!(["d/link", "far", "dangling"].iter().all(|name| folder.path().join(name).is_symlink()));
+        assert_eq!(shell(&folder, &format!("{writer} loop")).status, 2);
+    }
+}
+
+#[test]
+fn pipes_and_open_files_are_written_in_place() {
+    for writer in WRITERS {
+        let folder = folder(&[("game", GAME), ("held", "")]);
+        let text = shell(&folder, &format!("{writer} -")).out;
+        for line in [
+            format!("{writer} /dev/stdout"),
+            format!("mkfifo pipe; {writer} pipe & cat pipe; test -p pipe"),
+            format!("ln held twin; {writer} /dev/stdout > held && cat twin"),
+        ] {
+            let run = shell(&folder, &line);
+            assert!(run.status == 0 && run.out == text, "{line}: {}", run.err);
+        }
+    }
 }
