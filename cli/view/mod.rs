@@ -4,12 +4,13 @@ mod film;
 mod moments;
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::Read,
     num::{NonZeroU64, NonZeroUsize},
     path::{Path, PathBuf},
 };
 
+use same_file::Handle;
 use tilt2048_engine::{Event, Report, Rules};
 
 use self::film::{Film, Frames};
@@ -85,6 +86,19 @@ impl Args {
         output.into()
     }
 
+    /// Whether this regular file is the input, under any name.
+    fn reads(&self, file: &Path) -> bool {
+        let input = if self.path == Path::new(STDIN) {
+            Handle::stdin()
+        } else if self.path.is_file() {
+            Handle::from_path(&self.path)
+        } else {
+            // Opening a pipe could wait, or cost it its writer.
+            return false;
+        };
+        matches!((input, Handle::from_path(file)), (Ok(input), Ok(file)) if input == file)
+    }
+
     /// Why not to start, and the path that it is about.
     fn objection<'a>(&'a self, output: &'a Path) -> Option<(&'a Path, &'static str)> {
         let is_page = |file: File| {
@@ -95,7 +109,7 @@ impl Args {
             Some((&self.path, "found a folder, expected one file of games"))
         } else if output == Path::new(STDIN) || !output.is_file() {
             None
-        } else if fs::canonicalize(output).ok() == fs::canonicalize(&self.path).ok() {
+        } else if self.reads(output) {
             Some((output, "this is the input; choose another --output"))
         } else if self.output.is_none() && !File::open(output).is_ok_and(is_page) {
             Some((output, "this file is in the way, and is not a page from `view`; choose an --output"))

@@ -126,3 +126,20 @@ fn pipes_and_open_files_are_written_in_place() {
         }
     }
 }
+
+#[test]
+fn a_page_never_replaces_its_input() {
+    let folder = folder(&[("game", GAME)]);
+    shell(&folder, "ln game hard; ln -s game soft");
+    for words in [
+        "- -o game < game",
+        "game -o hard",
+        "game -o soft",
+        "- -o hard < soft",
+        "game -o /dev/stdout >> game",
+    ] {
+        let run = shell(&folder, &format!("tilt2048 view {words}"));
+        assert!(run.status == 2 && run.err.contains("this is the input"), "{words}: {run:?}");
+        assert_eq!([read(&folder, "game"), read(&folder, "hard")], [GAME; 2]);
+    }
+}
