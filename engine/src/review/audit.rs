@@ -7,6 +7,9 @@ use super::{
 };
 use crate::{Error, Replayer, Rules, fairness::FOUR_CHANCE};
 
+/// Fair games share so many first steps almost never.
+const PREFIX_STEPS: usize = 20;
+
 /// Looks for signs that legal games were not honestly played. Bad games are left out.
 ///
 /// It serves one replay, of any number of inputs, and keeps every game that is no duplicate at two bytes a step.
@@ -153,8 +156,8 @@ impl Auditor {
         findings
     }
 
-    fn judge(&mut self, game: u64, case: Case, findings: &mut Vec<Finding>) {
-        let (file, steps) = (self.files.len() - 1, case.transcript.steps());
+    fn judge(&mut self, game: u64, mut case: Case, findings: &mut Vec<Finding>) {
+        let (file, steps) = (self.files.len() - 1, case.steps.len());
         let overlap = self.copies.add(case.transcript, (file, game));
         let facts = [
             (FindingKind::Fours, case.spawns.odd_fours(self.four_chance)),
@@ -163,23 +166,31 @@ impl Auditor {
         ];
         findings
             .extend(facts.into_iter().filter_map(|(kind, fact)| Some(self.finding(kind, Some(game), fact?))));
-        // A copy's spawns are no new trials.
-        if overlap.is_none() {
-            match self.pools.iter_mut().find(|(_, pool)| pool.shape == case.spawns.shape) {
-                Some((games, pool)) => {
-                    *games += 1;
-                    *pool += &case.spawns;
-                }
-                None => self.pools.push((1, case.spawns)),
-            }
+        // A spawn is a new trial if no earlier game got to it the same way. That must not depend on what spawns,
+        // so the step at which two games part is left out with those that they share.
+        let old_steps = overlap.as_ref().map_or(0, |overlap| overlap.steps + 1);
+        if old_steps < steps {
+            case.spawns.remove(case.start, &case.steps[..old_steps]);
+            self.pool(case.spawns);
         }
-        findings.extend(overlap.map(|overlap| self.copy(game, steps, overlap)));
+        findings.extend(overlap.and_then(|overlap| self.copy(game, steps, overlap)));
     }
 
-    fn copy(&self, game: u64, length: usize, overlap: Overlap<(usize, u64)>) -> Finding {
+    fn pool(&mut self, spawns: Spawns) {
+        match self.pools.iter_mut().find(|(_, pool)| pool.shape == spawns.shape) {
+            Some((games, pool)) => {
+                *games += 1;
+                *pool += &spawns;
+            }
+            None => self.pools.push((1, spawns)),
+        }
+    }
+
+    fn copy(&self, game: u64, length: usize, overlap: Overlap<(usize, u64)>) -> Option<Finding> {
         let Overlap { with: (file, other), steps, steps_in_all } = overlap;
         let (kind, sequel) = match (length == steps, steps_in_all == steps) {
             (true, true) => (FindingKind::Duplicate, ""),
+            _ if steps < PREFIX_STEPS => return None,
             (true, false) => (FindingKind::Prefix, ", which goes on where this one ends"),
             (false, true) => (FindingKind::Prefix, ", which ends where this one goes on"),
             (false, false) => (FindingKind::Prefix, ", and then the two part"),
@@ -191,7 +202,7 @@ impl Auditor {
             _ => format!("the start and the first {steps} steps are those of an earlier game{sequel}"),
         };
         let other = Original { file: self.files[file].to_string(), game: other, moves: steps as u64 };
-        Finding { other: Some(other), ..self.finding(kind, Some(game), message) }
+        Some(Finding { other: Some(other), ..self.finding(kind, Some(game), message) })
     }
 
     fn end_file(&mut self, findings: &mut Vec<Finding>) {

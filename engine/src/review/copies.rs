@@ -7,14 +7,15 @@ use std::{
 
 use crate::{Cell, Direction, Grid, Spawn, Step, Symmetry, grid::MAX_SIDE, shape::Shape};
 
-/// Fair games share so many first steps almost never.
-const PREFIX_STEPS: usize = 20;
-
 /// A step: whether a 4 spawns, the direction in two bits, and the cell in the lowest six.
 pub(super) type Symbol = u16;
 
 pub(super) fn symbol(Step { direction, cell, spawn }: Step) -> Symbol {
     (spawn as Symbol) << 8 | (direction as Symbol) << 6 | Symbol::from(cell.0)
+}
+
+pub(super) fn direction(symbol: Symbol) -> Direction {
+    Direction::ALL[usize::from(symbol >> 6 & 3)]
 }
 
 pub(super) fn spawn(symbol: Symbol) -> (Cell, Spawn) {
@@ -44,7 +45,7 @@ impl Transcript {
             head
         });
         let turn = move |symmetry: Symmetry, step: Symbol| {
-            let (direction, (cell, spawn)) = (Direction::ALL[usize::from(step >> 6 & 3)], spawn(step));
+            let (direction, (cell, spawn)) = (direction(step), spawn(step));
             symbol(Step {
                 direction: symmetry.direction(direction),
                 cell: symmetry.cell_on(shape, cell),
@@ -67,13 +68,9 @@ impl Transcript {
         }));
         Self { symbols: symbols.into(), head: head.len() }
     }
-
-    pub(super) fn steps(&self) -> usize {
-        self.symbols.len() - self.head
-    }
 }
 
-/// What a game has in common with an earlier one.
+/// What a game has in common with an earlier one of the same start.
 pub(super) struct Overlap<T> {
     pub(super) with: T,
     pub(super) steps: usize,
@@ -85,7 +82,7 @@ pub(super) struct Overlap<T> {
 #[derive(Debug)]
 pub(super) struct Copies<T> {
     games: Vec<(Box<[Symbol]>, T)>,
-    /// For a hash of a transcript through its first steps, the first game that has it.
+    /// For a hash of a start, the first game that has it.
     roots: HashMap<u64, usize>,
     /// The first game that left this one, at this place, for this symbol or to end there.
     branches: HashMap<(usize, usize, Option<Symbol>), usize>,
@@ -97,22 +94,25 @@ impl<T: Copy> Copies<T> {
     }
 
     /// Adds a game. Returns the first of the earlier ones that are the same or, failing that, of those that go
-    /// furthest with it, if that is far enough.
+    /// furthest with it, if any has its start.
     pub(super) fn add(&mut self, Transcript { symbols, head }: Transcript, label: T) -> Option<Overlap<T>> {
-        let (new, prefix) = (self.games.len(), head + PREFIX_STEPS);
-        let hash = self.roots.hasher().hash_one(&symbols[..prefix.min(symbols.len())]);
+        let new = self.games.len();
+        let hash = self.roots.hasher().hash_one(&symbols[..head]);
         let (mut game, mut common, mut overlap) = (*self.roots.entry(hash).or_insert(new), 0, None);
         while let Some((other, with)) = self.games.get(game) {
             common += symbols[common..].iter().zip(&other[common..]).take_while(|(a, b)| a == b).count();
-            let found =
-                || Some(Overlap { with: *with, steps: common - head, steps_in_all: other.len() - head });
+            let found = common.checked_sub(head).map(|steps| Overlap {
+                with: *with,
+                steps,
+                steps_in_all: other.len() - head,
+            });
             if common == symbols.len() && common == other.len() {
-                return found();
+                return found;
             }
             match self.branches.entry((game, common, symbols.get(common).copied())) {
                 Entry::Occupied(branch) => game = *branch.get(),
                 Entry::Vacant(branch) => {
-                    overlap = (common >= prefix).then(found).flatten();
+                    overlap = found;
                     game = *branch.insert(new);
                 }
             }

@@ -45,6 +45,8 @@ pub(super) struct Part {
 /// A whole game, as far as it can be judged alone.
 #[derive(Debug)]
 pub(super) struct Case {
+    pub(super) start: Grid,
+    pub(super) steps: Vec<Symbol>,
     pub(super) transcript: Transcript,
     pub(super) spawns: Spawns,
     pub(super) odd_cells: Option<String>,
@@ -115,8 +117,11 @@ impl Part {
 
     /// `None` if the game's start was never seen.
     pub(super) fn into_case(self) -> Option<Case> {
+        let start = self.start?;
         Some(Case {
-            transcript: Transcript::new(&self.start?, &self.steps),
+            start,
+            transcript: Transcript::new(&start, &self.steps),
+            steps: self.steps,
             odd_cells: self.spawns.odd_cells(),
             odd_pace: pace::odd_pace(&self.times),
             spawns: self.spawns,

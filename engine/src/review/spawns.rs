@@ -6,7 +6,7 @@ use super::{
     copies::{self, Symbol},
     tally::{ALARM, CERTAIN, Tally},
 };
-use crate::{Cell, Spawn, grid::MAX_SIDE, shape::Shape};
+use crate::{Cell, Grid, Spawn, grid::MAX_SIDE, shape::Shape};
 
 const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
 
@@ -62,6 +62,22 @@ impl Spawns {
                 _ => self.add_block::<8, MAX_CELLS>(cells, steps, boards),
             }
         }
+    }
+
+    /// Takes back the first steps of a game that was counted.
+    pub(super) fn remove(&mut self, start: Grid, steps: &[Symbol]) {
+        let (mut board, mut boards) = (start, Vec::with_capacity(steps.len() * self.shape.cells()));
+        for &step in steps {
+            let (cell, spawn) = copies::spawn(step);
+            board.slide(copies::direction(step));
+            _ = board.spawn(cell, spawn);
+            boards.extend_from_slice(board.exponents());
+        }
+        let mut part = Self::new(self.shape);
+        part.add(steps, &boards);
+        self.count -= part.count;
+        self.fours -= part.fours;
+        self.targets.iter_mut().zip(part.targets).for_each(|(own, less)| *own -= less);
     }
 
     /// So few steps that a byte can count them, and a word work on eight cells at once.
@@ -168,7 +184,7 @@ fn free_before_spawn<const WORDS: usize>(tiles: &[u8], cell: Cell) -> ([u64; WOR
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Direction, Grid, LiveGame};
+    use crate::{Direction, LiveGame};
 
     #[test]
     fn the_counts_are_those_of_a_plain_list_of_free_cells() {
@@ -180,7 +196,8 @@ mod tests {
             let (game, mut found) = (live.record(), Spawns::new(start.shape()));
             let boards: Vec<u8> =
                 game.positions().skip(1).flat_map(|board| board.exponents().to_vec()).collect();
-            found.add(&game.steps().map(copies::symbol).collect::<Vec<_>>(), &boards);
+            let steps: Vec<Symbol> = game.steps().map(copies::symbol).collect();
+            found.add(&steps, &boards);
 
             let mut expected = Spawns::new(start.shape()).targets;
             for (step, mut board) in game.steps().zip(game.positions()) {
@@ -197,7 +214,12 @@ mod tests {
                     expected[target] += Tally { trials: 1, hits: hits.into(), chances: chances.into() };
                 }
             }
-            assert_eq!((found.targets, found.count), (expected, game.steps().len() as u64));
+            assert_eq!((&found.targets, found.count), (&expected, game.steps().len() as u64));
+
+            let (half, mut rest) = (steps.len() / 2, Spawns::new(start.shape()));
+            rest.add(&steps[half..], &boards[half * rows * cols..]);
+            found.remove(start, &steps[..half]);
+            assert_eq!((found.targets, found.count, found.fours), (rest.targets, rest.count, rest.fours));
         }
     }
 }

@@ -6,7 +6,7 @@
 //! whatever went before, so by Ville's inequality a stake of 1 ever grows to `x` with a chance of at most `1 / x`.
 //! Using the mean chance in place of each trial's can only lower the winnings, by Jensen's inequality.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, SubAssign};
 
 /// What a stake must grow to, for a false alarm once in so many tests at most.
 pub(super) const ALARM: f64 = 1e9;
@@ -30,6 +30,14 @@ impl AddAssign for Tally {
         self.trials += other.trials;
         self.hits += other.hits;
         self.chances += other.chances;
+    }
+}
+
+impl SubAssign for Tally {
+    fn sub_assign(&mut self, part: Self) {
+        self.trials -= part.trials;
+        self.hits -= part.hits;
+        self.chances -= part.chances;
     }
 }
 

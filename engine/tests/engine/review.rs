@@ -57,7 +57,17 @@ type Pick = fn(&[usize], usize) -> usize;
 const EVEN: Pick = |free, number| free[number % free.len()];
 
 /// Whole games of random slides, on the plain board.
-fn games(count: u64, [rows, cols]: [usize; 2], fours_in_100: u32, pick: Pick) -> Vec<Game> {
+fn games(count: u64, size: [usize; 2], fours_in_100: u32, pick: Pick) -> Vec<Game> {
+    games_of_at_most(400, count, size, fours_in_100, pick)
+}
+
+fn games_of_at_most(
+    max_steps: usize,
+    count: u64,
+    [rows, cols]: [usize; 2],
+    fours_in_100: u32,
+    pick: Pick,
+) -> Vec<Game> {
     let play = |seed| {
         let mut dice = ChaCha8Rng::seed_from_u64(seed);
         let spawn_on = |board: &mut Grid, dice: &mut ChaCha8Rng| {
@@ -70,7 +80,7 @@ fn games(count: u64, [rows, cols]: [usize; 2], fours_in_100: u32, pick: Pick) ->
         let mut board = Grid::from_values(rows, cols, &vec![0; rows * cols]).unwrap();
         (0..2).for_each(|_| _ = spawn_on(&mut board, &mut dice));
         let (start, mut steps) = (board, Vec::new());
-        while !board.is_over() && steps.len() < 400 {
+        while !board.is_over() && steps.len() < max_steps {
             let (before, direction) = (board, Direction::ALL[dice.next_u32() as usize % 4]);
             board.slide(direction);
             if board != before {
@@ -303,4 +313,42 @@ fn a_game_of_many_batches_is_judged_whole_and_a_bad_one_not_at_all() {
     assert_eq!(findings, audit_with(Auditor::new(), &[&bad, &text, &text], 1));
     let last = findings.last().unwrap();
     assert_eq!((last.kind, &*last.other.as_ref().unwrap().file), (FindingKind::Duplicate, "2"));
+}
+
+fn file_findings(games: &[Game]) -> Vec<Finding> {
+    audit(&verse(games)).into_iter().filter(|finding| finding.game.is_none()).collect()
+}
+
+/// Chance copies are the likeliest games, which have few 4s.
+#[test]
+fn short_games_that_repeat_by_chance_are_judged_fairly() {
+    for (size, steps) in [([2, 2], 400), ([2, 3], 5), ([4, 4], 1), ([4, 4], 2)] {
+        let kinds = |fours_in_100, pick| -> Vec<FindingKind> {
+            let games = games_of_at_most(steps, 10_000, size, fours_in_100, pick);
+            file_findings(&games).iter().map(|finding| finding.kind).collect()
+        };
+        assert_eq!(kinds(10, EVEN), [], "{size:?}, {steps}");
+        assert_eq!(kinds(60, EVEN), [FindingKind::Fours], "{size:?}, {steps}");
+    }
+}
+
+#[test]
+fn a_spawn_counts_unless_an_earlier_game_got_to_it_the_same_way() {
+    let game = &games(1, [4, 4], 100, EVEN)[0];
+    let all = [
+        first_steps(game, 10),
+        // New from step 12.
+        turned(&first_steps(game, 30), Symmetry::ALL[5]),
+        // Their last spawns, two 2s, are at places that an earlier game got to.
+        spliced(game, 3),
+        spliced(game, 25),
+        first_steps(game, 30),
+        // New from step 32.
+        first_steps(game, 35),
+    ];
+    let messages: Vec<String> = file_findings(&all).into_iter().map(|finding| finding.message).collect();
+    assert_eq!(
+        messages,
+        ["over 3 games on 4x4, 33 of 33 spawns are 4s (100.0%); a chance of 0.1 would give about 3"]
+    );
 }
