@@ -6,6 +6,7 @@ use statrs::distribution::{Binomial, DiscreteCDF};
 pub(crate) const FOUR_CHANCE: f64 = 0.1;
 const ALARM: f64 = 1e-6;
 
+/// Twice the binomial tail, which is a true chance only if the number of spawns was fixed beforehand.
 pub(crate) fn is_suspect(fours: u64, spawns: u64) -> bool {
     let mean = spawns as f64 * FOUR_CHANCE;
     // Most games end here: within three deviations, no tail is near the alarm.
