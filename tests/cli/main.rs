@@ -1,6 +1,7 @@
 //! The program, as a user runs it. Every snapshot is in the top-level `snapshots/`.
 
 mod boards;
+mod charsets;
 mod convert;
 mod enumerate;
 mod files;

@@ -2,13 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::cursor::Cursor;
+use super::{charset::FLORIN, cursor::Cursor};
 
 pub(super) const WINDOW_BYTES: usize = 2048;
 const MAX_VECTOR_BYTES: usize = 64;
-
-/// `ƒ` in Windows-1252. It is the one character of any alphabet that Latin-1 lacks.
-pub(super) const FLORIN: u8 = 0x83;
 
 /// Room for the characters of a window.
 pub(super) struct Window([u8; WINDOW_BYTES + MAX_VECTOR_BYTES]);

@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use fearless_simd::{Level, Simd};
 
 use super::{
-    charset::Charset,
     cursor::{BOM, Cursor, is_line_end},
     descriptor::{Evidence, Head},
     foreign,
@@ -42,7 +41,7 @@ pub(super) trait Recording: Clone + Send + Sync + 'static {
     fn recognises(text: &[u8]) -> bool;
 
     /// Reads a header that `recognises` accepted, and the opening tiles.
-    fn open(cursor: &mut Cursor<'_>, charset: Charset) -> Result<(Self, Grid), Error>;
+    fn open(cursor: &mut Cursor<'_>) -> Result<(Self, Grid), Error>;
 
     /// Reads a step, or finds that the game has ended.
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<Record>, Error>;
@@ -55,10 +54,8 @@ pub(super) trait Recording: Clone + Send + Sync + 'static {
 pub(super) fn open<R: Recording>(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
     let next_line = |start: usize| Some(start + memchr::memchr2(b'\n', b'\r', &head.text[start..])? + 1);
     let header = first_header::<R>(head.text, 0);
-    let charset = header.and_then(|_| Charset::of(head.text));
     let lines = Lines::<R> {
         state: State::BetweenGames,
-        charset,
         seen: Seen::Nothing,
         has_seen_comment: false,
         vectors: head.backend.vectors(),
@@ -112,8 +109,6 @@ pub(super) fn place_opening(
 #[derive(Clone)]
 struct Lines<R> {
     state: State<R>,
-    /// If the head does not tell, each line does.
-    charset: Option<Charset>,
     seen: Seen,
     has_seen_comment: bool,
     vectors: Option<Level>,
@@ -243,8 +238,7 @@ impl<R: Recording> Lines<R> {
             tape.remark(skipped_titles(count), Place { column: 1, ..error.place().unwrap_or(Place::START) });
         }
         let place = cursor.place();
-        let charset = self.charset.or_else(|| Charset::of(cursor.line_from(cursor.mark())));
-        match R::open(cursor, charset.unwrap_or(Charset::Utf8)) {
+        match R::open(cursor) {
             Ok((line, start)) => {
                 tape.begin(&start, place);
                 self.state = State::Playing { line, shape: start.shape(), resting: 0 };

@@ -4,7 +4,6 @@ use fearless_simd::prelude::*;
 use once_cell::sync::Lazy;
 
 use super::{
-    charset::Charset,
     cursor::Cursor,
     descriptor::Descriptor,
     lines::{self, Recording, place_opening, tag_length},
@@ -92,7 +91,7 @@ impl Recording for Tcg {
         stamp_length(text).is_some_and(|length| text.get(length) == Some(&b'|'))
     }
 
-    fn open(cursor: &mut Cursor<'_>, _: Charset) -> Result<(Self, Grid), Error> {
+    fn open(cursor: &mut Cursor<'_>) -> Result<(Self, Grid), Error> {
         let stamp = stamp_length(cursor.rest()).ok_or_else(|| cursor.unexpected(Self::HEADER))?;
         cursor.advance_over(stamp + 1);
         let opening_tile = |cursor: &mut Cursor<'_>| Ok(Some(placement(cursor, Direction::Up)?.0));

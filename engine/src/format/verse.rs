@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 
 use super::{
     alphabet::{self, WINDOW_BYTES, Window},
-    charset::Charset,
+    charset::{Alphabet, Charset, LineCharset},
     cursor::Cursor,
     descriptor::{Descriptor, Pen, Writing},
     lines::{self, Recording, board_size, place_opening, tag_length},
@@ -90,10 +90,17 @@ const DIGIT_CODES: [u8; 128] = {
 struct Verse {
     rows: u8,
     cols: u8,
-    /// Whether this line is UTF-8; unknown until its first byte past ASCII.
-    is_utf8: Option<bool>,
-    /// How to read two bytes that are a digit in UTF-8 and two digits in Latin-1.
-    prefers_utf8: bool,
+    charset: LineCharset,
+}
+
+impl Alphabet for Verse {
+    const CHARACTERS_PER_RECORD: usize = 3;
+    const NARROW_CHARSETS: &[Charset] = &[Charset::Latin1];
+
+    #[inline(always)]
+    fn has(character: char) -> bool {
+        u8::try_from(character).is_ok_and(|code| digit_value(code) != NO_DIGIT)
+    }
 }
 
 /// The rows, the columns and the length of a header.
@@ -111,13 +118,11 @@ impl Recording for Verse {
         header(text).is_some()
     }
 
-    fn open(cursor: &mut Cursor<'_>, charset: Charset) -> Result<(Self, Grid), Error> {
+    fn open(cursor: &mut Cursor<'_>) -> Result<(Self, Grid), Error> {
         let (rows, cols, length) = header(cursor.rest()).ok_or_else(|| cursor.unexpected(Self::HEADER))?;
         let empty = Grid::empty(rows, cols).map_err(|error| error.at(cursor.place()))?;
         cursor.advance_over(length);
-        // Read as Latin-1, such a pair would put a tile past the fourth row or column.
-        let prefers_utf8 = charset == Charset::Utf8 || rows.max(cols) <= 4;
-        let mut line = Self { rows: rows as u8, cols: cols as u8, is_utf8: None, prefers_utf8 };
+        let mut line = Self { rows: rows as u8, cols: cols as u8, charset: LineCharset::default() };
         let start = place_opening(empty, cursor, |cursor| Ok(line.record(cursor)?.and_then(Record::step)))?;
         Ok((line, start))
     }
@@ -128,7 +133,9 @@ impl Recording for Verse {
             return Ok(None);
         }
         let place = cursor.place();
-        let bits = self.digit(cursor)? << 14 | self.digit(cursor)? << 7 | self.digit(cursor)?;
+        let is_utf8 =
+            self.charset.for_next::<Self>(cursor.rest(), Self::CHARACTERS_PER_RECORD) == Charset::Utf8;
+        let bits = digit(cursor, is_utf8)? << 14 | digit(cursor, is_utf8)? << 7 | digit(cursor, is_utf8)?;
         let (spawn, x, y) = (bits >> 2 & 3, (bits >> 4 & 7) as u8, (bits >> 7 & 7) as u8);
         if spawn > 1 {
             return Err(Error::unexpected(format_args!("spawn code {spawn}"), "0 (a 2) or 1 (a 4)").at(place));
@@ -147,12 +154,8 @@ impl Recording for Verse {
         if !shape.is_small() {
             return 0;
         }
-        if self.is_utf8.is_none() {
-            let ahead = cursor.up_to_limit(WINDOW_BYTES);
-            let ascii = ahead.iter().take_while(|&&byte| (b' '..0x80).contains(&byte)).count();
-            self.tell_charset(&cursor.rest()[ascii..]);
-        }
-        let (is_utf8, window) = (self.is_utf8 == Some(true), &mut Window::new());
+        let charset = self.charset.for_next::<Self>(cursor.rest(), cursor.up_to_limit(WINDOW_BYTES).len());
+        let (is_utf8, window) = (charset == Charset::Utf8, &mut Window::new());
         let digits = window.read(simd, cursor, is_utf8);
         digits.iter_mut().for_each(|code| *code = digit_value(*code));
         let records = digits[..memchr::memchr(NO_DIGIT, digits).unwrap_or(digits.len())].as_chunks::<3>().0;
@@ -181,35 +184,17 @@ fn packed_step(middle: u8, last: u8, shape: Shape) -> PackedStep {
     if (x < shape.cols) & (y < shape.rows) & (last & 8 == 0) { step } else { NO_STEP }
 }
 
-impl Verse {
-    /// A line's first byte past ASCII tells its charset. This text may start with it.
-    #[inline(always)]
-    fn tell_charset(&mut self, text: &[u8]) {
-        let [first, second] = first_two(text);
-        if self.is_utf8.is_none() && !first.is_ascii() {
-            let second_is_digit = digit_value(second) != NO_DIGIT;
-            self.is_utf8 = Some(is_pair(first, second) && (self.prefers_utf8 || !second_is_digit));
-        }
-    }
-
-    #[inline(always)]
-    fn digit(&mut self, cursor: &mut Cursor<'_>) -> Result<u32, Error> {
-        let [first, second] = first_two(cursor.rest());
-        self.tell_charset(cursor.rest());
-        let is_wide = !first.is_ascii() & (self.is_utf8 == Some(true));
-        let code = std::hint::select_unpredictable(is_wide, first << 6 | second & 0x3f, first);
-        let value = digit_value(code);
-        if (value == NO_DIGIT) | (is_wide & !is_pair(first, second)) {
-            return Err(cursor.unexpected("a verse digit (each record has three)"));
-        }
-        cursor.advance(1 + usize::from(is_wide), 1);
-        Ok(value.into())
-    }
-}
-
 #[inline(always)]
-fn first_two(text: &[u8]) -> [u8; 2] {
-    [0, 1].map(|index| text.get(index).copied().unwrap_or(0))
+fn digit(cursor: &mut Cursor<'_>, is_utf8: bool) -> Result<u32, Error> {
+    let [first, second] = [0, 1].map(|index| cursor.rest().get(index).copied().unwrap_or(0));
+    let is_wide = !first.is_ascii() & is_utf8;
+    let code = std::hint::select_unpredictable(is_wide, first << 6 | second & 0x3f, first);
+    let value = digit_value(code);
+    if (value == NO_DIGIT) | (is_wide & !is_pair(first, second)) {
+        return Err(cursor.unexpected("a verse digit (each record has three)"));
+    }
+    cursor.advance(1 + usize::from(is_wide), 1);
+    Ok(value.into())
 }
 
 /// Whether two bytes are the UTF-8 of a character of Latin-1.

@@ -4,9 +4,9 @@ use fearless_simd::Simd;
 use once_cell::sync::Lazy;
 
 use super::{
-    alphabet::{self, FLORIN, Window},
-    charset::Charset,
-    cursor::{Cursor, first_char, is_line_end},
+    alphabet::{self, WINDOW_BYTES, Window},
+    charset::{Alphabet, CODE_PAGE_850, Charset, FLORIN, LineCharset},
+    cursor::{Cursor, is_line_end},
     descriptor::Descriptor,
     lines::{self, Recording, place_opening},
 };
@@ -31,11 +31,8 @@ const DIRECTIONS: [Direction; 4] = [Direction::Up, Direction::Right, Direction::
 
 /// Codes below this are the printable ASCII characters.
 const FIRST_WIDE_CODE: u8 = 95;
-/// The rest, which are bytes 0x80 to 0xa0 of code page 850.
-const WIDE_CHARACTERS: [char; 33] = [
-    'Ç', 'ü', 'é', 'â', 'ä', 'à', 'å', 'ç', 'ê', 'ë', 'è', 'ï', 'î', 'ì', 'Ä', 'Å', 'É', 'æ', 'Æ', 'ô', 'ö',
-    'ò', 'û', 'ù', 'ÿ', 'Ö', 'Ü', 'ø', '£', 'Ø', '×', 'ƒ', 'á',
-];
+/// The rest.
+const WIDE_CHARACTERS: [char; 33] = CODE_PAGE_850;
 
 /// The code of each of those characters, by its number; 0 for any other.
 static WIDE_CODES: [u8; 0x200] = {
@@ -71,8 +68,18 @@ const fn step(code: u8) -> Step {
 
 #[derive(Clone)]
 struct VerseOld {
-    charset: Charset,
+    charset: LineCharset,
     shape: Shape,
+}
+
+impl Alphabet for VerseOld {
+    const CHARACTERS_PER_RECORD: usize = 1;
+    const NARROW_CHARSETS: &[Charset] = &[Charset::CodePage850, Charset::Latin1];
+
+    #[inline(always)]
+    fn has(character: char) -> bool {
+        wide_code(character).is_some()
+    }
 }
 
 /// Each wide character as it comes out of GBK, which takes its two bytes of UTF-8 for one Chinese character.
@@ -106,7 +113,7 @@ impl Recording for VerseOld {
             .is_some_and(|rest| matches!(rest, [b'_' | b':', ..]) || starts_game(rest))
     }
 
-    fn open(cursor: &mut Cursor<'_>, charset: Charset) -> Result<(Self, Grid), Error> {
+    fn open(cursor: &mut Cursor<'_>) -> Result<(Self, Grid), Error> {
         cursor.advance_over("replay".len());
         _ = cursor.take(b'_') || cursor.take(b':');
         let size = &cursor.rest()[..size_length(cursor.rest())];
@@ -121,7 +128,7 @@ impl Recording for VerseOld {
             }
         };
         cursor.advance_over(size.len());
-        let mut line = Self { charset, shape: empty.shape() };
+        let mut line = Self { charset: LineCharset::default(), shape: empty.shape() };
         let start = place_opening(empty, cursor, |cursor| Ok(line.record(cursor)?.and_then(Record::step)))?;
         Ok((line, start))
     }
@@ -131,7 +138,11 @@ impl Recording for VerseOld {
         let (code, length) = match cursor.peek() {
             byte @ b' '..=b'~' => (byte - b' ', 1),
             byte if is_line_end(byte) => return Ok(None),
-            _ => self.wide_code(cursor.rest()).ok_or_else(|| cursor.unexpected("a verse-old record"))?,
+            _ => {
+                let (character, length) =
+                    self.charset.for_next::<Self>(cursor.rest(), 1).first_char(cursor.rest());
+                (wide_code(character).ok_or_else(|| cursor.unexpected("a verse-old record"))?, length)
+            }
         };
         let step = step(code);
         if !self.shape.contains(step.cell) {
@@ -143,8 +154,9 @@ impl Recording for VerseOld {
 
     #[inline(always)]
     fn ordinary_records<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize {
-        let (is_utf8, window) = (self.charset == Charset::Utf8, &mut Window::new());
-        let table = &PACKED_STEPS[usize::from(self.charset == Charset::CodePage850)];
+        let charset = self.charset.for_next::<Self>(cursor.rest(), cursor.up_to_limit(WINDOW_BYTES).len());
+        let (is_utf8, window) = (charset == Charset::Utf8, &mut Window::new());
+        let table = &PACKED_STEPS[usize::from(charset == Charset::CodePage850)];
         let steps = window.read(simd, cursor, is_utf8);
         steps.iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]);
         if self.shape != Shape::CLASSIC {
@@ -160,19 +172,12 @@ impl Recording for VerseOld {
     }
 }
 
-impl VerseOld {
-    /// The code and the length of the character that starts `text`.
-    #[inline]
-    fn wide_code(&self, text: &[u8]) -> Option<(u8, usize)> {
-        let (character, length) = match (self.charset, text[0]) {
-            (Charset::Utf8, _) => first_char(text),
-            (Charset::Latin1, FLORIN) => ('ƒ', 1),
-            (Charset::Latin1, byte) => (char::from(byte), 1),
-            (Charset::CodePage850, byte) => (*WIDE_CHARACTERS.get(usize::from(byte.checked_sub(0x80)?))?, 1),
-        };
-        let code = WIDE_CODES.get(character as usize).copied().filter(|&code| code != 0);
-        let through_gbk =
-            || Some(FIRST_WIDE_CODE + THROUGH_GBK.iter().position(|&wide| wide == Some(character))? as u8);
-        Some((code.or_else(through_gbk)?, length))
+/// The code of a character past ASCII.
+#[inline]
+fn wide_code(character: char) -> Option<u8> {
+    match WIDE_CODES.get(character as usize) {
+        Some(&code) => (code != 0).then_some(code),
+        None if character == char::REPLACEMENT_CHARACTER => None,
+        None => Some(FIRST_WIDE_CODE + THROUGH_GBK.iter().position(|&wide| wide == Some(character))? as u8),
     }
 }

@@ -1,0 +1,112 @@
+//! Each line of a recording has its own character set.
+
+use tilt2048_engine::{Backend, Error, Format, Game, Input, Replayer, Writer};
+
+use crate::{formats::legal_game, game, recordings};
+
+const CODE_PAGE_850: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒá";
+
+type Encoder = fn(&str) -> Vec<u8>;
+
+const UTF_8: Encoder = |text| text.into();
+const WINDOWS_1252: Encoder = |text| text.chars().map(|c| if c == 'ƒ' { 0x83 } else { c as u8 }).collect();
+const IN_CODE_PAGE: Encoder = |text| {
+    let byte =
+        |c| CODE_PAGE_850.chars().position(|wide| wide == c).map_or(c as u8, |index| 0x80 + index as u8);
+    text.chars().map(byte).collect()
+};
+const THROUGH_GBK: Encoder = |text| encoding_rs::GBK.decode(text.as_bytes()).0.as_bytes().into();
+
+/// The same on every back end.
+fn parse(bytes: &[u8]) -> Vec<Result<Game, Error>> {
+    let parse = |backend| Replayer::new().backend(backend).parse(Input::reader("", bytes)).unwrap();
+    let games = parse(Backend::PLAIN);
+    Backend::available().into_iter().for_each(|backend| assert_eq!(parse(backend), games, "{backend}"));
+    games
+}
+
+#[test]
+fn no_line_has_a_say_in_how_another_is_read() {
+    let game = game(4, 60);
+    for (line, encoders) in [
+        (recordings::verse_old(&game), &[UTF_8, WINDOWS_1252, IN_CODE_PAGE, THROUGH_GBK][..]),
+        (game.to_text(Format::Verse).unwrap(), &[UTF_8, WINDOWS_1252]),
+    ] {
+        for encode in encoders {
+            let comment = encode(&format!("# {}\n", "déjà vu ".repeat(100)));
+            let text = [comment, encoders.iter().flat_map(|encode| encode(&line)).collect()].concat();
+            assert_eq!(parse(&text), vec![Ok(game.clone()); encoders.len()]);
+        }
+    }
+}
+
+#[test]
+fn every_character_alone_is_read_in_every_set() {
+    for wide in CODE_PAGE_850.chars() {
+        let line = format!("replay_ '{wide}");
+        for (index, encode) in [UTF_8, WINDOWS_1252, IN_CODE_PAGE, THROUGH_GBK].into_iter().enumerate() {
+            let meant = if index == 1 { line.replace('ƒ', "â") } else { line.clone() };
+            assert_eq!(parse(&encode(&line)), [Ok(meant.parse().unwrap())], "{line}");
+        }
+    }
+}
+
+#[test]
+fn single_bytes_that_are_also_utf_8_are_read_as_the_format_needs() {
+    for line in
+        ["replay_ 'Ç£", "replay_ 'ƒƒƒƒ|è", "5x5-1_00000g00Ã¤02", "5x5-1_00000g00Ã¤02  ", "5x5-1_00000gä02"]
+    {
+        for encode in [UTF_8, WINDOWS_1252] {
+            assert_eq!(parse(&encode(line)), [Ok(line.parse().unwrap())], "{line}");
+        }
+    }
+}
+
+#[test]
+fn the_set_is_told_however_late_ascii_ends() {
+    for length in (0..70).chain(2020..2070).chain([5000]) {
+        for line in [
+            format!("replay_ '{}èü|", "|".repeat(length)),
+            format!("4x4-1_00003g{}¾ú0", "00R".repeat(length)),
+        ] {
+            let expected = vec![Ok(line.parse().unwrap()); 2];
+            assert_eq!(parse(&[UTF_8(&line), WINDOWS_1252(&line)].join(&b'\n')), expected);
+        }
+    }
+}
+
+#[test]
+fn a_damaged_byte_is_reported_at_its_own_place() {
+    let (small, large) =
+        (game(5, 40), legal_game(8, 8, &(0..30).map(|turn| turn * 1237 % 4096).collect::<Vec<_>>()));
+    let mut timed = String::new();
+    let mut writer = Writer::start(Format::Verse, small.start(), &mut timed).unwrap();
+    small.steps().zip(0..).for_each(|(step, turn)| writer.step(step, Some(turn * 37), &mut timed).unwrap());
+    let (old, verse) = (recordings::verse_old(&small), large.to_text(Format::Verse).unwrap());
+    // No damage here is a character in the line's own set, and most are in another.
+    for (line, encode, damages) in [
+        (&old, UTF_8, &[0xe9, 0x8c, 0xff][..]),
+        (&old, THROUGH_GBK, &[0xff]),
+        (&old, WINDOWS_1252, &[0x87, 0xc3]),
+        (&old, IN_CODE_PAGE, &[0xe9, 0xc3]),
+        (&verse, UTF_8, &[0xff, b'!']),
+        (&timed, UTF_8, &[0xff, b'!']),
+        (&verse, WINDOWS_1252, &[0x87, b'!']),
+    ] {
+        let (line, header) = (line.trim_end_matches('\n'), line.find('_').unwrap());
+        let (mut cases, mut columns) = (encode(line), Vec::new());
+        for ((start, character), column) in line.char_indices().zip(1..).skip(header + 1) {
+            let first = encode(&line[..start]).len();
+            for offset in first..first + encode(&character.to_string()).len() {
+                for &damage in damages {
+                    let mut bytes = encode(line);
+                    bytes[offset] = damage;
+                    cases.extend([b'\n'].into_iter().chain(bytes));
+                    columns.push(Some(column));
+                }
+            }
+        }
+        let column = |game: &Result<Game, Error>| Some(game.as_ref().err()?.place()?.column);
+        assert_eq!(parse(&cases)[1..].iter().map(column).collect::<Vec<_>>(), columns, "{line}");
+    }
+}
