@@ -16,11 +16,14 @@ use crate::{
 const MAX_HELD_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  $ tilt2048 convert --to verse game.txt > game.vrs")]
+#[command(after_help = "Example:\n  $ tilt2048 convert --to verse --latin1 game.txt > game.vrs")]
 pub(crate) struct Args {
     /// The format to write
     #[arg(long, value_name = "FORMAT")]
     to: Target,
+    /// Write verse in Latin-1, one byte a character, as in .vrs files [default: UTF-8]
+    #[arg(long)]
+    latin1: bool,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -50,6 +53,9 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         Target::Verse => Format::Verse,
         Target::Boards => Format::Boards,
     };
+    if args.latin1 && format != Format::Verse {
+        return console.trouble("--latin1", "only `--to verse` has a Latin-1 form");
+    }
     let replayer = args.inputs.replayer(threads).converting_to(format);
     console.text(format.header());
     let mut draft = Draft::default();
@@ -65,11 +71,26 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         }
         draft.add(&edges.last);
     };
-    args.inputs.run(&replayer, console, |report, edges, page| convert(report, format, edges, page), deliver);
+    let digest = |report: &Report<'_>, edges: &mut Edges, page: &mut Page| {
+        let start = edges.last.len();
+        report.write(format, &mut edges.last);
+        if args.latin1 {
+            narrow_to_latin1(&mut edges.last, start);
+        }
+        settle(report, format, edges, page);
+    };
+    args.inputs.run(&replayer, console, digest, deliver);
 }
 
-fn convert(report: &Report<'_>, format: Format, edges: &mut Edges, page: &mut Page) {
-    report.write(format, &mut edges.last);
+/// The text from `start` on is UTF-8, with no character past U+00FF.
+fn narrow_to_latin1(text: &mut Vec<u8>, start: usize) {
+    let utf8 = text[start..].to_vec();
+    let length = encoding_rs::mem::convert_utf8_to_latin1_lossy(&utf8, &mut text[start..]);
+    text.truncate(start + length);
+}
+
+/// If a game ends with this report, passes its text on or drops it.
+fn settle(report: &Report<'_>, format: Format, edges: &mut Edges, page: &mut Page) {
     let is_good = match &report.event {
         Event::Started { .. } => return edges.has_started_game = true,
         Event::Finished(_) => true,

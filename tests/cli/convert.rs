@@ -1,6 +1,10 @@
-use tilt2048_engine::Format;
+use proptest::{
+    prelude::*,
+    test_runner::{Config, RngSeed},
+};
+use tilt2048_engine::{Format, Writer};
 
-use crate::{SAMPLE, game, recordings, run, snapshot, verify::timed_verse};
+use crate::{SAMPLE, formats::legal_game, game, program, recordings, run, snapshot, verify::timed_verse};
 
 #[test]
 fn every_format_converts_to_the_same_game() {
@@ -34,4 +38,41 @@ fn a_game_too_long_to_hold_in_memory_is_still_all_or_nothing() {
     let long = format!("{}{}\n", SAMPLE.trim_end(), " a 16 2".repeat(1_300_000));
     let converted = run("convert --to script", format!("{long}x 5 2\n{long}"));
     assert!(converted.status == 1 && converted.out == long);
+}
+
+fn latin_1(text: &str) -> Vec<u8> {
+    program("convert --to verse --latin1").write_stdin(text).assert().success().get_output().stdout.clone()
+}
+
+#[test]
+fn only_verse_is_written_in_latin_1() {
+    assert_eq!(latin_1("2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2"), b"4x4-1_\xbe\xfa0\xbe\xfag\xbe\xfdO\n");
+    for target in ["script", "boards"] {
+        let run = run(&format!("convert --to {target} --latin1"), SAMPLE);
+        assert_eq!((run.status, &*run.out), (2, ""));
+        assert_eq!(run.err, "--latin1: error: only `--to verse` has a Latin-1 form\n");
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(2048), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn latin_1_reads_back_on_every_board(
+        choices in prop::collection::vec(0..4096_usize, 2..100),
+        times in prop::collection::vec(prop::option::of((0..23_u32, any::<u64>()).prop_map(|(bits, time)| time % (1 << bits))), 100),
+    ) {
+        let mut text = String::new();
+        for (rows, cols) in (1..=8).flat_map(|rows| (1..=8).map(move |cols| (rows, cols))).skip(1) {
+            for length in [2, 3, choices.len()] {
+                let game = legal_game(rows, cols, &choices[..length.min(choices.len())]);
+                let mut writer = Writer::start(Format::Verse, game.start(), &mut text).unwrap();
+                game.steps().zip(&times).for_each(|(step, &time)| writer.step(step, time, &mut text).unwrap());
+                writer.finish(&mut text);
+            }
+        }
+        let bytes = latin_1(&text);
+        prop_assert_eq!(&bytes.iter().map(|&byte| char::from(byte)).collect::<String>(), &text);
+        prop_assert_eq!(run("convert --to verse", bytes).out, text);
+    }
 }
