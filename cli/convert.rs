@@ -4,7 +4,7 @@ use std::{
     num::NonZeroUsize,
 };
 
-use tilt2048_engine::{ErrorKind, Event, Format, Report};
+use tilt2048_engine::{ErrorKind, Event, Format, Outcome, Report};
 
 use crate::{
     console::Console,
@@ -43,6 +43,8 @@ struct Edges {
     /// The end of a game from an earlier batch, and whether that game was good.
     first: Option<(Vec<u8>, bool)>,
     has_started_game: bool,
+    /// Of the first good game that ends in the batch.
+    first_size: Option<(usize, usize)>,
     /// The present game's text so far.
     last: Vec<u8>,
 }
@@ -57,9 +59,16 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         return console.trouble("--latin1", "only `--to verse` has a Latin-1 form");
     }
     let replayer = args.inputs.replayer(threads).converting_to(format);
-    console.text(format.header());
+    // The first game of another size than 4x4 brings its own.
+    let mut header = Some(format.header());
     let mut draft = Draft::default();
     let deliver = |edges: Edges, console: &mut Console| {
+        if let Some(size) = edges.first_size
+            && let Some(header) = header.take()
+            && size == (4, 4)
+        {
+            console.text(header);
+        }
         if let Some((text, is_good)) = edges.first {
             let whole = std::mem::take(&mut draft);
             if is_good && let Err(error) = whole.print(&text, console) {
@@ -80,6 +89,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         settle(report, format, edges, page);
     };
     args.inputs.run(&replayer, console, digest, deliver);
+    console.text(header.unwrap_or_default());
 }
 
 /// The text from `start` on is UTF-8, with no character past U+00FF.
@@ -93,7 +103,10 @@ fn narrow_to_latin1(text: &mut Vec<u8>, start: usize) {
 fn settle(report: &Report<'_>, format: Format, edges: &mut Edges, page: &mut Page) {
     let is_good = match &report.event {
         Event::Started { .. } => return edges.has_started_game = true,
-        Event::Finished(_) => true,
+        Event::Finished(Outcome { board, .. }) => {
+            edges.first_size.get_or_insert((board.rows(), board.cols()));
+            true
+        }
         Event::Failed(error) if error.kind() == ErrorKind::Unsupported => {
             inputs::reject(report, error, page);
             false

@@ -8,6 +8,7 @@ mod console;
 mod convert;
 mod generate;
 mod inputs;
+mod inspect;
 mod json;
 mod masks;
 mod numbers;
@@ -64,6 +65,8 @@ enum Command {
     Audit(audit::Args),
     /// Write a web page that plays one game
     View(view::Args),
+    /// Say how each file is read
+    Inspect(inspect::Args),
     /// Write games in another format
     Convert(convert::Args),
     /// Write seeded, legal games
@@ -91,6 +94,7 @@ fn main() -> ExitCode {
         Command::Stats(args) => stats::run(&args, threads, console),
         Command::Audit(args) => audit::run(&args, threads, console),
         Command::View(args) => view::run(&args, threads, console),
+        Command::Inspect(args) => inspect::run(&args, threads, console),
         Command::Convert(args) => convert::run(&args, threads, console),
         Command::Generate(args) => on_pool(threads, console, |console| generate::run(&args, console)),
         Command::Masks(args) => on_pool(threads, console, |console| masks::run(&args, console)),

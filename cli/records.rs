@@ -36,9 +36,10 @@ impl FormFlags {
         if self.csv { Some(Form::Csv(Sheet::start(columns, page))) } else { self.json.then_some(Form::Json) }
     }
 
-    /// The same for records of games, of which the good ones have these columns more.
-    pub(crate) fn start_games(&self, more: &str, page: &mut Page) -> Option<Form> {
-        self.start([GOOD_COLUMNS, more, BAD_COLUMNS].into_iter().flat_map(str::split_whitespace), page)
+    /// The same for records of games, of which the good ones have these columns more: before those of
+    /// the bad ones, and after them.
+    pub(crate) fn start_games(&self, [more, last]: [&str; 2], page: &mut Page) -> Option<Form> {
+        self.start([GOOD_COLUMNS, more, BAD_COLUMNS, last].into_iter().flat_map(str::split_whitespace), page)
     }
 }
 

@@ -44,7 +44,7 @@ struct Traced {
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let replayer = args.inputs.replayer(threads).passages(args.trace).stop_after(args.at.unwrap_or(u64::MAX));
-    let form = args.form.start_games(if args.trace { "step" } else { "" }, console);
+    let form = args.form.start_games([if args.trace { "step" } else { "" }, ""], console);
     let form = form.as_ref();
     args.inputs.print(&replayer, console, |report, page| match &report.event {
         Event::Passage(passage) if form.is_none() && !args.grid => {

@@ -16,6 +16,9 @@ const COLUMNS: &str = "format from_opening fours four_share suspect_spawns \
     time.total_ms time.unknown_intervals time.complete time.tiles \
     claim.score claim.tile claim.finished claim.from_opening claim.holds";
 
+/// They come last, so that the columns before them keep their places.
+const LATER_COLUMNS: &str = "idle_moves";
+
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  $ tilt2048 verify record.vrs --score 11976 --from-opening")]
 pub(crate) struct Args {
@@ -38,7 +41,7 @@ struct Totals {
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let replayer = args.inputs.replayer(threads).rules(Rules::Strict).timed(true);
-    let form = args.form.start_games(COLUMNS, console);
+    let form = args.form.start_games([COLUMNS, LATER_COLUMNS], console);
     let digest = |report: &Report<'_>, totals: &mut Totals, page: &mut Page| match &report.event {
         Event::Finished(outcome) => {
             let ruling = args.claims.rule_on(outcome);
@@ -94,6 +97,7 @@ struct Verdict {
     fours: u64,
     four_share: Option<f64>,
     suspect_spawns: bool,
+    idle_moves: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -141,19 +145,20 @@ fn legal(
     claim: Option<Ruling>,
     page: &mut Page,
 ) {
-    let (&Outcome { fours, from_opening, .. }, spawns) = (outcome, outcome.spawns());
+    let (&Outcome { fours, from_opening, idle_moves, .. }, spawns) = (outcome, outcome.spawns());
     let suspect_spawns = outcome.has_suspect_spawns();
     if let Some(form) = form {
         let (format, time) = (report.format.name(), outcome.timing.as_deref().map(Time::from));
         let four_share = (spawns > 0).then(|| fours as f64 / spawns as f64);
-        let verdict = Verdict { format, from_opening, fours, four_share, suspect_spawns, time, claim };
+        let verdict =
+            Verdict { format, from_opening, fours, four_share, suspect_spawns, idle_moves, time, claim };
         form.print_outcome(page, report, outcome, verdict);
     } else {
         print_legal(report, outcome, claim, page);
     }
     let game = report.game;
     if suspect_spawns {
-        let odds = "fair spawns (10%) are that extreme less than once in a million games";
+        let odds = "in a fixed number of fair spawns (10%), so extreme a share has a chance of under one in a million";
         page.warn(
             escaped(report.file),
             format_args!("game {game}: {fours} of {spawns} spawns are 4s; {odds}"),
@@ -170,8 +175,15 @@ fn print_subject<'a>(report: &Report<'_>, page: &'a mut Page) -> &'a mut Page {
 
 fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Ruling>, page: &mut Page) {
     let Outcome { board, moves, score, fours, .. } = outcome;
-    print_subject(report, page).styled(GOOD, "legal").text(", ").number(*moves);
-    page.text(if *moves == 1 { " move, score " } else { " moves, score " }).number(*score);
+    print_subject(report, page).styled(GOOD, "legal");
+    if (board.rows(), board.cols()) != (4, 4) {
+        page.text(" on ").number(board.rows() as u64).text("x").number(board.cols() as u64);
+    }
+    page.text(", ").number(*moves).text(if *moves == 1 { " move" } else { " moves" });
+    if outcome.idle_moves > 0 {
+        page.text(" and ").number(outcome.idle_moves).text(" idle");
+    }
+    page.text(", score ").number(*score);
     page.text(", largest tile ").number(board.max_tile());
     page.text(if board.is_over() { ", over" } else { ", not over" });
     page.text(if outcome.from_opening { ", from an opening" } else { ", not from an opening" });

@@ -1,6 +1,6 @@
 mod table;
 
-use std::{iter, num::NonZeroUsize};
+use std::{collections::BTreeSet, iter, num::NonZeroUsize};
 
 use serde::Serialize;
 use tilt2048_engine::{Event, Report, Rules, Summary};
@@ -67,21 +67,37 @@ struct Record<'a> {
     from_opening: u64,
     four_share: Option<f64>,
     ended: Object<u64, u64>,
+    idle_moves: u64,
 }
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let groups = gather(args, threads, console);
+    warn_of_sizes(&groups, console);
     let all_tiles: Vec<u64> = tiles(&groups).collect();
     let by_tile = |name| all_tiles.iter().map(move |tile| format!("{name}.{tile}"));
     let columns = args.by.map(|_| "file").into_iter().chain(COLUMNS.split_whitespace()).map(String::from);
-    let Some(form) = args.form.start(columns.chain(by_tile("reached")).chain(by_tile("ended")), console)
-    else {
+    let columns = columns.chain(by_tile("reached")).chain(by_tile("ended")).chain(["idle_moves".into()]);
+    let Some(form) = args.form.start(columns, console) else {
         return table::print(&groups, console);
     };
     for group in &groups {
         let record = if form.has_columns() { group.record_for(&all_tiles) } else { group.record() };
         form.print(console, &record);
         console.flush_if_long();
+    }
+}
+
+/// Scores on boards of different sizes are neither to be pooled nor to be compared.
+fn warn_of_sizes(groups: &[Group], page: &mut Page) {
+    let sizes: BTreeSet<_> = groups.iter().flat_map(|group| group.good.sizes()).collect();
+    if sizes.len() > 1 {
+        let sizes: Vec<String> = sizes.iter().map(|(rows, cols)| format!("{rows}x{cols}")).collect();
+        let is_pooled = groups.iter().any(|group| group.good.sizes().len() > 1);
+        let treatment = if is_pooled { "pool" } else { "compare" };
+        page.warn(
+            "tilt2048",
+            format_args!("these figures {treatment} boards of different sizes: {}", sizes.join(", ")),
+        );
     }
 }
 
@@ -156,6 +172,7 @@ impl Group {
             from_opening: good.from_opening(),
             four_share: good.four_share(),
             ended: Object(good.ended().collect()),
+            idle_moves: good.idle_moves(),
         }
     }
 

@@ -19,12 +19,13 @@ const BAR_WIDTH: u64 = 40;
 /// A row's label, and its cell for a group, if that has the figure.
 type Row = (&'static str, fn(&Group) -> Option<String>);
 
-const ROWS: [Row; 11] = [
+const ROWS: [Row; 12] = [
     ("games", |group| count(group.good.games() + group.failed)),
     ("failed", |group| count(group.failed)),
     ("finished", |group| count(group.good.finished())),
     ("from opening", |group| count(group.good.from_opening())),
     ("moves", |group| count(group.good.moves())),
+    ("idle moves", |group| count(group.good.idle_moves())),
     ("4s", |group| group.good.four_share().map(percent)),
     ("mean score", |group| group.good.mean_score().map(tenths)),
     ("  95% interval", |group| group.good.mean_score_interval().map(|mean| range(mean, tenths))),

@@ -91,7 +91,40 @@ impl Grid {
         if ![rows, cols].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
             return Err(Error::unexpected(format_args!("a {rows}x{cols} board"), "sides of 1 to 8"));
         }
-        Ok(Self { exponents: [0; _], rows: rows as u8, cols: cols as u8 })
+        Ok(Self::of_shape(Shape { rows: rows as u8, cols: cols as u8 }))
+    }
+
+    /// With no tile.
+    #[inline]
+    pub(crate) fn of_shape(Shape { rows, cols }: Shape) -> Self {
+        Self { exponents: [0; _], rows, cols }
+    }
+
+    #[inline]
+    pub(crate) fn exponents_mut(&mut self) -> &mut [u8] {
+        let cells = self.shape().cells();
+        &mut self.exponents[..cells]
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.exponents == [0; _]
+    }
+
+    /// The index of the first cell in which two boards differ.
+    #[inline]
+    pub(crate) fn first_difference(&self, other: &Self) -> Option<usize> {
+        let words = self.exponents.as_chunks().0.iter().zip(other.exponents.as_chunks().0);
+        let mut differences =
+            words.map(|(&own, &other)| u128::from_le_bytes(own) ^ u128::from_le_bytes(other)).enumerate();
+        differences
+            .find(|&(_, bits)| bits != 0)
+            .map(|(word, bits)| 16 * word + bits.trailing_zeros() as usize / 8)
+    }
+
+    pub(crate) fn slid(mut self, direction: Direction) -> Self {
+        self.slide(direction);
+        self
     }
 
     #[inline]

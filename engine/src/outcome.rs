@@ -20,6 +20,8 @@ pub struct Outcome {
     pub board: Grid,
     /// The number of steps played, and a last slide if there is one.
     pub moves: u64,
+    /// In a whole game from a log of boards, the moves that changed nothing. They are not among `moves`.
+    pub idle_moves: u64,
     /// The sum of the tiles that merges made.
     pub score: u64,
     /// How many of the steps placed a 4.
@@ -40,8 +42,9 @@ impl Outcome {
         self.moves - u64::from(self.ends_on_slide)
     }
 
-    /// Whether fair spawns, one 4 in ten, would give so extreme a share of 4s less than once in a million
-    /// games. The test is two-sided: twice the binomial tail on the side where the count lies.
+    /// Whether twice the binomial tail of the share of 4s, at one in ten, is under one in a million. That is the
+    /// chance of a false alarm only for a length fixed beforehand; an [`Auditor`](crate::Auditor)'s bound holds
+    /// whenever a game stops.
     pub fn has_suspect_spawns(&self) -> bool {
         fairness::is_suspect(self.fours, self.spawns())
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::{
     Error, Grid, Place,
     columns::{Columns, Offsets, Record, Steps},
+    notes::Notes,
     shape::Shape,
 };
 
@@ -15,7 +16,7 @@ pub(crate) enum Entry {
     Run(Run),
     /// A game that has no readable start.
     Malformed(Error),
-    /// The same, where the text may be in no known format.
+    /// The same, for a whole text that may be in no known format.
     Unrecognised(Error),
     /// Lines were skipped. Only the first remark of a document is passed on.
     Remark(String, Place),
@@ -27,6 +28,8 @@ pub(crate) struct Run {
     pub(crate) start: Option<(Grid, Place)>,
     pub(crate) shape: Shape,
     pub(crate) steps: Range<Offsets>,
+    /// Boards that a log repeats.
+    pub(crate) idle_moves: u64,
     pub(crate) end: End,
 }
 
@@ -34,8 +37,6 @@ pub(crate) enum End {
     /// The game goes on in the next chunk.
     Open,
     Whole,
-    /// It was no game after all.
-    Forgotten,
     /// A move number in the error counts from the start of the run.
     Malformed(Error),
 }
@@ -47,6 +48,8 @@ pub(crate) struct Tape {
     /// A fast path may add up to `room` steps here itself.
     pub(crate) columns: Columns,
     pub(crate) keeps_times: bool,
+    /// About the document that is being read.
+    pub(crate) notes: Notes,
     current: Option<Run>,
     search: Option<Search>,
 }
@@ -106,7 +109,7 @@ impl Tape {
     #[inline]
     fn open(&mut self, start: Option<(Grid, Place)>, shape: Shape) {
         let here = self.columns.end();
-        self.current = Some(Run { start, shape, steps: here..here, end: End::Open });
+        self.current = Some(Run { start, shape, steps: here..here, idle_moves: 0, end: End::Open });
     }
 
     /// A step of a format that has no times.
@@ -129,6 +132,12 @@ impl Tape {
         self.step(record, place);
         if self.keeps_times {
             self.columns.millis.push(record.millis);
+        }
+    }
+
+    pub(crate) fn add_idle_moves(&mut self, count: u64) {
+        if let Some(run) = &mut self.current {
+            run.idle_moves += count;
         }
     }
 
@@ -155,11 +164,6 @@ impl Tape {
         let so_far = |run: &Run| self.columns.between(run.shape, run.steps.start..self.columns.end()).len();
         let number = self.current.as_ref().map_or(0, so_far) + 1;
         self.fail(error.in_move(number as u64));
-    }
-
-    /// Drops the present game, which has no step, without a word.
-    pub(crate) fn forget_game(&mut self) {
-        self.close(End::Forgotten);
     }
 
     pub(crate) fn fail_unrecognised(&mut self, error: Error) {

@@ -5,7 +5,7 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 use serde_json::json;
-use tilt2048_engine::{Format, Game, Input, Replayer, Rules};
+use tilt2048_engine::{Direction, Format, Game, Grid, Input, Replayer, Rules};
 
 use crate::{SAMPLE, formats::legal_game, game, logs::LOGS, run, snapshot};
 
@@ -164,33 +164,124 @@ fn a_damaged_json_line_costs_only_its_game() {
 
 #[test]
 fn the_limits_are_refused_with_one_error() {
-    let (rows, lines) = ((LOGS[1].write)(&[game(1, 900)]), (LOGS[9].write)(&[game(1, 40)]));
+    let rows = (LOGS[1].write)(&[game(1, 900)]);
+    let column = format!(
+        "[{}]",
+        [START.lines().next().unwrap(); 1].map(|row| format!("[{row}],")).concat().repeat(200_000)
+    );
     for (text, words) in [
         ("{\"a\":".repeat(200), "nested more than 128 deep"),
-        (format!("{rows}\"{}", "7\n".repeat(3 << 20)), "more than 4 MiB"),
-        (
-            format!("{lines}{{\"actions\":[{}", "\"up\",".repeat(300_000)),
-            "more than 262144 boards or directions",
-        ),
+        (format!("{rows}{}", "7,".repeat(3 << 20)), "more than 1048576 numbers"),
+        (format!("{{\"state\":{column},\"next\":{column}}}"), "more than 32 MiB"),
     ] {
         let run = run("verify", text);
-        assert!(run.status == 1 && run.err.lines().count() == 1 && run.err.contains(words), "{}", run.err);
-    }
-}
-
-#[test]
-fn a_table_or_json_with_no_game_gets_one_error() {
-    let row = |first: usize| {
-        (first..first + 20).map(|number| (number * 7 % 11).to_string()).collect::<Vec<_>>().join(",")
-    };
-    let table: String = (0..99).map(|first| row(first) + "\n").collect();
-    let valid_tiles = "2,4,8,16,2,4,8,16,2,4,8,16,2,4,8,16,7\n".repeat(50);
-    for text in [table.replace('\n', "]}\n{\"x\":["), table, valid_tiles] {
-        let run = run("verify", text);
         assert!(
-            run.status == 1 && run.err.lines().count() == 1 && run.err.contains("no boards that follow"),
+            run.status == 1 && run.err.matches("error").count() == 1 && run.err.contains(words),
             "{}",
             run.err
         );
     }
+}
+
+fn rows(boards: impl IntoIterator<Item = Grid>) -> String {
+    boards.into_iter().map(|board| format!("{board}\n")).collect()
+}
+
+#[test]
+fn boards_that_are_no_game_get_one_error_with_the_cause() {
+    let game = game(1, 40);
+    let boards: Vec<Grid> = game.positions().collect();
+    let slid = game.steps().zip(game.positions()).map(|(step, mut board)| {
+        board.slide(step.direction);
+        board
+    });
+    let shuffled = (0..40)
+        .scan(1, |power, _| Some(std::mem::replace(power, *power * 6 % 41) - 1))
+        .map(|index| format!("{} up {}\n", boards[index], boards[index + 1]));
+    let texts = [
+        ("order", shuffled.collect()),
+        ("spawn", rows(slid)),
+        ("follow", rows(boards.iter().copied().skip(10).step_by(2))),
+        ("no_board", "{\"seed\": 7, \"actions\": [\"up\", \"left\"]}".into()),
+    ];
+    for (cause, text) in texts {
+        snapshot(&format!("boards_cause_{cause}"), &["verify"], text);
+    }
+}
+
+#[test]
+fn idle_moves_are_counted_but_not_a_state_that_repeats_the_next() {
+    let boards: Vec<Grid> = game(1, 40).positions().collect();
+    let stuttering = || {
+        boards.iter().enumerate().flat_map(|(index, &board)| vec![board; 1 + usize::from(index % 10 == 5)])
+    };
+    let pairs: String =
+        stuttering().zip(stuttering().skip(1)).map(|(state, next)| format!("{state} x {next}\n")).collect();
+    for (text, moves, idle) in
+        [(rows(stuttering()), 40, 4), (pairs, 40, 4), (format!("1 {}\n", boards[9]).repeat(10), 0, 9)]
+    {
+        for command in ["verify --json", "stats --json"] {
+            let record = &run(command, &text).records()[0];
+            assert_eq!([&record["moves"], &record["idle_moves"]], [moves, idle], "{command}");
+        }
+    }
+}
+
+#[test]
+fn inspect_says_how_a_log_is_read_and_what_is_left_out() {
+    let game = game(1, 40);
+    let hint: Vec<u64> = (1..=16).map(|exponent| 1 << exponent).collect();
+    let lines = game.steps().zip(game.positions()).map(|(step, board)| {
+        let way = if matches!(step.direction, Direction::Up | Direction::Down) {
+            step.direction.opposite()
+        } else {
+            step.direction
+        };
+        format!(
+            "{}\n",
+            json!({"did": way.to_string(), "obs": board.exponents(), "hint": hint, "x\u{1b}[2J": 0})
+        )
+    });
+    snapshot("boards_inspect", &["inspect", "inspect --json", "verify"], lines.collect::<String>());
+    snapshot("inspect_script", &["inspect"], SAMPLE);
+}
+
+#[test]
+fn the_log_may_say_where_a_game_starts_but_an_undo_is_no_start() {
+    let boards: Vec<Grid> = game(1, 90).positions().collect();
+    let table = |header: &str, label: fn(usize, usize) -> String| {
+        let row = |(game, first)| (0..20).map(move |turn| (label(game, turn), first + turn));
+        let rows = [0, 50, 25].into_iter().enumerate().flat_map(row);
+        let text: String =
+            rows.map(|(label, index)| format!("{label} {}\n", boards[index]).replace(' ', ",")).collect();
+        run("verify", format!("{header},tiles\n{text}")).out.matches("legal, 19 moves").count()
+    };
+    assert_eq!(table("x", |_, turn| turn.to_string()), 3);
+    assert_eq!(table("Episode ID", |game, _| (game + 70).to_string()), 3);
+    assert_eq!(table("max_tile", |game, _| (game + 70).to_string()), 0);
+    assert_eq!(table("t", |game, turn| (turn + [0, 50, 25][game]).to_string()), 0);
+}
+
+#[test]
+fn any_size_is_written_with_a_header_where_the_size_changes() {
+    let games = [(2, 3), (2, 3), (3, 2), (4, 4), (1, 4), (8, 8)]
+        .map(|(rows, cols)| legal_game(rows, cols, &[5, 1234, 77, 901]));
+    let verse: String = games.iter().map(|game| game.to_text(Format::Verse).unwrap()).collect();
+    let sheet = run("convert --to boards", &verse).out;
+    assert!(sheet.starts_with("game,move,r1c1,r1c2,r1c3,r2c1,r2c2,r2c3,direction,reward,ms\n1,0,"));
+    assert_eq!(sheet.matches("game,move").count(), 5);
+    let blanked = sheet.replace(",0,", ",,").replace(",0,", ",,").replace(',', ";");
+    for text in [&sheet, &blanked] {
+        assert_eq!(parse(text), games);
+    }
+    assert!(run("verify", &sheet).out.starts_with("- game 1: legal on 2x3, "));
+    assert!(run("stats", &sheet).err.contains("pool boards of different sizes: 1x4, 2x3, 3x2, 4x4, 8x8"));
+}
+
+#[test]
+fn bad_scripts_cost_no_other_game() {
+    let good = run("convert --to script", SAMPLE);
+    let after_many = run("convert --to script", "2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 x\n".repeat(2500) + SAMPLE);
+    assert_eq!((after_many.out, after_many.err.lines().count()), (good.out.clone(), 2500));
+    assert_eq!(run("convert --to script --game 2", format!("3{}{SAMPLE}", &SAMPLE[1..])), good);
 }

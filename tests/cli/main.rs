@@ -8,6 +8,7 @@ mod files;
 mod formats;
 #[path = "../../benches/logs.rs"]
 mod logs;
+mod promise;
 #[path = "../../benches/recordings.rs"]
 mod recordings;
 mod recovery;
@@ -15,6 +16,7 @@ mod replay;
 mod review;
 mod signature;
 mod streams;
+mod untidy;
 mod verify;
 
 use std::path::Path;

@@ -96,7 +96,7 @@ fn recordings_in_their_rarer_forms() {
 #[test]
 fn foreign_files_get_one_error_that_names_them() {
     let tar = [&[b'a'; 257][..], b"ustar\x0000\n", SAMPLE.as_bytes()].concat();
-    let files: [(&[u8], &str); 11] = [
+    let files: [(&[u8], &str); 12] = [
         (b"\xfd7zXZ\0\0", "xz"),
         (b"\x28\xb5\x2f\xfd", "zstd"),
         (b"BZh91AY&SY", "bzip2"),
@@ -107,7 +107,8 @@ fn foreign_files_get_one_error_that_names_them() {
         (b"REPLAY_v1RPL_B64_AAAA\nREPLAY_v1RPL_B64_AAAA\n", "RPL1"),
         (b"REPLAY_v4C_AAAA", "2048next"),
         (b"replay_fib_(!@1\n", "Fibonacci"),
-        (b"\x80\x04\x95\x01\0\0\0", "binary"),
+        (b"\x80\x04\x95\x01\0\0\0", "pickle"),
+        (b"\x7fELF\x01\0\0\0", "binary"),
     ];
     for (bytes, name) in files {
         let Run { status, out, err } = run("replay", bytes);

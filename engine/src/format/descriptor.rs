@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::parser::Parser;
-use crate::{Backend, Error, Grid, Rules, columns::Steps};
+use crate::{Backend, Error, Grid, Rules, columns::Steps, shape::Shape};
 
 pub(crate) struct Descriptor {
     pub(crate) name: &'static str,
@@ -32,6 +32,14 @@ pub(crate) struct Head<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Evidence {
     None,
+    /// A log may have any amount of text before its first board.
+    Text,
+    /// It has nothing but a script's comments.
+    Comments,
+    /// It has one board.
+    OneBoard,
+    /// A line near the top is a script's board with a mistake in it.
+    BadBoard,
     /// It is past a limit of this format, and in no other.
     PastLimit,
     /// A line starts with a recording's header. A title such as `replay: game 1` does too, so what counts first is
@@ -41,11 +49,17 @@ pub(super) enum Evidence {
         line_start: Reverse<usize>,
     },
     /// A line near the top starts a script's board.
-    Board {
-        has_step: bool,
-    },
+    Board,
+    /// It has one board many times over, as from an agent that is stuck.
+    Stuck,
+    /// It is a script of games without steps, with mistakes or in a form that is more like a log's.
+    LooseStepless,
     /// It is a good script of games without steps. Under lenient rules it stays one.
     Stepless,
+    /// It has different boards, of which few or none follow one another.
+    Scattered,
+    /// It has a script's steps.
+    Steps,
     /// It has boards that follow one another.
     Log {
         is_settled: bool,
@@ -63,7 +77,7 @@ impl Evidence {
     }
 
     pub(super) fn shows_games(self) -> bool {
-        !matches!(self, Self::None | Self::PastLimit | Self::Header { legal_steps: None, .. })
+        self > Self::PastLimit && !matches!(self, Self::Header { legal_steps: None, .. })
     }
 }
 
@@ -87,12 +101,9 @@ pub(crate) struct Writing {
 pub(super) const MAX_START_TILE: u64 = 1 << 30;
 
 impl Writing {
-    pub(super) fn refuse_unless_classic(format: &str, start: &Grid) -> Option<Error> {
-        Some(Error::unsupported(match (start.rows(), start.cols()) {
-            (4, 4) if start.max_tile() <= MAX_START_TILE => return None,
-            (4, 4) => format!("{format} cannot hold a start board with a tile past 2^30"),
-            (rows, cols) => format!("{format} cannot hold a {rows}x{cols} game, only a 4x4 one"),
-        }))
+    pub(super) fn refuse_large_start(format: &str, start: &Grid) -> Option<Error> {
+        let reason = || format!("{format} cannot hold a start board with a tile past 2^30");
+        (start.max_tile() > MAX_START_TILE).then(|| Error::unsupported(reason()))
     }
 }
 
@@ -103,4 +114,13 @@ pub(crate) struct Pen {
     pub(crate) game: u64,
     pub(crate) board: Grid,
     pub(crate) moves: u64,
+    /// That of the good game before, or of the format's header.
+    pub(crate) shape_above: Shape,
+}
+
+impl Pen {
+    /// For a text of one game.
+    pub(crate) fn first(start: &Grid) -> Self {
+        Self { game: 1, board: *start, moves: 0, shape_above: Shape::CLASSIC }
+    }
 }

@@ -11,19 +11,24 @@ use crate::{Error, Rules};
 /// How much of a text decides.
 pub(crate) const HEAD_BYTES: usize = 64 << 10;
 
+/// The same, if that much shows no game.
+pub(crate) const LONG_HEAD_BYTES: usize = 1 << 20;
+
 pub(crate) struct Detected {
     pub(crate) format: Format,
     /// For the top of the text.
     pub(crate) parser: Box<dyn Parser>,
     /// There is no need to wait for more of the head.
     pub(crate) is_settled: bool,
+    /// The head is all titles, comments, prose or one board.
+    pub(crate) is_preamble: bool,
     pub(crate) warning: Option<String>,
     /// The text is not to be read at all.
     pub(crate) refusal: Option<Error>,
 }
 
-/// The format with the strongest evidence, and of equals the first in the list. So what is not recognised is
-/// read as a script, whose errors then list the known formats.
+/// The format with the strongest evidence, and of equals the first in the list. What is not recognised is read
+/// as a log of boards, whose error then lists the known formats.
 pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
     let mut format = forced.unwrap_or(Format::ALL[0]);
     let ((mut evidence, mut parser), mut warning) = ((format.descriptor().open)(head), None);
@@ -35,22 +40,27 @@ pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
         if rival_evidence <= evidence {
             continue;
         }
-        if evidence == Evidence::Stepless && head.rules == Rules::Lenient {
-            let advice = format!("`--format {rival}` reads them as the positions of games");
-            warning = Some(format!(
-                "each board is read as a game without steps, though they follow one another; {advice}"
-            ));
-        } else {
-            (format, evidence, parser) = (rival, rival_evidence, rival_parser);
+        match (evidence, rival_evidence, head.rules) {
+            (Evidence::Stepless | Evidence::LooseStepless, Evidence::Scattered, Rules::Lenient) => {}
+            (Evidence::Stepless, _, Rules::Lenient) => {
+                let advice = format!("`--format {rival}` reads them as the positions of games");
+                warning = Some(format!(
+                    "each board is read as a game without steps, though they follow one another; {advice}"
+                ));
+            }
+            _ => (format, evidence, parser) = (rival, rival_evidence, rival_parser),
         }
     }
     let refusal = foreign::file(head.text, evidence.shows_games());
     let is_settled = match evidence {
-        Evidence::None => false,
         Evidence::Header { legal_steps, .. } => legal_steps.is_some() || forced.is_some(),
-        Evidence::Board { has_step: is_settled } | Evidence::Log { is_settled } => is_settled,
+        Evidence::Log { is_settled } => is_settled,
         Evidence::Stepless => warning.is_some() || forced.is_some(),
-        Evidence::PastLimit | Evidence::Certain => true,
+        Evidence::PastLimit | Evidence::Steps | Evidence::Certain => true,
+        _ => false,
     };
-    Detected { format, parser, is_settled, warning, refusal }
+    let is_preamble = (evidence <= Evidence::Comments || evidence == Evidence::Stuck)
+        && forced.is_none()
+        && refusal.is_none();
+    Detected { format, parser, is_settled, is_preamble, warning, refusal }
 }

@@ -43,8 +43,17 @@ pub(super) fn replay(line: &[u8]) -> Option<Error> {
 pub(super) fn file(head: &[u8], has_games: bool) -> Option<Error> {
     let has = |bytes: &[u8], offset: usize| head.get(offset..).is_some_and(|rest| rest.starts_with(bytes));
     let signed = SIGNATURES.iter().find(|(bytes, offset, ..)| has(bytes, *offset));
-    let error = signed.map(|(.., found, advice)| refusal(found, advice)).or_else(|| only_replays(head));
+    let error = signed
+        .map(|(.., found, advice)| refusal(found, advice))
+        .or_else(|| pickle(head))
+        .or_else(|| only_replays(head));
     Some(error.or_else(|| binary(head).filter(|_| !has_games))?.at(Place::START))
+}
+
+/// Its protocol, and then a frame, a list, a dict, a tuple or a class.
+fn pickle(head: &[u8]) -> Option<Error> {
+    matches!(head, [0x80, 2..=5, 0x95 | b']' | b'}' | b'(' | b'c', ..])
+        .then(|| refusal("a Python pickle", "if you trust it, load it in Python and write it as JSON"))
 }
 
 fn only_replays(head: &[u8]) -> Option<Error> {

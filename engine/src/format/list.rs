@@ -37,7 +37,7 @@ formats! {
     VerseOld in verse_old,
     /// Episode logs of the NYCU Theory of Computer Games course, with rewards and times.
     Tcg in tcg,
-    /// Logs of 4x4 boards, in a table, in JSON or printed.
+    /// Logs of boards from 2x2 to 8x8, in a table, in JSON or printed.
     Boards in boards,
 }
 
@@ -48,6 +48,7 @@ impl Format {
     }
 
     /// What a file in this format starts with, before its first game. Only `boards` has anything.
+    /// It names the cells of a 4x4 board; a game of another size than the one before it brings its own header.
     pub fn header(self) -> &'static str {
         self.descriptor().writing.as_ref().map_or("", |writing| writing.header)
     }

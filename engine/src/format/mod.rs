@@ -19,7 +19,7 @@ mod writer;
 
 pub(crate) use cursor::LOOKAHEAD;
 pub(crate) use descriptor::{Head, Pen};
-pub(crate) use detect::{Detected, HEAD_BYTES, detect};
+pub(crate) use detect::{Detected, HEAD_BYTES, LONG_HEAD_BYTES, detect};
 pub use list::Format;
 pub(crate) use parser::{Parser, Reader};
 pub use writer::Writer;

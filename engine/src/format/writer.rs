@@ -9,7 +9,7 @@ use crate::{
 
 /// Writes one game as `script`, `verse` or `boards` a step at a time, so that a game of any length can be converted.
 ///
-/// It writes no [header](Format::header), and does not check the game. Replay the steps under [`Writer::rules`] before you trust the text, or
+/// It writes no [header](Format::header) unless the board needs one of its own, and does not check the game. Replay the steps under [`Writer::rules`] before you trust the text, or
 /// use [`Game::to_text`], which does.
 #[derive(Clone, Debug)]
 pub struct Writer {
@@ -53,7 +53,7 @@ impl Writer {
 
     /// Appends the start of a game to `text`, or says what the format cannot hold.
     pub fn start(format: Format, board: &Grid, text: &mut String) -> Result<Self, Error> {
-        let (writing, pen) = (format.writing_for(board)?, Pen { game: 1, board: *board, moves: 0 });
+        let (writing, pen) = (format.writing_for(board)?, Pen::first(board));
         append(text, |text| (writing.start)(&pen, text));
         Ok(Self { writing, pen, columns: Columns::default() })
     }
@@ -80,11 +80,11 @@ impl Writer {
 impl Game {
     /// The game as `script`, `verse` or `boards`, with any header and a final line end. What the format cannot hold is refused.
     pub fn to_text(&self, format: Format) -> Result<String, Error> {
-        let (writing, start) =
-            (format.writing_for(self.start())?, Pen { game: 1, board: *self.start(), moves: 0 });
+        let (writing, start) = (format.writing_for(self.start())?, Pen::first(self.start()));
         let end = self.replay(Writer::rules(format))?;
         format.check_last_slide(self.records())?;
-        let mut text = String::from(writing.header);
+        let mut text =
+            String::from(if start.board.shape() == start.shape_above { writing.header } else { "" });
         append(&mut text, |text| {
             (writing.start)(&start, text);
             (writing.steps)(&mut { start }, self.records(), text);

@@ -115,7 +115,16 @@ impl Player {
     #[inline]
     pub(crate) fn outcome(&self) -> Outcome {
         let Self { moves, score, fours, from_opening, ends_on_slide, .. } = *self;
-        Outcome { board: self.board(), moves, score, fours, from_opening, ends_on_slide, timing: None }
+        Outcome {
+            board: self.board(),
+            moves,
+            idle_moves: 0,
+            score,
+            fours,
+            from_opening,
+            ends_on_slide,
+            timing: None,
+        }
     }
 
     #[inline]

@@ -2,12 +2,13 @@ use std::{collections::VecDeque, convert::Infallible, fmt, sync::Arc};
 
 use super::{
     event::{Event, Report},
+    inspection::Inspection,
     judge::Item,
     options::Plan,
     passage::Move,
     task::Document,
 };
-use crate::{Error, Place, Rules, shape::Shape};
+use crate::{Error, Grid, Place, Rules, notes::Notes, shape::Shape};
 
 /// A batch is full once a caller might make this much text of it, which suits a core's cache.
 const USUAL_WEIGHT: usize = 3 << 20;
@@ -30,11 +31,18 @@ struct Position {
     game: u64,
     /// Over all documents.
     serial: u64,
+    /// The board of the last good game that is reported.
+    shape_above: Shape,
 }
 
 impl Position {
     #[inline]
-    fn pass(&mut self, item: &Item) {
+    fn pass(&mut self, item: &Item, only_game: Option<u64>) {
+        if let Item::Event(Event::Finished(outcome)) = item
+            && only_game.is_none_or(|only| only == self.game)
+        {
+            self.shape_above = outcome.board.shape();
+        }
         match item {
             Item::Document(document) => {
                 (self.document, self.documents, self.game) = (Arc::clone(document), self.documents + 1, 1)
@@ -64,8 +72,8 @@ impl Batch {
     ) -> Result<(), E> {
         let mut position = self.position;
         for item in self.items {
-            let Position { game, serial, .. } = position;
-            position.pass(&item);
+            let Position { game, serial, shape_above, .. } = position;
+            position.pass(&item, self.only_game);
             let (event, game) = match item {
                 Item::Fault(error) => (Event::Failed(error), self.only_game.unwrap_or(game)),
                 Item::Event(event)
@@ -77,8 +85,9 @@ impl Batch {
             };
             let (&Document { ref name, input, format, .. }, document) =
                 (&*position.document, position.documents);
-            let mut report =
-                |event| report(Report { file: name, input, format, game, event, serial, document });
+            let mut report = |event| {
+                report(Report { file: name, input, format, game, event, serial, document, shape_above })
+            };
             if let Event::Passage(passage) = &event {
                 if self.traced {
                     passage.moves().try_for_each(|Move { direction, step, millis, outcome, .. }| {
@@ -121,6 +130,8 @@ struct Seen {
     fault: bool,
     good_game: bool,
     step: bool,
+    notes: Notes,
+    inspection: Inspection,
 }
 
 impl<'a> Batcher<'a> {
@@ -142,15 +153,12 @@ impl<'a> Batcher<'a> {
             Item::Remark(event) if !std::mem::replace(&mut self.seen.remark, true) => {
                 self.add(Item::Event(event), expected, ready)
             }
-            Item::End if let Some(error) = self.missing_game() => {
-                self.add(Item::Fault(error), expected, ready)
-            }
-            Item::End if self.has_checked_nothing() => {
-                self.add(warning("no game has a step, so no move was checked".into()), expected, ready);
-            }
-            Item::Remark(_) | Item::End => {}
+            Item::Remark(_) => {}
+            Item::Notes(notes) => self.seen.notes.merge(*notes),
+            Item::End => self.end_document(expected, ready),
             Item::Fault(_) => {
                 self.seen.fault = true;
+                self.seen.inspection.count(None, true);
                 self.add(item, expected, ready);
             }
             Item::Event(ref event) => {
@@ -161,8 +169,32 @@ impl<'a> Batcher<'a> {
                     Event::Failed(error) => self.seen.step |= error.move_number().is_some(),
                     _ => {}
                 }
+                match event {
+                    _ if !self.plan.options.inspects => {}
+                    Event::Finished(outcome) => {
+                        self.seen.inspection.count(Some(outcome.board.shape()), false)
+                    }
+                    Event::Failed(error) => self.seen.inspection.count(error.board().map(Grid::shape), true),
+                    _ => {}
+                }
                 self.add(item, expected, ready);
             }
+        }
+    }
+
+    fn end_document(&mut self, expected: usize, ready: &mut VecDeque<Batch>) {
+        let mut warnings = self.seen.notes.warnings(self.seen.step);
+        if let Some(error) = self.missing_game() {
+            self.add(Item::Fault(error), expected, ready);
+        } else if self.has_checked_nothing() {
+            warnings.push(("no game has a step, so no move was checked".into(), Place::START));
+        }
+        for (message, place) in warnings {
+            self.add(Item::Event(Event::Warning { message, place }), expected, ready);
+        }
+        if self.plan.options.inspects {
+            let Seen { inspection, notes, .. } = std::mem::take(&mut self.seen);
+            self.add(Item::Event(Event::Inspected(Box::new(inspection.with(notes)))), expected, ready);
         }
     }
 
@@ -185,8 +217,13 @@ impl<'a> Batcher<'a> {
     #[inline(always)]
     fn add(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
         if let (None, Item::Document(document)) = (&self.position, &item) {
-            self.position =
-                Some(Position { document: Arc::clone(document), documents: 0, game: 1, serial: 1 });
+            self.position = Some(Position {
+                document: Arc::clone(document),
+                documents: 0,
+                game: 1,
+                serial: 1,
+                shape_above: Shape::CLASSIC,
+            });
         }
         let Some(position) = &mut self.position else { return };
         let (boards, shape) = match &item {
@@ -210,7 +247,7 @@ impl<'a> Batcher<'a> {
             passages: options.passages,
             only_game: options.only_game,
         });
-        position.pass(&item);
+        position.pass(&item, options.only_game);
         batch.items.push(item);
         self.weight += weight;
     }

@@ -170,7 +170,6 @@ impl<'a> Collector<'a> {
                     match run.end {
                         End::Whole => Ok(game),
                         End::Malformed(error) => Err(error.after_moves(steps_before)),
-                        End::Forgotten => continue,
                         End::Open => {
                             self.open_game = Some(game);
                             continue;

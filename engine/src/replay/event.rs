@@ -1,7 +1,9 @@
 use std::io;
 
-use super::passage::Passage;
-use crate::{Direction, Error, Format, Grid, Outcome, Place, Step, columns::Steps, format::Pen};
+use super::{inspection::Inspection, passage::Passage};
+use crate::{
+    Direction, Error, Format, Grid, Outcome, Place, Step, columns::Steps, format::Pen, shape::Shape,
+};
 
 /// An [`Event`] and where it comes from.
 #[derive(Debug)]
@@ -21,6 +23,8 @@ pub struct Report<'a> {
     pub(super) serial: u64,
     /// Tells each file or stream from the others, even from one of the same name.
     pub(crate) document: u64,
+    /// The board of the last good game that was reported.
+    pub(super) shape_above: Shape,
 }
 
 impl Report<'_> {
@@ -31,11 +35,9 @@ impl Report<'_> {
     /// back until it has finished, and drop it if it fails.
     pub fn write(&self, format: Format, text: &mut Vec<u8>) {
         let Some(writing) = &format.descriptor().writing else { return };
-        let pen = |outcome: &Outcome| Pen { game: self.serial, board: outcome.board, moves: outcome.moves };
+        let pen = |board, moves| Pen { game: self.serial, board, moves, shape_above: self.shape_above };
         match &self.event {
-            Event::Started { board, .. } => {
-                (writing.start)(&Pen { game: self.serial, board: *board, moves: 0 }, text)
-            }
+            Event::Started { board, .. } => (writing.start)(&pen(*board, 0), text),
             Event::Passage(passage) => {
                 let steps = passage.steps();
                 let millis = if format == self.format || !writing.rounds_times {
@@ -43,9 +45,10 @@ impl Report<'_> {
                 } else {
                     Default::default()
                 };
-                (writing.steps)(&mut pen(&passage.before()), Steps { millis, ..steps }, text);
+                let Outcome { board, moves, .. } = passage.before();
+                (writing.steps)(&mut pen(board, moves), Steps { millis, ..steps }, text);
             }
-            Event::Finished(outcome) => (writing.finish)(&pen(outcome), text),
+            Event::Finished(outcome) => (writing.finish)(&pen(outcome.board, outcome.moves), text),
             _ => {}
         }
     }
@@ -101,12 +104,14 @@ pub enum Event {
         /// The game after it.
         outcome: Outcome,
     },
+    /// A file has been read. Only when [inspecting](crate::Replayer::inspecting).
+    Inspected(Box<Inspection>),
 }
 
 impl Event {
     /// Whether it is about one game, and not about its file.
     pub(super) fn is_of_game(&self) -> bool {
-        !matches!(self, Self::Warning { .. } | Self::Unreadable(_) | Self::Progress(_))
+        !matches!(self, Self::Warning { .. } | Self::Unreadable(_) | Self::Progress(_) | Self::Inspected(_))
     }
 
     #[inline]

@@ -61,6 +61,10 @@ impl<'a, I> Join<'a, I> {
                     self.origin = Place::START;
                     None
                 }
+                Item::Notes(notes) => {
+                    notes.places_mut().for_each(|place| *place = place.counted_from(self.origin));
+                    None
+                }
                 Item::End => None,
                 Item::Event(event) | Item::Remark(event) => event.place_mut(),
                 Item::Fault(error) => error.place_mut(),

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::{event::Event, options::Plan, passage::Passage, task::Document};
 use crate::{
-    Error, Grid, Place,
+    Error, Grid, Outcome, Place,
     columns::Steps,
     format::Reader,
     input::{Chunk, Next},
+    notes::Notes,
     play::{Job, Player},
     tape::{End, Tape},
 };
@@ -21,7 +22,8 @@ pub(super) enum Item {
     Remark(Event),
     /// A fault of the document as a whole. It counts as a failed game, and concerns all the others too.
     Fault(Error),
-    /// The document has been read to its end.
+    Notes(Box<Notes>),
+    /// The document has been read as far as it can be.
     End,
 }
 
@@ -31,6 +33,7 @@ pub(super) struct Ongoing {
     player: Option<Player>,
     /// Played or not.
     steps_read: u64,
+    idle_moves: u64,
 }
 
 /// A run that is ready to be played.
@@ -44,6 +47,8 @@ pub(super) struct Case<'t> {
     /// Of its start if there is no job, and otherwise of its last slide.
     refusal: Option<Error>,
     has_job: bool,
+    /// Before the run.
+    idle_moves: u64,
 }
 
 struct Before<'t> {
@@ -76,11 +81,11 @@ impl Judge<'_> {
         let mut refusal = options.target.and_then(|target| {
             start.and_then(|(board, place)| Some(target.writing_for(&board).err()?.at(place)))
         });
-        let Ongoing { player, steps_read } = match start {
+        let Ongoing { player, steps_read, idle_moves } = match start {
             Some((board, _)) => {
                 let player = Player::new(board, format.rules(options.rules), options.backend);
                 let player = player.timed(options.timed && format.descriptor().has_times);
-                Ongoing { player: refusal.is_none().then_some(player), steps_read: 0 }
+                Ongoing { player: refusal.is_none().then_some(player), steps_read: 0, idle_moves: 0 }
             }
             None => ongoing.take().expect("a run without a start follows an open one"),
         };
@@ -98,7 +103,7 @@ impl Judge<'_> {
         let has_job = player.is_some();
         jobs.extend(player.map(|player| Job { player, steps: wanted }));
         let steps_read = [steps_read, steps_read + steps.len() as u64];
-        Case { before, packed_bytes: wanted.packed.len(), steps_read, refusal, has_job }
+        Case { before, packed_bytes: wanted.packed.len(), steps_read, refusal, has_job, idle_moves }
     }
 
     /// Finishes the case's job, which is next in `jobs`, and reports. Returns the game if it goes on.
@@ -108,7 +113,7 @@ impl Judge<'_> {
     pub(super) fn conclude<'t>(
         self,
         case: Case<'t>,
-        (first_step, end): (usize, End),
+        (first_step, idle_moves, end): (usize, u64, End),
         jobs: &mut impl Iterator<Item = Job<'t>>,
         items: &mut Vec<Item>,
         unplaced: &mut Unplaced,
@@ -135,13 +140,18 @@ impl Judge<'_> {
         } else {
             case.refusal.map(Event::Failed).into_iter().for_each(report);
         }
+        let idle_moves = case.idle_moves + idle_moves;
         match (end, player) {
-            (End::Open, player) => return Some(Ongoing { player, steps_read: case.steps_read[1] }),
-            (End::Whole, Some(player)) => items.push(Item::Event(Event::Finished(player.into_outcome()))),
+            (End::Open, player) => {
+                return Some(Ongoing { player, steps_read: case.steps_read[1], idle_moves });
+            }
+            (End::Whole, Some(player)) => {
+                items.push(Item::Event(Event::Finished(Outcome { idle_moves, ..player.into_outcome() })))
+            }
             (End::Malformed(error), Some(player)) => {
                 items.push(Item::Event(self.end_badly(player, error.after_moves(case.steps_read[0]))));
             }
-            (End::Forgotten, _) | (_, None) => {}
+            (_, None) => {}
         }
         None
     }

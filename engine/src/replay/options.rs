@@ -23,6 +23,7 @@ pub(super) struct Options {
     pub(super) timed: bool,
     pub(super) traced: bool,
     pub(super) passages: bool,
+    pub(super) inspects: bool,
     /// A game that this format cannot hold fails.
     pub(super) target: Option<Format>,
     /// For tests, so that a short text meets every kind of cut.
@@ -41,6 +42,7 @@ impl Default for Options {
             timed: false,
             traced: false,
             passages: false,
+            inspects: false,
             target: None,
             max_chunk_bytes: usize::MAX,
         }

@@ -86,6 +86,11 @@ impl Replayer {
         Self(Options { passages, ..self.0 })
     }
 
+    /// Also reports [`Event::Inspected`] at the end of each file.
+    pub fn inspecting(self, inspects: bool) -> Self {
+        Self(Options { inspects, ..self.0 })
+    }
+
     /// Sets what [`Report::write`] needs: passages, and the rules of this format. A game that it cannot hold
     /// fails as [`Unsupported`](crate::ErrorKind::Unsupported).
     pub fn converting_to(self, format: Format) -> Self {

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc};
 use super::options::Plan;
 use crate::{
     Format,
-    format::{Detected, HEAD_BYTES, Head, LOOKAHEAD, Parser, detect},
+    format::{Detected, HEAD_BYTES, Head, LONG_HEAD_BYTES, LOOKAHEAD, Parser, detect},
     input::{Chunk, Entry, Fault, Read, Text},
 };
 
@@ -65,11 +65,16 @@ impl<'a> Source<'a> {
         };
         let mut text = Text::open(entry.content, HEAD_BYTES, &plan.progress);
         let (head, is_whole) = text.head(HEAD_BYTES, |head| detect(head, false).is_settled);
-        let Detected { format, parser, warning, refusal, .. } = detect(head, is_whole);
+        let mut detected = detect(head, is_whole);
         if head.len() == HEAD_BYTES {
             // A first guess, which the workers correct.
             plan.note_games(memchr::memchr_iter(b'\n', head).count() / 2, head.len());
+            if detected.is_preamble {
+                let (head, is_whole) = text.head(LONG_HEAD_BYTES, |head| detect(head, false).is_settled);
+                detected = detect(head, is_whole);
+            }
         }
+        let Detected { format, parser, warning, refusal, .. } = detected;
         refusal.into_iter().for_each(|error| text.refuse(error));
         let document = Arc::new(Document { name: entry.name, input: entry.input, format, parser, warning });
         Self { start: Start::Top(Arc::clone(&document)), document, text }

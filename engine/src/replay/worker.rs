@@ -51,7 +51,7 @@ pub(super) struct Guess {
     pub(super) chunk: Arc<Chunk>,
     pub(super) parser: Box<dyn Parser>,
     /// The run that goes on with a game from the chunk before. Only the join knows its board.
-    pub(super) sequel: Option<(Shape, Columns, End)>,
+    pub(super) sequel: Option<(Shape, Columns, u64, End)>,
 }
 
 /// Any thread may work here. Each borrows a scratch for a task.
@@ -73,7 +73,7 @@ struct Section {
     entries: usize,
     /// `None` if the part was a fault.
     origin: Option<Origin>,
-    /// What there is to say if the document ends with it.
+    /// What there is to say after its games.
     ending: Vec<Item>,
 }
 
@@ -148,10 +148,10 @@ impl<'a> Workshop<'a> {
                 (Section { document, is_top, entries: 0, origin: None, ending: Vec::new() }, reader.place());
             bytes += part.as_ref().map_or(0, |chunk| chunk.length);
             if let Err(fault) = part.and_then(|chunk| self.read(chunk, reader, &mut section, done, scratch)) {
-                section.ending.push(match fault {
-                    Fault::Damaged(error) => Item::Fault(error.at(place)),
-                    Fault::Unreadable(error) => Item::Event(Event::Unreadable(error)),
-                });
+                match fault {
+                    Fault::Damaged(error) => section.ending.extend([Item::Fault(error.at(place)), Item::End]),
+                    Fault::Unreadable(error) => section.ending.push(Item::Event(Event::Unreadable(error))),
+                }
                 done.rest.pop_front_if(|part| matches!(part, Part::Source(_)));
             }
             sections.push(section);
@@ -173,6 +173,9 @@ impl<'a> Workshop<'a> {
         let text = chunk.text(buffer).map_err(Fault::Unreadable)?;
         let is_read = reader.read(text, chunk.length, chunk.next == Next::End, tape);
         section.entries = tape.entries.len() - first_entry;
+        if !tape.notes.is_empty() {
+            section.ending.push(Item::Notes(Box::new(std::mem::take(&mut tape.notes))));
+        }
         if !is_read {
             done.rest.push_front(Part::Chunk(Arc::clone(&chunk), Start::Unknown));
         }
@@ -230,8 +233,12 @@ impl<'a> Workshop<'a> {
             && let Some(Entry::Run(run)) = entries.first_mut()
             && run.start.is_none()
         {
-            guess.sequel =
-                Some((run.shape, tape.steps(run).to_columns(), std::mem::replace(&mut run.end, End::Open)));
+            guess.sequel = Some((
+                run.shape,
+                tape.steps(run).to_columns(),
+                run.idle_moves,
+                std::mem::replace(&mut run.end, End::Open),
+            ));
             left = 1;
             sections[0].entries -= 1;
         }
@@ -260,7 +267,7 @@ impl<'a> Workshop<'a> {
                 match entry {
                     Entry::Run(run) => {
                         let case = cases.next().expect("a case for each run");
-                        let run = (run.steps.start.packed - first_step, run.end);
+                        let run = (run.steps.start.packed - first_step, run.idle_moves, run.end);
                         game = judge.conclude(case, run, &mut jobs, items, &mut unplaced);
                     }
                     Entry::Malformed(error) => items.push(Item::Event(Event::Failed(error))),
@@ -285,11 +292,11 @@ impl<'a> Workshop<'a> {
 
     /// Plays the sequel of a confirmed guess, as the worker would have. Returns its game if that goes on.
     pub(super) fn play_sequel(&self, guess: Guess, carry: Carry, items: &mut Vec<Item>) -> Option<Ongoing> {
-        let (shape, columns, end) = guess.sequel?;
+        let (shape, columns, idle_moves, end) = guess.sequel?;
         let (judge, mut game) = (Judge { plan: self.plan, document: &carry.document }, carry.game);
         let (mut jobs, mut unplaced) = (Vec::new(), Unplaced::new());
         let case = judge.prepare(&None, &mut game, columns.all(shape), &mut jobs);
-        let game = judge.conclude(case, (0, end), &mut jobs.into_iter(), items, &mut unplaced);
+        let game = judge.conclude(case, (0, idle_moves, end), &mut jobs.into_iter(), items, &mut unplaced);
         if !unplaced.is_empty() {
             self.with_scratch(|scratch| {
                 if let Ok(text) = guess.chunk.text(&mut scratch.buffer) {

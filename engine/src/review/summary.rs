@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::interval::Estimate;
 use crate::Outcome;
@@ -22,10 +22,12 @@ use crate::Outcome;
 pub struct Summary {
     games: u64,
     moves: u64,
+    idle_moves: u64,
     spawns: u64,
     fours: u64,
     finished: u64,
     from_opening: u64,
+    sizes: BTreeSet<(usize, usize)>,
     /// The games with each score.
     scores: BTreeMap<u64, u64>,
     /// The games with each largest tile.
@@ -35,8 +37,11 @@ pub struct Summary {
 impl Summary {
     /// Counts a game.
     pub fn add(&mut self, outcome: &Outcome) {
+        let size = (outcome.board.rows(), outcome.board.cols());
         self.games += 1;
         self.moves += outcome.moves;
+        self.idle_moves += outcome.idle_moves;
+        self.sizes.insert(size);
         self.spawns += outcome.spawns();
         self.fours += outcome.fours;
         self.finished += u64::from(outcome.board.is_over());
@@ -49,6 +54,8 @@ impl Summary {
     pub fn merge(&mut self, other: &Self) {
         self.games += other.games;
         self.moves += other.moves;
+        self.idle_moves += other.idle_moves;
+        self.sizes.extend(&other.sizes);
         self.spawns += other.spawns;
         self.fours += other.fours;
         self.finished += other.finished;
@@ -66,6 +73,16 @@ impl Summary {
     /// Their moves in all.
     pub fn moves(&self) -> u64 {
         self.moves
+    }
+
+    /// Their [idle moves](Outcome::idle_moves) in all.
+    pub fn idle_moves(&self) -> u64 {
+        self.idle_moves
+    }
+
+    /// The rows and columns of their boards, ascending. Scores on different boards are hardly to be pooled.
+    pub fn sizes(&self) -> impl ExactSizeIterator<Item = (usize, usize)> + '_ {
+        self.sizes.iter().copied()
     }
 
     /// The games that are over.

@@ -129,7 +129,7 @@ fn an_input_with_no_good_game_has_one_error() {
             "{text:?}: {games:?}"
         );
     }
-    assert!(replay("\nA title")[0].as_ref().unwrap_err().to_string().starts_with("2:1: found `A`"));
+    assert!(replay("\nA title")[0].as_ref().unwrap_err().to_string().starts_with("1:1: found no board"));
     assert!(
         replay(prose)[0]
             .as_ref()

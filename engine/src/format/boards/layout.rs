@@ -1,261 +1,279 @@
-//! Works out from the head of a log which fields hold its boards and its directions.
+//! What has been learnt of a log: where its boards are, and what stands beside them.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::ops::Range;
 
 use super::{
-    cell::{Numbers, Symbol},
-    link::{self, ANY_DIRECTION, Cells, Directions, Link},
-    record::{Field, Key, Keys, LINE, Records},
+    link::Directions,
+    row::{Field, Flags, Kind, Name, Row},
+    value::{MAX_EXPONENT, Symbol, Value},
 };
-use crate::{Error, grid::tile_exponent};
+use crate::{Board, Grid, grid::tile_exponent, shape::Shape};
 
-/// Far above what a game that starts with tiles up to 2^30 can reach.
-const MAX_EXPONENT: u8 = 40;
-
-/// What each symbol may mean.
-type Meanings = [Directions; Symbol::COUNT];
-
-/// How many of the likeliest keys are also tried as one of a pair.
-const PAIRED_KEYS: usize = 4;
-
+/// How a log writes a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Scale {
     Values,
     Exponents,
+    /// A board is one number, with the top left cell in its lowest four bits.
+    Nibbles,
 }
 
 impl Scale {
-    /// The board, or the first number that is no tile.
+    /// The cells that a board takes.
     #[inline]
-    pub(super) fn cells(self, numbers: &Numbers) -> Result<Cells, u64> {
-        let mut cells = [0; 16];
-        for (cell, &number) in cells.iter_mut().zip(numbers) {
-            *cell = match self {
-                Self::Values => tile_exponent(number, 1 << MAX_EXPONENT),
-                Self::Exponents => (number <= MAX_EXPONENT.into()).then_some(number as u8),
-            }
-            .ok_or(number)?;
-        }
-        Ok(cells)
+    pub(super) fn cells(self, shape: Shape) -> usize {
+        if self == Self::Nibbles { 1 } else { shape.cells() }
     }
+
+    #[inline(always)]
+    fn exponent(self, cell: Value) -> Option<u8> {
+        let number = cell.or_zero();
+        match self {
+            Self::Values => tile_exponent(number, 1 << MAX_EXPONENT),
+            Self::Exponents => (number <= MAX_EXPONENT.into()).then_some(number as u8),
+            Self::Nibbles => (cell.number().is_some() || cell == Value::BLANK).then_some(0),
+        }
+    }
+
+    #[inline]
+    pub(super) fn holds(self, cell: Value) -> bool {
+        self.exponent(cell).is_some()
+    }
+
+    /// The board that the cells start with, or the first of them that is no tile.
+    #[inline(always)]
+    pub(super) fn board(self, shape: Shape, cells: &[Value]) -> Result<Grid, Value> {
+        let (mut board, cells) = (Grid::of_shape(shape), &cells[..self.cells(shape)]);
+        let mut fill = |scale: Self| {
+            board.exponents_mut().iter_mut().zip(cells).fold(true, |is_good, (tile, &cell)| {
+                let exponent = scale.exponent(cell);
+                *tile = exponent.unwrap_or(0);
+                is_good & exponent.is_some()
+            })
+        };
+        // With the scale a constant, the loop has no branch.
+        match self {
+            Self::Values if fill(Self::Values) => Ok(board),
+            Self::Exponents if fill(Self::Exponents) => Ok(board),
+            Self::Nibbles if self.holds(cells[0]) => Ok(Board::from_bits(cells[0].or_zero()).into()),
+            _ => Err(cells.iter().copied().find(|&cell| !self.holds(cell)).unwrap_or(Value::INEXACT)),
+        }
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Values => "values",
+            Self::Exponents => "exponents",
+            Self::Nibbles => "nibbles",
+        }
+    }
+
+    pub(super) fn expected(self) -> &'static str {
+        match self {
+            Self::Values => "a tile (0, or a power of two from 2 to 2^40)",
+            Self::Exponents => "the exponent of a tile (0 to 40)",
+            Self::Nibbles => "a 64-bit board",
+        }
+    }
+}
+
+/// Where in a row a board starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Window {
+    pub(super) start: usize,
+    pub(super) scale: Scale,
+    pub(super) role: Role,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Layout {
-    pub(super) keys: Keys,
-    /// The smallest container that holds all of a record's fields. If it has many of each, they pair in order.
-    /// `None` if a board is all that there is.
-    pub(super) record: Option<Key>,
-    pub(super) scale: Scale,
-    /// The head need not have shown every symbol.
-    pub(super) meanings: Meanings,
+pub(super) enum Role {
+    Game,
+    /// It is written before a board that it comes after, as `next_state` is where keys are sorted.
+    Early,
+    /// It takes no part in the game.
+    Side,
+}
+
+/// How rows and boards correspond.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    /// A row has a board in each window.
+    Windows,
+    /// From its one window on, a row is boards and nothing else.
+    Series,
+    /// A board takes several rows, with so many cells of each, and at most so wide a gap between them.
+    Stack { width: usize, max_gap: u8 },
+}
+
+/// How to read the boards in rows of one kind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Boards {
+    pub(super) shape: Shape,
+    pub(super) form: Form,
+    pub(super) windows: Vec<Window>,
+    /// The rules have borne it out. If not, it serves only for the rows that it was learnt from.
+    pub(super) is_proven: bool,
+    /// It has fewer boards than other rows of its field, and more other cells.
+    pub(super) has_remnant: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Reading {
+    Boards(Boards),
+    /// A regular kind comes too often to be a damaged board.
+    Other {
+        is_regular: bool,
+        is_beside_game: bool,
+    },
+}
+
+/// One cell of each row of a kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Slot {
+    pub(super) kind: Kind,
+    pub(super) index: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct DirectionField {
+    pub(super) slot: Slot,
+    /// What each symbol may mean. The rows that this was learnt from need not have shown them all.
+    pub(super) meanings: [Directions; Symbol::SPELLINGS.len()],
     /// A direction stands with the board that it led to, and not with the one that it was played on.
-    pub(super) is_direction_late: bool,
+    pub(super) is_late: bool,
 }
 
-/// How well a run of boards reads as games.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Fit {
-    pub(super) steps: usize,
-    repeats: usize,
-    faults: usize,
-    boards: usize,
+/// Boards are dealt to the lanes in turn, a group at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Deal {
+    pub(super) lanes: usize,
+    pub(super) group: usize,
 }
 
-impl Fit {
-    /// The boards mostly follow or repeat one another, at least one by a step.
-    pub(super) fn is_game(self) -> bool {
-        self.steps > 0 && self.steps + self.repeats > self.faults
-    }
+impl Deal {
+    pub(super) const ONE_LANE: Self = Self { lanes: 1, group: 1 };
+    pub(super) const MAX_LANES: usize = 4096;
 
-    /// No other reading of so many lines could be much better.
-    pub(super) fn is_perfect(self, lines: usize) -> bool {
-        self.faults == 0 && 2 * self.steps > lines
-    }
-
-    pub(super) fn rank(self) -> (bool, bool, isize) {
-        (self.is_game(), self.boards > 0, self.steps as isize - self.faults as isize)
+    #[inline]
+    pub(super) fn lane(self, turn: usize) -> usize {
+        turn / self.group % self.lanes
     }
 }
 
-/// All that a container found in a head. A position counts the fields and the ends before it.
-#[derive(Default)]
-pub(super) struct Survey {
-    position: usize,
-    boards: HashMap<Key, Vec<(usize, Numbers)>>,
-    symbols: HashMap<Key, Vec<(usize, Option<Symbol>)>>,
-    ends: HashMap<Key, Vec<usize>>,
-    /// The containers around the first field of each key, from the inside out.
-    ancestors: HashMap<Key, Vec<Key>>,
-    /// The keys whose outermost container has not ended.
-    rising: Vec<Key>,
+/// The names of a table's columns.
+pub(super) type Header = Vec<(u16, Name)>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Layout {
+    /// Sorted. A series is there for no length, and stands for all.
+    pub(super) kinds: Vec<(Kind, Reading)>,
+    /// That of the latest boards.
+    pub(super) usual: Option<(Shape, Scale)>,
+    pub(super) deal: Deal,
+    /// How often the log repeats each board, as a state repeats the next state before it.
+    pub(super) echoes: u32,
+    pub(super) direction: Option<DirectionField>,
+    pub(super) move_counts: Vec<Slot>,
+    pub(super) game_number: Option<Slot>,
+    pub(super) header: Header,
+    /// It is that of `convert --to boards`, where move 0 starts a game whatever its board.
+    pub(super) is_own: bool,
 }
 
-impl Records for Survey {
-    fn keys(&self) -> Option<Keys> {
-        None
-    }
-
-    fn field(&mut self, key: Key, field: Field) {
-        self.position += 1;
-        match field {
-            Field::Board(numbers, _) => self.boards.entry(key).or_default().push((self.position, numbers)),
-            Field::Symbol(symbol) => self.symbols.entry(key).or_default().push((self.position, Some(symbol))),
-            Field::Other => self.symbols.entry(key).or_default().push((self.position, None)),
-            Field::Damaged(_) => return,
-        }
-        self.ancestors.entry(key).or_insert_with(|| {
-            self.rising.push(key);
-            Vec::new()
-        });
-    }
-
-    fn end(&mut self, container: Key) {
-        self.position += 1;
-        self.ends.entry(container).or_default().push(self.position);
-        // The lowest byte of a JSON key is its depth. A container ends after all that it holds.
-        let depth = |key: Key| key as u8;
-        self.rising.retain(|&key| {
-            let ancestors = self.ancestors.entry(key).or_default();
-            if container == LINE || depth(container) < depth(*ancestors.last().unwrap_or(&key)) {
-                ancestors.push(container);
-            }
-            container != LINE && depth(container) > 0
-        });
-    }
-
-    fn fail(&mut self, _: Error) {}
-}
-
-/// A board of the head, if it is one on the scale that is being tried, and the symbol that stands with it.
-type Row = (Option<Cells>, Option<Symbol>);
-
-impl Survey {
-    /// The layout under which the head reads best.
-    pub(super) fn layout(&self) -> Option<(Layout, Fit)> {
-        let layout = |(board, after): (Key, Option<Key>), scale| {
-            let keys = Keys { board, after, ..Keys::default() };
-            let layout =
-                Layout { keys, record: None, scale, meanings: Meanings::default(), is_direction_late: false };
-            let layout = Layout {
-                record: after.map(|after| self.record_of(&[board, after])).unwrap_or(None),
-                ..layout
-            };
-            (layout, fit(&self.rows(&layout)))
-        };
-        let mut keys: Vec<Key> = self.boards.keys().copied().collect();
-        keys.sort_by_key(|key| self.boards[key][0].0);
-        let scales = [Scale::Values, Scale::Exponents].into_iter();
-        let mut singles: Vec<_> =
-            scales.flat_map(|scale| keys.iter().map(move |&key| layout((key, None), scale))).collect();
-        singles.retain(|(_, fit)| fit.boards > 0);
-        singles.sort_by_key(|(_, fit)| Reverse(fit.rank()));
-
-        // A pair reads one step more of each game than either of its boards does.
-        let pairs = singles.iter().take(PAIRED_KEYS).flat_map(|(first, _)| {
-            let others =
-                singles.iter().filter(|(other, _)| other.scale == first.scale && other.keys != first.keys);
-            let (key, scale) = (first.keys.board, first.scale);
-            let others = others.take(4 * PAIRED_KEYS).map(|(other, _)| other.keys.board);
-            others
-                .flat_map(move |other| [layout((key, Some(other)), scale), layout((other, Some(key)), scale)])
-        });
-        let pairs = pairs.filter(|(layout, _)| layout.record.is_some());
-        let (best, fit) =
-            singles.first().copied().into_iter().chain(pairs).min_by_key(|(_, fit)| Reverse(fit.rank()))?;
-        Some((self.with_directions(best, fit.steps).unwrap_or(best), fit))
-    }
-
-    /// The layout with the field that agrees with the most steps, and contradicts none.
-    fn with_directions(&self, layout: Layout, steps: usize) -> Option<Layout> {
-        let mut keys: Vec<Key> = self.symbols.keys().copied().collect();
-        keys.retain(|key| {
-            2 * self.symbols[key].iter().filter(|(_, symbol)| symbol.is_some()).count() > steps
-        });
-        keys.sort_by_key(|key| self.symbols[key][0].0);
-        let trials = keys.into_iter().flat_map(|key| [false, true].map(|is_late| (key, is_late)));
-        let agreeing = trials.filter_map(|(key, is_late)| self.with_direction(layout, key, is_late));
-        let agreeing = agreeing.filter(|&(_, agreed)| 2 * agreed > steps);
-        // Words before numbers, which can agree by chance.
-        agreeing
-            .min_by_key(|&(layout, agreed)| (Reverse(agreed), layout.meanings[4] == 0))
-            .map(|(layout, _)| layout)
-    }
-
-    /// The layout with this field for its directions, and the steps that it agrees with, unless one contradicts it.
-    fn with_direction(&self, mut layout: Layout, key: Key, is_late: bool) -> Option<(Layout, usize)> {
-        let Keys { board, after, .. } = layout.keys;
-        layout.record = Some(self.record_of(&[board, after.unwrap_or(board), key])?);
-        (layout.keys.direction, layout.is_direction_late) = (Some(key), is_late);
-        let (meanings, agreed) = meanings(&self.rows(&layout), is_late)?;
-        Some((Layout { meanings, ..layout }, agreed))
-    }
-
-    fn record_of(&self, keys: &[Key]) -> Option<Key> {
-        let holds_all = |container: &Key| keys.iter().all(|key| self.ancestors[key].contains(container));
-        self.ancestors[&keys[0]].iter().copied().find(holds_all)
-    }
-
-    /// The boards in the order of play.
-    fn rows(&self, layout: &Layout) -> Vec<Row> {
-        fn before<'a, T>(fields: &mut &'a [(usize, T)], end: usize) -> &'a [(usize, T)] {
-            let (front, rest) = fields.split_at(fields.iter().take_while(|field| field.0 < end).count());
-            *fields = rest;
-            front
-        }
-        let Keys { board, after, direction, .. } = layout.keys;
-        let (mut boards, mut afters) =
-            (&self.boards[&board][..], after.map_or(&[][..], |key| &self.boards[&key]));
-        let mut symbols = direction.map_or(&[][..], |key| &self.symbols[&key]);
-        let (ends, mut rows) = (layout.record.map_or(&[][..], |key| &self.ends[&key]), Vec::new());
-        for &end in ends.iter().chain(&[usize::MAX]) {
-            let (afters, symbols) = (before(&mut afters, end), before(&mut symbols, end));
-            for (index, (_, board)) in before(&mut boards, end).iter().enumerate() {
-                rows.push((layout.scale.cells(board).ok(), symbols.get(index).and_then(|symbol| symbol.1)));
-                rows.extend(afters.get(index).map(|(_, after)| (layout.scale.cells(after).ok(), None)));
-            }
-        }
-        rows.retain(|row| row.0 != Some([0; 16]));
-        rows
-    }
-}
-
-fn fit(rows: &[Row]) -> Fit {
-    let mut fit = Fit { boards: rows.iter().filter(|row| row.0.is_some()).count(), ..Fit::default() };
-    for [(last, _), (next, _)] in rows.array_windows() {
-        match last.zip(*next).map(|(last, next)| Link::between(last, next, ANY_DIRECTION)) {
-            Some(Link::Step(_)) => fit.steps += 1,
-            Some(Link::Same) => fit.repeats += 1,
-            Some(Link::NewGame | Link::Slide(_)) => {}
-            _ => fit.faults += 1,
-        }
-    }
-    fit
-}
-
-/// What each symbol may mean, if some convention explains every step that has one, and how many have.
-fn meanings(rows: &[Row], is_late: bool) -> Option<(Meanings, usize)> {
-    let (mut possible, mut agreed) = ([None::<Directions>; Symbol::COUNT], 0);
-    for [last, next] in rows.array_windows() {
-        let (Some(symbol), Some((last, next))) = (if is_late { next.1 } else { last.1 }, last.0.zip(next.0))
-        else {
-            continue;
-        };
-        if let explanations @ 1.. = link::explanations(last, next) {
-            let left = possible[symbol.index()].get_or_insert(ANY_DIRECTION);
-            *left &= explanations;
-            (*left != 0).then_some(())?;
-            agreed += 1;
-        }
-    }
-    // A column of one number says nothing, and would agree with any log that slid one way.
-    if possible[4..].iter().all(Option::is_none) && possible.iter().flatten().count() < 2 {
-        return None;
-    }
-    let fits = |convention: &Meanings| {
-        possible.iter().zip(convention).all(|(left, meaning)| left.is_none_or(|left| left & meaning != 0))
+impl Layout {
+    pub(super) const UNKNOWN: Self = Self {
+        kinds: Vec::new(),
+        usual: None,
+        deal: Deal::ONE_LANE,
+        echoes: 0,
+        direction: None,
+        move_counts: Vec::new(),
+        game_number: None,
+        header: Vec::new(),
+        is_own: false,
     };
-    let join =
-        |all: Meanings, convention: Meanings| std::array::from_fn(|symbol| all[symbol] | convention[symbol]);
-    Some((Symbol::conventions().filter(fits).reduce(join)?, agreed))
+
+    #[inline]
+    fn position(&self, kind: Kind) -> Result<usize, usize> {
+        self.kinds.binary_search_by_key(&kind, |(kind, _)| *kind)
+    }
+
+    #[inline]
+    pub(super) fn reading(&self, kind: Kind) -> Option<&Reading> {
+        let series = || {
+            let reading = self.own_reading(Kind { length: 0, ..kind })?;
+            let Reading::Boards(Boards { shape, windows, .. }) = reading else { return None };
+            (kind.length as usize >= windows[0].start + windows[0].scale.cells(*shape)).then_some(reading)
+        };
+        self.own_reading(kind).or_else(series)
+    }
+
+    #[inline]
+    pub(super) fn own_reading(&self, kind: Kind) -> Option<&Reading> {
+        self.position(kind).ok().map(|index| &self.kinds[index].1)
+    }
+
+    pub(super) fn set(&mut self, kind: Kind, reading: Reading) {
+        match self.position(kind) {
+            Ok(index) => self.kinds[index].1 = reading,
+            Err(index) => self.kinds.insert(index, (kind, reading)),
+        }
+    }
+
+    pub(super) fn boards(&self) -> impl Iterator<Item = (Kind, &Boards)> {
+        self.kinds.iter().filter_map(|(kind, reading)| match reading {
+            Reading::Boards(boards) => Some((*kind, boards)),
+            Reading::Other { .. } => None,
+        })
+    }
+
+    /// The length of the longest row in which the game has boards in this field, if it has any.
+    #[inline]
+    pub(super) fn longest_in(&self, field: Field) -> Option<usize> {
+        let is_of_game = |boards: &Boards| boards.windows.iter().any(|window| window.role != Role::Side);
+        let kinds = self.boards().filter(|(kind, boards)| kind.field == field && is_of_game(boards));
+        kinds
+            .map(|(kind, boards)| if boards.form == Form::Series { u32::MAX } else { kind.length } as usize)
+            .max()
+    }
+
+    /// Whether this is the field of the lines in a nested board, which show only if the board has fallen apart.
+    #[inline]
+    pub(super) fn has_lines_in(&self, field: Field) -> bool {
+        self.boards().any(|(kind, _)| kind.width != Kind::FLAT && kind.field.child(0) == field)
+    }
+
+    pub(super) fn forget_unproven(&mut self) {
+        self.kinds
+            .retain(|(_, reading)| !matches!(reading, Reading::Boards(Boards { is_proven: false, .. })));
+    }
+
+    /// The name of the cell that is so far into a row.
+    pub(super) fn name_of(&self, row: &Row, index: usize) -> Name {
+        let column = usize::from(row.column) + if row.is(Flags::BARE) { index } else { 0 };
+        let heading =
+            || self.header.iter().find(|(own, _)| usize::from(*own) == column).map(|(_, name)| *name);
+        Some(row.name).filter(|&name| name != Name::NONE).or_else(heading).unwrap_or(Name::NONE)
+    }
+
+    /// Some cells of a row, as a person would point to them.
+    pub(super) fn describe(&self, row: &Row, cells: Range<usize>) -> String {
+        let [first, last] = [cells.start, cells.end - 1].map(|index| self.name_of(row, index).quoted());
+        let column = usize::from(row.column) + 1;
+        let span = |noun: &str, offset: usize| match cells.len() {
+            1 => format!("{noun} {}", offset + cells.start),
+            _ => format!("{noun}s {} to {}", offset + cells.start, offset + cells.end - 1),
+        };
+        let (is_whole, is_bare) = (cells.len() == row.len(), row.is(Flags::BARE));
+        match (first, last) {
+            (Some(first), Some(last)) if first != last => format!("{first} to {last}"),
+            (Some(name), _) if is_whole || is_bare => name,
+            (Some(name), _) if row.is(Flags::ALONE) => format!("{} of {name}", span("item", 1)),
+            (Some(name), _) => format!("{}, counted from {name}", span("value", 1)),
+            _ if is_bare || row.len() == 1 => span("column", column),
+            _ if !is_whole => format!("{} of the lists", span("item", 1)),
+            _ if column > 1 => format!("the lists in column {column}"),
+            _ => "the lists".into(),
+        }
+    }
 }

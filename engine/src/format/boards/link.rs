@@ -1,120 +1,158 @@
-//! How one board leads to the next.
+//! How one board leads to the next, on a board of any size.
 
 use crate::{Board, Cell, Direction, Grid, Spawn, Step, grid::tile_value};
 
-/// The exponents of a 4x4 board.
-pub(super) type Cells = [u8; 16];
+/// A set of directions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Directions(u8);
 
-/// A bit for each direction.
-pub(super) type Directions = u8;
+impl Directions {
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const ANY: Self = Self(0xf);
 
-pub(super) const ANY_DIRECTION: Directions = 0xf;
+    #[inline]
+    pub(super) fn matching(mut test: impl FnMut(Direction) -> bool) -> Self {
+        Self(Direction::ALL.into_iter().map(|way| u8::from(test(way)) << way as u8).sum())
+    }
 
-/// Where two directions explain a step, the first of these is taken.
-const PREFERENCE: [Direction; 4] = [Direction::Up, Direction::Right, Direction::Down, Direction::Left];
+    #[inline]
+    pub(super) fn has(self, direction: Direction) -> bool {
+        self.0 >> direction as u8 & 1 != 0
+    }
+
+    pub(super) fn count(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    #[inline]
+    pub(super) fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    /// Where two directions explain a step, the first of up, right, down and left is taken.
+    #[inline]
+    pub(super) fn first(self) -> Option<Direction> {
+        let from_up = (self.0 | self.0 << 4) >> 1;
+        (self != Self::NONE).then(|| Direction::ALL[(from_up.trailing_zeros() as usize + 1) % 4])
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Link {
-    Step(Step),
     Same,
-    NewGame,
-    /// With no new tile.
-    Slide(Direction),
-    /// A tile appeared and nothing slid.
-    NoChange,
-    /// A step, but in none of the allowed directions.
-    Contradiction(Direction),
+    /// A slide in any of these directions, and then a spawn.
+    Step(Directions),
+    /// The same with no spawn.
+    Slide(Directions),
+    /// A tile appears and nothing slides.
+    Spawn,
     Mismatch,
 }
 
 impl Link {
     #[inline]
-    pub(super) fn between(last: Cells, next: Cells, allowed: Directions) -> Self {
+    pub(super) fn between(last: &Grid, next: &Grid) -> Self {
+        match packed(last).zip(packed(next)) {
+            Some((last, next)) if last == next => Self::Same,
+            Some((last, next)) if let ways @ Directions(1..) = explanations(last, next) => Self::Step(ways),
+            _ => Self::by_the_plain_rule(last, next),
+        }
+    }
+
+    fn by_the_plain_rule(last: &Grid, next: &Grid) -> Self {
         if last == next {
             return Self::Same;
         }
-        if let Some(step) = step(last, next, allowed) {
-            return Self::Step(step);
-        }
-        let slide = || directions(allowed).find(|&direction| slid(last, direction) == next);
-        if let Some(step) = step(last, next, !allowed) {
-            Self::Contradiction(step.direction)
-        } else if is_opening(next)
-            && sum(next) <= sum(last)
-            && (allowed == ANY_DIRECTION || slide().is_none())
-        {
-            Self::NewGame
-        } else if let Some(direction) = slide() {
-            Self::Slide(direction)
-        } else if new_tile(last, next).is_some() {
-            Self::NoChange
-        } else {
-            Self::Mismatch
-        }
+        let ways = |leads: fn(&Grid, &Grid) -> bool| {
+            let ways = Directions::matching(|way| {
+                let slid = last.slid(way);
+                slid != *last && leads(&slid, next)
+            });
+            Some(ways).filter(|&ways| ways != Directions::NONE)
+        };
+        let link = match sum(next).wrapping_sub(sum(last)) {
+            _ if last.shape() != next.shape() => None,
+            0 => ways(Grid::eq).map(Self::Slide),
+            2 | 4 => (ways(|slid, next| new_tile(slid, next).is_some()).map(Self::Step))
+                .or_else(|| new_tile(last, next).map(|_| Self::Spawn)),
+            _ => None,
+        };
+        link.unwrap_or(Self::Mismatch)
     }
 }
 
-/// All the directions that explain a step.
-#[inline]
-pub(super) fn explanations(last: Cells, next: Cells) -> Directions {
-    match Board::from_exponents(last)
-        .zip(Board::from_exponents(next))
-        .filter(|(last, _)| !last.may_overflow())
-    {
-        // With no branch, since none would be predicted.
-        Some((last, next)) => last.slides().iter().zip(0..).fold(0, |bits, (slide, index)| {
-            let slid = slide.map_or(last, |(slid, _)| slid);
-            let difference = slid.bits() ^ next.bits();
-            let shift = difference.trailing_zeros() & 60;
-            let is_spawn = ((difference >> shift).wrapping_sub(1) < 2) & (slid.bits() >> shift & 0xf == 0);
-            bits | u8::from(is_spawn & (slid != last)) << index
-        }),
-        None => {
-            let explains =
-                |&way: &Direction| slid(last, way) != last && new_tile(slid(last, way), next).is_some();
-            Direction::ALL.into_iter().filter(explains).map(|direction| 1 << direction as u8).sum()
-        }
-    }
+/// The board in a `u64`, if no slide can overflow it.
+#[inline(always)]
+fn packed(grid: &Grid) -> Option<Board> {
+    Board::from_exponents(grid.as_4x4()?).filter(|board| !board.may_overflow())
 }
 
-#[inline]
-fn directions(allowed: Directions) -> impl Iterator<Item = Direction> {
-    PREFERENCE.into_iter().filter(move |&direction| allowed >> direction as u8 & 1 != 0)
+/// The directions that explain a step. It has no branch, since none would be predicted.
+#[inline(always)]
+fn explanations(last: Board, next: Board) -> Directions {
+    let slides = last.slides();
+    Directions::matching(|way| {
+        let slid = slides[way as usize].map_or(last, |(slid, _)| slid);
+        let difference = slid.bits() ^ next.bits();
+        let shift = difference.trailing_zeros() & 60;
+        ((difference >> shift).wrapping_sub(1) < 2) & (slid.bits() >> shift & 0xf == 0) & (slid != last)
+    })
 }
 
+/// The step that leads from one board to the other by a slide in this direction, if one does.
 #[inline]
-fn step(last: Cells, next: Cells, allowed: Directions) -> Option<Step> {
-    let direction = directions(allowed & explanations(last, next)).next()?;
-    new_tile(slid(last, direction), next).map(|(cell, spawn)| Step { direction, cell, spawn })
+pub(super) fn step(last: &Grid, direction: Direction, next: &Grid) -> Option<Step> {
+    new_tile(&slid(last, direction), next).map(|(cell, spawn)| Step { direction, cell, spawn })
 }
 
 #[inline(always)]
-fn slid(cells: Cells, direction: Direction) -> Cells {
-    match Board::from_exponents(cells).map(|board| board.slide(direction)) {
-        Some(Ok((board, _))) => board.exponents(),
-        _ => {
-            let mut grid = Grid::from_4x4(cells);
-            grid.slide(direction);
-            grid.embedded()
+fn slid(board: &Grid, direction: Direction) -> Grid {
+    if let Some(Ok((slid, _))) = packed(board).map(|board| board.slide(direction)) {
+        return slid.into();
+    }
+    board.slid(direction)
+}
+
+/// The spawn, if that is all that sets two boards of one shape apart.
+#[inline(always)]
+pub(super) fn new_tile(before: &Grid, after: &Grid) -> Option<(Cell, Spawn)> {
+    let cell = Cell(before.first_difference(after)? as u8);
+    let (spawn, mut spawned) = (Spawn::four_if(after.exponents().get(cell.index()) == Some(&2)), *before);
+    (spawned.spawn(cell, spawn) && spawned == *after).then_some((cell, spawn))
+}
+
+pub(super) fn tiles(board: &Grid) -> usize {
+    board.exponents().iter().filter(|&&tile| tile != 0).count()
+}
+
+pub(super) fn sum(board: &Grid) -> u64 {
+    board.exponents().iter().copied().map(tile_value).sum()
+}
+
+/// Whether a game may start here. Some logs start one only after its first step.
+pub(super) fn is_early(board: &Grid) -> bool {
+    tiles(board) <= 3 && sum(board) <= 12
+}
+
+/// Whether a board that does not follow the last one starts a new game.
+pub(super) fn starts_game(last: &Grid, next: &Grid) -> bool {
+    is_early(next) && (sum(next) <= sum(last) || next.shape() != last.shape())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Generator;
+
+    #[test]
+    fn the_tables_link_as_the_plain_rule_does() {
+        let boards: Vec<Grid> = Generator::new(1).game(0).positions().collect();
+        for (index, last) in boards.iter().enumerate() {
+            for next in
+                boards[index..].iter().take(3).copied().chain(Direction::ALL.map(|way| slid(last, way)))
+            {
+                assert_eq!(Link::between(last, &next), Link::by_the_plain_rule(last, &next));
+            }
         }
     }
-}
-
-/// The spawn, if that is all that sets two boards apart.
-#[inline(always)]
-fn new_tile(before: Cells, after: Cells) -> Option<(Cell, Spawn)> {
-    let difference = u128::from_le_bytes(before) ^ u128::from_le_bytes(after);
-    let index = difference.trailing_zeros() as usize / 8;
-    let exponent = difference.checked_shr(8 * index as u32)?;
-    (matches!(exponent, 1 | 2) && before[index] == 0)
-        .then(|| (Cell(index as u8), Spawn::four_if(exponent == 2)))
-}
-
-/// Some logs start a game only after its first step.
-fn is_opening(cells: Cells) -> bool {
-    cells.iter().filter(|&&tile| tile != 0).count() <= 3 && sum(cells) <= 12
-}
-
-fn sum(cells: Cells) -> u64 {
-    cells.into_iter().map(tile_value).sum()
 }

@@ -1,18 +1,22 @@
-//! Logs of boards, in any table, JSON or printed form. The rules of the game stand in for a schema.
+//! Logs of boards, in any table, JSON or printed form. Every board is taken, in the order of the text, and the
+//! rules of the game join them. A board that they cannot join is named in an error or a warning.
 //!
-//! A container turns text into records, each with fields that might be boards or directions. From the records
-//! in the head, `layout` works out which are. The `tracker` then turns each board into a step.
+//! ```text
+//! text ─ scan ─ rows ─ find ─ boards ─ deal ─ lanes ─ link ─ games
+//! ```
+//!
+//! `find` and `deal` go by a `layout`, to which `learn` adds whenever a new kind of row appears.
 
-mod cell;
-mod container;
-mod grammar;
-mod grids;
-mod json;
+mod deal;
+mod find;
+mod lane;
 mod layout;
+mod learn;
 mod link;
-mod record;
-mod table;
-mod tracker;
+mod reader;
+mod row;
+mod scan;
+mod value;
 mod write;
 
 use super::descriptor::Descriptor;
@@ -22,6 +26,6 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     is_recording: true,
     has_times: false,
     hint: None,
-    open: grammar::open,
+    open: reader::open,
     writing: Some(write::WRITING),
 };

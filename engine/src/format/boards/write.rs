@@ -11,17 +11,32 @@ use crate::{
     },
     grid::tile_value,
     play::Player,
+    shape::Shape,
 };
 
-pub(super) const HEADER: &str =
-    "game,move,c1,c2,c3,c4,c5,c6,c7,c8,c9,c10,c11,c12,c13,c14,c15,c16,direction,reward,ms\n";
+/// That of 4x4 games.
+const HEADER: &str = "game,move,c1,c2,c3,c4,c5,c6,c7,c8,c9,c10,c11,c12,c13,c14,c15,c16,direction,reward,ms\n";
+
+pub(super) fn columns(shape: Shape) -> impl Iterator<Item = String> {
+    let cell = move |index: usize| match usize::from(shape.cols) {
+        _ if shape == Shape::CLASSIC => format!("c{}", index + 1),
+        cols => format!("r{}c{}", index / cols + 1, index % cols + 1),
+    };
+    let (before, after) =
+        (["game", "move"].map(String::from), ["direction", "reward", "ms"].map(String::from));
+    before.into_iter().chain((0..shape.cells()).map(cell)).chain(after)
+}
 
 pub(super) const WRITING: Writing = Writing {
     header: HEADER,
     holds_last_slide: true,
     rounds_times: false,
-    refuse: |start| Writing::refuse_unless_classic("boards", start),
-    start: |_, _| {},
+    refuse: |start| Writing::refuse_large_start("boards", start),
+    start: |pen, text| {
+        if pen.board.shape() != pen.shape_above {
+            text.extend((columns(pen.board.shape()).collect::<Vec<_>>().join(",") + "\n").bytes());
+        }
+    },
     steps,
     finish: |pen, text| {
         position(pen, pen.board.exponents(), text);
@@ -30,10 +45,12 @@ pub(super) const WRITING: Writing = Writing {
 };
 
 fn steps(pen: &mut Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
-    let (mut boards, mut rewards) = (vec![0; 16 * (steps.len() + 1)], vec![0; steps.len()]);
+    let cells = steps.shape.cells();
+    let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);
     let mut player = Player::new(&pen.board, Rules::Lenient, Backend::TABLES);
     player.trace(steps, &mut boards, &mut rewards);
-    for (index, (record, (board, reward))) in steps.iter().zip(boards.chunks(16).zip(rewards)).enumerate() {
+    for (index, (record, (board, reward))) in steps.iter().zip(boards.chunks(cells).zip(rewards)).enumerate()
+    {
         position(&Pen { moves: pen.moves + index as u64, ..*pen }, board, text);
         text.extend_from_slice(record.direction.name().as_bytes());
         text.push(b',');

@@ -15,24 +15,26 @@ use crate::{
 const TOP_BYTES: usize = 4 << 10;
 
 pub(super) fn open(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
-    let mut script = Script::new(head.backend.vectors());
+    let script = Script::new(head.backend.vectors());
     let mut trial = Trial::of(&script, head, TOP_BYTES);
     if !trial.has_step {
         trial = Trial::of(&script, head, usize::MAX);
     }
     let Trial { good_games, errors, has_step, has_headings } = trial;
     let (has_good_game, has_error) = (good_games > 0, errors > 0);
+    let top = &head.text[..head.text.len().min(TOP_BYTES)];
     let evidence = match (has_good_game && !has_error, has_step) {
         // The starts of a few games may follow one another by chance, so an error or two must not make it a log.
         (_, true) if has_good_game && good_games >= errors => Evidence::Certain,
-        (true, false) if !has_headings && !line::has_dash(head.text) => Evidence::Stepless,
-        _ if cut::has_board(&head.text[..head.text.len().min(TOP_BYTES)]) => Evidence::Board { has_step },
+        (true, false) if has_headings || line::has_dash(head.text) => Evidence::LooseStepless,
+        (true, false) => Evidence::Stepless,
+        _ if line::has_steps(head.text) => Evidence::Steps,
+        _ if has_good_game => Evidence::LooseStepless,
+        _ if cut::has_board(top) => Evidence::Board,
+        _ if line::has_bad_board(top) => Evidence::BadBoard,
+        _ if line::is_all_comments(head.text) => Evidence::Comments,
         _ => Evidence::None,
     };
-    // Any other table, or JSON, would have an error on every line.
-    if has_error && !has_good_game && !has_step && !line::has_step(head.text) {
-        script.tell_one_error();
-    }
     (evidence, Box::new(script))
 }
 

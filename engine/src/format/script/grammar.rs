@@ -11,7 +11,7 @@ use super::{
     titles::{Titles, Verdict},
 };
 use crate::{
-    Cell, Direction, Error, Grid, Place, Spawn, Step,
+    Cell, Direction, Error, Format, Grid, Place, Spawn, Step,
     format::{
         cursor::{Cursor, LOOKAHEAD},
         parser::Grammar,
@@ -37,14 +37,6 @@ enum State {
     },
 }
 
-/// Which errors are told. The first step that is read shows that the text is a script after all.
-#[derive(Clone, Copy, PartialEq)]
-enum Telling {
-    Every,
-    First,
-    None,
-}
-
 #[derive(Clone)]
 pub(super) struct Script {
     lexer: Lexer,
@@ -55,7 +47,6 @@ pub(super) struct Script {
     titles: Option<Titles>,
     /// What is wrong with the first of the headings, if no board follows them.
     heading: Option<Error>,
-    telling: Telling,
     step_place: Place,
     after_last_token: Place,
 }
@@ -77,7 +68,6 @@ impl Grammar for Script {
                 && scanner.scan(token.mark, cursor, tape, scratch)
             {
                 self.tiles.clear();
-                self.telling = Telling::Every;
             } else {
                 self.accept(&token, cursor, tape);
             }
@@ -123,11 +113,11 @@ impl Grammar for Script {
     fn find_cut(&self, text: &[u8]) -> Option<(usize, Self)> {
         let at_board = cut::find_board(text).map(|cut| (cut, State::Board));
         let (cut, state) = at_board.or_else(|| Some((cut::find_step(text)?, State::Direction)))?;
-        Some((cut, Self { state, titles: None, telling: Telling::Every, ..self.clone() }))
+        Some((cut, Self { state, titles: None, ..self.clone() }))
     }
 
     fn confirms(&self, guess: &Self) -> bool {
-        (self.state, self.telling) == (guess.state, guess.telling)
+        self.state == guess.state
             && self.titles.is_none()
             && self.lexer.is_between_tokens()
             && (self.state == State::Direction || self.tiles.len() == 0)
@@ -143,15 +133,9 @@ impl Script {
             tiles: Tiles::new(),
             titles: Some(Titles::default()),
             heading: None,
-            telling: Telling::Every,
             step_place: Place::START,
             after_last_token: Place::START,
         }
-    }
-
-    /// For a text that seems to be no script at all.
-    pub(super) fn tell_one_error(&mut self) {
-        self.telling = Telling::First;
     }
 
     /// Looks along a line that starts with this token, and says whether it is a heading and so has been skipped.
@@ -258,7 +242,7 @@ impl Script {
                     Step { direction, cell, spawn: Spawn::four_if(value == 4) }.into(),
                     self.step_place,
                 );
-                (self.state, self.telling) = (State::Direction, Telling::Every);
+                self.state = State::Direction;
             }
             _ => self.reject(token, cursor, tape),
         }
@@ -297,18 +281,10 @@ impl Script {
     }
 
     fn fail(&mut self, error: Error, tape: &mut Tape) {
-        match (self.telling, self.open_game()) {
-            (Telling::Every, Some(_)) => tape.fail_step(error),
-            (Telling::Every, None) if self.titles.is_some() => tape.fail_unrecognised(error),
-            (Telling::Every, None) => tape.fail(error),
-            (Telling::First, _) => {
-                tape.forget_game();
-                tape.fail_unrecognised(
-                    error.with_hint("it has no step, and no boards that follow one another"),
-                );
-                self.telling = Telling::None;
-            }
-            (Telling::None, _) => tape.forget_game(),
+        match self.open_game() {
+            Some(_) => tape.fail_step(error),
+            None if self.titles.is_some() => tape.fail(Format::list_after(error)),
+            None => tape.fail(error),
         }
     }
 

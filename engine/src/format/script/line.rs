@@ -5,7 +5,10 @@ use super::{
     tiles::BOARD_TILES,
     titles::MAX_NUMBERS,
 };
-use crate::format::cursor::Cursor;
+use crate::{
+    Direction,
+    format::cursor::{Cursor, is_line_end},
+};
 
 /// So many of a board's tokens must be numbers.
 const MIN_BOARD_NUMBERS: usize = 12;
@@ -47,13 +50,33 @@ pub(super) fn is_heading(line: &[u8]) -> bool {
         && !kinds.array_windows().enumerate().any(is_like_step)
 }
 
-/// Whether a text has a whole step anywhere.
-pub(super) fn has_step(text: &[u8]) -> bool {
-    let mut last = [Kind::Word; 3];
-    kinds(text).any(|kind| {
-        last = [last[1], last[2], kind];
-        matches!(last, [Kind::Direction(_), Kind::Number(1..=16), Kind::Number(2 | 4)])
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| is_line_end(byte))
+}
+
+/// Whether a text has a step that another follows or that ends its line. In a row of a log, a direction is
+/// followed by numbers too, but by more of them.
+pub(super) fn has_steps(text: &[u8]) -> bool {
+    lines(text).any(|line| {
+        let mut last = [Kind::Word; 4];
+        kinds(line).chain([Kind::Direction(Direction::Up)]).any(|kind| {
+            last = [last[1], last[2], last[3], kind];
+            matches!(
+                last,
+                [Kind::Direction(_), Kind::Number(1..=16), Kind::Number(2 | 4), Kind::Direction(_)]
+            )
+        })
     })
+}
+
+/// Whether some line has just the tokens of a board, good or bad.
+pub(super) fn has_bad_board(text: &[u8]) -> bool {
+    let is_tile = |kind: &Kind| !matches!(kind, Kind::Direction(_));
+    lines(text).any(|line| is_board(line) && kinds(line).take_while(is_tile).count() == BOARD_TILES)
+}
+
+pub(super) fn is_all_comments(text: &[u8]) -> bool {
+    kinds(text).next().is_none()
 }
 
 pub(super) fn has_dash(text: &[u8]) -> bool {

@@ -1,7 +1,7 @@
 //! Writes a game as two lines: its board, and its steps.
 
 use crate::{
-    Step,
+    Error, Step,
     columns::Steps,
     format::{
         descriptor::{Pen, Writing},
@@ -13,7 +13,12 @@ pub(super) const WRITING: Writing = Writing {
     header: "",
     holds_last_slide: false,
     rounds_times: false,
-    refuse: |start| Writing::refuse_unless_classic("script", start),
+    refuse: |start| match (start.rows(), start.cols()) {
+        (4, 4) => Writing::refuse_large_start("script", start),
+        (rows, cols) => {
+            Some(Error::unsupported(format!("script cannot hold a {rows}x{cols} game, only a 4x4 one")))
+        }
+    },
     start: |pen, text| text.extend(format!("{}\n", pen.board).bytes()),
     steps,
     finish: |pen, text| text.extend((pen.moves > 0).then_some(b'\n')),

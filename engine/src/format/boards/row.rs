@@ -1,0 +1,164 @@
+//! What the scan makes of any text: rows of cells.
+
+use super::value::Value;
+use crate::{Place, error::Quoted};
+
+/// A hash of the names that lead to a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Field(u32);
+
+impl Field {
+    /// The first few numbers in a row on a line, with or without brackets.
+    pub(super) const LINE: Self = Self(0);
+
+    /// That of a word on a line, after so many delimiters and a label with this key.
+    #[inline]
+    pub(super) fn of_word(column: u16, key: u32) -> Self {
+        Self::LINE.child(!u32::from(column)).child(key)
+    }
+
+    #[inline]
+    pub(super) fn child(self, key: u32) -> Self {
+        Self((self.0.rotate_left(13) ^ key).wrapping_add(0x7f4a_7c15).wrapping_mul(0x9e37_79b1))
+    }
+}
+
+/// The first bytes of a key, a label or a heading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Name([u8; 24]);
+
+impl Name {
+    pub(super) const NONE: Self = Self([0; _]);
+
+    #[inline]
+    pub(super) fn of(text: &[u8]) -> Self {
+        let (mut name, length) = (Self::NONE, text.len().min(size_of::<Self>()));
+        name.0[..length].copy_from_slice(&text[..length]);
+        name
+    }
+
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.0[..self.0.iter().position(|&byte| byte == 0).unwrap_or(self.0.len())]
+    }
+
+    pub(super) fn is(&self, text: &str) -> bool {
+        self.bytes().eq_ignore_ascii_case(text.as_bytes())
+    }
+
+    /// Escaped and in backquotes, unless it is empty.
+    pub(super) fn quoted(&self) -> Option<String> {
+        (!self.bytes().is_empty()).then(|| Quoted(self.bytes()).to_string())
+    }
+}
+
+/// Rows of one kind are read alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Kind {
+    pub(super) field: Field,
+    pub(super) length: u32,
+    /// That of the lists that it was nested in, or `FLAT`, or `RAGGED`.
+    pub(super) width: u8,
+}
+
+impl Kind {
+    pub(super) const FLAT: u8 = 0;
+    pub(super) const RAGGED: u8 = u8::MAX;
+
+    #[inline]
+    pub(super) fn flat(field: Field, length: usize) -> Self {
+        Self { field, length: length as u32, width: Self::FLAT }
+    }
+}
+
+/// Numbers that stand together, a list, or one value by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Row {
+    pub(super) kind: Kind,
+    /// Where its cells are in `Rows::cells`.
+    pub(super) start: u32,
+    pub(super) place: Place,
+    pub(super) name: Name,
+    /// The delimiters before it on its line.
+    pub(super) column: u16,
+    /// The blank lines and rules between it and the row above, or `APART`.
+    pub(super) gap: u8,
+    pub(super) flags: Flags,
+}
+
+impl Row {
+    pub(super) const APART: u8 = u8::MAX;
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.kind.length as usize
+    }
+
+    #[inline]
+    pub(super) fn is(&self, flags: Flags) -> bool {
+        self.flags.intersects(flags)
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(super) struct Flags: u8 {
+        /// A record is a line, with the further lines that its brackets run over.
+        const FIRST_IN_RECORD = 1;
+        /// It is all of its line or of its list.
+        const ALONE = 1 << 1;
+        /// Its line names columns.
+        const HEADING = 1 << 2;
+        /// Its line starts with `#`.
+        const COMMENT = 1 << 3;
+        /// Its list is as long as another beside it.
+        const PARALLEL = 1 << 4;
+        /// Its line has no end. With no cells, it stands for brackets that were never closed.
+        const CUT_OFF = 1 << 5;
+        /// It is short, and has yet to be put in front of the longer rows of its record.
+        const LOOSE = 1 << 6;
+        /// It has no brackets, so its cells are columns of its line.
+        const BARE = 1 << 7;
+    }
+}
+
+/// The rows that have been scanned and not yet dropped.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Rows {
+    pub(super) list: Vec<Row>,
+    pub(super) cells: Vec<Value>,
+}
+
+impl Rows {
+    #[inline]
+    pub(super) fn cells_of(&self, row: &Row) -> &[Value] {
+        &self.cells[row.start as usize..][..row.len()]
+    }
+
+    /// The memory that they take.
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.list[..]) + size_of_val(&self.cells[..])
+    }
+
+    /// Drops the first rows, and their cells but for the last `unfinished`.
+    #[inline]
+    pub(super) fn drop_first(&mut self, count: usize, unfinished: usize) {
+        if count == self.list.len() && unfinished == 0 {
+            self.list.clear();
+            self.cells.clear();
+            return;
+        }
+        self.list.drain(..count);
+        let starts = self.list.iter().map(|row| row.start);
+        let unused = starts.fold((self.cells.len() - unfinished) as u32, u32::min);
+        self.cells.drain(..unused as usize);
+        self.list.iter_mut().for_each(|row| row.start -= unused);
+    }
+}
+
+/// Whether the cells count up from 0 or 1, as columns that are headed by their numbers do.
+#[inline]
+pub(super) fn counts_up(cells: &[Value]) -> bool {
+    let rises = |[before, after]: &[Value; 2]| before.or_zero().wrapping_add(1) == after.or_zero();
+    cells.len() >= 4 && cells.array_windows().all(rises)
+}

@@ -1,0 +1,144 @@
+//! Puts the rows between a pair of brackets in the shape and the order in which they are meant.
+
+use std::ops::Range;
+
+use crate::{
+    format::boards::row::{Field, Flags, Kind, Row, Rows},
+    grid::MAX_SIDE,
+};
+
+/// A list that has closed, and may prove to be a column.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct List {
+    pub(super) rows: Range<usize>,
+    pub(super) items: usize,
+    pub(super) holds: Items,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Items {
+    /// The list is one row.
+    Cells,
+    /// Each is one row that is long enough for a board.
+    Rows,
+    /// Each is as many rows as the others.
+    Records,
+}
+
+/// Makes one row of the last ones, if they are few and short enough to be the lines of a grid.
+#[inline]
+pub(super) fn join_grid(rows: &mut Rows, first: usize, whole: Row) -> bool {
+    let lines = &rows.list[first..];
+    let is_line =
+        |line: &Row| line.len() <= MAX_SIDE && line.kind.width == Kind::FLAT && line.is(Flags::ALONE);
+    let ([top, ..], true) = (lines, lines.len() <= MAX_SIDE && lines.iter().all(is_line)) else {
+        return false;
+    };
+    let width = match lines {
+        [_] => Kind::FLAT,
+        _ if lines.iter().all(|line| line.len() == top.len()) => top.len() as u8,
+        _ => Kind::RAGGED,
+    };
+    let length = lines.iter().map(|line| line.kind.length).sum();
+    let row = Row { kind: Kind { length, width, ..whole.kind }, start: top.start, ..whole };
+    rows.list.truncate(first);
+    rows.list.push(row);
+    true
+}
+
+/// Puts a record's directions and counts in front of its boards, wherever it has them.
+#[inline]
+pub(super) fn lead_with_short_rows(rows: &mut Rows, first: usize, max_long_rows: usize) {
+    let (rows, cells) = (&mut rows.list[first..], &rows.cells);
+    let long_rows = rows.iter().filter(|row| !row.is(Flags::LOOSE)).count();
+    if long_rows == 0 || long_rows == rows.len() {
+        return;
+    }
+    if long_rows <= max_long_rows {
+        rows.sort_by_key(|row| !row.is(Flags::LOOSE) || cells[row.start as usize].is_wide());
+    }
+    rows.iter_mut().for_each(|row| row.flags.remove(Flags::LOOSE));
+}
+
+/// Reads lists of the same length, give or take one, as columns: first every first item, and so on.
+pub(super) fn zip(rows: &mut Rows, lists: &[List]) {
+    let cells = |list: &List| rows.cells_of(&rows.list[list.rows.start]);
+    let has_boards =
+        |list: &&List| list.holds != Items::Cells || cells(list).iter().any(|cell| cell.is_wide());
+    let size = |list: &&List| rows.list[list.rows.clone()].iter().map(Row::len).sum::<usize>();
+    let Some(base) = lists.iter().filter(has_boards).min_by_key(|list| std::cmp::Reverse(size(list))) else {
+        return;
+    };
+    // A flat board may stand beside a list that happens to have as many items as it has cells.
+    let is_board = |list: &List| {
+        let is_size = |row: &Row| row.len() == list.items || (base.holds == Items::Cells && list.items == 16);
+        let taken = cells(list).iter().filter(|cell| cell.or_zero() != 0).count();
+        let are_directions = cells(list).iter().all(|cell| cell.symbol().is_some()) && 2 * taken > list.items;
+        rows.list[base.rows.clone()].iter().take(MAX_SIDE).any(is_size)
+            && !are_directions
+            && !cells(list).iter().any(|cell| cell.is_text() || cell.is_wide())
+    };
+    let (mut columns, parallel): (Vec<&List>, Vec<&List>) = lists
+        .iter()
+        .filter(|list| {
+            list.items.abs_diff(base.items) <= 1 && !(list.holds == Items::Cells && is_board(list))
+        })
+        .partition(|&list| list.holds == Items::Cells || list == base || repeats(rows, list, base));
+    columns.sort_by_key(has_boards);
+    let mut zipped = Vec::new();
+    if columns.len() > 1 {
+        let first = lists[0].rows.start;
+        for (index, &row) in rows.list.iter().enumerate().skip(first) {
+            if index == base.rows.start {
+                zipped.extend((0..=base.items).flat_map(|item| items(&rows.list, &columns, item)));
+            }
+            if columns.iter().all(|list| !list.rows.contains(&index)) {
+                zipped.push(marked(row, index, &parallel));
+            }
+        }
+        rows.list.truncate(first);
+    }
+    for list in parallel.iter().filter(|_| zipped.is_empty()) {
+        rows.list[list.rows.clone()].iter_mut().for_each(|row| row.flags |= Flags::PARALLEL);
+    }
+    rows.list.append(&mut zipped);
+}
+
+fn marked(mut row: Row, index: usize, parallel: &[&List]) -> Row {
+    row.flags.set(Flags::PARALLEL, parallel.iter().any(|list| list.rows.contains(&index)));
+    row
+}
+
+/// The rows of this item of each column.
+fn items<'a>(rows: &'a [Row], columns: &'a [&List], item: usize) -> impl Iterator<Item = Row> + 'a {
+    columns.iter().filter(move |list| item < list.items).flat_map(move |list| {
+        let (rows, each) = (&rows[list.rows.clone()], list.rows.len() / list.items);
+        let cell = (list.holds == Items::Cells).then(|| Row {
+            kind: Kind::flat(Field::child(rows[0].kind.field, 0), 1),
+            start: rows[0].start + item as u32,
+            flags: Flags::empty(),
+            ..rows[0]
+        });
+        let whole = if cell.is_some() { &[] } else { &rows[item * each..][..each] };
+        cell.into_iter().chain(whole.iter().copied())
+    })
+}
+
+/// Whether one list mostly has the other's rows, perhaps one item later or earlier and on another scale. Two
+/// games that are equally long do not.
+fn repeats(rows: &Rows, list: &List, other: &List) -> bool {
+    let taken = |row: &Row| rows.cells_of(row).iter().map(|cell| cell.or_zero() != 0);
+    let (own, others) = (&rows.list[list.rows.clone()], &rows.list[other.rows.clone()]);
+    let is_alike = |own: &[Row], others: &[Row]| {
+        let alike = own.iter().zip(others).filter(|(a, b)| taken(a).eq(taken(b))).count();
+        4 * alike > 3 * own.len().min(others.len())
+    };
+    (list.holds, other.holds) == (Items::Rows, Items::Rows)
+        && (is_alike(own, others) || is_alike(&own[1..], others) || is_alike(own, &others[1..]))
+}
+
+/// Whether two of the lists, which could not be held back to be zipped, look like columns of boards.
+pub(super) fn has_long_columns(lists: &[List]) -> bool {
+    let long = || lists.iter().filter(|list| list.holds == Items::Rows && list.items > 1 << 12);
+    long().any(|list| long().filter(|other| other.items == list.items).count() > 1)
+}

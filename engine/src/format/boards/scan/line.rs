@@ -1,0 +1,150 @@
+//! Lines, and where one ends although brackets are open.
+
+use super::{Scanner, frame::Frame, run::Label};
+use crate::{
+    Error, Place,
+    format::{
+        boards::{
+            row::{Field, Flags, Name, Row, counts_up},
+            value::Value,
+        },
+        cursor::is_line_end,
+    },
+    grid::MAX_SIDE,
+};
+
+/// A cell of CSV may hold a printed grid, with rules between its rows.
+const MAX_STRING_LINES: u64 = 2 * MAX_SIDE as u64;
+
+/// More blank lines and rules than this part two rows as text does.
+const MAX_GAP: u8 = 3;
+
+/// What is known of the present line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Line {
+    pub(super) column: u16,
+    /// The latest, or 0.
+    pub(super) delimiter: u8,
+    /// Something has come since that.
+    pub(super) is_cell_filled: bool,
+    /// Its lists and runs so far.
+    pub(super) ordinal: u32,
+    pub(super) has_token: bool,
+    pub(super) has_text: bool,
+    has_grid_row: bool,
+    pub(super) is_comment: bool,
+    /// As a comma does.
+    pub(super) promises_more: bool,
+    /// It has ended inside brackets, and the next may go on with it.
+    pub(super) is_broken: bool,
+}
+
+impl Line {
+    #[inline]
+    pub(super) fn restart_cells(&mut self) {
+        (self.delimiter, self.is_cell_filled) = (0, false);
+    }
+
+    #[inline]
+    pub(super) fn is_in_table(&self) -> bool {
+        matches!(self.delimiter, b',' | b';' | b'\t')
+    }
+
+    /// The first few lists and runs of a line have a field each.
+    #[inline]
+    pub(super) fn next_field(&self) -> Field {
+        if self.ordinal == 0 { Field::LINE } else { Field::LINE.child(self.ordinal.min(3) << 16) }
+    }
+}
+
+impl Scanner {
+    /// For the first row on a line that may be part of a grid.
+    #[inline]
+    pub(super) fn take_gap(&mut self) -> u8 {
+        self.line.has_grid_row = true;
+        std::mem::replace(&mut self.gap, Row::APART)
+    }
+
+    #[inline]
+    pub(super) fn break_line(&mut self, place: Place) -> Result<(), Error> {
+        let lines = place.line - self.frame.place.line;
+        let goes_on = match self.quote {
+            _ if self.frame.is_line() || (self.line.is_comment && self.line.column == 0) => false,
+            Some((_, true)) => false,
+            // A stray quote must not swallow the rows below it.
+            Some(_) if self.frame.is_string() => {
+                !(self.line.is_in_table() && self.run.length > 1) && lines < MAX_STRING_LINES
+            }
+            _ => !self.frame.has_prose || lines > 0 || self.line.promises_more,
+        };
+        if !goes_on {
+            return self.end_line(place);
+        }
+        self.line.is_broken = self.frame.is_bracket();
+        self.line.restart_cells();
+        Ok(())
+    }
+
+    /// Whether a line that starts with this byte is a record of its own, so that the one before was cut short.
+    pub(super) fn leaves_brackets(&mut self, byte: u8, place: Place) -> bool {
+        self.line.is_broken = is_line_end(byte);
+        let outermost = self.outer.get(1).unwrap_or(&self.frame);
+        let is_like_last_line = matches!((byte, outermost.closer), (b'{', b'}') | (b'[', b']'))
+            && outermost.place.line + 1 == place.line
+            && (self.outer.len() > 1 || outermost.has_content());
+        let goes_on = match byte {
+            b'\n' | b'\r' | b' ' | b'\t' | b',' | b')' | b']' | b'}' => true,
+            b'[' if self.frame.is_list() && !self.frame.has_values => true,
+            b'0'..=b'9' if self.frame.is_list() && self.frame.has_values && self.frame.children == 0 => true,
+            _ => self.line.promises_more,
+        };
+        !goes_on || (is_like_last_line && self.has_line_records)
+    }
+
+    #[inline]
+    pub(super) fn end_line(&mut self, place: Place) -> Result<(), Error> {
+        if !self.outer.is_empty() {
+            self.abandon(self.outer.len(), place)?;
+        }
+        if self.line.is_in_table() && !self.line.is_cell_filled {
+            self.extend_run(Value::BLANK, Label::NONE, place);
+        }
+        self.end_run();
+        let frame = std::mem::replace(&mut self.frame, Frame::LINE);
+        self.arrange(&frame)?;
+        self.mark_rows(&frame);
+        self.gap = match self.line {
+            Line { has_grid_row: true, .. } => 0,
+            Line { has_text: false, .. } if self.gap < MAX_GAP => self.gap + 1,
+            _ => Row::APART,
+        };
+        self.release();
+        (self.line, self.label, self.is_record_new) = (Line::default(), Label::NONE, true);
+        self.frame.first_row = self.ready;
+        self.lists.clear();
+        Ok(())
+    }
+
+    #[inline]
+    fn mark_rows(&mut self, line: &Frame) {
+        let (rows, cells) = (&mut self.rows.list[self.ready..], &self.rows.cells);
+        if let ([row], 0, false) = (&mut *rows, line.children, line.has_names)
+            && !cells[row.start as usize].is_text()
+        {
+            row.flags |= Flags::ALONE;
+            row.kind.field = Field::LINE;
+        }
+        let is_title = |row: &Row| {
+            let cells = &cells[row.start as usize..][..row.len()];
+            row.is(Flags::HEADING) || counts_up(cells) || cells.iter().all(|&cell| cell == Value::BLANK)
+        };
+        let is_heading = rows.len() > 1 && rows.iter().all(is_title);
+        for row in rows {
+            if row.is(Flags::HEADING) && !is_heading {
+                row.name = Name::NONE;
+            }
+            row.flags.set(Flags::HEADING, is_heading);
+            row.flags.set(Flags::COMMENT, self.line.is_comment);
+        }
+    }
+}

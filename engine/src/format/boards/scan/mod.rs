@@ -1,0 +1,183 @@
+//! From a table, JSON or printed text to rows. It knows nothing of 2048.
+//!
+//! A row is a list in brackets, a list of short lists, a run of numbers on a line or in a string, or one value
+//! by itself. Rows are held back while their line, or a bracket around them, may still rearrange them.
+
+mod arrange;
+mod frame;
+mod line;
+mod run;
+mod token;
+
+use self::{
+    arrange::List,
+    frame::Frame,
+    line::Line,
+    run::{Label, Run},
+    token::{Context, Lexer, Token},
+};
+use super::row::{Flags, Row, Rows};
+use crate::{Error, Place, format::cursor::Cursor};
+
+/// The memory that one record's rows may take while they wait for the rest of it.
+const MAX_HELD_BYTES: usize = 32 << 20;
+
+const MAX_RUN_CELLS: usize = 1 << 20;
+
+/// A shorter row is no board.
+pub(super) const MIN_BOARD_CELLS: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Scanner {
+    pub(super) rows: Rows,
+    /// The rows that are no longer held back, and the memory that they take.
+    ready: usize,
+    ready_bytes: usize,
+    lexer: Lexer,
+    /// The innermost, and those around it from the line inward.
+    frame: Frame,
+    outer: Vec<Frame>,
+    /// Those that have closed in the open frames.
+    lists: Vec<List>,
+    /// The quote that is open, and whether it opened inside brackets.
+    quote: Option<(u8, bool)>,
+    line: Line,
+    label: Label,
+    run: Run,
+    /// For the next row of a grid.
+    gap: u8,
+    /// The last record with brackets took one line.
+    has_line_records: bool,
+    is_record_new: bool,
+}
+
+impl Scanner {
+    pub(super) fn new() -> Self {
+        Self {
+            rows: Rows::default(),
+            ready: 0,
+            ready_bytes: 0,
+            lexer: Lexer::default(),
+            frame: Frame::LINE,
+            outer: Vec::new(),
+            lists: Vec::new(),
+            quote: None,
+            line: Line::default(),
+            label: Label::NONE,
+            run: Run::NONE,
+            gap: Row::APART,
+            has_line_records: false,
+            is_record_new: true,
+        }
+    }
+
+    /// The rows that may be read.
+    #[inline]
+    pub(super) fn ready(&self) -> &[Row] {
+        &self.rows.list[..self.ready]
+    }
+
+    pub(super) fn ready_bytes(&self) -> usize {
+        self.ready_bytes
+    }
+
+    /// Whether it holds no row and no part of a record, and so no place.
+    pub(super) fn is_between_records(&self) -> bool {
+        self.outer.is_empty() && !self.line.has_token && self.rows.list.is_empty()
+    }
+
+    /// Drops the first rows. Only while none is held back.
+    #[inline]
+    pub(super) fn drop_rows(&mut self, count: usize) {
+        self.rows.drop_first(count, self.run.length);
+        (self.ready, self.ready_bytes) = (self.ready - count, self.rows.bytes());
+        self.frame.first_row = self.ready;
+    }
+
+    /// Reads until more rows are ready, or the cursor has no more. An error means that the text is past a limit.
+    #[inline]
+    pub(super) fn advance(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Error> {
+        let ready = self.ready;
+        while cursor.has_more() && self.ready == ready {
+            if !self.line.has_token && cursor.take_bom() {
+                continue;
+            }
+            let (place, first_byte) = (cursor.place(), cursor.peek());
+            if self.line.is_broken && self.leaves_brackets(first_byte, place) {
+                self.end_line(place)?;
+                continue;
+            }
+            let (quote, delimiter) = (self.quote, self.line.delimiter);
+            let is_among_lists = self.frame.is_list() && self.frame.children > 0 && !self.frame.has_values;
+            let context =
+                Context { quote, delimiter, is_among_lists, is_in_brackets: self.frame.is_bracket() };
+            let Some(token) = self.lexer.next(cursor, context) else { continue };
+            self.line.is_comment |= !self.line.has_token && first_byte == b'#';
+            self.take(token, place)?;
+            if self.run.length > MAX_RUN_CELLS {
+                let found = format_args!("more than {MAX_RUN_CELLS} numbers in a row");
+                return Err(Error::unexpected(found, "a log of boards").at(self.run.place));
+            }
+            if self.rows.bytes() > self.ready_bytes + MAX_HELD_BYTES {
+                self.let_go();
+            }
+        }
+        Ok(())
+    }
+
+    /// The text ends here.
+    pub(super) fn finish(&mut self, place: Place) -> Result<(), Error> {
+        let (ready, is_bare) = (self.ready, self.outer.is_empty() && self.frame.children == 0);
+        self.end_line(place)?;
+        if is_bare && let Some(last) = self.rows.list[ready..].last_mut() {
+            last.flags |= Flags::CUT_OFF;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn take(&mut self, token: Token<'_>, place: Place) -> Result<(), Error> {
+        match token {
+            Token::LineEnd => return self.break_line(place),
+            Token::Value { value, text, is_quoted } => self.value(value, text, is_quoted, place),
+            Token::Name(text) => self.name(text),
+            Token::Delimiter(delimiter) => self.delimit(delimiter, place),
+            Token::Open(closer) => self.open(closer, place)?,
+            Token::Close(closer) => self.close_up_to(closer, place)?,
+            Token::Ornament => self.line.is_cell_filled = true,
+            Token::Break => self.line.restart_cells(),
+        }
+        self.line.promises_more = matches!(token, Token::Name(_) | Token::Delimiter(b',') | Token::Open(_));
+        self.line.has_token = true;
+        Ok(())
+    }
+
+    #[inline]
+    fn release(&mut self) {
+        if self.is_record_new
+            && let Some(first) = self.rows.list.get_mut(self.ready)
+        {
+            first.flags |= Flags::FIRST_IN_RECORD;
+            self.is_record_new = false;
+        }
+        (self.ready, self.ready_bytes) = (self.rows.list.len(), self.rows.bytes());
+    }
+
+    #[inline]
+    fn release_unless_held(&mut self) {
+        if !self.frame.holds && !self.outer.iter().any(|frame| frame.holds) {
+            self.release();
+        }
+    }
+
+    /// Stops holding rows back for the outermost frame. A small one inside it has some grace to end in.
+    #[cold]
+    fn let_go(&mut self) {
+        let is_overdue = self.rows.bytes() > self.ready_bytes + MAX_HELD_BYTES / 4 * 5;
+        let middle = self.ready.midpoint(self.rows.list.len());
+        if let Some(frame) = self.outer.iter_mut().chain([&mut self.frame]).find(|frame| frame.holds) {
+            frame.holds = frame.first_row > middle && !is_overdue;
+        }
+        self.release_unless_held();
+    }
+}

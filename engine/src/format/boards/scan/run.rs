@@ -1,0 +1,174 @@
+//! Gathers values into rows.
+
+use super::{MIN_BOARD_CELLS, Scanner};
+use crate::{
+    Place,
+    format::boards::{
+        row::{Field, Flags, Kind, Name, Row},
+        value::Value,
+    },
+};
+
+/// A name that waits for its value: a key, or a word of prose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Label {
+    pub(super) name: Name,
+    /// Names that differ only in their numbers, such as `game_1` and `game_20`, have one key.
+    pub(super) key: u32,
+    pub(super) has_colon: bool,
+}
+
+impl Label {
+    pub(super) const NONE: Self = Self { name: Name::NONE, key: 0, has_colon: false };
+
+    #[inline]
+    fn of(text: &[u8], has_colon: bool) -> Self {
+        let (mut key, mut is_in_number) = (1_u32, false);
+        for &byte in text {
+            let is_digit = byte.is_ascii_digit();
+            if !(is_in_number && is_digit) {
+                key = key.wrapping_mul(131).wrapping_add(if is_digit { b'0' } else { byte }.into());
+            }
+            is_in_number = is_digit;
+        }
+        Self { name: Name::of(text), key, has_colon }
+    }
+}
+
+/// The last cells, which are not yet a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Run {
+    pub(super) length: usize,
+    pub(super) place: Place,
+    column: u16,
+    label: Label,
+}
+
+impl Run {
+    pub(super) const NONE: Self = Self { length: 0, place: Place::START, column: 0, label: Label::NONE };
+}
+
+impl Scanner {
+    #[inline(always)]
+    pub(super) fn name(&mut self, text: &[u8]) {
+        // Named numbers stay together, as they may be the cells of a board.
+        if !self.frame.is_object() {
+            self.end_run();
+        }
+        (self.frame.has_names, self.label) = (true, Label::of(text, true));
+        (self.line.has_text, self.line.is_cell_filled) = (true, true);
+    }
+
+    #[inline(always)]
+    pub(super) fn value(&mut self, value: Value, text: &[u8], is_quoted: bool, place: Place) {
+        let label = std::mem::replace(&mut self.label, Label::NONE);
+        self.frame.has_values = true;
+        self.frame.has_prose |= value.is_text() && !is_quoted && !label.has_colon && value.symbol().is_none();
+        self.line.has_text |= !text.is_empty();
+        if value.is_text() && !self.frame.is_list() {
+            self.end_run();
+            self.word(value, text, label, place);
+        } else {
+            self.extend_run(value, label, place);
+            if self.frame.is_object() {
+                self.push_single(self.frame.field.child(label.key), label.name, place);
+            }
+        }
+        self.line.is_cell_filled = true;
+    }
+
+    /// Of prose, only what may be a direction, a heading or a named value is kept.
+    #[inline]
+    fn word(&mut self, value: Value, text: &[u8], label: Label, place: Place) {
+        if self.frame.is_object() {
+            self.rows.cells.push(value);
+            self.push_single(self.frame.field.child(label.key), label.name, place);
+            return;
+        }
+        self.label = Label::of(text, false);
+        let (symbol, starts_cell) = (value.symbol(), !self.line.is_cell_filled);
+        if self.frame.is_line() && (starts_cell || label.has_colon || symbol.is_some()) {
+            // A whole word is known for a direction whatever prose is before it.
+            let is_direction = symbol.is_some_and(|symbol| symbol.is_word());
+            let label = if is_direction && !label.has_colon { Label::NONE } else { label };
+            let field = Field::of_word(self.line.column, label.key);
+            self.rows.cells.push(value);
+            let own_name = self.label.name;
+            let row = self.push_single(field, label.name, place);
+            if starts_cell {
+                (row.name, row.flags) = (own_name, row.flags | Flags::HEADING);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn delimit(&mut self, delimiter: u8, place: Place) {
+        // A bar at the start of a line is a frame, and has no cell before it.
+        let ends_cell =
+            if delimiter == b'|' { self.line.delimiter == b'|' } else { !self.frame.is_bracket() };
+        if ends_cell && !self.line.is_cell_filled {
+            self.extend_run(Value::BLANK, Label::NONE, place);
+        }
+        self.line.column = self.line.column.saturating_add(self.frame.is_line().into());
+        if !self.label.has_colon {
+            self.label = Label::NONE;
+        }
+        (self.line.delimiter, self.line.is_cell_filled) = (delimiter, false);
+    }
+
+    #[inline(always)]
+    pub(super) fn extend_run(&mut self, value: Value, label: Label, place: Place) {
+        if self.run.length == 0 {
+            self.run = Run { length: 0, place, column: self.line.column, label };
+        }
+        self.run.length += 1;
+        self.rows.cells.push(value);
+    }
+
+    #[inline(always)]
+    pub(super) fn end_run(&mut self) {
+        if self.run.length > 0 {
+            self.push_run();
+        }
+    }
+
+    #[inline]
+    fn push_run(&mut self) {
+        let Run { length, place, column, label } = std::mem::replace(&mut self.run, Run::NONE);
+        let mut row = Row { column, ..self.row(Kind::flat(self.frame.field, length), place) };
+        let is_empty_row = !self.line.has_text && self.line.is_in_table();
+        if self.frame.is_object() {
+            if length < MIN_BOARD_CELLS {
+                return;
+            }
+            row.name = label.name;
+        } else if (self.frame.is_line() && is_empty_row) || (self.frame.is_string() && length == 1) {
+            self.rows.cells.truncate(row.start as usize);
+            return;
+        } else if self.frame.is_line() && length == 1 {
+            (row.kind.field, row.name) = (Field::LINE.child(column.into()).child(label.key), label.name);
+        } else if self.frame.is_line() {
+            (row.kind.field, row.gap) = (self.line.next_field(), self.take_gap());
+            row.flags |= Flags::BARE;
+            self.line.ordinal += 1;
+        }
+        self.rows.list.push(row);
+    }
+
+    /// Adds a row of the last cell.
+    #[inline(always)]
+    fn push_single(&mut self, field: Field, name: Name, place: Place) -> &mut Row {
+        let row = Row { name, ..self.row(Kind::flat(field, 1), place) };
+        self.rows.list.push_mut(row)
+    }
+
+    /// A row of the last cells.
+    #[inline(always)]
+    pub(super) fn row(&self, kind: Kind, place: Place) -> Row {
+        let start = self.rows.cells.len() - kind.length as usize;
+        let is_short = (kind.length as usize) < MIN_BOARD_CELLS;
+        let (name, column, flags) =
+            (self.frame.name, self.line.column, if is_short { Flags::LOOSE } else { Flags::empty() });
+        Row { kind, start: start as u32, place, name, column, gap: Row::APART, flags }
+    }
+}

@@ -1,0 +1,312 @@
+//! Splits any text into tokens. CSV, JSON, and what Python, JavaScript or a terminal prints have few enough
+//! between them that one set serves, so a log may mix them freely.
+
+use crate::format::{
+    boards::value::Value,
+    cursor::{Cursor, LOOKAHEAD, first_char, is_line_end},
+};
+
+/// The furthest that a token and what follows it are looked at.
+const REACH: usize = LOOKAHEAD - 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Token<'a> {
+    /// With its text. It may have stood alone in quotes or brackets, as in `"2"` and `np.int64(2)`.
+    Value {
+        value: Value,
+        text: &'a [u8],
+        is_quoted: bool,
+    },
+    /// What stood before a `:` or a `=`.
+    Name(&'a [u8]),
+    /// A bracket or a quote, and the byte that will close it.
+    Open(u8),
+    Close(u8),
+    /// `,`, `;`, a tab or a bar.
+    Delimiter(u8),
+    /// A piece of a rule or a frame.
+    Ornament,
+    LineEnd,
+    /// A line end that is spelled `\n`.
+    Break,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Space,
+    Word,
+    Dot,
+    Ornament,
+    Delimiter(u8),
+    Open(u8),
+    Close,
+    Quote,
+    Colour,
+    Backslash,
+    LineEnd,
+    Wide,
+}
+
+static CLASSES: [Class; 256] = {
+    let (mut classes, mut index) = ([Class::Wide; _], 0_u8);
+    while index < 128 {
+        classes[index as usize] = match index {
+            b'\n' | b'\r' => Class::LineEnd,
+            b',' | b';' | b'\t' | b'|' => Class::Delimiter(index),
+            b'(' => Class::Open(b')'),
+            b'[' => Class::Open(b']'),
+            b'{' => Class::Open(b'}'),
+            b')' | b']' | b'}' => Class::Close,
+            b'"' | b'\'' => Class::Quote,
+            0x1b => Class::Colour,
+            b'\\' => Class::Backslash,
+            b'=' => Class::Ornament,
+            // These mark a new tile, among other things.
+            ..=b' ' | b'<' | b'>' | b'*' | b'!' | b'?' | b'`' | b':' | b'/' => Class::Space,
+            _ => Class::Word,
+        };
+        index += 1;
+    }
+    classes
+};
+
+fn class_of(character: char) -> Class {
+    match character {
+        _ if character.is_ascii() => CLASSES[character as usize],
+        '│' | '┃' | '║' => Class::Delimiter(b'|'),
+        '·' | '•' => Class::Dot,
+        '\u{2500}'..='\u{259f}' => Class::Ornament,
+        _ if character.is_alphanumeric() || character == char::REPLACEMENT_CHARACTER => Class::Word,
+        _ => Class::Space,
+    }
+}
+
+/// Where a token stands.
+#[derive(Clone, Copy)]
+pub(super) struct Context {
+    /// The quote that is open, if one is, and whether it opened inside brackets, where `\` escapes it.
+    pub(super) quote: Option<(u8, bool)>,
+    pub(super) is_in_brackets: bool,
+    /// Lists have come before it in its list, so one word in brackets is a list too.
+    pub(super) is_among_lists: bool,
+    /// The latest on the line, or 0.
+    pub(super) delimiter: u8,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Lexer {
+    /// Sixteen digits have shown themselves to be hexadecimal, so the next sixteen are too.
+    has_bare_hex: bool,
+}
+
+impl Lexer {
+    /// Moves over a token, or over something that means nothing.
+    #[inline(always)]
+    pub(super) fn next<'a>(&mut self, cursor: &mut Cursor<'a>, context: Context) -> Option<Token<'a>> {
+        let (byte, text) = (cursor.peek(), cursor.rest());
+        let text = &text[..text.len().min(REACH)];
+        let (mut class, mut length, mut width) = (CLASSES[usize::from(byte)], 1, 1);
+        if class == Class::Wide {
+            let character;
+            (character, length) = first_char(text);
+            class = class_of(character);
+        } else if class == Class::Backslash && !matches!(context.quote, Some((_, false))) {
+            if text.starts_with(br"\n") {
+                cursor.advance(2, 2);
+                return Some(Token::Break);
+            }
+            (class, length) = unescape(text);
+            width = length;
+        }
+        let token = match class {
+            Class::Word => return self.word(cursor, text, context),
+            Class::LineEnd => {
+                cursor.take_line_end();
+                return Some(Token::LineEnd);
+            }
+            Class::Colour => {
+                let code = text[length..].iter().take_while(|byte| b"[0123456789;?".contains(byte)).count();
+                length += code + usize::from(text.get(length + code).is_some_and(u8::is_ascii_alphabetic));
+                width = length;
+                None
+            }
+            Class::Open(closer) => {
+                match enclosed(text, closer).filter(|inside| inside.is_empty() || !context.is_among_lists) {
+                    Some(inside) => {
+                        cursor.advance(inside.len() + 2, inside.len() + 2);
+                        let text = inside.trim_ascii();
+                        let value = Token::Value { value: self.value(text), text, is_quoted: false };
+                        return Some(if inside.is_empty() { Token::Ornament } else { value });
+                    }
+                    None => Some(Token::Open(closer)),
+                }
+            }
+            Class::Quote => match context.quote {
+                // CSV doubles a quote that is to stay one.
+                Some((b'"', false)) if text.starts_with(b"\"\"") => {
+                    (length, width) = (2, 2);
+                    None
+                }
+                Some((quote, _)) => (quote == byte).then_some(Token::Close(quote)),
+                None if byte == b'\'' && !context.is_in_brackets => None,
+                None => return Some(self.quoted(cursor, text, context)),
+            },
+            Class::Close => Some(Token::Close(byte)),
+            Class::Delimiter(delimiter) => Some(Token::Delimiter(delimiter)),
+            Class::Dot => Some(Token::Value { value: Value::BLANK, text: b".", is_quoted: false }),
+            Class::Ornament => Some(Token::Ornament),
+            Class::Space | Class::Backslash | Class::Wide => None,
+        };
+        cursor.advance(length, width);
+        token
+    }
+
+    #[inline(always)]
+    fn word<'a>(&mut self, cursor: &mut Cursor<'a>, text: &'a [u8], context: Context) -> Option<Token<'a>> {
+        let (mut length, mut is_ascii) = (0, true);
+        while let Some(&byte) = text.get(length) {
+            length += match CLASSES[usize::from(byte)] {
+                Class::Word => 1,
+                // In a word, as in `it's` and `5" disk`, a quote opens nothing.
+                Class::Quote if context.quote.is_none() && text[length - 1].is_ascii_alphabetic() => 1,
+                Class::Wide
+                    if let (character, bytes) = first_char(&text[length..])
+                        && class_of(character) == Class::Word =>
+                {
+                    is_ascii = false;
+                    bytes
+                }
+                _ => break,
+            };
+        }
+        if !context.is_in_brackets && context.delimiter != b',' {
+            length += decimal_part(&text[..length], &text[length..], context.delimiter);
+        }
+        let (word, after) = text.split_at(length);
+        let stray_quote = usize::from(context.quote.is_none() && after.starts_with(b"\""));
+        if is_ascii {
+            cursor.advance(length, length)
+        } else {
+            cursor.advance_over(length)
+        };
+        cursor.advance(stray_quote, stray_quote);
+        let value = self.value(word);
+        let is_direction = value.symbol().is_some_and(|symbol| symbol.is_word()) && !context.is_in_brackets;
+        if value.is_text() && is_ascii && !word.iter().any(u8::is_ascii_alphanumeric) {
+            Some(Token::Ornament)
+        } else if let Some(bytes) = colon(after, value.is_text()).filter(|_| !is_direction) {
+            cursor.advance(bytes, bytes);
+            Some(Token::Name(word))
+        } else if value.is_text() && !is_direction && after.starts_with(b"(") {
+            // The name of a type.
+            None
+        } else {
+            Some(Token::Value { value, text: word, is_quoted: false })
+        }
+    }
+
+    /// A string that can hold no board is one token.
+    #[inline(always)]
+    fn quoted<'a>(&mut self, cursor: &mut Cursor<'a>, text: &'a [u8], context: Context) -> Token<'a> {
+        let quote = text[0];
+        let (mut end, mut has_digit, mut gaps, mut is_ascii) = (1, false, 0, true);
+        while let Some(&byte) = text.get(end).filter(|&&byte| byte != quote && !is_line_end(byte)) {
+            has_digit |= byte.is_ascii_digit();
+            is_ascii &= byte.is_ascii();
+            gaps += match byte {
+                b',' => 1,
+                b' ' | b';' | b'|' | b'\t' | b'[' | b'\\' => 2,
+                _ => 0,
+            };
+            let escapes = byte == b'\\' && context.is_in_brackets;
+            end += 1 + usize::from(escapes && text.get(end + 1).is_some_and(|&next| !is_line_end(next)));
+        }
+        if text.get(end) == Some(&quote) && text.get(end + 1) != Some(&quote) {
+            let (inside, colon) = (text[1..end].trim_ascii(), colon(&text[end + 1..], true));
+            if colon.is_some() || !has_digit || gaps < 2 {
+                let length = end + 1 + colon.unwrap_or(0);
+                if is_ascii {
+                    cursor.advance(length, length)
+                } else {
+                    cursor.advance_over(length)
+                };
+                return match colon {
+                    Some(_) => Token::Name(inside),
+                    None => Token::Value { value: self.value(inside), text: inside, is_quoted: true },
+                };
+            }
+        }
+        cursor.advance(1, 1);
+        Token::Open(quote)
+    }
+
+    #[inline(always)]
+    fn value(&mut self, text: &[u8]) -> Value {
+        if (1..16).contains(&text.len()) && text.iter().all(u8::is_ascii_digit) {
+            return Value::whole(text.iter().fold(0, |number, digit| 10 * number + u64::from(digit - b'0')));
+        }
+        if text.len() == 16 && text.iter().all(u8::is_ascii_hexdigit) {
+            // No decimal number starts with 0, and an opening is nearly all zeros.
+            let zeros = text.iter().filter(|&&digit| digit == b'0').count();
+            self.has_bare_hex |= text[0] == b'0' || zeros >= 12;
+            if self.has_bare_hex {
+                return Value::hexadecimal(text);
+            }
+        }
+        Value::of(text)
+    }
+}
+
+/// What an escape stands for, and its length.
+fn unescape(text: &[u8]) -> (Class, usize) {
+    let digits = match text {
+        [_, b'u', ..] => 4,
+        [_, b'x', ..] => 2,
+        [_, next, ..] if next.is_ascii_graphic() => return (Class::Space, 2),
+        _ => return (Class::Space, 1),
+    };
+    let code = text.get(2..2 + digits).and_then(|digits| Value::hexadecimal(digits).number());
+    match code.and_then(|code| char::from_u32(code as u32)).map(class_of) {
+        Some(class @ (Class::Delimiter(_) | Class::Dot | Class::Ornament | Class::Colour)) => {
+            (class, 2 + digits)
+        }
+        Some(_) => (Class::Space, 2 + digits),
+        None => (Class::Space, 2),
+    }
+}
+
+/// What is inside the bracket that starts the text, if that is one word at most.
+#[inline(always)]
+fn enclosed(text: &[u8], closer: u8) -> Option<&[u8]> {
+    let skip = |from: usize, wanted: fn(u8) -> bool| {
+        from + text[from..].iter().take(32).take_while(|&&byte| wanted(byte)).count()
+    };
+    let word = skip(skip(1, |byte| byte == b' '), |byte| CLASSES[usize::from(byte)] == Class::Word);
+    let end = skip(word, |byte| byte == b' ');
+    (text.get(end) == Some(&closer)).then(|| &text[1..end])
+}
+
+/// The length of the `:` or the `=` that starts the text and makes a name of what is before it.
+#[inline(always)]
+fn colon(text: &[u8], allows_space: bool) -> Option<usize> {
+    let space = usize::from(allows_space && text.starts_with(b" "));
+    match text[space..] {
+        [b'=', b'=', ..] => None,
+        [b':', ..] => Some(space + 1),
+        [b'=', ..] => allows_space.then_some(space + 1),
+        _ => None,
+    }
+}
+
+/// The length of the comma and the digits after a number, if semicolons or tabs show it to be a decimal one.
+#[inline(always)]
+fn decimal_part(word: &[u8], after: &[u8], delimiter: u8) -> usize {
+    let ([.., b'0'..=b'9'], [b',', digits @ ..]) = (word, after) else { return 0 };
+    let count = digits.iter().take(32).take_while(|byte| b"0123456789eE+-".contains(byte)).count();
+    let is_cell = match digits.get(count) {
+        Some(b';' | b'\t') => true,
+        None | Some(b'\n' | b'\r') => matches!(delimiter, b';' | b'\t'),
+        _ => false,
+    };
+    if is_cell && count > 0 { 1 + count } else { 0 }
+}

@@ -1,0 +1,156 @@
+//! What one cell of a log may hold: a number, nothing, a name for a direction, or other text.
+
+use std::fmt;
+
+use crate::Direction;
+
+/// A whole number, or one of the marks above `FIRST_MARK`. As a 64-bit board, a mark would have eight tiles of
+/// 32768.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Value(u64);
+
+const FIRST_MARK: u64 = 0xffff_ffff << 32;
+const FIRST_SYMBOL: u64 = FIRST_MARK + 16;
+/// The bits below this are a hash of the text.
+const FIRST_TEXT: u64 = FIRST_MARK + (1 << 31);
+
+/// Far above what a game that starts with tiles up to 2^30 can reach.
+pub(super) const MAX_EXPONENT: u8 = 40;
+
+impl Value {
+    /// An empty cell, a dash, or what some language prints for nothing.
+    pub(super) const BLANK: Self = Self(FIRST_MARK);
+    /// A number that is negative, huge or not whole.
+    pub(super) const INEXACT: Self = Self(FIRST_MARK + 1);
+
+    #[inline]
+    pub(super) fn whole(number: u64) -> Self {
+        if number < FIRST_MARK { Self(number) } else { Self::INEXACT }
+    }
+
+    /// `2`, `2.0`, `2,0`, `2.000e+00` and `0x2` are alike.
+    #[inline]
+    pub(super) fn of(text: &[u8]) -> Self {
+        const NOTHING: [&[u8]; 10] =
+            [b"", b"-", b".", b"_", b"na", b"nan", b"nil", b"none", b"null", b"undefined"];
+        if let [b'0'..=b'9', ..] | [b'-' | b'+' | b'.', b'0'..=b'9', ..] = text
+            && let Some(number) = number(text)
+        {
+            number
+        } else if NOTHING.iter().any(|word| text.eq_ignore_ascii_case(word)) {
+            Self::BLANK
+        } else if let Some(symbol) = Symbol::spelled(text) {
+            Self(FIRST_SYMBOL + symbol.index() as u64)
+        } else {
+            let hash = |hash: u32, &byte: &u8| hash.rotate_left(5).wrapping_add(byte.into());
+            Self(FIRST_TEXT | u64::from(text.iter().take(64).fold(0, hash)))
+        }
+    }
+
+    pub(super) fn hexadecimal(digits: &[u8]) -> Self {
+        let number = str::from_utf8(digits).ok().and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        number.map_or(Self::INEXACT, Self::whole)
+    }
+
+    #[inline]
+    pub(super) fn number(self) -> Option<u64> {
+        (self.0 < FIRST_MARK).then_some(self.0)
+    }
+
+    /// The same, but a blank is 0, and any other mark a number that is no tile.
+    #[inline]
+    pub(super) fn or_zero(self) -> u64 {
+        if self == Self::BLANK { 0 } else { self.0 }
+    }
+
+    #[inline]
+    pub(super) fn is_text(self) -> bool {
+        self.0 >= FIRST_SYMBOL
+    }
+
+    /// Whether it is a tile or the exponent of one.
+    #[inline]
+    pub(super) fn may_be_tile(self) -> bool {
+        let number = self.or_zero();
+        number <= MAX_EXPONENT.into() || (number.is_power_of_two() && number <= 1 << MAX_EXPONENT)
+    }
+
+    /// Whether it is too large for a count or a direction, and may be a board by itself.
+    #[inline]
+    pub(super) fn is_wide(self) -> bool {
+        (1 << 24..FIRST_MARK).contains(&self.0) && !self.0.is_power_of_two()
+    }
+
+    #[inline]
+    pub(super) fn symbol(self) -> Option<Symbol> {
+        match self.0 {
+            number @ 0..4 => Some(Symbol(number as u8)),
+            mark @ FIRST_SYMBOL..FIRST_TEXT => Some(Symbol((mark - FIRST_SYMBOL) as u8)),
+            _ => None,
+        }
+    }
+}
+
+/// What was found, for an error.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.number() {
+            Some(number) => number.fmt(f),
+            None if self.is_text() => f.write_str("text"),
+            None => f.write_str("a number that is negative, huge or not whole"),
+        }
+    }
+}
+
+fn number(text: &[u8]) -> Option<Value> {
+    if let [b'0', b'x' | b'X', digits @ ..] = text {
+        return Some(Value::hexadecimal(digits));
+    }
+    // JavaScript and Python 2 mark a long integer.
+    let text = str::from_utf8(text).ok()?.trim_end_matches(['n', 'L']);
+    if let Ok(whole) = text.parse() {
+        return Some(Value::whole(whole));
+    }
+    let real: f64 = if text.contains(',') { text.replace(',', ".").parse() } else { text.parse() }.ok()?;
+    // `2.048` and `2,048` are not whole, so a mark between thousands is never misread.
+    Some(if real >= 0.0 && real as u64 as f64 == real { Value::whole(real as u64) } else { Value::INEXACT })
+}
+
+/// What may stand for a direction: a number from 0 to 3, a word, or one of the letters `wasd` and `udlr`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Symbol(u8);
+
+impl Symbol {
+    /// The words, and then `wasd`, are in the order of `Direction::ALL`.
+    pub(super) const SPELLINGS: [&str; 15] =
+        ["0", "1", "2", "3", "left", "up", "right", "down", "a", "w", "d", "s", "l", "u", "r"];
+    pub(super) const FIRST_WORD: usize = 4;
+    const FIRST_LETTER: usize = 8;
+
+    fn spelled(text: &[u8]) -> Option<Self> {
+        // So also `ArrowLeft` and `Action.LEFT`, but not `group`.
+        let ends_with = |direction: &Direction| {
+            let (front, word) = text.split_at(text.len().saturating_sub(direction.name().len()));
+            word.eq_ignore_ascii_case(direction.name().as_bytes())
+                && front.len() <= 20
+                && front.last().is_none_or(|before| {
+                    !before.is_ascii_alphabetic()
+                        || (before.is_ascii_lowercase() && word[0].is_ascii_uppercase())
+                })
+        };
+        let index = match text {
+            [_] => Self::SPELLINGS.iter().position(|letter| letter.as_bytes().eq_ignore_ascii_case(text))?,
+            _ => Self::FIRST_WORD + Direction::ALL.iter().position(ends_with)?,
+        };
+        Some(Self(index as u8))
+    }
+
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.0.into()
+    }
+
+    pub(super) fn is_word(self) -> bool {
+        (Self::FIRST_WORD..Self::FIRST_LETTER).contains(&self.index())
+    }
+}

@@ -1,0 +1,135 @@
+//! What a reader has to say of a text as a whole. Each chunk has its own, and they add up.
+
+use std::collections::BTreeMap;
+
+use crate::{Direction, Place};
+
+/// The most side fields and fields of boards that are told apart.
+const MAX_NAMES: usize = 16;
+
+/// Something that gets one warning, however often it occurs.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Note {
+    SideField(String),
+    Fragment,
+    Stepless,
+    /// Direction words, each with what it was read as.
+    Exchanged(String),
+}
+
+/// Where a log has its boards and directions. Names from the text are escaped, so they are safe to print.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LogLayout {
+    /// How tiles are written: `values`, `exponents` or `nibbles`.
+    pub tiles: Vec<&'static str>,
+    /// The first 16 fields or runs of columns that hold the games' boards.
+    pub board_fields: Vec<String>,
+    /// The field that holds the directions, if one does.
+    pub direction_field: Option<String>,
+    /// Each of its symbols whose meaning is known.
+    pub directions: Vec<(&'static str, Direction)>,
+    /// How many games go on at once.
+    pub lanes: usize,
+}
+
+impl LogLayout {
+    pub(crate) fn merge(&mut self, later: Self) {
+        fn add_new<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
+            for item in more {
+                if list.len() < MAX_NAMES && !list.contains(&item) {
+                    list.push(item);
+                }
+            }
+        }
+        add_new(&mut self.tiles, later.tiles);
+        add_new(&mut self.board_fields, later.board_fields);
+        add_new(&mut self.directions, later.directions);
+        self.direction_field = self.direction_field.take().or(later.direction_field);
+        self.lanes = self.lanes.max(later.lanes);
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Notes {
+    /// Each with its first place and its count.
+    counts: BTreeMap<Note, (Place, u64)>,
+    pub(crate) layout: LogLayout,
+    pub(crate) boards_found: u64,
+    pub(crate) boards_checked: u64,
+}
+
+impl Notes {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.counts.is_empty() && self.boards_found == 0 && self.layout.lanes == 0
+    }
+
+    #[cold]
+    pub(crate) fn add(&mut self, note: Note, place: Place) {
+        self.boards_found += u64::from(matches!(note, Note::SideField(_)));
+        self.count(note, place, 1);
+    }
+
+    fn count(&mut self, note: Note, place: Place, count: u64) {
+        let (first, total) = self.counts.entry(note).or_insert((place, 0));
+        (*first, *total) = (place.min(*first), *total + count);
+    }
+
+    pub(crate) fn merge(&mut self, later: Self) {
+        for (note, place, count) in later.in_order() {
+            let is_too_many = matches!(note, Note::SideField(_)) && self.side_fields().count() >= MAX_NAMES;
+            let is_new = !self.counts.contains_key(note);
+            self.count(
+                if is_too_many && is_new { Note::SideField("further fields".into()) } else { note.clone() },
+                place,
+                count,
+            );
+        }
+        self.layout.merge(later.layout);
+        self.boards_found += later.boards_found;
+        self.boards_checked += later.boards_checked;
+    }
+
+    pub(crate) fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        self.counts.values_mut().map(|(place, _)| place)
+    }
+
+    fn in_order(&self) -> Vec<(&Note, Place, u64)> {
+        let mut notes: Vec<_> =
+            self.counts.iter().map(|(note, &(place, count))| (note, place, count)).collect();
+        notes.sort_by_key(|&(_, place, _)| place);
+        notes
+    }
+
+    pub(crate) fn side_fields(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.counts.iter().filter_map(|(note, &(_, count))| match note {
+            Note::SideField(name) => Some((name.as_str(), count)),
+            _ => None,
+        })
+    }
+
+    /// `has_step` says that some game of the text has one. If none has, another warning says so.
+    pub(crate) fn warnings(&self, has_step: bool) -> Vec<(String, Place)> {
+        let warning = |(note, place, count): (&Note, Place, u64)| {
+            let counted = |noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+            let message = match note {
+                Note::SideField(name) => format!(
+                    "left out {} in {name}, a field that takes no part in the games",
+                    counted("board")
+                ),
+                Note::Fragment => {
+                    format!("skipped {} that may be what is left of a board", counted("short row"))
+                }
+                Note::Stepless if has_step => {
+                    format!("read {} that no step leads to or from as a game with no move", counted("board"))
+                }
+                Note::Stepless => return None,
+                Note::Exchanged(words) => {
+                    format!("the directions fit the boards only if some are exchanged, so read {words}")
+                }
+            };
+            Some((message, place))
+        };
+        self.in_order().into_iter().filter_map(warning).collect()
+    }
+}

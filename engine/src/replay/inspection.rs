@@ -1,0 +1,42 @@
+use crate::{LogLayout, notes::Notes, shape::Shape};
+
+/// How one file was read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Inspection {
+    /// Its games, good and bad.
+    pub games: u64,
+    /// The bad ones.
+    pub failed: u64,
+    /// The rows and columns of their boards, in the order in which they first came.
+    pub sizes: Vec<(usize, usize)>,
+    /// If it is a log of boards that has a game.
+    pub layout: Option<LogLayout>,
+    /// The fields whose boards take no part in its games, and how many each has.
+    pub side_fields: Vec<(String, u64)>,
+    /// In a log of boards, all that are not empty.
+    pub boards_found: u64,
+    /// Those that were checked: neither in a side field nor after their game's error.
+    pub boards_checked: u64,
+}
+
+impl Inspection {
+    pub(super) fn count(&mut self, shape: Option<Shape>, has_failed: bool) {
+        self.games += 1;
+        self.failed += u64::from(has_failed);
+        let size = shape.map(|shape| (shape.rows.into(), shape.cols.into()));
+        self.sizes.extend(size.filter(|size| !self.sizes.contains(size)));
+    }
+
+    pub(super) fn with(self, notes: Notes) -> Self {
+        let side_fields = notes.side_fields().map(|(name, count)| (name.into(), count)).collect();
+        let Notes { layout, boards_found, boards_checked, .. } = notes;
+        Self {
+            layout: (layout.lanes > 0).then_some(layout),
+            side_fields,
+            boards_found,
+            boards_checked,
+            ..self
+        }
+    }
+}
