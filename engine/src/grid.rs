@@ -91,24 +91,18 @@ impl Grid {
         if ![rows, cols].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
             return Err(Error::unexpected(format_args!("a {rows}x{cols} board"), "sides of 1 to 8"));
         }
-        Ok(Self::of_shape(Shape { rows: rows as u8, cols: cols as u8 }))
+        Ok(Self::from_padded(Shape { rows: rows as u8, cols: cols as u8 }, [0; _]))
     }
 
-    /// With no tile.
+    /// The exponents past the board's cells must be 0.
     #[inline]
-    pub(crate) fn of_shape(Shape { rows, cols }: Shape) -> Self {
-        Self { exponents: [0; _], rows, cols }
-    }
-
-    #[inline]
-    pub(crate) fn exponents_mut(&mut self) -> &mut [u8] {
-        let cells = self.shape().cells();
-        &mut self.exponents[..cells]
+    pub(crate) fn from_padded(Shape { rows, cols }: Shape, exponents: [u8; MAX_SIDE * MAX_SIDE]) -> Self {
+        Self { exponents, rows, cols }
     }
 
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.exponents == [0; _]
+        self.exponents.as_chunks().0.iter().all(|&word| u128::from_le_bytes(word) == 0)
     }
 
     /// The index of the first cell in which two boards differ.

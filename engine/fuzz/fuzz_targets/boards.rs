@@ -1,5 +1,11 @@
 #![no_main]
 
-use tilt2048_engine::Format;
+use std::num::NonZeroUsize;
 
-libfuzzer_sys::fuzz_target!(|text: &[u8]| tilt2048_fuzz::check(Some(Format::Boards), text));
+use tilt2048_engine::{Backend, Format, Replayer};
+
+// The reader has no vector code, so one back end stands for all. `detect` checks what is written.
+libfuzzer_sys::fuzz_target!(|text: &[u8]| {
+    let replayer = Replayer::new().format(Format::Boards).inspecting(true);
+    replayer.assert_agreement_of(&[Backend::TABLES], text, &[text.len() / 3 + 1], NonZeroUsize::MIN);
+});

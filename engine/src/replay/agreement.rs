@@ -30,10 +30,21 @@ impl Replayer {
     /// Panics unless each back end, on chunks of each size, reports what the plain parser and the plain
     /// board do when they take the text whole.
     pub fn assert_agreement(&self, text: &[u8], chunk_sizes: &[usize], threads: NonZeroUsize) {
+        self.assert_agreement_of(&Backend::available(), text, chunk_sizes, threads);
+    }
+
+    /// The same for some back ends.
+    pub fn assert_agreement_of(
+        &self,
+        backends: &[Backend],
+        text: &[u8],
+        chunk_sizes: &[usize],
+        threads: NonZeroUsize,
+    ) {
         let transcript = |replayer: Self| replayer.threads(threads).transcript([Input::reader("", text)]);
         let expected = transcript(self.clone().backend(Backend::PLAIN).chunk_bytes(text.len() + 1));
         assert!(!expected.is_empty(), "a text has a game or an error");
-        for backend in Backend::available() {
+        for &backend in backends {
             for &bytes in chunk_sizes {
                 let found = transcript(self.clone().backend(backend).chunk_bytes(bytes));
                 assert_eq!(found, expected, "{backend} on chunks of {bytes}:\n{}", text.escape_ascii());

@@ -157,7 +157,7 @@ proptest! {
 
     #[test]
     fn damaged_logs_read_alike(text in (0..4_usize).prop_flat_map(|form| damaged(boards(form))), replayer in replayer(), chunk in 300..3000_usize) {
-        replayer.format(Format::Boards).assert_agreement(&text, &[chunk], threads(2));
+        replayer.format(Format::Boards).inspecting(true).assert_agreement(&text, &[chunk], threads(2));
     }
 
     #[test]

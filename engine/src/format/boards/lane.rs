@@ -122,7 +122,7 @@ impl Lane {
         let is_announced = self.is_announced_by(marks) || is_forced;
         let is_late = layout.direction.as_ref().is_some_and(|field| field.is_late);
         let allowed = if is_late { marks.direction.unwrap_or(Directions::ANY) } else { self.allowed };
-        let is_repeat = matches!((&found.board, &self.last), (Ok(next), Some(last)) if next == last);
+        let is_repeat = matches!((&found.board, &self.last), (Ok(next), Some(last)) if last.first_difference(next).is_none() && last.shape() == next.shape());
         self.allowed = marks.direction.unwrap_or(if is_repeat { self.allowed } else { Directions::ANY });
         let (place, steps) = (found.place, self.state == State::Playing);
         tape.notes.boards_found += 1;
@@ -161,8 +161,7 @@ impl Lane {
     fn go_on(&mut self, next: Start, allowed: Directions, tape: &mut Tape) {
         self.repeats = 0;
         if let (State::Playing, Some(last)) = (&self.state, &self.last)
-            && let Link::Step(ways) = Link::between(last, &next.board)
-            && let Some(step) = ways.and(allowed).first().and_then(|way| link::step(last, way, &next.board))
+            && let Some(step) = link::step(last, &next.board, allowed)
             && !(self.draft.steps.packed.is_empty() && self.completes_opening(&next.board, allowed))
         {
             return self.step(step, next.board);

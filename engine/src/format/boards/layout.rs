@@ -7,7 +7,11 @@ use super::{
     row::{Field, Flags, Kind, Name, Row},
     value::{MAX_EXPONENT, Symbol, Value},
 };
-use crate::{Board, Grid, grid::tile_exponent, shape::Shape};
+use crate::{
+    Board, Grid,
+    grid::{MAX_SIDE, tile_exponent},
+    shape::Shape,
+};
 
 /// How a log writes a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,38 +30,37 @@ impl Scale {
     }
 
     #[inline(always)]
-    fn exponent(self, cell: Value) -> Option<u8> {
-        let number = cell.or_zero();
-        match self {
-            Self::Values => tile_exponent(number, 1 << MAX_EXPONENT),
-            Self::Exponents => (number <= MAX_EXPONENT.into()).then_some(number as u8),
-            Self::Nibbles => (cell.number().is_some() || cell == Value::BLANK).then_some(0),
-        }
-    }
-
-    #[inline]
     pub(super) fn holds(self, cell: Value) -> bool {
-        self.exponent(cell).is_some()
+        match self {
+            Self::Values => tile_exponent(cell.or_zero(), 1 << MAX_EXPONENT).is_some(),
+            Self::Exponents => cell.or_zero() <= MAX_EXPONENT.into(),
+            Self::Nibbles => cell.number().is_some() || cell == Value::BLANK,
+        }
     }
 
     /// The board that the cells start with, or the first of them that is no tile.
     #[inline(always)]
     pub(super) fn board(self, shape: Shape, cells: &[Value]) -> Result<Grid, Value> {
-        let (mut board, cells) = (Grid::of_shape(shape), &cells[..self.cells(shape)]);
-        let mut fill = |scale: Self| {
-            board.exponents_mut().iter_mut().zip(cells).fold(true, |is_good, (tile, &cell)| {
-                let exponent = scale.exponent(cell);
-                *tile = exponent.unwrap_or(0);
-                is_good & exponent.is_some()
-            })
+        let cells = &cells[..self.cells(shape)];
+        // With the scale and the commonest size as constants, the loop is unrolled and has no branch.
+        let board = match (self, <&[Value; 16]>::try_from(cells)) {
+            (Self::Nibbles, _) => self.holds(cells[0]).then(|| Board::from_bits(cells[0].or_zero()).into()),
+            (Self::Values, Ok(cells)) => Self::Values.filled(shape, cells),
+            (Self::Exponents, Ok(cells)) => Self::Exponents.filled(shape, cells),
+            _ => self.filled(shape, cells),
         };
-        // With the scale a constant, the loop has no branch.
-        match self {
-            Self::Values if fill(Self::Values) => Ok(board),
-            Self::Exponents if fill(Self::Exponents) => Ok(board),
-            Self::Nibbles if self.holds(cells[0]) => Ok(Board::from_bits(cells[0].or_zero()).into()),
-            _ => Err(cells.iter().copied().find(|&cell| !self.holds(cell)).unwrap_or(Value::INEXACT)),
+        board.ok_or_else(|| cells.iter().copied().find(|&cell| !self.holds(cell)).unwrap_or(Value::INEXACT))
+    }
+
+    #[inline(always)]
+    fn filled(self, shape: Shape, cells: &[Value]) -> Option<Grid> {
+        let (mut exponents, mut is_good) = ([0; MAX_SIDE * MAX_SIDE], true);
+        for (exponent, &cell) in exponents.iter_mut().zip(cells) {
+            let number = cell.or_zero();
+            *exponent = if self == Self::Values { (number | 1).ilog2() as u8 } else { number as u8 };
+            is_good &= self.holds(cell);
         }
+        is_good.then(|| Grid::from_padded(shape, exponents))
     }
 
     pub(super) fn name(self) -> &'static str {

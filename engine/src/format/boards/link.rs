@@ -99,18 +99,20 @@ fn explanations(last: Board, next: Board) -> Directions {
     })
 }
 
-/// The step that leads from one board to the other by a slide in this direction, if one does.
-#[inline]
-pub(super) fn step(last: &Grid, direction: Direction, next: &Grid) -> Option<Step> {
-    new_tile(&slid(last, direction), next).map(|(cell, spawn)| Step { direction, cell, spawn })
+/// The step in an allowed direction that leads from one board to the other, if one does.
+#[inline(always)]
+pub(super) fn step(last: &Grid, next: &Grid, allowed: Directions) -> Option<Step> {
+    let Some((last, next)) = packed(last).zip(packed(next)) else { return plain_step(last, next, allowed) };
+    let direction = explanations(last, next).and(allowed).first()?;
+    let tile = last.slide(direction).ok()?.0.bits() ^ next.bits();
+    let place = tile.trailing_zeros();
+    Some(Step { direction, cell: Cell(place as u8 / 4), spawn: Spawn::four_if(place % 4 == 1) })
 }
 
-#[inline(always)]
-fn slid(board: &Grid, direction: Direction) -> Grid {
-    if let Some(Ok((slid, _))) = packed(board).map(|board| board.slide(direction)) {
-        return slid.into();
-    }
-    board.slid(direction)
+fn plain_step(last: &Grid, next: &Grid, allowed: Directions) -> Option<Step> {
+    let Link::Step(ways) = Link::by_the_plain_rule(last, next) else { return None };
+    let direction = ways.and(allowed).first()?;
+    new_tile(&last.slid(direction), next).map(|(cell, spawn)| Step { direction, cell, spawn })
 }
 
 /// The spawn, if that is all that sets two boards of one shape apart.
@@ -149,9 +151,10 @@ mod tests {
         let boards: Vec<Grid> = Generator::new(1).game(0).positions().collect();
         for (index, last) in boards.iter().enumerate() {
             for next in
-                boards[index..].iter().take(3).copied().chain(Direction::ALL.map(|way| slid(last, way)))
+                boards[index..].iter().take(3).copied().chain(Direction::ALL.map(|way| last.slid(way)))
             {
                 assert_eq!(Link::between(last, &next), Link::by_the_plain_rule(last, &next));
+                assert_eq!(step(last, &next, Directions::ANY), plain_step(last, &next, Directions::ANY));
             }
         }
     }

@@ -12,7 +12,7 @@ use super::{
     scan::Scanner,
 };
 use crate::{
-    Error, Place,
+    Backend, Error, Place,
     format::{
         cursor::Cursor,
         descriptor::{Evidence, Head},
@@ -36,7 +36,7 @@ const MAX_LEADING_ROWS: usize = 32;
 const STUCK_BOARDS: u64 = 8;
 
 pub(super) fn open(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
-    let (top, mut tape) = (Reader::new(), Tape::default());
+    let (top, mut tape) = (Reader::new(head.backend), Tape::default());
     // Half a row would read as another kind.
     let lines = memchr::memrchr2(b'\n', b'\r', head.text).filter(|_| !head.is_whole).map(|end| end + 1);
     let text = &head.text[..lines.filter(|&length| length > head.text.len() / 2).unwrap_or(head.text.len())];
@@ -103,10 +103,10 @@ impl Sink for Route<'_> {
 }
 
 impl Reader {
-    fn new() -> Self {
+    fn new(backend: Backend) -> Self {
         let layout = Arc::new(Layout::UNKNOWN);
         Self {
-            scanner: Scanner::new(),
+            scanner: Scanner::new(!backend.is_plain()),
             done: 0,
             wanted: None,
             covered: 0,
@@ -153,7 +153,7 @@ impl Reader {
         self.has_ended = true;
         _ = self.read_rows_until(tape, |_| false);
         self.dealer.give_up(error, tape);
-        (self.scanner, self.done, self.is_stopped) = (Scanner::new(), 0, true);
+        (self.scanner, self.done, self.is_stopped) = (Scanner::new(false), 0, true);
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@
 mod arrange;
 mod frame;
 mod line;
+mod numbers;
 mod run;
 mod token;
 
@@ -13,10 +14,14 @@ use self::{
     arrange::List,
     frame::Frame,
     line::Line,
+    numbers::WINDOW_BYTES,
     run::{Label, Run},
     token::{Context, Lexer, Token},
 };
-use super::row::{Flags, Row, Rows};
+use super::{
+    row::{Flags, Row, Rows},
+    value::Value,
+};
 use crate::{Error, Place, format::cursor::Cursor};
 
 /// The memory that one record's rows may take while they wait for the rest of it.
@@ -29,6 +34,7 @@ pub(super) const MIN_BOARD_CELLS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Scanner {
+    has_fast_path: bool,
     pub(super) rows: Rows,
     /// The rows that are no longer held back, and the memory that they take.
     ready: usize,
@@ -52,8 +58,9 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(has_fast_path: bool) -> Self {
         Self {
+            has_fast_path,
             rows: Rows::default(),
             ready: 0,
             ready_bytes: 0,
@@ -102,6 +109,9 @@ impl Scanner {
             if !self.line.has_token && cursor.take_bom() {
                 continue;
             }
+            if self.expects_numbers(cursor.peek()) && self.plain_numbers(cursor) && !cursor.has_more() {
+                break;
+            }
             let (place, first_byte) = (cursor.place(), cursor.peek());
             if self.line.is_broken && self.leaves_brackets(first_byte, place) {
                 self.end_line(place)?;
@@ -123,6 +133,18 @@ impl Scanner {
             }
         }
         Ok(())
+    }
+
+    /// Near a limit, every token is checked against it.
+    #[inline(always)]
+    fn expects_numbers(&self, byte: u8) -> bool {
+        matches!(byte, b'0'..=b'9' | b' ' | b',' | b';' | b'\t' | b'|' | b'.')
+            && self.has_fast_path
+            && (self.frame.is_line() || (self.frame.is_list() && self.frame.children == 0))
+            && self.label.key == 0
+            && !self.line.is_broken
+            && self.run.length + WINDOW_BYTES < MAX_RUN_CELLS
+            && self.rows.bytes() + size_of::<Value>() * WINDOW_BYTES < self.ready_bytes + MAX_HELD_BYTES
     }
 
     /// The text ends here.
@@ -179,5 +201,21 @@ impl Scanner {
             frame.holds = frame.first_row > middle && !is_overdue;
         }
         self.release_unless_held();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_path_takes_a_whole_row_of_each_usual_form() {
+        for row in
+            ["7,0,2,1024,0", "7; 0;2;1024;0", "      7   .      2 1024\t0", " 7 |    . |    2 | 1024 |    0"]
+        {
+            let (text, mut scanner) = (format!("{row}\n{:40}", ""), Scanner::new(true));
+            assert!(scanner.plain_numbers(&mut Cursor::over(text.as_bytes())));
+            assert!(scanner.rows.cells.iter().map(|cell| cell.or_zero()).eq([7, 0, 2, 1024, 0]), "{row}");
+        }
     }
 }

@@ -118,11 +118,17 @@ impl Scanner {
 
     #[inline(always)]
     pub(super) fn extend_run(&mut self, value: Value, label: Label, place: Place) {
+        self.start_run(label, place);
+        self.run.length += 1;
+        self.rows.cells.push(value);
+    }
+
+    /// Unless one is under way.
+    #[inline(always)]
+    pub(super) fn start_run(&mut self, label: Label, place: Place) {
         if self.run.length == 0 {
             self.run = Run { length: 0, place, column: self.line.column, label };
         }
-        self.run.length += 1;
-        self.rows.cells.push(value);
     }
 
     #[inline(always)]

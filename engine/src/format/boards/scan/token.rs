@@ -155,6 +155,11 @@ impl Lexer {
             Class::Delimiter(delimiter) => Some(Token::Delimiter(delimiter)),
             Class::Dot => Some(Token::Value { value: Value::BLANK, text: b".", is_quoted: false }),
             Class::Ornament => Some(Token::Ornament),
+            Class::Space if byte == b' ' => {
+                length = text.iter().take_while(|&&byte| byte == b' ').count();
+                width = length;
+                None
+            }
             Class::Space | Class::Backslash | Class::Wide => None,
         };
         cursor.advance(length, width);
@@ -190,11 +195,12 @@ impl Lexer {
             cursor.advance_over(length)
         };
         cursor.advance(stray_quote, stray_quote);
+        if is_ascii && !matches!(word, b"-" | b"." | b"_") && !word.iter().any(u8::is_ascii_alphanumeric) {
+            return Some(Token::Ornament);
+        }
         let value = self.value(word);
         let is_direction = value.symbol().is_some_and(|symbol| symbol.is_word()) && !context.is_in_brackets;
-        if value.is_text() && is_ascii && !word.iter().any(u8::is_ascii_alphanumeric) {
-            Some(Token::Ornament)
-        } else if let Some(bytes) = colon(after, value.is_text()).filter(|_| !is_direction) {
+        if let Some(bytes) = colon(after, value.is_text()).filter(|_| !is_direction) {
             cursor.advance(bytes, bytes);
             Some(Token::Name(word))
         } else if value.is_text() && !is_direction && after.starts_with(b"(") {
@@ -300,7 +306,7 @@ fn colon(text: &[u8], allows_space: bool) -> Option<usize> {
 
 /// The length of the comma and the digits after a number, if semicolons or tabs show it to be a decimal one.
 #[inline(always)]
-fn decimal_part(word: &[u8], after: &[u8], delimiter: u8) -> usize {
+pub(super) fn decimal_part(word: &[u8], after: &[u8], delimiter: u8) -> usize {
     let ([.., b'0'..=b'9'], [b',', digits @ ..]) = (word, after) else { return 0 };
     let count = digits.iter().take(32).take_while(|byte| b"0123456789eE+-".contains(byte)).count();
     let is_cell = match digits.get(count) {
