@@ -116,6 +116,9 @@ fn boards(form: usize) -> impl Strategy<Value = String> {
             (0, ..) => row.join(",") + "\n",
             (1, tiles, way) => format!("\"a\nb\";\"[{tiles}]\";{way}\r\n"),
             (2, tiles, way) => format!("{{\"way\": \"{way}\", \"board\": [{tiles}]}}\n"),
+            (3, _, way) => {
+                format!("{way} 7 {:?}\n", row[2..18].chunks(4).collect::<Vec<_>>()).replace('"', "")
+            }
             (_, _, way) => row[2..18]
                 .chunks(4)
                 .map(|row| row.join(" | ") + "\n")
@@ -156,7 +159,7 @@ proptest! {
     }
 
     #[test]
-    fn damaged_logs_read_alike(text in (0..4_usize).prop_flat_map(|form| damaged(boards(form))), replayer in replayer(), chunk in 300..3000_usize) {
+    fn damaged_logs_read_alike(text in (0..5_usize).prop_flat_map(|form| damaged(boards(form))), replayer in replayer(), chunk in 300..3000_usize) {
         replayer.format(Format::Boards).inspecting(true).assert_agreement(&text, &[chunk], threads(2));
     }
 

@@ -45,7 +45,19 @@ impl Scale {
         // With the scale and the commonest size as constants, the loop is unrolled and has no branch.
         let board = match (self, <&[Value; 16]>::try_from(cells)) {
             (Self::Nibbles, _) => self.holds(cells[0]).then(|| Board::from_bits(cells[0].or_zero()).into()),
-            (Self::Values, Ok(cells)) => Self::Values.filled(shape, cells),
+            (Self::Values, Ok(cells)) => {
+                let (mut exponents, mut faults) = ([0; _], 0);
+                for (exponent, (own, fault)) in
+                    exponents.iter_mut().zip(cells.iter().map(|cell| cell.as_tile()))
+                {
+                    (*exponent, faults) = (own, faults | fault);
+                }
+                if faults == 0 {
+                    Some(Grid::from_padded(shape, exponents))
+                } else {
+                    Self::Values.filled(shape, cells)
+                }
+            }
             (Self::Exponents, Ok(cells)) => Self::Exponents.filled(shape, cells),
             _ => self.filled(shape, cells),
         };

@@ -28,6 +28,26 @@ impl Value {
         if number < FIRST_MARK { Self(number) } else { Self::INEXACT }
     }
 
+    #[inline]
+    pub(super) fn short(number: u32) -> Self {
+        Self(number.into())
+    }
+
+    /// The exponent of the tile that it is, with a bit set in the other number if it is none or a blank.
+    #[inline(always)]
+    pub(super) fn as_tile(self) -> (u8, u64) {
+        static TILES: [u64; 64] = {
+            let (mut tiles, mut exponent) = ([0; _], 1);
+            while exponent <= MAX_EXPONENT as usize {
+                tiles[exponent] = 1 << exponent;
+                exponent += 1;
+            }
+            tiles
+        };
+        let exponent = (self.0 | 1).ilog2();
+        (exponent as u8, self.0 ^ TILES[exponent as usize])
+    }
+
     /// `2`, `2.0`, `2,0`, `2.000e+00` and `0x2` are alike.
     #[inline]
     pub(super) fn of(text: &[u8]) -> Self {

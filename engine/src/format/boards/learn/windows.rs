@@ -150,6 +150,7 @@ fn candidates(group: &Group<'_>, usual: Option<(Shape, Scale)>) -> Vec<Candidate
         group.iter().take(32).map(|(row, _)| row.gap).filter(|&gap| gap != Row::APART).collect();
     gaps.sort_unstable();
     gaps.dedup();
+    let has_rows = group.len() > TELLING_STEPS;
     let (mut wholes, mut parts) = (Vec::new(), Vec::new());
     for shape in shapes(usual.map(|(shape, _)| shape)) {
         let (size, cols) = (shape.cells(), usize::from(shape.cols));
@@ -171,7 +172,9 @@ fn candidates(group: &Group<'_>, usual: Option<(Shape, Scale)>) -> Vec<Candidate
         if width != Kind::FLAT {
             continue;
         }
-        if size < length && (is_expected || shape.rows == shape.cols || length <= MAX_SEARCHED_CELLS) {
+        if size < length
+            && (is_expected || (has_rows && (shape.rows == shape.cols || length <= MAX_SEARCHED_CELLS)))
+        {
             (0..=MAX_STARTS.min(length - size))
                 .for_each(|start| add(&mut parts, Form::Windows, start, is_expected));
         }
@@ -211,6 +214,7 @@ pub(super) fn search(
 ) -> Option<(Candidate, usize)> {
     let (likely, mut others): (Vec<_>, Vec<_>) =
         candidates(group, usual).into_iter().partition(|one| one.is_likely);
+    others.retain(|one| one.form == Form::Series || group.len() > TELLING_STEPS);
     let is_usual = |one: &Candidate, fit: &Fit| {
         usual == Some((one.shape, one.scale)) && one.cells().len() == group[0].0.len() && fit.is_good()
     };
@@ -258,10 +262,13 @@ pub(super) fn search(
 pub(super) fn guess(group: &Group<'_>, is_first: bool) -> Option<Candidate> {
     let Kind { length, width, .. } = group[0].0.kind;
     let rank = |one: Candidate| {
-        let (validity, fit) = (one.validity(group)?, one.fit(group, 1));
         let is_whole = one.cells().len() == length as usize;
+        if !(is_whole || (is_first && one.is_telling())) {
+            return None;
+        }
+        let (validity, fit) = (one.validity(group)?, one.fit(group, 1));
         let is_square = one.shape.rows == one.shape.cols;
-        let is_game = fit.links() > fit.repeats && fit.faults == 0 && (is_whole || one.is_telling());
+        let is_game = fit.links() > fit.repeats && fit.faults == 0;
         let is_board = match one.form {
             Form::Series | Form::Stack { .. } if !is_first => false,
             _ if !is_first => {

@@ -11,7 +11,7 @@ use crate::{
     grid::MAX_SIDE,
 };
 
-const MAX_DEPTH: usize = 128;
+pub(super) const MAX_DEPTH: usize = 128;
 
 /// A record with more lists than this is a collection, and they are not its columns.
 const MAX_COLUMNS: usize = 16;
@@ -156,6 +156,26 @@ impl Scanner {
         let Some(parent) = self.outer.pop() else { return Ok(()) };
         let frame = std::mem::replace(&mut self.frame, parent);
         let list = self.settle(&frame)?;
+        self.adopt(&frame, list, place);
+        Ok(())
+    }
+
+    /// Takes the last cells as a list of so many short lists, in place of their brackets. No run may be open.
+    #[inline]
+    pub(super) fn take_grid(&mut self, width: usize, lines: usize, place: Place) -> Result<(), Error> {
+        self.open(b']', place)?;
+        let row = self.row(Kind { width: width as u8, ..Kind::flat(self.frame.field, width * lines) }, place);
+        self.rows.list.push(Row { flags: Flags::ALONE, ..row });
+        if let Some(parent) = self.outer.pop() {
+            let frame = Frame { children: lines, ..std::mem::replace(&mut self.frame, parent) };
+            self.adopt(&frame, None, place);
+        }
+        Ok(())
+    }
+
+    /// Counts a frame that has closed, and perhaps made a list, in the one around it.
+    #[inline(always)]
+    fn adopt(&mut self, frame: &Frame, list: Option<(usize, Items)>, place: Place) {
         let rows = frame.first_row..self.rows.list.len();
         let is_long_row =
             frame.holds && rows.len() == 1 && self.rows.list[rows.start].len() >= MIN_BOARD_CELLS;
@@ -178,7 +198,6 @@ impl Scanner {
         }
         (self.label, self.line.is_cell_filled, self.line.has_text) = (Label::NONE, true, true);
         self.release_unless_held();
-        Ok(())
     }
 
     /// Gives the rows of a frame that has closed their final form. Returns its items, if it is a list.

@@ -12,7 +12,7 @@ mod token;
 
 use self::{
     arrange::List,
-    frame::Frame,
+    frame::{Frame, MAX_DEPTH},
     line::Line,
     numbers::WINDOW_BYTES,
     run::{Label, Run},
@@ -112,6 +112,9 @@ impl Scanner {
             if self.expects_numbers(cursor.peek()) && self.plain_numbers(cursor) && !cursor.has_more() {
                 break;
             }
+            if cursor.rest().starts_with(b"[[") && self.may_take_fast_path() && self.plain_grid(cursor)? {
+                continue;
+            }
             let (place, first_byte) = (cursor.place(), cursor.peek());
             if self.line.is_broken && self.leaves_brackets(first_byte, place) {
                 self.end_line(place)?;
@@ -135,14 +138,20 @@ impl Scanner {
         Ok(())
     }
 
-    /// Near a limit, every token is checked against it.
     #[inline(always)]
     fn expects_numbers(&self, byte: u8) -> bool {
         matches!(byte, b'0'..=b'9' | b' ' | b',' | b';' | b'\t' | b'|' | b'.')
-            && self.has_fast_path
             && (self.frame.is_line() || (self.frame.is_list() && self.frame.children == 0))
             && self.label.key == 0
+            && self.may_take_fast_path()
+    }
+
+    /// Near a limit, every token is checked against it.
+    #[inline(always)]
+    fn may_take_fast_path(&self) -> bool {
+        self.has_fast_path
             && !self.line.is_broken
+            && self.outer.len() + 2 < MAX_DEPTH
             && self.run.length + WINDOW_BYTES < MAX_RUN_CELLS
             && self.rows.bytes() + size_of::<Value>() * WINDOW_BYTES < self.ready_bytes + MAX_HELD_BYTES
     }
@@ -213,9 +222,12 @@ mod tests {
         for row in
             ["7,0,2,1024,0", "7; 0;2;1024;0", "      7   .      2 1024\t0", " 7 |    . |    2 | 1024 |    0"]
         {
-            let (text, mut scanner) = (format!("{row}\n{:40}", ""), Scanner::new(true));
+            let (text, mut scanner) = (format!("{row}\n{:80}", ""), Scanner::new(true));
             assert!(scanner.plain_numbers(&mut Cursor::over(text.as_bytes())));
             assert!(scanner.rows.cells.iter().map(|cell| cell.or_zero()).eq([7, 0, 2, 1024, 0]), "{row}");
         }
+        let (text, mut scanner) = (format!("[[7, 0], [2,1024]]{:8}", ""), Scanner::new(true));
+        assert_eq!(scanner.plain_grid(&mut Cursor::over(text.as_bytes())), Ok(true));
+        assert!(scanner.rows.cells.iter().map(|cell| cell.or_zero()).eq([7, 0, 2, 1024]));
     }
 }

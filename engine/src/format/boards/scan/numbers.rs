@@ -1,17 +1,23 @@
-//! The fast path: short whole numbers with one delimiter or spaces between them, which are most of any log.
+//! The fast paths: short whole numbers with a delimiter or spaces between them, which are most of any log, and
+//! grids of them in brackets.
 //!
-//! It leaves the scanner as their tokens would, and stops before anything else.
+//! They leave the scanner as the tokens would, and stop before anything else.
+
+use fearless_simd::{Level, prelude::*, u8x16};
 
 use super::{Scanner, run::Label, token::decimal_part};
 use crate::{
-    Place,
+    Error, Place,
     format::{boards::value::Value, cursor::Cursor},
+    grid::MAX_SIDE,
 };
 
 /// Spaces, a delimiter, spaces and digits, each read as one word.
 const CELL_BYTES: usize = 32;
 
-/// It reads no more at once, so that the scanner can check its limits.
+const BLOCK_BYTES: usize = u64::BITS as usize;
+
+/// They read no more at once, so that the scanner can check its limits.
 pub(super) const WINDOW_BYTES: usize = 2048;
 
 const ONES: u64 = u64::from_le_bytes([1; 8]);
@@ -32,15 +38,20 @@ fn after_spaces(cell: &[u8; CELL_BYTES], start: usize) -> usize {
 
 /// The value and the count of the first digits, up to seven. It has no branch, since lengths are a toss-up.
 #[inline(always)]
-fn digits(word: u64) -> (u64, usize) {
+fn digits(word: u64) -> (u32, usize) {
     let digits = word ^ (ONES * u64::from(b'0'));
     let others = (digits.wrapping_add(ONES * 0x76) | digits | 0x80 << 56) & (ONES * 0x80);
     let count = others.trailing_zeros() / 8;
+    (join_digits(digits << 8 << (56 - 8 * count)), count as usize)
+}
+
+/// The number whose digits are the bytes, the last in the highest.
+#[inline(always)]
+fn join_digits(digits: u64) -> u32 {
     // Each line joins neighbours: digits into pairs, pairs into fours, and then the two fours.
-    let value = digits << 8 << (56 - 8 * count);
-    let value = (value.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let value = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let value = (value.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    (value.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
+    (value.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
 }
 
 #[inline(always)]
@@ -57,7 +68,75 @@ static ENDS_NUMBER: [bool; 256] = {
     ends
 };
 
+/// Reads the numbers that stand between repeats of a block's first byte, and returns the offset of the last
+/// repeat that it reached. A bit for each repeat says where all are, so no number waits for the one before.
+#[inline(always)]
+fn dense_numbers(block: &[u8; BLOCK_BYTES + 8], cells: &mut Vec<Value>) -> usize {
+    let (mut gaps, mut known) = (0, 0);
+    fearless_simd::dispatch!(Level::baseline(), simd => {
+        for (index, bytes) in block[..BLOCK_BYTES].chunks_exact(16).enumerate() {
+            let bytes = u8x16::from_slice(simd, bytes);
+            gaps |= bytes.simd_eq(block[0]).to_bitmask() << (16 * index);
+            known |= (bytes - b'0').simd_le(9).to_bitmask() << (16 * index);
+        }
+    });
+    let long_numbers = [1, 2, 4].into_iter().fold(known, |run, shift| run & run >> shift);
+    let stops = !(known | gaps) | (gaps & gaps << 1) | long_numbers;
+    let (mut gaps, mut last) = (gaps & (stops.wrapping_sub(1) & !stops) & !1, 0);
+    cells.extend((0..gaps.count_ones()).map(|_| {
+        let (start, end) = (last % BLOCK_BYTES + 1, gaps.trailing_zeros() as usize);
+        (gaps, last) = (gaps & gaps.wrapping_sub(1), end);
+        let word = u64::from_le_bytes(std::array::from_fn(|index| block[start + index]));
+        Value::short(join_digits((word & (ONES * 0xf)).wrapping_shl((8 * (8 + start - end)) as u32)))
+    }));
+    last
+}
+
+/// Reads a list of equally long lists of numbers, and returns their length, their count and its bytes.
+#[inline(always)]
+fn grid(text: &[u8], cells: &mut Vec<Value>) -> Option<(usize, usize, usize)> {
+    let (mut rest, mut width) = (&text[1..], 0);
+    for lines in 1..=MAX_SIDE {
+        rest = rest.strip_prefix(b"[")?;
+        let mut count = 0;
+        while count < MAX_SIDE {
+            let (number, length) = digits(u64::from_le_bytes(*rest.first_chunk()?));
+            cells.push(Some(Value::short(number)).filter(|_| length > 0)?);
+            (rest, count) = (&rest[length..], count + 1);
+            let Some(after) = after_comma(rest) else { break };
+            rest = if count < MAX_SIDE { after } else { rest };
+        }
+        rest = rest.strip_prefix(b"]").filter(|_| count > 1 && (count == width || lines == 1))?;
+        if rest.starts_with(b"]") && lines > 1 {
+            return Some((count, lines, text.len() - rest.len() + 1));
+        }
+        (rest, width) = (after_comma(rest)?, count);
+    }
+    None
+}
+
+#[inline(always)]
+fn after_comma(text: &[u8]) -> Option<&[u8]> {
+    text.strip_prefix(b", ").or_else(|| text.strip_prefix(b","))
+}
+
 impl Scanner {
+    /// At two opening brackets. Says whether it read anything.
+    #[inline(never)]
+    pub(super) fn plain_grid(&mut self, cursor: &mut Cursor<'_>) -> Result<bool, Error> {
+        // An opening bracket ends the run whether or not a grid follows.
+        self.end_run();
+        let (place, count_before) = (cursor.place(), self.rows.cells.len());
+        let Some((width, lines, bytes)) = grid(cursor.up_to_limit(WINDOW_BYTES), &mut self.rows.cells) else {
+            self.rows.cells.truncate(count_before);
+            return Ok(false);
+        };
+        self.take_grid(width, lines, place)?;
+        (self.line.delimiter, self.line.promises_more, self.line.has_token) = (b',', false, true);
+        cursor.advance(bytes, bytes);
+        Ok(true)
+    }
+
     /// On a line or in a list, with no label waiting. Says whether it read anything.
     #[inline(never)]
     pub(super) fn plain_numbers(&mut self, cursor: &mut Cursor<'_>) -> bool {
@@ -87,8 +166,23 @@ impl Scanner {
             }
             let delimiters = end.1 + u16::from(has_delimiter && is_line);
             first.get_or_insert((end.0 + start, delimiters));
-            self.rows.cells.push(std::hint::select_unpredictable(is_dot, Value::BLANK, Value::whole(number)));
+            self.rows.cells.push(std::hint::select_unpredictable(is_dot, Value::BLANK, Value::short(number)));
             (end, delimiter, is_filled) = ((end.0 + after, delimiters), latest, true);
+            // Without spaces, most of a table's row comes in blocks.
+            while next != b'|'
+                && is_delimiter(next)
+                && cell[(after + 1) % CELL_BYTES].is_ascii_digit()
+                && let Some(block) = text[end.0..limit.max(end.0)].first_chunk()
+            {
+                let count = self.rows.cells.len();
+                let bytes = dense_numbers(block, &mut self.rows.cells);
+                let count = (self.rows.cells.len() - count) as u16;
+                end = (end.0 + bytes, end.1 + count * u16::from(is_line));
+                delimiter = if count > 0 { next } else { delimiter };
+                if bytes < BLOCK_BYTES - 8 {
+                    break;
+                }
+            }
         }
         let Some((offset, delimiters)) = first else { return false };
         let (place, column) = (cursor.place(), self.line.column);
