@@ -285,3 +285,19 @@ fn bad_scripts_cost_no_other_game() {
     assert_eq!((after_many.out, after_many.err.lines().count()), (good.out.clone(), 2500));
     assert_eq!(run("convert --to script --game 2", format!("3{}{SAMPLE}", &SAMPLE[1..])), good);
 }
+
+#[test]
+fn odd_text_in_a_spreadsheet_costs_no_move() {
+    let (games, rows) = ([game(1, 40)], (LOGS[1].write)(&[game(1, 40)]));
+    let numbered =
+        (0..16).map(|cell| format!("{} {}", cell / 4 + 1, cell % 4 + 1)).collect::<Vec<_>>().join(",");
+    let body = rows.split_once('\n').unwrap().1;
+    assert_eq!(parse(&format!("{numbered},way\n{body}")), games);
+    let outcome = |text: &str| parse(text)[0].replay(Rules::Strict);
+    assert_eq!(outcome(&body.replacen("0,", "#DIV/0!,", 1)), outcome(&rows));
+}
+
+#[test]
+fn lists_that_an_open_quote_has_rearranged_are_no_grid() {
+    assert_eq!(run("verify --format boards", "[{\"stat[0, 0, 0, 2], [0, 4,0x\", \"next").status, 1);
+}

@@ -46,6 +46,11 @@ impl Dealer {
         if let [lane] = &mut self.lanes[..] {
             return lane.take(found, marks, layout, tape);
         }
+        // An empty row above a table is no lane's padding.
+        if self.turn == 0 && found.board.as_ref().is_ok_and(Grid::is_empty) && self.lanes[0].last().is_none()
+        {
+            return;
+        }
         if let Some(lane) = found.board.as_ref().ok().and_then(|board| self.lane_out_of_turn(board)) {
             self.turn = lane * self.deal.group;
         }

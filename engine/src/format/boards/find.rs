@@ -65,6 +65,7 @@ pub(super) struct Finder {
     marks: Marks,
     /// The line of headings since the last board.
     pub(super) header: Header,
+    has_board: bool,
     has_board_in_record: bool,
     is_after_damage: bool,
 }
@@ -235,6 +236,7 @@ impl Finder {
     fn send(&mut self, found: Found, sink: &mut impl Sink) {
         let next_marks = Marks { game: self.marks.game, ..Marks::default() };
         (self.has_board_in_record, self.is_after_damage) = (true, found.board.is_err());
+        self.has_board = true;
         self.header.clear();
         sink.board(found, std::mem::replace(&mut self.marks, next_marks));
     }
@@ -330,8 +332,8 @@ impl Finder {
             && !cells.is_sorted_by(|a, b| a.or_zero() < b.or_zero());
         let is_regular = matches!(reading, Some(Reading::Other { is_regular: true, .. }));
         let is_in_place = longest.is_some_and(|longest| row.len() <= longest + 2) && !counts_up(cells);
-        let is_mostly_tiles =
-            tiles >= MIN_BOARD_CELLS && (4 * tiles >= 3 * row.len() || 2 * tiles >= shape.cells());
+        let is_mostly_tiles = tiles >= MIN_BOARD_CELLS
+            && (4 * tiles >= 3 * row.len() || (self.has_board && 2 * tiles >= shape.cells()));
         let ends_in_tile = cells.iter().rev().take(2).any(is_tile);
         let is_cut_off = row.is(Flags::CUT_OFF) && ends_in_tile;
         let is_damaged = is_in_place && (is_telling || (!is_regular && (is_mostly_tiles || is_cut_off)));
@@ -342,7 +344,8 @@ impl Finder {
         } else if is_damaged {
             let error = match row.kind.width {
                 Kind::RAGGED => Error::unexpected("rows of different lengths", "a board"),
-                _ => short_row(tiles.min(row.len()), shape),
+                _ if tiles >= shape.cells() => Error::unexpected("a row unlike the others", "a board"),
+                _ => short_row(tiles, shape),
             };
             self.damage(error, row.place, sink);
         } else if is_telling && cells.iter().any(|cell| cell.or_zero() != 0) {

@@ -1,6 +1,9 @@
 //! How one board leads to the next, on a board of any size.
 
-use crate::{Board, Cell, Direction, Grid, Spawn, Step, grid::tile_value};
+use crate::{
+    Board, Cell, Direction, Grid, Spawn, Step,
+    grid::{MAX_SIDE, tile_value},
+};
 
 /// A set of directions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +58,7 @@ impl Link {
         match packed(last).zip(packed(next)) {
             Some((last, next)) if last == next => Self::Same,
             Some((last, next)) if let ways @ Directions(1..) = explanations(last, next) => Self::Step(ways),
+            _ if !keeps_line_sums(last, next) => Self::Mismatch,
             _ => Self::by_the_plain_rule(last, next),
         }
     }
@@ -79,6 +83,20 @@ impl Link {
         };
         link.unwrap_or(Self::Mismatch)
     }
+}
+
+/// Whether all rows but one, or all columns but one, keep their sums, as they do in a step. It is quicker to see.
+fn keeps_line_sums(last: &Grid, next: &Grid) -> bool {
+    let (mut changed_rows, mut columns) = (0, [0_u64; MAX_SIDE]);
+    for (before, after) in last.exponents().chunks(last.cols()).zip(next.exponents().chunks(last.cols())) {
+        let mut row = 0_u64;
+        for ((&before, &after), column) in before.iter().zip(after).zip(&mut columns) {
+            let change = tile_value(after).wrapping_sub(tile_value(before));
+            (row, *column) = (row.wrapping_add(change), column.wrapping_add(change));
+        }
+        changed_rows += usize::from(row != 0);
+    }
+    changed_rows <= 1 || columns.iter().filter(|&&change| change != 0).count() <= 1
 }
 
 /// The board in a `u64`, if no slide can overflow it.

@@ -104,7 +104,10 @@ pub(super) fn period(boards: &[Option<Grid>]) -> Option<usize> {
         boards.iter().take(3 * max_period + 1).map(|board| board.as_ref().map_or(0, link::sum)).collect();
     let mut votes = vec![0; max_period + 1];
     // An odd stride meets every board of a group.
-    for voter in (0..sums.len() / 2).step_by((sums.len() / (2 * VOTERS)) | 1) {
+    for (turn, voter) in (0..sums.len() / 2).step_by((sums.len() / (2 * VOTERS)) | 1).enumerate() {
+        if turn == VOTERS / 4 && votes.iter().all(|&count| count < 2) {
+            return None;
+        }
         let Some(last) = boards[voter].filter(|board| !board.is_empty()) else { continue };
         for (distance, sum) in sums[voter..].iter().enumerate().take(max_period + 1).skip(2) {
             let follows = |next| matches!(Link::between(&last, &next), Link::Step(_) | Link::Same);

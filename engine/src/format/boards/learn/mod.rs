@@ -22,6 +22,7 @@ use super::{
 };
 use crate::{
     Grid, Place,
+    grid::MAX_SIDE,
     notes::{LogLayout, Note, Notes},
     shape::Shape,
 };
@@ -187,11 +188,14 @@ impl<'a> Sample<'a> {
             .map(|window| window.start)
             .collect();
         let lanes = found.iter().flatten().map(|&(_, lanes)| lanes).fold(layout.deal.lanes, usize::max);
-        for (new, found) in kinds.iter().zip(found) {
+        for (rank, (new, found)) in kinds.iter().zip(found).enumerate() {
             let taken = found.map(|(one, _)| one);
             if taken.is_some_and(|one| {
                 one.form != Form::Windows || one.scale.cells(one.shape) == new.rows[0].0.len()
             }) {
+                continue;
+            }
+            if taken.is_none() && rank >= 2 * THOROUGH_KINDS && new.rows[0].0.len() > MAX_SIDE * MAX_SIDE {
                 continue;
             }
             let more = taken.map_or(sizes.clone(), |one| vec![(one.shape, one.scale)]).into_iter().find_map(

@@ -28,7 +28,7 @@ pub(super) struct Order {
     fit: Fit,
 }
 
-/// `doubtful` fields are no game by themselves. With a `known` deal, there are several lanes already.
+/// `doubtful` fields are no game by themselves. A `known` deal is not put in doubt.
 pub(super) fn settle(seen: &[Seen], doubtful: &[Source], known: Option<Deal>) -> Order {
     let without = |sources: &[Source]| -> Vec<&Seen> {
         seen.iter().filter(|one| one.source.is_none_or(|source| !sources.contains(&source))).collect()
@@ -39,10 +39,13 @@ pub(super) fn settle(seen: &[Seen], doubtful: &[Source], known: Option<Deal>) ->
         unjoined.push(left_out.remove(0));
     }
     let mut order = arrange(&without(&left_out), known);
+    let one_lane = Some(order.deal).filter(|deal| deal.lanes == 1);
     for source in left_out.clone() {
         let others: Vec<Source> = left_out.iter().copied().filter(|&other| other != source).collect();
-        let (with, count) =
-            (arrange(&without(&others), known), seen.iter().filter(|one| one.source == Some(source)).count());
+        let (with, count) = (
+            arrange(&without(&others), known.or(one_lane)),
+            seen.iter().filter(|one| one.source == Some(source)).count(),
+        );
         let new_faults = with.fit.faults.saturating_sub(order.fit.faults);
         if with.deal.lanes == order.deal.lanes
             && 2 * with.fit.links().saturating_sub(order.fit.links()) >= count

@@ -29,9 +29,12 @@ pub(super) enum Items {
 #[inline]
 pub(super) fn join_grid(rows: &mut Rows, first: usize, whole: Row) -> bool {
     let lines = &rows.list[first..];
+    let adjoin = |[above, below]: &[Row; 2]| above.start + above.kind.length == below.start;
     let is_line =
         |line: &Row| line.len() <= MAX_SIDE && line.kind.width == Kind::FLAT && line.is(Flags::ALONE);
-    let ([top, ..], true) = (lines, lines.len() <= MAX_SIDE && lines.iter().all(is_line)) else {
+    let ([top, ..], true) =
+        (lines, lines.len() <= MAX_SIDE && lines.iter().all(is_line) && lines.array_windows().all(adjoin))
+    else {
         return false;
     };
     let width = match lines {

@@ -172,6 +172,8 @@ impl Lexer {
         while let Some(&byte) = text.get(length) {
             length += match CLASSES[usize::from(byte)] {
                 Class::Word => 1,
+                // A spreadsheet's `#DIV/0!` has no number in it.
+                Class::Space if byte == b'/' && text[length - 1].is_ascii_alphabetic() => 1,
                 // In a word, as in `it's` and `5" disk`, a quote opens nothing.
                 Class::Quote if context.quote.is_none() && text[length - 1].is_ascii_alphabetic() => 1,
                 Class::Wide
