@@ -82,7 +82,9 @@ fn store(shape: &Shape, folder: &Path) -> (PathBuf, PathBuf) {
         }
         _ => repeat(&sample),
     };
-    let cut = sample.match_indices('\n').nth(199).map_or(sample.len(), |(end, _)| end + 1);
+    // A drawn grid that is cut short is an error.
+    let mut starts = sample.match_indices('\n').skip(199).map(|(end, _)| end + 1);
+    let cut = starts.find(|&start| !sample[start..].starts_with(['+', '|'])).unwrap_or(sample.len());
     fs::write(folder.join("sample"), &sample[..cut]).unwrap();
     fs::write(&plain, &text).unwrap();
     match shape.store {
