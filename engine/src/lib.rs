@@ -22,57 +22,32 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-mod backend;
-mod board;
-mod columns;
-mod direction;
-mod error;
-mod fairness;
 mod format;
-mod game;
-mod generate;
-mod grid;
 mod input;
 mod live;
-mod mask;
-mod notes;
-mod numbers;
-mod outcome;
-mod parallel;
 mod play;
 mod replay;
 mod review;
-mod shape;
-mod step;
-mod symmetry;
-mod tables;
+mod rules;
 mod tape;
-mod timing;
 
-pub use backend::Backend;
-pub use board::{Board, Overflow};
-pub use direction::Direction;
-pub use error::{Error, ErrorKind, Place};
 pub use format::{Format, Writer};
-pub use game::Game;
-pub use generate::Generator;
-pub use grid::Grid;
 pub use input::Input;
-pub use live::{LiveGame, LiveGames};
-pub use mask::Mask;
-pub use notes::LogLayout;
-pub use outcome::{Outcome, Rules};
+pub use live::{Generator, LiveGame, LiveGames};
+pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use replay::{Batch, Event, Found, Inspection, Move, Passage, Replayer, Report, Trace};
 pub use review::{Auditor, Estimate, Evidence, Finding, FindingKind, Original, Summary};
-pub use step::{Cell, Spawn, Step};
-pub use symmetry::Symmetry;
-pub use timing::{Elapsed, Timing};
+pub use rules::{
+    Board, Cell, Direction, Error, ErrorKind, Grid, Mask, Overflow, Place, Rules, Spawn, Step, Symmetry,
+};
+pub use tape::LogLayout;
 
 /// For this project's benchmarks only: not part of the API.
 #[doc(hidden)]
 pub mod unstable {
     /// Builds the row tables afresh, and slides one row left on them.
     pub fn build_tables(row: u16) -> u16 {
-        std::hint::black_box(crate::tables::Tables::build()).slides(crate::Direction::Left)[usize::from(row)]
+        std::hint::black_box(crate::rules::tables::Tables::build()).slides(crate::Direction::Left)
+            [usize::from(row)]
     }
 }

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::{Error, Place, error::Quoted};
+use crate::rules::{Error, Place, Quoted};
 
 /// A parser looks no further than this past the start of a token, and never past a line end. So much of the
 /// next chunk overlaps each one.

@@ -3,7 +3,11 @@
 use std::cmp::Reverse;
 
 use super::parser::Parser;
-use crate::{Backend, Error, Grid, Rules, columns::Steps, shape::Shape};
+use crate::{
+    play::Backend,
+    rules::{Error, Grid, Rules, Shape},
+    tape::Steps,
+};
 
 pub(crate) struct Descriptor {
     pub(crate) name: &'static str,

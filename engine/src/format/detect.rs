@@ -6,7 +6,7 @@ use super::{
     list::Format,
     parser::Parser,
 };
-use crate::{Error, Rules};
+use crate::rules::{Error, Rules};
 
 /// How much of a text decides.
 pub(crate) const HEAD_BYTES: usize = 64 << 10;

@@ -1,6 +1,6 @@
 //! Files that are in no format of ours, and what their owners can do about it.
 
-use crate::{Error, Place};
+use crate::rules::{Error, Place};
 
 /// The bytes that a file has, where it has them, what it then is, and the advice.
 const SIGNATURES: &[(&[u8], usize, &str, &str)] = &[

@@ -2,11 +2,16 @@
 
 use std::{fmt, str::FromStr};
 
-use super::descriptor::Descriptor;
-use crate::{Error, Rules, error::Quoted};
+use super::{
+    boards,
+    descriptor::Descriptor,
+    recording::{tcg, verse, verse_old},
+    script,
+};
+use crate::rules::{Error, Quoted, Rules};
 
 macro_rules! formats {
-    ($($(#[$doc:meta])* $variant:ident in $module:ident,)*) => {
+    ($($(#[$doc:meta])* $variant:ident in $module:path,)*) => {
         /// A way of writing games down.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -21,7 +26,7 @@ macro_rules! formats {
             #[inline]
             pub(crate) const fn descriptor(self) -> &'static Descriptor {
                 match self {
-                    $(Self::$variant => &super::$module::DESCRIPTOR,)*
+                    $(Self::$variant => &$module,)*
                 }
             }
         }
@@ -30,15 +35,15 @@ macro_rules! formats {
 
 formats! {
     /// 16 tiles, then steps such as `d 5 2`.
-    Script in script,
+    Script in script::DESCRIPTOR,
     /// Replays from 2048verse.com, on boards up to 8x8, with times.
-    Verse in verse,
+    Verse in verse::DESCRIPTOR,
     /// Older replays from 2048verse and 2048league.
-    VerseOld in verse_old,
+    VerseOld in verse_old::DESCRIPTOR,
     /// Episode logs of the NYCU Theory of Computer Games course, with rewards and times.
-    Tcg in tcg,
+    Tcg in tcg::DESCRIPTOR,
     /// Logs of boards from 2x2 to 8x8, in a table, in JSON or printed.
-    Boards in boards,
+    Boards in boards::DESCRIPTOR,
 }
 
 impl Format {

@@ -1,20 +1,15 @@
 //! The formats: from a chunk of text to a tape, and from steps to text. Nothing here does any I/O.
 
-mod alphabet;
 mod boards;
-mod charset;
 mod cursor;
 mod descriptor;
 mod detect;
 mod foreign;
-mod lines;
 mod list;
 mod parser;
+mod recording;
 mod script;
 mod spelling;
-mod tcg;
-mod verse;
-mod verse_old;
 mod writer;
 
 pub(crate) use cursor::LOOKAHEAD;

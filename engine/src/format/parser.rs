@@ -3,7 +3,10 @@
 use std::any::Any;
 
 use super::cursor::Cursor;
-use crate::{Place, shape::Shape, tape::Tape};
+use crate::{
+    rules::{Place, Shape},
+    tape::Tape,
+};
 
 /// A format's state machine. It may stop between any two tokens, and go on in the next chunk.
 pub(super) trait Grammar: Clone + Send + Sync + 'static {

@@ -1,6 +1,6 @@
 //! Writes steps and tiles by table.
 
-use crate::step::PackedStep;
+use crate::rules::PackedStep;
 
 /// Up to seven bytes of UTF-8, and their count in the last.
 #[derive(Clone, Copy)]

@@ -3,8 +3,9 @@ use super::{
     list::Format,
 };
 use crate::{
-    Error, Game, Grid, Rules, Step,
-    columns::{Columns, Steps},
+    play::Game,
+    rules::{Error, Grid, Rules, Step},
+    tape::{Columns, Steps},
 };
 
 /// Writes one game as `script`, `verse` or `boards` a step at a time, so that a game of any length can be converted.

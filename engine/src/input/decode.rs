@@ -9,7 +9,7 @@ use super::{
     pause::{is_pause, pause},
     walk::Reader,
 };
-use crate::Error;
+use crate::rules::Error;
 
 /// Why a text stops before its end.
 #[derive(Debug)]

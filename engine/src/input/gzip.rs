@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use flate2::bufread::GzDecoder;
 
 use super::walk::Reader;
-use crate::Error;
+use crate::rules::Error;
 
 const BLOCK_BYTES: usize = 32 << 10;
 

@@ -16,7 +16,7 @@ use super::{
     gzip, pause,
     walk::{Content, Reader},
 };
-use crate::Error;
+use crate::rules::Error;
 
 /// A smaller file is read whole and closed, so that a thread with many files has few of them open.
 const MIN_SEEKABLE_BYTES: u64 = 512 << 10;

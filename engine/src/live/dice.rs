@@ -3,7 +3,7 @@ use rand_chacha::{
     rand_core::{Rng, SeedableRng},
 };
 
-use crate::{Board, Cell, Spawn};
+use crate::rules::{Board, Cell, Spawn};
 
 /// The source of fair spawns. One seed gives the same ones on any machine.
 #[derive(Clone, Debug)]

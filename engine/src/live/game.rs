@@ -1,5 +1,8 @@
 use super::dice::Dice;
-use crate::{Backend, Cell, Direction, Error, Game, Grid, Rules, Step, play::Player};
+use crate::{
+    play::{Backend, Game, Player},
+    rules::{Cell, Direction, Error, Grid, Rules, Step},
+};
 
 /// A game in play, under strict rules, that keeps its score and its record.
 ///

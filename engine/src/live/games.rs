@@ -1,8 +1,7 @@
 use super::dice::Dice;
 use crate::{
-    Backend, Direction, Step,
-    play::{Live, open_game},
-    step::NO_STEP,
+    play::{Backend, Live, open_game},
+    rules::{Direction, NO_STEP, Step},
 };
 
 /// Many 4x4 games in play, stepped together in vectors, as a learning environment needs.

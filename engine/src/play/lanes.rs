@@ -8,15 +8,13 @@ use std::{array, cmp::Reverse};
 use fearless_simd::{Level, prelude::*};
 
 use super::{
+    Backend, dispatch,
     player::Job,
     vector_board::{Lanes, MAX_LANES, NewTile, QUARTER, Row, Slide, VectorBoard, turned_cell},
 };
 use crate::{
-    Backend, Rules,
-    backend::dispatch,
-    numbers::{Reward, Short},
-    shape::Shape,
-    step::{FOUR_BIT, NO_STEP, PackedStep},
+    rules::{FOUR_BIT, NO_STEP, PackedStep, Rules, Shape},
+    tape::{Reward, Short},
 };
 
 /// With fewer games than this, the tables are faster.

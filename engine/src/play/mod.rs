@@ -1,13 +1,27 @@
-//! The kernels: from a board and steps to an outcome. Nothing here knows of text.
+//! From a board and steps to an outcome. Nothing here knows of text.
+//!
+//! The `player` decides what the rules allow. The kernels take the steps about which there is no doubt: `rows` for
+//! one game, `lanes` for many, and `fleet` for many that are played as they go.
 
+mod backend;
+mod fairness;
+mod fleet;
+mod game;
 mod lanes;
-mod live;
+mod outcome;
 mod player;
 mod rows;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod vector_board;
 
+pub use backend::Backend;
+pub(crate) use backend::dispatch;
+pub(crate) use fairness::FOUR_CHANCE;
+pub(crate) use fleet::{Live, open_game};
+pub use game::Game;
 pub(crate) use lanes::play_in_lanes;
-pub(crate) use live::{Live, open_game};
+pub use outcome::Outcome;
 pub(crate) use player::{Job, Player};
+pub use timing::{Elapsed, Timing};

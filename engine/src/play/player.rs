@@ -1,13 +1,12 @@
 //! One game in play. What lenient and strict rules allow is decided here; the kernels only take the steps
 //! about which there is no doubt.
 
-use super::rows;
+use super::{Backend, Outcome, Timing, rows};
 use crate::{
-    Backend, Board, Cell, Direction, Error, ErrorKind, Grid, Outcome, Rules, Spawn, Timing,
-    columns::{Record, Steps},
-    shape::Shape,
-    step::DIRECTION_SHIFT,
-    tables::TABLES,
+    rules::{
+        Board, Cell, DIRECTION_SHIFT, Direction, Error, ErrorKind, Grid, Rules, Shape, Spawn, tables::TABLES,
+    },
+    tape::{Record, Steps},
 };
 
 #[derive(Clone, Debug)]

@@ -8,12 +8,11 @@
 //! and pulled back after it.
 
 use crate::{
-    Board, Grid, Rules, Step,
-    columns::Steps,
-    numbers::{Reward, Short},
-    shape::Shape,
-    step::FOUR_BIT,
-    tables::{TABLES, join_rows},
+    rules::{
+        Board, FOUR_BIT, Grid, Rules, Shape, Step,
+        tables::{TABLES, join_rows},
+    },
+    tape::{Reward, Short, Steps},
 };
 
 /// For each packed step, its tile and that tile's whole cell, on the board as that step's slide sees it.

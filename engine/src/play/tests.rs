@@ -1,10 +1,10 @@
 //! A kernel that gave up on every game would still give right results, so check that each does the work.
 
-use super::{Job, Player, play_in_lanes, rows};
+use super::{Backend, Game, Job, Player, play_in_lanes, rows};
 use crate::{
-    Backend, Board, Cell, Game, Generator, Grid, Rules, Step,
-    columns::Steps,
-    numbers::{NumbersRef, Short},
+    live::Generator,
+    rules::{Board, Cell, Grid, Rules, Step},
+    tape::{NumbersRef, Short, Steps},
 };
 
 fn fair_game(index: u64, moves: usize) -> Game {
@@ -54,7 +54,7 @@ fn the_lanes_probe() {
 fn the_lanes_and_the_tables_play_small_boards() {
     for (rows, cols) in [(2, 2), (2, 4), (3, 4), (3, 3), (4, 3), (3, 2)] {
         let mut board = Grid::empty(rows, cols).unwrap();
-        assert!(board.spawn(Cell(1), crate::Spawn::Two));
+        assert!(board.spawn(Cell(1), crate::rules::Spawn::Two));
         let start = board;
         let steps = fair_game(3, 200).steps().collect::<Vec<_>>().into_iter().filter_map(|step| {
             let before = board;

@@ -4,7 +4,7 @@
 
 use fearless_simd::{i8x16, prelude::*, u8x16};
 
-use crate::step::{CELL_BITS, DIRECTION_SHIFT};
+use crate::rules::{CELL_BITS, DIRECTION_SHIFT};
 
 pub(super) const MAX_LANES: usize = 64;
 

@@ -7,7 +7,7 @@ use super::{
     options::Options,
     replayer::Replayer,
 };
-use crate::{Backend, Input};
+use crate::{input::Input, play::Backend};
 
 impl Replayer {
     /// Cuts texts into smaller chunks, so that a short one meets every kind of cut.

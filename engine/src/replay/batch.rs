@@ -8,7 +8,10 @@ use super::{
     passage::Move,
     task::Document,
 };
-use crate::{Error, Grid, Place, Rules, notes::Notes, shape::Shape};
+use crate::{
+    rules::{Error, Grid, Place, Rules, Shape},
+    tape::Notes,
+};
 
 /// A batch is full once a caller might make this much text of it, which suits a core's cache.
 const USUAL_WEIGHT: usize = 3 << 20;

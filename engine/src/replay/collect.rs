@@ -9,9 +9,10 @@ use super::{
     task::{Dealt, Part, Source},
 };
 use crate::{
-    Error, Format, Game, Input, Outcome,
-    format::Reader,
-    input::{self, Buffer, Fault, Next},
+    format::{Format, Reader},
+    input::{self, Buffer, Fault, Input, Next},
+    play::{Game, Outcome},
+    rules::Error,
     tape::{End, Entry, Tape},
 };
 

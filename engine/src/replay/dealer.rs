@@ -4,13 +4,10 @@ use std::iter::Peekable;
 
 use super::{
     options::Plan,
+    parallel::Flow,
     task::{Dealt, Part, Source, Task},
 };
-use crate::{
-    Input,
-    input::{Entries, Entry},
-    parallel::Flow,
-};
+use crate::input::{Entries, Entry, Input};
 
 const MAX_TASK_FILES: usize = 256;
 

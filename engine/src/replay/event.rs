@@ -2,7 +2,10 @@ use std::io;
 
 use super::{inspection::Inspection, passage::Passage};
 use crate::{
-    Direction, Error, Format, Grid, Outcome, Place, Step, columns::Steps, format::Pen, shape::Shape,
+    format::{Format, Pen},
+    play::Outcome,
+    rules::{Direction, Error, Grid, Place, Shape, Step},
+    tape::Steps,
 };
 
 /// An [`Event`] and where it comes from.

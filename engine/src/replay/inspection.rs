@@ -1,4 +1,7 @@
-use crate::{LogLayout, notes::Notes, shape::Shape};
+use crate::{
+    rules::Shape,
+    tape::{LogLayout, Notes},
+};
 
 /// How one file was read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

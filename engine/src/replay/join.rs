@@ -8,10 +8,11 @@ use super::{
     event::Event,
     judge::Item,
     options::Plan,
+    parallel::Flow,
     task::{Part, Start, Task},
     worker::{Carry, Done, Workshop},
 };
-use crate::{Place, parallel::Flow};
+use crate::rules::Place;
 
 pub(super) struct Join<'a, I> {
     plan: &'a Plan,

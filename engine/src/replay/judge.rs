@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use super::{event::Event, options::Plan, passage::Passage, task::Document};
 use crate::{
-    Error, Grid, Outcome, Place,
-    columns::Steps,
     format::Reader,
     input::{Chunk, Next},
-    notes::Notes,
-    play::{Job, Player},
-    tape::{End, Tape},
+    play::{Job, Outcome, Player},
+    rules::{Error, Grid, Place},
+    tape::{End, Notes, Steps, Tape},
 };
 
 /// What a worker has to say, before games have their numbers.

@@ -13,6 +13,7 @@ mod inspection;
 mod join;
 mod judge;
 mod options;
+mod parallel;
 mod passage;
 mod replayer;
 mod task;

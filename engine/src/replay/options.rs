@@ -9,7 +9,12 @@ use std::{
     thread,
 };
 
-use crate::{Backend, Format, Rules, shape::Shape, tape::MAX_ENTRIES};
+use crate::{
+    format::Format,
+    play::Backend,
+    rules::{Rules, Shape},
+    tape::MAX_ENTRIES,
+};
 
 #[derive(Clone, Debug)]
 pub(super) struct Options {

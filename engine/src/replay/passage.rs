@@ -1,8 +1,7 @@
 use crate::{
-    Direction, Outcome, Step,
-    columns::{Columns, Steps},
-    play::Player,
-    shape::Shape,
+    play::{Outcome, Player},
+    rules::{Direction, Shape, Step},
+    tape::{Columns, Steps},
 };
 
 /// Some good steps in a row of one game: all of them, unless the game is long or the input is cut there.

@@ -9,11 +9,14 @@ use super::{
     event::{Event, Report},
     join::Join,
     options::{Options, Plan},
+    parallel::{Flow, with_pool},
     worker::Workshop,
 };
 use crate::{
-    Backend, Error, Format, Input, Outcome, Rules, input,
-    parallel::{Flow, with_pool},
+    format::Format,
+    input::{self, Input},
+    play::{Backend, Outcome},
+    rules::{Error, Rules},
 };
 
 /// Replays any number of games from files, folders and streams, in any [`Format`].

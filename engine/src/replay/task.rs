@@ -4,8 +4,7 @@ use std::{collections::VecDeque, sync::Arc};
 
 use super::options::Plan;
 use crate::{
-    Format,
-    format::{Detected, HEAD_BYTES, Head, LONG_HEAD_BYTES, LOOKAHEAD, Parser, detect},
+    format::{Detected, Format, HEAD_BYTES, Head, LONG_HEAD_BYTES, LOOKAHEAD, Parser, detect},
     input::{Chunk, Entry, Fault, Read, Text},
 };
 

@@ -10,7 +10,14 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 
-use crate::{Backend, Direction, Format, Game, Generator, Input, Replayer, Rules, Step};
+use super::Replayer;
+use crate::{
+    format::Format,
+    input::Input,
+    live::Generator,
+    play::{Backend, Game},
+    rules::{Direction, Rules, Step},
+};
 
 static GAMES: Lazy<Vec<Game>> = Lazy::new(|| (0..8).map(|index| Generator::new(1).game(index)).collect());
 

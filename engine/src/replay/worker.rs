@@ -9,13 +9,11 @@ use super::{
     task::{Dealt, Document, Part, Source, Start, Task},
 };
 use crate::{
-    Format,
-    columns::Columns,
-    format::{Parser, Reader},
+    format::{Format, Parser, Reader},
     input::{Buffer, Chunk, Fault, Next},
     play::play_in_lanes,
-    shape::Shape,
-    tape::{End, Entry, MAX_ENTRIES, Tape},
+    rules::Shape,
+    tape::{Columns, End, Entry, MAX_ENTRIES, Tape},
 };
 
 /// What one chunk of a document hands to the next.

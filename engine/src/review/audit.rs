@@ -5,7 +5,11 @@ use super::{
     evidence::{Case, Evidence, Note, Part},
     spawns::Spawns,
 };
-use crate::{Error, Replayer, Rules, fairness::FOUR_CHANCE};
+use crate::{
+    play::FOUR_CHANCE,
+    replay::Replayer,
+    rules::{Error, Rules},
+};
 
 /// Fair games share so many first steps almost never.
 const PREFIX_STEPS: usize = 20;

@@ -5,7 +5,7 @@ use std::{
     hash::BuildHasher,
 };
 
-use crate::{Cell, Direction, Grid, Spawn, Step, Symmetry, grid::MAX_SIDE, shape::Shape};
+use crate::rules::{Cell, Direction, Grid, MAX_SIDE, Shape, Spawn, Step, Symmetry};
 
 /// A step: whether a 4 spawns, the direction in two bits, and the cell in the lowest six.
 pub(super) type Symbol = u16;

@@ -7,7 +7,12 @@ use super::{
     pace,
     spawns::Spawns,
 };
-use crate::{Event, Format, Grid, Passage, Report, Step, columns::Record, shape::Shape};
+use crate::{
+    format::Format,
+    replay::{Event, Passage, Report},
+    rules::{Grid, Shape, Step},
+    tape::Record,
+};
 
 /// What an [`Auditor`](crate::Auditor) needs of some reports in a row, such as those of one batch.
 #[derive(Debug, Default)]

@@ -6,7 +6,7 @@ use super::{
     copies::{self, Symbol},
     tally::{ALARM, CERTAIN, Tally},
 };
-use crate::{Cell, Grid, Spawn, grid::MAX_SIDE, shape::Shape};
+use crate::rules::{Cell, Grid, MAX_SIDE, Shape, Spawn};
 
 const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
 
@@ -184,7 +184,7 @@ fn free_before_spawn<const WORDS: usize>(tiles: &[u8], cell: Cell) -> ([u64; WOR
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Direction, LiveGame};
+    use crate::{live::LiveGame, rules::Direction};
 
     #[test]
     fn the_counts_are_those_of_a_plain_list_of_free_cells() {

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::interval::Estimate;
-use crate::Outcome;
+use crate::play::Outcome;
 
 /// Statistics over good games. They do not depend on the order in which games are added or summaries merged.
 ///

@@ -6,7 +6,10 @@ use super::{
     layout::{Deal, Layout},
     link::{self, Link},
 };
-use crate::{Error, Grid, tape::Tape};
+use crate::{
+    rules::{Error, Grid},
+    tape::Tape,
+};
 
 /// A game in one of several lanes waits in memory until it ends.
 const MAX_HELD_BYTES: usize = 24 << 20;

@@ -8,9 +8,8 @@ use super::{
     value::Value,
 };
 use crate::{
-    Error, Grid, Place,
-    notes::{Note, Notes},
-    shape::Shape,
+    rules::{Error, Grid, Place, Shape},
+    tape::{Note, Notes},
 };
 
 /// So many tiles in a row are hardly there by chance.

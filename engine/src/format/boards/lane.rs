@@ -7,11 +7,8 @@ use super::{
     value::Value,
 };
 use crate::{
-    Direction, Error, ErrorKind, Grid, Place, Step,
-    columns::{Columns, Record},
-    notes::Note,
-    shape::Shape,
-    tape::Tape,
+    rules::{Direction, Error, ErrorKind, Grid, Place, Shape, Step},
+    tape::{Columns, Note, Record, Tape},
 };
 
 /// One game after another.

@@ -7,11 +7,7 @@ use super::{
     row::{Field, Flags, Kind, Name, Row},
     value::{MAX_EXPONENT, Symbol, Value},
 };
-use crate::{
-    Board, Grid,
-    grid::{MAX_SIDE, tile_exponent},
-    shape::Shape,
-};
+use crate::rules::{Board, Grid, MAX_SIDE, Shape, tile_exponent};
 
 /// How a log writes a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

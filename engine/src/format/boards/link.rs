@@ -1,9 +1,6 @@
 //! How one board leads to the next, on a board of any size.
 
-use crate::{
-    Board, Cell, Direction, Grid, Spawn, Step,
-    grid::{MAX_SIDE, tile_value},
-};
+use crate::rules::{Board, Cell, Direction, Grid, MAX_SIDE, Spawn, Step, tile_value};
 
 /// A set of directions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,7 +159,7 @@ pub(super) fn starts_game(last: &Grid, next: &Grid) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Generator;
+    use crate::live::Generator;
 
     #[test]
     fn the_tables_link_as_the_plain_rule_does() {

@@ -12,15 +12,14 @@ use super::{
     scan::Scanner,
 };
 use crate::{
-    Backend, Error, Place,
     format::{
         cursor::Cursor,
         descriptor::{Evidence, Head},
         parser::{Grammar, Parser},
     },
-    notes::Notes,
-    shape::Shape,
-    tape::Tape,
+    play::Backend,
+    rules::{Error, Place, Shape},
+    tape::{Notes, Tape},
 };
 
 /// A sample grows fourfold until it is conclusive or at a limit. Its sizes do not depend on the chunks, so

@@ -1,7 +1,7 @@
 //! What the scan makes of any text: rows of cells.
 
 use super::value::Value;
-use crate::{Place, error::Quoted};
+use crate::rules::{Place, Quoted};
 
 /// A hash of the names that lead to a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Direction;
+use crate::rules::Direction;
 
 /// A whole number, or one of the marks above `FIRST_MARK`. As a 64-bit board, a mark would have eight tiles of
 /// 32768.

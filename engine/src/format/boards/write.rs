@@ -3,15 +3,13 @@
 use once_cell::sync::Lazy;
 
 use crate::{
-    Backend, Rules,
-    columns::Steps,
     format::{
         descriptor::{Pen, Writing},
         spelling::Spelling,
     },
-    grid::tile_value,
-    play::Player,
-    shape::Shape,
+    play::{Backend, Player},
+    rules::{Rules, Shape, tile_value},
+    tape::Steps,
 };
 
 /// That of 4x4 games.

@@ -1,12 +1,11 @@
 //! The fast path for an ordinary board, which is most of the work in a short game.
 
 use crate::{
-    Grid,
     format::{
         cursor::{Cursor, is_line_end},
         descriptor::MAX_START_TILE,
     },
-    grid::tile_exponent,
+    rules::{Grid, tile_exponent},
 };
 
 /// More text than a board of ten-digit tiles needs, with a comma and a space after each.

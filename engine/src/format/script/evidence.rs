@@ -2,12 +2,12 @@
 
 use super::{cut, grammar::Script, line};
 use crate::{
-    Place,
     format::{
         cursor::Cursor,
         descriptor::{Evidence, Head},
         parser::Parser,
     },
+    rules::Place,
     tape::{End, Entry, Run, Tape},
 };
 

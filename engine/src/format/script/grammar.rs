@@ -11,12 +11,12 @@ use super::{
     titles::{Titles, Verdict},
 };
 use crate::{
-    Cell, Direction, Error, Format, Grid, Place, Spawn, Step,
     format::{
+        Format,
         cursor::{Cursor, LOOKAHEAD},
         parser::Grammar,
     },
-    shape::Shape,
+    rules::{Cell, Direction, Error, Grid, Place, Shape, Spawn, Step},
     tape::Tape,
 };
 

@@ -1,9 +1,8 @@
 //! Splits a script into tokens, in every form that people type.
 
 use crate::{
-    Direction, Error,
-    error::Quoted,
     format::cursor::{Cursor, Mark, first_char},
+    rules::{Direction, Error, Quoted},
 };
 
 const MAX_TOKEN_BYTES: usize = 64;

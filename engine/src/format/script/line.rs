@@ -6,8 +6,8 @@ use super::{
     titles::MAX_NUMBERS,
 };
 use crate::{
-    Direction,
     format::cursor::{Cursor, is_line_end},
+    rules::Direction,
 };
 
 /// So many of a board's tokens must be numbers.

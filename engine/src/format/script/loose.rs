@@ -10,10 +10,7 @@
 use fearless_simd::prelude::*;
 
 use super::tokens::{MAX_VECTOR_BYTES, Scanned, is_separator, pack_steps};
-use crate::{
-    Direction,
-    step::{NO_STEP, PackedStep},
-};
+use crate::rules::{Direction, NO_STEP, PackedStep};
 
 pub(super) const WINDOW_BYTES: usize = 8 << 10;
 const MIN_VECTOR_BYTES: usize = 16;

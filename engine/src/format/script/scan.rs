@@ -7,8 +7,8 @@ use fearless_simd::{Level, prelude::*};
 
 use super::{loose, tight, tokens::Scanned};
 use crate::{
-    backend::dispatch,
     format::cursor::{Cursor, Mark},
+    play::dispatch,
     tape::Tape,
 };
 

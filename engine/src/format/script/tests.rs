@@ -5,7 +5,7 @@ use super::{
     lexer::{Kind, Lexer},
     scan::{Scanner, Scratch},
 };
-use crate::{Backend, format::cursor::Cursor, tape::Tape};
+use crate::{format::cursor::Cursor, play::Backend, tape::Tape};
 
 const BOARD: &str = "0 2 0 0 0 0 0 0 0 0 0 0 0 0 0 1024";
 

@@ -10,7 +10,7 @@
 use fearless_simd::{prelude::*, u8x16, u8x32};
 
 use super::tokens::{MAX_VECTOR_BYTES, Scanned, is_separator, pack_steps};
-use crate::step::{NO_STEP, PackedStep};
+use crate::rules::{NO_STEP, PackedStep};
 
 const BLOCK_BYTES: usize = u64::BITS as usize;
 const WINDOW_BLOCKS: usize = 64;

@@ -3,7 +3,10 @@
 use std::collections::VecDeque;
 
 use super::lexer::{Kind, Token};
-use crate::{Grid, Place, format::descriptor::MAX_START_TILE, grid::tile_exponent};
+use crate::{
+    format::descriptor::MAX_START_TILE,
+    rules::{Grid, Place, tile_exponent},
+};
 
 pub(super) const BOARD_TILES: usize = 16;
 

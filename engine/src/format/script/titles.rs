@@ -2,8 +2,8 @@
 
 use super::lexer::{Kind, Token};
 use crate::{
-    Error, Place,
-    format::{cursor::Cursor, lines::skipped_titles},
+    format::{cursor::Cursor, recording::skipped_titles},
+    rules::{Error, Place},
     tape::Tape,
 };
 

@@ -2,10 +2,7 @@
 
 use fearless_simd::{prelude::*, u8x16};
 
-use crate::{
-    Direction,
-    step::{DIRECTION_SHIFT, FOUR_BIT, NO_STEP, PackedStep},
-};
+use crate::rules::{DIRECTION_SHIFT, Direction, FOUR_BIT, NO_STEP, PackedStep};
 
 pub(super) const MAX_VECTOR_BYTES: usize = 64;
 

@@ -1,12 +1,12 @@
 //! Writes a game as two lines: its board, and its steps.
 
 use crate::{
-    Error, Step,
-    columns::Steps,
     format::{
         descriptor::{Pen, Writing},
         spelling::{Spelling, Spellings, spell_all},
     },
+    rules::{Error, Step},
+    tape::Steps,
 };
 
 pub(super) const WRITING: Writing = Writing {

@@ -2,8 +2,8 @@
 
 use super::{Seen, fit::Fit};
 use crate::{
-    Cell, Direction, Error, ErrorKind, Grid, Spawn,
     format::boards::{lane::refusal, link::Link},
+    rules::{Cell, Direction, Error, ErrorKind, Grid, Spawn},
 };
 
 /// Boards that are no game.

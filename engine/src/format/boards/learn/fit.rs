@@ -1,11 +1,11 @@
 //! How well some boards read as games.
 
 use crate::{
-    Grid,
     format::boards::{
         layout::Deal,
         link::{self, Link},
     },
+    rules::Grid,
 };
 
 #[derive(Clone, Copy, Debug, Default)]

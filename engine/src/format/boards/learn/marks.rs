@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::{Sample, Seen};
 use crate::{
-    Direction,
     format::boards::{
         layout::{DirectionField, Form, Layout, Reading, Slot},
         link::{Directions, Link},
         row::{Flags, Kind, Name, Row},
         value::{Symbol, Value},
     },
+    rules::Direction,
 };
 
 const SYMBOLS: usize = Symbol::SPELLINGS.len();

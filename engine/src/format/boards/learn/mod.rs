@@ -21,10 +21,8 @@ use super::{
     value::Value,
 };
 use crate::{
-    Grid, Place,
-    grid::MAX_SIDE,
-    notes::{LogLayout, Note, Notes},
-    shape::Shape,
+    rules::{Grid, MAX_SIDE, Place, Shape},
+    tape::{LogLayout, Note, Notes},
 };
 
 /// With so many steps, more rows are unlikely to change the windows; with so many, the directions.

@@ -5,8 +5,8 @@ use super::{
     fit::{Fit, period},
 };
 use crate::{
-    Direction, Grid,
     format::boards::{find::Source, layout::Deal, link::Link},
+    rules::{Direction, Grid},
 };
 
 /// The most boards of one step that are put in order: the state, the slid board, the next state and one more.

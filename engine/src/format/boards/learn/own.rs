@@ -2,15 +2,13 @@
 
 use super::marks::words_in;
 use crate::{
-    Direction,
     format::boards::{
         layout::{Boards, Form, Layout, Reading, Role, Scale, Slot, Window},
         row::{Field, Flags, Kind, Row},
         write::columns,
     },
-    grid::MAX_SIDE,
-    notes::LogLayout,
-    shape::Shape,
+    rules::{Direction, MAX_SIDE, Shape},
+    tape::LogLayout,
 };
 
 /// The game's number and the move's.

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use super::fit::{Fit, Trial, period};
 use crate::{
-    Grid,
     format::boards::{
         find::TELLING_TILES,
         layout::{Boards, Deal, Form, Role, Scale, Window},
@@ -13,8 +12,7 @@ use crate::{
         scan::MIN_BOARD_CELLS,
         value::Value,
     },
-    grid::MAX_SIDE,
-    shape::Shape,
+    rules::{Grid, MAX_SIDE, Shape},
 };
 
 /// A small window, or an odd one, may follow this often by chance.

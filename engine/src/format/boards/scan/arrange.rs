@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{
     format::boards::row::{Field, Flags, Kind, Row, Rows},
-    grid::MAX_SIDE,
+    rules::MAX_SIDE,
 };
 
 /// A list that has closed, and may prove to be a column.

@@ -6,9 +6,8 @@ use super::{
     run::Label,
 };
 use crate::{
-    Error, Place,
     format::boards::row::{Field, Flags, Kind, Name, Row},
-    grid::MAX_SIDE,
+    rules::{Error, MAX_SIDE, Place},
 };
 
 pub(super) const MAX_DEPTH: usize = 128;

@@ -2,7 +2,6 @@
 
 use super::{Scanner, frame::Frame, run::Label};
 use crate::{
-    Error, Place,
     format::{
         boards::{
             row::{Field, Flags, Name, Row, counts_up},
@@ -10,7 +9,7 @@ use crate::{
         },
         cursor::is_line_end,
     },
-    grid::MAX_SIDE,
+    rules::{Error, MAX_SIDE, Place},
 };
 
 /// A cell of CSV may hold a printed grid, with rules between its rows.

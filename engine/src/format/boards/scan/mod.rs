@@ -22,7 +22,10 @@ use super::{
     row::{Flags, Row, Rows},
     value::Value,
 };
-use crate::{Error, Place, format::cursor::Cursor};
+use crate::{
+    format::cursor::Cursor,
+    rules::{Error, Place},
+};
 
 /// The memory that one record's rows may take while they wait for the rest of it.
 const MAX_HELD_BYTES: usize = 32 << 20;

@@ -7,9 +7,8 @@ use fearless_simd::{Level, prelude::*, u8x16};
 
 use super::{Scanner, run::Label, token::decimal_part};
 use crate::{
-    Error, Place,
     format::{boards::value::Value, cursor::Cursor},
-    grid::MAX_SIDE,
+    rules::{Error, MAX_SIDE, Place},
 };
 
 /// Spaces, a delimiter, spaces and digits, each read as one word.

@@ -2,11 +2,11 @@
 
 use super::{MIN_BOARD_CELLS, Scanner};
 use crate::{
-    Place,
     format::boards::{
         row::{Field, Flags, Kind, Name, Row},
         value::Value,
     },
+    rules::Place,
 };
 
 /// A name that waits for its value: a key, or a word of prose.

@@ -6,19 +6,18 @@ use once_cell::sync::Lazy;
 use super::{
     alphabet::{self, WINDOW_BYTES, Window},
     charset::{Alphabet, CODE_PAGE_850, Charset, FLORIN, LineCharset},
-    cursor::{Cursor, is_line_end},
-    descriptor::Descriptor,
     lines::{self, Recording, place_opening},
 };
 use crate::{
-    Cell, Direction, Error, Grid, Spawn, Step,
-    columns::Record,
-    shape::Shape,
-    step::{CELL_BITS, NO_STEP, PackedStep},
-    tape::Tape,
+    format::{
+        cursor::{Cursor, is_line_end},
+        descriptor::Descriptor,
+    },
+    rules::{CELL_BITS, Cell, Direction, Error, Grid, NO_STEP, PackedStep, Shape, Spawn, Step},
+    tape::{Record, Tape},
 };
 
-pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     name: "verse-old",
     is_recording: true,
     has_times: VerseOld::HAS_TIMES,

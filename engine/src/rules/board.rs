@@ -1,9 +1,9 @@
 use std::{fmt, str::FromStr};
 
-use crate::{
+use super::{
     Cell, Direction, Error, ErrorKind, Grid, Mask, Spawn, Symmetry,
-    grid::tile_value,
     tables::{self, OVERFLOW, TABLES},
+    tile_value,
 };
 
 /// The lowest bit of every cell.

@@ -2,12 +2,11 @@
 
 use fearless_simd::prelude::*;
 
-use super::vector_board::{Lanes, MAX_LANES, QUARTER, Slide, VectorBoard};
-use crate::{
-    Backend, Board, Cell, Direction, Grid, Spawn, Step,
-    backend::dispatch,
-    step::{FOUR_BIT, NO_STEP, PackedStep},
+use super::{
+    Backend, dispatch,
+    vector_board::{Lanes, MAX_LANES, QUARTER, Slide, VectorBoard},
 };
+use crate::rules::{Board, Cell, Direction, FOUR_BIT, Grid, NO_STEP, PackedStep, Spawn, Step};
 
 /// A column for each fact about the games, padded to whole vectors with empty boards.
 #[derive(Clone, Debug)]

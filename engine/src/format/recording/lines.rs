@@ -4,18 +4,16 @@ use std::cmp::Reverse;
 
 use fearless_simd::{Level, Simd};
 
-use super::{
-    cursor::{BOM, Cursor, is_line_end},
-    descriptor::{Evidence, Head},
-    foreign,
-    parser::{Grammar, Parser},
-};
 use crate::{
-    Error, ErrorKind, Grid, Place, Step,
-    backend::dispatch,
-    columns::Record,
-    shape::Shape,
-    tape::{End, Entry, Run, Tape},
+    format::{
+        cursor::{BOM, Cursor, is_line_end},
+        descriptor::{Evidence, Head},
+        foreign,
+        parser::{Grammar, Parser},
+    },
+    play::dispatch,
+    rules::{Error, ErrorKind, Grid, Place, Shape, Step},
+    tape::{End, Entry, Record, Run, Tape},
 };
 
 /// How many steps the plain parser reads alone after the fast path took none.
@@ -27,7 +25,7 @@ const MAX_TRIED_HEADERS: usize = 4;
 /// A line with a longer word is a damaged game, and no title.
 const MAX_TITLE_WORD_BYTES: usize = 64;
 
-pub(super) fn skipped_titles(count: u64) -> String {
+pub(crate) fn skipped_titles(count: u64) -> String {
     if count == 1 { "skipped a title line".into() } else { format!("skipped {count} title lines") }
 }
 

@@ -5,21 +5,21 @@ use fearless_simd::Simd;
 use super::{
     alphabet::{self, WINDOW_BYTES, Window},
     charset::{Alphabet, Charset, LineCharset},
-    cursor::Cursor,
-    descriptor::{Descriptor, Pen, Writing},
     lines::{self, Recording, board_size, place_opening, tag_length},
-    spelling::{Spelling, Spellings, spell_all},
 };
 use crate::{
-    Cell, Direction, Error, Grid, Spawn, Step,
-    columns::{Record, Steps},
-    numbers::{Millis, UNKNOWN_MILLIS},
-    shape::Shape,
-    step::{DIRECTION_SHIFT, FOUR_BIT, NO_STEP, PackedStep},
-    tape::Tape,
+    format::{
+        cursor::Cursor,
+        descriptor::{Descriptor, Pen, Writing},
+        spelling::{Spelling, Spellings, spell_all},
+    },
+    rules::{
+        Cell, DIRECTION_SHIFT, Direction, Error, FOUR_BIT, Grid, NO_STEP, PackedStep, Shape, Spawn, Step,
+    },
+    tape::{Millis, Record, Steps, Tape, UNKNOWN_MILLIS},
 };
 
-pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     name: "verse",
     is_recording: true,
     has_times: Verse::HAS_TIMES,
@@ -287,7 +287,7 @@ mod tests {
     fn every_time_survives_a_round_trip() {
         for bits in 0..=UNKNOWN_TIME {
             assert_eq!(decode_time(bits).map_or(UNKNOWN_TIME, encode_time), bits);
-            assert_eq!(decode_time(bits), crate::numbers::Short::number(short_time(bits)));
+            assert_eq!(decode_time(bits), crate::tape::Short::number(short_time(bits)));
         }
         assert_eq!(decode_time(encode_time(260)), Some(259));
         assert_eq!(decode_time(encode_time(u64::MAX)), None);

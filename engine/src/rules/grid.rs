@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{Cell, Direction, Error, Spawn, error::Quoted, shape::Shape};
+use super::{Cell, Direction, Error, Quoted, Shape, Spawn};
 
 pub(crate) const MAX_SIDE: usize = 8;
 

@@ -1,6 +1,6 @@
 use std::fmt::{self, Write};
 
-use crate::Grid;
+use super::Grid;
 
 /// A position in a text. A column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

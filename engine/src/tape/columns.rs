@@ -2,12 +2,8 @@
 
 use std::ops::Range;
 
-use crate::{
-    Cell, Direction, Spawn, Step,
-    numbers::{Millis, Numbers, NumbersRef, Reward},
-    shape::Shape,
-    step::{CELL_BITS, NO_SPAWN, PackedStep},
-};
+use super::{Millis, Numbers, NumbersRef, Reward};
+use crate::rules::{CELL_BITS, Cell, Direction, NO_SPAWN, PackedStep, Shape, Spawn, Step};
 
 /// A step as a format records it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

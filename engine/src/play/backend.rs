@@ -2,7 +2,7 @@ use std::{fmt, str::FromStr};
 
 use fearless_simd::Level;
 
-use crate::{Error, error::Quoted};
+use crate::rules::{Error, Quoted};
 
 /// A way to read and play games. All give the same results; the default is this processor's fastest.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use once_cell::sync::Lazy;
 
-use crate::{Direction, grid::slide_line};
+use super::{Direction, slide_line};
 
 type RowTable = [u16; 1 << 16];
 

@@ -2,7 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::{charset::FLORIN, cursor::Cursor};
+use super::charset::FLORIN;
+use crate::format::cursor::Cursor;
 
 pub(super) const WINDOW_BYTES: usize = 2048;
 const MAX_VECTOR_BYTES: usize = 64;

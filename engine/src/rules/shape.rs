@@ -1,4 +1,4 @@
-use crate::{Cell, Error};
+use super::{Cell, Error};
 
 /// The rows and columns of a board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

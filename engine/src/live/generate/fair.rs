@@ -2,7 +2,11 @@
 
 use once_cell::sync::Lazy;
 
-use crate::{Board, Direction, Game, Spawn, Step, live::Dice, tables};
+use crate::{
+    live::Dice,
+    play::Game,
+    rules::{Board, Direction, Spawn, Step, tables},
+};
 
 const DEAD: i64 = -1 << 30;
 

@@ -1,7 +1,7 @@
+use super::{Backend, Job, Outcome, Player, play_in_lanes};
 use crate::{
-    Backend, Direction, Error, Grid, Outcome, Rules, Step,
-    columns::{Columns, Steps},
-    play::{Job, Player, play_in_lanes},
+    rules::{Direction, Error, Grid, Rules, Step},
+    tape::{Columns, Steps},
 };
 
 /// A start board and its steps, in memory. To replay text of any length, use a [`Replayer`](crate::Replayer).

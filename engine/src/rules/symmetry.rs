@@ -1,4 +1,4 @@
-use crate::{Cell, Direction, shape::Shape};
+use super::{Cell, Direction, Shape};
 
 /// One of the eight ways to turn or mirror a 4x4 board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,7 +3,8 @@
 mod fair;
 mod reach;
 
-use crate::{Error, Game, live::Dice};
+use super::Dice;
+use crate::{play::Game, rules::Error};
 
 /// Makes games from a seed. The same seed gives the same games on any machine.
 ///

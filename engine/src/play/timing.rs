@@ -1,4 +1,4 @@
-use crate::numbers::{Millis, NumbersRef, Short};
+use crate::tape::{Millis, NumbersRef, Short};
 
 /// The smallest tile whose time is kept.
 const FIRST_TIMED_TILE: u64 = 512;

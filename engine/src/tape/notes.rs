@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Direction, Place};
+use crate::rules::{Direction, Place};
 
 /// The most side fields and fields of boards that are told apart.
 const MAX_NAMES: usize = 16;

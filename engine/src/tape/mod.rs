@@ -1,13 +1,17 @@
 //! What the parsers write and the kernels read: the games of some text, with their steps in columns.
 
+mod columns;
+mod notes;
+mod numbers;
+
 use std::ops::Range;
 
-use crate::{
-    Error, Grid, Place,
-    columns::{Columns, Offsets, Record, Steps},
-    notes::Notes,
-    shape::Shape,
-};
+pub(crate) use columns::{Columns, Offsets, Record, Steps};
+pub use notes::LogLayout;
+pub(crate) use notes::{Note, Notes};
+pub(crate) use numbers::{Millis, Numbers, NumbersRef, Reward, Short, UNKNOWN_MILLIS};
+
+use crate::rules::{Error, Grid, Place, Shape};
 
 /// Bounds the memory of a tape and of its results, however short the games are.
 pub(crate) const MAX_ENTRIES: usize = 4096;

@@ -3,7 +3,7 @@
 //! A flaw is a character past ASCII that the format does not use, or a last record that lacks characters. A sound
 //! line has none in its own set, and one damaged byte adds too few to change how the rest is read.
 
-use super::cursor::{self, LOOKAHEAD, is_line_end};
+use crate::format::cursor::{self, LOOKAHEAD, is_line_end};
 
 /// How much of a line may be weighed. It leaves room in the lookahead for a header.
 const SAMPLE_BYTES: usize = LOOKAHEAD / 2;

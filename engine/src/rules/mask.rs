@@ -1,6 +1,6 @@
 use std::{fmt, iter, str::FromStr};
 
-use crate::{Cell, Error, Symmetry, error::Quoted};
+use super::{Cell, Error, Quoted, Symmetry};
 
 /// Which cells of a 4x4 board hold a tile. Bit 15 is the top left cell and bit 0 the bottom right.
 ///

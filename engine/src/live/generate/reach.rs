@@ -2,7 +2,11 @@
 
 use std::cmp::Reverse;
 
-use crate::{Cell, Direction, Error, Game, Grid, Spawn, Step, grid::tile_value, live::Dice};
+use crate::{
+    live::Dice,
+    play::Game,
+    rules::{Cell, Direction, Error, Grid, Spawn, Step, tile_value},
+};
 
 const LARGEST_TILE: u64 = 1 << 17;
 

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Direction, Error};
+use super::{Direction, Error};
 
 /// A place on a board, counted row by row from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -3,20 +3,16 @@
 use fearless_simd::prelude::*;
 use once_cell::sync::Lazy;
 
-use super::{
-    cursor::Cursor,
-    descriptor::Descriptor,
-    lines::{self, Recording, place_opening, tag_length},
-};
+use super::lines::{self, Recording, place_opening, tag_length};
 use crate::{
-    Cell, Direction, Error, ErrorKind, Grid, Spawn, Step,
-    columns::Record,
-    numbers::{Millis, Reward, Short},
-    step::{DIRECTION_SHIFT, FOUR_BIT, NO_STEP, PackedStep},
-    tape::Tape,
+    format::{cursor::Cursor, descriptor::Descriptor},
+    rules::{
+        Cell, DIRECTION_SHIFT, Direction, Error, ErrorKind, FOUR_BIT, Grid, NO_STEP, PackedStep, Spawn, Step,
+    },
+    tape::{Millis, Record, Reward, Short, Tape},
 };
 
-pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     name: "tcg",
     is_recording: true,
     has_times: Tcg::HAS_TIMES,

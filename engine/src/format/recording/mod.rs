@@ -1,0 +1,10 @@
+//! The formats that record real games, one a line.
+
+mod alphabet;
+mod charset;
+mod lines;
+pub(super) mod tcg;
+pub(super) mod verse;
+pub(super) mod verse_old;
+
+pub(super) use lines::skipped_titles;
