@@ -1,34 +1,17 @@
 //! The `tilt2048` command: arguments and printing.
 
-mod atlas;
-mod audit;
-mod census;
-mod claims;
-mod console;
-mod convert;
-mod generate;
-mod inputs;
-mod inspect;
-mod json;
-mod masks;
-mod numbers;
-mod page;
-mod records;
-mod redirection;
-mod replay;
-mod save;
-mod sheet;
-mod states;
-mod stats;
-mod verify;
-mod view;
+mod commands;
+mod output;
 
 use std::{num::NonZeroUsize, process::ExitCode, thread};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::console::Console;
+use crate::{
+    commands::{audit, convert, generate, inspect, masks, replay, states, stats, verify, view},
+    output::console::Console,
+};
 
 const AFTER_HELP: &str = "\
 Example:

@@ -4,7 +4,7 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  { files: ["cli/view/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["cli/commands/view/*.js"], languageOptions: { globals: globals.browser } },
   // The tests hand functions to the page.
   { files: ["tests/browser/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

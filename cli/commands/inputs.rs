@@ -11,7 +11,7 @@ use std::{
 
 use tilt2048_engine::{Backend, Batch, Error, ErrorKind, Event, Format, Input, Place, Replayer, Report};
 
-use crate::{
+use crate::output::{
     console::Console,
     page::{Page, escaped},
     redirection::OutputFiles,

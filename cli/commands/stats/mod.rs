@@ -5,13 +5,8 @@ use std::{collections::BTreeSet, iter, num::NonZeroUsize};
 use serde::Serialize;
 use tilt2048_engine::{Event, Report, Rules, Summary};
 
-use crate::{
-    console::Console,
-    inputs::{self, Inputs},
-    json::Object,
-    page::Page,
-    records::FormFlags,
-};
+use super::inputs::{self, Inputs};
+use crate::output::{console::Console, json::Object, page::Page, records::FormFlags};
 
 const COLUMNS: &str = "games failed moves mean_score max_score sd_score median_score mean_score_low \
     mean_score_high finished from_opening four_share";

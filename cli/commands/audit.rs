@@ -3,9 +3,9 @@ use std::num::NonZeroUsize;
 use serde::Serialize;
 use tilt2048_engine::{Auditor, Event, Evidence, Finding, Report};
 
-use crate::{
+use super::inputs::{self, Inputs};
+use crate::output::{
     console::Console,
-    inputs::{self, Inputs},
     json,
     numbers::Counted,
     page::{CAUTION, Page, Status, escaped},

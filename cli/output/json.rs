@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use crate::page::{Page, is_unsafe_to_show};
+use super::page::{Page, is_unsafe_to_show};
 
 pub(crate) fn print(page: &mut Page, record: &impl Serialize) {
     let out = &mut page.out;

@@ -3,9 +3,9 @@ use std::num::NonZeroUsize;
 use serde::Serialize;
 use tilt2048_engine::{Event, Inspection, Report, Rules};
 
-use crate::{
+use super::inputs::{self, Inputs};
+use crate::output::{
     console::Console,
-    inputs::{self, Inputs},
     json::{self, Object},
     numbers::{Counted, Thousands},
     page::{Page, escaped},

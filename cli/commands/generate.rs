@@ -2,7 +2,7 @@ use clap::ArgGroup;
 use rayon::prelude::*;
 use tilt2048_engine::{Format, Game, Generator};
 
-use crate::console::Console;
+use crate::output::console::Console;
 
 /// The games that are played in parallel before any is printed.
 const ROUND_GAMES: u64 = 128;

@@ -6,11 +6,8 @@ use std::{
 
 use tilt2048_engine::{ErrorKind, Event, Format, Outcome, Report};
 
-use crate::{
-    console::Console,
-    inputs::{self, Inputs},
-    page::Page,
-};
+use super::inputs::{self, Inputs};
+use crate::output::{console::Console, page::Page};
 
 /// More of one game than this waits in a temporary file.
 const MAX_HELD_BYTES: usize = 8 << 20;

@@ -1,13 +1,15 @@
+mod atlas;
+mod census;
+
 use std::path::PathBuf;
 
 use clap::Subcommand;
 use tilt2048_engine::{Board, Cell, Direction, Mask};
 use tilt2048_enumerate::{Census, Class, Explanation, Group, NoWitness, witness};
 
-use crate::{
-    atlas::Atlas,
-    census,
-    generate::script,
+use self::atlas::Atlas;
+use super::generate::script;
+use crate::output::{
     page::{Page, escaped},
     save::save,
 };

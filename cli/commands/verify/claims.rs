@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tilt2048_engine::{Outcome, Report};
 
-use crate::page::{BAD, GOOD, Page, escaped};
+use crate::output::page::{BAD, GOOD, Page, escaped};
 
 #[derive(Clone, Copy, clap::Args, Serialize)]
 pub(crate) struct Claims {

@@ -14,9 +14,9 @@ use same_file::Handle;
 use tilt2048_engine::{Event, Report, Rules};
 
 use self::film::{Film, Frames};
-use crate::{
+use super::inputs::{self, Inputs, Reading, STDIN};
+use crate::output::{
     console::Console,
-    inputs::{self, Inputs, Reading, STDIN},
     page::{Page, escaped},
     save::save,
 };

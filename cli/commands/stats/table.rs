@@ -4,7 +4,7 @@ use tilt2048_engine::{Estimate, Summary};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Group, tiles};
-use crate::{
+use crate::output::{
     console::Console,
     numbers::{Tenths, Thousands},
     page::escaped,

@@ -1,12 +1,14 @@
+mod claims;
+
 use std::{fmt, num::NonZeroUsize};
 
 use serde::Serialize;
 use tilt2048_engine::{Elapsed, Error, ErrorKind, Event, Outcome, Report, Rules, Timing};
 
-use crate::{
-    claims::{Claims, Ruling},
+use self::claims::{Claims, Ruling};
+use super::inputs::{self, Inputs};
+use crate::output::{
     console::Console,
-    inputs::{self, Inputs},
     numbers::{Counted, Thousands, per_mille},
     page::{BAD, GOOD, Page, escaped},
     records::{Form, FormFlags},

@@ -3,7 +3,7 @@ use indicatif::BinaryBytes;
 use serde::Serialize;
 use tilt2048_enumerate::{Layer, States, StatesError};
 
-use crate::{console::Console, json, numbers::Thousands};
+use crate::output::{console::Console, json, numbers::Thousands};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("limit").required(true).multiple(true))]

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use tilt2048_engine::Mask;
 use tilt2048_enumerate::{Census, Class, Explanation, Group, is_reachable};
 
-use crate::numbers::{Counted, Thousands};
+use crate::output::numbers::{Counted, Thousands};
 
 const CELL: usize = 6;
 const BOARD: usize = 4 * CELL - 1;

@@ -9,7 +9,7 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::{
+use super::{
     page::{Destination, Page},
     redirection::streams_are_one,
 };

@@ -4,7 +4,7 @@ use serde::Serialize;
 use tilt2048_engine::Mask;
 use tilt2048_enumerate::{Census, Class, Group};
 
-use crate::{
+use crate::output::{
     json::{self, Object},
     numbers::Thousands,
     page::Page,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use tilt2048_engine::{Error, Event, Grid, Outcome, Report};
 
 use super::moments::{self, Moment};
-use crate::{numbers::Thousands, verify};
+use crate::{commands::verify, output::numbers::Thousands};
 
 /// The whole game is held in memory and goes in one page, which at 8x8 is then about 190 MB.
 pub(super) const MAX_MOVES: usize = 2_000_000;

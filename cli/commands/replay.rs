@@ -4,9 +4,9 @@ use once_cell::sync::Lazy;
 use serde::Serialize;
 use tilt2048_engine::{Event, Move, Outcome, Report};
 
-use crate::{
+use super::inputs::{self, Inputs};
+use crate::output::{
     console::Console,
-    inputs::{self, Inputs},
     page::{Page, escaped},
     records::{Form, FormFlags},
 };

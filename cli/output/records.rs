@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use tilt2048_engine::{Error, Grid, Outcome, Report};
 
-use crate::{json, page::Page, sheet::Sheet};
+use super::{json, page::Page, sheet::Sheet};
 
 const GOOD_COLUMNS: &str = "file game rows cols board moves score max_tile over";
 const BAD_COLUMNS: &str = "error.kind error.move error.message error.line error.column error.rows error.cols error.board error.next_board";

@@ -1,0 +1,13 @@
+//! A module for each command: its arguments, and what it does with them.
+
+pub(crate) mod audit;
+pub(crate) mod convert;
+pub(crate) mod generate;
+mod inputs;
+pub(crate) mod inspect;
+pub(crate) mod masks;
+pub(crate) mod replay;
+pub(crate) mod states;
+pub(crate) mod stats;
+pub(crate) mod verify;
+pub(crate) mod view;

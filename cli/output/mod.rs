@@ -1,0 +1,10 @@
+//! Text, JSON and CSV, and where they go. Nothing here knows of any one command.
+
+pub(crate) mod console;
+pub(crate) mod json;
+pub(crate) mod numbers;
+pub(crate) mod page;
+pub(crate) mod records;
+pub(crate) mod redirection;
+pub(crate) mod save;
+pub(crate) mod sheet;
