@@ -81,6 +81,10 @@ impl Inputs {
             let (mut digested, mut progress) = (T::default(), None);
             batch.for_each(|report| {
                 match &report.event {
+                    Event::Warning { message, place, better_format: Some(format), .. } => page.warn(
+                        source(&report, Some(*place)),
+                        format_args!("{message}; `--format {format}` reads them as the positions of games"),
+                    ),
                     Event::Warning { message, place, .. } => {
                         page.warn(source(&report, Some(*place)), message)
                     }

@@ -97,8 +97,10 @@ impl Reading {
                 Some(Told { file, event: Event::Unreadable(error), .. }) => {
                     return Err(os_error(&file, &error));
                 }
-                Some(Told { file, event: Event::Warning { message, place, .. }, .. }) => {
-                    warn(py, format!("{}:{place}: {message}", file.escape_debug()))?
+                Some(Told { file, event: Event::Warning { message, place, better_format, .. }, .. }) => {
+                    let advice =
+                        better_format.map_or("", |_| "; strict=True reads them as the positions of games");
+                    warn(py, format!("{}:{place}: {message}{advice}", file.escape_debug()))?
                 }
                 Some(told) => return Ok(Some(told)),
                 None => {

@@ -22,7 +22,8 @@ pub(crate) struct Detected {
     pub(crate) is_settled: bool,
     /// The head is all titles, comments, prose or one board.
     pub(crate) is_preamble: bool,
-    pub(crate) warning: Option<String>,
+    /// Lenient rules keep it a script of games without steps, though this format reads games in it.
+    pub(crate) better_format: Option<Format>,
     /// The text is not to be read at all.
     pub(crate) refusal: Option<Error>,
 }
@@ -31,7 +32,7 @@ pub(crate) struct Detected {
 /// as a log of boards, whose error then lists the known formats.
 pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
     let mut format = forced.unwrap_or(Format::ALL[0]);
-    let ((mut evidence, mut parser), mut warning) = ((format.descriptor().open)(head), None);
+    let ((mut evidence, mut parser), mut better_format) = ((format.descriptor().open)(head), None);
     for &rival in Format::ALL[1..].iter().filter(|_| forced.is_none()) {
         if evidence.is_conclusive() {
             break;
@@ -42,12 +43,7 @@ pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
         }
         match (evidence, rival_evidence, head.rules) {
             (Evidence::Stepless | Evidence::LooseStepless, Evidence::Scattered, Rules::Lenient) => {}
-            (Evidence::Stepless, _, Rules::Lenient) => {
-                let advice = format!("`--format {rival}` reads them as the positions of games");
-                warning = Some(format!(
-                    "each board is read as a game without steps, though they follow one another; {advice}"
-                ));
-            }
+            (Evidence::Stepless, _, Rules::Lenient) => better_format = Some(rival),
             _ => (format, evidence, parser) = (rival, rival_evidence, rival_parser),
         }
     }
@@ -55,12 +51,12 @@ pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
     let is_settled = match evidence {
         Evidence::Header { legal_steps, .. } => legal_steps.is_some() || forced.is_some(),
         Evidence::Log { is_settled } => is_settled,
-        Evidence::Stepless => warning.is_some() || forced.is_some(),
+        Evidence::Stepless => better_format.is_some() || forced.is_some(),
         Evidence::PastLimit | Evidence::Steps | Evidence::Certain => true,
         _ => false,
     };
     let is_preamble = (evidence <= Evidence::Comments || evidence == Evidence::Stuck)
         && forced.is_none()
         && refusal.is_none();
-    Detected { format, parser, is_settled, is_preamble, warning, refusal }
+    Detected { format, parser, is_settled, is_preamble, better_format, refusal }
 }

@@ -145,13 +145,20 @@ impl<'a> Batcher<'a> {
     /// `expected` is about how many items a batch will have.
     #[inline]
     pub(super) fn push(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
-        let warning = |message| Item::Event(Event::Warning { message, place: Place::START });
         match item {
             Item::Document(ref document) => {
-                let message = document.warning.clone();
+                let better_format = document.better_format;
                 self.seen = Seen::default();
                 self.add(item, expected, ready);
-                message.into_iter().for_each(|message| self.add(warning(message), expected, ready));
+                if better_format.is_some() {
+                    let message =
+                        "each board is read as a game without steps, though they follow one another".into();
+                    self.add(
+                        Item::Event(Event::Warning { message, place: Place::START, better_format }),
+                        expected,
+                        ready,
+                    );
+                }
             }
             Item::Remark(event) if !std::mem::replace(&mut self.seen.remark, true) => {
                 self.add(Item::Event(event), expected, ready)
@@ -193,7 +200,7 @@ impl<'a> Batcher<'a> {
             warnings.push(("no game has a step, so no move was checked".into(), Place::START));
         }
         for (message, place) in warnings {
-            self.add(Item::Event(Event::Warning { message, place }), expected, ready);
+            self.add(Item::Event(Event::warning(message, place)), expected, ready);
         }
         if self.plan.options.inspects {
             let Seen { inspection, notes, .. } = std::mem::take(&mut self.seen);

@@ -90,6 +90,9 @@ pub enum Event {
         message: String,
         /// Where.
         place: Place,
+        /// The [format](crate::Replayer::format) that would read the input's boards as the positions of games,
+        /// if the warning is that they are not read so.
+        better_format: Option<Format>,
     },
     /// The input could not be read, or not to its end. A game that this cuts short is not reported.
     Unreadable(io::Error),
@@ -112,6 +115,10 @@ pub enum Event {
 }
 
 impl Event {
+    pub(super) fn warning(message: String, place: Place) -> Self {
+        Self::Warning { message, place, better_format: None }
+    }
+
     /// Whether it is about one game, and not about its file.
     pub(super) fn is_of_game(&self) -> bool {
         !matches!(self, Self::Warning { .. } | Self::Unreadable(_) | Self::Progress(_) | Self::Inspected(_))

@@ -16,8 +16,8 @@ pub(super) struct Document {
     pub(super) format: Format,
     /// For its top.
     pub(super) parser: Box<dyn Parser>,
-    /// About how its format was told.
-    pub(super) warning: Option<String>,
+    /// It is read as games without steps, though this format would join them.
+    pub(super) better_format: Option<Format>,
 }
 
 /// One chunk of a large document, or several small documents.
@@ -73,9 +73,10 @@ impl<'a> Source<'a> {
                 detected = detect(head, is_whole);
             }
         }
-        let Detected { format, parser, warning, refusal, .. } = detected;
+        let Detected { format, parser, better_format, refusal, .. } = detected;
         refusal.into_iter().for_each(|error| text.refuse(error));
-        let document = Arc::new(Document { name: entry.name, input: entry.input, format, parser, warning });
+        let document =
+            Arc::new(Document { name: entry.name, input: entry.input, format, parser, better_format });
         Self { start: Start::Top(Arc::clone(&document)), document, text }
     }
 

@@ -178,8 +178,7 @@ impl<'a> Workshop<'a> {
             done.rest.push_front(Part::Chunk(Arc::clone(&chunk), Start::Unknown));
         }
         if is_read && chunk.next == Next::End {
-            let warning =
-                chunk.warning.clone().map(|message| Event::Warning { message, place: reader.place() });
+            let warning = chunk.warning.clone().map(|message| Event::warning(message, reader.place()));
             section.ending.extend(warning.map(Item::Event).into_iter().chain([Item::End]));
         } else {
             self.plan.note_games(section.entries, reader.bytes_since(&before, chunk.length, is_read));
@@ -270,9 +269,7 @@ impl<'a> Workshop<'a> {
                     }
                     Entry::Malformed(error) => items.push(Item::Event(Event::Failed(error))),
                     Entry::Unrecognised(error) => items.push(Item::Fault(Format::list_after(error))),
-                    Entry::Remark(message, place) => {
-                        items.push(Item::Remark(Event::Warning { message, place }))
-                    }
+                    Entry::Remark(message, place) => items.push(Item::Remark(Event::warning(message, place))),
                 }
             }
             if let Some(Origin { chunk, reader, .. }) = section.origin.filter(|_| !unplaced.is_empty())
