@@ -56,7 +56,7 @@ impl Entry<'_> {
 
 const STDIN_NAME: &str = "-";
 
-pub(crate) type Entries<'a> = Box<dyn Iterator<Item = Entry<'a>> + Send + 'a>;
+type Entries<'a> = Box<dyn Iterator<Item = Entry<'a>> + Send + 'a>;
 
 impl<'a> Input<'a> {
     fn new(kind: Kind<'a>) -> Self {

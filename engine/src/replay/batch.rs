@@ -3,7 +3,7 @@ use std::{collections::VecDeque, convert::Infallible, fmt, sync::Arc};
 use super::{
     event::{Event, Report},
     inspection::Inspection,
-    judge::Item,
+    item::Item,
     options::Plan,
     passage::Move,
     task::Document,
@@ -117,8 +117,8 @@ impl fmt::Debug for Batch {
 }
 
 /// Numbers the games, and gathers items into batches.
-pub(super) struct Batcher<'a> {
-    plan: &'a Plan,
+pub(super) struct Batcher {
+    plan: Arc<Plan>,
     /// After the latest item.
     position: Option<Position>,
     batch: Option<Batch>,
@@ -137,8 +137,8 @@ struct Seen {
     inspection: Inspection,
 }
 
-impl<'a> Batcher<'a> {
-    pub(super) fn new(plan: &'a Plan) -> Self {
+impl Batcher {
+    pub(super) fn new(plan: Arc<Plan>) -> Self {
         Self { plan, position: None, batch: None, weight: 0, seen: Seen::default() }
     }
 

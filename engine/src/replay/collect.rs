@@ -6,7 +6,7 @@ use super::{
     event::Event,
     options::Plan,
     replayer::Replayer,
-    task::{Dealt, Part, Source},
+    task::{NextPart, Part, Source},
 };
 use crate::{
     format::{Format, Reader},
@@ -127,8 +127,8 @@ impl<'a> Collector<'a> {
 
     fn next(&mut self, plan: &Plan, buffer: &mut Buffer) -> Option<Found<Game>> {
         while self.ready.is_empty() && !self.has_failed {
-            match self.unfinished.take().map_or_else(|| self.source.next(plan), Dealt::Part) {
-                Dealt::Part(Part::Chunk(chunk, start)) => {
+            match self.unfinished.take().map_or_else(|| self.source.next(plan), NextPart::Part) {
+                NextPart::Part(Part::Chunk(chunk, start)) => {
                     let mut tape = Tape::default();
                     match chunk
                         .text(buffer)
@@ -139,14 +139,14 @@ impl<'a> Collector<'a> {
                     }
                     self.collect(tape);
                 }
-                Dealt::Part(Part::Fault(fault, _)) => {
+                NextPart::Part(Part::Fault(fault, _)) => {
                     self.has_failed = true;
                     self.ready.push_back(match fault {
                         Fault::Damaged(error) => Ok(Err(error.at(self.reader.place()))),
                         Fault::Unreadable(error) => Err(error),
                     });
                 }
-                Dealt::End => return None,
+                NextPart::End => return None,
                 _ => {}
             }
         }

@@ -1,40 +1,41 @@
 //! Takes the workers' results in order, on the caller's thread, and settles what each could not know: whether
 //! its guess was right, the game that it began inside, its line numbers, and its games' numbers.
 
-use std::{collections::VecDeque, sync::atomic::Ordering};
+use std::{
+    collections::VecDeque,
+    sync::{Arc, atomic::Ordering},
+};
 
 use super::{
     batch::{Batch, Batcher},
     event::Event,
-    judge::Item,
-    options::Plan,
+    item::Item,
     parallel::Flow,
     task::{Part, Start, Task},
-    worker::{Carry, Done, Workshop},
+    worker::{Carry, TaskResult, Worker},
 };
 use crate::rules::Place;
 
 pub(super) struct Join<'a, I> {
-    plan: &'a Plan,
-    workshop: &'a Workshop<'a>,
+    worker: Arc<Worker>,
     results: I,
     carry: Option<Carry>,
     /// Where the present reader began, and counts its places from.
     origin: Place,
     /// What is left of the latest task.
     rest: Task<'a>,
-    batcher: Batcher<'a>,
+    batcher: Batcher,
     ready: VecDeque<Batch>,
 }
 
 impl<'a, I> Join<'a, I> {
-    pub(super) fn new(plan: &'a Plan, workshop: &'a Workshop<'a>, results: I) -> Self {
-        let (batcher, ready) = (Batcher::new(plan), VecDeque::new());
-        Self { plan, workshop, results, carry: None, origin: Place::START, rest: Task::new(), batcher, ready }
+    pub(super) fn new(worker: Arc<Worker>, results: I) -> Self {
+        let (batcher, ready) = (Batcher::new(Arc::clone(&worker.plan)), VecDeque::new());
+        Self { worker, results, carry: None, origin: Place::START, rest: Task::new(), batcher, ready }
     }
 
-    fn take(&mut self, mut done: Done<'a>) {
-        let mut sequel_items = Vec::new();
+    fn take(&mut self, mut done: TaskResult<'a>) {
+        let mut continued = Vec::new();
         if let Some(guess) = done.guess.take() {
             // With no carry, an earlier chunk could not be read, and that has been reported.
             let Some(carry) = self.carry.take() else { return };
@@ -43,7 +44,7 @@ impl<'a, I> Join<'a, I> {
                 return;
             }
             self.origin = carry.reader.place().counted_from(self.origin);
-            let game = self.workshop.play_sequel(guess, carry, &mut sequel_items);
+            let game = self.worker.continue_game(guess, carry, &mut continued);
             if let Some(carry) = done.carry.as_mut().filter(|_| game.is_some()) {
                 carry.game = game;
             }
@@ -54,30 +55,20 @@ impl<'a, I> Join<'a, I> {
         }
         (self.carry, self.rest) = (done.carry, done.rest);
 
-        let expected = if self.plan.options.reports_steps() { 0 } else { done.items.len() + 3 };
-        let progress = Item::Event(Event::Progress(self.plan.progress.load(Ordering::Relaxed)));
-        for mut item in sequel_items.into_iter().chain(done.items).chain([progress]) {
-            let place = match &mut item {
-                Item::Document(_) => {
-                    self.origin = Place::START;
-                    None
-                }
-                Item::Notes(notes) => {
-                    notes.places_mut().for_each(|place| *place = place.counted_from(self.origin));
-                    None
-                }
-                Item::End => None,
-                Item::Event(event) | Item::Remark(event) => event.place_mut(),
-                Item::Fault(error) => error.place_mut(),
-            };
-            place.into_iter().for_each(|place| *place = place.counted_from(self.origin));
+        let expected = if self.worker.plan.options.reports_steps() { 0 } else { done.items.len() + 3 };
+        let progress = Item::Event(Event::Progress(self.worker.plan.progress.load(Ordering::Relaxed)));
+        for mut item in continued.into_iter().chain(done.items).chain([progress]) {
+            if matches!(item, Item::Document(_)) {
+                self.origin = Place::START;
+            }
+            item.count_places_from(self.origin);
             self.batcher.push(item, expected, &mut self.ready);
         }
         self.batcher.flush(&mut self.ready);
     }
 }
 
-impl<'a, I: Iterator<Item = Flow<Done<'a>>>> Iterator for Join<'a, I> {
+impl<'a, I: Iterator<Item = Flow<TaskResult<'a>>>> Iterator for Join<'a, I> {
     type Item = Flow<Batch>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -86,7 +77,7 @@ impl<'a, I: Iterator<Item = Flow<Done<'a>>>> Iterator for Join<'a, I> {
                 let Flow::Item(done) = self.results.next()? else { return Some(Flow::Pause) };
                 done
             } else {
-                self.workshop.work(std::mem::take(&mut self.rest), self.carry.take())
+                self.worker.work(std::mem::take(&mut self.rest), self.carry.take())
             };
             self.take(done);
         }

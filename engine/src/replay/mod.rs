@@ -1,22 +1,24 @@
 //! From inputs to events, in input order and bounded memory.
 //!
-//! The `dealer` cuts the inputs into tasks. A `worker` parses a task onto a tape, and has the `judge` play it.
-//! The `join` takes the results in order, settles what straddles two tasks, and hands out batches of events.
+//! `tasks` cuts the inputs up. A `worker` parses a task onto a tape, and `playback` turns the tape into events. The
+//! `join` takes the results in order, settles what straddles two tasks, and hands out batches.
 
 #[cfg(any(test, fuzzing))]
 mod agreement;
 mod batch;
 mod collect;
-mod dealer;
 mod event;
 mod inspection;
+mod item;
 mod join;
-mod judge;
 mod options;
 mod parallel;
 mod passage;
+mod playback;
 mod replayer;
+mod run;
 mod task;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod worker;

@@ -1,16 +1,17 @@
 use std::{
     io,
     num::{NonZeroU64, NonZeroUsize},
+    sync::Arc,
 };
 
 use super::{
     batch::Batch,
-    dealer::Dealer,
     event::{Event, Report},
     join::Join,
     options::{Options, Plan},
     parallel::{Flow, with_pool},
-    worker::Workshop,
+    tasks::Tasks,
+    worker::Worker,
 };
 use crate::{
     format::Format,
@@ -138,12 +139,11 @@ impl Replayer {
         digest: impl Fn(Batch) -> T + Sync,
         mut deliver: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        let plan = &Plan::new(&self.0);
-        let workshop = &Workshop::new(plan);
-        let work = |task| workshop.work(task, None);
+        let worker = &Arc::new(Worker::new(Plan::new(&self.0)));
+        let (plan, work) = (&worker.plan, |task| worker.work(task, None));
         with_pool(plan.threads, |pool| {
-            let tasks = Dealer::new(inputs.into_iter().collect(), plan);
-            let batches = Join::new(plan, workshop, pool.map(tasks, plan.window(), &work));
+            let tasks = Tasks::new(Input::entries(inputs), Arc::clone(plan));
+            let batches = Join::new(Arc::clone(worker), pool.map(tasks, plan.window(), &work));
             pool.map(batches, plan.window(), &digest).try_for_each(|digested| match digested {
                 Flow::Item(digested) => deliver(digested),
                 Flow::Pause => Ok(()),

@@ -50,7 +50,7 @@ pub(super) struct Source<'a> {
 }
 
 /// What a source gives next.
-pub(super) enum Dealt<'a> {
+pub(super) enum NextPart<'a> {
     Part(Part<'a>),
     Pause,
     End,
@@ -74,24 +74,26 @@ impl<'a> Source<'a> {
             }
         }
         let Detected { format, parser, better_format, refusal, .. } = detected;
-        refusal.into_iter().for_each(|error| text.refuse(error));
+        if let Some(error) = refusal {
+            text.refuse(error);
+        }
         let document =
             Arc::new(Document { name: entry.name, input: entry.input, format, parser, better_format });
         Self { start: Start::Top(Arc::clone(&document)), document, text }
     }
 
-    pub(super) fn next(&mut self, plan: &Plan) -> Dealt<'a> {
+    pub(super) fn next(&mut self, plan: &Plan) -> NextPart<'a> {
         let document = &self.document;
         match self.text.read(plan.chunk_bytes(document.format), LOOKAHEAD, |text| document.parser.cut(text)) {
             Read::Chunk(chunk, guess) => {
                 let next = guess.map_or(Start::Unknown, |guess| Start::Guess(Arc::clone(document), guess));
-                Dealt::Part(Part::Chunk(Arc::new(chunk), std::mem::replace(&mut self.start, next)))
+                NextPart::Part(Part::Chunk(Arc::new(chunk), std::mem::replace(&mut self.start, next)))
             }
             Read::Fault(fault) => {
-                Dealt::Part(Part::Fault(fault, std::mem::replace(&mut self.start, Start::Unknown)))
+                NextPart::Part(Part::Fault(fault, std::mem::replace(&mut self.start, Start::Unknown)))
             }
-            Read::Pause => Dealt::Pause,
-            Read::End => Dealt::End,
+            Read::Pause => NextPart::Pause,
+            Read::End => NextPart::End,
         }
     }
 }

@@ -79,6 +79,14 @@ impl Tape {
         self.columns.between(run.shape, run.steps.clone())
     }
 
+    /// Moves the first run to a tape of its own, if its game began in an earlier chunk.
+    pub(crate) fn split_off_continuation(&mut self) -> Option<Self> {
+        let Some(Entry::Run(run @ Run { start: None, .. })) = self.entries.first() else { return None };
+        // It is first, so its offsets hold in the copy too.
+        let columns = self.steps(run).to_columns();
+        Some(Self { entries: vec![self.entries.remove(0)], columns, ..Self::default() })
+    }
+
     pub(crate) fn clear(&mut self) {
         self.entries.clear();
         self.columns.clear();

@@ -1,13 +1,13 @@
-//! Deals the inputs out as tasks, on the caller's thread.
+//! Cuts the inputs into tasks, on the caller's thread.
 
-use std::iter::Peekable;
+use std::{iter::Peekable, sync::Arc};
 
 use super::{
     options::Plan,
     parallel::Flow,
-    task::{Dealt, Part, Source, Task},
+    task::{NextPart, Part, Source, Task},
 };
-use crate::input::{Entries, Entry, Input};
+use crate::input::Entry;
 
 const MAX_TASK_FILES: usize = 256;
 
@@ -16,17 +16,16 @@ const MAX_WHOLE_GZIP_BYTES: u64 = 4 << 20;
 /// About how much gzip shrinks a script.
 const GZIP_RATIO: u64 = 8;
 
-pub(super) struct Dealer<'a> {
-    plan: &'a Plan,
-    entries: Peekable<Entries<'a>>,
-    /// The large document that is being dealt.
+pub(super) struct Tasks<'a, E: Iterator> {
+    plan: Arc<Plan>,
+    entries: Peekable<E>,
+    /// The large document that is being cut.
     source: Option<Source<'a>>,
     is_paused: bool,
 }
 
-impl<'a> Dealer<'a> {
-    pub(super) fn new(inputs: Vec<Input<'a>>, plan: &'a Plan) -> Self {
-        let entries: Entries<'a> = Box::new(Input::entries(inputs));
+impl<'a, E: Iterator<Item = Entry<'a>>> Tasks<'a, E> {
+    pub(super) fn new(entries: E, plan: Arc<Plan>) -> Self {
         Self { plan, entries: entries.peekable(), source: None, is_paused: true }
     }
 
@@ -42,12 +41,12 @@ impl<'a> Dealer<'a> {
         task
     }
 
-    fn deal(&mut self) -> Option<Flow<Task<'a>>> {
+    fn cut(&mut self) -> Option<Flow<Task<'a>>> {
         loop {
-            match self.source.as_mut().map(|source| source.next(self.plan)) {
-                Some(Dealt::Part(part)) => return Some(Flow::Item([part].into())),
-                Some(Dealt::Pause) => return Some(Flow::Pause),
-                Some(Dealt::End) | None => self.source = None,
+            match self.source.as_mut().map(|source| source.next(&self.plan)) {
+                Some(NextPart::Part(part)) => return Some(Flow::Item([part].into())),
+                Some(NextPart::Pause) => return Some(Flow::Pause),
+                Some(NextPart::End) | None => self.source = None,
             }
             let files = self.small_files();
             if !files.is_empty() {
@@ -57,16 +56,16 @@ impl<'a> Dealer<'a> {
             if self.entries.peek()?.size().is_none() && !self.is_paused {
                 return Some(Flow::Pause);
             }
-            self.source = Some(Source::open(self.entries.next()?, self.plan));
+            self.source = Some(Source::open(self.entries.next()?, &self.plan));
         }
     }
 }
 
-impl<'a> Iterator for Dealer<'a> {
+impl<'a, E: Iterator<Item = Entry<'a>>> Iterator for Tasks<'a, E> {
     type Item = Flow<Task<'a>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let next = self.deal();
+        let next = self.cut();
         self.is_paused = matches!(next, Some(Flow::Pause));
         next
     }

@@ -1,0 +1,130 @@
+//! From a full tape to items. All its runs are played together, whichever documents they are from.
+
+use std::sync::Arc;
+
+use super::{
+    event::Event,
+    item::Item,
+    options::Plan,
+    run::{OpenGame, PendingRun, Setting, Unplaced},
+    task::Document,
+};
+use crate::{
+    format::{Format, Reader},
+    input::{Buffer, Chunk, Next},
+    play::{Job, play_in_lanes},
+    tape::{Entry, Tape},
+};
+
+/// One part's share of a tape.
+pub(super) struct Section {
+    pub(super) document: Arc<Document>,
+    pub(super) is_top: bool,
+    pub(super) entries: usize,
+    /// `None` if the part was a fault.
+    pub(super) origin: Option<Origin>,
+    /// What there is to say after its games.
+    pub(super) ending: Vec<Item>,
+}
+
+/// What it takes to read a section again.
+pub(super) struct Origin {
+    pub(super) chunk: Arc<Chunk>,
+    /// As it was before the chunk.
+    pub(super) reader: Reader,
+    /// Where the section's steps start in the packed column.
+    pub(super) first_step: usize,
+}
+
+impl Section {
+    pub(super) fn new(document: Arc<Document>, is_top: bool) -> Self {
+        Self { document, is_top, entries: 0, origin: None, ending: Vec::new() }
+    }
+}
+
+/// Plays and empties the tape. Its first run may go on with `game`. Returns the game that its last leaves open.
+pub(super) fn play(
+    plan: &Plan,
+    sections: Vec<Section>,
+    game: Option<OpenGame>,
+    tape: &mut Tape,
+    buffer: &mut Buffer,
+    items: &mut Vec<Item>,
+) -> Option<OpenGame> {
+    let mut entries = std::mem::take(&mut tape.entries);
+    let (runs, mut jobs) = begin_runs(plan, &sections, game, &entries, tape);
+    play_in_lanes(&mut jobs, plan.options.backend);
+    items.reserve(entries.len() + sections.len());
+    let game = finish_runs(plan, sections, entries.drain(..), runs, jobs, buffer, items);
+    tape.entries = entries;
+    tape.clear();
+    game
+}
+
+fn begin_runs<'t>(
+    plan: &Plan,
+    sections: &[Section],
+    mut game: Option<OpenGame>,
+    entries: &[Entry],
+    tape: &'t Tape,
+) -> (Vec<PendingRun<'t>>, Vec<Job<'t>>) {
+    let (mut runs, mut jobs) = (Vec::with_capacity(entries.len()), Vec::with_capacity(entries.len()));
+    let mut entries = entries.iter();
+    for section in sections {
+        let setting = Setting { plan, document: &section.document };
+        for entry in entries.by_ref().take(section.entries) {
+            if let Entry::Run(run) = entry {
+                runs.push(setting.begin_run(run, tape.steps(run), &mut game, &mut jobs));
+            }
+        }
+    }
+    (runs, jobs)
+}
+
+fn finish_runs<'t>(
+    plan: &Plan,
+    sections: Vec<Section>,
+    mut entries: impl Iterator<Item = Entry>,
+    runs: Vec<PendingRun<'t>>,
+    jobs: Vec<Job<'t>>,
+    buffer: &mut Buffer,
+    items: &mut Vec<Item>,
+) -> Option<OpenGame> {
+    let (mut runs, mut jobs, mut game) = (runs.into_iter(), jobs.into_iter(), None);
+    for section in sections {
+        let (setting, mut unplaced) = (Setting { plan, document: &section.document }, Vec::new());
+        if section.is_top {
+            items.push(Item::Document(Arc::clone(&section.document)));
+        }
+        for entry in entries.by_ref().take(section.entries) {
+            match entry {
+                Entry::Run(run) => {
+                    let pending = runs.next().expect("each run has been begun");
+                    game = setting.finish_run(pending, run.end, &mut jobs, items, &mut unplaced);
+                }
+                Entry::Malformed(error) => items.push(Item::Event(Event::Failed(error))),
+                Entry::Unrecognised(error) => items.push(Item::Fault(Format::list_after(error))),
+                Entry::Remark(message, place) => items.push(Item::Remark(Event::warning(message, place))),
+            }
+        }
+        if let Some(origin) = section.origin.filter(|_| !unplaced.is_empty()) {
+            origin.place_errors(&unplaced, buffer, items);
+        }
+        items.extend(section.ending);
+    }
+    game
+}
+
+impl Origin {
+    /// Gives illegal steps their places, by reading the chunk again.
+    fn place_errors(mut self, unplaced: &[Unplaced], buffer: &mut Buffer, items: &mut [Item]) {
+        let Ok(text) = self.chunk.text(buffer) else { return };
+        let mut tape = Tape::searching(unplaced.iter().map(|error| error.step - self.first_step).collect());
+        self.reader.read(text, self.chunk.length, self.chunk.next == Next::End, &mut tape);
+        for (unplaced, place) in unplaced.iter().zip(tape.into_found()) {
+            if let Item::Event(Event::Failed(error)) = &mut items[unplaced.item] {
+                error.set_place(place);
+            }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! One run of a tape, before and after the kernels have had their turn at it.
+
+use super::{event::Event, item::Item, options::Plan, passage::Passage, task::Document};
+use crate::{
+    play::{Job, Outcome, Player},
+    rules::{Error, Grid, Place},
+    tape::{End, Run, Steps},
+};
+
+/// A game between two runs.
+pub(super) struct OpenGame {
+    /// `None` once the game has failed. It gets no second error.
+    player: Option<Player>,
+    /// Played or not.
+    steps_read: u64,
+    idle_moves: u64,
+}
+
+/// What is kept of a run while its job is with the kernels.
+pub(super) struct PendingRun<'t> {
+    /// If the steps are to be reported.
+    before: Option<Box<Before<'t>>>,
+    /// Where the steps that are to be played end in the packed column.
+    end_of_steps: usize,
+    steps_read_before: u64,
+    steps_read: u64,
+    idle_moves: u64,
+    /// Why the target format cannot hold the game: its start if there is no job, and otherwise its last slide.
+    refusal: Option<Error>,
+    has_job: bool,
+}
+
+struct Before<'t> {
+    start: Option<(Grid, Place)>,
+    player: Player,
+    steps: Steps<'t>,
+}
+
+/// The error of an illegal step, which lacks its place.
+pub(super) struct Unplaced {
+    /// Its index in the items.
+    pub(super) item: usize,
+    /// Its step's in the packed column.
+    pub(super) step: usize,
+}
+
+/// What the runs of one document have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) document: &'a Document,
+}
+
+impl Setting<'_> {
+    /// Adds to `jobs` the steps that are to be played of a run: of a new game, or of `open_game`.
+    #[inline(always)]
+    pub(super) fn begin_run<'t>(
+        self,
+        run: &Run,
+        steps: Steps<'t>,
+        open_game: &mut Option<OpenGame>,
+        jobs: &mut Vec<Job<'t>>,
+    ) -> PendingRun<'t> {
+        let (options, mut refusal) = (&self.plan.options, None);
+        let OpenGame { player, steps_read, idle_moves } = match &run.start {
+            Some((board, place)) => {
+                refusal = options.target.and_then(|target| Some(target.writing_for(board).err()?.at(*place)));
+                OpenGame {
+                    player: refusal.is_none().then(|| self.player(board)),
+                    steps_read: 0,
+                    idle_moves: 0,
+                }
+            }
+            None => open_game.take().expect("a run without a start follows an open one"),
+        };
+        let mut wanted =
+            steps.first(options.max_moves.saturating_sub(steps_read).try_into().unwrap_or(usize::MAX));
+        let (has_job, mut before) = (player.is_some(), None);
+        if let Some(player) = player {
+            if let Some(Err(error)) = options.target.map(|target| target.check_last_slide(wanted)) {
+                (refusal, wanted) = (Some(error.after_moves(steps_read)), wanted.spawning());
+            }
+            if options.reports_steps() {
+                let player = player.clone().timed(false);
+                before = Some(Box::new(Before { start: run.start, player, steps: wanted }));
+            }
+            jobs.push(Job { player, steps: wanted });
+        }
+        PendingRun {
+            before,
+            end_of_steps: run.steps.start.packed + wanted.packed.len(),
+            steps_read_before: steps_read,
+            steps_read: steps_read + steps.len() as u64,
+            idle_moves: idle_moves + run.idle_moves,
+            refusal,
+            has_job,
+        }
+    }
+
+    #[inline(always)]
+    fn player(self, start: &Grid) -> Player {
+        let (options, format) = (&self.plan.options, self.document.format);
+        Player::new(start, format.rules(options.rules), options.backend)
+            .timed(options.timed && format.descriptor().has_times)
+    }
+
+    /// Finishes the run's job, which is next in `jobs`, and reports. Returns the game if it goes on.
+    #[inline(always)]
+    pub(super) fn finish_run<'t>(
+        self,
+        run: PendingRun<'t>,
+        end: End,
+        jobs: &mut impl Iterator<Item = Job<'t>>,
+        items: &mut Vec<Item>,
+        unplaced: &mut Vec<Unplaced>,
+    ) -> Option<OpenGame> {
+        let PendingRun { steps_read, idle_moves, .. } = run;
+        let mut player = None;
+        if run.has_job {
+            let mut job = jobs.next().expect("a job for each run that has one");
+            let illegal = job.finish().err().map(|error| self.with_hint(error));
+            if let Some(before) = run.before {
+                self.report_steps(*before, job.steps.len(), items);
+            }
+            if let Some(error) = illegal.or(run.refusal) {
+                unplaced
+                    .push(Unplaced { item: items.len(), step: run.end_of_steps - job.steps.packed.len() });
+                items.push(Item::Event(Event::Failed(error)));
+            } else {
+                player = Some(job.player);
+            }
+        } else if let Some(error) = run.refusal {
+            items.push(Item::Event(Event::Failed(error)));
+        }
+        let event = match end {
+            End::Open => return Some(OpenGame { player, steps_read, idle_moves }),
+            End::Whole => Event::Finished(Outcome { idle_moves, ..player?.into_outcome() }),
+            End::Malformed(error) => self.end_badly(player?, error.after_moves(run.steps_read_before)),
+        };
+        items.push(Item::Event(event));
+        None
+    }
+
+    fn with_hint(self, illegal: Error) -> Error {
+        match self.document.format.descriptor().hint {
+            Some(hint) => illegal.with_hint(hint),
+            None => illegal,
+        }
+    }
+
+    /// A parser that works out steps from boards finds illegal ones, which may lie past those asked for.
+    fn end_badly(self, player: Player, error: Error) -> Event {
+        let is_unasked = error.board().is_some() && error.move_number() > Some(self.plan.options.max_moves);
+        if is_unasked { Event::Finished(player.into_outcome()) } else { Event::Failed(error) }
+    }
+
+    /// Reports the start, and all but the last `unplayed` steps as passages that are each short enough for one batch.
+    fn report_steps(
+        self,
+        Before { start, mut player, steps }: Before<'_>,
+        unplayed: usize,
+        items: &mut Vec<Item>,
+    ) {
+        if let Some((board, place)) = start {
+            items.push(Item::Event(Event::Started { board, place }));
+        }
+        let mut steps = steps.first(steps.len() - unplayed);
+        let max_steps = self.plan.max_batch_weight() / Plan::board_weight(&self.document.name, steps.shape);
+        while !steps.is_empty() {
+            let mut passage = steps.take(max_steps.max(1));
+            items.push(Item::Event(Event::Passage(Passage::new(player.clone(), passage))));
+            if !steps.is_empty() {
+                player.run(&mut passage).expect("these steps have been played before");
+            }
+        }
+    }
+}
