@@ -1,19 +1,26 @@
 //! Games one at a time, for callers that would rather pull than be called.
 
-use std::{collections::VecDeque, io, iter, str::FromStr, sync::mpsc, thread};
+use std::{
+    io, iter,
+    str::FromStr,
+    sync::{Arc, mpsc},
+    thread,
+};
 
 use super::{
-    event::Event,
-    options::Plan,
+    batch::Batch,
+    event::{Event, Report},
+    join::Join,
+    options::{Options, Plan},
+    parallel::Flow,
     replayer::Replayer,
-    task::{NextPart, Part, Source},
+    tasks::Tasks,
+    worker::Worker,
 };
 use crate::{
-    format::{Format, Reader},
-    input::{self, Buffer, Fault, Input, Next},
+    input::{self, Input},
     play::{Game, Outcome},
     rules::Error,
-    tape::{End, Entry, Tape},
 };
 
 /// How many batches may wait for the caller of `outcomes`.
@@ -31,6 +38,19 @@ pub struct Found<T> {
     pub result: io::Result<Result<T, Error>>,
 }
 
+impl<T> Found<T> {
+    /// If the report ends a game or a file. `good` says what there is to keep of a good game.
+    fn in_report(report: Report<'_>, good: impl FnOnce(Outcome) -> T) -> Option<Self> {
+        let result = match report.event {
+            Event::Finished(outcome) => Ok(Ok(good(outcome))),
+            Event::Failed(error) => Ok(Err(error)),
+            Event::Unreadable(error) => Err(error),
+            _ => return None,
+        };
+        Some(Self { file: report.file.into(), game: report.game, result })
+    }
+}
+
 impl Replayer {
     /// The outcome of each game of the inputs. They are replayed ahead on other threads, which stop soon after the
     /// iterator is dropped. Warnings are left out.
@@ -44,24 +64,18 @@ impl Replayer {
     /// # Ok::<(), std::io::Error>(())
     /// ```
     ///
-    /// It fails only if no thread can be started.
+    /// # Errors
+    ///
+    /// If no thread can be started.
     pub fn outcomes<I>(&self, inputs: I) -> io::Result<impl Iterator<Item = Found<Outcome>> + Send + use<I>>
     where
         I: IntoIterator<Item = Input<'static>>,
     {
         let (replayer, inputs) = (self.clone().traced(false).passages(false), Vec::from_iter(inputs));
         let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
-        let digest = |batch: super::batch::Batch| {
+        let digest = |batch: Batch| {
             let mut found = Vec::new();
-            batch.for_each(|report| {
-                let result = match report.event {
-                    Event::Finished(outcome) => Ok(Ok(outcome)),
-                    Event::Failed(error) => Ok(Err(error)),
-                    Event::Unreadable(error) => Err(error),
-                    _ => return,
-                };
-                found.push(Found { file: report.file.into(), game: report.game, result });
-            });
+            batch.for_each(|report| found.extend(Found::in_report(report, |outcome| outcome)));
             found
         };
         let thread = thread::Builder::new()
@@ -71,8 +85,20 @@ impl Replayer {
         Ok(batches.into_iter().flatten().chain(end.filter_map(|()| None)))
     }
 
-    /// Reads each game of the input into memory, on this thread, without playing it. A [`Game`] keeps no
-    /// times or rewards. The rules matter only in telling bare rows of boards from a script.
+    /// Reads each game of the input into memory, on this thread, whether or not its steps are legal. A [`Game`]
+    /// keeps no times or rewards. The rules matter only in telling bare rows of boards from a script.
+    ///
+    /// ```
+    /// use tilt2048_engine::{Input, Replayer};
+    ///
+    /// let games = Replayer::new().parse(Input::path("examples/games.txt"))?;
+    /// assert_eq!(games[0].as_ref().unwrap().steps().len(), 4);
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read. A malformed game has its own error in the list.
     pub fn parse(&self, input: Input<'_>) -> io::Result<Vec<Result<Game, Error>>> {
         self.games([input])
             .map(|found| found.result.map_err(|error| input::named(&found.file, &error)))
@@ -84,106 +110,36 @@ impl Replayer {
         &self,
         inputs: I,
     ) -> impl Iterator<Item = Found<Game>> + use<'a, I> {
-        let (plan, mut buffer) = (Plan::new(&self.0), Buffer::default());
-        let mut entries = Input::entries(inputs);
-        let mut present: Option<Collector<'a>> = None;
-        iter::from_fn(move || {
-            loop {
-                if let Some(found) = present.as_mut().and_then(|collector| collector.next(&plan, &mut buffer))
-                {
-                    return Some(found);
-                }
-                present = Some(Collector::new(Source::open(entries.next()?, &plan)));
-            }
-        })
+        let worker = Arc::new(Worker::new(Plan::new(&self.0.for_reading_games())));
+        let (tasks, own_worker) =
+            (Tasks::new(Input::entries(inputs), Arc::clone(&worker.plan)), Arc::clone(&worker));
+        let results = tasks.map(move |task| task.map(|task| own_worker.work(task, None)));
+        let mut game = None;
+        Join::new(worker, results)
+            .filter_map(Flow::into_item)
+            .flat_map(move |batch| gather_games(batch, &mut game))
     }
 }
 
-/// Takes the games of one document off its tapes.
-struct Collector<'a> {
-    source: Source<'a>,
-    reader: Reader,
-    open_game: Option<Game>,
-    ready: VecDeque<io::Result<Result<Game, Error>>>,
-    count: u64,
-    /// A chunk that had more games than a tape holds.
-    unfinished: Option<Part<'a>>,
-    has_failed: bool,
+impl Options {
+    fn for_reading_games(&self) -> Self {
+        let Self { rules, format, backend, only_game, max_chunk_bytes, .. } = *self;
+        let kept = Self { rules, format, backend, only_game, max_chunk_bytes, ..Self::default() };
+        Self { passages: true, checks_steps: false, ..kept }
+    }
 }
 
-impl<'a> Collector<'a> {
-    fn new(source: Source<'a>) -> Self {
-        let reader = Reader::new(source.document.parser.clone());
-        Self {
-            source,
-            reader,
-            open_game: None,
-            ready: VecDeque::new(),
-            count: 0,
-            unfinished: None,
-            has_failed: false,
+/// The games that end in a batch. `game` is the one that is under way, before the batch and after it.
+fn gather_games(batch: Batch, game: &mut Option<Game>) -> Vec<Found<Game>> {
+    let mut found = Vec::new();
+    batch.for_each(|report| match (&report.event, &mut *game) {
+        (Event::Started { board, .. }, game) => *game = Some(Game::starting_at(*board)),
+        (Event::Passage(passage), Some(game)) => game.extend(passage.steps()),
+        (_, game) => {
+            found.extend(Found::in_report(report, |_| game.take().expect("a good game has started")))
         }
-    }
-
-    fn next(&mut self, plan: &Plan, buffer: &mut Buffer) -> Option<Found<Game>> {
-        while self.ready.is_empty() && !self.has_failed {
-            match self.unfinished.take().map_or_else(|| self.source.next(plan), NextPart::Part) {
-                NextPart::Part(Part::Chunk(chunk, start)) => {
-                    let mut tape = Tape::default();
-                    match chunk
-                        .text(buffer)
-                        .map(|text| self.reader.read(text, chunk.length, chunk.next == Next::End, &mut tape))
-                    {
-                        Ok(is_read) => self.unfinished = (!is_read).then_some(Part::Chunk(chunk, start)),
-                        Err(error) => self.unfinished = Some(Part::Fault(Fault::Unreadable(error), start)),
-                    }
-                    self.collect(tape);
-                }
-                NextPart::Part(Part::Fault(fault, _)) => {
-                    self.has_failed = true;
-                    self.ready.push_back(match fault {
-                        Fault::Damaged(error) => Ok(Err(error.at(self.reader.place()))),
-                        Fault::Unreadable(error) => Err(error),
-                    });
-                }
-                NextPart::End => return None,
-                _ => {}
-            }
-        }
-        self.count += 1;
-        Some(Found {
-            file: self.source.document.name.clone(),
-            game: self.count,
-            result: self.ready.pop_front()?,
-        })
-    }
-
-    fn collect(&mut self, mut tape: Tape) {
-        for entry in std::mem::take(&mut tape.entries) {
-            let game = match entry {
-                Entry::Run(run) => {
-                    let new_game = run.start.map(|(start, _)| Game::starting_at(start));
-                    let mut game = new_game
-                        .or(self.open_game.take())
-                        .expect("a run without a start follows an open one");
-                    let steps_before = game.records().len() as u64;
-                    game.extend(tape.steps(&run));
-                    match run.end {
-                        End::Whole => Ok(game),
-                        End::Malformed(error) => Err(error.after_moves(steps_before)),
-                        End::Open => {
-                            self.open_game = Some(game);
-                            continue;
-                        }
-                    }
-                }
-                Entry::Malformed(error) => Err(error),
-                Entry::Unrecognised(error) => Err(Format::list_after(error)),
-                Entry::Remark(..) => continue,
-            };
-            self.ready.push_back(Ok(game));
-        }
-    }
+    });
+    found
 }
 
 /// A text that holds exactly one game, in any format.

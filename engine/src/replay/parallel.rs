@@ -11,10 +11,23 @@ use std::{
 };
 
 /// An item of a stream that can run dry for a while.
-pub(crate) enum Flow<T> {
+pub(super) enum Flow<T> {
     Item(T),
     /// Asking for the next item may block, so first finish with those before.
     Pause,
+}
+
+impl<T> Flow<T> {
+    pub(super) fn map<U>(self, work: impl FnOnce(T) -> U) -> Flow<U> {
+        self.into_item().map_or(Flow::Pause, |item| Flow::Item(work(item)))
+    }
+
+    pub(super) fn into_item(self) -> Option<T> {
+        match self {
+            Self::Item(item) => Some(item),
+            Self::Pause => None,
+        }
+    }
 }
 
 type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
@@ -60,14 +73,14 @@ impl<'a> Shared<'a> {
 }
 
 /// Threads start only when jobs pile up, so a small input is done without any.
-pub(crate) struct Pool<'scope, 'env, 'a> {
+pub(super) struct Pool<'scope, 'env, 'a> {
     scope: &'scope Scope<'scope, 'env>,
     shared: &'env Shared<'a>,
     unstarted: Cell<usize>,
 }
 
 /// Runs `work` with a pool of so many threads, this one included. Jobs that have not begun by its end never do.
-pub(crate) fn with_pool<'a, R>(threads: usize, work: impl FnOnce(&Pool<'_, '_, 'a>) -> R) -> R {
+pub(super) fn with_pool<'a, R>(threads: usize, work: impl FnOnce(&Pool<'_, '_, 'a>) -> R) -> R {
     let shared = &Shared::default();
     thread::scope(|scope| work(&Pool { scope, shared, unstarted: Cell::new(threads - 1) }))
 }
@@ -81,7 +94,7 @@ impl Drop for Pool<'_, '_, '_> {
 
 impl<'a> Pool<'_, '_, 'a> {
     /// `work` on each item, in order, with at most `window` of them under way. Only this thread pulls `items`.
-    pub(crate) fn map<T: Send + 'a, U: Send + 'a>(
+    pub(super) fn map<T: Send + 'a, U: Send + 'a>(
         &self,
         items: impl Iterator<Item = Flow<T>>,
         window: usize,

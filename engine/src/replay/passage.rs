@@ -50,8 +50,7 @@ pub struct Trace {
 impl Passage {
     /// The steps must be legal for this player.
     pub(super) fn new(before: Player, steps: Steps<'_>) -> Self {
-        let unchecked = Steps { rewards: Default::default(), ..steps };
-        Self(Box::new(Contents { before, shape: steps.shape, steps: unchecked.to_columns() }))
+        Self(Box::new(Contents { before, shape: steps.shape, steps: steps.without_rewards().to_columns() }))
     }
 
     /// The game before the first move.

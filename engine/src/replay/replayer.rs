@@ -70,7 +70,7 @@ impl Replayer {
     }
 
     /// Reports only the game with this number in each file. It fails if the file has fewer games, or proves to be
-    /// damaged. [`parse`](Self::parse) and [`games`](Self::games) still read them all.
+    /// damaged.
     pub fn only_game(self, number: NonZeroU64) -> Self {
         Self(Options { only_game: Some(number.get()), ..self.0 })
     }
@@ -137,17 +137,14 @@ impl Replayer {
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
         digest: impl Fn(Batch) -> T + Sync,
-        mut deliver: impl FnMut(T) -> Result<(), E>,
+        deliver: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
         let worker = &Arc::new(Worker::new(Plan::new(&self.0)));
         let (plan, work) = (&worker.plan, |task| worker.work(task, None));
         with_pool(plan.threads, |pool| {
             let tasks = Tasks::new(Input::entries(inputs), Arc::clone(plan));
             let batches = Join::new(Arc::clone(worker), pool.map(tasks, plan.window(), &work));
-            pool.map(batches, plan.window(), &digest).try_for_each(|digested| match digested {
-                Flow::Item(digested) => deliver(digested),
-                Flow::Pause => Ok(()),
-            })
+            pool.map(batches, plan.window(), &digest).filter_map(Flow::into_item).try_for_each(deliver)
         })
     }
 

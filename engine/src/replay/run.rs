@@ -3,7 +3,7 @@
 use super::{event::Event, item::Item, options::Plan, passage::Passage, task::Document};
 use crate::{
     play::{Job, Outcome, Player},
-    rules::{Error, Grid, Place},
+    rules::{Error, Grid, Place, Rules},
     tape::{End, Run, Steps},
 };
 
@@ -75,6 +75,9 @@ impl Setting<'_> {
         };
         let mut wanted =
             steps.first(options.max_moves.saturating_sub(steps_read).try_into().unwrap_or(usize::MAX));
+        if !options.checks_steps {
+            wanted = wanted.without_rewards();
+        }
         let (has_job, mut before) = (player.is_some(), None);
         if let Some(player) = player {
             if let Some(Err(error)) = options.target.map(|target| target.check_last_slide(wanted)) {
@@ -100,8 +103,8 @@ impl Setting<'_> {
     #[inline(always)]
     fn player(self, start: &Grid) -> Player {
         let (options, format) = (&self.plan.options, self.document.format);
-        Player::new(start, format.rules(options.rules), options.backend)
-            .timed(options.timed && format.descriptor().has_times)
+        let rules = if options.checks_steps { format.rules(options.rules) } else { Rules::Lenient };
+        Player::new(start, rules, options.backend).timed(options.timed && format.descriptor().has_times)
     }
 
     /// Finishes the run's job, which is next in `jobs`, and reports. Returns the game if it goes on.

@@ -261,3 +261,16 @@ fn files_of_every_kind_read_as_their_streams_do() {
         );
     }
 }
+
+#[test]
+fn games_are_read_whole_on_any_chunk_and_only_those_asked_for() {
+    let illegal = Game::new(*GAMES[1].start(), GAMES[1].steps().rev()).unwrap();
+    let games = [GAMES[0].clone(), illegal, GAMES[2].clone()];
+    let text: String = games.iter().map(|game| game.to_text(Format::Script).unwrap()).collect();
+    for chunk in [700, 1 << 20] {
+        let replayer = Replayer::new().rules(Rules::Strict).stop_after(3).chunk_bytes(chunk);
+        let parse = |replayer: &Replayer| replayer.parse(Input::reader("", text.as_bytes())).unwrap();
+        assert_eq!(parse(&replayer), games.clone().map(Ok));
+        assert_eq!(parse(&replayer.only_game(2.try_into().unwrap())), [Ok(games[1].clone())]);
+    }
+}

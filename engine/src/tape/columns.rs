@@ -163,6 +163,11 @@ impl<'a> Steps<'a> {
         }
     }
 
+    #[inline]
+    pub(crate) fn without_rewards(self) -> Self {
+        Self { rewards: NumbersRef::default(), ..self }
+    }
+
     pub(crate) fn to_columns(self) -> Columns {
         Columns {
             packed: self.packed.into(),
