@@ -9,13 +9,12 @@ use super::{
     pause::{is_pause, pause},
     walk::Reader,
 };
-use crate::rules::Error;
 
 /// Why a text stops before its end.
 #[derive(Debug)]
 pub(crate) enum Fault {
-    /// The data is to blame.
-    Damaged(Error),
+    EmptyFolder,
+    DamagedGzip(io::Error),
     Unreadable(io::Error),
 }
 
@@ -95,7 +94,11 @@ impl<'a> Decoder<'a> {
     }
 
     pub(super) fn blame(&self, error: io::Error) -> Fault {
-        gzip::damage(&error).filter(|_| self.is_gzip).map_or(Fault::Unreadable(error), Fault::Damaged)
+        if self.is_gzip && gzip::is_damage(&error) {
+            Fault::DamagedGzip(error)
+        } else {
+            Fault::Unreadable(error)
+        }
     }
 }
 

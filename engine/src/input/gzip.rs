@@ -5,7 +5,6 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use flate2::bufread::GzDecoder;
 
 use super::walk::Reader;
-use crate::rules::Error;
 
 const BLOCK_BYTES: usize = 32 << 10;
 
@@ -18,20 +17,9 @@ pub(super) fn is_trailing(error: &io::Error) -> bool {
     error.get_ref().is_some_and(|cause| cause.is::<TrailingBytes>())
 }
 
-/// The error for a game, if the data is to blame.
-pub(super) fn damage(error: &io::Error) -> Option<Error> {
-    // Only the checksum at its end vouches for a member's text.
-    let doubt = match error.kind() {
-        ErrorKind::InvalidInput => "the earlier results from this file may be wrong",
-        ErrorKind::UnexpectedEof => {
-            "unless it was only cut short, the earlier results from this file may be wrong"
-        }
-        _ => return None,
-    };
-    Some(
-        Error::unexpected(format_args!("damaged gzip data ({error})"), "the rest of the text")
-            .with_hint(doubt),
-    )
+/// Whether the data is to blame.
+pub(super) fn is_damage(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::UnexpectedEof)
 }
 
 /// Reads a block at a time however much is asked for. The inflater drops what it has made in a call that

@@ -16,7 +16,6 @@ use super::{
     gzip, pause,
     walk::{Content, Reader},
 };
-use crate::rules::Error;
 
 /// A smaller file is read whole and closed, so that a thread with many files has few of them open.
 const MIN_SEEKABLE_BYTES: u64 = 512 << 10;
@@ -67,7 +66,7 @@ impl<'a> Text<'a> {
             }),
             Content::Reader(reader) => Ok(pause::on_this_thread(reader)),
             Content::EmptyFolder => {
-                due = Some(Due::Fault(Fault::Damaged(Error::unexpected("a folder with no files", "games"))));
+                due = Some(Due::Fault(Fault::EmptyFolder));
                 Ok(Box::new(io::empty()) as Reader<'a>)
             }
             Content::Unreadable(error) => Err(error),
@@ -102,11 +101,13 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Gives this error and no text, unless a fault of its own may be why the text is no good.
-    pub(crate) fn refuse(&mut self, error: Error) {
-        if self.due.is_none() && !matches!(self.decoder.stop, Some(Stop::Failed(_))) {
-            self.due = Some(Due::Fault(Fault::Damaged(error)));
+    /// Gives no more text, and returns true, unless a fault of its own may be why the text is no good.
+    pub(crate) fn abandon(&mut self) -> bool {
+        let is_sound = self.due.is_none() && !matches!(self.decoder.stop, Some(Stop::Failed(_)));
+        if is_sound {
+            self.due = Some(Due::End);
         }
+        is_sound
     }
 
     /// The next chunk has at most `bytes`, and after them `overlap` more unless it ends with a line or the

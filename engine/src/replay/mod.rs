@@ -8,6 +8,7 @@ mod agreement;
 mod batch;
 mod collect;
 mod event;
+mod fault;
 mod inspection;
 mod item;
 mod join;

@@ -2,10 +2,11 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::options::Plan;
+use super::{fault::Fault, options::Plan};
 use crate::{
     format::{Detected, Format, HEAD_BYTES, Head, LONG_HEAD_BYTES, LOOKAHEAD, Parser, detect},
-    input::{Chunk, Entry, Fault, Read, Text},
+    input::{Chunk, Entry, Read, Text},
+    rules::Error,
 };
 
 /// One file or stream.
@@ -45,6 +46,8 @@ pub(super) enum Start {
 pub(super) struct Source<'a> {
     pub(super) document: Arc<Document>,
     text: Text<'a>,
+    /// Given in place of any text.
+    refusal: Option<Error>,
     /// For the next part.
     start: Start,
 }
@@ -74,26 +77,29 @@ impl<'a> Source<'a> {
             }
         }
         let Detected { format, parser, better_format, refusal, .. } = detected;
-        if let Some(error) = refusal {
-            text.refuse(error);
-        }
+        let refusal = refusal.filter(|_| text.abandon());
         let document =
             Arc::new(Document { name: entry.name, input: entry.input, format, parser, better_format });
-        Self { start: Start::Top(Arc::clone(&document)), document, text }
+        Self { start: Start::Top(Arc::clone(&document)), document, text, refusal }
     }
 
     pub(super) fn next(&mut self, plan: &Plan) -> NextPart<'a> {
+        if let Some(error) = self.refusal.take() {
+            return self.stop(Fault::Damaged(error));
+        }
         let document = &self.document;
         match self.text.read(plan.chunk_bytes(document.format), LOOKAHEAD, |text| document.parser.cut(text)) {
             Read::Chunk(chunk, guess) => {
                 let next = guess.map_or(Start::Unknown, |guess| Start::Guess(Arc::clone(document), guess));
                 NextPart::Part(Part::Chunk(Arc::new(chunk), std::mem::replace(&mut self.start, next)))
             }
-            Read::Fault(fault) => {
-                NextPart::Part(Part::Fault(fault, std::mem::replace(&mut self.start, Start::Unknown)))
-            }
+            Read::Fault(fault) => self.stop(fault.into()),
             Read::Pause => NextPart::Pause,
             Read::End => NextPart::End,
         }
+    }
+
+    fn stop(&mut self, fault: Fault) -> NextPart<'a> {
+        NextPart::Part(Part::Fault(fault, std::mem::replace(&mut self.start, Start::Unknown)))
     }
 }

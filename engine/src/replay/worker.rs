@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{
     event::Event,
+    fault::Fault,
     item::Item,
     options::Plan,
     playback::{self, Origin, Section},
@@ -12,7 +13,7 @@ use super::{
 };
 use crate::{
     format::{Parser, Reader},
-    input::{Buffer, Chunk, Fault, Next},
+    input::{Buffer, Chunk, Next},
     tape::{MAX_ENTRIES, Tape},
 };
 
