@@ -1,11 +1,6 @@
 //! Tells the format from the start of a text.
 
-use super::{
-    descriptor::{Evidence, Head},
-    foreign,
-    list::Format,
-    parser::Parser,
-};
+use super::{descriptor::Head, foreign, likeness::Likeness, list::Format, parser::Parser};
 use crate::rules::{Error, Rules};
 
 /// How much of a text decides.
@@ -28,34 +23,34 @@ pub(crate) struct Detected {
     pub(crate) refusal: Option<Error>,
 }
 
-/// The format with the strongest evidence, and of equals the first in the list. What is not recognised is read
+/// The format that the text is most like, and of equals the first in the list. What is not recognised is read
 /// as a log of boards, whose error then lists the known formats.
 pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
     let mut format = forced.unwrap_or(Format::ALL[0]);
-    let ((mut evidence, mut parser), mut better_format) = ((format.descriptor().open)(head), None);
+    let ((mut likeness, mut parser), mut better_format) = ((format.descriptor().open)(head), None);
     for &rival in Format::ALL[1..].iter().filter(|_| forced.is_none()) {
-        if evidence.is_conclusive() {
+        if likeness.is_conclusive() {
             break;
         }
-        let (rival_evidence, rival_parser) = (rival.descriptor().open)(head);
-        if rival_evidence <= evidence {
+        let (rival_likeness, rival_parser) = (rival.descriptor().open)(head);
+        if rival_likeness <= likeness {
             continue;
         }
-        match (evidence, rival_evidence, head.rules) {
-            (Evidence::Stepless | Evidence::LooseStepless, Evidence::Scattered, Rules::Lenient) => {}
-            (Evidence::Stepless, _, Rules::Lenient) => better_format = Some(rival),
-            _ => (format, evidence, parser) = (rival, rival_evidence, rival_parser),
+        match (likeness, rival_likeness, head.rules) {
+            (Likeness::Stepless | Likeness::LooseStepless, Likeness::Scattered, Rules::Lenient) => {}
+            (Likeness::Stepless, _, Rules::Lenient) => better_format = Some(rival),
+            _ => (format, likeness, parser) = (rival, rival_likeness, rival_parser),
         }
     }
-    let refusal = foreign::file(head.text, evidence.shows_games());
-    let is_settled = match evidence {
-        Evidence::Header { legal_steps, .. } => legal_steps.is_some() || forced.is_some(),
-        Evidence::Log { is_settled } => is_settled,
-        Evidence::Stepless => better_format.is_some() || forced.is_some(),
-        Evidence::PastLimit | Evidence::Steps | Evidence::Certain => true,
+    let refusal = foreign::file(head.text, likeness.shows_games());
+    let is_settled = match likeness {
+        Likeness::Header { legal_steps, .. } => legal_steps.is_some() || forced.is_some(),
+        Likeness::Log { is_settled } => is_settled,
+        Likeness::Stepless => better_format.is_some() || forced.is_some(),
+        Likeness::PastLimit | Likeness::Steps | Likeness::Certain => true,
         _ => false,
     };
-    let is_preamble = (evidence <= Evidence::Comments || evidence == Evidence::Stuck)
+    let is_preamble = (likeness <= Likeness::Comments || likeness == Likeness::Stuck)
         && forced.is_none()
         && refusal.is_none();
     Detected { format, parser, is_settled, is_preamble, better_format, refusal }

@@ -55,7 +55,7 @@ impl Format {
     /// What a file in this format starts with, before its first game. Only `boards` has anything.
     /// It names the cells of a 4x4 board; a game of another size than the one before it brings its own header.
     pub fn header(self) -> &'static str {
-        self.descriptor().writing.as_ref().map_or("", |writing| writing.header)
+        self.descriptor().writing.map_or("", |writing| writing.header())
     }
 
     /// A recording is of a real game, so it is strict whatever is asked.

@@ -1,6 +1,6 @@
 use super::{
-    descriptor::{Pen, Writing},
     list::Format,
+    writing::{GameSoFar, Writing},
 };
 use crate::{
     play::Game,
@@ -14,24 +14,24 @@ use crate::{
 /// use [`Game::to_text`], which does.
 #[derive(Clone, Debug)]
 pub struct Writer {
-    writing: &'static Writing,
-    pen: Pen,
+    format: Format,
+    game: GameSoFar,
     /// Holds one step at a time.
     columns: Columns,
 }
 
 impl Format {
     /// How to write a game that starts so, or why it cannot be.
-    pub(crate) fn writing_for(self, start: &Grid) -> Result<&'static Writing, Error> {
-        let writing = self.descriptor().writing.as_ref();
+    pub(crate) fn writing_for(self, start: &Grid) -> Result<&'static dyn Writing, Error> {
+        let writing = self.descriptor().writing;
         let writing =
             writing.ok_or_else(|| Error::unsupported(format!("{self} can be read but not written")))?;
-        (writing.refuse)(start).map_or(Ok(writing), Err)
+        writing.check_start(start).map(|()| writing)
     }
 
     /// Fails if the steps end on a slide that this format cannot hold. The move number counts from their first.
     pub(crate) fn check_last_slide(self, steps: Steps<'_>) -> Result<(), Error> {
-        let is_held = self.descriptor().writing.as_ref().is_some_and(|writing| writing.holds_last_slide);
+        let is_held = self.descriptor().writing.is_some_and(Writing::holds_last_slide);
         if is_held || steps.spawning().len() == steps.len() {
             return Ok(());
         }
@@ -54,42 +54,47 @@ impl Writer {
 
     /// Appends the start of a game to `text`, or says what the format cannot hold.
     pub fn start(format: Format, board: &Grid, text: &mut String) -> Result<Self, Error> {
-        let (writing, pen) = (format.writing_for(board)?, Pen::first(board));
-        append(text, |text| (writing.start)(&pen, text));
-        Ok(Self { writing, pen, columns: Columns::default() })
+        let (writing, game) = (format.writing_for(board)?, GameSoFar::first(board));
+        append(text, |text| writing.start(&game, text));
+        Ok(Self { format, game, columns: Columns::default() })
     }
 
     /// Appends a step, unless its cell is off the board. `boards` keeps the time, and `verse` rounds it
     /// down to its precision.
     pub fn step(&mut self, step: Step, millis: Option<u64>, text: &mut String) -> Result<(), Error> {
-        let shape = self.pen.board.shape();
+        let shape = self.game.board.shape();
         step.cell.check(shape.cells())?;
         self.columns.clear();
         self.columns.push(shape, step.into());
         self.columns.millis.push(millis);
-        append(text, |text| (self.writing.steps)(&mut self.pen, self.columns.all(shape), text));
-        self.pen.moves += 1;
+        let writing = self.writing();
+        append(text, |text| writing.steps(&mut self.game, self.columns.all(shape), text));
+        self.game.moves += 1;
         Ok(())
     }
 
     /// Appends the end of the game.
     pub fn finish(self, text: &mut String) {
-        append(text, |text| (self.writing.finish)(&self.pen, text));
+        append(text, |text| self.writing().finish(&self.game, text));
+    }
+
+    fn writing(&self) -> &'static dyn Writing {
+        self.format.descriptor().writing.expect("a game has been started in this format")
     }
 }
 
 impl Game {
     /// The game as `script`, `verse` or `boards`, with any header and a final line end. What the format cannot hold is refused.
     pub fn to_text(&self, format: Format) -> Result<String, Error> {
-        let (writing, start) = (format.writing_for(self.start())?, Pen::first(self.start()));
+        let (writing, start) = (format.writing_for(self.start())?, GameSoFar::first(self.start()));
         let end = self.replay(Writer::rules(format))?;
         format.check_last_slide(self.records())?;
         let mut text =
-            String::from(if start.board.shape() == start.shape_above { writing.header } else { "" });
+            String::from(if start.board.shape() == start.shape_above { writing.header() } else { "" });
         append(&mut text, |text| {
-            (writing.start)(&start, text);
-            (writing.steps)(&mut { start }, self.records(), text);
-            (writing.finish)(&Pen { board: end.board, moves: end.moves, ..start }, text);
+            writing.start(&start, text);
+            writing.steps(&mut { start }, self.records(), text);
+            writing.finish(&GameSoFar { board: end.board, moves: end.moves, ..start }, text);
         });
         Ok(text)
     }

@@ -2,7 +2,7 @@ use std::io;
 
 use super::{inspection::Inspection, passage::Passage};
 use crate::{
-    format::{Format, Pen},
+    format::{Format, GameSoFar},
     play::Outcome,
     rules::{Direction, Error, Grid, Place, Shape, Step},
     tape::Steps,
@@ -37,21 +37,22 @@ impl Report<'_> {
     /// The replay must be [`converting_to`](crate::Replayer::converting_to) that format. Keep a game's text
     /// back until it has finished, and drop it if it fails.
     pub fn write(&self, format: Format, text: &mut Vec<u8>) {
-        let Some(writing) = &format.descriptor().writing else { return };
-        let pen = |board, moves| Pen { game: self.serial, board, moves, shape_above: self.shape_above };
+        let Some(writing) = format.descriptor().writing else { return };
+        let so_far =
+            |board, moves| GameSoFar { number: self.serial, board, moves, shape_above: self.shape_above };
         match &self.event {
-            Event::Started { board, .. } => (writing.start)(&pen(*board, 0), text),
+            Event::Started { board, .. } => writing.start(&so_far(*board, 0), text),
             Event::Passage(passage) => {
                 let steps = passage.steps();
-                let millis = if format == self.format || !writing.rounds_times {
+                let millis = if format == self.format || !writing.rounds_times() {
                     steps.millis
                 } else {
                     Default::default()
                 };
                 let Outcome { board, moves, .. } = passage.before();
-                (writing.steps)(&mut pen(board, moves), Steps { millis, ..steps }, text);
+                writing.steps(&mut so_far(board, moves), Steps { millis, ..steps }, text);
             }
-            Event::Finished(outcome) => (writing.finish)(&pen(outcome.board, outcome.moves), text),
+            Event::Finished(outcome) => writing.finish(&so_far(outcome.board, outcome.moves), text),
             _ => {}
         }
     }

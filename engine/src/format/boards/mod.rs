@@ -27,5 +27,5 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     has_times: false,
     hint: None,
     open: reader::open,
-    writing: Some(write::WRITING),
+    writing: Some(&write::CsvWriting),
 };

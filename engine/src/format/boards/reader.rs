@@ -14,7 +14,8 @@ use super::{
 use crate::{
     format::{
         cursor::Cursor,
-        descriptor::{Evidence, Head},
+        descriptor::Head,
+        likeness::Likeness,
         parser::{Grammar, Parser},
     },
     play::Backend,
@@ -34,7 +35,7 @@ const MAX_LEADING_ROWS: usize = 32;
 /// One board so many times over is no script with a mistake in each game.
 const STUCK_BOARDS: u64 = 8;
 
-pub(super) fn open(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
+pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     let (top, mut tape) = (Reader::new(head.backend), Tape::default());
     // Half a row would read as another kind.
     let lines = memchr::memrchr2(b'\n', b'\r', head.text).filter(|_| !head.is_whole).map(|end| end + 1);
@@ -47,16 +48,16 @@ pub(super) fn open(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
         trial.finish(cursor, &mut tape);
     }
     trial.publish();
-    let evidence = match &trial {
-        Reader { has_own_header: true, .. } => Evidence::Certain,
-        Reader { has_game: true, .. } => Evidence::Log { is_settled },
-        Reader { is_stopped: true, .. } => Evidence::PastLimit,
-        Reader { has_two_boards: true, .. } => Evidence::Scattered,
-        _ if tape.notes.boards_found >= STUCK_BOARDS => Evidence::Stuck,
-        _ if trial.layout.usual.is_some() => Evidence::OneBoard,
-        _ => Evidence::Text,
+    let likeness = match &trial {
+        Reader { has_own_header: true, .. } => Likeness::Certain,
+        Reader { has_game: true, .. } => Likeness::Log { is_settled },
+        Reader { is_stopped: true, .. } => Likeness::PastLimit,
+        Reader { has_two_boards: true, .. } => Likeness::Scattered,
+        _ if tape.notes.boards_found >= STUCK_BOARDS => Likeness::Stuck,
+        _ if trial.layout.usual.is_some() => Likeness::OneBoard,
+        _ => Likeness::Text,
     };
-    (evidence, Box::new(top))
+    (likeness, Box::new(top))
 }
 
 #[derive(Clone)]

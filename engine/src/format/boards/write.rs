@@ -4,11 +4,11 @@ use once_cell::sync::Lazy;
 
 use crate::{
     format::{
-        descriptor::{Pen, Writing},
         spelling::Spelling,
+        writing::{GameSoFar, Writing, check_start_tiles},
     },
     play::{Backend, Player},
-    rules::{Rules, Shape, tile_value},
+    rules::{Error, Grid, Rules, Shape, tile_value},
     tape::Steps,
 };
 
@@ -25,41 +25,52 @@ pub(super) fn columns(shape: Shape) -> impl Iterator<Item = String> {
     before.into_iter().chain((0..shape.cells()).map(cell)).chain(after)
 }
 
-pub(super) const WRITING: Writing = Writing {
-    header: HEADER,
-    holds_last_slide: true,
-    rounds_times: false,
-    refuse: |start| Writing::refuse_large_start("boards", start),
-    start: |pen, text| {
-        if pen.board.shape() != pen.shape_above {
-            text.extend((columns(pen.board.shape()).collect::<Vec<_>>().join(",") + "\n").bytes());
-        }
-    },
-    steps,
-    finish: |pen, text| {
-        position(pen, pen.board.exponents(), text);
-        text.extend_from_slice(b",,\n");
-    },
-};
+pub(super) struct CsvWriting;
 
-fn steps(pen: &mut Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
-    let cells = steps.shape.cells();
-    let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);
-    let mut player = Player::new(&pen.board, Rules::Lenient, Backend::TABLES);
-    player.trace(steps, &mut boards, &mut rewards);
-    for (index, (record, (board, reward))) in steps.iter().zip(boards.chunks(cells).zip(rewards)).enumerate()
-    {
-        position(&Pen { moves: pen.moves + index as u64, ..*pen }, board, text);
-        text.extend_from_slice(record.direction.name().as_bytes());
-        text.push(b',');
-        field(reward, text);
-        if let Some(millis) = record.millis {
-            field(millis, text);
-            text.pop();
-        }
-        text.push(b'\n');
+impl Writing for CsvWriting {
+    fn header(&self) -> &'static str {
+        HEADER
     }
-    pen.board = player.board();
+
+    fn holds_last_slide(&self) -> bool {
+        true
+    }
+
+    fn check_start(&self, start: &Grid) -> Result<(), Error> {
+        check_start_tiles("boards", start)
+    }
+
+    fn start(&self, game: &GameSoFar, text: &mut Vec<u8>) {
+        if game.board.shape() != game.shape_above {
+            text.extend((columns(game.board.shape()).collect::<Vec<_>>().join(",") + "\n").bytes());
+        }
+    }
+
+    fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
+        let cells = steps.shape.cells();
+        let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);
+        let mut player = Player::new(&game.board, Rules::Lenient, Backend::TABLES);
+        player.trace(steps, &mut boards, &mut rewards);
+        for (index, (record, (board, reward))) in
+            steps.iter().zip(boards.chunks(cells).zip(rewards)).enumerate()
+        {
+            position(&GameSoFar { moves: game.moves + index as u64, ..*game }, board, text);
+            text.extend_from_slice(record.direction.name().as_bytes());
+            text.push(b',');
+            field(reward, text);
+            if let Some(millis) = record.millis {
+                field(millis, text);
+                text.pop();
+            }
+            text.push(b'\n');
+        }
+        game.board = player.board();
+    }
+
+    fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>) {
+        position(game, game.board.exponents(), text);
+        text.extend_from_slice(b",,\n");
+    }
 }
 
 /// The fields of the tiles that have up to six digits.
@@ -69,9 +80,9 @@ static SHORT_TILES: Lazy<[Spelling; 20]> = Lazy::new(|| {
     })
 });
 
-fn position(pen: &Pen, exponents: &[u8], text: &mut Vec<u8>) {
-    field(pen.game, text);
-    field(pen.moves, text);
+fn position(game: &GameSoFar, exponents: &[u8], text: &mut Vec<u8>) {
+    field(game.number, text);
+    field(game.moves, text);
     let short = &*SHORT_TILES;
     for &exponent in exponents {
         match short.get(usize::from(exponent)) {

@@ -7,8 +7,9 @@ use fearless_simd::{Level, Simd};
 use crate::{
     format::{
         cursor::{BOM, Cursor, is_line_end},
-        descriptor::{Evidence, Head},
+        descriptor::Head,
         foreign,
+        likeness::Likeness,
         parser::{Grammar, Parser},
     },
     play::dispatch,
@@ -49,7 +50,7 @@ pub(super) trait Recording: Clone + Send + Sync + 'static {
 }
 
 /// What a recording's descriptor does.
-pub(super) fn open<R: Recording>(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
+pub(super) fn open<R: Recording>(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     let next_line = |start: usize| Some(start + memchr::memchr2(b'\n', b'\r', &head.text[start..])? + 1);
     let header = first_header::<R>(head.text, 0);
     let lines = Lines::<R> {
@@ -59,18 +60,18 @@ pub(super) fn open<R: Recording>(head: &Head<'_>) -> (Evidence, Box<dyn Parser>)
         vectors: head.backend.vectors(),
     };
     let headers = std::iter::successors(header, |&start| first_header::<R>(head.text, next_line(start)?));
-    let weigh = |start: usize| Evidence::Header {
+    let weigh = |start: usize| Likeness::Header {
         legal_steps: lines.legal_steps(&head.text[start..]),
         line_start: Reverse(start),
     };
-    let mut evidence = Evidence::None;
+    let mut likeness = Likeness::None;
     for start in headers.take(MAX_TRIED_HEADERS) {
-        evidence = evidence.max(weigh(start));
-        if evidence.is_conclusive() {
+        likeness = likeness.max(weigh(start));
+        if likeness.is_conclusive() {
             break;
         }
     }
-    (evidence, Box::new(lines))
+    (likeness, Box::new(lines))
 }
 
 /// The start of the first line from `start` on that has a header.
@@ -182,7 +183,7 @@ impl<R: Recording> Lines<R> {
         else {
             return None;
         };
-        let (mut board, steps) = (*start, tape.steps(run).first(Evidence::ENOUGH_STEPS));
+        let (mut board, steps) = (*start, tape.steps(run).first(Likeness::ENOUGH_STEPS));
         steps.iter().all(|record| play(&mut board, record)).then_some(steps.len())
     }
 

@@ -10,8 +10,9 @@ use super::{
 use crate::{
     format::{
         cursor::Cursor,
-        descriptor::{Descriptor, Pen, Writing},
+        descriptor::Descriptor,
         spelling::{Spelling, Spellings, spell_all},
+        writing::{GameSoFar, Writing},
     },
     rules::{
         Cell, DIRECTION_SHIFT, Direction, Error, FOUR_BIT, Grid, NO_STEP, PackedStep, Shape, Spawn, Step,
@@ -25,15 +26,7 @@ pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     has_times: Verse::HAS_TIMES,
     hint: None,
     open: lines::open::<Verse>,
-    writing: Some(Writing {
-        header: "",
-        holds_last_slide: false,
-        rounds_times: true,
-        refuse,
-        start: write_start,
-        steps: write_steps,
-        finish: |_, text| text.push(b'\n'),
-    }),
+    writing: Some(&VerseWriting),
 };
 
 const MAX_TAG_BYTES: usize = 256;
@@ -237,35 +230,48 @@ const fn encode_step(Step { direction, cell, spawn }: Step, cols: u8) -> u32 {
     code as u32 | (spawn as u32) << 2 | ((cell.0 % cols) as u32) << 4 | ((cell.0 / cols) as u32) << 7
 }
 
-fn refuse(start: &Grid) -> Option<Error> {
-    let reason = "verse cannot hold a mid-game start, only an opening of two tiles, each 2 or 4";
-    (!start.is_opening()).then(|| Error::unsupported(reason))
-}
+struct VerseWriting;
 
-fn write_start(Pen { board, .. }: &Pen, text: &mut Vec<u8>) {
-    text.extend(format!("{}x{}-1_", board.rows(), board.cols()).bytes());
-    for (value, index) in board.values().zip(0..).filter(|&(value, _)| value != 0) {
-        let step = Step { direction: Direction::Up, cell: Cell(index), spawn: Spawn::four_if(value == 4) };
-        spell(UNKNOWN_TIME << 10 | encode_step(step, board.shape().cols)).push_to(text);
+impl Writing for VerseWriting {
+    fn rounds_times(&self) -> bool {
+        true
     }
-}
 
-fn write_steps(_: &mut Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
-    static UNTIMED: Spellings = {
-        let (mut spellings, mut packed) = ([Spelling::EMPTY; _], 0);
-        while packed < NO_STEP {
-            spellings[packed as usize] = spell(UNKNOWN_TIME << 10 | encode_step(Step::unpack(packed), 4));
-            packed += 1;
+    fn check_start(&self, start: &Grid) -> Result<(), Error> {
+        let reason = "verse cannot hold a mid-game start, only an opening of two tiles, each 2 or 4";
+        if start.is_opening() { Ok(()) } else { Err(Error::unsupported(reason)) }
+    }
+
+    fn start(&self, GameSoFar { board, .. }: &GameSoFar, text: &mut Vec<u8>) {
+        text.extend(format!("{}x{}-1_", board.rows(), board.cols()).bytes());
+        for (value, index) in board.values().zip(0..).filter(|&(value, _)| value != 0) {
+            let step =
+                Step { direction: Direction::Up, cell: Cell(index), spawn: Spawn::four_if(value == 4) };
+            spell(UNKNOWN_TIME << 10 | encode_step(step, board.shape().cols)).push_to(text);
         }
-        spellings
-    };
-    if steps.shape.is_small() && steps.millis.short.is_empty() {
-        return spell_all(&UNTIMED, steps.packed, text);
     }
-    for record in steps.iter() {
-        let Some(step) = record.step() else { continue };
-        let time = record.millis.map_or(UNKNOWN_TIME, encode_time);
-        spell(time << 10 | encode_step(step, steps.shape.cols)).push_to(text);
+
+    fn steps(&self, _: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
+        static UNTIMED: Spellings = {
+            let (mut spellings, mut packed) = ([Spelling::EMPTY; _], 0);
+            while packed < NO_STEP {
+                spellings[packed as usize] = spell(UNKNOWN_TIME << 10 | encode_step(Step::unpack(packed), 4));
+                packed += 1;
+            }
+            spellings
+        };
+        if steps.shape.is_small() && steps.millis.short.is_empty() {
+            return spell_all(&UNTIMED, steps.packed, text);
+        }
+        for record in steps.iter() {
+            let Some(step) = record.step() else { continue };
+            let time = record.millis.map_or(UNKNOWN_TIME, encode_time);
+            spell(time << 10 | encode_step(step, steps.shape.cols)).push_to(text);
+        }
+    }
+
+    fn finish(&self, _: &GameSoFar, text: &mut Vec<u8>) {
+        text.push(b'\n');
     }
 }
 

@@ -2,9 +2,9 @@
 
 mod board_line;
 mod cut;
-mod evidence;
 mod grammar;
 mod lexer;
+mod likeness;
 mod line;
 mod loose;
 mod scan;
@@ -23,6 +23,6 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     is_recording: false,
     has_times: false,
     hint: None,
-    open: evidence::open,
-    writing: Some(write::WRITING),
+    open: likeness::open,
+    writing: Some(&write::ScriptWriting),
 };

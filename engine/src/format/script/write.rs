@@ -2,27 +2,43 @@
 
 use crate::{
     format::{
-        descriptor::{Pen, Writing},
         spelling::{Spelling, Spellings, spell_all},
+        writing::{GameSoFar, Writing, check_start_tiles},
     },
-    rules::{Error, Step},
+    rules::{Error, Grid, Step},
     tape::Steps,
 };
 
-pub(super) const WRITING: Writing = Writing {
-    header: "",
-    holds_last_slide: false,
-    rounds_times: false,
-    refuse: |start| match (start.rows(), start.cols()) {
-        (4, 4) => Writing::refuse_large_start("script", start),
-        (rows, cols) => {
-            Some(Error::unsupported(format!("script cannot hold a {rows}x{cols} game, only a 4x4 one")))
+pub(super) struct ScriptWriting;
+
+impl Writing for ScriptWriting {
+    fn check_start(&self, start: &Grid) -> Result<(), Error> {
+        match (start.rows(), start.cols()) {
+            (4, 4) => check_start_tiles("script", start),
+            (rows, cols) => {
+                Err(Error::unsupported(format!("script cannot hold a {rows}x{cols} game, only a 4x4 one")))
+            }
         }
-    },
-    start: |pen, text| text.extend(format!("{}\n", pen.board).bytes()),
-    steps,
-    finish: |pen, text| text.extend((pen.moves > 0).then_some(b'\n')),
-};
+    }
+
+    fn start(&self, game: &GameSoFar, text: &mut Vec<u8>) {
+        text.extend(format!("{}\n", game.board).bytes());
+    }
+
+    fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
+        let start = text.len();
+        spell_all(&SPELLINGS, steps.packed, text);
+        if game.moves == 0 && !steps.is_empty() {
+            text.remove(start);
+        }
+    }
+
+    fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>) {
+        if game.moves > 0 {
+            text.push(b'\n');
+        }
+    }
+}
 
 /// Each with a space in front.
 static SPELLINGS: Spellings = {
@@ -39,11 +55,3 @@ static SPELLINGS: Spellings = {
     }
     spellings
 };
-
-fn steps(pen: &mut Pen, steps: Steps<'_>, text: &mut Vec<u8>) {
-    let start = text.len();
-    spell_all(&SPELLINGS, steps.packed, text);
-    if pen.moves == 0 && !steps.is_empty() {
-        text.remove(start);
-    }
-}

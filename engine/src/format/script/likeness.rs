@@ -2,11 +2,7 @@
 
 use super::{cut, grammar::Script, line};
 use crate::{
-    format::{
-        cursor::Cursor,
-        descriptor::{Evidence, Head},
-        parser::Parser,
-    },
+    format::{cursor::Cursor, descriptor::Head, likeness::Likeness, parser::Parser},
     rules::Place,
     tape::{End, Entry, Run, Tape},
 };
@@ -14,7 +10,7 @@ use crate::{
 /// A title may look like a recording, so a board this near the top outranks it.
 const TOP_BYTES: usize = 4 << 10;
 
-pub(super) fn open(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
+pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     let script = Script::new(head.backend.vectors());
     let mut trial = Trial::of(&script, head, TOP_BYTES);
     if !trial.has_step {
@@ -23,19 +19,19 @@ pub(super) fn open(head: &Head<'_>) -> (Evidence, Box<dyn Parser>) {
     let Trial { good_games, errors, has_step, has_headings } = trial;
     let (has_good_game, has_error) = (good_games > 0, errors > 0);
     let top = &head.text[..head.text.len().min(TOP_BYTES)];
-    let evidence = match (has_good_game && !has_error, has_step) {
+    let likeness = match (has_good_game && !has_error, has_step) {
         // The starts of a few games may follow one another by chance, so an error or two must not make it a log.
-        (_, true) if has_good_game && good_games >= errors => Evidence::Certain,
-        (true, false) if has_headings || line::has_dash(head.text) => Evidence::LooseStepless,
-        (true, false) => Evidence::Stepless,
-        _ if line::has_steps(head.text) => Evidence::Steps,
-        _ if has_good_game => Evidence::LooseStepless,
-        _ if cut::has_board(top) => Evidence::Board,
-        _ if line::has_bad_board(top) => Evidence::BadBoard,
-        _ if line::is_all_comments(head.text) => Evidence::Comments,
-        _ => Evidence::None,
+        (_, true) if has_good_game && good_games >= errors => Likeness::Certain,
+        (true, false) if has_headings || line::has_dash(head.text) => Likeness::LooseStepless,
+        (true, false) => Likeness::Stepless,
+        _ if line::has_steps(head.text) => Likeness::Steps,
+        _ if has_good_game => Likeness::LooseStepless,
+        _ if cut::has_board(top) => Likeness::Board,
+        _ if line::has_bad_board(top) => Likeness::BadBoard,
+        _ if line::is_all_comments(head.text) => Likeness::Comments,
+        _ => Likeness::None,
     };
-    (evidence, Box::new(script))
+    (likeness, Box::new(script))
 }
 
 /// What the parser makes of the first bytes of a head.

@@ -1,0 +1,60 @@
+//! What a format does to write a game. Any part of a game can be written without the others.
+
+use super::descriptor::MAX_START_TILE;
+use crate::{
+    rules::{Error, Grid, Shape},
+    tape::Steps,
+};
+
+/// The text is UTF-8.
+pub(crate) trait Writing {
+    /// What a file starts with.
+    fn header(&self) -> &'static str {
+        ""
+    }
+
+    /// Whether it can end a game on a slide with no spawn.
+    fn holds_last_slide(&self) -> bool {
+        false
+    }
+
+    /// If so, it is given only its own times, since others would lose their precision.
+    fn rounds_times(&self) -> bool {
+        false
+    }
+
+    /// Says why the format cannot hold a game that starts so.
+    fn check_start(&self, start: &Grid) -> Result<(), Error>;
+
+    fn start(&self, game: &GameSoFar, text: &mut Vec<u8>);
+
+    /// If the format reads the game's board, this moves it on.
+    fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>);
+
+    fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>);
+}
+
+pub(super) fn check_start_tiles(format: &str, start: &Grid) -> Result<(), Error> {
+    if start.max_tile() > MAX_START_TILE {
+        return Err(Error::unsupported(format!("{format} cannot hold a start board with a tile past 2^30")));
+    }
+    Ok(())
+}
+
+/// Where a game stands as more of it is written.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GameSoFar {
+    /// Counted from 1 over all that is written.
+    pub(crate) number: u64,
+    pub(crate) board: Grid,
+    pub(crate) moves: u64,
+    /// That of the good game before, or of the format's header.
+    pub(crate) shape_above: Shape,
+}
+
+impl GameSoFar {
+    /// For a text of one game.
+    pub(super) fn first(start: &Grid) -> Self {
+        Self { number: 1, board: *start, moves: 0, shape_above: Shape::CLASSIC }
+    }
+}
