@@ -1,12 +1,11 @@
 use std::ops::Range;
 
+use super::charset::{BOM, first_char};
 use crate::rules::{Error, Place, Quoted};
 
 /// A parser looks no further than this past the start of a token, and never past a line end. So much of the
 /// next chunk overlaps each one.
 pub(crate) const LOOKAHEAD: usize = 1024;
-
-pub(super) const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// A place, and its byte offset in the text at hand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,13 +27,6 @@ pub(crate) struct Cursor<'a> {
 
 pub(super) const fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
-}
-
-/// The first character and its length. A byte that is not UTF-8 counts as U+FFFD.
-#[inline]
-pub(super) fn first_char(text: &[u8]) -> (char, usize) {
-    let (character, length) = bstr::decode_utf8(text);
-    character.map_or((char::REPLACEMENT_CHARACTER, 1), |character| (character, length))
 }
 
 impl<'a> Cursor<'a> {

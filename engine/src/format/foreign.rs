@@ -1,5 +1,6 @@
 //! Files that are in no format of ours, and what their owners can do about it.
 
+use super::charset::without_bom;
 use crate::rules::{Error, Place};
 
 /// The bytes that a file has, where it has them, what it then is, and the advice.
@@ -57,7 +58,7 @@ fn pickle(head: &[u8]) -> Option<Error> {
 }
 
 fn only_replays(head: &[u8]) -> Option<Error> {
-    let head = head.strip_prefix(super::cursor::BOM).unwrap_or(head).trim_ascii_start();
+    let head = without_bom(head).trim_ascii_start();
     let error = replay(head)?;
     // The last line of a head may be cut short.
     let mut lines = head

@@ -1,6 +1,7 @@
 //! The formats: from a chunk of text to a tape, and from steps to text. Nothing here does any I/O.
 
 mod boards;
+mod charset;
 mod cursor;
 mod descriptor;
 mod detect;

@@ -2,8 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::charset::FLORIN;
-use crate::format::cursor::Cursor;
+use crate::format::{charset::FLORIN, cursor::Cursor};
 
 pub(super) const WINDOW_BYTES: usize = 2048;
 const MAX_VECTOR_BYTES: usize = 64;

@@ -6,7 +6,8 @@ use fearless_simd::{Level, Simd};
 
 use crate::{
     format::{
-        cursor::{BOM, Cursor, is_line_end},
+        charset::without_bom,
+        cursor::{Cursor, is_line_end},
         descriptor::Head,
         foreign,
         likeness::Likeness,
@@ -77,8 +78,7 @@ pub(super) fn open<R: Recording>(head: &Head<'_>) -> (Likeness, Box<dyn Parser>)
 /// The start of the first line from `start` on that has a header.
 fn first_header<R: Recording>(text: &[u8], mut start: usize) -> Option<usize> {
     loop {
-        let line = &text[start..];
-        let line = line.strip_prefix(BOM).unwrap_or(line);
+        let line = without_bom(&text[start..]);
         let line = &line[line.iter().take_while(|byte| b" \t".contains(byte)).count()..];
         if !line.starts_with(b"#") && R::recognises(line) {
             return Some(start);
@@ -275,8 +275,7 @@ impl<R: Recording> Lines<R> {
 
 /// Plays a step, and says whether it was legal. It tells a game from text that only looks like one.
 pub(super) fn play(board: &mut Grid, record: Record) -> bool {
-    let before = *board;
-    board.slide(record.direction);
+    let before = std::mem::replace(board, board.slid(record.direction));
     *board != before && record.tile.is_none_or(|(cell, spawn)| board.spawn(cell, spawn))
 }
 

@@ -1,7 +1,6 @@
 //! The formats that record real games, one a line.
 
 mod alphabet;
-mod charset;
 mod lines;
 pub(super) mod tcg;
 pub(super) mod verse;

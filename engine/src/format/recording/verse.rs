@@ -4,11 +4,11 @@ use fearless_simd::Simd;
 
 use super::{
     alphabet::{self, WINDOW_BYTES, Window},
-    charset::{Alphabet, Charset, LineCharset},
     lines::{self, Recording, board_size, place_opening, tag_length},
 };
 use crate::{
     format::{
+        charset::{Charset, LineCharset, first_char},
         cursor::Cursor,
         descriptor::Descriptor,
         spelling::{Spelling, Spellings, spell_all},
@@ -86,14 +86,18 @@ struct Verse {
     charset: LineCharset,
 }
 
-impl Alphabet for Verse {
-    const CHARACTERS_PER_RECORD: usize = 3;
-    const NARROW_CHARSETS: &[Charset] = &[Charset::Latin1];
-
+impl Verse {
+    /// For so many of the next bytes.
     #[inline(always)]
-    fn has(character: char) -> bool {
-        u8::try_from(character).is_ok_and(|code| digit_value(code) != NO_DIGIT)
+    fn is_utf8(&mut self, cursor: &Cursor<'_>, bytes: usize) -> bool {
+        self.charset.for_next(cursor.rest(), bytes, |character| digit_of(character).is_some())
+            == Charset::Utf8
     }
+}
+
+#[inline(always)]
+fn digit_of(character: char) -> Option<u8> {
+    u8::try_from(character).ok().map(digit_value).filter(|&value| value != NO_DIGIT)
 }
 
 /// The rows, the columns and the length of a header.
@@ -126,8 +130,7 @@ impl Recording for Verse {
             return Ok(None);
         }
         let place = cursor.place();
-        let is_utf8 =
-            self.charset.for_next::<Self>(cursor.rest(), Self::CHARACTERS_PER_RECORD) == Charset::Utf8;
+        let is_utf8 = self.is_utf8(cursor, 3);
         let bits = digit(cursor, is_utf8)? << 14 | digit(cursor, is_utf8)? << 7 | digit(cursor, is_utf8)?;
         let (spawn, x, y) = (bits >> 2 & 3, (bits >> 4 & 7) as u8, (bits >> 7 & 7) as u8);
         if spawn > 1 {
@@ -147,8 +150,8 @@ impl Recording for Verse {
         if !shape.is_small() {
             return 0;
         }
-        let charset = self.charset.for_next::<Self>(cursor.rest(), cursor.up_to_limit(WINDOW_BYTES).len());
-        let (is_utf8, window) = (charset == Charset::Utf8, &mut Window::new());
+        let (is_utf8, window) =
+            (self.is_utf8(cursor, cursor.up_to_limit(WINDOW_BYTES).len()), &mut Window::new());
         let digits = window.read(simd, cursor, is_utf8);
         digits.iter_mut().for_each(|code| *code = digit_value(*code));
         let records = digits[..memchr::memchr(NO_DIGIT, digits).unwrap_or(digits.len())].as_chunks::<3>().0;
@@ -179,21 +182,11 @@ fn packed_step(middle: u8, last: u8, shape: Shape) -> PackedStep {
 
 #[inline(always)]
 fn digit(cursor: &mut Cursor<'_>, is_utf8: bool) -> Result<u32, Error> {
-    let [first, second] = [0, 1].map(|index| cursor.rest().get(index).copied().unwrap_or(0));
-    let is_wide = !first.is_ascii() & is_utf8;
-    let code = std::hint::select_unpredictable(is_wide, first << 6 | second & 0x3f, first);
-    let value = digit_value(code);
-    if (value == NO_DIGIT) | (is_wide & !is_pair(first, second)) {
-        return Err(cursor.unexpected("a verse digit (each record has three)"));
-    }
-    cursor.advance(1 + usize::from(is_wide), 1);
+    let (character, length) = if is_utf8 { first_char(cursor.rest()) } else { (cursor.peek().into(), 1) };
+    let value =
+        digit_of(character).ok_or_else(|| cursor.unexpected("a verse digit (each record has three)"))?;
+    cursor.advance(length, 1);
     Ok(value.into())
-}
-
-/// Whether two bytes are the UTF-8 of a character of Latin-1.
-#[inline(always)]
-fn is_pair(first: u8, second: u8) -> bool {
-    (first & 0xfe == 0xc2) & (second & 0xc0 == 0x80)
 }
 
 #[inline]

@@ -5,11 +5,11 @@ use once_cell::sync::Lazy;
 
 use super::{
     alphabet::{self, WINDOW_BYTES, Window},
-    charset::{Alphabet, CODE_PAGE_850, Charset, FLORIN, LineCharset},
     lines::{self, Recording, place_opening},
 };
 use crate::{
     format::{
+        charset::{CODE_PAGE_850, Charset, FLORIN, LineCharset},
         cursor::{Cursor, is_line_end},
         descriptor::Descriptor,
     },
@@ -71,13 +71,11 @@ struct VerseOld {
     shape: Shape,
 }
 
-impl Alphabet for VerseOld {
-    const CHARACTERS_PER_RECORD: usize = 1;
-    const NARROW_CHARSETS: &[Charset] = &[Charset::CodePage850, Charset::Latin1];
-
+impl VerseOld {
+    /// For so many of the next bytes.
     #[inline(always)]
-    fn has(character: char) -> bool {
-        wide_code(character).is_some()
+    fn charset(&mut self, cursor: &Cursor<'_>, bytes: usize) -> Charset {
+        self.charset.for_next(cursor.rest(), bytes, |character| wide_code(character).is_some())
     }
 }
 
@@ -138,8 +136,7 @@ impl Recording for VerseOld {
             byte @ b' '..=b'~' => (byte - b' ', 1),
             byte if is_line_end(byte) => return Ok(None),
             _ => {
-                let (character, length) =
-                    self.charset.for_next::<Self>(cursor.rest(), 1).first_char(cursor.rest());
+                let (character, length) = self.charset(cursor, 1).first_char(cursor.rest());
                 (wide_code(character).ok_or_else(|| cursor.unexpected("a verse-old record"))?, length)
             }
         };
@@ -153,7 +150,7 @@ impl Recording for VerseOld {
 
     #[inline(always)]
     fn ordinary_records<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize {
-        let charset = self.charset.for_next::<Self>(cursor.rest(), cursor.up_to_limit(WINDOW_BYTES).len());
+        let charset = self.charset(cursor, cursor.up_to_limit(WINDOW_BYTES).len());
         let (is_utf8, window) = (charset == Charset::Utf8, &mut Window::new());
         let table = &PACKED_STEPS[usize::from(charset == Charset::CodePage850)];
         let steps = window.read(simd, cursor, is_utf8);

@@ -1,7 +1,10 @@
 //! Splits a script into tokens, in every form that people type.
 
 use crate::{
-    format::cursor::{Cursor, Mark, first_char},
+    format::{
+        charset::first_char,
+        cursor::{Cursor, Mark},
+    },
     rules::{Direction, Error, Quoted},
 };
 

@@ -3,7 +3,8 @@
 
 use crate::format::{
     boards::value::Value,
-    cursor::{Cursor, LOOKAHEAD, first_char, is_line_end},
+    charset::first_char,
+    cursor::{Cursor, LOOKAHEAD, is_line_end},
 };
 
 /// The furthest that a token and what follows it are looked at.

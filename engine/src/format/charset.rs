@@ -1,0 +1,98 @@
+//! Where bytes become characters. A text is UTF-8, but real recordings have one byte a character.
+
+use super::cursor::{LOOKAHEAD, is_line_end};
+
+pub(super) const BOM: &[u8] = "\u{feff}".as_bytes();
+
+/// `ƒ` in Windows-1252. It is the one character of any alphabet that Latin-1 lacks.
+pub(super) const FLORIN: u8 = 0x83;
+
+/// Bytes 0x80 to 0xa0 of code page 850. No alphabet has the later ones.
+pub(super) const CODE_PAGE_850: [char; 33] = [
+    'Ç', 'ü', 'é', 'â', 'ä', 'à', 'å', 'ç', 'ê', 'ë', 'è', 'ï', 'î', 'ì', 'Ä', 'Å', 'É', 'æ', 'Æ', 'ô', 'ö',
+    'ò', 'û', 'ù', 'ÿ', 'Ö', 'Ü', 'ø', '£', 'Ø', '×', 'ƒ', 'á',
+];
+
+/// So many characters outvote those that one damaged byte makes.
+const VOTES: usize = 7;
+
+/// The first character of UTF-8 and its length. A byte that starts none counts as U+FFFD.
+#[inline]
+pub(super) fn first_char(text: &[u8]) -> (char, usize) {
+    let (character, length) = bstr::decode_utf8(text);
+    character.map_or((char::REPLACEMENT_CHARACTER, 1), |character| (character, length))
+}
+
+/// Joined files leave one at the start of any line.
+pub(super) fn without_bom(line: &[u8]) -> &[u8] {
+    line.strip_prefix(BOM).unwrap_or(line)
+}
+
+/// What the bytes past ASCII mean in a recording.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Charset {
+    Utf8,
+    CodePage850,
+    /// Or Windows-1252, which adds to it.
+    Latin1,
+}
+
+impl Charset {
+    /// The first character, which is past ASCII, and its length.
+    #[inline(always)]
+    pub(super) fn first_char(self, text: &[u8]) -> (char, usize) {
+        match (self, text[0]) {
+            (Self::Utf8, _) => first_char(text),
+            (Self::CodePage850, byte @ 0x80..=0xa0) => (CODE_PAGE_850[usize::from(byte - 0x80)], 1),
+            (Self::CodePage850, _) => (char::REPLACEMENT_CHARACTER, 1),
+            (Self::Latin1, FLORIN) => ('ƒ', 1),
+            (Self::Latin1, byte) => (char::from(byte), 1),
+        }
+    }
+
+    /// The set that most of a line's next characters past ASCII are in. `is_used` says which the format has.
+    fn of(text: &[u8], is_used: fn(char) -> bool) -> Self {
+        let (mut offset, mut utf8, mut single_bytes, mut lead_of_latin1) = (0, 0, 0, 0);
+        let is_wanted = |&byte: &u8| !byte.is_ascii() || is_line_end(byte);
+        while utf8.max(single_bytes) <= VOTES / 2
+            && let Some(gap) =
+                text[offset..].iter().take((LOOKAHEAD / 2).saturating_sub(offset)).position(is_wanted)
+            && let rest @ [byte @ 0x80..=0xff, ..] = &text[offset + gap..]
+        {
+            let (character, length) = first_char(rest);
+            if is_used(character) {
+                (offset, utf8) = (offset + gap + length, utf8 + 1);
+            } else {
+                (offset, single_bytes) = (offset + gap + 1, single_bytes + 1);
+                lead_of_latin1 += i32::from(*byte > 0xa0) - i32::from(*byte <= 0xa0 && *byte != FLORIN);
+            }
+        }
+        match lead_of_latin1 {
+            _ if utf8 >= single_bytes => Self::Utf8,
+            1.. => Self::Latin1,
+            _ => Self::CodePage850,
+        }
+    }
+}
+
+/// A line's character set. It is told at the first byte past ASCII, however far on that is and whichever path gets
+/// there, so neither a cut nor a back end can change it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LineCharset(Option<Charset>);
+
+impl LineCharset {
+    /// The set in which to read the first `bytes` of `text`.
+    #[inline(always)]
+    pub(super) fn for_next(&mut self, text: &[u8], bytes: usize, is_used: fn(char) -> bool) -> Charset {
+        if self.0.is_none()
+            && !text[..bytes.min(text.len())].is_ascii()
+            && let Some(first) =
+                text.iter().take(bytes).position(|&byte| !byte.is_ascii() || is_line_end(byte))
+            && !text[first].is_ascii()
+        {
+            self.0 = Some(Charset::of(&text[first..], is_used));
+        }
+        // Any set reads ASCII, and this one fastest.
+        self.0.unwrap_or(Charset::Latin1)
+    }
+}
