@@ -1,8 +1,7 @@
-use std::{array, num::NonZeroUsize};
+use std::num::NonZeroUsize;
 
-use once_cell::sync::Lazy;
 use serde::Serialize;
-use tilt2048_engine::{Event, Move, Outcome, Report};
+use tilt2048_engine::{Event, Move, Outcome, Report, unstable::push_tiles};
 
 use super::inputs::{self, Inputs};
 use crate::output::{
@@ -106,68 +105,10 @@ impl Args {
     }
 }
 
-fn tile(exponent: usize) -> u64 {
-    (1 << exponent) & !1
-}
-
-/// The same as displaying the board, which would take longer than playing a short game.
 #[inline(always)]
 fn push_line(out: &mut Vec<u8>, exponents: &[u8]) {
-    /// Two tiles, each with a space after it, and in the last byte their length.
-    #[derive(Clone, Copy)]
-    #[repr(align(16))]
-    struct Pair([u8; 16]);
-
-    /// For exponents below 18, at the index that has the first in its low five bits.
-    static PAIRS: Lazy<[Pair; 1 << 10]> = Lazy::new(|| {
-        let mut pairs = [Pair([0; 16]); _];
-        for (first, second) in (0..18).flat_map(|first| (0..18).map(move |second| (first, second))) {
-            let text = format!("{} {} ", tile(first), tile(second));
-            pairs[first | second << 5] =
-                Pair(array::from_fn(|index| *text.as_bytes().get(index).unwrap_or(&(text.len() as u8))));
-        }
-        pairs
-    });
-    match <&[u8; 16]>::try_from(exponents) {
-        Ok(exponents) if exponents.iter().fold(true, |all, &tile| all & (tile < 18)) => {
-            let (pairs, start) = (&*PAIRS, out.len());
-            out.extend_from_slice(&[0; 8 * 16 + 16]);
-            let (line, mut end) = (&mut out[start..][..8 * 16 + 16], 0);
-            for &[first, second] in exponents.as_chunks().0 {
-                let Pair(text) = &pairs[(usize::from(first) | usize::from(second) << 5) % pairs.len()];
-                line[end % 128..][..16].copy_from_slice(text);
-                end += usize::from(text[15]);
-            }
-            line[end - 1] = b'\n';
-            out.truncate(start + end);
-        }
-        _ => push_any_line(out, exponents),
-    }
-}
-
-fn push_any_line(out: &mut Vec<u8>, exponents: &[u8]) {
-    for &exponent in exponents {
-        out.extend_from_slice(itoa::Buffer::new().format(tile(exponent.into())).as_bytes());
-        out.push(b' ');
-    }
-    out.pop();
-    out.push(b'\n');
-}
-
-#[cfg(test)]
-mod tests {
-    use tilt2048_engine::Grid;
-
-    use super::*;
-
-    #[test]
-    fn a_pushed_line_is_the_displayed_board() {
-        let values: Vec<u64> = (0..64).map(|cell| (1 << (cell % 49)) & !1).collect();
-        for (rows, cols) in [(8, 8), (4, 4), (2, 3), (1, 1)] {
-            let board = Grid::from_values(rows, cols, &values[..rows * cols]).unwrap();
-            let mut out = b"before ".to_vec();
-            push_line(&mut out, board.exponents());
-            assert_eq!(String::from_utf8(out).unwrap(), format!("before {board}\n"));
-        }
+    push_tiles::<b' '>(exponents, out);
+    if let Some(last) = out.last_mut() {
+        *last = b'\n';
     }
 }

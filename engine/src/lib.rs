@@ -42,9 +42,11 @@ pub use rules::{
 };
 pub use tape::LogLayout;
 
-/// For this project's benchmarks only: not part of the API.
+/// For this project's program, Python package and benchmarks only: not part of the API.
 #[doc(hidden)]
 pub mod unstable {
+    pub use crate::rules::push_tiles;
+
     /// Builds the row tables afresh, and slides one row left on them.
     pub fn build_tables(row: u16) -> u16 {
         std::hint::black_box(crate::rules::tables::Tables::build()).slides(crate::Direction::Left)

@@ -1,4 +1,4 @@
-//! Writes steps and tiles by table.
+//! Writes steps by table.
 
 use crate::rules::PackedStep;
 

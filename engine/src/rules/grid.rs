@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{Cell, Direction, Error, Quoted, Shape, Spawn};
+use super::{Cell, Direction, Error, Quoted, Shape, Spawn, push_tiles};
 
 pub(crate) const MAX_SIDE: usize = 8;
 
@@ -273,11 +273,11 @@ impl Grid {
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !f.alternate() {
-            let mut values = self.values();
-            values.next().map_or(Ok(()), |first| write!(f, "{first}"))?;
-            return values.try_for_each(|value| write!(f, " {value}"));
+            let mut text = Vec::new();
+            push_tiles::<b' '>(self.exponents(), &mut text);
+            return f.write_str(str::from_utf8(text.trim_ascii_end()).map_err(|_| fmt::Error)?);
         }
-        // `verify` draws a board for each illegal game, and `write!` would take longer than playing it.
+        // A board is drawn for each illegal game, and `write!` would take longer than playing it.
         let width = (self.max_tile().checked_ilog10().unwrap_or(0) as usize + 1).max(4) + 3;
         let line = self.cols() * width + 2;
         let mut text = vec![b' '; (2 * self.rows() + 1) * line];
@@ -289,13 +289,13 @@ impl fmt::Display for Grid {
             text.iter_mut().step_by(width).for_each(|joint| *joint = if is_rule { b'+' } else { b'|' });
             text[line - 1] = b'\n';
         }
-        for (cell, mut value) in self.values().enumerate() {
-            let mut end = (cell / self.cols() * 2 + 1) * line + (cell % self.cols() + 1) * width - 1;
-            while value > 0 {
-                end -= 1;
-                text[end] = b'0' + (value % 10) as u8;
-                value /= 10;
-            }
+        for (cell, value) in self.values().enumerate().filter(|&(_, value)| value > 0) {
+            let (mut buffer, end) = (
+                itoa::Buffer::new(),
+                (cell / self.cols() * 2 + 1) * line + (cell % self.cols() + 1) * width - 1,
+            );
+            let digits = buffer.format(value).as_bytes();
+            text[end - digits.len()..end].copy_from_slice(digits);
         }
         f.write_str(str::from_utf8(&text[..text.len() - 1]).map_err(|_| fmt::Error)?)
     }

@@ -13,6 +13,7 @@ mod step;
 mod strictness;
 mod symmetry;
 pub(crate) mod tables;
+mod tile_text;
 
 pub use board::{Board, Overflow};
 pub use direction::Direction;
@@ -26,3 +27,4 @@ pub(crate) use step::{CELL_BITS, DIRECTION_SHIFT, FOUR_BIT, NO_SPAWN, NO_STEP, P
 pub use step::{Cell, Spawn, Step};
 pub use strictness::Rules;
 pub use symmetry::Symmetry;
+pub use tile_text::push_tiles;

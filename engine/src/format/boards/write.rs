@@ -1,14 +1,9 @@
 //! Writes CSV with a row for every position.
 
-use once_cell::sync::Lazy;
-
 use crate::{
-    format::{
-        spelling::Spelling,
-        writing::{GameSoFar, Writing, check_start_tiles},
-    },
+    format::writing::{GameSoFar, Writing, check_start_tiles},
     play::{Backend, Player},
-    rules::{Error, Grid, Rules, Shape, tile_value},
+    rules::{Error, Grid, Rules, Shape, push_tiles},
     tape::Steps,
 };
 
@@ -73,23 +68,10 @@ impl Writing for CsvWriting {
     }
 }
 
-/// The fields of the tiles that have up to six digits.
-static SHORT_TILES: Lazy<[Spelling; 20]> = Lazy::new(|| {
-    std::array::from_fn(|exponent| {
-        format!("{},", tile_value(exponent as u8)).bytes().fold(Spelling::EMPTY, Spelling::with)
-    })
-});
-
 fn position(game: &GameSoFar, exponents: &[u8], text: &mut Vec<u8>) {
     field(game.number, text);
     field(game.moves, text);
-    let short = &*SHORT_TILES;
-    for &exponent in exponents {
-        match short.get(usize::from(exponent)) {
-            Some(spelling) => spelling.push_to(text),
-            None => field(tile_value(exponent), text),
-        }
-    }
+    push_tiles::<b','>(exponents, text);
 }
 
 #[inline]
