@@ -47,6 +47,17 @@ pub use tape::LogLayout;
 pub mod unstable {
     pub use crate::rules::push_tiles;
 
+    /// A log of boards of one size, from their tiles as values or as exponents.
+    pub fn array_input(
+        name: &str,
+        rows: usize,
+        cols: usize,
+        tiles: Vec<u32>,
+    ) -> Result<crate::Input<'static>, crate::Error> {
+        let shape = crate::Grid::empty(rows, cols)?.shape();
+        Ok(crate::Input::array(name, [shape.rows, shape.cols], tiles))
+    }
+
     /// Builds the row tables afresh, and slides one row left on them.
     pub fn build_tables(row: u16) -> u16 {
         std::hint::black_box(crate::rules::tables::Tables::build()).slides(crate::Direction::Left)

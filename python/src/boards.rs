@@ -1,7 +1,7 @@
 //! Functions of arrays of boards, each flat and of checked exponents.
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
-use pyo3::{exceptions::PyValueError, prelude::*, types::PyBytes};
+use pyo3::{exceptions::PyValueError, prelude::*};
 use tilt2048_engine::{Board, Direction, Grid};
 use tilt2048_enumerate::Class;
 
@@ -99,20 +99,4 @@ pub(crate) fn mask_classes<'py>(
         classes.push(*known[usize::from(mask.bits())].get_or_insert_with(find));
     })?;
     Ok((classes.into_pyarray(py), CLASSES.iter().map(Class::to_string).collect()))
-}
-
-/// A log of boards with a line for each 16 numbers.
-#[pyfunction]
-pub(crate) fn rows_of_text<'py>(
-    py: Python<'py>,
-    numbers: PyReadonlyArray1<'_, u32>,
-) -> PyResult<Bound<'py, PyBytes>> {
-    let (boards, mut text) = (numbers.as_slice()?.as_chunks::<16>().0, Vec::new());
-    for_each(py, boards.len(), |index| {
-        for (cell, &number) in boards[index].iter().enumerate() {
-            text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-            text.push(if cell == 15 { b'\n' } else { b',' });
-        }
-    })?;
-    Ok(PyBytes::new(py, &text))
 }

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use crate::{
-        boards::{legal_actions, mask_classes, rows_of_text, slide},
+        boards::{legal_actions, mask_classes, slide},
         environment::Games,
         reading::Reading,
         transitions::Transitions,

@@ -11,32 +11,34 @@ use std::{
     time::Duration,
 };
 
-use numpy::IntoPyArray;
+use numpy::{IntoPyArray, PyReadonlyArray3};
 use pyo3::{
     exceptions::{PyOSError, PyRuntimeError, PyValueError},
     prelude::*,
     pybacked::PyBackedBytes,
     types::PyDict,
 };
-use tilt2048_engine::{Batch, Error, Event, Format, Grid, Input, Place, Replayer, Rules};
+use tilt2048_engine::{Batch, Error, Event, Grid, Input, Place, Replayer, Rules, unstable::array_input};
 
 /// Between two looks for Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(50);
 
 #[derive(FromPyObject)]
-pub(crate) enum Source {
+pub(crate) enum Source<'py> {
+    /// Boards in order of play.
+    Array(PyReadonlyArray3<'py, u32>),
     Text(PyBackedBytes),
     Paths(Vec<PathBuf>),
 }
 
 /// A report that owns its file's name.
-pub(crate) struct Told {
+pub(crate) struct OwnedReport {
     pub(crate) file: Arc<str>,
     pub(crate) game: u64,
     pub(crate) event: Event,
 }
 
-impl Told {
+impl OwnedReport {
     /// A `ReplayError`.
     pub(crate) fn error(
         &self,
@@ -68,22 +70,24 @@ pub(crate) fn wrong_size(board: &Grid) -> Option<String> {
 
 #[pyclass(module = "tilt2048._native")]
 pub(crate) struct Reading {
-    batches: Mutex<Receiver<Vec<Told>>>,
-    batch: std::vec::IntoIter<Told>,
+    batches: Mutex<Receiver<Vec<OwnedReport>>>,
+    batch: std::vec::IntoIter<OwnedReport>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Reading {
-    pub(crate) fn start(source: Source, is_log: bool, strict: bool, passages: bool) -> PyResult<Self> {
+    pub(crate) fn start(source: Source<'_>, strict: bool, passages: bool) -> PyResult<Self> {
         let inputs = match source {
-            Source::Text(text) => {
-                vec![Input::reader(if is_log { "<array>" } else { "<bytes>" }, Cursor::new(text))]
+            Source::Array(boards) => {
+                let (_, rows, cols) = boards.as_array().dim();
+                let input = array_input("<array>", rows, cols, boards.as_slice()?.to_vec());
+                vec![input.map_err(|error| PyValueError::new_err(error.to_string()))?]
             }
+            Source::Text(text) => vec![Input::reader("<bytes>", Cursor::new(text))],
             Source::Paths(paths) => paths.into_iter().map(Input::path).collect(),
         };
         let replayer =
             Replayer::new().rules(if strict { Rules::Strict } else { Rules::Lenient }).passages(passages);
-        let replayer = if is_log { replayer.format(Format::Boards) } else { replayer };
         let (sender, batches) = mpsc::sync_channel(4);
         let run = move || drop(replayer.run_in_batches(inputs, own, |batch| sender.send(batch)));
         let thread = Some(thread::Builder::new().spawn(run)?);
@@ -91,18 +95,22 @@ impl Reading {
     }
 
     /// The next report about a game. A warning is passed to Python, and an unreadable file raises.
-    pub(crate) fn next(&mut self, py: Python<'_>) -> PyResult<Option<Told>> {
+    pub(crate) fn next(&mut self, py: Python<'_>) -> PyResult<Option<OwnedReport>> {
         loop {
             match self.batch.next() {
-                Some(Told { file, event: Event::Unreadable(error), .. }) => {
+                Some(OwnedReport { file, event: Event::Unreadable(error), .. }) => {
                     return Err(os_error(&file, &error));
                 }
-                Some(Told { file, event: Event::Warning { message, place, better_format, .. }, .. }) => {
+                Some(OwnedReport {
+                    file,
+                    event: Event::Warning { message, place, better_format, .. },
+                    ..
+                }) => {
                     let advice =
                         better_format.map_or("", |_| "; strict=True reads them as the positions of games");
                     warn(py, format!("{}:{place}: {message}{advice}", file.escape_debug()))?
                 }
-                Some(told) => return Ok(Some(told)),
+                Some(report) => return Ok(Some(report)),
                 None => {
                     py.check_signals()?;
                     let batches = self.batches.get_mut().unwrap_or_else(PoisonError::into_inner);
@@ -123,16 +131,14 @@ impl Reading {
     }
 }
 
-fn own(batch: Batch) -> Vec<Told> {
-    let mut told: Vec<Told> = Vec::new();
+fn own(batch: Batch) -> Vec<OwnedReport> {
+    let mut owned: Vec<OwnedReport> = Vec::new();
     batch.for_each(|report| {
-        let file = told
-            .last()
-            .filter(|last| *last.file == *report.file)
-            .map_or_else(|| report.file.into(), |last| Arc::clone(&last.file));
-        told.push(Told { file, game: report.game, event: report.event });
+        let same_file = owned.last().filter(|last| *last.file == *report.file);
+        let file = same_file.map_or_else(|| report.file.into(), |last| Arc::clone(&last.file));
+        owned.push(OwnedReport { file, game: report.game, event: report.event });
     });
-    told
+    owned
 }
 
 /// With a number, Python picks the subclass, such as `FileNotFoundError`.
@@ -149,8 +155,8 @@ pub(crate) fn os_error(file: &str, error: &io::Error) -> PyErr {
 #[pymethods]
 impl Reading {
     #[new]
-    fn new(source: Source, is_log: bool, strict: bool) -> PyResult<Self> {
-        Self::start(source, is_log, strict, false)
+    fn new(source: Source<'_>, strict: bool) -> PyResult<Self> {
+        Self::start(source, strict, false)
     }
 
     /// The columns of `replay`, with `file` and `error` as lists and `board` flat.
@@ -158,14 +164,14 @@ impl Reading {
         let (mut files, mut errors) = (Vec::new(), Vec::new());
         let (mut numbers, mut over, mut boards) = (<[Vec<i64>; 4]>::default(), Vec::new(), Vec::new());
         let mut name = (Arc::from(""), "".into_pyobject(py)?);
-        while let Some(told) = self.next(py)? {
-            let (outcome, error) = match &told.event {
+        while let Some(report) = self.next(py)? {
+            let (outcome, error) = match &report.event {
                 Event::Finished(outcome) => (Some(outcome), None),
                 Event::Failed(error) => (None, Some(error.to_string())),
                 _ => continue,
             };
-            if told.file != name.0 {
-                name = (Arc::clone(&told.file), told.file.into_pyobject(py)?);
+            if report.file != name.0 {
+                name = (Arc::clone(&report.file), report.file.into_pyobject(py)?);
             }
             files.push(name.1.clone());
             errors.push(error);
@@ -173,15 +179,15 @@ impl Reading {
                 outcome.map_or([0; 3], |end| [end.moves, end.score, end.board.max_tile()]);
             numbers
                 .iter_mut()
-                .zip([told.game, moves, score, max_tile])
+                .zip([report.game, moves, score, max_tile])
                 .for_each(|(column, number)| column.push(number as i64));
             over.push(outcome.is_some_and(|end| end.board.is_over()));
             if with_boards {
                 if let Some(reason) = outcome.and_then(|end| wrong_size(&end.board)) {
                     return Err(PyValueError::new_err(format!(
                         "{} game {}: {reason}",
-                        told.file.escape_debug(),
-                        told.game
+                        report.file.escape_debug(),
+                        report.game
                     )));
                 }
                 boards.extend_from_slice(outcome.map_or(&[0; 16], |end| end.board.exponents()));

@@ -36,8 +36,8 @@ pub(crate) struct Transitions {
 #[pymethods]
 impl Transitions {
     #[new]
-    fn new(source: Source, is_log: bool, strict: bool, skips_errors: bool) -> PyResult<Self> {
-        let reading = Reading::start(source, is_log, strict, true)?;
+    fn new(source: Source<'_>, strict: bool, skips_errors: bool) -> PyResult<Self> {
+        let reading = Reading::start(source, strict, true)?;
         Ok(Self {
             reading,
             skips_errors,
@@ -52,12 +52,12 @@ impl Transitions {
     fn take<'py>(&mut self, py: Python<'py>, at_least: Option<usize>) -> PyResult<Bound<'py, PyDict>> {
         let (mut passages, mut steps) = (Vec::new(), 0);
         while self.error.is_none() && steps < at_least.unwrap_or(usize::MAX) {
-            let Some(told) = self.reading.next(py)? else { break };
+            let Some(report) = self.reading.next(py)? else { break };
             let (mut is_due, episode) = (false, self.episode);
-            let error = match &told.event {
+            let error = match &report.event {
                 Event::Started { board, place, .. } => {
                     let refusal = wrong_size(board)
-                        .map(|reason| told.error(py, "unsupported", &reason, Some(*place), None));
+                        .map(|reason| report.error(py, "unsupported", &reason, Some(*place), None));
                     self.is_game_refused = refusal.is_some();
                     refusal.transpose()?
                 }
@@ -66,10 +66,10 @@ impl Transitions {
                     (is_due, self.episode) = (true, episode + 1);
                     None
                 }
-                Event::Failed(error) => Some(told.failure(py, error)?),
+                Event::Failed(error) => Some(report.failure(py, error)?),
                 _ => None,
             };
-            if let (Event::Passage(passage), false) = (told.event, self.is_game_refused) {
+            if let (Event::Passage(passage), false) = (report.event, self.is_game_refused) {
                 self.held.1 += passage.len();
                 self.held.0.push(passage);
                 is_due = !self.skips_errors && self.held.1 > MAX_HELD_STEPS;

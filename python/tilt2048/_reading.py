@@ -28,7 +28,7 @@ def replay(source: Source, strict: bool = False, *, boards: bool = False) -> Col
     ``error`` is ``None`` for a good game; a bad one has its message there, and zeros after it.
     ``strict`` applies the rules of the real game to scripts too. ``boards`` adds the final ``board``.
     """
-    columns = _native.Reading(*_opened(source), bool(strict)).outcomes(bool(boards))
+    columns = _native.Reading(_opened(source), bool(strict)).outcomes(bool(boards))
     for name in ("file", "error"):
         columns[name] = np.array(columns[name], dtype=object)
     return _shaped(columns)
@@ -79,21 +79,21 @@ def _batches(steps: _native.Transitions, size: int) -> Iterator[Columns]:
 def _steps(source: Source, strict: bool, errors: str) -> _native.Transitions:
     if errors not in ("raise", "skip"):
         raise ValueError(f'errors must be "raise" or "skip", not {errors!r}')
-    return _native.Transitions(*_opened(source), bool(strict), errors == "skip")
+    return _native.Transitions(_opened(source), bool(strict), errors == "skip")
 
 
-def _opened(source: Source) -> tuple[bytes | list[str], bool]:
-    """The text or the paths, and whether it is a log of boards."""
+def _opened(source: Source) -> bytes | list[str] | NDArray[np.uint32]:
+    """The text, the paths or the boards."""
     if isinstance(source, bytes | bytearray | memoryview):
-        return bytes(source), False
+        return bytes(source)
     if isinstance(source, str | os.PathLike):
-        return [os.fspath(source)], False
+        return [os.fspath(source)]
     if isinstance(source, np.ndarray) and source.dtype.kind not in "UO":
         if source.shape[1:] != (4, 4):
             raise ValueError(f"an array of boards must have the shape [T, 4, 4], not {list(source.shape)}")
         numbers = boards_up_to(source, 1 << 31, "an exponent or a value from 0 to 2**31")
-        return _native.rows_of_text(flat(numbers, np.uint32)), True
-    return [os.fspath(path) for path in source], False
+        return flat(numbers, np.uint32).reshape(source.shape)
+    return [os.fspath(path) for path in source]
 
 
 def _shaped(columns: dict[str, Any]) -> Columns:

@@ -23,6 +23,12 @@ pub(crate) struct Detected {
     pub(crate) refusal: Option<Error>,
 }
 
+impl Detected {
+    pub(crate) fn certain(format: Format, parser: Box<dyn Parser>) -> Self {
+        Self { format, parser, is_settled: true, is_preamble: false, better_format: None, refusal: None }
+    }
+}
+
 /// The format that the text is most like, and of equals the first in the list. What is not recognised is read
 /// as a log of boards, whose error then lists the known formats.
 pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {

@@ -15,6 +15,7 @@ mod spelling;
 mod writer;
 mod writing;
 
+pub(crate) use boards::array_parser;
 pub(crate) use cursor::LOOKAHEAD;
 pub(crate) use descriptor::Head;
 pub(crate) use detect::{Detected, HEAD_BYTES, LONG_HEAD_BYTES, detect};

@@ -11,4 +11,4 @@ pub(crate) use chunk::{Buffer, Chunk, Next};
 pub(crate) use decode::Fault;
 pub(crate) use text::{Read, Text};
 pub use walk::Input;
-pub(crate) use walk::{Entry, named};
+pub(crate) use walk::{Content, Entry, named};

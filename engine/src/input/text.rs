@@ -65,6 +65,7 @@ impl<'a> Text<'a> {
                 None => pause::on_its_own_thread(Box::new(io::stdin())),
             }),
             Content::Reader(reader) => Ok(pause::on_this_thread(reader)),
+            Content::Array { .. } => Ok(Box::new(io::empty()) as Reader<'a>),
             Content::EmptyFolder => {
                 due = Some(Due::Fault(Fault::EmptyFolder));
                 Ok(Box::new(io::empty()) as Reader<'a>)

@@ -6,6 +6,7 @@ use std::{
     io::{self, Read},
     iter,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use walkdir::{DirEntry, WalkDir};
@@ -22,8 +23,8 @@ type Filter<'a> = Box<dyn Fn(&Path, Option<&Metadata>) -> bool + Send + Sync + '
 
 enum Kind<'a> {
     Path(PathBuf),
-    Reader(String, Reader<'a>),
-    Stdin,
+    /// What is in no folder.
+    Named(String, Content<'a>),
 }
 
 /// One file or stream, not yet opened.
@@ -39,6 +40,11 @@ pub(crate) enum Content<'a> {
     File(PathBuf, Option<u64>),
     Reader(Reader<'a>),
     Stdin,
+    /// Tables of so many rows and columns, one after another, which stand in for a text.
+    Array {
+        size: [u8; 2],
+        numbers: Arc<Vec<u32>>,
+    },
     EmptyFolder,
     Unreadable(io::Error),
 }
@@ -49,7 +55,7 @@ impl Entry<'_> {
         match self.content {
             Content::File(_, size) => size,
             Content::Reader(_) | Content::Stdin => None,
-            Content::EmptyFolder | Content::Unreadable(_) => Some(0),
+            Content::Array { .. } | Content::EmptyFolder | Content::Unreadable(_) => Some(0),
         }
     }
 }
@@ -74,13 +80,17 @@ impl<'a> Input<'a> {
     /// all finished games are reported before the next. For a fast pipe, [`Input::stdin`] and [`Input::path`]
     /// keep more threads busy.
     pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
-        Self::new(Kind::Reader(name.into(), Box::new(reader)))
+        Self::new(Kind::Named(name.into(), Content::Reader(Box::new(reader))))
     }
 
     /// Standard input, reported as `-`. Unless it is a file, a thread of its own reads ahead, and is left to
     /// finish its last read if the replay stops early.
     pub fn stdin() -> Self {
-        Self::new(Kind::Stdin)
+        Self::new(Kind::Named(STDIN_NAME.into(), Content::Stdin))
+    }
+
+    pub(crate) fn array(name: &str, size: [u8; 2], numbers: Vec<u32>) -> Self {
+        Self::new(Kind::Named(name.into(), Content::Array { size, numbers: Arc::new(numbers) }))
     }
 
     /// Leaves out, with no report, each file or stream that `keep` refuses. It is given the path or the name,
@@ -115,8 +125,7 @@ impl<'a> Input<'a> {
         let Self { kind, keep } = self;
         let (name, content) = match kind {
             Kind::Path(path) => return entries_at(&path, keep),
-            Kind::Reader(name, reader) => (name, Content::Reader(reader)),
-            Kind::Stdin => (STDIN_NAME.into(), Content::Stdin),
+            Kind::Named(name, content) => (name, content),
         };
         Box::new(keep(name.as_ref(), None).then_some(Entry { name, input: 0, content }).into_iter())
     }
@@ -126,8 +135,7 @@ impl fmt::Debug for Input<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.kind {
             Kind::Path(path) => write!(f, "Input({path:?})"),
-            Kind::Reader(name, _) => write!(f, "Input({name:?})"),
-            Kind::Stdin => write!(f, "Input({STDIN_NAME:?})"),
+            Kind::Named(name, _) => write!(f, "Input({name:?})"),
         }
     }
 }

@@ -4,9 +4,9 @@ use std::{collections::VecDeque, sync::Arc};
 
 use super::{fault::Fault, options::Plan};
 use crate::{
-    format::{Detected, Format, HEAD_BYTES, Head, LONG_HEAD_BYTES, LOOKAHEAD, Parser, detect},
-    input::{Chunk, Entry, Read, Text},
-    rules::Error,
+    format::{Detected, Format, HEAD_BYTES, Head, LONG_HEAD_BYTES, LOOKAHEAD, Parser, array_parser, detect},
+    input::{Chunk, Content, Entry, Read, Text},
+    rules::{Error, Shape},
 };
 
 /// One file or stream.
@@ -61,21 +61,19 @@ pub(super) enum NextPart<'a> {
 
 impl<'a> Source<'a> {
     pub(super) fn open(entry: Entry<'a>, plan: &Plan) -> Self {
-        let options = &plan.options;
-        let detect = |text: &[u8], is_whole| {
-            detect(&Head { text, is_whole, backend: options.backend, rules: options.rules }, options.format)
+        let array = match &entry.content {
+            Content::Array { size: [rows, cols], numbers } => Some(array_parser(
+                Shape { rows: *rows, cols: *cols },
+                Arc::clone(numbers),
+                plan.options.backend,
+            )),
+            _ => None,
         };
         let mut text = Text::open(entry.content, HEAD_BYTES, &plan.progress);
-        let (head, is_whole) = text.head(HEAD_BYTES, |head| detect(head, false).is_settled);
-        let mut detected = detect(head, is_whole);
-        if head.len() == HEAD_BYTES {
-            // A first guess, which the workers correct.
-            plan.note_games(memchr::memchr_iter(b'\n', head).count() / 2, head.len());
-            if detected.is_preamble {
-                let (head, is_whole) = text.head(LONG_HEAD_BYTES, |head| detect(head, false).is_settled);
-                detected = detect(head, is_whole);
-            }
-        }
+        let detected = array.map_or_else(
+            || detect_format(&mut text, plan),
+            |parser| Detected::certain(Format::Boards, parser),
+        );
         let Detected { format, parser, better_format, refusal, .. } = detected;
         let refusal = refusal.filter(|_| text.abandon());
         let document =
@@ -102,4 +100,23 @@ impl<'a> Source<'a> {
     fn stop(&mut self, fault: Fault) -> NextPart<'a> {
         NextPart::Part(Part::Fault(fault, std::mem::replace(&mut self.start, Start::Unknown)))
     }
+}
+
+fn detect_format(text: &mut Text<'_>, plan: &Plan) -> Detected {
+    let options = &plan.options;
+    let detect = |text: &[u8], is_whole| {
+        detect(&Head { text, is_whole, backend: options.backend, rules: options.rules }, options.format)
+    };
+    let (head, is_whole) = text.head(HEAD_BYTES, |head| detect(head, false).is_settled);
+    let detected = detect(head, is_whole);
+    if head.len() < HEAD_BYTES {
+        return detected;
+    }
+    // A first guess, which the workers correct.
+    plan.note_games(memchr::memchr_iter(b'\n', head).count() / 2, head.len());
+    if !detected.is_preamble {
+        return detected;
+    }
+    let (head, is_whole) = text.head(LONG_HEAD_BYTES, |head| detect(head, false).is_settled);
+    detect(head, is_whole)
 }

@@ -274,3 +274,16 @@ fn games_are_read_whole_on_any_chunk_and_only_those_asked_for() {
         assert_eq!(parse(&replayer.only_game(2.try_into().unwrap())), [Ok(games[1].clone())]);
     }
 }
+
+#[test]
+fn an_array_reads_as_its_nested_lists_do() {
+    let mut boards: Vec<Vec<u32>> = (0..5000)
+        .flat_map(|game| GAMES[game % 8].positions().take(3 + 200 * usize::from(game < 3)))
+        .map(|board| board.values().map(|value| value as u32).collect())
+        .collect();
+    (boards[50][3], boards[300][0]) = (3, 1024);
+    let lines: String = boards.iter().map(|board| format!("{:?}\n", board.as_chunks::<4>().0)).collect();
+    let replayer = Replayer::new().rules(Rules::Strict);
+    let found = replayer.transcript([Input::array("", [4, 4], boards.concat())]);
+    assert!(found.len() > 4096 && found == replayer.transcript([Input::reader("", lines.as_bytes())]));
+}

@@ -19,6 +19,8 @@ mod scan;
 mod value;
 mod write;
 
+pub(crate) use reader::array_parser;
+
 use super::descriptor::Descriptor;
 
 pub(super) const DESCRIPTOR: Descriptor = Descriptor {

@@ -60,6 +60,11 @@ pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     (likeness, Box::new(top))
 }
 
+/// A parser for an empty text, which reads these numbers in its place.
+pub(crate) fn array_parser(shape: Shape, numbers: Arc<Vec<u32>>, backend: Backend) -> Box<dyn Parser> {
+    Box::new(Reader { scanner: Scanner::of_array(shape, numbers), ..Reader::new(backend) })
+}
+
 #[derive(Clone)]
 struct Reader {
     scanner: Scanner,
@@ -132,7 +137,8 @@ impl Reader {
     fn read_while(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape, goes_on: impl Fn(&Self) -> bool) {
         while !self.is_stopped {
             let result = self.read_rows(tape).and_then(|()| {
-                let has_more = cursor.has_more() && !tape.is_full() && goes_on(self);
+                let has_more =
+                    (cursor.has_more() || self.scanner.has_array()) && !tape.is_full() && goes_on(self);
                 if has_more { self.scanner.advance(cursor).map(|()| true) } else { Ok(false) }
             });
             match result {
@@ -291,7 +297,8 @@ impl Grammar for Reader {
     }
 
     fn is_behind(&self) -> bool {
-        self.done < self.scanner.ready().len() && (self.wanted.is_none() || self.has_ended)
+        self.scanner.has_array()
+            || (self.done < self.scanner.ready().len() && (self.wanted.is_none() || self.has_ended))
     }
 
     fn finish(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {

@@ -4,6 +4,7 @@
 //! by itself. Rows are held back while their line, or a bracket around them, may still rearrange them.
 
 mod arrange;
+mod array;
 mod frame;
 mod line;
 mod numbers;
@@ -12,6 +13,7 @@ mod token;
 
 use self::{
     arrange::List,
+    array::Array,
     frame::{Frame, MAX_DEPTH},
     line::Line,
     numbers::WINDOW_BYTES,
@@ -38,6 +40,8 @@ pub(super) const MIN_BOARD_CELLS: usize = 4;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Scanner {
     has_fast_path: bool,
+    /// What stands in for the text.
+    array: Option<Array>,
     pub(super) rows: Rows,
     /// The rows that are no longer held back, and the memory that they take.
     ready: usize,
@@ -64,6 +68,7 @@ impl Scanner {
     pub(super) fn new(has_fast_path: bool) -> Self {
         Self {
             has_fast_path,
+            array: None,
             rows: Rows::default(),
             ready: 0,
             ready_bytes: 0,
@@ -108,6 +113,9 @@ impl Scanner {
     #[inline]
     pub(super) fn advance(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Error> {
         let ready = self.ready;
+        if self.has_array() {
+            self.take_from_array();
+        }
         while cursor.has_more() && self.ready == ready {
             if !self.line.has_token && cursor.take_bom() {
                 continue;
