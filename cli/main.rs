@@ -98,8 +98,6 @@ fn on_pool(threads: Option<NonZeroUsize>, console: &mut Console, command: impl F
     let others = (threads > 1).then(|| pool().num_threads(threads).build().ok()).flatten();
     match others.map_or_else(|| pool().num_threads(1).use_current_thread().build(), Ok) {
         Ok(pool) => pool.install(|| command(console)),
-        Err(error) => {
-            console.trouble("tilt2048", format_args!("cannot set up a pool of one thread: {error}"))
-        }
+        Err(error) => console.fail("tilt2048", format_args!("cannot set up a pool of one thread: {error}")),
     }
 }

@@ -53,7 +53,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         Target::Boards => Format::Boards,
     };
     if args.latin1 && format != Format::Verse {
-        return console.trouble("--latin1", "only `--to verse` has a Latin-1 form");
+        return console.fail("--latin1", "only `--to verse` has a Latin-1 form");
     }
     let replayer = args.inputs.replayer(threads).converting_to(format);
     // The first game of another size than 4x4 brings its own.
@@ -69,7 +69,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         if let Some((text, is_good)) = edges.first {
             let whole = std::mem::take(&mut draft);
             if is_good && let Err(error) = whole.print(&text, console) {
-                console.trouble(
+                console.fail(
                     "tilt2048",
                     format_args!("a long game is lost, as a temporary file failed: {error}"),
                 );
@@ -99,7 +99,10 @@ fn narrow_to_latin1(text: &mut Vec<u8>, start: usize) {
 /// If a game ends with this report, passes its text on or drops it.
 fn settle(report: &Report<'_>, format: Format, edges: &mut Edges, page: &mut Page) {
     let is_good = match &report.event {
-        Event::Started { .. } => return edges.has_started_game = true,
+        Event::Started { .. } => {
+            edges.has_started_game = true;
+            return;
+        }
         Event::Finished(Outcome { board, .. }) => {
             edges.first_size.get_or_insert((board.rows(), board.cols()));
             true

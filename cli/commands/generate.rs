@@ -26,7 +26,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
     let generator = Generator::new(args.seed);
     match args.reach.map(|tile| generator.reach(tile)) {
         Some(Ok(game)) => write!(console, "{}", script(&game)),
-        Some(Err(error)) => console.trouble("--reach", error),
+        Some(Err(error)) => console.fail("--reach", error),
         None => play(generator, args.games.unwrap_or(0), console),
     }
 }

@@ -49,10 +49,17 @@ fn game(text: &str) -> Result<NonZeroU64, &'static str> {
 impl Inputs {
     pub(crate) fn replayer(&self, threads: Option<NonZeroUsize>) -> Replayer {
         let Reading { game, format, backend } = self.reading;
-        let replayer = Replayer::new().backend(backend.unwrap_or_default());
-        let replayer = format.into_iter().fold(replayer, Replayer::format);
-        let replayer = game.into_iter().fold(replayer, Replayer::only_game);
-        threads.into_iter().fold(replayer, Replayer::threads)
+        let mut replayer = Replayer::new().backend(backend.unwrap_or_default());
+        if let Some(format) = format {
+            replayer = replayer.format(format);
+        }
+        if let Some(game) = game {
+            replayer = replayer.only_game(game);
+        }
+        if let Some(threads) = threads {
+            replayer = replayer.threads(threads);
+        }
+        replayer
     }
 
     fn open<'a>(&self) -> impl Iterator<Item = Input<'a>> {
@@ -88,7 +95,7 @@ impl Inputs {
                     Event::Warning { message, place, .. } => {
                         page.warn(source(&report, Some(*place)), message)
                     }
-                    Event::Unreadable(error) => page.trouble(escaped(report.file), error),
+                    Event::Unreadable(error) => page.fail(escaped(report.file), error),
                     Event::Progress(bytes) => progress = Some(*bytes),
                     _ => {}
                 }
@@ -112,7 +119,9 @@ impl Inputs {
             deliver(digested, console);
             console.print(&mut page);
             spare_pages().push(page);
-            progress.into_iter().for_each(|bytes| self.show_progress(bytes, console));
+            if let Some(bytes) = progress {
+                self.show_progress(bytes, console);
+            }
             Ok::<(), Infallible>(())
         });
         // Files are found ahead of the results, by a distance that depends on the number of threads.
@@ -125,7 +134,7 @@ impl Inputs {
         }
         // Success would vouch for games that were never read.
         if self.paths.iter().all(|path| files.contains(path)) {
-            page.trouble("tilt2048", "no input is left to read; send the output to another file");
+            page.fail("tilt2048", "no input is left to read; send the output to another file");
         }
     }
 

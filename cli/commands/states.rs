@@ -56,7 +56,7 @@ struct Record {
 pub(crate) fn run(args: &Args, console: &mut Console) {
     let (rows, cols) = args.size.unwrap_or((4, 4));
     if (rows, cols) == (4, 4) && args.max_sum.is_none() && args.below.is_none() {
-        return console.trouble("tilt2048", "no count of 4x4 can finish; give --max-sum or --below");
+        return console.fail("tilt2048", "no count of 4x4 can finish; give --max-sum or --below");
     }
     let max_memory = args.max_memory.unwrap_or(States::DEFAULT_MAX_MEMORY);
     let states = args.below.unwrap_or_default().size(rows, cols).expect("the size has been checked");
@@ -70,7 +70,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
             Ok(layer) => layer,
             Err(error) => {
                 let advice = "the layers before it are complete; raise --max-memory or lower the limit";
-                return console.trouble(
+                return console.fail(
                     "tilt2048",
                     format_args!("{error} (the limit is {}); {advice}", BinaryBytes(max_memory)),
                 );

@@ -64,7 +64,7 @@ impl Console {
         self.out.clear();
         if let Some(error) = result.as_ref().err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
             self.destination.is_shared = false;
-            self.trouble("tilt2048", format_args!("cannot write the results: {error}"));
+            self.fail("tilt2048", format_args!("cannot write the results: {error}"));
         }
         if !self.messages.is_empty() {
             // There is nowhere to report that stderr is closed.

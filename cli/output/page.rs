@@ -18,7 +18,7 @@ pub(crate) enum Status {
     #[default]
     Fine,
     BadGame,
-    Trouble,
+    Failure,
 }
 
 /// Where stdout and stderr lead.
@@ -87,8 +87,8 @@ impl Page {
     }
 
     /// Reports a failure that is no game's fault.
-    pub(crate) fn trouble(&mut self, source: impl Display, message: impl Display) {
-        self.status = Status::Trouble;
+    pub(crate) fn fail(&mut self, source: impl Display, message: impl Display) {
+        self.status = Status::Failure;
         self.message(source, BAD, "error", message);
     }
 

@@ -74,6 +74,13 @@ impl FromStr for Group {
 }
 
 /// All 65,536 masks, classed.
+///
+/// ```
+/// use tilt2048_enumerate::{Census, Class, Group};
+///
+/// let aligned = Group::Class(Class::EdgeAligned);
+/// assert!(Census::take().masks(aligned).all(|mask| Class::of(mask) == Class::EdgeAligned));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Census {
     /// By the mask's bits: its class, and whether it is reachable.

@@ -1,6 +1,8 @@
-use std::fmt;
+use std::{fmt, str::FromStr};
 
 use tilt2048_engine::{Cell, Direction, Mask};
+
+use crate::Group;
 
 /// What kind of pattern a mask is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,6 +45,24 @@ impl Class {
 impl fmt::Display for Class {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+/// The text is not the name of a [`Class`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected edge-aligned, one-off, opening-only or other")]
+#[non_exhaustive]
+pub struct UnknownClass;
+
+/// As the [`Group`] of that name is.
+impl FromStr for Class {
+    type Err = UnknownClass;
+
+    fn from_str(text: &str) -> Result<Self, UnknownClass> {
+        match text.parse() {
+            Ok(Group::Class(class)) => Ok(class),
+            _ => Err(UnknownClass),
+        }
     }
 }
 

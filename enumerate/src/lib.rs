@@ -20,7 +20,7 @@ mod states;
 mod witness;
 
 pub use census::{Census, Group, UnknownGroup};
-pub use class::{Class, Explanation, OddTile, is_reachable};
+pub use class::{Class, Explanation, OddTile, UnknownClass, is_reachable};
 pub use states::{Layer, Layers, States, StatesError};
 pub use witness::{NoWitness, witness};
 

@@ -30,6 +30,10 @@ pub enum NoWitness {
 ///
 /// No final board has a single tile, so such a mask shows between the last slide and the last spawn.
 /// The first call searches for all the masks.
+///
+/// # Errors
+///
+/// If no strict game shows the mask.
 pub fn witness(mask: Mask) -> Result<Game, NoWitness> {
     if !is_reachable(mask) {
         return Err(if Class::of(mask) == Class::Other {

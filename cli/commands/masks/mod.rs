@@ -58,7 +58,7 @@ pub(crate) fn run(args: &Args, page: &mut Page) {
     match &args.command {
         None if args.json => census::print_json(page),
         None => census::print_table(page),
-        Some(_) if args.json => page.trouble("--json", "only the census has a JSON form"),
+        Some(_) if args.json => page.fail("--json", "only the census has a JSON form"),
         Some(Command::List { class }) => {
             Census::take().masks(*class).for_each(|mask| writeln!(page, "{mask}"))
         }
@@ -70,7 +70,7 @@ pub(crate) fn run(args: &Args, page: &mut Page) {
         Some(Command::Atlas { file }) if file == "-" => write!(page, "{}", Atlas::new()),
         Some(Command::Atlas { file }) => {
             if let Err(error) = save(file, &Atlas::new().to_string()) {
-                page.trouble(escaped(&file.to_string_lossy()), error);
+                page.fail(escaped(&file.to_string_lossy()), error);
             }
         }
     }
@@ -80,7 +80,7 @@ pub(crate) fn run(args: &Args, page: &mut Page) {
 fn with_mask(words: &[String], page: &mut Page, command: fn(Mask, &mut Page)) {
     match words.join(" ").parse() {
         Ok(mask) => command(mask, page),
-        Err(error) => page.trouble("MASK", error),
+        Err(error) => page.fail("MASK", error),
     }
 }
 

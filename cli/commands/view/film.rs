@@ -20,21 +20,21 @@ pub(super) struct Frames {
 
 /// A column for each fact about a move.
 #[derive(Default)]
-pub(super) struct Moves {
+struct Moves {
     /// The exponents after each.
-    pub(super) boards: Vec<u8>,
+    boards: Vec<u8>,
     /// As in a script.
     directions: String,
     /// The number of the spawn's cell, or 0 after a last slide.
     spawns: Vec<u8>,
     rewards: Vec<u64>,
-    pub(super) millis: Vec<Option<u64>>,
+    millis: Vec<Option<u64>>,
 }
 
 /// A game from its start to its end or its fault.
 pub(super) struct Film {
-    pub(super) start: Grid,
-    pub(super) moves: Moves,
+    start: Grid,
+    moves: Moves,
     end: Result<Outcome, Error>,
 }
 
@@ -101,12 +101,6 @@ impl Film {
         self.moves.rewards.len() > MAX_MOVES
     }
 
-    /// The exponents of the start, and of the board after each move.
-    pub(super) fn positions(&self) -> impl Iterator<Item = &[u8]> {
-        let start = self.start.exponents();
-        [start].into_iter().chain(self.moves.boards.chunks_exact(start.len()))
-    }
-
     /// It holds nothing from the input but numbers.
     pub(super) fn title(&self) -> String {
         match &self.end {
@@ -140,17 +134,18 @@ impl Film {
 
     pub(super) fn to_json(&self, file: Option<&str>, game: u64) -> String {
         let Moves { boards, directions, spawns, rewards, millis } = &self.moves;
+        let positions = [self.start.exponents(), boards].concat();
         let data = Data {
             file,
             game,
             rows: self.start.rows(),
             cols: self.start.cols(),
-            boards: STANDARD.encode([self.start.exponents(), boards].concat()),
+            boards: STANDARD.encode(&positions),
             directions,
             spawns,
             rewards,
             millis: millis.iter().any(Option::is_some).then_some(millis),
-            moments: moments::of(self),
+            moments: moments::of(&positions, self.start.exponents().len(), millis),
             verdict: self.verdict(),
         };
         serde_json::to_string(&data).expect("the data has only text for keys")

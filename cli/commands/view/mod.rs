@@ -21,9 +21,9 @@ use crate::output::{
     save::save,
 };
 
-const TEMPLATE: &str = include_str!("page.html");
-const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
+const TEMPLATE: &str = include_str!("viewer.html");
+const STYLE: &str = include_str!("viewer.css");
+const SCRIPT: &str = include_str!("viewer.js");
 
 /// Near the top of every page.
 const SIGNATURE: &str = r#"<meta name="generator" content="tilt2048">"#;
@@ -44,15 +44,15 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let output = args.output.clone().unwrap_or_else(|| args.default_output());
     if let Some((path, reason)) = args.objection(&output) {
-        return console.trouble(escaped(&path.to_string_lossy()), reason);
+        return console.fail(escaped(&path.to_string_lossy()), reason);
     }
-    let Some(film) = shoot(args, threads, console) else { return };
+    let Some(film) = read_game(args, threads, console) else { return };
     if film.is_too_long() {
         let reason =
             format_args!("the game has more than the {} moves that a page can hold", film::MAX_MOVES);
-        return console.trouble(escaped(&args.path.to_string_lossy()), reason);
+        return console.fail(escaped(&args.path.to_string_lossy()), reason);
     }
-    let page = page(&film, args);
+    let page = html(&film, args);
     if output == Path::new(STDIN) {
         console.text(&page);
         return;
@@ -60,7 +60,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     let name = output.to_string_lossy();
     match save(&output, &page) {
         Ok(()) => console.remark(format_args!("wrote {}", escaped(&name))),
-        Err(error) => console.trouble(escaped(&name), error),
+        Err(error) => console.fail(escaped(&name), error),
     }
 }
 
@@ -120,7 +120,7 @@ impl Args {
 }
 
 /// The game as far as it is good. `None`, after a message, if it has no board or could not be read.
-fn shoot(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> Option<Film> {
+fn read_game(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> Option<Film> {
     let inputs = Inputs { paths: vec![args.path.clone()], reading: args.reading };
     let replayer = inputs.replayer(threads).only_game(args.game()).rules(Rules::Strict).passages(true);
     let digest = |report: &Report<'_>, frames: &mut Frames, page: &mut Page| {
@@ -134,7 +134,7 @@ fn shoot(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> O
     frames.into_film()
 }
 
-fn page(film: &Film, args: &Args) -> String {
+fn html(film: &Film, args: &Args) -> String {
     let name = args.file_name().map(|name| escaped(&name.to_string_lossy()).into_owned());
     // With no `<` in it, nothing in the data can end its element.
     let data = film.to_json(name.as_deref(), args.game().get()).replace('<', r"\u003c");

@@ -4,8 +4,6 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::film::Film;
-
 /// Of escapes, and of pauses.
 const MOST: usize = 5;
 
@@ -20,14 +18,14 @@ pub(super) enum Moment {
     Pause { at: usize, millis: u64 },
 }
 
-pub(super) fn of(film: &Film) -> Vec<Moment> {
-    let largest: Vec<u8> =
-        film.positions().map(|board| board.iter().fold(0, |max, &tile| tile.max(max))).collect();
-    let free: Vec<usize> =
-        film.positions().map(|board| board.iter().filter(|&&tile| tile == 0).count()).collect();
+/// `positions` has the exponents of the start and of each later board, with so many cells each.
+pub(super) fn of(positions: &[u8], cells: usize, millis: &[Option<u64>]) -> Vec<Moment> {
+    let boards = || positions.chunks_exact(cells);
+    let largest: Vec<u8> = boards().map(|board| board.iter().fold(0, |max, &tile| tile.max(max))).collect();
+    let free: Vec<usize> = boards().map(|board| board.iter().filter(|&&tile| tile == 0).count()).collect();
     let tiles = (1..).zip(largest.array_windows()).filter(|(_, [before, after])| after > before);
     let tiles = tiles.map(|(at, &[_, exponent])| Moment::Tile { at, exponent });
-    tiles.chain(escapes(&free, film.start.exponents().len())).chain(pauses(&film.moves.millis)).collect()
+    tiles.chain(escapes(&free, cells)).chain(pauses(millis)).collect()
 }
 
 /// A squeeze lasts while under a fifth of the cells are free. Of those that end in more room, the narrowest

@@ -13,6 +13,15 @@ use crate::rules::{Error, Quoted, Rules};
 macro_rules! formats {
     ($($(#[$doc:meta])* $variant:ident in $module:path,)*) => {
         /// A way of writing games down.
+        ///
+        /// ```
+        /// use tilt2048_engine::{Format, Generator};
+        ///
+        /// let game = Generator::new(7).game(0);
+        /// let text = game.to_text("verse".parse::<Format>()?)?;
+        /// assert_eq!(text.parse(), Ok(game));
+        /// # Ok::<(), tilt2048_engine::Error>(())
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Format {

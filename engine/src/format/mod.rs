@@ -5,6 +5,7 @@ mod charset;
 mod cursor;
 mod descriptor;
 mod detect;
+mod digits;
 mod foreign;
 mod likeness;
 mod list;

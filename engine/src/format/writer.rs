@@ -10,8 +10,19 @@ use crate::{
 
 /// Writes one game as `script`, `verse` or `boards` a step at a time, so that a game of any length can be converted.
 ///
-/// It writes no [header](Format::header) unless the board needs one of its own, and does not check the game. Replay the steps under [`Writer::rules`] before you trust the text, or
-/// use [`Game::to_text`], which does.
+/// It writes no [header](Format::header) unless the board needs one of its own, and does not check the game. Replay
+/// the steps under [`Writer::rules`] before you trust the text, or use [`Game::to_text`], which does.
+///
+/// ```
+/// use tilt2048_engine::{Format, Writer};
+///
+/// let (start, mut text) = ("2 2 0 0  0 0 0 0  0 0 0 0  0 0 0 0".parse()?, String::new());
+/// let mut writer = Writer::start(Format::Script, &start, &mut text)?;
+/// writer.step("a 16 4".parse()?, None, &mut text)?;
+/// writer.finish(&mut text);
+/// assert_eq!(text, "2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0\na 16 4\n");
+/// # Ok::<(), tilt2048_engine::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Writer {
     format: Format,
@@ -52,15 +63,23 @@ impl Writer {
         format.rules(Rules::Lenient)
     }
 
-    /// Appends the start of a game to `text`, or says what the format cannot hold.
+    /// Appends the start of a game to `text`.
+    ///
+    /// # Errors
+    ///
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if the format cannot be written, or cannot hold that board.
     pub fn start(format: Format, board: &Grid, text: &mut String) -> Result<Self, Error> {
         let (writing, game) = (format.writing_for(board)?, GameSoFar::first(board));
         append(text, |text| writing.start(&game, text));
         Ok(Self { format, game, columns: Columns::default() })
     }
 
-    /// Appends a step, unless its cell is off the board. `boards` keeps the time, and `verse` rounds it
+    /// Appends a step. `boards` keeps the time, and `verse` rounds it
     /// down to its precision.
+    ///
+    /// # Errors
+    ///
+    /// If the step's cell is off the board. Nothing is then appended.
     pub fn step(&mut self, step: Step, millis: Option<u64>, text: &mut String) -> Result<(), Error> {
         let shape = self.game.board.shape();
         step.cell.check(shape.cells())?;
@@ -84,7 +103,12 @@ impl Writer {
 }
 
 impl Game {
-    /// The game as `script`, `verse` or `boards`, with any header and a final line end. What the format cannot hold is refused.
+    /// The game as `script`, `verse` or `boards`, with any header and a final line end.
+    ///
+    /// # Errors
+    ///
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if the format cannot hold the game, or the error of its first
+    /// step that is illegal under [`Writer::rules`].
     pub fn to_text(&self, format: Format) -> Result<String, Error> {
         let (writing, start) = (format.writing_for(self.start())?, GameSoFar::first(self.start()));
         let end = self.replay(Writer::rules(format))?;

@@ -37,7 +37,7 @@ impl Dice {
         self.spawn(first).2
     }
 
-    /// Fills in rolls that `play::live` turns into spawns.
+    /// Fills in rolls that `play::fleet` turns into spawns.
     pub(super) fn roll(&mut self, rolls: &mut [[u8; 4]]) {
         self.0.fill_bytes(rolls.as_flattened_mut());
     }

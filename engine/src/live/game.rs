@@ -1,7 +1,7 @@
 use super::dice::Dice;
 use crate::{
     play::{Backend, Game, Player},
-    rules::{Cell, Direction, Error, Grid, Rules, Step},
+    rules::{Direction, Error, Grid, Rules, Step},
 };
 
 /// A game in play, under strict rules, that keeps its score and its record.
@@ -60,12 +60,16 @@ impl LiveGame {
     /// Slides, places a fair spawn, and returns the slide's score. A slide that changes nothing does nothing.
     pub fn play(&mut self, direction: Direction) -> Option<u64> {
         let slid = self.player.slid(direction)?;
-        let mut free = (0..).zip(slid.exponents()).filter(|&(_, &tile)| tile == 0);
-        let (rank, spawn) = self.dice.choose(free.clone().count());
-        self.apply(Step { direction, cell: Cell(free.nth(rank)?.0), spawn }).ok()
+        let (rank, spawn) = self.dice.choose(slid.free_cells().count());
+        let cell = slid.free_cells().nth(rank)?;
+        self.apply(Step { direction, cell, spawn }).ok()
     }
 
-    /// Plays a given step, and returns its score. An illegal step changes nothing.
+    /// Plays a given step, and returns its score.
+    ///
+    /// # Errors
+    ///
+    /// If the step is illegal, or its cell is off the board. It then changes nothing.
     pub fn apply(&mut self, step: Step) -> Result<u64, Error> {
         step.cell.check(self.record.start().exponents().len())?;
         let score = self.player.step(step.into()).map_err(|why| self.player.explain(why, step.direction))?;

@@ -1,6 +1,6 @@
 use super::dice::Dice;
 use crate::{
-    play::{Backend, Live, open_game},
+    play::{Backend, Fleet, open_game},
     rules::{Direction, NO_STEP, Step},
 };
 
@@ -22,7 +22,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct LiveGames {
     count: usize,
-    live: Live,
+    fleet: Fleet,
     dice: Dice,
     backend: Backend,
 }
@@ -30,10 +30,10 @@ pub struct LiveGames {
 impl LiveGames {
     /// So many games, each at a fair opening, on the fastest back end.
     pub fn new(count: usize, seed: u64) -> Self {
-        let (mut live, mut dice) = (Live::new(count), Dice::new(seed, 0));
-        dice.roll(&mut live.rolls[..count]);
-        (0..count).for_each(|game| open_game(&mut live, game));
-        Self { count, live, dice, backend: Backend::default() }
+        let (mut fleet, mut dice) = (Fleet::new(count), Dice::new(seed, 0));
+        dice.roll(&mut fleet.rolls[..count]);
+        (0..count).for_each(|game| open_game(&mut fleet, game));
+        Self { count, fleet, dice, backend: Backend::default() }
     }
 
     /// Steps on this back end.
@@ -49,28 +49,28 @@ impl LiveGames {
     /// If there are more or fewer directions than games.
     pub fn step(&mut self, directions: &[Direction]) {
         assert_eq!(directions.len(), self.count, "one direction for each game");
-        self.dice.roll(&mut self.live.rolls[..self.count]);
-        self.live.step(directions, self.backend);
+        self.dice.roll(&mut self.fleet.rolls[..self.count]);
+        self.fleet.step(directions, self.backend);
     }
 
     /// The [exponents](crate::Board::exponents) of each board.
     pub fn boards(&self) -> &[[u8; 16]] {
-        &self.live.boards[..self.count]
+        &self.fleet.boards[..self.count]
     }
 
     /// What the last step scored in each game.
     pub fn rewards(&self) -> &[u32] {
-        &self.live.rewards[..self.count]
+        &self.fleet.rewards[..self.count]
     }
 
     /// For each game, bit `i` is set if a slide toward `Direction::ALL[i]` changes its board. So 0 is a game that
     /// is over.
     pub fn legal_directions(&self) -> &[u8] {
-        &self.live.legal[..self.count]
+        &self.fleet.legal[..self.count]
     }
 
     /// The step that each game has just taken: none if its slide changed nothing, or if it has just started.
     pub fn last_steps(&self) -> impl ExactSizeIterator<Item = Option<Step>> + '_ {
-        self.live.steps[..self.count].iter().map(|&step| (step & NO_STEP == 0).then(|| Step::unpack(step)))
+        self.fleet.steps[..self.count].iter().map(|&step| (step & NO_STEP == 0).then(|| Step::unpack(step)))
     }
 }

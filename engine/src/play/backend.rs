@@ -5,6 +5,13 @@ use fearless_simd::Level;
 use crate::rules::{Error, Quoted};
 
 /// A way to read and play games. All give the same results; the default is this processor's fastest.
+///
+/// ```
+/// use tilt2048_engine::Backend;
+///
+/// assert_eq!("tables".parse(), Ok(Backend::TABLES));
+/// assert_eq!(Backend::available().last(), Some(&Backend::default()));
+/// ```
 #[derive(Clone, Copy)]
 pub struct Backend {
     name: &'static str,

@@ -2,8 +2,10 @@
 
 use statrs::distribution::{Binomial, DiscreteCDF};
 
+use crate::rules::Spawn;
+
 /// That a spawn is a 4, in the real game.
-pub(crate) const FOUR_CHANCE: f64 = 0.1;
+pub(crate) const FOUR_CHANCE: f64 = Spawn::Four.chance();
 const ALARM: f64 = 1e-6;
 
 /// Twice the binomial tail, which is a true chance only if the number of spawns was fixed beforehand.

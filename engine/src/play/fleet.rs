@@ -1,4 +1,8 @@
 //! One step of many live games: on vector boards, and by the plain rule.
+//!
+//! The boards are transposed so that each game has a lane, turned until each one's direction points left, slid
+//! together and turned back. A random rank among the free cells then places each spawn, and the boards are
+//! transposed back. A game that had ended gets an opening afterwards, by itself.
 
 use fearless_simd::prelude::*;
 
@@ -10,7 +14,7 @@ use crate::rules::{Board, Cell, Direction, FOUR_BIT, Grid, NO_STEP, PackedStep, 
 
 /// A column for each fact about the games, padded to whole vectors with empty boards.
 #[derive(Clone, Debug)]
-pub(crate) struct Live {
+pub(crate) struct Fleet {
     pub(crate) boards: Vec<[u8; 16]>,
     pub(crate) rewards: Vec<u32>,
     pub(crate) legal: Vec<u8>,
@@ -27,19 +31,19 @@ fn spawn_of(roll: [u8; 4], free_cells: u8) -> (u8, bool) {
 }
 
 /// Puts an opening in place of a game.
-pub(crate) fn open_game(live: &mut Live, game: usize) {
-    let choice = (u64::from(u32::from_le_bytes(live.rolls[game])) * (16 * 15 * 100)) >> 32;
+pub(crate) fn open_game(fleet: &mut Fleet, game: usize) {
+    let choice = (u64::from(u32::from_le_bytes(fleet.rolls[game])) * (16 * 15 * 100)) >> 32;
     let (first, later, tiles) = (choice as usize % 16, choice as usize / 16 % 15, choice / 240);
     let mut board = [0; 16];
     board[first] = Spawn::four_if(tiles % 10 == 0).exponent();
     board[(first + 1 + later) % 16] = Spawn::four_if(tiles / 10 == 0).exponent();
     let packed = Board::from_exponents(board).unwrap_or_default();
     let changes = packed.slides().map(|slide| u8::from(slide != Ok((packed, 0))));
-    (live.boards[game], live.rewards[game], live.steps[game]) = (board, 0, NO_STEP);
-    live.legal[game] = changes.into_iter().rfold(0, |legal, bit| legal << 1 | bit);
+    (fleet.boards[game], fleet.rewards[game], fleet.steps[game]) = (board, 0, NO_STEP);
+    fleet.legal[game] = changes.into_iter().rfold(0, |legal, bit| legal << 1 | bit);
 }
 
-impl Live {
+impl Fleet {
     pub(crate) fn new(count: usize) -> Self {
         let count = count.next_multiple_of(MAX_LANES);
         Self {
@@ -68,19 +72,12 @@ impl Live {
         let mut board = Grid::from_4x4(self.boards[game]);
         (self.rewards[game], self.steps[game]) = (board.slide(direction) as u32, NO_STEP);
         if board.exponents() != self.boards[game] {
-            let free: Vec<u8> = (0..16).filter(|&cell| board.exponents()[usize::from(cell)] == 0).collect();
+            let free: Vec<Cell> = board.free_cells().collect();
             let (rank, is_four) = spawn_of(self.rolls[game], free.len() as u8);
-            let step =
-                Step { direction, cell: Cell(free[usize::from(rank)]), spawn: Spawn::four_if(is_four) };
+            let step = Step { direction, cell: free[usize::from(rank)], spawn: Spawn::four_if(is_four) };
             self.steps[game] = if board.spawn(step.cell, step.spawn) { step.pack() } else { NO_STEP };
         }
-        let changes = |&direction: &Direction| {
-            let mut slid = board;
-            slid.slide(direction);
-            slid != board
-        };
-        self.legal[game] =
-            Direction::ALL.into_iter().filter(changes).map(|direction| 1 << direction as u8).sum();
+        self.legal[game] = board.legal_directions().map(|direction| 1 << direction as u8).sum();
         self.boards[game] = board.embedded();
     }
 

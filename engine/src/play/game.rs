@@ -22,7 +22,11 @@ pub struct Game {
 }
 
 impl Game {
-    /// Fails if a step's cell is off the board. Whether the steps are legal is for a replay to say.
+    /// Whether the steps are legal is for a replay to say.
+    ///
+    /// # Errors
+    ///
+    /// If a step's cell is off the board.
     pub fn new(start: impl Into<Grid>, steps: impl IntoIterator<Item = Step>) -> Result<Self, Error> {
         let mut game = Self::starting_at(start.into());
         let cells = game.start.values().len();
@@ -79,7 +83,11 @@ impl Game {
         [self.start].into_iter().chain(later)
     }
 
-    /// Plays the game to its end, or to its first illegal step.
+    /// Plays the game to its end.
+    ///
+    /// # Errors
+    ///
+    /// At the first step that is illegal under these rules.
     pub fn replay(&self, rules: Rules) -> Result<Outcome, Error> {
         finish(self.job(rules, Backend::TABLES))
     }

@@ -1,7 +1,11 @@
 //! Many games at once, a game in each lane of a vector board.
 //!
-//! Play goes in rounds of as many steps as there are lanes. If anything out of the ordinary happens to a game,
-//! its player takes that round again, step by step.
+//! Play goes in rounds of as many steps as there are lanes. A round copies each game's next steps into a row of a
+//! square and transposes it, so that each row holds one step of every game. For each row, every board turns until its
+//! step points left, all slide left together, and each gets its tile. Boards are turned upright only after the round.
+//!
+//! Nothing is explained here. If anything out of the ordinary happens to a game, its player takes that round again,
+//! step by step. A lane whose game has ended is given to the next.
 
 use std::{array, cmp::Reverse};
 
@@ -185,7 +189,9 @@ fn prefetch(level: Level, address: *const u8) {
                 _mm_prefetch::<_MM_HINT_T0>(address.cast());
             }
         );
-        level.as_sse2().into_iter().for_each(|token| fetch(token, address));
+        if let Some(token) = level.as_sse2() {
+            fetch(token, address);
+        }
     }
     let _ = (level, address);
 }
@@ -271,7 +277,7 @@ impl Round {
     }
 
     /// Plays the round, and returns a bit for each lane in which something unusual happened: an illegal step,
-    /// a spawn that had to probe, an odd reward, or the watched tile.
+    /// a spawn that had to probe, a large reward, or the watched tile.
     #[inline(never)]
     fn play(&mut self, level: Level, mode: Mode) -> u64 {
         match mode {
@@ -294,38 +300,25 @@ impl Round {
         let transposed = self.steps.transposed::<S>();
         for (steps, claims) in transposed.iter().zip(self.claims.transposed::<S>()) {
             let step = steps.load(simd);
-            let (idle, direction) = (step.simd_lt(0), step & (3 * QUARTER));
+            let (is_idle, direction) = (step.simd_lt(0), step & (3 * QUARTER));
             let angle = direction - std::mem::replace(&mut facing, direction);
-            let (cell, mut exponent) =
-                (turned_cell::<S>(step), idle.select(zero, (step & FOUR_BIT as i8).min(1) + 1));
-            // A small board lies in the top left corner, so a slide right or down meets its edge early.
-            let walls = direction.simd_eq(2 * QUARTER).select(self.missing[0].load(simd), zero)
-                | direction.simd_eq(3 * QUARTER).select(self.missing[1].load(simd), zero);
+            let cell = turned_cell::<S>(step);
+            let mut exponent = is_idle.select(zero, (step & FOUR_BIT as i8).min(1) + 1);
 
-            let (mut slide, tile) = (Slide::<S>::new(idle), NewTile::<S>::new(cell, exponent));
-            let walls = (mode == Mode::Walled).then_some(walls);
-            let placing = (mode != Mode::Probing).then_some(&tile);
-            // Written out, since the compiler would keep a loop.
-            let [first, last] = from.turned_rows(0, angle);
-            to.0[0] = play_row(0, first, &mut slide, walls, placing);
-            to.0[3] = play_row(3, last, &mut slide, walls, placing);
-            let [second, third] = from.turned_rows(1, angle);
-            to.0[1] = play_row(1, second, &mut slide, walls, placing);
-            to.0[2] = play_row(2, third, &mut slide, walls, placing);
+            let (mut slide, tile) = (Slide::<S>::new(is_idle), NewTile::<S>::new(cell, exponent));
+            let walls = if mode == Mode::Walled { Some(self.walls::<S>(direction)) } else { None };
+            turn_and_slide(from, to, angle, &mut slide, walls, (mode != Mode::Probing).then_some(&tile));
             if mode == Mode::Probing {
                 let (free, is_found) = to.probe(step);
-                unusual |= !(idle | (is_found & free.simd_eq(cell)));
+                unusual |= !(is_idle | (is_found & free.simd_eq(cell)));
                 exponent = is_found.select(exponent, zero);
-                let tile = NewTile::<S>::new(free, exponent);
-                for (index, row) in to.0.iter_mut().enumerate() {
-                    *row = tile.place(index, *row);
-                }
+                to.place(&NewTile::new(free, exponent));
             } else if mode != Mode::Hopeful {
-                unusual |= slide.changed.simd_eq(0) & !idle;
+                unusual |= slide.changed.simd_eq(0) & !is_idle;
             }
             if mode == Mode::Scored {
                 let claim = claims.load(simd).bitcast::<S::u8s>();
-                unusual |= (claim.simd_eq(Reward::ODD) | !claim.simd_eq(slide.quarter_score)) & !idle;
+                unusual |= (claim.simd_eq(Reward::ESCAPE) | !claim.simd_eq(slide.quarter_score)) & !is_idle;
             }
             fours -= exponent.simd_eq(2).to_vector();
             half_sum += exponent;
@@ -337,11 +330,40 @@ impl Round {
         board.store(&mut self.cells[self.latest]);
         self.fours.store::<S>(fours);
         // A spawn on a taken cell loses a 2 or a 4, and a round cannot lose enough for the sum to wrap.
-        unusual |= !board.half_sum().simd_eq(half_sum);
-        unusual |=
-            board.max_exponent().simd_ge(self.watched.load(simd)) & !transposed[0].load(simd).simd_lt(0);
-        unusual.to_bitmask()
+        let has_lost_tile = !board.half_sum().simd_eq(half_sum);
+        let has_played = !transposed[0].load(simd).simd_lt(0);
+        let has_watched_tile = board.max_exponent().simd_ge(self.watched.load(simd));
+        (unusual | has_lost_tile | (has_watched_tile & has_played)).to_bitmask()
     }
+
+    /// How many cells lie beyond the edge that each lane slides toward. A small board is in the top left corner, so
+    /// only a slide right or down has any.
+    #[inline(always)]
+    fn walls<S: Simd>(&self, direction: S::i8s) -> S::i8s {
+        let (simd, [columns, rows]) = (direction.token(), &self.missing);
+        let zero = S::i8s::splat(simd, 0);
+        direction.simd_eq(2 * QUARTER).select(columns.load(simd), zero)
+            | direction.simd_eq(3 * QUARTER).select(rows.load(simd), zero)
+    }
+}
+
+/// Also places the tile, if there is one.
+#[inline(always)]
+fn turn_and_slide<S: Simd>(
+    from: &VectorBoard<S>,
+    to: &mut VectorBoard<S>,
+    angle: S::i8s,
+    slide: &mut Slide<S>,
+    walls: Option<S::i8s>,
+    tile: Option<&NewTile<S>>,
+) {
+    // Written out, since the compiler would keep a loop.
+    let [first, last] = from.turned_rows(0, angle);
+    to.0[0] = play_row(0, first, slide, walls, tile);
+    to.0[3] = play_row(3, last, slide, walls, tile);
+    let [second, third] = from.turned_rows(1, angle);
+    to.0[1] = play_row(1, second, slide, walls, tile);
+    to.0[2] = play_row(2, third, slide, walls, tile);
 }
 
 #[inline(always)]

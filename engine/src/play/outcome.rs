@@ -2,6 +2,15 @@ use super::{Timing, fairness};
 use crate::rules::Grid;
 
 /// Where a game stands after its steps.
+///
+/// ```
+/// use tilt2048_engine::{Game, Rules};
+///
+/// let game: Game = "2 2 0 0  0 0 0 0  0 0 0 0  0 0 0 0  a 16 4".parse()?;
+/// let outcome = game.replay(Rules::Strict)?;
+/// assert_eq!((outcome.moves, outcome.score, outcome.fours, outcome.from_opening), (1, 4, 1, true));
+/// # Ok::<(), tilt2048_engine::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Outcome {

@@ -48,8 +48,8 @@ pub(super) struct Played {
     pub(super) fours: u64,
 }
 
-/// Plays steps that all have a spawn, up to the first that is illegal, has no room for its spawn, must probe on a smaller board, or might
-/// make `watched_tile` or 65536, or has an odd reward.
+/// Plays steps that all have a spawn, up to the first that is illegal, has no room for its spawn, must probe on a
+/// smaller board, might make `watched_tile` or 65536, or has a large reward.
 #[inline]
 pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: Option<u64>) -> Played {
     // Most games need no score until their end, when it follows from the board.
@@ -64,7 +64,7 @@ pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: O
                     .rewards
                     .short
                     .get(index)
-                    .is_none_or(|&short| short != Reward::ODD && short.number() == Some(score))
+                    .is_none_or(|&short| short != Reward::ESCAPE && short.number() == Some(score))
         })
     }
 }

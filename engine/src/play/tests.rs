@@ -15,7 +15,7 @@ fn fair_game(index: u64, moves: usize) -> Game {
 fn assert_lanes_do_the_work(game: &Game, rewards: &[u8], rules: Rules) {
     let expected = Game::replay_all(std::slice::from_ref(game), rules, Backend::PLAIN).remove(0).unwrap();
     for backend in Backend::available().into_iter().filter(|backend| backend.vectors().is_some()) {
-        let steps = Steps { rewards: NumbersRef { short: rewards, odd: &[] }, ..game.records() };
+        let steps = Steps { rewards: NumbersRef { short: rewards, large: &[] }, ..game.records() };
         let mut jobs: Vec<_> =
             (0..64).map(|_| Job { player: Player::new(game.start(), rules, backend), steps }).collect();
         super::lanes::REPLAYED_ROUNDS.set(0);

@@ -46,7 +46,7 @@ impl Timing {
             // In halves, so that the vectors need no wider lanes.
             let (mut low, mut high, mut plain) = (0, 0, 0);
             for &short in block {
-                let is_plain = short < Millis::ODD;
+                let is_plain = short < Millis::ESCAPE;
                 let millis = if is_plain { short } else { 0 };
                 (low, high, plain) =
                     (low + (millis & 0xffff), high + (millis >> 16), plain + u32::from(is_plain));
@@ -55,8 +55,8 @@ impl Timing {
             others += block.len() as u64 - u64::from(plain);
         }
         self.total.moves += times.short.len() as u64;
-        self.total.unknown += others - times.odd.len() as u64;
+        self.total.unknown += others - times.large.len() as u64;
         self.total.millis =
-            times.odd.iter().copied().fold(self.total.millis.saturating_add(sum), u64::saturating_add);
+            times.large.iter().copied().fold(self.total.millis.saturating_add(sum), u64::saturating_add);
     }
 }

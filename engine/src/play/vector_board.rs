@@ -1,6 +1,8 @@
 //! Many boards at once: a vector for each cell, and in it a byte lane for each board.
 //!
-//! Every lane turns its board until its own direction points left, and then all slide left together.
+//! Every lane turns its board until its own direction points left, and then all slide left together. A
+//! slide closes the gaps from the right, marks the pairs that merge, and picks each cell of the result by those
+//! marks. There is no branch and no table, so any tile will do.
 
 use fearless_simd::{i8x16, prelude::*, u8x16};
 
@@ -124,6 +126,13 @@ impl<S: Simd> VectorBoard<S> {
             nearest = nearest.min(cell.simd_eq(0).select(origin - wanted, taken));
         }
         ((nearest & 15).bitcast(), !nearest.simd_eq(taken) | self.0[3][3].simd_eq(0))
+    }
+
+    #[inline(always)]
+    pub(super) fn place(&mut self, tile: &NewTile<S>) {
+        for (index, row) in self.0.iter_mut().enumerate() {
+            *row = tile.place(index, *row);
+        }
     }
 
     /// Half the sum of the tiles, wrapping.

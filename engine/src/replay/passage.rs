@@ -7,6 +7,20 @@ use crate::{
 /// Some good steps in a row of one game: all of them, unless the game is long or the input is cut there.
 ///
 /// It holds the position before them, so passages can be worked on apart and in any order.
+///
+/// ```
+/// use tilt2048_engine::{Event, Input, Replayer};
+///
+/// let mut rewards = Vec::new();
+/// Replayer::new().passages(true).run([Input::path("examples/games.txt")], |report| {
+///     if let Event::Passage(passage) = report.event {
+///         rewards.extend(passage.trace().rewards);
+///     }
+///     Ok::<(), std::io::Error>(())
+/// })?;
+/// assert_eq!(rewards[..4].iter().sum::<u64>(), 84);
+/// # Ok::<(), std::io::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Passage(Box<Contents>);
 

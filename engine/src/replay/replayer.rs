@@ -102,6 +102,10 @@ impl Replayer {
     }
 
     /// Calls `report` on this thread with everything that happens, until it returns an error.
+    ///
+    /// # Errors
+    ///
+    /// Only with the error of `report`. Bad games and unreadable files are [events](Event).
     pub fn run<'a, E>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
@@ -133,6 +137,10 @@ impl Replayer {
     /// assert_eq!(best, 65536);
     /// # Ok::<(), std::io::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Only with the error of `deliver`.
     pub fn run_in_batches<'a, T: Send, E>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
@@ -149,6 +157,10 @@ impl Replayer {
     }
 
     /// The outcome or the error of each game in the input.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read. A bad game has its own error in the list.
     pub fn replay(&self, input: Input<'_>) -> io::Result<Vec<Result<Outcome, Error>>> {
         let mut games = Vec::new();
         self.run([input], |report| {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::{
     copies::{Copies, Overlap},
-    evidence::{Case, Evidence, Note, Part},
+    evidence::{Entry, Evidence, Part, WholeGame},
     spawns::Spawns,
 };
 use crate::{
@@ -115,7 +115,11 @@ impl Auditor {
         Self::default()
     }
 
-    /// Expects 4s with another chance, from 0 to 1.
+    /// Expects 4s with another chance.
+    ///
+    /// # Errors
+    ///
+    /// If the chance is not from 0 to 1.
     pub fn four_chance(self, chance: f64) -> Result<Self, Error> {
         if !(0.0..=1.0).contains(&chance) {
             return Err(Error::unexpected(chance, "a chance from 0 to 1, such as 0.1"));
@@ -132,20 +136,21 @@ impl Auditor {
     #[must_use]
     pub fn weigh(&mut self, evidence: Evidence) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for note in evidence.notes {
-            match note {
-                Note::File(_, document) if self.document == Some(document) => {}
-                Note::File(name, document) => {
+        for entry in evidence.entries {
+            match entry {
+                Entry::File(_, document) if self.document == Some(document) => {}
+                Entry::File(name, document) => {
                     self.end_file(&mut findings);
                     self.files.push(name);
                     self.document = Some(document);
                 }
-                Note::Whole(game, case) => self.judge(game, case, &mut findings),
-                Note::End(game, rest) => {
-                    let case = Part::join(self.open.take(), rest).and_then(Part::into_case);
-                    case.into_iter().for_each(|case| self.judge(game, case, &mut findings));
+                Entry::Whole(game, whole) => self.examine(game, whole, &mut findings),
+                Entry::End(game, rest) => {
+                    if let Some(whole) = Part::join(self.open.take(), rest).and_then(Part::into_whole) {
+                        self.examine(game, whole, &mut findings);
+                    }
                 }
-                Note::Failed => self.open = None,
+                Entry::Failed => self.open = None,
             }
         }
         self.open = Part::join(self.open.take(), evidence.open);
@@ -160,13 +165,13 @@ impl Auditor {
         findings
     }
 
-    fn judge(&mut self, game: u64, mut case: Case, findings: &mut Vec<Finding>) {
-        let (file, steps) = (self.files.len() - 1, case.steps.len());
-        let overlap = self.copies.add(case.transcript, (file, game));
+    fn examine(&mut self, game: u64, mut whole: WholeGame, findings: &mut Vec<Finding>) {
+        let (file, steps) = (self.files.len() - 1, whole.steps.len());
+        let overlap = self.copies.add(whole.transcript, (file, game));
         let facts = [
-            (FindingKind::Fours, case.spawns.odd_fours(self.four_chance)),
-            (FindingKind::Cells, case.odd_cells),
-            (FindingKind::Pace, case.odd_pace),
+            (FindingKind::Fours, whole.spawns.odd_fours(self.four_chance)),
+            (FindingKind::Cells, whole.odd_cells),
+            (FindingKind::Pace, whole.odd_pace),
         ];
         findings
             .extend(facts.into_iter().filter_map(|(kind, fact)| Some(self.finding(kind, Some(game), fact?))));
@@ -174,8 +179,8 @@ impl Auditor {
         // so the step at which two games part is left out with those that they share.
         let old_steps = overlap.as_ref().map_or(0, |overlap| overlap.steps + 1);
         if old_steps < steps {
-            case.spawns.remove(case.start, &case.steps[..old_steps]);
-            self.pool(case.spawns);
+            whole.spawns.remove(whole.start, &whole.steps[..old_steps]);
+            self.pool(whole.spawns);
         }
         findings.extend(overlap.and_then(|overlap| self.copy(game, steps, overlap)));
     }
@@ -192,7 +197,7 @@ impl Auditor {
 
     fn copy(&self, game: u64, length: usize, overlap: Overlap<(usize, u64)>) -> Option<Finding> {
         let Overlap { with: (file, other), steps, steps_in_all } = overlap;
-        let (kind, sequel) = match (length == steps, steps_in_all == steps) {
+        let (kind, ending) = match (length == steps, steps_in_all == steps) {
             (true, true) => (FindingKind::Duplicate, ""),
             _ if steps < PREFIX_STEPS => return None,
             (true, false) => (FindingKind::Prefix, ", which goes on where this one ends"),
@@ -203,7 +208,7 @@ impl Auditor {
             FindingKind::Duplicate => {
                 format!("the start and all steps ({steps}) are those of an earlier game")
             }
-            _ => format!("the start and the first {steps} steps are those of an earlier game{sequel}"),
+            _ => format!("the start and the first {steps} steps are those of an earlier game{ending}"),
         };
         let other = Original { file: self.files[file].to_string(), game: other, moves: steps as u64 };
         Some(Finding { other: Some(other), ..self.finding(kind, Some(game), message) })

@@ -17,7 +17,7 @@ use crate::{
 /// What an [`Auditor`](crate::Auditor) needs of some reports in a row, such as those of one batch.
 #[derive(Debug, Default)]
 pub struct Evidence {
-    pub(super) notes: Vec<Note>,
+    pub(super) entries: Vec<Entry>,
     /// That of the latest report.
     document: Option<u64>,
     /// The game that the latest reports are about.
@@ -25,11 +25,11 @@ pub struct Evidence {
 }
 
 #[derive(Debug)]
-pub(super) enum Note {
+pub(super) enum Entry {
     /// What follows is from this file, which has this number among all that were read.
     File(Arc<str>, u64),
     /// A good game with its number.
-    Whole(u64, Case),
+    Whole(u64, WholeGame),
     /// The same for one that began in earlier reports, with the rest of its steps.
     End(u64, Option<Part>),
     /// The game from earlier reports, if there is one, is bad.
@@ -49,7 +49,7 @@ pub(super) struct Part {
 
 /// A whole game, as far as it can be judged alone.
 #[derive(Debug)]
-pub(super) struct Case {
+pub(super) struct WholeGame {
     pub(super) start: Grid,
     pub(super) steps: Vec<Symbol>,
     pub(super) transcript: Transcript,
@@ -62,7 +62,7 @@ impl Evidence {
     /// Takes in the next report of a replay that [`Auditor::prepare`](crate::Auditor::prepare) has set up.
     pub fn add(&mut self, report: &Report<'_>) {
         if self.document.replace(report.document) != Some(report.document) {
-            self.notes.push(Note::File(report.file.into(), report.document));
+            self.entries.push(Entry::File(report.file.into(), report.document));
         }
         match &report.event {
             Event::Started { board, .. } => {
@@ -73,15 +73,15 @@ impl Evidence {
                     self.open.get_or_insert_with(|| Part::new(None, Spawns::new(passage.steps().shape)));
                 part.add(passage, report.format == Format::Verse);
             }
-            Event::Finished(_) => self.notes.extend(match self.open.take() {
+            Event::Finished(_) => self.entries.extend(match self.open.take() {
                 Some(part) if part.start.is_some() => {
-                    part.into_case().map(|case| Note::Whole(report.game, case))
+                    part.into_whole().map(|whole| Entry::Whole(report.game, whole))
                 }
-                part => Some(Note::End(report.game, part)),
+                part => Some(Entry::End(report.game, part)),
             }),
             Event::Failed(_) | Event::Unreadable(_) => {
                 self.open = None;
-                self.notes.push(Note::Failed);
+                self.entries.push(Entry::Failed);
             }
             _ => {}
         }
@@ -121,9 +121,9 @@ impl Part {
     }
 
     /// `None` if the game's start was never seen.
-    pub(super) fn into_case(self) -> Option<Case> {
+    pub(super) fn into_whole(self) -> Option<WholeGame> {
         let start = self.start?;
-        Some(Case {
+        Some(WholeGame {
             start,
             transcript: Transcript::new(&start, &self.steps),
             steps: self.steps,

@@ -48,6 +48,10 @@ impl Board {
     }
 
     /// A board from its values, row by row: 0, or a power of two from 2 to 32768.
+    ///
+    /// # Errors
+    ///
+    /// If a value is no such tile.
     pub fn from_values(values: [u64; 16]) -> Result<Self, Error> {
         Grid::from_values(4, 4, &values)?.try_into()
     }
@@ -93,6 +97,10 @@ impl Board {
     }
 
     /// The board after a slide, and the slide's score. A slide that changes nothing returns the same board.
+    ///
+    /// # Errors
+    ///
+    /// If two tiles of 32768 would merge.
     #[inline(always)]
     pub fn slide(self, direction: Direction) -> Result<(Self, u64), Overflow> {
         let turn = |board: Self| board.transpose_if(direction.is_vertical());
@@ -164,7 +172,7 @@ impl Board {
     #[inline]
     pub fn spawns(self) -> impl Iterator<Item = (Self, f64)> {
         let free_cells = f64::from(16 - self.occupied().count_ones());
-        let chances = [(Spawn::Two, 0.9 / free_cells), (Spawn::Four, 0.1 / free_cells)];
+        let chances = Spawn::ALL.map(|spawn| (spawn, spawn.chance() / free_cells));
         self.free_cells().flat_map(move |cell| {
             chances
                 .map(|(spawn, chance)| (Self(self.0 | u64::from(spawn.exponent()) << (4 * cell.0)), chance))
@@ -196,6 +204,11 @@ impl Board {
     #[inline]
     pub fn is_over(self) -> bool {
         self.occupied() == LOW_BITS && self.legal_directions().next().is_none()
+    }
+
+    /// Whether a real game could start here: two tiles, each a 2 or a 4.
+    pub fn is_opening(self) -> bool {
+        Grid::from(self).is_opening()
     }
 
     /// The lowest bit of each cell that holds a tile.

@@ -1,6 +1,15 @@
-use std::fmt;
+use std::{fmt, str::FromStr};
+
+use super::{Error, Quoted};
 
 /// The way a slide moves the tiles.
+///
+/// ```
+/// use tilt2048_engine::Direction;
+///
+/// assert_eq!(("Left".parse(), "d".parse()), (Ok(Direction::Left), Ok(Direction::Right)));
+/// assert_eq!(Direction::Up.opposite().to_string(), "down");
+/// ```
 // In clockwise order: bit 0 is the axis, and a difference is a number of quarter turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Direction {
@@ -57,5 +66,19 @@ impl Direction {
 impl fmt::Display for Direction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+/// Its word or its [letter](Self::letter), in any case.
+impl FromStr for Direction {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let word = text.trim().to_ascii_lowercase();
+        let direction =
+            Self::ALL.into_iter().find(|way| word == way.name() || word.chars().eq([way.letter()]));
+        direction.ok_or_else(|| {
+            Error::unexpected(Quoted(text.as_bytes()), "a direction (w, a, s, d, or the word)")
+        })
     }
 }

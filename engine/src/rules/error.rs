@@ -1,4 +1,7 @@
-use std::fmt::{self, Write};
+use std::{
+    fmt::{self, Write},
+    str::FromStr,
+};
 
 use super::Grid;
 
@@ -25,6 +28,18 @@ impl Place {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.line, self.column)
+    }
+}
+
+/// `LINE:COLUMN`.
+impl FromStr for Place {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let number = |digits: &str| digits.parse().ok().filter(|&number| number > 0);
+        let place = |(line, column)| Some(Self { line: number(line)?, column: number(column)? });
+        let found = text.trim().split_once(':').and_then(place);
+        found.ok_or_else(|| Error::unexpected(Quoted(text.as_bytes()), "a place such as `3:19`"))
     }
 }
 
@@ -61,6 +76,14 @@ impl ErrorKind {
 }
 
 /// A malformed or illegal game. It displays as `LINE:COLUMN: move N: MESSAGE`, less what is unknown.
+///
+/// ```
+/// use tilt2048_engine::{ErrorKind, Game};
+///
+/// let error = "2 0 0 0  0 0 0 0  0 0 0 0  0 0 0 2\nd 17 2".parse::<Game>().unwrap_err();
+/// assert_eq!((error.kind(), error.move_number()), (ErrorKind::Syntax, Some(1)));
+/// assert_eq!(error.to_string(), "2:3: move 1: found `17`, expected a cell (1 to 16)");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Error(Box<Details>);
 

@@ -1,8 +1,6 @@
 //! The plain board, and the plain rule of a slide. The tables are built from it, and the lanes tested against it.
 
-use std::{fmt, str::FromStr};
-
-use super::{Cell, Direction, Error, Quoted, Shape, Spawn, push_tiles};
+use super::{Cell, Direction, Error, Mask, Shape, Spawn, Symmetry};
 
 pub(crate) const MAX_SIDE: usize = 8;
 
@@ -65,6 +63,10 @@ pub struct Grid {
 
 impl Grid {
     /// A board from its values, row by row: 0, or a power of two from 2 to 2^48.
+    ///
+    /// # Errors
+    ///
+    /// If a side is not from 1 to 8, a value is no such tile, or there is not one for each cell.
     pub fn from_values(rows: usize, cols: usize, values: &[u64]) -> Result<Self, Error> {
         let mut grid = Self::empty(rows, cols)?;
         if values.len() != rows * cols {
@@ -78,6 +80,10 @@ impl Grid {
     }
 
     /// A board from its [`exponents`](Self::exponents), each from 0 to 48.
+    ///
+    /// # Errors
+    ///
+    /// If a side is not from 1 to 8, an exponent is past 48, or there is not one for each cell.
     pub fn from_exponents(rows: usize, cols: usize, exponents: &[u8]) -> Result<Self, Error> {
         if let Some(exponent) =
             exponents.iter().find(|&&exponent| u32::from(exponent) > MAX_START_TILE.ilog2())
@@ -87,7 +93,12 @@ impl Grid {
         Self::from_values(rows, cols, &exponents.iter().copied().map(tile_value).collect::<Vec<_>>())
     }
 
-    pub(crate) fn empty(rows: usize, cols: usize) -> Result<Self, Error> {
+    /// The board of this size with no tile.
+    ///
+    /// # Errors
+    ///
+    /// If a side is not from 1 to 8.
+    pub fn empty(rows: usize, cols: usize) -> Result<Self, Error> {
         if ![rows, cols].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
             return Err(Error::unexpected(format_args!("a {rows}x{cols} board"), "sides of 1 to 8"));
         }
@@ -195,6 +206,92 @@ impl Grid {
         tile_value(self.exponents.into_iter().fold(0, u8::max))
     }
 
+    /// The tile on a cell, or 0 if that is empty or off the board.
+    pub fn tile(&self, cell: Cell) -> u64 {
+        tile_value(self.exponents[cell.index()])
+    }
+
+    /// The empty cells, in order.
+    ///
+    /// ```
+    /// # use tilt2048_engine::Grid;
+    /// let grid = Grid::from_values(2, 2, &[2, 0, 4, 0])?;
+    /// assert!(grid.free_cells().map(|cell| cell.number()).eq([2, 4]));
+    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// ```
+    pub fn free_cells(&self) -> impl Iterator<Item = Cell> + use<> {
+        let grid = *self;
+        (0..self.exponents().len() as u8).map(Cell).filter(move |&cell| grid.tile(cell) == 0)
+    }
+
+    /// The directions in which a slide changes the board.
+    ///
+    /// ```
+    /// # use tilt2048_engine::{Direction, Grid};
+    /// let grid = Grid::from_values(2, 2, &[2, 0, 4, 0])?;
+    /// assert!(grid.legal_directions().eq([Direction::Right]));
+    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// ```
+    pub fn legal_directions(&self) -> impl Iterator<Item = Direction> + use<> {
+        let grid = *self;
+        Direction::ALL.into_iter().filter(move |&direction| grid.slid(direction) != grid)
+    }
+
+    /// The board after a slide in each of [`Direction::ALL`], and that slide's score.
+    pub fn slides(&self) -> [(Self, u64); 4] {
+        Direction::ALL.map(|direction| {
+            let mut slid = *self;
+            let score = slid.slide(direction);
+            (slid, score)
+        })
+    }
+
+    /// The board after each spawn that there can be, with its chance in a fair game.
+    pub fn spawns(&self) -> impl Iterator<Item = (Self, f64)> + use<> {
+        let (grid, free_cells) = (*self, self.free_cells().count() as f64);
+        self.free_cells().flat_map(move |cell| {
+            Spawn::ALL.map(|spawn| {
+                let mut spawned = grid;
+                spawned.exponents[cell.index()] = spawn.exponent();
+                (spawned, spawn.chance() / free_cells)
+            })
+        })
+    }
+
+    /// Which cells hold a tile, if the board is 4x4.
+    pub fn mask(&self) -> Option<Mask> {
+        let cells = self.as_4x4()?;
+        Some(Mask::from_bits(cells.iter().fold(0, |bits, &tile| bits << 1 | u16::from(tile != 0))))
+    }
+
+    /// Rows become columns.
+    #[must_use]
+    pub fn transpose(&self) -> Self {
+        self.transform(Symmetry::TRANSPOSITION)
+    }
+
+    /// The board turned or mirrored. A quarter turn makes a 2x3 board a 3x2 one.
+    #[must_use]
+    pub fn transform(&self, symmetry: Symmetry) -> Self {
+        let mut image = Self::from_padded(symmetry.shape(self.shape()), [0; _]);
+        for (cell, &exponent) in (0..).map(Cell).zip(self.exponents()) {
+            image.exponents[symmetry.cell_on(self.shape(), cell).index()] = exponent;
+        }
+        image
+    }
+
+    /// The board under each of [`Symmetry::ALL`]. The first four keep the shape of an oblong.
+    pub fn symmetries(&self) -> [Self; 8] {
+        Symmetry::ALL.map(|symmetry| self.transform(symmetry))
+    }
+
+    /// The one that stands for all its symmetries of the same shape. On 4x4 it is the one that a `Board` picks.
+    #[must_use]
+    pub fn canonical(&self) -> Self {
+        let alike = self.symmetries().into_iter().filter(|image| image.shape() == self.shape());
+        alike.min_by(|a, b| a.exponents.iter().rev().cmp(b.exponents.iter().rev())).unwrap_or(*self)
+    }
+
     /// Slides the tiles, and returns the score.
     pub fn slide(&mut self, direction: Direction) -> u64 {
         self.slide_by(direction, slide_line)
@@ -266,77 +363,5 @@ impl Grid {
             |cells: &[u8]| cells.iter().map(|&tile| u8::from(tile > 0) + 2 * u8::from(tile > 2)).sum::<u8>();
         // A larger tile counts as three.
         self.as_4x4().map_or_else(|| count(&self.exponents), |cells| count(&cells)) == 2
-    }
-}
-
-/// The values with single spaces between them, or with `{:#}` drawn as a board.
-impl fmt::Display for Grid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !f.alternate() {
-            let mut text = Vec::new();
-            push_tiles::<b' '>(self.exponents(), &mut text);
-            return f.write_str(str::from_utf8(text.trim_ascii_end()).map_err(|_| fmt::Error)?);
-        }
-        // A board is drawn for each illegal game, and `write!` would take longer than playing it.
-        let width = (self.max_tile().checked_ilog10().unwrap_or(0) as usize + 1).max(4) + 3;
-        let line = self.cols() * width + 2;
-        let mut text = vec![b' '; (2 * self.rows() + 1) * line];
-        for (number, text) in text.chunks_mut(line).enumerate() {
-            let is_rule = number % 2 == 0;
-            if is_rule {
-                text.fill(b'-');
-            }
-            text.iter_mut().step_by(width).for_each(|joint| *joint = if is_rule { b'+' } else { b'|' });
-            text[line - 1] = b'\n';
-        }
-        for (cell, value) in self.values().enumerate().filter(|&(_, value)| value > 0) {
-            let (mut buffer, end) = (
-                itoa::Buffer::new(),
-                (cell / self.cols() * 2 + 1) * line + (cell % self.cols() + 1) * width - 1,
-            );
-            let digits = buffer.format(value).as_bytes();
-            text[end - digits.len()..end].copy_from_slice(digits);
-        }
-        f.write_str(str::from_utf8(&text[..text.len() - 1]).map_err(|_| fmt::Error)?)
-    }
-}
-
-impl fmt::Debug for Grid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Grid({}x{}: {})", self.rows, self.cols, *self)
-    }
-}
-
-/// A 4x4 board from 16 values with white space between them, or one of any shape as `{:#}` draws it.
-impl FromStr for Grid {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let value =
-            |word: &str| word.parse().map_err(|_| Error::unexpected(Quoted(word.as_bytes()), "a tile"));
-        if !text.contains('|') {
-            return Self::from_values(
-                4,
-                4,
-                &text.split_whitespace().map(value).collect::<Result<Vec<u64>, _>>()?,
-            );
-        }
-        let row = |line: &str| {
-            let cells = line.strip_prefix('|').and_then(|line| line.strip_suffix('|'));
-            let cells =
-                cells.ok_or_else(|| Error::unexpected(Quoted(line.as_bytes()), "a row between bars"))?;
-            cells
-                .split('|')
-                .map(str::trim)
-                .map(|word| if word.is_empty() { Ok(0) } else { value(word) })
-                .collect()
-        };
-        let lines =
-            text.lines().map(str::trim).filter(|line| line.contains(|character| !"+-".contains(character)));
-        let rows: Vec<Vec<u64>> = lines.map(row).collect::<Result<_, _>>()?;
-        match rows.iter().find(|row| row.len() != rows[0].len()) {
-            Some(odd) => Err(Error::unexpected(format_args!("a row of {} cells", odd.len()), rows[0].len())),
-            None => Self::from_values(rows.len(), rows[0].len(), &rows.concat()),
-        }
     }
 }

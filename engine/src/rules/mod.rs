@@ -7,6 +7,7 @@ mod board;
 mod direction;
 mod error;
 mod grid;
+mod grid_text;
 mod mask;
 mod shape;
 mod step;

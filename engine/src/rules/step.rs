@@ -1,8 +1,16 @@
-use std::fmt;
+use std::{fmt, str::FromStr};
 
-use super::{Direction, Error};
+use super::{Direction, Error, Quoted};
 
 /// A place on a board, counted row by row from the top left.
+///
+/// ```
+/// use tilt2048_engine::Cell;
+///
+/// let cell: Cell = "5".parse()?;
+/// assert_eq!((cell.number(), cell.index()), (5, 4));
+/// # Ok::<(), tilt2048_engine::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Cell(pub(crate) u8);
 
@@ -44,6 +52,16 @@ impl fmt::Display for Cell {
     }
 }
 
+/// Its number.
+impl FromStr for Cell {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let cell = text.trim().parse().ok().and_then(Self::from_number);
+        cell.ok_or_else(|| Error::unexpected(Quoted(text.as_bytes()), "a cell (1 to 64)"))
+    }
+}
+
 /// The tile that appears after a slide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Spawn {
@@ -62,6 +80,14 @@ impl Spawn {
         1 << self.exponent()
     }
 
+    /// In a fair game.
+    pub(crate) const fn chance(self) -> f64 {
+        match self {
+            Self::Two => 0.9,
+            Self::Four => 0.1,
+        }
+    }
+
     pub(crate) const fn exponent(self) -> u8 {
         self as u8 + 1
     }
@@ -71,7 +97,33 @@ impl Spawn {
     }
 }
 
+/// Its value.
+impl fmt::Display for Spawn {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value().fmt(f)
+    }
+}
+
+/// Its value.
+impl FromStr for Spawn {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let spawn = Self::ALL.into_iter().find(|spawn| text.trim().parse() == Ok(spawn.value()));
+        spawn.ok_or_else(|| Error::unexpected(Quoted(text.as_bytes()), "a spawn value (2 or 4)"))
+    }
+}
+
 /// A slide, then a spawn.
+///
+/// ```
+/// use tilt2048_engine::{Direction, Spawn, Step};
+///
+/// let step: Step = "right 5 2".parse()?;
+/// assert_eq!((step.direction, step.spawn), (Direction::Right, Spawn::Two));
+/// assert_eq!(step.to_string(), "d 5 2");
+/// # Ok::<(), tilt2048_engine::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
     /// Which way the tiles slide.
@@ -86,6 +138,18 @@ pub struct Step {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {} {}", self.direction.letter(), self.cell.number(), self.spawn.value())
+    }
+}
+
+/// A direction, a cell and a spawn, with white space between them.
+impl FromStr for Step {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let [direction, cell, spawn] = text.split_whitespace().collect::<Vec<_>>()[..] else {
+            return Err(Error::unexpected(Quoted(text.as_bytes()), "a step such as `d 5 2`"));
+        };
+        Ok(Self { direction: direction.parse()?, cell: cell.parse()?, spawn: spawn.parse()? })
     }
 }
 

@@ -1,12 +1,25 @@
 use super::{Cell, Direction, Shape};
 
-/// One of the eight ways to turn or mirror a 4x4 board.
+/// One of the eight ways to turn or mirror a board.
+///
+/// ```
+/// use tilt2048_engine::{Board, Direction, Symmetry};
+///
+/// let board: Board = "2 2 0 0  0 0 0 4  0 0 0 0  0 0 0 0".parse()?;
+/// for symmetry in Symmetry::ALL {
+///     let (slid, _) = board.transform(symmetry).slide(symmetry.direction(Direction::Left))?;
+///     assert_eq!(slid.transform(symmetry.inverse()), board.slide(Direction::Left)?.0);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symmetry(u8);
 
 impl Symmetry {
     /// All eight, the identity first.
     pub const ALL: [Self; 8] = [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
+
+    pub(super) const TRANSPOSITION: Self = Self(4);
 
     /// Rows become columns. This comes before the other two.
     pub(crate) const fn transposes(self) -> bool {
@@ -37,7 +50,7 @@ impl Symmetry {
         Direction::ALL[vertical as usize + 2 * (direction.is_ascending() != reversed) as usize]
     }
 
-    /// Where a cell goes. One past 16 stays where it is.
+    /// Where a cell of a 4x4 board goes. One past 16 stays where it is.
     pub const fn cell(self, cell: Cell) -> Cell {
         if cell.0 < 16 { self.cell_on(Shape::CLASSIC, cell) } else { cell }
     }

@@ -94,7 +94,11 @@ impl States {
         Self::default()
     }
 
-    /// Plays on a board of this size. Each side is from 2 to 4.
+    /// Plays on a board of this size.
+    ///
+    /// # Errors
+    ///
+    /// If a side is not from 2 to 4.
     pub fn size(self, rows: usize, cols: usize) -> Result<Self, StatesError> {
         let (2..=4, 2..=4) = (rows, cols) else { return Err(StatesError::BadSize) };
         Ok(Self { shape: Rectangle { rows: rows as u32, cols: cols as u32 }, ..self })
@@ -106,6 +110,10 @@ impl States {
     }
 
     /// Drops every slide that makes this tile.
+    ///
+    /// # Errors
+    ///
+    /// Unless the tile is a power of two from 8 to 32768.
     pub fn below(self, tile: u64) -> Result<Self, StatesError> {
         let is_made_tile = tile.is_power_of_two() && (8..=32768).contains(&tile);
         if is_made_tile { Ok(Self { below: tile, ..self }) } else { Err(StatesError::BadTile) }

@@ -187,9 +187,10 @@ impl Lane {
             // After a first board that could not be read, the second starts no game.
             let is_start = self.state == State::BeforeGames || next.is_announced || next.board.is_opening();
             self.last = Some(next.board);
-            return if is_start {
-                self.start(next, tape)
-            };
+            if is_start {
+                self.start(next, tape);
+            }
+            return;
         };
         let link = Link::between(&last, &next.board);
         let is_new_game =

@@ -1,4 +1,7 @@
 //! The fast path of the formats in which each character is data: a window of a line, a byte for each character.
+//!
+//! Each vector is loaded twice, one byte apart, so that a lead byte of UTF-8 and its continuation share a lane. The
+//! pair becomes one byte there, and the continuations are squeezed out. A format then maps the bytes to steps.
 
 use fearless_simd::prelude::*;
 

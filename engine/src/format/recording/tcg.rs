@@ -1,11 +1,14 @@
 //! Episode logs of the NYCU Theory of Computer Games course: `TAG@MS|ACTIONS|TAG@MS`.
+//!
+//! The fast path finds every `#` of a window with vectors. Each two of them bound a record, so the records are then
+//! read without waiting for one another, and a record's length says whether it has more than a reward.
 
 use fearless_simd::prelude::*;
 use once_cell::sync::Lazy;
 
 use super::lines::{self, Recording, place_opening, tag_length};
 use crate::{
-    format::{cursor::Cursor, descriptor::Descriptor},
+    format::{cursor::Cursor, descriptor::Descriptor, digits::leading_digits},
     rules::{
         Cell, DIRECTION_SHIFT, Direction, Error, ErrorKind, FOUR_BIT, Grid, NO_STEP, PackedStep, Spawn, Step,
     },
@@ -151,8 +154,8 @@ impl Recording for Tcg {
                 break;
             };
             (*step, *short_reward) = (record, Reward::of(Some(reward)));
-            if *short_reward == Reward::ODD {
-                columns.rewards.odd.push(reward);
+            if *short_reward == Reward::ESCAPE {
+                columns.rewards.large.push(reward);
             }
             count += 1;
         }
@@ -214,20 +217,11 @@ fn usual_reward(text: &[u8; RECORD_REACH], length: usize) -> Option<(usize, u64)
 /// The length and the value of up to six digits in brackets, or zeros if no bracket opens. It has no branch.
 #[inline(always)]
 fn short_number(text: &[u8; 8], [open, close]: [u8; 2]) -> Option<(usize, u64)> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
     let word = u64::from_le_bytes(*text);
-    let is_open = text[0] == open;
-    let digits = (word ^ (ONES * u64::from(b'0'))) >> 8;
-    let others = (digits.wrapping_add(ONES * 0x76) | digits | 0x80 << 48) & (ONES * 0x80);
-    let count = others.trailing_zeros() / 8;
-    let is_closed = (count > 0) & ((word >> (8 * count + 8)) as u8 == close);
-    // Each line joins neighbours: digits into pairs, pairs into fours, and then the two fours.
-    let value = digits << 8 << (56 - 8 * count);
-    let value = (value.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let value = (value.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    let value = value.wrapping_mul(10_000 << 32 | 1) >> 32;
+    let (is_open, (value, count)) = (text[0] == open, leading_digits(word >> 8));
+    let is_closed = (count > 0) & ((word >> 8 >> (8 * count)) as u8 == close);
     let if_open = u64::from(is_open).wrapping_neg();
-    (is_closed | !is_open).then_some((((u64::from(count) + 2) & if_open) as usize, value & if_open))
+    (is_closed | !is_open).then_some(((count + 2) & if_open as usize, u64::from(value) & if_open))
 }
 
 /// Reads the placement that follows a slide in this direction, and its time.

@@ -346,10 +346,10 @@ impl Script {
         }
     }
 
-    /// If the present line may be a title, acts on what `judge` makes of it.
-    fn settle_title(&mut self, judge: impl FnOnce(&mut Titles) -> Verdict, tape: &mut Tape) {
+    /// If the present line may be a title, acts on what `decide` makes of it.
+    fn settle_title(&mut self, decide: impl FnOnce(&mut Titles) -> Verdict, tape: &mut Tape) {
         let Some(titles) = self.titles.as_mut().filter(|titles| titles.is_holding()) else { return };
-        match judge(titles) {
+        match decide(titles) {
             Verdict::Undecided => {}
             Verdict::Title => self.state = State::Board,
             Verdict::Bad(error) => self.fail(error, tape),

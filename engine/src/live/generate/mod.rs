@@ -33,7 +33,9 @@ impl Generator {
 
     /// A game from an opening that ends as it makes `tile`, with spawns chosen to help.
     ///
-    /// `tile` is a power of two from 4 to 131072, the largest that a 4x4 game can make.
+    /// # Errors
+    ///
+    /// Unless `tile` is a power of two from 4 to 131072, the largest that a 4x4 game can make.
     pub fn reach(self, tile: u64) -> Result<Game, Error> {
         reach::search(tile, &mut Dice::new(self.seed, 0))
     }

@@ -128,6 +128,8 @@ fn offer(nodes: &mut Vec<Node>, node: Node, width: usize) {
 fn retrace(start: Grid, last: Origin, trail: &[Option<Origin>]) -> Game {
     let origins: Vec<Origin> = std::iter::successors(Some(last), |&(parent, _)| trail[parent]).collect();
     let mut game = Game::starting_at(start);
-    origins.iter().rev().for_each(|&(_, step)| game.push(step));
+    for &(_, step) in origins.iter().rev() {
+        game.push(step);
+    }
     game
 }

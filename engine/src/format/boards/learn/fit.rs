@@ -24,7 +24,9 @@ pub(super) struct Fit {
 impl Fit {
     pub(super) fn of<'a>(boards: impl IntoIterator<Item = &'a Option<Grid>>, deal: Deal) -> Self {
         let mut trial = Trial::new(deal);
-        boards.into_iter().for_each(|board| trial.add(board.as_ref()));
+        for board in boards {
+            trial.add(board.as_ref());
+        }
         trial.fit
     }
 
@@ -43,7 +45,7 @@ impl Fit {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Lane {
+struct TrialLane {
     last: Option<Grid>,
     has_slid: bool,
     steps: usize,
@@ -53,20 +55,20 @@ struct Lane {
 pub(super) struct Trial {
     pub(super) fit: Fit,
     deal: Deal,
-    lanes: Vec<Lane>,
+    lanes: Vec<TrialLane>,
     turn: usize,
 }
 
 impl Trial {
     pub(super) fn new(deal: Deal) -> Self {
-        Self { fit: Fit::default(), deal, lanes: vec![Lane::default(); deal.lanes], turn: 0 }
+        Self { fit: Fit::default(), deal, lanes: vec![TrialLane::default(); deal.lanes], turn: 0 }
     }
 
     pub(super) fn add(&mut self, board: Option<&Grid>) {
         let (lane, fit) = (&mut self.lanes[self.deal.lane(self.turn)], &mut self.fit);
         self.turn += 1;
         let Some(next) = board else {
-            (fit.faults, *lane) = (fit.faults + 1, Lane::default());
+            (fit.faults, *lane) = (fit.faults + 1, TrialLane::default());
             return;
         };
         if next.is_empty() {
@@ -84,11 +86,15 @@ impl Trial {
         match link {
             _ if has_slid && link::new_tile(&last, next).is_some() => {}
             Link::Step(_) if !lacks_spawn => {}
-            Link::Slide(_) if !lacks_spawn => return fit.slides += 1,
+            Link::Slide(_) if !lacks_spawn => {
+                fit.slides += 1;
+                return;
+            }
             _ => {
                 let is_start = link::starts_game(&last, next) || link::tiles(&last) == 1;
                 *(if is_start { &mut fit.starts } else { &mut fit.faults }) += 1;
-                return lane.steps = 0;
+                lane.steps = 0;
+                return;
             }
         }
         lane.steps += 1;

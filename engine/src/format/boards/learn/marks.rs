@@ -23,7 +23,7 @@ const MIN_EXCHANGED_STEPS: usize = 3;
 type Convention = [Option<Direction>; SYMBOLS];
 
 #[derive(Default)]
-pub(super) struct Marks<'a> {
+pub(super) struct MarkFields<'a> {
     pub(super) direction: Option<(DirectionField, &'a Row)>,
     /// The symbols that were seen and whose meaning is clear.
     pub(super) meanings: Vec<(&'static str, Direction)>,
@@ -46,7 +46,7 @@ struct Links {
     moves: Vec<Move>,
 }
 
-pub(super) fn find<'a>(sample: &Sample<'a>, seen: &[Seen], layout: &Layout) -> Marks<'a> {
+pub(super) fn find<'a>(sample: &Sample<'a>, seen: &[Seen], layout: &Layout) -> MarkFields<'a> {
     let seen = &seen[..seen.len().min(2048 + 4 * layout.deal.lanes * layout.deal.group)];
     let links = Links::of(seen, layout);
     // A row's cells go with the next board.
@@ -58,7 +58,7 @@ pub(super) fn find<'a>(sample: &Sample<'a>, seen: &[Seen], layout: &Layout) -> M
         }
         kinds.entry(row.kind).or_default().push((row, board));
     }
-    let (mut marks, mut most_agreed) = (Marks::default(), (0, false));
+    let (mut marks, mut most_agreed) = (MarkFields::default(), (0, false));
     for (&kind, rows) in &kinds {
         for index in cells_beside_boards(kind, layout) {
             let (slot, first) = (Slot { kind, index }, rows[0].0);

@@ -306,7 +306,13 @@ impl<'a> Sample<'a> {
         }
     }
 
-    fn describe(&self, kinds: &[NewKind<'_>], marks: &marks::Marks<'_>, layout: &Layout, notes: &mut Notes) {
+    fn describe(
+        &self,
+        kinds: &[NewKind<'_>],
+        marks: &marks::MarkFields<'_>,
+        layout: &Layout,
+        notes: &mut Notes,
+    ) {
         let mut log = LogLayout { lanes: layout.deal.lanes, ..LogLayout::default() };
         let mut kinds: Vec<&NewKind<'_>> = kinds.iter().collect();
         kinds.sort_by_key(|new| new.indexes[0]);

@@ -7,7 +7,11 @@ use fearless_simd::{Level, prelude::*, u8x16};
 
 use super::{Scanner, run::Label, token::decimal_part};
 use crate::{
-    format::{boards::value::Value, cursor::Cursor},
+    format::{
+        boards::value::Value,
+        cursor::Cursor,
+        digits::{ONES, join_digits, leading_digits},
+    },
     rules::{Error, MAX_SIDE, Place},
 };
 
@@ -18,8 +22,6 @@ const BLOCK_BYTES: usize = u64::BITS as usize;
 
 /// They read no more at once, so that the scanner can check its limits.
 pub(super) const WINDOW_BYTES: usize = 2048;
-
-const ONES: u64 = u64::from_le_bytes([1; 8]);
 
 #[inline(always)]
 fn word(cell: &[u8; CELL_BYTES], start: usize) -> u64 {
@@ -33,24 +35,6 @@ fn after_spaces(cell: &[u8; CELL_BYTES], start: usize) -> usize {
         return start;
     }
     start + (word(cell, start) ^ (ONES * u64::from(b' '))).trailing_zeros() as usize / 8
-}
-
-/// The value and the count of the first digits, up to seven. It has no branch, since lengths are a toss-up.
-#[inline(always)]
-fn digits(word: u64) -> (u32, usize) {
-    let digits = word ^ (ONES * u64::from(b'0'));
-    let others = (digits.wrapping_add(ONES * 0x76) | digits | 0x80 << 56) & (ONES * 0x80);
-    let count = others.trailing_zeros() / 8;
-    (join_digits(digits << 8 << (56 - 8 * count)), count as usize)
-}
-
-/// The number whose digits are the bytes, the last in the highest.
-#[inline(always)]
-fn join_digits(digits: u64) -> u32 {
-    // Each line joins neighbours: digits into pairs, pairs into fours, and then the two fours.
-    let value = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let value = (value.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    (value.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
 }
 
 #[inline(always)]
@@ -99,7 +83,7 @@ fn grid(text: &[u8], cells: &mut Vec<Value>) -> Option<(usize, usize, usize)> {
         rest = rest.strip_prefix(b"[")?;
         let mut count = 0;
         while count < MAX_SIDE {
-            let (number, length) = digits(u64::from_le_bytes(*rest.first_chunk()?));
+            let (number, length) = leading_digits(u64::from_le_bytes(*rest.first_chunk()?));
             cells.push(Some(Value::short(number)).filter(|_| length > 0)?);
             (rest, count) = (&rest[length..], count + 1);
             let Some(after) = after_comma(rest) else { break };
@@ -151,7 +135,7 @@ impl Scanner {
             if has_delimiter {
                 start = after_spaces(cell, start + 1);
             }
-            let (number, count) = digits(word(cell, start));
+            let (number, count) = leading_digits(word(cell, start));
             let is_dot = cell[start % CELL_BYTES] == b'.';
             let after = start + count + usize::from(is_dot);
             let next = cell[after % CELL_BYTES];
