@@ -3,7 +3,7 @@
 mod commands;
 mod output;
 
-use std::{num::NonZeroUsize, process::ExitCode, thread};
+use std::{ffi::OsString, num::NonZeroUsize, process::ExitCode, thread};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
@@ -66,8 +66,16 @@ enum Command {
     },
 }
 
+/// On Windows, a program expands `*.vrs` by itself.
+fn arguments() -> impl Iterator<Item = OsString> {
+    cfg_select! {
+        windows => { wild::args_os() }
+        _ => { std::env::args_os() }
+    }
+}
+
 fn main() -> ExitCode {
-    let Args { command, threads } = Args::parse();
+    let Args { command, threads } = Args::parse_from(arguments());
     // Once glibc has seen so large a block freed, it keeps smaller ones and need not fault their pages in again.
     drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
     let console = &mut Console::new();

@@ -44,7 +44,8 @@ impl Console {
             stdout_is_terminal: io::stdout().is_terminal(),
             stderr_is_terminal: io::stderr().is_terminal(),
             is_shared: streams_are_one(),
-            allows_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+            allows_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+                && enable_colours(),
         };
         Self { page: Page { destination, ..Page::default() }, started: Instant::now(), bar: None }
     }
@@ -118,5 +119,13 @@ impl Console {
         self.clear_bar();
         self.flush();
         ExitCode::from(self.status as u8)
+    }
+}
+
+/// A console on Windows shows colours only once it is asked to. Says whether it will.
+fn enable_colours() -> bool {
+    cfg_select! {
+        windows => { anstyle_query::windows::enable_ansi_colors() != Some(false) }
+        _ => { true }
     }
 }

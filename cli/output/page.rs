@@ -1,12 +1,12 @@
 //! Results and messages as text, ready to be printed. Any thread can fill a page.
 
 use std::{
-    borrow::Cow,
     fmt::{self, Display},
     io::Write,
 };
 
 use anstyle::{AnsiColor, Style};
+pub(crate) use tilt2048_engine::unstable::{escaped, is_unsafe_to_show};
 
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -106,18 +106,4 @@ impl Page {
         let text = if self.destination.is_shared { &mut self.out } else { &mut self.messages };
         writeln!(text, "{line}").expect("a Vec takes any text");
     }
-}
-
-/// Whether a terminal would act on the character, or reorder text around it, and not show it.
-pub(crate) fn is_unsafe_to_show(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// A file name that stays text on a terminal.
-pub(crate) fn escaped(name: &str) -> Cow<'_, str> {
-    if name.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        return name.into();
-    }
-    let show = |c: char| if is_unsafe_to_show(c) { c.escape_default().to_string() } else { c.to_string() };
-    name.chars().map(show).collect()
 }

@@ -45,7 +45,10 @@ pub use tape::LogLayout;
 /// For this project's program, Python package and benchmarks only: not part of the API.
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::rules::push_tiles;
+    pub use crate::{
+        input::{escaped, is_unsafe_to_show},
+        rules::push_tiles,
+    };
 
     /// A log of boards of one size, from their tiles as values or as exponents.
     pub fn array_input(

@@ -18,7 +18,10 @@ use pyo3::{
     pybacked::PyBackedBytes,
     types::PyDict,
 };
-use tilt2048_engine::{Batch, Error, Event, Grid, Input, Place, Replayer, Rules, unstable::array_input};
+use tilt2048_engine::{
+    Batch, Error, Event, Grid, Input, Place, Replayer, Rules,
+    unstable::{array_input, escaped},
+};
 
 /// Between two looks for Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -108,7 +111,7 @@ impl Reading {
                 }) => {
                     let advice =
                         better_format.map_or("", |_| "; strict=True reads them as the positions of games");
-                    warn(py, format!("{}:{place}: {message}{advice}", file.escape_debug()))?
+                    warn(py, format!("{}:{place}: {message}{advice}", escaped(&file)))?
                 }
                 Some(report) => return Ok(Some(report)),
                 None => {
@@ -148,7 +151,7 @@ pub(crate) fn os_error(file: &str, error: &io::Error) -> PyErr {
         Some(number) => {
             PyOSError::new_err((number, text.split(" (os error").next().map(String::from), file.to_owned()))
         }
-        None => io::Error::new(error.kind(), format!("{}: {text}", file.escape_debug())).into(),
+        None => io::Error::new(error.kind(), format!("{}: {text}", escaped(file))).into(),
     }
 }
 
@@ -186,7 +189,7 @@ impl Reading {
                 if let Some(reason) = outcome.and_then(|end| wrong_size(&end.board)) {
                     return Err(PyValueError::new_err(format!(
                         "{} game {}: {reason}",
-                        report.file.escape_debug(),
+                        escaped(&report.file),
                         report.game
                     )));
                 }

@@ -3,12 +3,15 @@
 mod chunk;
 mod decode;
 mod gzip;
+mod name;
 mod pause;
 mod text;
 mod walk;
 
 pub(crate) use chunk::{Buffer, Chunk, Next};
 pub(crate) use decode::Fault;
+pub(crate) use name::named;
+pub use name::{escaped, is_unsafe_to_show};
 pub(crate) use text::{Read, Text};
 pub use walk::Input;
-pub(crate) use walk::{Content, Entry, named};
+pub(crate) use walk::{Content, Entry};

@@ -195,8 +195,3 @@ fn walked<'a>(
         }
     }
 }
-
-/// The error with the file's name in front.
-pub(crate) fn named(file: &str, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("{}: {error}", file.escape_debug()))
-}
