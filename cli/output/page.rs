@@ -77,9 +77,9 @@ impl Page {
         self.message(source, BAD, "error", message);
     }
 
-    /// The same, for what the results have just said: a terminal need not show it twice.
+    /// The same, for what the results have just said: one reader need not see it twice.
     pub(crate) fn reject_again(&mut self, source: impl Display, message: impl Display) {
-        if self.destination.stdout_is_terminal && self.destination.stderr_is_terminal {
+        if self.destination.is_shared {
             self.status = self.status.max(Status::BadGame);
         } else {
             self.reject(source, message);

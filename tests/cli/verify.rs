@@ -77,3 +77,19 @@ fn formats_mix_in_one_folder() {
     assert!(records.iter().all(|record| record["board"] == records[0]["board"] && record["moves"] == 200));
     assert_eq!(finish(program("stats --json").arg(folder.path())).records()[0]["moves"], 800);
 }
+
+#[cfg(unix)]
+#[test]
+fn where_results_and_messages_meet_a_fault_is_told_once() {
+    for (words, fault) in [("", "is taken"), ("--json", "is taken"), ("--game 2 --score 5", " 5 ")] {
+        let command =
+            format!("{} verify engine/examples/games.txt {words} 2>&1", env!("CARGO_BIN_EXE_tilt2048"));
+        let both = crate::finish(assert_cmd::Command::new("sh").args(["-c", &command]));
+        assert_eq!((both.status, both.out.matches(fault).count()), (1, 1), "{}", both.out);
+    }
+}
+
+#[test]
+fn a_game_with_no_known_time_takes_one_line() {
+    assert_eq!(crate::run("verify engine/examples/logs/bob.vrs --game 2", "").out.lines().count(), 1);
+}

@@ -107,7 +107,7 @@ impl Ruling {
             page.warn(&file, format_args!("game {game} {doubt}"));
         }
         for claim in self.claims.each().filter(|claim| !claim.holds(outcome)) {
-            page.reject(&file, format_args!("game {game}: {}", claim.denial(outcome)));
+            page.reject_again(&file, format_args!("game {game}: {}", claim.denial(outcome)));
         }
     }
 }

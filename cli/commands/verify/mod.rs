@@ -54,13 +54,11 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         Event::Failed(error) => {
             *(if error.kind() == ErrorKind::Syntax { &mut totals.malformed } else { &mut totals.illegal }) +=
                 1;
-            if let Some(form) = &form {
-                form.print_error(page, report, error);
-                inputs::reject(report, error, page);
-            } else {
-                print_fault(report, error, page);
-                page.reject_again(inputs::source(report, error.place()), inputs::describe(report, error));
+            match &form {
+                Some(form) => form.print_error(page, report, error),
+                None => print_fault(report, error, page),
             }
+            page.reject_again(inputs::source(report, error.place()), inputs::describe(report, error));
         }
         _ => {}
     };
@@ -197,7 +195,7 @@ fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Ruling>, pa
         claim.print(outcome, page);
     }
     page.text("\n");
-    if let Some(timing) = &outcome.timing {
+    if let Some(timing) = outcome.timing.as_ref().filter(|timing| timing.total.unknown < timing.total.moves) {
         writeln!(page, "  time {}", Clock(timing.total));
         for &(tile, elapsed) in &timing.tiles {
             writeln!(page, "  {tile} at move {}, time {}", elapsed.moves, Clock(elapsed));
