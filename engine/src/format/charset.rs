@@ -50,28 +50,49 @@ impl Charset {
         }
     }
 
-    /// The set that most of a line's next characters past ASCII are in. `is_used` says which the format has.
-    fn of(text: &[u8], is_used: fn(char) -> bool) -> Self {
-        let (mut offset, mut utf8, mut single_bytes, mut lead_of_latin1) = (0, 0, 0, 0);
-        let is_wanted = |&byte: &u8| !byte.is_ascii() || is_line_end(byte);
-        while utf8.max(single_bytes) <= VOTES / 2
-            && let Some(gap) =
-                text[offset..].iter().take((LOOKAHEAD / 2).saturating_sub(offset)).position(is_wanted)
-            && let rest @ [byte @ 0x80..=0xff, ..] = &text[offset + gap..]
-        {
-            let (character, length) = first_char(rest);
-            if is_used(character) {
-                (offset, utf8) = (offset + gap + length, utf8 + 1);
-            } else {
-                (offset, single_bytes) = (offset + gap + 1, single_bytes + 1);
-                lead_of_latin1 += i32::from(*byte > 0xa0) - i32::from(*byte <= 0xa0 && *byte != FLORIN);
+    /// The set that most of a line's next characters past ASCII are in. `text` starts with a record.
+    fn of(text: &[u8], alphabet: Alphabet) -> Self {
+        let (mut offset, mut utf8, mut code_page, mut latin1) = (0, 0, 0, 0);
+        while utf8.max(code_page + latin1) <= VOTES / 2 && offset < LOOKAHEAD / 2 {
+            let mut length = 1;
+            match text.get(offset) {
+                // So few votes prove little, and a pair of bytes may be two characters that complete a record.
+                None | Some(b'\n' | b'\r') if alphabet.is_whole_only_by_bytes(&text[..offset], utf8) => {
+                    return Self::Latin1;
+                }
+                None | Some(b'\n' | b'\r') => break,
+                Some(0..0x80 | &FLORIN) => {}
+                Some(_)
+                    if let (character, bytes) = first_char(&text[offset..])
+                        && (alphabet.has)(character) =>
+                {
+                    (utf8, length) = (utf8 + 1, bytes)
+                }
+                Some(0x80..=0xa0) => code_page += 1,
+                Some(_) => latin1 += 1,
             }
+            offset += length;
         }
-        match lead_of_latin1 {
-            _ if utf8 >= single_bytes => Self::Utf8,
-            1.. => Self::Latin1,
-            _ => Self::CodePage850,
+        match () {
+            () if utf8 > 0 && utf8 >= code_page + latin1 => Self::Utf8,
+            () if latin1 > code_page => Self::Latin1,
+            () => Self::CodePage850,
         }
+    }
+}
+
+/// The characters that a format's records are made of.
+#[derive(Clone, Copy)]
+pub(super) struct Alphabet {
+    pub(super) characters_per_record: usize,
+    pub(super) has: fn(char) -> bool,
+}
+
+impl Alphabet {
+    /// Whether a line is whole records as single bytes, but not if so many pairs of them are one character each.
+    fn is_whole_only_by_bytes(self, line: &[u8], pairs: usize) -> bool {
+        let is_whole = |characters: usize| characters.is_multiple_of(self.characters_per_record);
+        is_whole(line.trim_ascii_end().len()) && !is_whole(pairs)
     }
 }
 
@@ -81,16 +102,16 @@ impl Charset {
 pub(super) struct LineCharset(Option<Charset>);
 
 impl LineCharset {
-    /// The set in which to read the first `bytes` of `text`.
+    /// The set in which to read the first `bytes` of `text`, which starts with a record.
     #[inline(always)]
-    pub(super) fn for_next(&mut self, text: &[u8], bytes: usize, is_used: fn(char) -> bool) -> Charset {
+    pub(super) fn for_next(&mut self, text: &[u8], bytes: usize, alphabet: Alphabet) -> Charset {
         if self.0.is_none()
             && !text[..bytes.min(text.len())].is_ascii()
             && let Some(first) =
                 text.iter().take(bytes).position(|&byte| !byte.is_ascii() || is_line_end(byte))
             && !text[first].is_ascii()
         {
-            self.0 = Some(Charset::of(&text[first..], is_used));
+            self.0 = Some(Charset::of(&text[first - first % alphabet.characters_per_record..], alphabet));
         }
         // Any set reads ASCII, and this one fastest.
         self.0.unwrap_or(Charset::Latin1)

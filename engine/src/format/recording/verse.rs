@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     format::{
-        charset::{Charset, LineCharset, first_char},
+        charset::{Alphabet, Charset, LineCharset, first_char},
         cursor::Cursor,
         descriptor::Descriptor,
         spelling::{Spelling, Spellings, spell_all},
@@ -28,6 +28,9 @@ pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     open: lines::open::<Verse>,
     writing: Some(&VerseWriting),
 };
+
+const ALPHABET: Alphabet =
+    Alphabet { characters_per_record: 3, has: |character| digit_of(character).is_some() };
 
 const MAX_TAG_BYTES: usize = 256;
 const MAX_RECORDS: usize = WINDOW_BYTES / 3;
@@ -90,8 +93,7 @@ impl Verse {
     /// For so many of the next bytes.
     #[inline(always)]
     fn is_utf8(&mut self, cursor: &Cursor<'_>, bytes: usize) -> bool {
-        self.charset.for_next(cursor.rest(), bytes, |character| digit_of(character).is_some())
-            == Charset::Utf8
+        self.charset.for_next(cursor.rest(), bytes, ALPHABET) == Charset::Utf8
     }
 }
 

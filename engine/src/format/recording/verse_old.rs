@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     format::{
-        charset::{CODE_PAGE_850, Charset, FLORIN, LineCharset},
+        charset::{Alphabet, CODE_PAGE_850, Charset, FLORIN, LineCharset},
         cursor::{Cursor, is_line_end},
         descriptor::Descriptor,
     },
@@ -25,6 +25,9 @@ pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     open: lines::open::<VerseOld>,
     writing: None,
 };
+
+const ALPHABET: Alphabet =
+    Alphabet { characters_per_record: 1, has: |character| wide_code(character).is_some() };
 
 const DIRECTIONS: [Direction; 4] = [Direction::Up, Direction::Right, Direction::Down, Direction::Left];
 
@@ -75,7 +78,7 @@ impl VerseOld {
     /// For so many of the next bytes.
     #[inline(always)]
     fn charset(&mut self, cursor: &Cursor<'_>, bytes: usize) -> Charset {
-        self.charset.for_next(cursor.rest(), bytes, |character| wide_code(character).is_some())
+        self.charset.for_next(cursor.rest(), bytes, ALPHABET)
     }
 }
 
