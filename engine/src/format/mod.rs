@@ -22,5 +22,7 @@ pub(crate) use descriptor::Head;
 pub(crate) use detect::{Detected, HEAD_BYTES, LONG_HEAD_BYTES, detect};
 pub use list::Format;
 pub(crate) use parser::{Parser, Reader};
+#[cfg(test)]
+pub(crate) use recording::FAST_STEPS;
 pub use writer::Writer;
 pub(crate) use writing::GameSoFar;

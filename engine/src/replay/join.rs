@@ -16,6 +16,9 @@ use super::{
 };
 use crate::rules::Place;
 
+#[cfg(test)]
+thread_local!(pub(super) static CONFIRMED_GUESSES: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+
 pub(super) struct Join<'a, I> {
     worker: Arc<Worker>,
     results: I,
@@ -43,6 +46,8 @@ impl<'a, I> Join<'a, I> {
                 (self.carry, self.rest) = (Some(carry), [Part::Chunk(guess.chunk, Start::Unknown)].into());
                 return;
             }
+            #[cfg(test)]
+            CONFIRMED_GUESSES.set(CONFIRMED_GUESSES.get() + 1);
             self.origin = carry.reader.place().counted_from(self.origin);
             let game = self.worker.continue_game(guess, carry, &mut continued);
             if let Some(carry) = done.carry.as_mut().filter(|_| game.is_some()) {

@@ -1,7 +1,9 @@
 //! `Board` against `Grid`, and `Grid` against the rule told another way.
 
 use proptest::prelude::*;
-use tilt2048_engine::{Board, Cell, Direction, ErrorKind, Game, Grid, Mask, Overflow, Spawn, Step, Symmetry};
+use tilt2048_engine::{
+    Board, Cell, Direction, ErrorKind, Game, Grid, Mask, Overflow, Place, Spawn, Step, Symmetry,
+};
 
 fn assert_slides_as_a_grid(board: Board) {
     let mut legal = Vec::new();
@@ -16,6 +18,49 @@ fn assert_slides_as_a_grid(board: Board) {
     assert_eq!(board.legal_directions().collect::<Vec<_>>(), legal, "{board:?}");
     let is_over = legal.is_empty() && board != Board::EMPTY;
     assert_eq!((board.is_over(), Grid::from(board).is_over()), (is_over, is_over), "{board:?}");
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(500))]
+
+    #[test]
+    fn a_grid_answers_as_a_board_does(tiles: u64, taken: u64) {
+        let board = Board::from_bits(tiles & taken & 0x7777_7777_7777_7777);
+        let grid = Grid::from(board);
+        assert!(grid.legal_directions().eq(board.legal_directions()) && grid.free_cells().eq(board.free_cells()));
+        assert!(grid.spawns().eq(board.spawns().map(|(board, chance)| (board.into(), chance))));
+        assert_eq!(grid.slides(), board.slides().map(|slide| slide.map(|(slid, score)| (slid.into(), score)).unwrap()));
+        assert_eq!(grid.symmetries(), board.symmetries().map(Grid::from));
+        assert_eq!([grid.canonical(), grid.transpose()], [board.canonical(), board.transpose()].map(Grid::from));
+        assert_eq!((grid.mask(), grid.is_opening()), (Some(board.mask()), board.is_opening()));
+        assert!((0..64).filter_map(Cell::from_index).all(|cell| grid.tile(cell) == board.tile(cell)));
+    }
+}
+
+#[test]
+fn an_oblong_turns_and_keeps_its_shape_when_canonical() {
+    let grid = Grid::from_values(2, 3, &[0, 0, 2, 0, 4, 8]).unwrap();
+    assert_eq!(grid.transpose(), Grid::from_values(3, 2, &[0, 0, 0, 4, 2, 8]).unwrap());
+    assert_eq!(grid.canonical(), Grid::from_values(2, 3, &[8, 4, 0, 2, 0, 0]).unwrap());
+    assert_eq!(grid.mask(), None);
+}
+
+#[test]
+fn a_step_and_its_parts_parse_as_they_print() {
+    for (direction, cell) in Direction::ALL.into_iter().cycle().zip((0..64).filter_map(Cell::from_index)) {
+        for spawn in Spawn::ALL {
+            let step = Step { direction, cell, spawn };
+            assert_eq!(
+                [step.to_string().parse(), format!("{direction} {cell} {spawn}").parse()],
+                [Ok(step), Ok(step)]
+            );
+        }
+    }
+    assert!(
+        ["", "l 1 2", "a 0 2", "a 65 2", "a 1 8", "a 1 2 3"].iter().all(|text| text.parse::<Step>().is_err())
+    );
+    assert_eq!("3:19".parse::<Place>().unwrap().to_string(), "3:19");
+    assert!(["3", "0:1", "1:x"].iter().all(|text| text.parse::<Place>().is_err()));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod backends;
 mod board;
 mod generate;
+mod layers;
 mod live;
 mod review;
 mod rules;

@@ -21,6 +21,9 @@ use crate::{
 /// How many steps the plain parser reads alone after the fast path took none.
 const REST_STEPS: u32 = 8;
 
+#[cfg(test)]
+thread_local!(pub(crate) static FAST_STEPS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+
 /// The first games of a file may be titles or illegal, so a few are tried.
 const MAX_TRIED_HEADERS: usize = 4;
 
@@ -192,6 +195,8 @@ impl<R: Recording> Lines<R> {
         match (&mut self.state, cursor.peek()) {
             (State::Playing { line, resting: resting @ 0, .. }, _) if let Some(level) = self.vectors => {
                 let count = dispatch!(level, simd => line.ordinary_records(simd, cursor, tape));
+                #[cfg(test)]
+                FAST_STEPS.set(FAST_STEPS.get() + count);
                 *resting = if count == 0 { REST_STEPS } else { 1 };
             }
             (State::Playing { line, shape, resting }, _) => {

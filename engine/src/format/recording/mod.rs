@@ -6,4 +6,6 @@ pub(super) mod tcg;
 pub(super) mod verse;
 pub(super) mod verse_old;
 
+#[cfg(test)]
+pub(crate) use lines::FAST_STEPS;
 pub(super) use lines::skipped_titles;

@@ -4,8 +4,13 @@ use super::{
     board_line, cut,
     lexer::{Kind, Lexer},
     scan::{Scanner, Scratch},
+    tight,
 };
-use crate::{format::cursor::Cursor, play::Backend, tape::Tape};
+use crate::{
+    format::cursor::Cursor,
+    play::{Backend, dispatch},
+    tape::Tape,
+};
 
 const BOARD: &str = "0 2 0 0 0 0 0 0 0 0 0 0 0 0 0 1024";
 
@@ -41,6 +46,18 @@ fn the_scans_read_nearly_all_ordinary_steps() {
                 "{level:?} took {} of {form:?}",
                 tape.columns.packed.len()
             );
+        }
+    }
+}
+
+#[test]
+fn the_tight_scan_alone_reads_what_programs_write() {
+    for separator in [" ", ",", "\t", "\n"] {
+        let text = "w 16 4 a 1 2 S 9 2 ".replace(' ', separator).repeat(150);
+        for level in Backend::available().into_iter().filter_map(Backend::vectors) {
+            let scratch = &mut tight::Scratch::new();
+            let steps = dispatch!(level, simd => scratch.scan(simd, text.as_bytes(), usize::MAX).steps.len());
+            assert!(steps > 430, "{level:?} took {steps} with {separator:?}");
         }
     }
 }

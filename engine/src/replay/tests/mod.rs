@@ -1,153 +1,27 @@
 //! The tuned path against the plain one, wherever a chunk is cut.
 
+mod samples;
+
 use std::{fs, io::Write, num::NonZeroUsize};
 
 use flate2::{Compression, write::GzEncoder};
-use once_cell::sync::Lazy;
 use proptest::{
     prelude::*,
-    sample::{Index, select},
+    sample::select,
     test_runner::{Config, RngSeed},
 };
 
-use super::Replayer;
+use self::samples::{GAMES, as_tcg, as_verse_old, boards, damaged, script, tcg, text, verse, verse_old};
+use super::{Replayer, join::CONFIRMED_GUESSES};
 use crate::{
-    format::Format,
+    format::{FAST_STEPS, Format},
     input::Input,
-    live::Generator,
     play::{Backend, Game},
-    rules::{Direction, Rules, Step},
+    rules::Rules,
 };
-
-static GAMES: Lazy<Vec<Game>> = Lazy::new(|| (0..8).map(|index| Generator::new(1).game(index)).collect());
 
 fn threads(count: usize) -> NonZeroUsize {
     NonZeroUsize::new(count).unwrap()
-}
-
-fn text(game: usize, moves: usize, format: Format) -> String {
-    Game::new(*GAMES[game].start(), GAMES[game].steps().take(moves)).unwrap().to_text(format).unwrap()
-}
-
-/// A game with its tokens set apart in one of many styles.
-fn script() -> impl Strategy<Value = String> {
-    let separators = vec![
-        " ",
-        " ",
-        " ",
-        " ",
-        " ",
-        "\n",
-        "\r\n",
-        "\r",
-        ", ",
-        "\t",
-        " # a 1 2\n",
-        "\u{3000}",
-        "][",
-        " 0",
-        " 00",
-        "\u{a0}",
-    ];
-    let style = prop::collection::vec(select(separators), 1..8);
-    (0..GAMES.len(), select(vec![0, 1, 3, 30, 90]), prop::option::of(style)).prop_map(
-        |(game, moves, style)| {
-            let text = text(game, moves, Format::Script);
-            let Some(style) = style else { return text };
-            let text = if style.len() % 3 == 0 {
-                text.replace('d', "Right").replace('w', "up").replace('a', "LEFT").replace('s', "down")
-            } else {
-                text
-            };
-            text.split_whitespace()
-                .zip(style.iter().cycle())
-                .flat_map(|(a, b)| [a, b])
-                .chain(["\n"])
-                .collect()
-        },
-    )
-}
-
-fn verse() -> impl Strategy<Value = String> {
-    (0..GAMES.len(), 0..700_usize).prop_map(|(game, moves)| text(game, moves, Format::Verse))
-}
-
-/// Each in one line, with times on some steps.
-fn tcg() -> impl Strategy<Value = String> {
-    (0..GAMES.len(), 0..700_usize, select(vec![1, 9, 999])).prop_map(|(game, moves, gap)| {
-        let (game, place) = (&GAMES[game], |cell: usize, value: u64| format!("{cell:X}{}", value / 2));
-        let mut board = *game.start();
-        let mut text: String = board
-            .values()
-            .enumerate()
-            .filter(|tile| tile.1 > 0)
-            .map(|(cell, value)| place(cell, value))
-            .collect();
-        for (index, Step { direction, cell, spawn }) in game.steps().take(moves).enumerate() {
-            let reward = board.slide(direction);
-            assert!(board.spawn(cell, spawn));
-            text += ["#L", "#U", "#R", "#D"][direction as usize];
-            text.extend((reward > 0).then(|| format!("[{reward}]")));
-            let time = if index % gap == 0 { format!("({})", index.pow(4)) } else { String::new() };
-            text.extend([time.clone(), place(cell.index(), spawn.value()), time]);
-        }
-        format!("a@1|{text}|a@2\n")
-    })
-}
-
-fn verse_old() -> impl Strategy<Value = String> {
-    let alphabet: Vec<char> = (' '..='~').chain("ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒá".chars()).collect();
-    (0..GAMES.len(), 0..400_usize).prop_map(move |(game, moves)| {
-        let record = |direction: Direction, cell: usize, value: u64| {
-            alphabet[((direction as usize + 3) % 4) << 5
-                | (value as usize / 4) << 4
-                | (cell % 4) << 2
-                | (cell / 4)]
-        };
-        let tiles = GAMES[game].start().values().enumerate().filter(|tile| tile.1 > 0);
-        let opening = tiles.map(|(cell, value)| record(Direction::Up, cell, value));
-        let steps = GAMES[game]
-            .steps()
-            .take(moves)
-            .map(|step| record(step.direction, step.cell.index(), step.spawn.value()));
-        format!("replay_{}\n", opening.chain(steps).collect::<String>())
-    })
-}
-
-/// A table, JSON or printed grids, with directions.
-fn boards(form: usize) -> impl Strategy<Value = String> {
-    (0..GAMES.len(), 0..30_usize).prop_map(move |(game, moves)| {
-        let rows = text(game, moves, Format::Boards);
-        let rows = rows.lines().skip(1).map(|row| row.split(',').collect::<Vec<_>>());
-        let write = |row: Vec<&str>| match (form, row[2..18].join(","), row[18]) {
-            (0, ..) => row.join(",") + "\n",
-            (1, tiles, way) => format!("\"a\nb\";\"[{tiles}]\";{way}\r\n"),
-            (2, tiles, way) => format!("{{\"way\": \"{way}\", \"board\": [{tiles}]}}\n"),
-            (3, _, way) => {
-                format!("{way} 7 {:?}\n", row[2..18].chunks(4).collect::<Vec<_>>()).replace('"', "")
-            }
-            (_, _, way) => row[2..18]
-                .chunks(4)
-                .map(|row| row.join(" | ") + "\n")
-                .chain([way.to_owned() + "\n"])
-                .collect(),
-        };
-        rows.map(write).collect()
-    })
-}
-
-/// Games joined, with some bytes cut out and some put in.
-fn damaged(game: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>> {
-    let scraps = "|\n|\r|\r\n| |#|0|1|2|4|7|16|a|W|up|x|-|\u{feff}|\u{ff12}|\0|\n2\n|\nA title\n|a 5\n|4x4-1_|00|right|\u{a0}|é|ƒ|[|[8]|(5)|\"|{";
-    let edit = (any::<Index>(), 0..4_usize, select(scraps.split('|').collect::<Vec<_>>()));
-    (prop::collection::vec(game, 1..24), prop::collection::vec(edit, 0..12)).prop_map(|(games, edits)| {
-        let mut text = games.concat().into_bytes();
-        for (place, cut, scrap) in edits {
-            let start = place.index(text.len());
-            text.splice(start..text.len().min(start + cut), scrap.bytes());
-        }
-        text
-    })
 }
 
 fn replayer() -> impl Strategy<Value = Replayer> {
@@ -155,6 +29,25 @@ fn replayer() -> impl Strategy<Value = Replayer> {
         .prop_map(|(rules, moves, [timed, traced])| {
             Replayer::new().rules(rules).stop_after(moves).timed(timed).traced(traced && timed)
         })
+}
+
+/// Each board of each good game stands in the text, in its order, as a naive reader of numbers sees it. Where the log
+/// has a board for every position, a game that skips or makes up a step cannot pass.
+fn assert_boards_are_in_the_text(text: &[u8]) {
+    let words =
+        text.split(|byte| !byte.is_ascii_digit()).filter_map(|word| str::from_utf8(word).ok()?.parse().ok());
+    let numbers: Vec<u64> = words.filter(|&number| number != 0).collect();
+    let mut rest = &numbers[..];
+    for game in
+        Replayer::new().format(Format::Boards).parse(Input::reader("", text)).unwrap().iter().flatten()
+    {
+        for board in game.positions() {
+            let tiles: Vec<u64> = board.values().filter(|&tile| tile != 0).collect();
+            let start = rest.windows(tiles.len()).position(|window| window == tiles);
+            rest = &rest[start.unwrap_or_else(|| panic!("{board} is not in\n{}", text.escape_ascii()))
+                + tiles.len()..];
+        }
+    }
 }
 
 proptest! {
@@ -168,6 +61,7 @@ proptest! {
     #[test]
     fn damaged_logs_read_alike(text in (0..5_usize).prop_flat_map(|form| damaged(boards(form))), replayer in replayer(), chunk in 300..3000_usize) {
         replayer.format(Format::Boards).inspecting(true).assert_agreement(&text, &[chunk], threads(2));
+        assert_boards_are_in_the_text(&text);
     }
 
     #[test]
@@ -239,8 +133,11 @@ fn files_of_every_kind_read_as_their_streams_do() {
     for number in 0..60 {
         let format = if number % 4 == 0 { Format::Verse } else { Format::Script };
         let mut bytes = (text(number % 8, 40 * number, format) + "x\n").repeat(number % 7).into_bytes();
-        if number == 30 {
-            bytes = text(0, 0, format).repeat(30_000).into_bytes();
+        // Large enough to be read in chunks by any thread, unless it is in gzip.
+        match number {
+            30 => bytes = text(0, 0, format).repeat(30_000).into_bytes(),
+            31 | 32 => bytes = bytes.repeat(1 + 600_000 / bytes.len()),
+            _ => {}
         }
         let path = folder.path().join(format!("{number:02}{}", if number % 3 == 0 { ".gz" } else { "" }));
         if number % 3 == 0 || number % 5 == 0 {
@@ -286,4 +183,41 @@ fn an_array_reads_as_its_nested_lists_do() {
     let replayer = Replayer::new().rules(Rules::Strict);
     let found = replayer.transcript([Input::array("", [4, 4], boards.concat())]);
     assert!(found.len() > 4096 && found == replayer.transcript([Input::reader("", lines.as_bytes())]));
+}
+
+#[test]
+fn the_fast_path_of_each_recording_takes_nearly_all_steps() {
+    for line in [text(0, 500, Format::Verse), as_verse_old(0, 500), as_tcg(0, 500, 999), as_tcg(0, 30, 1)] {
+        let steps = line.parse::<Game>().unwrap().steps().len();
+        for backend in Backend::available().into_iter().filter(|backend| backend.vectors().is_some()) {
+            let fast_steps = |games: usize| {
+                FAST_STEPS.set(0);
+                Replayer::new()
+                    .backend(backend)
+                    .parse(Input::reader("", line.repeat(games).as_bytes()))
+                    .unwrap();
+                FAST_STEPS.get()
+            };
+            // The difference leaves out what detection reads.
+            let taken = (fast_steps(20) - fast_steps(10)) / 10;
+            assert!(taken + 10 > steps, "{backend} took {taken} of {steps} in {line}");
+        }
+    }
+}
+
+#[test]
+fn nearly_every_guess_at_a_cut_is_confirmed() {
+    const CHUNK_BYTES: usize = 16 << 10;
+    let one_game = text(0, 0, Format::Script) + &"a 1 2 w 16 4 ".repeat(30_000);
+    let many = [Format::Script, Format::Verse, Format::Boards].map(|format| text(0, 200, format));
+    for game in many.into_iter().chain([as_verse_old(0, 200), as_tcg(0, 200, 9), one_game]) {
+        let games = game.repeat(1 + 30 * CHUNK_BYTES / game.len());
+        CONFIRMED_GUESSES.set(0);
+        Replayer::new()
+            .threads(threads(2))
+            .chunk_bytes(CHUNK_BYTES)
+            .replay(Input::reader("", games.as_bytes()))
+            .unwrap();
+        assert!(CONFIRMED_GUESSES.get() >= 25, "{} in {}", CONFIRMED_GUESSES.get(), &game[..20]);
+    }
 }
