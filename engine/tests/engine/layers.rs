@@ -23,8 +23,12 @@ fn each_layer_imports_only_from_those_below_it() {
             let source = fs::read_to_string(&path).unwrap();
             for import in source.split("\nuse crate::").skip(1).filter_map(|rest| rest.split(';').next()) {
                 // rustfmt puts each branch of a long import on a line of its own.
-                let branches =
-                    import.trim_start_matches('{').lines().filter(|line| !line.starts_with("     "));
+                let lines = if import.starts_with('{') { usize::MAX } else { 1 };
+                let branches = import
+                    .trim_start_matches('{')
+                    .lines()
+                    .take(lines)
+                    .filter(|line| !line.starts_with("     "));
                 for root in branches
                     .filter_map(|line| line.trim().split(':').next())
                     .filter(|root| !root.starts_with('}'))
