@@ -67,6 +67,12 @@ impl<'a> Cursor<'a> {
         &self.rest()[..bytes.min(self.limit.saturating_sub(self.offset))]
     }
 
+    /// The rest without the overlap, and so many bytes before it.
+    #[inline]
+    pub(super) fn with_lead(&self, bytes: usize) -> Option<&'a [u8]> {
+        self.text.get(self.offset.checked_sub(bytes)?..self.limit)
+    }
+
     /// The line from a token on, as far as a parser may look.
     pub(super) fn line_from(&self, mark: Mark) -> &'a [u8] {
         let text = &self.text[mark.offset..self.text.len().min(mark.offset + LOOKAHEAD)];

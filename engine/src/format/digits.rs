@@ -14,7 +14,7 @@ pub(super) fn leading_digits(word: u64) -> (u32, usize) {
 
 /// The number whose digits are the bytes, the last in the highest.
 #[inline(always)]
-pub(super) fn join_digits(digits: u64) -> u32 {
+fn join_digits(digits: u64) -> u32 {
     // Each line joins neighbours: digits into pairs, pairs into fours, and then the two fours.
     let value = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let value = (value.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;

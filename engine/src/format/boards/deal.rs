@@ -7,7 +7,7 @@ use super::{
     link::{self, Link},
 };
 use crate::{
-    rules::{Error, Grid},
+    rules::{Board, Error, Grid},
     tape::Tape,
 };
 
@@ -44,7 +44,19 @@ impl Dealer {
         }
     }
 
+    /// Says whether the one lane has taken it.
     #[inline(always)]
+    pub(super) fn usual_board(
+        &mut self,
+        board: Board,
+        marks: Marks,
+        layout: &Layout,
+        tape: &mut Tape,
+    ) -> bool {
+        let [lane] = &mut self.lanes[..] else { return false };
+        lane.take_usual(board, marks, layout, tape)
+    }
+
     pub(super) fn board(&mut self, found: Found, marks: Marks, layout: &Layout, tape: &mut Tape) {
         if let [lane] = &mut self.lanes[..] {
             return lane.take(found, marks, layout, tape);

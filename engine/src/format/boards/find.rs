@@ -8,7 +8,7 @@ use super::{
     value::Value,
 };
 use crate::{
-    rules::{Error, Grid, Place, Shape},
+    rules::{Board, Error, Grid, Place, Shape},
     tape::{Note, Notes},
 };
 
@@ -41,6 +41,11 @@ pub(super) struct Found {
 pub(super) trait Sink {
     fn board(&mut self, found: Found, marks: Marks);
     fn notes(&mut self) -> &mut Notes;
+
+    /// A short cut for a board that needs no place. Says whether it has been taken.
+    fn usual_board(&mut self, _: Board, _: Marks) -> bool {
+        false
+    }
 }
 
 /// The rows of a grid so far.
@@ -177,7 +182,9 @@ impl Finder {
             }
             return self.stack_up(line, layout, sink);
         }
-        self.break_stack(2, sink);
+        if self.stack.is_some() {
+            self.break_stack(2, sink);
+        }
         if boards.form == Form::Windows {
             if boards.has_remnant && cells.last() != Some(&Value::BLANK) {
                 sink.notes().add(Note::Fragment, row.place);
@@ -197,6 +204,30 @@ impl Finder {
 
     #[inline(always)]
     fn window(
+        &mut self,
+        row: &Row,
+        cells: &[Value],
+        shape: Shape,
+        window: Window,
+        layout: &Layout,
+        sink: &mut impl Sink,
+    ) {
+        /// Exponents that count up are headings.
+        const COUNTING_UP: Board = Board::from_bits(0xfedc_ba98_7654_3210);
+        if window.role == Role::Game
+            && let Some(board) = window.scale.packed(shape, cells)
+            && board != COUNTING_UP
+            && sink.usual_board(board, self.marks)
+        {
+            self.note_sent(false);
+            self.send_early(sink);
+        } else {
+            self.any_window(row, cells, shape, window, layout, sink);
+        }
+    }
+
+    #[inline(never)]
+    fn any_window(
         &mut self,
         row: &Row,
         cells: &[Value],
@@ -231,13 +262,17 @@ impl Finder {
         }
     }
 
-    #[inline(always)]
     fn send(&mut self, found: Found, sink: &mut impl Sink) {
-        let next_marks = Marks { game: self.marks.game, ..Marks::default() };
-        (self.has_board_in_record, self.is_after_damage) = (true, found.board.is_err());
-        self.has_board = true;
+        let is_damaged = found.board.is_err();
+        sink.board(found, self.marks);
+        self.note_sent(is_damaged);
+    }
+
+    #[inline(always)]
+    fn note_sent(&mut self, is_damaged: bool) {
+        self.marks = Marks { game: self.marks.game, ..Marks::default() };
+        (self.has_board, self.has_board_in_record, self.is_after_damage) = (true, true, is_damaged);
         self.header.clear();
-        sink.board(found, std::mem::replace(&mut self.marks, next_marks));
     }
 
     #[inline(always)]
@@ -274,7 +309,7 @@ impl Finder {
     }
 
     /// A grid has ended early. With fewer than so many rows, it may have been none.
-    #[inline]
+    #[cold]
     fn break_stack(&mut self, telling_rows: usize, sink: &mut impl Sink) {
         let Some(Stack { rows, width, shape, top, .. }) = self.stack.take() else { return };
         self.stacked_cells.clear();

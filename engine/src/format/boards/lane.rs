@@ -7,7 +7,7 @@ use super::{
     value::Value,
 };
 use crate::{
-    rules::{Direction, Error, ErrorKind, Grid, Place, Shape, Step},
+    rules::{Board, Direction, Error, ErrorKind, Grid, Place, Shape, Step},
     tape::{Columns, Note, Record, Tape},
 };
 
@@ -109,17 +109,51 @@ impl Lane {
         self.draft.start.filter(|_| self.state == State::Playing && self.draft.steps.packed.is_empty())
     }
 
+    /// The usual case of `take`: in mid-game, a 4x4 board repeats the last or follows it by a step. Otherwise it does
+    /// nothing, and returns false.
     #[inline(always)]
+    pub(super) fn take_usual(&mut self, next: Board, marks: Marks, layout: &Layout, tape: &mut Tape) -> bool {
+        let has_step = self.draft.start.is_none() || !self.draft.steps.packed.is_empty();
+        let allowed = self.allowed_by(marks, layout);
+        let (State::Playing, Some(grid), true) = (&self.state, &mut self.last, has_step) else {
+            return false;
+        };
+        let Some(last) = link::packed(grid).filter(|_| next != Board::EMPTY && !is_forced(marks, layout))
+        else {
+            return false;
+        };
+        if next == last {
+            self.allowed = marks.direction.unwrap_or(self.allowed);
+            self.repeat(layout.echoes);
+        } else if let Some(step) = link::packed_step(last, next, allowed) {
+            *grid = next.into();
+            self.draft.steps.packed.push(step.pack());
+            (self.allowed, self.repeats) = (marks.direction.unwrap_or(Directions::ANY), 0);
+        } else {
+            return false;
+        }
+        self.is_announced_by(marks);
+        tape.notes.boards_found += 1;
+        tape.notes.boards_checked += 1;
+        true
+    }
+
+    /// What the log says of the step to the board that has these marks.
+    #[inline(always)]
+    fn allowed_by(&self, marks: Marks, layout: &Layout) -> Directions {
+        let is_late = layout.direction.as_ref().is_some_and(|field| field.is_late);
+        if is_late { marks.direction.unwrap_or(Directions::ANY) } else { self.allowed }
+    }
+
     pub(super) fn take(&mut self, found: Found, marks: Marks, layout: &Layout, tape: &mut Tape) {
-        let is_forced = layout.is_own && marks.moves == Some(0) && marks.game.is_some();
+        let is_forced = is_forced(marks, layout);
         // Arrays of games are padded with empty boards.
         if found.board.as_ref().is_ok_and(Grid::is_empty) && !is_forced {
             return;
         }
         let is_announced = self.is_announced_by(marks) || is_forced;
-        let is_late = layout.direction.as_ref().is_some_and(|field| field.is_late);
-        let allowed = if is_late { marks.direction.unwrap_or(Directions::ANY) } else { self.allowed };
-        let is_repeat = matches!((&found.board, &self.last), (Ok(next), Some(last)) if last.first_difference(next).is_none() && last.shape() == next.shape());
+        let allowed = self.allowed_by(marks, layout);
+        let is_repeat = found.board.as_ref().is_ok_and(|next| self.last() == Some(next));
         self.allowed = marks.direction.unwrap_or(if is_repeat { self.allowed } else { Directions::ANY });
         let (place, steps) = (found.place, self.state == State::Playing);
         tape.notes.boards_found += 1;
@@ -145,10 +179,7 @@ impl Lane {
     #[inline]
     fn repeat(&mut self, echoes: u32) {
         self.repeats = (self.repeats + 1) % (echoes + 1);
-        if self.repeats == 0
-            && self.state == State::Playing
-            && !self.last.is_some_and(|board| board.is_over())
-        {
+        if self.repeats == 0 && self.state == State::Playing && !self.last().is_some_and(Grid::is_over) {
             self.draft.idle_moves += 1;
         }
     }
@@ -358,6 +389,12 @@ impl Lane {
         self.state =
             State::Lost { opening_sum: self.last.filter(link::is_early).map(|last| link::sum(&last)) };
     }
+}
+
+/// In our own CSV, move 0 starts a game whatever its board.
+#[inline(always)]
+fn is_forced(marks: Marks, layout: &Layout) -> bool {
+    layout.is_own && marks.moves == Some(0) && marks.game.is_some()
 }
 
 #[cold]

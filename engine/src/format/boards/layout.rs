@@ -38,29 +38,35 @@ impl Scale {
     #[inline(always)]
     pub(super) fn board(self, shape: Shape, cells: &[Value]) -> Result<Grid, Value> {
         let cells = &cells[..self.cells(shape)];
-        // With the scale and the commonest size as constants, the loop is unrolled and has no branch.
-        let board = match (self, <&[Value; 16]>::try_from(cells)) {
-            (Self::Nibbles, _) => self.holds(cells[0]).then(|| Board::from_bits(cells[0].or_zero()).into()),
-            (Self::Values, Ok(cells)) => {
-                let (mut exponents, mut faults) = ([0; _], 0);
-                for (exponent, (own, fault)) in
-                    exponents.iter_mut().zip(cells.iter().map(|cell| cell.as_tile()))
-                {
-                    (*exponent, faults) = (own, faults | fault);
-                }
-                if faults == 0 {
-                    Some(Grid::from_padded(shape, exponents))
-                } else {
-                    Self::Values.filled(shape, cells)
-                }
-            }
-            (Self::Exponents, Ok(cells)) => Self::Exponents.filled(shape, cells),
-            _ => self.filled(shape, cells),
+        let board = match self.packed(shape, cells) {
+            Some(board) => Some(board.into()),
+            None if self == Self::Nibbles => None,
+            None => self.filled(shape, cells),
         };
         board.ok_or_else(|| cells.iter().copied().find(|&cell| !self.holds(cell)).unwrap_or(Value::INEXACT))
     }
 
+    /// The same, if it is 4x4 and has tiles up to 32768. It has no branch, so that the compiler can turn it into vectors.
     #[inline(always)]
+    pub(super) fn packed(self, shape: Shape, cells: &[Value]) -> Option<Board> {
+        if self == Self::Nibbles {
+            return self.holds(cells[0]).then(|| Board::from_bits(cells[0].or_zero()));
+        }
+        let cells: &[Value; 16] = cells.first_chunk().filter(|_| shape == Shape::CLASSIC)?;
+        let (mut exponents, mut faults) = ([0; 16], 0);
+        for (exponent, cell) in exponents.iter_mut().zip(cells) {
+            let (number, fault) = cell.narrow();
+            // As a float, a power of two has its exponent and no mantissa.
+            let float = (number as i32 as f32).to_bits();
+            let (own, excess) = match self {
+                Self::Values => ((float >> 23).saturating_sub(127), number & !0xfffe | float << 9),
+                _ => (number, number >> 4),
+            };
+            (*exponent, faults) = (own as u8, faults | fault | excess);
+        }
+        Board::from_exponents(exponents).filter(|_| faults == 0)
+    }
+
     fn filled(self, shape: Shape, cells: &[Value]) -> Option<Grid> {
         let (mut exponents, mut is_good) = ([0; MAX_SIDE * MAX_SIDE], true);
         for (exponent, &cell) in exponents.iter_mut().zip(cells) {

@@ -54,7 +54,9 @@ impl Link {
     pub(super) fn between(last: &Grid, next: &Grid) -> Self {
         match packed(last).zip(packed(next)) {
             Some((last, next)) if last == next => Self::Same,
-            Some((last, next)) if let ways @ Directions(1..) = explanations(last, next) => Self::Step(ways),
+            Some((last, next)) if let (ways @ Directions(1..), _) = explanations(last, next) => {
+                Self::Step(ways)
+            }
             _ if !keeps_line_sums(last, next) => Self::Mismatch,
             _ => Self::by_the_plain_rule(last, next),
         }
@@ -98,29 +100,40 @@ fn keeps_line_sums(last: &Grid, next: &Grid) -> bool {
 
 /// The board in a `u64`, if no slide can overflow it.
 #[inline(always)]
-fn packed(grid: &Grid) -> Option<Board> {
+pub(super) fn packed(grid: &Grid) -> Option<Board> {
     Board::from_exponents(grid.as_4x4()?).filter(|board| !board.may_overflow())
 }
 
-/// The directions that explain a step. It has no branch, since none would be predicted.
+/// The directions that explain a step, and for each the bits that its slide leaves to a spawn. It has no branch, since
+/// none would be predicted.
 #[inline(always)]
-fn explanations(last: Board, next: Board) -> Directions {
-    let slides = last.slides();
-    Directions::matching(|way| {
+fn explanations(last: Board, next: Board) -> (Directions, [u64; 4]) {
+    let (slides, mut tiles) = (last.slides(), [0; 4]);
+    let ways = Directions::matching(|way| {
         let slid = slides[way as usize].map_or(last, |(slid, _)| slid);
         let difference = slid.bits() ^ next.bits();
         let shift = difference.trailing_zeros() & 60;
+        tiles[way as usize] = difference;
         ((difference >> shift).wrapping_sub(1) < 2) & (slid.bits() >> shift & 0xf == 0) & (slid != last)
-    })
+    });
+    (ways, tiles)
 }
 
 /// The step in an allowed direction that leads from one board to the other, if one does.
 #[inline(always)]
 pub(super) fn step(last: &Grid, next: &Grid, allowed: Directions) -> Option<Step> {
-    let Some((last, next)) = packed(last).zip(packed(next)) else { return plain_step(last, next, allowed) };
-    let direction = explanations(last, next).and(allowed).first()?;
-    let tile = last.slide(direction).ok()?.0.bits() ^ next.bits();
-    let place = tile.trailing_zeros();
+    match packed(last).zip(packed(next)) {
+        Some((last, next)) => packed_step(last, next, allowed),
+        None => plain_step(last, next, allowed),
+    }
+}
+
+/// The same from a board that no slide can overflow.
+#[inline(always)]
+pub(super) fn packed_step(last: Board, next: Board, allowed: Directions) -> Option<Step> {
+    let (ways, tiles) = explanations(last, next);
+    let direction = ways.and(allowed).first()?;
+    let place = tiles[direction as usize].trailing_zeros();
     Some(Step { direction, cell: Cell(place as u8 / 4), spawn: Spawn::four_if(place % 4 == 1) })
 }
 

@@ -2,14 +2,16 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use fearless_simd::Level;
+
 use super::{
     deal::Dealer,
     find::{Finder, Found, Marks, Sink, is_puzzling},
     lane::Lane,
     layout::{Deal, Layout},
     learn::{Lesson, Sample, Scattered, own},
-    row::Row,
-    scan::Scanner,
+    row::{Flags, Row},
+    scan::{Scanner, Templates},
 };
 use crate::{
     format::{
@@ -19,7 +21,7 @@ use crate::{
         parser::{Grammar, Parser},
     },
     play::Backend,
-    rules::{Error, Place, Shape},
+    rules::{Board, Error, Place, Shape},
     tape::{Notes, Tape},
 };
 
@@ -29,7 +31,7 @@ const FIRST_SAMPLE_ROWS: usize = 128;
 const MAX_SAMPLE_ROWS: usize = 128 << 10;
 const MAX_SAMPLE_BYTES: usize = 16 << 20;
 
-/// So many values in front of a new kind of row are learnt with it.
+/// So many values of its record in front of a new kind of row are learnt with it.
 const MAX_LEADING_ROWS: usize = 32;
 
 /// One board so many times over is no script with a mistake in each game.
@@ -67,6 +69,8 @@ pub(crate) fn array_parser(shape: Shape, numbers: Arc<Vec<u32>>, backend: Backen
 
 #[derive(Clone)]
 struct Reader {
+    has_fast_path: bool,
+    vectors: Option<Level>,
     scanner: Scanner,
     /// The rows that have been read, of those that are ready.
     done: usize,
@@ -94,12 +98,18 @@ struct Route<'a> {
     dealer: &'a mut Dealer,
     layout: &'a Layout,
     tape: &'a mut Tape,
+    has_fast_path: bool,
 }
 
 impl Sink for Route<'_> {
     #[inline(always)]
     fn board(&mut self, found: Found, marks: Marks) {
         self.dealer.board(found, marks, self.layout, self.tape);
+    }
+
+    #[inline(always)]
+    fn usual_board(&mut self, board: Board, marks: Marks) -> bool {
+        self.has_fast_path && self.dealer.usual_board(board, marks, self.layout, self.tape)
     }
 
     fn notes(&mut self) -> &mut Notes {
@@ -111,6 +121,8 @@ impl Reader {
     fn new(backend: Backend) -> Self {
         let layout = Arc::new(Layout::UNKNOWN);
         Self {
+            has_fast_path: !backend.is_plain(),
+            vectors: backend.vectors(),
             scanner: Scanner::new(!backend.is_plain()),
             done: 0,
             wanted: None,
@@ -135,11 +147,12 @@ impl Reader {
 
     #[inline(always)]
     fn read_while(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape, goes_on: impl Fn(&Self) -> bool) {
+        let templates = &mut Templates::new(self.vectors);
         while !self.is_stopped {
             let result = self.read_rows(tape).and_then(|()| {
                 let has_more =
                     (cursor.has_more() || self.scanner.has_array()) && !tape.is_full() && goes_on(self);
-                if has_more { self.scanner.advance(cursor).map(|()| true) } else { Ok(false) }
+                if has_more { self.scanner.advance(cursor, templates).map(|()| true) } else { Ok(false) }
             });
             match result {
                 Ok(true) => {}
@@ -187,7 +200,12 @@ impl Reader {
                 self.start_sample();
                 continue;
             }
-            let route = &mut Route { dealer: &mut self.dealer, layout: &self.layout, tape };
+            let route = &mut Route {
+                dealer: &mut self.dealer,
+                layout: &self.layout,
+                tape,
+                has_fast_path: self.has_fast_path,
+            };
             self.finder.row(row, cells, reading, &self.layout, route);
             self.dealer.check_limit().map_err(|error| error.at(row.place))?;
             self.done += 1;
@@ -226,12 +244,10 @@ impl Reader {
     #[cold]
     fn start_sample(&mut self) {
         let is_value = |row: &&Row| row.len() == 1 && self.layout.reading(row.kind).is_none();
-        let leading = self.scanner.ready()[..self.done]
-            .iter()
-            .rev()
-            .take(MAX_LEADING_ROWS)
-            .take_while(is_value)
-            .count();
+        // Whether the rows of earlier records are still at hand depends on the back end.
+        let rows = &self.scanner.ready()[..=self.done];
+        let in_record = rows.array_windows().rev().take_while(|[_, next]| !next.is(Flags::FIRST_IN_RECORD));
+        let leading = in_record.map(|[row, _]| row).take(MAX_LEADING_ROWS).take_while(is_value).count();
         self.done -= leading;
         self.wanted = Some((FIRST_SAMPLE_ROWS, leading + 1));
     }
@@ -311,7 +327,12 @@ impl Grammar for Reader {
         if self.is_stopped || self.is_behind() {
             return;
         }
-        self.finder.finish(&mut Route { dealer: &mut self.dealer, layout: &self.layout, tape });
+        self.finder.finish(&mut Route {
+            dealer: &mut self.dealer,
+            layout: &self.layout,
+            tape,
+            has_fast_path: self.has_fast_path,
+        });
         let has_begun = self.dealer.has_begun();
         self.dealer.end_games(tape);
         if !self.tell_scattered(tape) && !has_begun {

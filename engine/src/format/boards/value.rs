@@ -28,24 +28,17 @@ impl Value {
         if number < FIRST_MARK { Self(number) } else { Self::INEXACT }
     }
 
+    /// One that fits in 32 bits.
     #[inline]
-    pub(super) fn short(number: u32) -> Self {
+    pub(super) fn short(number: impl Into<u64>) -> Self {
         Self(number.into())
     }
 
-    /// The exponent of the tile that it is, with a bit set in the other number if it is none or a blank.
+    /// Its low half, which for a blank is 0, and a number that is not 0 unless that is all of it.
     #[inline(always)]
-    pub(super) fn as_tile(self) -> (u8, u64) {
-        static TILES: [u64; 64] = {
-            let (mut tiles, mut exponent) = ([0; _], 1);
-            while exponent <= MAX_EXPONENT as usize {
-                tiles[exponent] = 1 << exponent;
-                exponent += 1;
-            }
-            tiles
-        };
-        let exponent = (self.0 | 1).ilog2();
-        (exponent as u8, self.0 ^ TILES[exponent as usize])
+    pub(super) fn narrow(self) -> (u32, u32) {
+        let (low, high) = (self.0 as u32, (self.0 >> 32) as u32);
+        (low, if (low == 0) & (high == u32::MAX) { 0 } else { high })
     }
 
     /// `2`, `2.0`, `2,0`, `2.000e+00` and `0x2` are alike.

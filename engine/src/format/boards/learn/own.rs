@@ -16,11 +16,16 @@ const COLUMNS_BEFORE: usize = 2;
 const COLUMNS_AFTER: usize = 3;
 
 /// The board's shape, if the rows start with that header.
-#[inline]
+#[inline(always)]
 pub(in super::super) fn shape_in_header(rows: &[Row]) -> Option<Shape> {
     rows.first().filter(|first| {
         first.flags.contains(Flags::HEADING | Flags::FIRST_IN_RECORD) && first.name.is("game")
     })?;
+    shape_in_headings(rows)
+}
+
+#[cold]
+fn shape_in_headings(rows: &[Row]) -> Option<Shape> {
     let count =
         1 + rows[1..].iter().take_while(|row| row.len() == 1 && !row.is(Flags::FIRST_IN_RECORD)).count();
     let sides = || 1..=MAX_SIDE as u8;

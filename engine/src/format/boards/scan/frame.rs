@@ -239,6 +239,7 @@ impl Scanner {
         let may_have_columns = !frame.is_list() && (2..=MAX_COLUMNS).contains(&lists.len());
         if frame.holds {
             if may_have_columns {
+                self.has_zipped |= lists.iter().any(|list| list.holds != Items::Cells);
                 arrange::zip(&mut self.rows, lists);
             }
             let max_long_rows = if frame.is_object() { usize::MAX } else { MAX_TUPLE_ROWS };

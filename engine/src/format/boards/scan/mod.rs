@@ -9,8 +9,11 @@ mod frame;
 mod line;
 mod numbers;
 mod run;
+mod skeleton;
+mod template;
 mod token;
 
+pub(super) use self::template::Templates;
 use self::{
     arrange::List,
     array::Array,
@@ -61,6 +64,8 @@ pub(super) struct Scanner {
     gap: u8,
     /// The last record with brackets took one line.
     has_line_records: bool,
+    /// The values of some record have decided the order of its rows.
+    has_zipped: bool,
     is_record_new: bool,
 }
 
@@ -82,6 +87,7 @@ impl Scanner {
             run: Run::NONE,
             gap: Row::APART,
             has_line_records: false,
+            has_zipped: false,
             is_record_new: true,
         }
     }
@@ -111,13 +117,17 @@ impl Scanner {
 
     /// Reads until more rows are ready, or the cursor has no more. An error means that the text is past a limit.
     #[inline]
-    pub(super) fn advance(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Error> {
+    pub(super) fn advance(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        templates: &mut Templates,
+    ) -> Result<(), Error> {
         let ready = self.ready;
         if self.has_array() {
             self.take_from_array();
         }
         while cursor.has_more() && self.ready == ready {
-            if !self.line.has_token && cursor.take_bom() {
+            if !self.line.has_token && (self.repeated_lines(cursor, templates) || cursor.take_bom()) {
                 continue;
             }
             if self.expects_numbers(cursor.peek()) && self.plain_numbers(cursor) && !cursor.has_more() {

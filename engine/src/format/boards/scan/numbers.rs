@@ -1,24 +1,20 @@
-//! The fast paths: short whole numbers with a delimiter or spaces between them, which are most of any log, and
-//! grids of them in brackets.
+//! The fast paths within a record that has no template: short whole numbers with a delimiter or spaces between them,
+//! and grids of them in brackets.
 //!
 //! They leave the scanner as the tokens would, and stop before anything else.
-
-use fearless_simd::{Level, prelude::*, u8x16};
 
 use super::{Scanner, run::Label, token::decimal_part};
 use crate::{
     format::{
         boards::value::Value,
         cursor::Cursor,
-        digits::{ONES, join_digits, leading_digits},
+        digits::{ONES, leading_digits},
     },
     rules::{Error, MAX_SIDE, Place},
 };
 
 /// Spaces, a delimiter, spaces and digits, each read as one word.
 const CELL_BYTES: usize = 32;
-
-const BLOCK_BYTES: usize = u64::BITS as usize;
 
 /// They read no more at once, so that the scanner can check its limits.
 pub(super) const WINDOW_BYTES: usize = 2048;
@@ -50,30 +46,6 @@ static ENDS_NUMBER: [bool; 256] = {
     }
     ends
 };
-
-/// Reads the numbers that stand between repeats of a block's first byte, and returns the offset of the last
-/// repeat that it reached. A bit for each repeat says where all are, so no number waits for the one before.
-#[inline(always)]
-fn dense_numbers(block: &[u8; BLOCK_BYTES + 8], cells: &mut Vec<Value>) -> usize {
-    let (mut gaps, mut known) = (0, 0);
-    fearless_simd::dispatch!(Level::baseline(), simd => {
-        for (index, bytes) in block[..BLOCK_BYTES].chunks_exact(16).enumerate() {
-            let bytes = u8x16::from_slice(simd, bytes);
-            gaps |= bytes.simd_eq(block[0]).to_bitmask() << (16 * index);
-            known |= (bytes - b'0').simd_le(9).to_bitmask() << (16 * index);
-        }
-    });
-    let long_numbers = [1, 2, 4].into_iter().fold(known, |run, shift| run & run >> shift);
-    let stops = !(known | gaps) | (gaps & gaps << 1) | long_numbers;
-    let (mut gaps, mut last) = (gaps & (stops.wrapping_sub(1) & !stops) & !1, 0);
-    cells.extend((0..gaps.count_ones()).map(|_| {
-        let (start, end) = (last % BLOCK_BYTES + 1, gaps.trailing_zeros() as usize);
-        (gaps, last) = (gaps & gaps.wrapping_sub(1), end);
-        let word = u64::from_le_bytes(std::array::from_fn(|index| block[start + index]));
-        Value::short(join_digits((word & (ONES * 0xf)).wrapping_shl((8 * (8 + start - end)) as u32)))
-    }));
-    last
-}
 
 /// Reads a list of equally long lists of numbers, and returns their length, their count and its bytes.
 #[inline(always)]
@@ -151,21 +123,6 @@ impl Scanner {
             first.get_or_insert((end.0 + start, delimiters));
             self.rows.cells.push(std::hint::select_unpredictable(is_dot, Value::BLANK, Value::short(number)));
             (end, delimiter, is_filled) = ((end.0 + after, delimiters), latest, true);
-            // Without spaces, most of a table's row comes in blocks.
-            while next != b'|'
-                && is_delimiter(next)
-                && cell[(after + 1) % CELL_BYTES].is_ascii_digit()
-                && let Some(block) = text[end.0..limit.max(end.0)].first_chunk()
-            {
-                let count = self.rows.cells.len();
-                let bytes = dense_numbers(block, &mut self.rows.cells);
-                let count = (self.rows.cells.len() - count) as u16;
-                end = (end.0 + bytes, end.1 + count * u16::from(is_line));
-                delimiter = if count > 0 { next } else { delimiter };
-                if bytes < BLOCK_BYTES - 8 {
-                    break;
-                }
-            }
         }
         let Some((offset, delimiters)) = first else { return false };
         let (place, column) = (cursor.place(), self.line.column);

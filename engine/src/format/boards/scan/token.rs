@@ -82,6 +82,11 @@ fn class_of(character: char) -> Class {
     }
 }
 
+/// Whether a byte of ASCII may be part of one token with a digit beside it.
+pub(super) fn may_be_in_word(byte: u8) -> bool {
+    matches!(CLASSES[usize::from(byte)], Class::Word | Class::Backslash)
+}
+
 /// Where a token stands.
 #[derive(Clone, Copy)]
 pub(super) struct Context {
