@@ -155,10 +155,12 @@ fn is_in_number<S: Simd>(bytes: S::u8s) -> S::mask8s {
     (bytes - b'0').simd_le(9) | bytes.simd_eq(b'.')
 }
 
-/// The number that a word of ASCII ends with: up to seven digits, or a dot for a blank. It has no branch and no wide
+/// The number that a word ends with: up to seven digits, or a dot for a blank. It has no branch and no wide
 /// product, so that the compiler can turn it into vectors.
 #[inline(always)]
 fn last_number(word: u64) -> Value {
+    // A BOM may come before a line, and must carry nothing into it.
+    let word = word & (ONES * 0x7f);
     let digits = word ^ (ONES * u64::from(b'0'));
     let others = digits.wrapping_add(ONES * 0x76) & (ONES * 0x80);
     let dots = !(word ^ (ONES * u64::from(b'.'))).wrapping_add(ONES * 0x7f) & (ONES * 0x80);

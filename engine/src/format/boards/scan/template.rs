@@ -289,8 +289,8 @@ mod tests {
 
         #[test]
         fn any_line_with_any_numbers_is_scanned_as_by_the_tokens(
-            pieces in prop::collection::vec(select("N,~N,~N,~N,N,N,N~N~N_~N;~,N~[~]~[N,N,N,N]~[[N,N],[N,N]],~{~}~\"k\": ~k:~\"~'~(~)~_~|~;~\t~,~up~x~e~-~#~=~/~\\~\x1b[~L~\r".split('~').collect::<Vec<_>>()), 1..14),
-            numbers in prop::collection::vec(select("0 0 1 2 3 4 16 . . 007 1234567 12345678 99999999 2.0 0.5 .5 5. .. 1.2.3 0000000000000011".split(' ').collect::<Vec<_>>()), 1..24),
+            pieces in prop::collection::vec(select("N,~N,~N,~N,N,N,N~N~N_~N;~,N~[~]~[N,N,N,N]~[[N,N],[N,N]],~{~}~\"k\": ~k:~\"~'~(~)~_~|~;~\t~,~up~x~e~-~#~=~/~\\~\x1b[~L~\r~\n\u{feff}".split('~').collect::<Vec<_>>()), 1..14),
+            numbers in prop::collection::vec(select("0 0 1 2 3 4 9 16 . . 007 1234567 12345678 99999999 2.0 0.5 .5 5. .. 1.2.3 0000000000000011".split(' ').collect::<Vec<_>>()), 1..24),
         ) {
             let (mut turn, template) = (0, pieces.concat() + "\n");
             let fill = |character| {
