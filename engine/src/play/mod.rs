@@ -1,13 +1,14 @@
 //! From a board and steps to an outcome. Nothing here knows of text.
 //!
 //! The `player` decides what the rules allow. The kernels take the steps about which there is no doubt: `rows` for
-//! one game, `lanes` for many, and `fleet` for many that are played as they go.
+//! one game, `lines` for one that no `u64` holds, `lanes` for many, and `fleet` for many that are played as they go.
 
 mod backend;
 mod fairness;
 mod fleet;
 mod game;
 mod lanes;
+mod lines;
 mod outcome;
 mod player;
 mod rows;

@@ -1,7 +1,7 @@
 //! One game in play. What lenient and strict rules allow is decided here; the kernels only take the steps
 //! about which there is no doubt.
 
-use super::{Backend, Outcome, Timing, rows};
+use super::{Backend, Outcome, Timing, lines, rows};
 use crate::{
     rules::{
         Board, Cell, DIRECTION_SHIFT, Direction, Error, ErrorKind, Grid, Rules, Shape, Spawn, tables::TABLES,
@@ -25,7 +25,9 @@ pub(crate) struct Player {
 #[derive(Clone, Debug)]
 enum Position {
     Packed(Board),
-    /// Not 4x4, or with a tile past 32768. What fits still moves on the tables: the whole, or each line.
+    /// A smaller board, in the top left corner.
+    Embedded(Board, Shape),
+    /// Any other, and a smaller one that is played a step at a time.
     Unpacked(Box<Grid>),
     /// For the plain back end, which takes no short cut.
     Plain(Box<Grid>),
@@ -87,6 +89,7 @@ impl Player {
     pub(crate) fn board(&self) -> Grid {
         match &self.position {
             Position::Packed(board) => (*board).into(),
+            Position::Embedded(board, shape) => Grid::from_embedded(*shape, board.exponents()),
             Position::Unpacked(grid) | Position::Plain(grid) => **grid,
         }
     }
@@ -95,7 +98,7 @@ impl Player {
     #[inline(always)]
     pub(super) fn embedded(&self) -> [u8; 16] {
         match &self.position {
-            Position::Packed(board) => board.exponents(),
+            Position::Packed(board) | Position::Embedded(board, _) => board.exponents(),
             Position::Unpacked(grid) | Position::Plain(grid) => grid.embedded(),
         }
     }
@@ -104,7 +107,7 @@ impl Player {
     #[inline(always)]
     fn packed(&self) -> Option<Board> {
         match &self.position {
-            Position::Packed(board) => Some(*board),
+            Position::Packed(board) | Position::Embedded(board, _) => Some(*board),
             Position::Unpacked(grid) if grid.shape().is_small() => Board::from_exponents(grid.embedded()),
             _ => None,
         }
@@ -166,7 +169,7 @@ impl Player {
     fn step_on_grid(&mut self, record: Record) -> Result<(u64, Option<Spawn>), Illegal> {
         let mut slid = self.board();
         let (grid, score) = match &mut self.position {
-            Position::Packed(_) => {
+            Position::Packed(_) | Position::Embedded(..) => {
                 self.position = Position::Unpacked(Box::new(slid));
                 return self.step_on_grid(record);
             }
@@ -201,6 +204,17 @@ impl Player {
             if let Some(board) = self.packed() {
                 let played = rows::play(board, steps.spawning(), self.rules, self.watched_tile());
                 self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
+            } else if let Position::Unpacked(grid) = &mut self.position
+                && steps.rewards.short.is_empty()
+            {
+                let (board, moves, fours) =
+                    lines::play(grid, steps.spawning(), self.timing.as_deref().map(Timing::awaited_tile));
+                let gain = merged_from_twos(board.exponents()) - merged_from_twos(grid.exponents());
+                **grid = board;
+                self.count(steps.take(moves), gain, fours);
+            }
+            if steps.is_empty() {
+                return Ok(());
             }
             self.skip_idle(steps);
             if steps.is_empty() {
@@ -235,11 +249,13 @@ impl Player {
     /// script but its first few hundred steps.
     fn skip_idle(&mut self, steps: &mut Steps<'_>) {
         const BLOCK: usize = 64;
-        let board = self.board();
-        let may_skip = self.rules == Rules::Lenient && !matches!(self.position, Position::Plain(_));
-        if !may_skip || !steps.shape.is_small() || board.exponents().contains(&0) {
+        let may_skip = self.rules == Rules::Lenient
+            && !matches!(self.position, Position::Plain(_))
+            && steps.shape.is_small();
+        let Some(board) = may_skip.then(|| self.board()).filter(|board| !board.exponents().contains(&0))
+        else {
             return;
-        }
+        };
         let merges = [Direction::Left, Direction::Up].map(|direction| { board }.slide(direction) > 0);
         let axis = |step: &u8| step >> DIRECTION_SHIFT & 1;
         let idle = match merges {
@@ -259,13 +275,20 @@ impl Player {
     /// Takes over from a kernel that played these steps, placed so many 4s and left these embedded cells.
     #[inline(always)]
     pub(super) fn advance(&mut self, steps: Steps<'_>, cells: [u8; 16], fours: u64) {
-        self.score += merged_from_twos(cells) - merged_from_twos(self.embedded()) - 4 * fours;
+        let gain = merged_from_twos(&cells) - merged_from_twos(&self.embedded());
         let grid = || Grid::from_embedded(steps.shape, cells);
         match (Board::from_exponents(cells), &mut self.position) {
-            (Some(board), position) if steps.shape == Shape::CLASSIC => *position = Position::Packed(board),
-            (_, Position::Unpacked(old)) => **old = grid(),
-            (_, position) => *position = Position::Unpacked(Box::new(grid())),
+            (Some(board), position) => *position = Position::small(board, steps.shape),
+            (None, Position::Unpacked(old)) => **old = grid(),
+            (None, position) => *position = Position::Unpacked(Box::new(grid())),
         }
+        self.count(steps, gain, fours);
+    }
+
+    /// `gain` is what the steps added to `merged_from_twos`.
+    #[inline(always)]
+    fn count(&mut self, steps: Steps<'_>, gain: u64, fours: u64) {
+        self.score += gain - 4 * fours;
         self.moves += steps.len() as u64;
         self.fours += fours;
         if let Some(timing) = &mut self.timing {
@@ -292,9 +315,15 @@ impl Player {
 impl Position {
     #[inline]
     fn new(grid: &Grid) -> Self {
-        grid.as_4x4()
-            .and_then(Board::from_exponents)
-            .map_or_else(|| Self::Unpacked(Box::new(*grid)), Self::Packed)
+        match grid.shape().is_small().then(|| Board::from_exponents(grid.embedded())) {
+            Some(Some(board)) => Self::small(board, grid.shape()),
+            _ => Self::Unpacked(Box::new(*grid)),
+        }
+    }
+
+    #[inline(always)]
+    fn small(board: Board, shape: Shape) -> Self {
+        if shape == Shape::CLASSIC { Self::Packed(board) } else { Self::Embedded(board, shape) }
     }
 }
 
@@ -331,7 +360,7 @@ fn complete<B: PartialEq>(
 ///
 /// A slide adds exactly its score to this, and a spawned 4 adds 4, so the kernels need not keep score.
 #[inline(always)]
-fn merged_from_twos(cells: [u8; 16]) -> u64 {
+fn merged_from_twos(cells: &[u8]) -> u64 {
     static SCORES: [u64; 64] = {
         let (mut scores, mut exponent) = ([0; _], 1);
         while exponent < scores.len() {

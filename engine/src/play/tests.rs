@@ -1,9 +1,9 @@
 //! A kernel that gave up on every game would still give right results, so check that each does the work.
 
-use super::{Backend, Game, Job, Player, play_in_lanes, rows};
+use super::{Backend, Game, Job, Player, lines, play_in_lanes, rows};
 use crate::{
-    live::Generator,
-    rules::{Board, Cell, Grid, Rules, Step},
+    live::{Generator, LiveGame},
+    rules::{Board, Cell, Direction, Grid, Rules, Step},
     tape::{NumbersRef, Short, Steps},
 };
 
@@ -77,5 +77,37 @@ fn the_lanes_and_the_tables_play_small_boards() {
                 .all(|(plain, traced)| plain.exponents() == traced)
         );
         assert_eq!(scores.iter().sum::<u64>(), game.replay(Rules::Strict).unwrap().score);
+    }
+}
+
+#[test]
+fn the_lines_play_every_size_as_the_plain_rule_does() {
+    for (rows, cols) in (1..=8).flat_map(|rows| (1..=8).map(move |cols| (rows, cols))) {
+        let mut exponents = vec![0; rows * cols];
+        exponents[rows * cols / 2..].iter_mut().take(2).for_each(|tile| *tile = 40);
+        let mut live = LiveGame::starting_at(Grid::from_exponents(rows, cols, &exponents).unwrap(), 1);
+        for turn in 0..600_usize {
+            live.play(Direction::ALL[(turn * turn / 7) % 4]);
+        }
+        let (game, plainly) = (live.record(), |game: &Game| {
+            Game::replay_all(std::slice::from_ref(game), Rules::Strict, Backend::PLAIN).remove(0)
+        });
+        let end = plainly(game).unwrap();
+        assert_eq!(
+            lines::play(game.start(), game.records(), None),
+            (end.board, end.moves as usize, end.fours)
+        );
+        for wrong in [7, 50, 51, 52, 200] {
+            let changed = |(index, step): (usize, Step)| match index == wrong {
+                true => Step {
+                    cell: Cell((wrong % (rows * cols)) as u8),
+                    direction: Direction::ALL[wrong % 4],
+                    ..step
+                },
+                false => step,
+            };
+            let game = Game::new(*game.start(), game.steps().enumerate().map(changed)).unwrap();
+            assert_eq!(game.replay(Rules::Strict), plainly(&game), "{rows}x{cols}");
+        }
     }
 }

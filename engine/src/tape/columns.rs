@@ -168,6 +168,11 @@ impl<'a> Steps<'a> {
         Self { rewards: NumbersRef::default(), ..self }
     }
 
+    #[inline]
+    pub(crate) fn untimed(self) -> Self {
+        Self { millis: NumbersRef::default(), ..self }
+    }
+
     pub(crate) fn to_columns(self) -> Columns {
         Columns {
             packed: self.packed.into(),

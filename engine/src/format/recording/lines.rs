@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use fearless_simd::{Level, Simd};
 
+use super::alphabet::Window;
 use crate::{
     format::{
         charset::without_bom,
@@ -50,7 +51,13 @@ pub(super) trait Recording: Clone + Send + Sync + 'static {
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<Record>, Error>;
 
     /// The fast path: reads some ordinary steps, and returns how many. It reports no error.
-    fn ordinary_records<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize;
+    fn ordinary_records<S: Simd>(
+        &mut self,
+        simd: S,
+        cursor: &mut Cursor<'_>,
+        tape: &mut Tape,
+        window: &mut Window,
+    ) -> usize;
 }
 
 /// What a recording's descriptor does.
@@ -143,14 +150,16 @@ enum Seen {
 
 impl<R: Recording> Grammar for Lines<R> {
     fn feed(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
+        let window = &mut Window::new();
         while cursor.has_more() && !tape.is_full() {
-            self.advance(cursor, tape);
+            self.advance(cursor, tape, window);
         }
     }
 
     fn finish(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
+        let window = &mut Window::new();
         while self.open_game().is_some() {
-            self.advance(cursor, tape);
+            self.advance(cursor, tape, window);
         }
         match &self.seen {
             Seen::Nothing => tape.fail_unrecognised(Error::no_game(self.has_seen_comment)),
@@ -191,10 +200,10 @@ impl<R: Recording> Lines<R> {
     }
 
     #[inline(always)]
-    fn advance(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
+    fn advance(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape, window: &mut Window) {
         match (&mut self.state, cursor.peek()) {
             (State::Playing { line, resting: resting @ 0, .. }, _) if let Some(level) = self.vectors => {
-                let count = dispatch!(level, simd => line.ordinary_records(simd, cursor, tape));
+                let count = dispatch!(level, simd => line.ordinary_records(simd, cursor, tape, window));
                 #[cfg(test)]
                 FAST_STEPS.set(FAST_STEPS.get() + count);
                 *resting = if count == 0 { REST_STEPS } else { 1 };

@@ -6,6 +6,7 @@
 use fearless_simd::prelude::*;
 use once_cell::sync::Lazy;
 
+use super::alphabet::Window;
 use super::lines::{self, Recording, place_opening, tag_length};
 use crate::{
     format::{cursor::Cursor, descriptor::Descriptor, digits::leading_digits},
@@ -124,7 +125,13 @@ impl Recording for Tcg {
     }
 
     #[inline(always)]
-    fn ordinary_records<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize {
+    fn ordinary_records<S: Simd>(
+        &mut self,
+        simd: S,
+        cursor: &mut Cursor<'_>,
+        tape: &mut Tape,
+        _: &mut Window,
+    ) -> usize {
         let text = cursor.up_to_limit(WINDOW_BYTES + RECORD_REACH);
         let (mut starts, mut found) = ([0; MAX_RECORDS + 1], 0);
         // Knowing where each record starts, the processor can work on several at once.

@@ -33,7 +33,6 @@ const ALPHABET: Alphabet =
     Alphabet { characters_per_record: 3, has: |character| digit_of(character).is_some() };
 
 const MAX_TAG_BYTES: usize = 256;
-const MAX_RECORDS: usize = WINDOW_BYTES / 3;
 
 const DIRECTIONS: [Direction; 4] = [Direction::Up, Direction::Down, Direction::Left, Direction::Right];
 
@@ -147,39 +146,69 @@ impl Recording for Verse {
     }
 
     #[inline(always)]
-    fn ordinary_records<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize {
+    fn ordinary_records<S: Simd>(
+        &mut self,
+        simd: S,
+        cursor: &mut Cursor<'_>,
+        tape: &mut Tape,
+        window: &mut Window,
+    ) -> usize {
         let shape = Shape { rows: self.rows, cols: self.cols };
-        if !shape.is_small() {
-            return 0;
-        }
-        let (is_utf8, window) =
-            (self.is_utf8(cursor, cursor.up_to_limit(WINDOW_BYTES).len()), &mut Window::new());
+        let is_utf8 = self.is_utf8(cursor, cursor.up_to_limit(WINDOW_BYTES).len());
         let digits = window.read(simd, cursor, is_utf8);
         digits.iter_mut().for_each(|code| *code = digit_value(*code));
         let records = digits[..memchr::memchr(NO_DIGIT, digits).unwrap_or(digits.len())].as_chunks::<3>().0;
-        let records = &records[..records.len().min(tape.room())];
-
-        let (mut steps, mut times) = ([0; MAX_RECORDS], [0; MAX_RECORDS]);
-        for ((&[a, b, c], step), time) in records.iter().zip(&mut steps).zip(&mut times) {
-            (*step, *time) = (packed_step(b, c, shape), u16::from(a) << 4 | u16::from(b >> 3));
-        }
-        let count = memchr::memchr(NO_STEP, &steps[..records.len()]).unwrap_or(records.len());
-        tape.columns.packed.extend_from_slice(&steps[..count]);
+        let count = if shape.is_small() {
+            push_small_steps(records, shape, tape)
+        } else {
+            push_large_steps(records, shape, tape)
+        };
         if tape.keeps_times {
-            tape.columns.millis.short.extend(times[..count].iter().map(|&bits| short_time(bits.into())));
+            tape.columns.millis.short.extend(
+                records[..count].iter().map(|&[a, b, _]| short_time(u32::from(a) << 4 | u32::from(b >> 3))),
+            );
         }
         alphabet::advance(cursor, 3 * count, is_utf8);
         count
     }
 }
 
-/// The step in a record's last two digits, on a small board. It has no table, so that the compiler can turn it
-/// into vectors.
+/// Puts the steps on the tape, up to the first that is none, and returns how many.
 #[inline(always)]
-fn packed_step(middle: u8, last: u8, shape: Shape) -> PackedStep {
+fn push_small_steps(records: &[[u8; 3]], shape: Shape, tape: &mut Tape) -> usize {
+    let (room, packed) = (tape.room(), &mut tape.columns.packed);
+    let start = packed.len();
+    packed.extend(records.iter().take(room).map(|&[_, middle, last]| {
+        let (step, x, y) = step_and_cell(middle, last, shape);
+        if step == NO_STEP { step } else { step | y << 2 | x }
+    }));
+    let count = memchr::memchr(NO_STEP, &packed[start..]).unwrap_or(packed.len() - start);
+    packed.truncate(start + count);
+    count
+}
+
+/// The same where a step takes two bytes.
+#[inline(always)]
+fn push_large_steps(records: &[[u8; 3]], shape: Shape, tape: &mut Tape) -> usize {
+    let (records, packed) = (&records[..records.len().min(tape.room() / 2)], &mut tape.columns.packed);
+    let start = packed.len();
+    packed.resize(start + 2 * records.len(), 0);
+    for (pair, &[_, middle, last]) in packed[start..].as_chunks_mut().0.iter_mut().zip(records) {
+        let (step, x, y) = step_and_cell(middle, last, shape);
+        *pair = [step, y * shape.cols + x];
+    }
+    let count = memchr::memchr(NO_STEP, &packed[start..]).map_or(records.len(), |index| index / 2);
+    packed.truncate(start + 2 * count);
+    count
+}
+
+/// From a record's last two digits: its step without a cell, and that cell's column and row. It has no table, so
+/// that the compiler can turn it into vectors.
+#[inline(always)]
+fn step_and_cell(middle: u8, last: u8, shape: Shape) -> (PackedStep, u8, u8) {
     let (x, y, direction) = (last >> 4, middle & 7, (last & 1) << 1 | !last >> 1 & 1);
-    let step = y << 2 | x | direction << DIRECTION_SHIFT | ((last >> 2 & 1) * FOUR_BIT);
-    if (x < shape.cols) & (y < shape.rows) & (last & 8 == 0) { step } else { NO_STEP }
+    let step = direction << DIRECTION_SHIFT | ((last >> 2 & 1) * FOUR_BIT);
+    (if (x < shape.cols) & (y < shape.rows) & (last & 8 == 0) { step } else { NO_STEP }, x, y)
 }
 
 #[inline(always)]

@@ -152,9 +152,15 @@ impl Recording for VerseOld {
     }
 
     #[inline(always)]
-    fn ordinary_records<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape) -> usize {
+    fn ordinary_records<S: Simd>(
+        &mut self,
+        simd: S,
+        cursor: &mut Cursor<'_>,
+        tape: &mut Tape,
+        window: &mut Window,
+    ) -> usize {
         let charset = self.charset(cursor, cursor.up_to_limit(WINDOW_BYTES).len());
-        let (is_utf8, window) = (charset == Charset::Utf8, &mut Window::new());
+        let is_utf8 = charset == Charset::Utf8;
         let table = &PACKED_STEPS[usize::from(charset == Charset::CodePage850)];
         let steps = window.read(simd, cursor, is_utf8);
         steps.iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]);
