@@ -6,6 +6,7 @@ use std::{
 };
 
 use anstyle::{AnsiColor, Style};
+use tilt2048_engine::unstable::push_number;
 pub(crate) use tilt2048_engine::unstable::{escaped, is_unsafe_to_show};
 
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -54,7 +55,16 @@ impl Page {
 
     #[inline]
     pub(crate) fn number(&mut self, number: u64) -> &mut Self {
-        self.text(itoa::Buffer::new().format(number))
+        push_number(number, &mut self.out);
+        self
+    }
+
+    /// Its last digits, with zeros in front.
+    #[inline]
+    pub(crate) fn padded<const DIGITS: usize>(&mut self, number: u64) -> &mut Self {
+        let digit = |index: usize| b'0' + (number / 10_u64.pow((DIGITS - 1 - index) as u32) % 10) as u8;
+        self.out.extend_from_slice(&std::array::from_fn::<_, DIGITS, _>(digit));
+        self
     }
 
     /// Text in a style, if the results go to a terminal.

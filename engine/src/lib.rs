@@ -47,7 +47,7 @@ pub use tape::LogLayout;
 pub mod unstable {
     pub use crate::{
         input::{escaped, is_unsafe_to_show},
-        rules::push_tiles,
+        rules::{draw_grid, push_number, push_tiles},
     };
 
     /// A log of boards of one size, from their tiles as values or as exponents.

@@ -1,9 +1,11 @@
 mod claims;
 
-use std::{fmt, num::NonZeroUsize};
+use std::num::NonZeroUsize;
 
 use serde::Serialize;
-use tilt2048_engine::{Elapsed, Error, ErrorKind, Event, Outcome, Report, Rules, Timing};
+use tilt2048_engine::{
+    Elapsed, Error, ErrorKind, Event, Outcome, Report, Rules, Timing, unstable::draw_grid,
+};
 
 use self::claims::{Claims, Ruling};
 use super::inputs::{self, Inputs};
@@ -196,9 +198,12 @@ fn print_legal(report: &Report<'_>, outcome: &Outcome, claim: Option<Ruling>, pa
     }
     page.text("\n");
     if let Some(timing) = outcome.timing.as_ref().filter(|timing| timing.total.unknown < timing.total.moves) {
-        writeln!(page, "  time {}", Clock(timing.total));
+        print_time(timing.total, page.text("  time "));
         for &(tile, elapsed) in &timing.tiles {
-            writeln!(page, "  {tile} at move {}, time {}", elapsed.moves, Clock(elapsed));
+            print_time(
+                elapsed,
+                page.text("  ").number(tile).text(" at move ").number(elapsed.moves).text(", time "),
+            );
         }
     }
 }
@@ -208,31 +213,34 @@ pub(crate) fn verdict(error: &Error) -> &'static str {
 }
 
 fn print_fault(report: &Report<'_>, error: &Error, page: &mut Page) {
-    write!(print_subject(report, page).styled(BAD, verdict(error)), " ({})", error.kind().name());
+    print_subject(report, page).styled(BAD, verdict(error)).text(" (").text(error.kind().name()).text(")");
     if let Some(number) = error.move_number() {
-        write!(page, " at move {number}");
+        page.text(" at move ").number(number);
     }
-    writeln!(page, "\n  {}: {}", inputs::source(report, error.place()), error.message());
+    page.text("\n  ").text(&escaped(report.file));
+    if let Some(place) = error.place() {
+        page.text(":").number(place.line).text(":").number(place.column);
+    }
+    page.text(": ").text(error.message()).text("\n");
     for (title, board) in
         [("  the board before it:\n", error.board()), ("  the board after it:\n", error.next_board())]
     {
         let Some(board) = board else { continue };
-        page.text(title);
-        format!("{board:#}").lines().for_each(|line| _ = page.text("  ").text(line).text("\n"));
+        draw_grid(board, 2, &mut page.text(title).out);
     }
 }
 
-/// `H:MM:SS.mmm`, and the intervals that it leaves out.
-struct Clock(Elapsed);
-
-impl fmt::Display for Clock {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Elapsed { moves, millis, unknown, .. } = self.0;
-        if unknown > 0 && unknown == moves {
-            return write!(f, "unknown ({})", Counted(unknown, "unknown interval"));
-        }
-        let seconds = millis / 1000;
-        write!(f, "{}:{:02}:{:02}.{:03}", seconds / 3600, seconds / 60 % 60, seconds % 60, millis % 1000)?;
-        if unknown > 0 { write!(f, " and {}", Counted(unknown, "unknown interval")) } else { Ok(()) }
+/// `H:MM:SS.mmm`, the intervals that it leaves out, and a line end.
+fn print_time(Elapsed { moves, millis, unknown, .. }: Elapsed, page: &mut Page) {
+    let intervals = Counted(unknown, "unknown interval");
+    if unknown > 0 && unknown == moves {
+        return writeln!(page, "unknown ({intervals})");
     }
+    let seconds = millis / 1000;
+    page.number(seconds / 3600).text(":").padded::<2>(seconds / 60 % 60).text(":").padded::<2>(seconds % 60);
+    page.text(".").padded::<3>(millis);
+    if unknown > 0 {
+        write!(page, " and {intervals}");
+    }
+    page.text("\n");
 }

@@ -300,7 +300,9 @@ impl Player {
     #[cold]
     pub(crate) fn explain(&self, illegal: Illegal, direction: Direction) -> Error {
         let (kind, reason) = match illegal {
-            Illegal::NoChange => (ErrorKind::NoChange, format!("sliding {direction} changes nothing")),
+            Illegal::NoChange => {
+                (ErrorKind::NoChange, ["sliding ", direction.name(), " changes nothing"].concat())
+            }
             Illegal::Reward { score, claimed } => {
                 (ErrorKind::Score, format!("sliding {direction} scores {score}, but the reward is {claimed}"))
             }

@@ -351,9 +351,11 @@ impl Grid {
     /// Whether the board is full and no slide changes it.
     pub fn is_over(&self) -> bool {
         let (tiles, cols) = (self.exponents(), self.cols());
-        !tiles.contains(&0)
-            && tiles.chunks(cols).all(|row| row.windows(2).all(|pair| pair[0] != pair[1]))
-            && tiles.iter().zip(&tiles[cols..]).all(|(above, below)| above != below)
+        // With no early way out, since no processor predicts where that would be.
+        let is_full = tiles.iter().fold(true, |all, &tile| all & (tile != 0));
+        let differ = |a: &[u8], b: &[u8]| a.iter().zip(b).fold(true, |all, (a, b)| all & (a != b));
+        is_full
+            && tiles.chunks(cols).fold(differ(tiles, &tiles[cols..]), |all, row| all & differ(row, &row[1..]))
     }
 
     /// Whether a real game could start here: two tiles, each a 2 or a 4.

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{Error, Grid, Quoted, push_tiles};
+use super::{Error, Grid, Quoted, push_tiles, tile_value};
 
 /// The values with single spaces between them, or with `{:#}` drawn as a board.
 impl fmt::Display for Grid {
@@ -12,29 +12,45 @@ impl fmt::Display for Grid {
             push_tiles::<b' '>(self.exponents(), &mut text);
             return f.write_str(str::from_utf8(text.trim_ascii_end()).map_err(|_| fmt::Error)?);
         }
-        // A board is drawn for each illegal game, and `write!` would take longer than playing it.
-        let width = (self.max_tile().checked_ilog10().unwrap_or(0) as usize + 1).max(4) + 3;
-        let line = self.cols() * width + 2;
-        let mut text = vec![b' '; (2 * self.rows() + 1) * line];
-        for (number, text) in text.chunks_mut(line).enumerate() {
-            let is_rule = number % 2 == 0;
-            if is_rule {
-                text.fill(b'-');
-            }
-            text.iter_mut().step_by(width).for_each(|joint| *joint = if is_rule { b'+' } else { b'|' });
-            text[line - 1] = b'\n';
-        }
-        for (cell, value) in self.values().enumerate().filter(|&(_, value)| value > 0) {
-            let (mut buffer, end) = (
-                itoa::Buffer::new(),
-                (cell / self.cols() * 2 + 1) * line + (cell % self.cols() + 1) * width - 1,
-            );
-            let digits = buffer.format(value).as_bytes();
-            text[end - digits.len()..end].copy_from_slice(digits);
-        }
-        f.write_str(str::from_utf8(&text[..text.len() - 1]).map_err(|_| fmt::Error)?)
+        let mut text = Vec::new();
+        draw_grid(self, 0, &mut text);
+        f.write_str(str::from_utf8(text.trim_ascii_end()).map_err(|_| fmt::Error)?)
     }
 }
+
+/// Appends the lines of a drawn board, each after so many spaces. `write!` would take longer than playing its game.
+pub fn draw_grid(grid: &Grid, indent: usize, text: &mut Vec<u8>) {
+    let width = (grid.max_tile().checked_ilog10().unwrap_or(0) as usize + 1).max(4) + 3;
+    let (top, line) = (text.len(), indent + grid.cols() * width + 2);
+    text.resize(top + 2 * line, b' ');
+    let (rule, row) = text[top..].split_at_mut(line);
+    rule[indent..].fill(b'-');
+    for joint in (indent..line).step_by(width) {
+        (rule[joint], row[joint]) = (b'+', b'|');
+    }
+    (rule[line - 1], row[line - 1]) = (b'\n', b'\n');
+    for _ in 1..grid.rows() {
+        text.extend_from_within(top..top + 2 * line);
+    }
+    text.extend_from_within(top..top + line);
+    for (row, tiles) in text[top + line..].chunks_mut(2 * line).zip(grid.exponents().chunks(grid.cols())) {
+        for (cell, &exponent) in row[indent + 1..].chunks_mut(width).zip(tiles) {
+            match PADDED_TILES.get(usize::from(exponent)) {
+                Some(tile) => cell[width - 6..][..4].copy_from_slice(*tile),
+                None => {
+                    let mut buffer = itoa::Buffer::new();
+                    let digits = buffer.format(tile_value(exponent)).as_bytes();
+                    cell[width - 2 - digits.len()..width - 2].copy_from_slice(digits);
+                }
+            }
+        }
+    }
+}
+
+const PADDED_TILES: [&[u8; 4]; 14] = [
+    b"    ", b"   2", b"   4", b"   8", b"  16", b"  32", b"  64", b" 128", b" 256", b" 512", b"1024",
+    b"2048", b"4096", b"8192",
+];
 
 impl fmt::Debug for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -135,6 +135,11 @@ impl<'a> Steps<'a> {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn direction(&self, index: usize) -> Direction {
+        Step::unpack(self.packed[self.packed_bytes(index)]).direction
+    }
+
     #[inline]
     pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = Record> + DoubleEndedIterator + 'a {
         (0..self.len()).map(move |index| self.get(index))

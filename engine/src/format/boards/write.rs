@@ -1,9 +1,10 @@
 //! Writes CSV with a row for every position.
 
 use crate::{
+    format::spelling::Spelling,
     format::writing::{GameSoFar, Writing, check_start_tiles},
     play::{Backend, Player},
-    rules::{Error, Grid, Rules, Shape, push_tiles},
+    rules::{Direction, Error, Grid, Rules, Shape, push_number, push_tiles},
     tape::Steps,
 };
 
@@ -46,16 +47,14 @@ impl Writing for CsvWriting {
         let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);
         let mut player = Player::new(&game.board, Rules::Lenient, Backend::TABLES);
         player.trace(steps, &mut boards, &mut rewards);
-        for (index, (record, (board, reward))) in
-            steps.iter().zip(boards.chunks(cells).zip(rewards)).enumerate()
-        {
-            position(&GameSoFar { moves: game.moves + index as u64, ..*game }, board, text);
-            text.extend_from_slice(record.direction.name().as_bytes());
-            text.push(b',');
+        let words =
+            Direction::ALL.map(|way| way.name().bytes().chain(*b",").fold(Spelling::EMPTY, Spelling::with));
+        for (index, (board, reward)) in boards.chunks_exact(cells).zip(rewards).enumerate() {
+            position(game.number, game.moves + index as u64, board, text);
+            words[steps.direction(index) as usize].push_to(text);
             field(reward, text);
-            if let Some(millis) = record.millis {
-                field(millis, text);
-                text.pop();
+            if let Some(millis) = steps.millis.get(index) {
+                push_number(millis, text);
             }
             text.push(b'\n');
         }
@@ -63,19 +62,20 @@ impl Writing for CsvWriting {
     }
 
     fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>) {
-        position(game, game.board.exponents(), text);
+        position(game.number, game.moves, game.board.exponents(), text);
         text.extend_from_slice(b",,\n");
     }
 }
 
-fn position(game: &GameSoFar, exponents: &[u8], text: &mut Vec<u8>) {
-    field(game.number, text);
-    field(game.moves, text);
+#[inline(always)]
+fn position(game: u64, moves: u64, exponents: &[u8], text: &mut Vec<u8>) {
+    field(game, text);
+    field(moves, text);
     push_tiles::<b','>(exponents, text);
 }
 
-#[inline]
+#[inline(always)]
 fn field(number: u64, text: &mut Vec<u8>) {
-    text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    push_number(number, text);
     text.push(b',');
 }

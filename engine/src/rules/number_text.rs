@@ -1,4 +1,4 @@
-//! Tiles as text, by table. Formatting a board's numbers would take longer than playing a short game.
+//! Tiles and other numbers as text. Formatting a board's numbers would take longer than playing a short game.
 
 use super::grid::tile_value;
 
@@ -55,14 +55,41 @@ pub fn push_tiles<const SEPARATOR: u8>(exponents: &[u8], text: &mut Vec<u8>) {
         rest = later;
     }
     for &exponent in rest {
-        text.extend_from_slice(itoa::Buffer::new().format(tile_value(exponent)).as_bytes());
+        push_number(tile_value(exponent), text);
         text.push(SEPARATOR);
     }
+}
+
+/// Appends a number. A short one costs no branch on its length, and no call to copy it.
+#[inline(always)]
+pub fn push_number(number: u64, text: &mut Vec<u8>) {
+    if number >= 100_000_000 {
+        return text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+    // Each line splits every part in two: into fours of digits, into pairs, and into digits.
+    let fours = (number / 10_000) | (number % 10_000) << 32;
+    let hundreds = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;
+    let pairs = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
+    let digits = tens | (pairs - 10 * tens) << 8;
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    let end = text.len() + 8 - zeros as usize;
+    text.extend_from_slice(&((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes());
+    text.truncate(end);
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_number_is_pushed_as_it_is_formatted() {
+        for number in (0..10_000).flat_map(|four| [four, four * 10_001, four * 10_000 + 9_999, four << 50]) {
+            let mut text = Vec::new();
+            push_number(number, &mut text);
+            assert_eq!(text, number.to_string().as_bytes());
+        }
+    }
 
     #[test]
     fn any_two_tiles_are_pushed_as_they_are_formatted() {
