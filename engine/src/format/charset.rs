@@ -1,6 +1,9 @@
 //! Where bytes become characters. A text is UTF-8, but real recordings have one byte a character.
 
-use super::cursor::{LOOKAHEAD, is_line_end};
+use super::{
+    cursor::{LOOKAHEAD, is_line_end},
+    digits::ONES,
+};
 
 pub(super) const BOM: &[u8] = "\u{feff}".as_bytes();
 
@@ -61,7 +64,8 @@ impl Charset {
                     return Self::Latin1;
                 }
                 None | Some(b'\n' | b'\r') => break,
-                Some(0..0x80 | &FLORIN) => {}
+                Some(0..0x80) => length = ascii_run(&text[offset..]),
+                Some(&FLORIN) => {}
                 Some(_)
                     if let (character, bytes) = first_char(&text[offset..])
                         && (alphabet.has)(character) =>
@@ -79,6 +83,14 @@ impl Charset {
             () => Self::CodePage850,
         }
     }
+}
+
+/// How many of the first eight bytes are printable ASCII, or 1. It spares a branch on each, which none would predict.
+#[inline(always)]
+fn ascii_run(text: &[u8]) -> usize {
+    let word = text.first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
+    let others = (word | word.wrapping_sub(ONES * u64::from(b' '))) & (ONES * 0x80);
+    (others.trailing_zeros() as usize / 8).max(1)
 }
 
 /// The characters that a format's records are made of.

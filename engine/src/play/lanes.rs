@@ -29,13 +29,13 @@ const MIN_GAMES: usize = 4;
 enum Mode {
     /// Lenient, in the hope that every spawn's cell is free.
     Hopeful,
-    /// Lenient, with a search for each spawn's cell.
-    Probing,
     Strict,
     /// Strict, on boards smaller than 4x4.
     Walled,
     /// Strict, with a reward to check for each step.
     Scored,
+    /// Lenient, with a search for each spawn's cell. No game starts so.
+    Probing,
 }
 
 impl Mode {
@@ -55,9 +55,18 @@ impl Mode {
 /// Plays what it can of the jobs, which is nearly all of many 4x4 games. `Job::finish` does the rest.
 pub(crate) fn play_in_lanes(jobs: &mut [Job<'_>], backend: Backend) {
     let Some(level) = backend.vectors().filter(|_| jobs.len() >= MIN_GAMES) else { return };
-    for mode in [Mode::Hopeful, Mode::Strict, Mode::Walled, Mode::Scored] {
-        let mut chosen: Vec<&mut Job<'_>> =
-            jobs.iter_mut().filter(|job| Mode::of(job) == Some(mode)).collect();
+    let mut by_mode: [Vec<&mut Job<'_>>; 4] = Default::default();
+    let count = jobs.len();
+    for job in jobs {
+        if let Some(mode) = Mode::of(job) {
+            let chosen = &mut by_mode[mode as usize];
+            chosen.reserve(count - chosen.len());
+            chosen.push(job);
+        }
+    }
+    for (mode, mut chosen) in
+        [Mode::Hopeful, Mode::Strict, Mode::Walled, Mode::Scored].into_iter().zip(by_mode)
+    {
         if chosen.len() >= MIN_GAMES {
             // Longest first, so that the lanes run dry together. Among short games it matters too little.
             chosen.sort_by_key(|job| Reverse(job.steps.packed.len() / 512));

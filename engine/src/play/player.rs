@@ -129,8 +129,9 @@ impl Player {
         }
     }
 
-    #[inline]
-    pub(crate) fn into_outcome(mut self) -> Outcome {
+    /// The same with its times, which it then lacks.
+    #[inline(always)]
+    pub(crate) fn take_outcome(&mut self) -> Outcome {
         Outcome { timing: self.timing.take(), ..self.outcome() }
     }
 

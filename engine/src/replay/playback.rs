@@ -1,6 +1,6 @@
 //! From a full tape to items. All its runs are played together, whichever documents they are from.
 
-use std::sync::Arc;
+use std::{mem, slice::IterMut, sync::Arc};
 
 use super::{
     event::Event,
@@ -13,7 +13,7 @@ use crate::{
     format::{Format, Reader},
     input::{Buffer, Chunk, Next},
     play::{Job, play_in_lanes},
-    tape::{Entry, Tape},
+    tape::{End, Entry, Tape},
 };
 
 /// One part's share of a tape.
@@ -52,10 +52,21 @@ pub(super) fn play(
     items: &mut Vec<Item>,
 ) -> Option<OpenGame> {
     let mut entries = std::mem::take(&mut tape.entries);
-    let (runs, mut jobs) = begin_runs(plan, &sections, game, &entries, tape);
+    let (mut runs, mut jobs) = begin_runs(plan, &sections, game, &entries, tape);
     play_in_lanes(&mut jobs, plan.options.backend);
     items.reserve(entries.len() + sections.len());
-    let game = finish_runs(plan, sections, entries.drain(..), runs, jobs, buffer, items);
+    let (mut waiting, mut game) =
+        (Waiting { entries: entries.iter_mut(), runs: runs.iter_mut(), jobs: jobs.iter_mut() }, None);
+    for section in sections {
+        let mut unplaced = Vec::new();
+        game = waiting.finish(plan, &section, items, &mut unplaced);
+        unplaced.retain(|error| !error.settle(tape.place_of(error.step), items));
+        if let Some(origin) = section.origin.filter(|_| !unplaced.is_empty()) {
+            origin.place_errors(&unplaced, buffer, items);
+        }
+        items.extend(section.ending);
+    }
+    drop((runs, jobs));
     tape.entries = entries;
     tape.clear();
     game
@@ -81,38 +92,44 @@ fn begin_runs<'t>(
     (runs, jobs)
 }
 
-fn finish_runs<'t>(
-    plan: &Plan,
-    sections: Vec<Section>,
-    mut entries: impl Iterator<Item = Entry>,
-    runs: Vec<PendingRun<'t>>,
-    jobs: Vec<Job<'t>>,
-    buffer: &mut Buffer,
-    items: &mut Vec<Item>,
-) -> Option<OpenGame> {
-    let (mut runs, mut jobs, mut game) = (runs.into_iter(), jobs.into_iter(), None);
-    for section in sections {
-        let (setting, mut unplaced) = (Setting { plan, document: &section.document }, Vec::new());
+/// What is left to report of a tape. It is all worked on in place.
+struct Waiting<'a, 't> {
+    entries: IterMut<'a, Entry>,
+    runs: IterMut<'a, PendingRun<'t>>,
+    jobs: IterMut<'a, Job<'t>>,
+}
+
+impl Waiting<'_, '_> {
+    /// Reports the games of a section, and returns the one that it leaves open.
+    fn finish(
+        &mut self,
+        plan: &Plan,
+        section: &Section,
+        items: &mut Vec<Item>,
+        unplaced: &mut Vec<Unplaced>,
+    ) -> Option<OpenGame> {
+        let (setting, mut game) = (Setting { plan, document: &section.document }, None);
         if section.is_top {
             items.push(Item::Document(Arc::clone(&section.document)));
         }
-        for entry in entries.by_ref().take(section.entries) {
+        for entry in self.entries.by_ref().take(section.entries) {
             match entry {
                 Entry::Run(run) => {
-                    let pending = runs.next().expect("each run has been begun");
-                    game = setting.finish_run(pending, run.end, &mut jobs, items, &mut unplaced);
+                    let (pending, end) = (
+                        self.runs.next().expect("each run has been begun"),
+                        mem::replace(&mut run.end, End::Open),
+                    );
+                    game = setting.finish_run(pending, end, &mut self.jobs, items, unplaced);
                 }
-                Entry::Malformed(error) => items.push(Item::Event(Event::Failed(error))),
-                Entry::Unrecognised(error) => items.push(Item::Fault(Format::list_after(error))),
-                Entry::Remark(message, place) => items.push(Item::Remark(Event::warning(message, place))),
+                Entry::Malformed(error) => items.push(Item::Event(Event::Failed(error.clone()))),
+                Entry::Unrecognised(error) => items.push(Item::Fault(Format::list_after(error.clone()))),
+                Entry::Remark(message, place) => {
+                    items.push(Item::Remark(Event::warning(mem::take(message), *place)))
+                }
             }
         }
-        if let Some(origin) = section.origin.filter(|_| !unplaced.is_empty()) {
-            origin.place_errors(&unplaced, buffer, items);
-        }
-        items.extend(section.ending);
+        game
     }
-    game
 }
 
 impl Origin {
@@ -122,9 +139,7 @@ impl Origin {
         let mut tape = Tape::searching(unplaced.iter().map(|error| error.step - self.first_step).collect());
         self.reader.read(text, self.chunk.length, self.chunk.next == Next::End, &mut tape);
         for (unplaced, place) in unplaced.iter().zip(tape.into_found()) {
-            if let Item::Event(Event::Failed(error)) = &mut items[unplaced.item] {
-                error.set_place(place);
-            }
+            unplaced.settle(Some(place), items);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! One run of a tape, before and after the kernels have had their turn at it.
 
+use std::slice::IterMut;
+
 use super::{event::Event, item::Item, options::Plan, passage::Passage, task::Document};
 use crate::{
     play::{Job, Outcome, Player},
@@ -42,6 +44,16 @@ pub(super) struct Unplaced {
     pub(super) item: usize,
     /// Its step's in the packed column.
     pub(super) step: usize,
+}
+
+impl Unplaced {
+    /// Gives the error its place, if that is known, and says whether it is.
+    pub(super) fn settle(&self, place: Option<Place>, items: &mut [Item]) -> bool {
+        if let (Some(place), Item::Event(Event::Failed(error))) = (place, &mut items[self.item]) {
+            error.set_place(place);
+        }
+        place.is_some()
+    }
 }
 
 /// What the runs of one document have in common.
@@ -111,33 +123,33 @@ impl Setting<'_> {
     #[inline(always)]
     pub(super) fn finish_run<'t>(
         self,
-        run: PendingRun<'t>,
+        run: &mut PendingRun<'t>,
         end: End,
-        jobs: &mut impl Iterator<Item = Job<'t>>,
+        jobs: &mut IterMut<'_, Job<'t>>,
         items: &mut Vec<Item>,
         unplaced: &mut Vec<Unplaced>,
     ) -> Option<OpenGame> {
-        let PendingRun { steps_read, idle_moves, .. } = run;
+        let PendingRun { steps_read, idle_moves, .. } = *run;
         let mut player = None;
         if run.has_job {
-            let mut job = jobs.next().expect("a job for each run that has one");
+            let job = jobs.next().expect("a job for each run that has one");
             let illegal = job.finish().err().map(|error| self.with_hint(error));
-            if let Some(before) = run.before {
+            if let Some(before) = run.before.take() {
                 self.report_steps(*before, job.steps.len(), items);
             }
-            if let Some(error) = illegal.or(run.refusal) {
+            if let Some(error) = illegal.or(run.refusal.take()) {
                 unplaced
                     .push(Unplaced { item: items.len(), step: run.end_of_steps - job.steps.packed.len() });
                 items.push(Item::Event(Event::Failed(error)));
             } else {
-                player = Some(job.player);
+                player = Some(&mut job.player);
             }
-        } else if let Some(error) = run.refusal {
+        } else if let Some(error) = run.refusal.take() {
             items.push(Item::Event(Event::Failed(error)));
         }
         let event = match end {
-            End::Open => return Some(OpenGame { player, steps_read, idle_moves }),
-            End::Whole => Event::Finished(Outcome { idle_moves, ..player?.into_outcome() }),
+            End::Open => return Some(OpenGame { player: player.cloned(), steps_read, idle_moves }),
+            End::Whole => Event::Finished(Outcome { idle_moves, ..player?.take_outcome() }),
             End::Malformed(error) => self.end_badly(player?, error.after_moves(run.steps_read_before)),
         };
         items.push(Item::Event(event));
@@ -152,9 +164,9 @@ impl Setting<'_> {
     }
 
     /// A parser that works out steps from boards finds illegal ones, which may lie past those asked for.
-    fn end_badly(self, player: Player, error: Error) -> Event {
+    fn end_badly(self, player: &mut Player, error: Error) -> Event {
         let is_unasked = error.board().is_some() && error.move_number() > Some(self.plan.options.max_moves);
-        if is_unasked { Event::Finished(player.into_outcome()) } else { Event::Failed(error) }
+        if is_unasked { Event::Finished(player.take_outcome()) } else { Event::Failed(error) }
     }
 
     /// Reports the start, and all but the last `unplayed` steps as passages that are each short enough for one batch.

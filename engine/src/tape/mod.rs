@@ -11,7 +11,7 @@ pub use notes::LogLayout;
 pub(crate) use notes::{Note, Notes};
 pub(crate) use numbers::{Millis, Numbers, NumbersRef, Reward, Short, UNKNOWN_MILLIS};
 
-use crate::rules::{Error, Grid, Place, Shape};
+use crate::rules::{Error, Grid, PackedStep, Place, Shape};
 
 /// Bounds the memory of a tape and of its results, however short the games are.
 pub(crate) const MAX_ENTRIES: usize = 4096;
@@ -54,11 +54,21 @@ pub(crate) struct Tape {
     pub(crate) keeps_times: bool,
     /// About the document that is being read.
     pub(crate) notes: Notes,
-    current: Option<Run>,
+    /// The index of the run that has not ended. It is written in place, as moving it would cost a short game dear.
+    current: Option<usize>,
+    stretches: Vec<Stretch>,
     search: Option<Search>,
 }
 
-/// A tape keeps no places of steps. Those of illegal ones are found by reading the chunk again.
+/// Steps in a row on one line, whose width follows from what they are.
+struct Stretch {
+    /// In the packed column.
+    steps: Range<usize>,
+    place: Place,
+    width: fn(&[PackedStep]) -> u64,
+}
+
+/// The places of illegal steps that are in no stretch are found by reading the chunk again.
 struct Search {
     /// Offsets in the packed column, ascending.
     wanted: Vec<usize>,
@@ -90,13 +100,30 @@ impl Tape {
     pub(crate) fn clear(&mut self) {
         self.entries.clear();
         self.columns.clear();
+        self.stretches.clear();
+    }
+
+    /// Notes that the last steps, from this one on, start at this place and that `width` gives the columns of any of them.
+    #[inline]
+    pub(crate) fn add_stretch(&mut self, first_step: usize, place: Place, width: fn(&[PackedStep]) -> u64) {
+        if self.stretches.len() < 2 * MAX_ENTRIES {
+            self.stretches.push(Stretch { steps: first_step..self.columns.packed.len(), place, width });
+        }
+    }
+
+    /// The place of the step at this offset in the packed column, if it is in a stretch.
+    pub(crate) fn place_of(&self, step: usize) -> Option<Place> {
+        let stretch =
+            self.stretches.get(self.stretches.partition_point(|stretch| stretch.steps.end <= step))?;
+        let before = self.columns.packed.get(stretch.steps.start..step)?;
+        Some(Place { column: stretch.place.column + (stretch.width)(before), ..stretch.place })
     }
 
     /// Asks the parser to pause.
     #[inline]
     pub(crate) fn is_full(&self) -> bool {
         match &self.search {
-            None => self.entries.len() >= MAX_ENTRIES,
+            None => self.entries.len() >= MAX_ENTRIES + usize::from(self.current.is_some()),
             Some(search) => search.found.len() == search.wanted.len(),
         }
     }
@@ -108,7 +135,7 @@ impl Tape {
         next.map_or(usize::MAX, |next| next.saturating_sub(self.columns.packed.len()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin(&mut self, start: &Grid, place: Place) {
         self.open(Some((*start, place)), start.shape());
     }
@@ -118,22 +145,31 @@ impl Tape {
         self.open(None, shape);
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, start: Option<(Grid, Place)>, shape: Shape) {
         let here = self.columns.end();
-        self.current = Some(Run { start, shape, steps: here..here, idle_moves: 0, end: End::Open });
+        self.current = Some(self.entries.len());
+        self.entries.push(Entry::Run(Run { start, shape, steps: here..here, idle_moves: 0, end: End::Open }));
+    }
+
+    #[inline(always)]
+    fn current_run(&mut self) -> Option<&mut Run> {
+        match self.entries.get_mut(self.current?) {
+            Some(Entry::Run(run)) => Some(run),
+            _ => None,
+        }
     }
 
     /// A step of a format that has no times.
     #[inline]
     pub(crate) fn step(&mut self, record: Record, place: Place) {
-        let Some(run) = &self.current else { return };
+        let Some(&mut Run { shape, .. }) = self.current_run() else { return };
         if self.room() == 0
             && let Some(search) = &mut self.search
         {
             search.found.push(place);
         }
-        self.columns.push(run.shape, record);
+        self.columns.push(shape, record);
         if record.reward.is_some() {
             self.columns.rewards.push(record.reward);
         }
@@ -148,7 +184,7 @@ impl Tape {
     }
 
     pub(crate) fn add_idle_moves(&mut self, count: u64) {
-        if let Some(run) = &mut self.current {
+        if let Some(run) = self.current_run() {
             run.idle_moves += count;
         }
     }
@@ -173,8 +209,9 @@ impl Tape {
 
     /// Fails the present game at its next step.
     pub(crate) fn fail_step(&mut self, error: Error) {
-        let so_far = |run: &Run| self.columns.between(run.shape, run.steps.start..self.columns.end()).len();
-        let number = self.current.as_ref().map_or(0, so_far) + 1;
+        let run = self.current_run().map(|run| (run.shape, run.steps.start));
+        let number =
+            run.map_or(0, |(shape, start)| self.columns.between(shape, start..self.columns.end()).len()) + 1;
         self.fail(error.in_move(number as u64));
     }
 
@@ -189,8 +226,10 @@ impl Tape {
 
     #[inline]
     fn close(&mut self, end: End) {
-        if let Some(run) = self.current.take() {
-            self.entries.push(Entry::Run(Run { steps: run.steps.start..self.columns.end(), end, ..run }));
+        let here = self.columns.end();
+        if let Some(run) = self.current_run() {
+            (run.steps.end, run.end) = (here, end);
         }
+        self.current = None;
     }
 }

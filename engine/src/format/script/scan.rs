@@ -9,6 +9,7 @@ use super::{loose, tight, tokens::Scanned};
 use crate::{
     format::cursor::{Cursor, Mark},
     play::dispatch,
+    rules::Place,
     tape::Tape,
 };
 
@@ -89,7 +90,12 @@ fn scan_tight<S: Simd>(simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape, scratc
             scanned.bytes += gap;
             scanned.has_controls |= cursor.peek() < b' ';
         }
-        if !take(simd, &scanned, cursor, tape) {
+        let (first_step, start) = (tape.columns.packed.len(), cursor.place());
+        let goes_on = take(simd, &scanned, cursor, tape);
+        if cursor.place().line == start.line {
+            tape.add_stretch(first_step, Place { column: start.column + gap as u64, ..start }, tight::width);
+        }
+        if !goes_on {
             return;
         }
         gap = 1;

@@ -10,7 +10,7 @@
 use fearless_simd::{prelude::*, u8x16, u8x32};
 
 use super::tokens::{MAX_VECTOR_BYTES, Scanned, is_separator, pack_steps};
-use crate::rules::{NO_STEP, PackedStep};
+use crate::rules::{CELL_BITS, NO_STEP, PackedStep};
 
 const BLOCK_BYTES: usize = u64::BITS as usize;
 const WINDOW_BLOCKS: usize = 64;
@@ -116,6 +116,11 @@ impl Scratch {
         }
         (count, count > 0)
     }
+}
+
+/// The columns that such steps take, with the separator after each.
+pub(super) fn width(steps: &[PackedStep]) -> u64 {
+    steps.iter().map(|&step| 6 + u32::from(step & CELL_BITS >= 9)).sum::<u32>().into()
 }
 
 /// The copies of a block's first 12 letters: a fixed number, so there is no branch to mispredict.
