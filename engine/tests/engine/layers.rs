@@ -15,6 +15,20 @@ const LAYERS: [(&str, &[&str]); 8] = [
     ("review", &["rules", "tape", "play", "format", "replay"]),
 ];
 
+/// The first name of each branch of an import.
+fn roots(import: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let is_between_branches = |character| {
+        depth += i32::from(character == '{') - i32::from(character == '}');
+        depth == 0 && character == ','
+    };
+    let branches = import.trim_start_matches('{').split(is_between_branches);
+    branches
+        .filter_map(|branch| branch.trim().split([':', '}']).next())
+        .filter(|root| !root.is_empty())
+        .collect()
+}
+
 #[test]
 fn each_layer_imports_only_from_those_below_it() {
     for (layer, below) in LAYERS {
@@ -22,21 +36,8 @@ fn each_layer_imports_only_from_those_below_it() {
         for path in paths.filter(|path| path.is_file() && !path.to_string_lossy().contains("tests")) {
             let source = fs::read_to_string(&path).unwrap();
             for import in source.split("\nuse crate::").skip(1).filter_map(|rest| rest.split(';').next()) {
-                // rustfmt puts each branch of a long import on a line of its own.
-                let lines = if import.starts_with('{') { usize::MAX } else { 1 };
-                let branches = import
-                    .trim_start_matches('{')
-                    .lines()
-                    .take(lines)
-                    .filter(|line| !line.starts_with("     "));
-                for root in branches
-                    .filter_map(|line| line.trim().split(':').next())
-                    .filter(|root| !root.starts_with('}'))
-                {
-                    assert!(
-                        root.is_empty() || root == layer || below.contains(&root),
-                        "{path:?} imports {root}"
-                    );
+                for root in roots(import) {
+                    assert!(root == layer || below.contains(&root), "{path:?} imports {root}");
                 }
             }
         }
