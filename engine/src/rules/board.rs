@@ -2,7 +2,7 @@ use std::{fmt, str::FromStr};
 
 use super::{
     Cell, Direction, Error, ErrorKind, Grid, Mask, Spawn, Symmetry,
-    tables::{self, OVERFLOW, TABLES},
+    tables::{self, OVERFLOW, TABLES, Tables},
     tile_value,
 };
 
@@ -129,20 +129,26 @@ impl Board {
             return self.slides_one_by_one();
         }
         let tables = &*TABLES;
-        let along = |[a, b, c, d]: [usize; 4]| {
-            let slide =
-                |table: &[u16; 1 << 16]| Self(tables::join_rows([table[a], table[b], table[c], table[d]]));
-            let score = tables.score(a) + tables.score(b) + tables.score(c) + tables.score(d);
-            (slide(tables.slides(Direction::Left)), slide(tables.slides(Direction::Right)), score)
-        };
         let ((left, right, across), (up, down, upright)) =
-            (along(tables::rows(self.0)), along(tables::rows(self.transpose().0)));
+            (self.both_ways(tables), self.transpose().both_ways(tables));
         [
             Ok((left, across)),
             Ok((up.transpose(), upright)),
             Ok((right, across)),
             Ok((down.transpose(), upright)),
         ]
+    }
+
+    /// The board after a slide left, and after one right, and the score of either.
+    #[inline(always)]
+    fn both_ways(self, tables: &Tables) -> (Self, Self, u64) {
+        let ([a, b, c, d], left, right) =
+            (tables::rows(self.0), tables.slides(Direction::Left), tables.slides(Direction::Right));
+        (
+            Self(tables::join_rows([left[a], left[b], left[c], left[d]])),
+            Self(tables::join_rows([right[a], right[b], right[c], right[d]])),
+            tables.score(a) + tables.score(b) + tables.score(c) + tables.score(d),
+        )
     }
 
     #[cold]

@@ -169,7 +169,7 @@ impl Finder {
 
     #[inline(always)]
     fn boards(&mut self, row: &Row, cells: &[Value], boards: &Boards, layout: &Layout, sink: &mut impl Sink) {
-        let (shape, first) = (boards.shape, boards.windows[0]);
+        let (shape, first) = (boards.shape, &boards.windows[0]);
         if let Form::Stack { width, max_gap } = boards.form {
             let line = &cells[first.start..][..width];
             if self.stack.as_ref().is_some_and(|stack| row.gap > stack.max_gap || stack.width != width) {
@@ -178,7 +178,7 @@ impl Finder {
             let is_top = || 2 * line.iter().filter(|&&cell| first.scale.holds(cell)).count() > width;
             if self.stack.is_none() && is_top() {
                 self.stack =
-                    Some(Stack { rows: 0, width, max_gap, shape, window: first, top: *row, fault: None });
+                    Some(Stack { rows: 0, width, max_gap, shape, window: *first, top: *row, fault: None });
             }
             return self.stack_up(line, layout, sink);
         }
@@ -189,7 +189,7 @@ impl Finder {
             if boards.has_remnant && cells.last() != Some(&Value::BLANK) {
                 sink.notes().add(Note::Fragment, row.place);
             }
-            for &window in &boards.windows {
+            for window in &boards.windows {
                 self.window(row, &cells[window.start..], shape, window, layout, sink);
             }
             return;
@@ -208,7 +208,7 @@ impl Finder {
         row: &Row,
         cells: &[Value],
         shape: Shape,
-        window: Window,
+        window: &Window,
         layout: &Layout,
         sink: &mut impl Sink,
     ) {
@@ -232,7 +232,7 @@ impl Finder {
         row: &Row,
         cells: &[Value],
         shape: Shape,
-        Window { start, scale, role }: Window,
+        &Window { start, scale, role }: &Window,
         layout: &Layout,
         sink: &mut impl Sink,
     ) {
@@ -291,18 +291,22 @@ impl Finder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn stack_up(&mut self, line: &[Value], layout: &Layout, sink: &mut impl Sink) {
         let Some(stack) = &mut self.stack else { return };
         self.stacked_cells.extend_from_slice(line);
         stack.rows += 1;
-        let Some(stack) = self.stack.take_if(|stack| self.stacked_cells.len() >= stack.shape.cells()) else {
-            return;
-        };
+        if self.stacked_cells.len() >= stack.shape.cells() {
+            self.end_stack(layout, sink);
+        }
+    }
+
+    fn end_stack(&mut self, layout: &Layout, sink: &mut impl Sink) {
+        let Some(stack) = self.stack.take() else { return };
         let mut cells = std::mem::take(&mut self.stacked_cells);
         match stack.fault {
             Some(error) => self.damage(error, stack.top.place, sink),
-            None => self.window(&stack.top, &cells, stack.shape, stack.window, layout, sink),
+            None => self.window(&stack.top, &cells, stack.shape, &stack.window, layout, sink),
         }
         cells.clear();
         self.stacked_cells = cells;

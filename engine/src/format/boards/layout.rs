@@ -46,25 +46,21 @@ impl Scale {
         board.ok_or_else(|| cells.iter().copied().find(|&cell| !self.holds(cell)).unwrap_or(Value::INEXACT))
     }
 
-    /// The same, if it is 4x4 and has tiles up to 32768. It has no branch, so that the compiler can turn it into vectors.
+    /// The same, if it is 4x4 and has tiles up to 32768.
     #[inline(always)]
     pub(super) fn packed(self, shape: Shape, cells: &[Value]) -> Option<Board> {
         if self == Self::Nibbles {
             return self.holds(cells[0]).then(|| Board::from_bits(cells[0].or_zero()));
         }
         let cells: &[Value; 16] = cells.first_chunk().filter(|_| shape == Shape::CLASSIC)?;
-        let (mut exponents, mut faults) = ([0; 16], 0);
-        for (exponent, cell) in exponents.iter_mut().zip(cells) {
-            let (number, fault) = cell.narrow();
-            // As a float, a power of two has its exponent and no mantissa.
-            let float = (number as i32 as f32).to_bits();
-            let (own, excess) = match self {
-                Self::Values => ((float >> 23).saturating_sub(127), number & !0xfffe | float << 9),
-                _ => (number, number >> 4),
-            };
-            (*exponent, faults) = (own as u8, faults | fault | excess);
-        }
-        Board::from_exponents(exponents).filter(|_| faults == 0)
+        let join = |(bits, faults): (u64, u64), (exponent, fault): (u64, u64)| {
+            (bits >> 4 | exponent << 60, faults | fault)
+        };
+        let (bits, faults) = match self {
+            Self::Values => cells.iter().map(|cell| cell.as_small_tile()).fold((0, 0), join),
+            _ => cells.iter().map(|cell| (cell.or_zero(), cell.or_zero() & !15)).fold((0, 0), join),
+        };
+        (faults == 0).then_some(Board::from_bits(bits))
     }
 
     fn filled(self, shape: Shape, cells: &[Value]) -> Option<Grid> {
@@ -227,7 +223,12 @@ impl Layout {
 
     #[inline]
     pub(super) fn own_reading(&self, kind: Kind) -> Option<&Reading> {
-        self.position(kind).ok().map(|index| &self.kinds[index].1)
+        // Most logs have a few kinds, and each row asks.
+        let index = match self.kinds.len() {
+            ..=8 => self.kinds.iter().position(|(own, _)| *own == kind),
+            _ => self.position(kind).ok(),
+        };
+        index.map(|index| &self.kinds[index].1)
     }
 
     pub(super) fn set(&mut self, kind: Kind, reading: Reading) {

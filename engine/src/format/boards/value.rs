@@ -28,17 +28,36 @@ impl Value {
         if number < FIRST_MARK { Self(number) } else { Self::INEXACT }
     }
 
-    /// One that fits in 32 bits.
     #[inline]
-    pub(super) fn short(number: impl Into<u64>) -> Self {
+    pub(super) fn short(number: u32) -> Self {
         Self(number.into())
     }
 
-    /// Its low half, which for a blank is 0, and a number that is not 0 unless that is all of it.
+    /// For vectors, which hold no other type.
+    pub(super) const fn bits(self) -> u64 {
+        self.0
+    }
+
+    pub(super) const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    /// In its low four bits, the exponent of the tile that it is. The other number is not 0 unless it is one up to
+    /// 32768, or a blank.
     #[inline(always)]
-    pub(super) fn narrow(self) -> (u32, u32) {
-        let (low, high) = (self.0 as u32, (self.0 >> 32) as u32);
-        (low, if (low == 0) & (high == u32::MAX) { 0 } else { high })
+    pub(super) fn as_small_tile(self) -> (u64, u64) {
+        /// By their lowest bits. That of a blank is 32, and 0 is given 48.
+        static TILES: [u64; 64] = {
+            let (mut tiles, mut exponent) = ([0; _], 1);
+            while exponent < 16 {
+                tiles[exponent] = 1 << exponent;
+                exponent += 1;
+            }
+            tiles[32] = Value::BLANK.0;
+            tiles
+        };
+        let lowest = (self.0 | 1 << 48).trailing_zeros();
+        (lowest.into(), self.0 ^ TILES[lowest as usize])
     }
 
     /// `2`, `2.0`, `2,0`, `2.000e+00` and `0x2` are alike.

@@ -7,11 +7,11 @@
 //! {"n": 17, "row": [0, 1024]}   ->   {"n": 0, "row": [0, 0]}   and   17 0 1024
 //! ```
 
-use std::ops::Range;
+use std::{array, ops::Range};
 
 use fearless_simd::prelude::*;
 
-use crate::format::{boards::value::Value, digits::ONES};
+use crate::format::boards::value::Value;
 
 /// What stands for a number.
 pub(super) const SLOT: u8 = b'0';
@@ -23,7 +23,7 @@ const BLOCK_BYTES: usize = u64::BITS as usize;
 const MAX_BLOCKS: usize = 7;
 pub(super) const MAX_LINE_BYTES: usize = MAX_BLOCKS * BLOCK_BYTES;
 
-/// Words are copied and read so many at a time, so that the length of a loop seldom changes.
+/// Words are copied so many at a time, so that the length of a loop seldom changes.
 const GROUP: usize = 4;
 const MAX_NUMBERS: usize = 256;
 
@@ -35,16 +35,31 @@ pub(super) struct Parts {
     skeleton_length: usize,
     /// For each block, the bytes that end a run and so have one in the skeleton.
     kept: [u64; MAX_BLOCKS],
-    words: [u64; MAX_NUMBERS],
-    /// `UNREAD` for one that is long, or has a dot in it.
-    pub(super) numbers: [Value; MAX_NUMBERS],
+    /// First the words, and then their bits as values: `UNREAD` for one that is long, or has a dot in it.
+    pub(super) numbers: [u64; MAX_NUMBERS],
     pub(super) count: usize,
     pub(super) has_unread: bool,
     /// It has two spaces in a row, or a dot by itself.
     pub(super) is_drawn: bool,
 }
 
-pub(super) const UNREAD: Value = Value::INEXACT;
+pub(super) const UNREAD: u64 = Value::INEXACT.bits();
+
+/// One that is kept, in whole blocks.
+pub(super) struct Skeleton {
+    length: usize,
+    /// Each with a bit for the bytes that count.
+    blocks: Vec<([u8; BLOCK_BYTES], u64)>,
+}
+
+impl Skeleton {
+    pub(super) fn new(bytes: &[u8]) -> Self {
+        let block = |bytes: &[u8]| {
+            (array::from_fn(|index| *bytes.get(index).unwrap_or(&0)), u64::MAX >> (BLOCK_BYTES - bytes.len()))
+        };
+        Self { length: bytes.len(), blocks: bytes.chunks(BLOCK_BYTES).map(block).collect() }
+    }
+}
 
 impl Parts {
     pub(super) fn new() -> Box<Self> {
@@ -52,7 +67,6 @@ impl Parts {
             skeleton: [0; _],
             skeleton_length: 0,
             kept: [0; _],
-            words: [0; _],
             numbers: [UNREAD; _],
             count: 0,
             has_unread: false,
@@ -65,13 +79,31 @@ impl Parts {
         &self.skeleton[..self.skeleton_length]
     }
 
+    #[inline(always)]
+    pub(super) fn has_skeleton<S: Simd>(&self, simd: S, other: &Skeleton) -> bool {
+        if self.skeleton_length != other.length {
+            return false;
+        }
+        let (width, mut differences) = (S::u8s::LEN, 0);
+        for (own, (other, counted)) in self.skeleton.as_chunks::<BLOCK_BYTES>().0.iter().zip(&other.blocks) {
+            for start in (0..BLOCK_BYTES).step_by(width) {
+                let (own, other) = (
+                    S::u8s::from_slice(simd, &own[start..][..width]),
+                    S::u8s::from_slice(simd, &other[start..][..width]),
+                );
+                differences |= (!own.simd_eq(other)).to_bitmask() << start & counted;
+            }
+        }
+        differences == 0
+    }
+
     /// Takes the line that starts after the lead, and returns its length. `None` if it is long or not all ASCII.
     #[inline(always)]
     pub(super) fn split<S: Simd>(&mut self, simd: S, text: &[u8]) -> Option<usize> {
-        let (width, mut length, mut count, mut padding) = (S::u8s::LEN, 0, 0, 0);
+        let (width, mut length, mut count, mut padding, mut has_dot) = (S::u8s::LEN, 0, 0, 0, false);
         for index in 0..MAX_BLOCKS {
             let block: &Block = text.get(index * BLOCK_BYTES..)?.first_chunk()?;
-            let (mut kept, mut ends, mut stops, mut spaces) = (0, 0, 0, 0);
+            let (mut kept, mut ends, mut stops, mut spaces, mut dots) = (0, 0, 0, 0, 0);
             for start in (0..BLOCK_BYTES).step_by(width) {
                 let here = S::u8s::from_slice(simd, &block[LEAD_BYTES + start..][..width]);
                 let after = S::u8s::from_slice(simd, &block[LEAD_BYTES + start + 1..][..width]);
@@ -82,17 +114,23 @@ impl Parts {
                 skeleton.store_slice(&mut self.skeleton[length + u64::count_ones(kept) as usize..][..width]);
                 kept |= is_kept.to_bitmask() << start;
                 ends |= (is_slot & is_kept).to_bitmask() << start;
+                dots |= here.simd_eq(b'.').to_bitmask() << start;
                 spaces |= is_padding.to_bitmask() << start;
                 stops |=
                     (here.simd_eq(b'\n') | here.simd_eq(b'\r') | here.simd_ge(0x80)).to_bitmask() << start;
             }
             let in_line = stops.wrapping_sub(1) & !stops;
             (self.kept[index], padding) = (kept, padding | spaces & in_line);
+            has_dot |= dots & in_line != 0;
             length += (kept & in_line).count_ones() as usize;
             count = self.copy_words(block, ends & in_line, count);
             if stops != 0 {
                 (self.skeleton_length, self.count, self.is_drawn) = (length, count, padding != 0);
-                self.read_words();
+                if has_dot {
+                    self.read_words::<S, true>(simd)
+                } else {
+                    self.read_words::<S, false>(simd)
+                }
                 let end = stops.trailing_zeros() as usize;
                 return block[LEAD_BYTES + end].is_ascii().then_some(index * BLOCK_BYTES + end);
             }
@@ -104,7 +142,7 @@ impl Parts {
     #[inline(always)]
     fn copy_words(&mut self, block: &Block, mut ends: u64, count: usize) -> usize {
         let more = ends.count_ones() as usize;
-        for group in self.words[count..].as_chunks_mut::<GROUP>().0.iter_mut().take(more.div_ceil(GROUP)) {
+        for group in self.numbers[count..].as_chunks_mut::<GROUP>().0.iter_mut().take(more.div_ceil(GROUP)) {
             for word in group {
                 let start = ends.trailing_zeros() as usize + 1;
                 *word = u64::from_le_bytes(block[start..start + 8].try_into().expect("eight bytes"));
@@ -115,17 +153,32 @@ impl Parts {
     }
 
     #[inline(always)]
-    fn read_words(&mut self) {
-        // Whole groups leave the loop no remainder.
-        let length = self.count.next_multiple_of(GROUP);
-        self.words[self.count..][..GROUP].fill(u64::from(SLOT) << 56);
-        let (mut has_unread, mut has_blank) = (0, 0);
-        for (number, &word) in self.numbers[..length].iter_mut().zip(&self.words[..length]) {
-            *number = last_number(word);
-            has_unread |= u64::from(*number == UNREAD);
-            has_blank |= u64::from(*number == Value::BLANK);
+    fn read_words<S: Simd, const HAS_DOT: bool>(&mut self, simd: S) {
+        let (width, splat) = (S::u64s::LEN, |bits| S::u64s::splat(simd, bits));
+        // Whole vectors leave the loop no remainder.
+        self.numbers[self.count..][..width].fill(u64::from(SLOT) << 56);
+        let (mut has_unread, mut has_blank) =
+            (S::mask64s::splat(simd, false), S::mask64s::splat(simd, false));
+        for words in self.numbers.chunks_exact_mut(width).take(self.count.div_ceil(width)) {
+            let bytes: S::u8s = S::u64s::from_slice(simd, words).bitcast();
+            let others: S::u64s = (bytes - b'0').simd_gt(9).to_vector().bitcast();
+            // All the bytes that come before the last digits.
+            let before = others | others >> 8;
+            let before = before | before >> 16;
+            let before = before | before >> 32;
+            let (mut number, mut is_unread) =
+                (join_digits::<S>((bytes - b'0').bitcast::<S::u64s>() & !before), before.simd_eq(0));
+            if HAS_DOT {
+                let dots: S::u64s = bytes.simd_eq(b'.').to_vector().bitcast();
+                let is_blank = (dots >> 48).simd_eq(0xff00) & (others >> 48).simd_eq(0xffff);
+                is_unread |= !(dots & !(before >> 8)).simd_eq(0) & !is_blank;
+                (number, has_blank) =
+                    (is_blank.select(splat(Value::BLANK.bits()), number), has_blank | is_blank);
+            }
+            is_unread.select(splat(UNREAD), number).store_slice(words);
+            has_unread |= is_unread;
         }
-        (self.has_unread, self.is_drawn) = (has_unread != 0, self.is_drawn || has_blank != 0);
+        (self.has_unread, self.is_drawn) = (has_unread.any_true(), self.is_drawn || has_blank.any_true());
     }
 
     /// Where in the line the run starts that gave this byte of the skeleton.
@@ -155,30 +208,10 @@ fn is_in_number<S: Simd>(bytes: S::u8s) -> S::mask8s {
     (bytes - b'0').simd_le(9) | bytes.simd_eq(b'.')
 }
 
-/// The number that a word ends with: up to seven digits, or a dot for a blank. It has no branch and no wide
-/// product, so that the compiler can turn it into vectors.
+/// Each line joins neighbours: digits into pairs, pairs into fours, and then the two fours.
 #[inline(always)]
-fn last_number(word: u64) -> Value {
-    // A BOM may come before a line, and must carry nothing into it.
-    let word = word & (ONES * 0x7f);
-    let digits = word ^ (ONES * u64::from(b'0'));
-    let others = digits.wrapping_add(ONES * 0x76) & (ONES * 0x80);
-    let dots = !(word ^ (ONES * u64::from(b'.'))).wrapping_add(ONES * 0x7f) & (ONES * 0x80);
-    // The top bit of each byte that comes before the last digits.
-    let before = others | others >> 8;
-    let before = before | before >> 16;
-    let before = before | before >> 32;
-    let digits = digits & !before & !before.wrapping_sub(before >> 7);
-    let pairs = (digits & 0x00ff_00ff_00ff_00ff) * 10 + (digits >> 8 & 0x00ff_00ff_00ff_00ff);
-    let fours = (pairs & 0x0000_ffff_0000_ffff) * 100 + (pairs >> 16 & 0x0000_ffff_0000_ffff);
-    let number = Value::short((fours & 0xffff_ffff) * 10_000 + (fours >> 32));
-    let is_lone_dot = (dots >> 55 & 0x101 == 0x100) & (others >> 55 & 1 == 1);
-    let is_whole = (before != 0) & (dots & !(before >> 8) == 0);
-    if is_whole {
-        number
-    } else if is_lone_dot {
-        Value::BLANK
-    } else {
-        UNREAD
-    }
+fn join_digits<S: Simd>(digits: S::u64s) -> S::u64s {
+    let pairs = (digits.bitcast::<S::u16s>() * (10 << 8 | 1)) >> 8;
+    let fours: S::u64s = ((pairs.bitcast::<S::u32s>() * (100 << 16 | 1)) >> 16).bitcast();
+    ((fours.bitcast::<S::u32s>() * 10_000).bitcast::<S::u64s>() & 0xffff_ffff) + (fours >> 32)
 }

@@ -8,7 +8,7 @@ use fearless_simd::{Level, Simd};
 
 use super::{
     Scanner,
-    skeleton::{LEAD_BYTES, Parts, SLOT, UNREAD},
+    skeleton::{LEAD_BYTES, Parts, SLOT, Skeleton, UNREAD},
     token::{Lexer, may_be_in_word},
 };
 use crate::{
@@ -42,7 +42,7 @@ pub(in super::super) struct Templates {
 }
 
 struct Template {
-    skeleton: Vec<u8>,
+    skeleton: Skeleton,
     before: Between,
     /// `None` if such lines are left to the tokens.
     scan: Option<Scan>,
@@ -98,7 +98,8 @@ impl Scanner {
             let Some(text) = cursor.with_lead(LEAD_BYTES) else { break };
             let Some(length) = parts.split(simd, text) else { break };
             let (skeleton, before) = (parts.skeleton(), self.between());
-            let Some(template) = known.iter().find(|one| one.before == before && one.skeleton == skeleton)
+            let Some(template) =
+                known.iter().find(|one| one.before == before && parts.has_skeleton(simd, &one.skeleton))
             else {
                 *misses += 1;
                 learn(known, *misses, skeleton, before);
@@ -126,7 +127,7 @@ impl Scanner {
         let (cells, mut numbers) = (&mut self.rows.cells, &parts.numbers[..]);
         let first_cell = cells.len();
         for (count, constants) in &scan.cells {
-            cells.extend_from_slice(&numbers[..*count]);
+            cells.extend(numbers[..*count].iter().map(|&bits| Value::from_bits(bits)));
             constants.iter().for_each(|&constant| cells.push(constant));
             numbers = &numbers[*count..];
         }
@@ -163,7 +164,7 @@ fn read_long_numbers(scan: &Scan, parts: &mut Parts, text: &[u8]) -> bool {
         }
         let text = &text[parts.span_of(slot)];
         let value = Value::of(text);
-        parts.numbers[index] = value;
+        parts.numbers[index] = value.bits();
         text.len() != HEXADECIMAL_BOARD && text.len() <= MAX_BYTES && !value.is_text() && !value.is_wide()
     })
 }
@@ -185,7 +186,7 @@ fn learn(known: &mut Vec<Template>, misses: usize, skeleton: &[u8], before: Betw
     if known.len() == MAX_TEMPLATES {
         known.clear();
     }
-    known.push(Template { skeleton: skeleton.into(), before, scan: Scan::of(skeleton, before) });
+    known.push(Template { skeleton: Skeleton::new(skeleton), before, scan: Scan::of(skeleton, before) });
 }
 
 impl Scan {
