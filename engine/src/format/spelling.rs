@@ -1,4 +1,4 @@
-//! Writes steps by table.
+//! Writes steps and fields by table.
 
 use crate::rules::PackedStep;
 
@@ -11,6 +11,11 @@ pub(super) type Spellings = [Spelling; 128];
 
 impl Spelling {
     pub(super) const EMPTY: Self = Self(0);
+    pub(super) const MAX_BYTES: usize = 7;
+
+    pub(super) fn of(ascii: &[u8]) -> Self {
+        ascii.iter().copied().fold(Self::EMPTY, Self::with)
+    }
 
     #[inline]
     const fn len(self) -> usize {

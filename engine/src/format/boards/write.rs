@@ -1,5 +1,7 @@
 //! Writes CSV with a row for every position.
 
+use once_cell::sync::Lazy;
+
 use crate::{
     format::spelling::Spelling,
     format::writing::{GameSoFar, Writing, check_start_tiles},
@@ -47,10 +49,13 @@ impl Writing for CsvWriting {
         let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);
         let mut player = Player::new(&game.board, Rules::Lenient, Backend::TABLES);
         player.trace(steps, &mut boards, &mut rewards);
-        let words =
-            Direction::ALL.map(|way| way.name().bytes().chain(*b",").fold(Spelling::EMPTY, Spelling::with));
+        let number: Vec<_> =
+            format!("{},", game.number).as_bytes().chunks(Spelling::MAX_BYTES).map(Spelling::of).collect();
+        let words = Direction::ALL.map(|way| Spelling::of(way.name().as_bytes()).with(b','));
         for (index, (board, reward)) in boards.chunks_exact(cells).zip(rewards).enumerate() {
-            position(game.number, game.moves + index as u64, board, text);
+            number.iter().for_each(|part| part.push_to(text));
+            field(game.moves + index as u64, text);
+            push_tiles::<b','>(board, text);
             words[steps.direction(index) as usize].push_to(text);
             field(reward, text);
             if let Some(millis) = steps.millis.get(index) {
@@ -62,20 +67,23 @@ impl Writing for CsvWriting {
     }
 
     fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>) {
-        position(game.number, game.moves, game.board.exponents(), text);
+        field(game.number, text);
+        field(game.moves, text);
+        push_tiles::<b','>(game.board.exponents(), text);
         text.extend_from_slice(b",,\n");
     }
 }
 
 #[inline(always)]
-fn position(game: u64, moves: u64, exponents: &[u8], text: &mut Vec<u8>) {
-    field(game, text);
-    field(moves, text);
-    push_tiles::<b','>(exponents, text);
-}
-
-#[inline(always)]
 fn field(number: u64, text: &mut Vec<u8>) {
-    push_number(number, text);
-    text.push(b',');
+    /// Most moves and rewards are small.
+    static SMALL: Lazy<Vec<Spelling>> =
+        Lazy::new(|| (0..4096).map(|number| Spelling::of(format!("{number},").as_bytes())).collect());
+    match usize::try_from(number).ok().and_then(|number| SMALL.get(number)) {
+        Some(spelling) => spelling.push_to(text),
+        None => {
+            push_number(number, text);
+            text.push(b',');
+        }
+    }
 }
