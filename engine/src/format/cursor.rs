@@ -114,6 +114,9 @@ impl<'a> Cursor<'a> {
 
     /// Moves along the line, over text in any encoding.
     pub(super) fn advance_over(&mut self, bytes: usize) {
+        if self.rest()[..bytes].is_ascii() {
+            return self.advance(bytes, bytes);
+        }
         let chunks = self.rest()[..bytes].utf8_chunks();
         self.advance(bytes, chunks.map(|chunk| chunk.valid().chars().count() + chunk.invalid().len()).sum());
     }

@@ -110,7 +110,9 @@ impl<T: Short> NumbersRef<'_, T> {
         if self.large.is_empty() {
             0
         } else {
-            self.short[..index].iter().filter(|&&short| short == T::ESCAPE).count()
+            // In bytes, so that the vectors need no wider lanes.
+            let count = |block: &[T]| block.iter().map(|&short| u8::from(short == T::ESCAPE)).sum::<u8>();
+            self.short[..index].chunks(128).map(|block| usize::from(count(block))).sum()
         }
     }
 

@@ -8,23 +8,30 @@ use fearless_simd::prelude::*;
 use crate::format::{charset::FLORIN, cursor::Cursor};
 
 pub(super) const WINDOW_BYTES: usize = 2048;
-const MAX_VECTOR_BYTES: usize = 64;
 
-/// Room for the characters of a window.
-pub(super) struct Window([u8; WINDOW_BYTES + MAX_VECTOR_BYTES]);
+/// So many records are worked on at once. Past the last there is room for more, so that no loop has a remainder.
+pub(super) const GROUP: usize = 32;
+
+/// The characters of a window.
+pub(super) struct Window {
+    pub(super) codes: [u8; WINDOW_BYTES + 4 * GROUP],
+    count: usize,
+    /// Those of the text that they came from.
+    bytes: usize,
+}
 
 impl Window {
     pub(super) fn new() -> Self {
-        Self([0; _])
+        Self { codes: [0; _], count: 0, bytes: 0 }
     }
 
-    /// The next characters: as they are, or from UTF-8 into Windows-1252. A control character ends them, as
-    /// does any that cannot be told by a byte.
+    /// Takes the next characters, and returns how many: as they are, or from UTF-8 into Windows-1252.
+    /// A control character ends them, as does any that cannot be told by a byte.
     #[inline(always)]
-    pub(super) fn read<S: Simd>(&mut self, simd: S, cursor: &Cursor<'_>, is_utf8: bool) -> &mut [u8] {
+    pub(super) fn read<S: Simd>(&mut self, simd: S, cursor: &Cursor<'_>, is_utf8: bool) -> usize {
         let (width, text) = (S::u8s::LEN, cursor.up_to_limit(WINDOW_BYTES));
         // A bit for the first byte of the next vector, if that ends a character.
-        let (mut count, mut overhang) = (0, 0);
+        let (mut count, mut length, mut overhang) = (0, 0, 0);
         for bytes in text.windows(width + 1).step_by(width) {
             let (here, after) =
                 (S::u8s::from_slice(simd, &bytes[..width]), S::u8s::from_slice(simd, &bytes[1..]));
@@ -43,25 +50,25 @@ impl Window {
                 starts &= !is_continuation.to_bitmask();
                 overhang = leads >> (width - 1);
             }
-            codes.store_slice(&mut self.0[count..][..width]);
+            codes.store_slice(&mut self.codes[count..][..width]);
             if stops != 0 {
                 count += (starts & ((1 << stops.trailing_zeros()) - 1)).count_ones() as usize;
+                (length, overhang) = (length + stops.trailing_zeros() as usize, 0);
                 break;
             }
-            count += starts.count_ones() as usize;
+            (count, length) = (count + starts.count_ones() as usize, length + width);
         }
-        &mut self.0[..count]
+        (self.count, self.bytes) = (count, length + overhang as usize);
+        count
     }
-}
 
-/// Moves over so many of the characters that `Window::read` gave.
-#[inline(always)]
-pub(super) fn advance(cursor: &mut Cursor<'_>, characters: usize, is_utf8: bool) {
-    // Each pass takes as many bytes as there are characters to go, and counts the leads among them.
-    let (text, mut bytes, mut missing) = (cursor.rest(), 0, characters);
-    while missing > 0 {
-        let leads = text[bytes..][..missing].iter().map(|&byte| u16::from(is_utf8 & (byte >= 0xc0)));
-        (bytes, missing) = (bytes + missing, leads.sum::<u16>().into());
+    /// Moves over so many of them. Those that are left are seldom more than part of a record, so it counts back.
+    #[inline(always)]
+    pub(super) fn advance(&self, cursor: &mut Cursor<'_>, characters: usize, is_utf8: bool) {
+        let (text, mut bytes) = (cursor.rest(), self.bytes);
+        for _ in characters..self.count {
+            bytes -= 1 + usize::from(is_utf8 & !text[bytes - 1].is_ascii());
+        }
+        cursor.advance(bytes, characters);
     }
-    cursor.advance(bytes, characters);
 }

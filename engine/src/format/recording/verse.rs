@@ -1,9 +1,14 @@
 //! Replays from 2048verse.com: `4x4-1_`, then three digits of base 128 for each record.
+//!
+//! The fast path takes 32 records at a time. It parts their first, middle and last digits into a vector each, and then
+//! works out every step and time without a table or a branch, in loops that the compiler turns into vectors.
 
-use fearless_simd::Simd;
+use std::array;
+
+use fearless_simd::{mask8x32, prelude::*, u8x32};
 
 use super::{
-    alphabet::{self, WINDOW_BYTES, Window},
+    alphabet::{GROUP, WINDOW_BYTES, Window},
     lines::{self, Recording, board_size, place_opening, tag_length},
 };
 use crate::{
@@ -155,51 +160,65 @@ impl Recording for Verse {
     ) -> usize {
         let shape = Shape { rows: self.rows, cols: self.cols };
         let is_utf8 = self.is_utf8(cursor, cursor.up_to_limit(WINDOW_BYTES).len());
-        let digits = window.read(simd, cursor, is_utf8);
-        digits.iter_mut().for_each(|code| *code = digit_value(*code));
-        let records = digits[..memchr::memchr(NO_DIGIT, digits).unwrap_or(digits.len())].as_chunks::<3>().0;
-        let count = if shape.is_small() {
-            push_small_steps(records, shape, tape)
-        } else {
-            push_large_steps(records, shape, tape)
-        };
-        if tape.keeps_times {
-            tape.columns.millis.short.extend(
-                records[..count].iter().map(|&[a, b, _]| short_time(u32::from(a) << 4 | u32::from(b >> 3))),
-            );
+        let step_bytes = if shape.is_small() { 1 } else { 2 };
+        let wanted = (window.read(simd, cursor, is_utf8) / 3).min(tape.room() / step_bytes);
+        let (columns, mut count) = (&mut tape.columns, 0);
+        let (steps_before, times_before) = (columns.packed.len(), columns.millis.short.len());
+        for codes in window.codes.as_chunks().0.iter().take(wanted.div_ceil(GROUP)) {
+            let (mut steps, mut cells, mut times) = ([0; GROUP], [0; GROUP], [0; GROUP]);
+            let digits = parted_digits(simd, codes);
+            for index in 0..GROUP {
+                let [first, middle, last] = [digits[0][index], digits[1][index], digits[2][index]];
+                let (step, x, y) = step_and_cell(middle, last, shape);
+                // `NO_DIGIT` has the bit of `NO_STEP`.
+                steps[index] =
+                    step | (first | middle | last) & NO_STEP | if shape.is_small() { y << 2 | x } else { 0 };
+                cells[index] = (y * shape.cols).wrapping_add(x);
+                times[index] = u16::from(first) << 4 | u16::from(middle >> 3);
+            }
+            if shape.is_small() {
+                columns.packed.extend_from_slice(&steps);
+            } else {
+                columns.packed.extend_from_slice(
+                    array::from_fn::<_, GROUP, _>(|index| [steps[index], cells[index]]).as_flattened(),
+                );
+            }
+            if tape.keeps_times {
+                let mut millis = [0; GROUP];
+                for index in 0..GROUP {
+                    millis[index] = short_time(times[index].into());
+                }
+                columns.millis.short.extend_from_slice(&millis);
+            }
+            let good = (u8x32::simd_from(simd, steps).simd_ge(NO_STEP).to_bitmask() | 1 << GROUP)
+                .trailing_zeros() as usize;
+            count = wanted.min(count + good);
+            if good < GROUP {
+                break;
+            }
         }
-        alphabet::advance(cursor, 3 * count, is_utf8);
+        columns.packed.truncate(steps_before + step_bytes * count);
+        columns.millis.short.truncate(times_before + count);
+        window.advance(cursor, 3 * count, is_utf8);
         count
     }
 }
 
-/// Puts the steps on the tape, up to the first that is none, and returns how many.
+/// The first, the middle and the last digits of some records.
 #[inline(always)]
-fn push_small_steps(records: &[[u8; 3]], shape: Shape, tape: &mut Tape) -> usize {
-    let (room, packed) = (tape.room(), &mut tape.columns.packed);
-    let start = packed.len();
-    packed.extend(records.iter().take(room).map(|&[_, middle, last]| {
-        let (step, x, y) = step_and_cell(middle, last, shape);
-        if step == NO_STEP { step } else { step | y << 2 | x }
-    }));
-    let count = memchr::memchr(NO_STEP, &packed[start..]).unwrap_or(packed.len() - start);
-    packed.truncate(start + count);
-    count
-}
-
-/// The same where a step takes two bytes.
-#[inline(always)]
-fn push_large_steps(records: &[[u8; 3]], shape: Shape, tape: &mut Tape) -> usize {
-    let (records, packed) = (&records[..records.len().min(tape.room() / 2)], &mut tape.columns.packed);
-    let start = packed.len();
-    packed.resize(start + 2 * records.len(), 0);
-    for (pair, &[_, middle, last]) in packed[start..].as_chunks_mut().0.iter_mut().zip(records) {
-        let (step, x, y) = step_and_cell(middle, last, shape);
-        *pair = [step, y * shape.cols + x];
+fn parted_digits<S: Simd>(simd: S, codes: &[u8; 3 * GROUP]) -> [[u8; GROUP]; 3] {
+    let vector = |index: usize| u8x32::from_slice(simd, &codes[GROUP * index..][..GROUP]);
+    let mut parts = [[0; GROUP]; 3];
+    for (place, part) in parts.iter_mut().enumerate() {
+        // A vector's width is no multiple of 3, so each of every third byte of three vectors has a lane of its own.
+        let lanes = |index: usize| mask8x32::from_bitmask(simd, 0x4924_9249 << ((place + index) % 3));
+        let mixed = lanes(2).select(vector(2), lanes(1).select(vector(1), vector(0)));
+        mixed.swizzle_dyn(u8x32::from_fn(simd, |lane| ((3 * lane + place) % GROUP) as u8)).store_slice(part);
+        for code in part {
+            *code = digit_value(*code);
+        }
     }
-    let count = memchr::memchr(NO_STEP, &packed[start..]).map_or(records.len(), |index| index / 2);
-    packed.truncate(start + 2 * count);
-    count
+    parts
 }
 
 /// From a record's last two digits: its step without a cell, and that cell's column and row. It has no table, so

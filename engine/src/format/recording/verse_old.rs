@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 use once_cell::sync::Lazy;
 
 use super::{
-    alphabet::{self, WINDOW_BYTES, Window},
+    alphabet::{WINDOW_BYTES, Window},
     lines::{self, Recording, place_opening},
 };
 use crate::{
@@ -162,7 +162,8 @@ impl Recording for VerseOld {
         let charset = self.charset(cursor, cursor.up_to_limit(WINDOW_BYTES).len());
         let is_utf8 = charset == Charset::Utf8;
         let table = &PACKED_STEPS[usize::from(charset == Charset::CodePage850)];
-        let steps = window.read(simd, cursor, is_utf8);
+        let count = window.read(simd, cursor, is_utf8);
+        let steps = &mut window.codes[..count];
         steps.iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]);
         if self.shape != Shape::CLASSIC {
             steps
@@ -172,7 +173,7 @@ impl Recording for VerseOld {
         }
         let count = memchr::memchr(NO_STEP, steps).unwrap_or(steps.len()).min(tape.room());
         tape.columns.packed.extend_from_slice(&steps[..count]);
-        alphabet::advance(cursor, count, is_utf8);
+        window.advance(cursor, count, is_utf8);
         count
     }
 }

@@ -42,7 +42,7 @@ impl Scratch {
         let (copied, is_window_full) = self.copy(simd, text);
         let width = S::u8s::LEN;
         let wanted = if text.first().is_some_and(u8::is_ascii_alphabetic) { copied.min(room) } else { 0 };
-        let mut is_whole = true;
+        let (mut is_whole, mut has_controls) = (true, false);
         let (mut count, mut teens, mut lowest) = (0, 0, S::u8s::splat(simd, b' '));
         let groups = self
             .copies
@@ -61,11 +61,11 @@ impl Scratch {
                 & (b2.simd_eq(b'1') | !is_teen);
             let packed = pack_steps::<S>(letter, cell, is_teen, spawn);
             in_order::<S>(packed).store_slice(steps);
-            lowest = lowest.min(gap).min(second_gap).min(last_gap);
 
             let (is_bad, is_followed) = (packed.simd_ge(NO_STEP) | !is_tight, is_letter::<S>(next));
             let stops = is_bad | !is_followed;
             if stops.all_false() && wanted - count > width {
+                lowest = lowest.min(gap).min(second_gap).min(last_gap);
                 (count, teens) = (count + width, teens + is_teen.to_bitmask().count_ones());
                 continue;
             }
@@ -75,6 +75,12 @@ impl Scratch {
             let good =
                 (before_stop + (bits_in_order::<S>(is_sure).unbounded_shr(before_stop) & 1) as u32) as usize;
             let good = good.min(width).min(wanted - count);
+            // The line end after a game's last step must not cost a count of the line ends in all of it.
+            let (inside, after) = (
+                bits_in_order::<S>(gap.min(second_gap).simd_lt(b' ')),
+                bits_in_order::<S>(last_gap.simd_lt(b' ')),
+            );
+            has_controls = (inside | after << 1).unbounded_shl(64 - good as u32) != 0;
             is_whole = good <= before_stop as usize;
             (count, teens) = (
                 count + good,
@@ -85,7 +91,7 @@ impl Scratch {
         Scanned {
             steps: &self.steps[..count],
             bytes: (6 * count + teens as usize).saturating_sub(1),
-            has_controls: lowest.simd_lt(b' ').any_true(),
+            has_controls: has_controls || lowest.simd_lt(b' ').any_true(),
             is_ascii: true,
             goes_on: is_window_full && is_whole && count == copied,
         }
