@@ -6,6 +6,7 @@
 //! | Hold, build, play or write a game in memory | [`Game`], [`Generator`] |
 //! | Write a bot or a search | [`Board`], a `u64` moved by row tables |
 //! | Play a game with fair spawns, or thousands at once | [`LiveGame`], [`LiveGames`] |
+//! | Judge a player over so many games | [`Evaluation`] |
 //! | Get every step's board and reward | [`Replayer::passages`], [`Passage::trace`] |
 //! | Compare players, or look for cheating | [`Summary`], [`Auditor`] |
 //! | Play other sizes, or tiles past 32768 | [`Grid`], the plain board |
@@ -33,7 +34,7 @@ mod tape;
 
 pub use format::{Format, Writer};
 pub use input::Input;
-pub use live::{Generator, LiveGame, LiveGames};
+pub use live::{Evaluation, Generator, LiveGame, LiveGames};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use replay::{Batch, Event, Found, Inspection, Move, Passage, Replayer, Report, Trace};
 pub use review::{Auditor, Estimate, Evidence, Finding, FindingKind, Original, Summary};
@@ -47,6 +48,7 @@ pub use tape::LogLayout;
 pub mod unstable {
     pub use crate::{
         input::{escaped, is_unsafe_to_show},
+        live::{seek_spawns, spawn_position},
         rules::{draw_grid, push_number, push_tiles},
     };
 

@@ -1,11 +1,13 @@
 //! Games that are played as they go, with fair spawns, and games that are made from a seed.
 
 mod dice;
+mod evaluation;
 mod game;
 mod games;
 mod generate;
 
 pub(crate) use dice::Dice;
+pub use evaluation::Evaluation;
 pub use game::LiveGame;
-pub use games::LiveGames;
+pub use games::{LiveGames, seek_spawns, spawn_position};
 pub use generate::Generator;

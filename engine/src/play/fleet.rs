@@ -8,13 +8,15 @@ use fearless_simd::prelude::*;
 
 use super::{
     Backend, dispatch,
-    vector_board::{Lanes, MAX_LANES, QUARTER, Slide, VectorBoard},
+    vector_board::{Lanes, MAX_LANES, QUARTER, Slide, VectorBoard, walls},
 };
-use crate::rules::{Board, Cell, Direction, FOUR_BIT, Grid, NO_STEP, PackedStep, Spawn, Step};
+use crate::rules::{Cell, Direction, FOUR_BIT, Grid, NO_STEP, PackedStep, Shape, Spawn, Step};
 
 /// A column for each fact about the games, padded to whole vectors with empty boards.
 #[derive(Clone, Debug)]
 pub(crate) struct Fleet {
+    pub(crate) shape: Shape,
+    /// Each in the top left corner of 4x4 cells.
     pub(crate) boards: Vec<[u8; 16]>,
     pub(crate) rewards: Vec<u32>,
     pub(crate) legal: Vec<u8>,
@@ -30,23 +32,11 @@ fn spawn_of(roll: [u8; 4], free_cells: u8) -> (u8, bool) {
     ((scaled >> 27) as u8, scaled % (1 << 27) < (1 << 27) / 10)
 }
 
-/// Puts an opening in place of a game.
-pub(crate) fn open_game(fleet: &mut Fleet, game: usize) {
-    let choice = (u64::from(u32::from_le_bytes(fleet.rolls[game])) * (16 * 15 * 100)) >> 32;
-    let (first, later, tiles) = (choice as usize % 16, choice as usize / 16 % 15, choice / 240);
-    let mut board = [0; 16];
-    board[first] = Spawn::four_if(tiles % 10 == 0).exponent();
-    board[(first + 1 + later) % 16] = Spawn::four_if(tiles / 10 == 0).exponent();
-    let packed = Board::from_exponents(board).unwrap_or_default();
-    let changes = packed.slides().map(|slide| u8::from(slide != Ok((packed, 0))));
-    (fleet.boards[game], fleet.rewards[game], fleet.steps[game]) = (board, 0, NO_STEP);
-    fleet.legal[game] = changes.into_iter().rfold(0, |legal, bit| legal << 1 | bit);
-}
-
 impl Fleet {
-    pub(crate) fn new(count: usize) -> Self {
+    pub(crate) fn new(shape: Shape, count: usize) -> Self {
         let count = count.next_multiple_of(MAX_LANES);
         Self {
+            shape,
             boards: vec![[0; 16]; count],
             rewards: vec![0; count],
             legal: vec![0; count],
@@ -55,9 +45,47 @@ impl Fleet {
         }
     }
 
+    pub(crate) fn grid(&self, game: usize) -> Grid {
+        Grid::from_embedded(self.shape, self.boards[game])
+    }
+
+    /// Puts an opening in place of a game.
+    pub(crate) fn open(&mut self, game: usize) {
+        let (shape, cells) = (self.shape, self.shape.cells() as u32);
+        let choice = ((u64::from(u32::from_le_bytes(self.rolls[game]))
+            * u64::from(cells * (cells - 1) * 100))
+            >> 32) as u32;
+        let (first, later, tiles) =
+            (choice % cells, choice / cells % (cells - 1), choice / cells / (cells - 1));
+        let [first, second] = [first, (first + 1 + later) % cells].map(|cell| shape.embed(Cell(cell as u8)));
+        let mut board = [0; 16];
+        board[first.index()] = Spawn::four_if(tiles % 10 == 0).exponent();
+        board[second.index()] = Spawn::four_if(tiles / 10 == 0).exponent();
+        let legal = ways_to_move(&board, shape, first) | ways_to_move(&board, shape, second);
+        (self.boards[game], self.legal[game], self.rewards[game], self.steps[game]) =
+            (board, legal, 0, NO_STEP);
+    }
+
+    /// The board must have the fleet's shape.
+    pub(crate) fn set(&mut self, game: usize, board: &Grid) {
+        self.legal[game] = board.legal_directions().map(|direction| 1 << direction as u8).sum();
+        self.boards[game] = board.embedded();
+    }
+
+    /// Moves a game's board and next roll into the place of another's.
+    pub(crate) fn shift(&mut self, from: usize, to: usize) {
+        (self.boards[to], self.legal[to], self.rolls[to]) =
+            (self.boards[from], self.legal[from], self.rolls[from]);
+    }
+
+    /// Plays the first games, one for each direction. Those that have no legal direction get an opening.
     pub(crate) fn step(&mut self, directions: &[Direction], backend: Backend) {
         match backend.vectors() {
-            Some(level) => dispatch!(level, simd => self.step_in_lanes(simd, directions)),
+            // As a constant, the full size costs no test.
+            Some(level) if self.shape == Shape::CLASSIC => {
+                dispatch!(level, simd => self.step_in_lanes(simd, Shape::CLASSIC, directions))
+            }
+            Some(level) => dispatch!(level, simd => self.step_in_lanes(simd, self.shape, directions)),
             None => directions
                 .iter()
                 .enumerate()
@@ -67,22 +95,21 @@ impl Fleet {
 
     fn step_plainly(&mut self, game: usize, direction: Direction) {
         if self.legal[game] == 0 {
-            return open_game(self, game);
+            return self.open(game);
         }
-        let mut board = Grid::from_4x4(self.boards[game]);
+        let mut board = self.grid(game);
         (self.rewards[game], self.steps[game]) = (board.slide(direction) as u32, NO_STEP);
-        if board.exponents() != self.boards[game] {
-            let free: Vec<Cell> = board.free_cells().collect();
-            let (rank, is_four) = spawn_of(self.rolls[game], free.len() as u8);
-            let step = Step { direction, cell: free[usize::from(rank)], spawn: Spawn::four_if(is_four) };
-            self.steps[game] = if board.spawn(step.cell, step.spawn) { step.pack() } else { NO_STEP };
+        if board != self.grid(game) {
+            let (rank, is_four) = spawn_of(self.rolls[game], board.free_cells().count() as u8);
+            let (cell, spawn) = (board.free_cells().nth(rank.into()), Spawn::four_if(is_four));
+            let cell = cell.filter(|&cell| board.spawn(cell, spawn)).expect("a slide leaves a free cell");
+            self.steps[game] = Step { direction, cell: self.shape.embed(cell), spawn }.pack();
         }
-        self.legal[game] = board.legal_directions().map(|direction| 1 << direction as u8).sum();
-        self.boards[game] = board.embedded();
+        self.set(game, &board);
     }
 
     #[inline(always)]
-    fn step_in_lanes<S: Simd>(&mut self, simd: S, directions: &[Direction]) {
+    fn step_in_lanes<S: Simd>(&mut self, simd: S, shape: Shape, directions: &[Direction]) {
         let (width, zero) = (S::u8s::LEN, S::i8s::splat(simd, 0));
         for (index, directions) in directions.chunks(width).enumerate() {
             let games = index * width..(index + 1) * width;
@@ -97,8 +124,9 @@ impl Fleet {
 
             let mut board = VectorBoard::from_boards(simd, &self.boards[games.clone()]).turned(angle);
             let mut slide = Slide::<S>::new(S::mask8s::splat(simd, false));
+            let walls = walls::<S>(angle, zero + (4 - shape.cols) as i8, zero + (4 - shape.rows) as i8);
             for row in &mut board.0 {
-                *row = slide.row(*row);
+                *row = if shape == Shape::CLASSIC { slide.row(*row) } else { slide.walled_row(*row, walls) };
             }
             let mut board = board.turned(zero - angle);
             let rewards = &mut self.rewards[games.clone()];
@@ -107,27 +135,35 @@ impl Fleet {
                 .zip(slide.quarter_score.as_slice())
                 .for_each(|(reward, &quarter)| *reward = 4 * u32::from(quarter));
             for lane in bits(slide.quarter_score.simd_eq(u8::MAX).to_bitmask()) {
-                rewards[lane] =
-                    Grid::from_4x4(self.boards[games.start + lane]).slide(directions[lane]) as u32;
+                self.rewards[games.start + lane] =
+                    self.grid(games.start + lane).slide(directions[lane]) as u32;
             }
 
             let (mut ranks, mut fours) = (Lanes::ZERO, Lanes::ZERO);
-            lanes.store::<S>(board.free_cells());
+            lanes.store::<S>(board.free_cells(shape));
             for (lane, &roll) in self.rolls[games.clone()].iter().enumerate() {
                 let (rank, is_four) = spawn_of(roll, lanes.0[lane]);
                 (ranks.0[lane], fours.0[lane]) = (rank, is_four.into());
             }
             let (is_idle, four) = (slide.changed.simd_eq(0), fours.load(simd));
-            let cell = board.spawn_on_rank(ranks.load(simd), is_idle.select(zero, four + 1));
+            let cell = board.spawn_on_rank(shape, ranks.load(simd), is_idle.select(zero, four + 1));
             let step = is_idle.select(zero + NO_STEP as i8, angle | cell | ((zero - four) & FOUR_BIT as i8));
             step.bitcast::<S::u8s>().store_slice(&mut self.steps[games.clone()]);
-            board.legal_directions().bitcast::<S::u8s>().store_slice(&mut self.legal[games.clone()]);
+            board.legal_directions(shape).bitcast::<S::u8s>().store_slice(&mut self.legal[games.clone()]);
             board.to_boards(&mut self.boards[games.clone()]);
             for lane in bits(ended).take_while(|&lane| lane < directions.len()) {
-                open_game(self, games.start + lane);
+                self.open(games.start + lane);
             }
         }
     }
+}
+
+/// A bit for each direction in which this tile has a neighbour that is empty or its equal.
+fn ways_to_move(board: &[u8; 16], shape: Shape, Cell(cell): Cell) -> u8 {
+    let (row, col, tile) = (cell / 4, cell % 4, board[usize::from(cell)]);
+    let sides = [(col > 0, 15), (row > 0, 12), (col + 1 < shape.cols, 1), (row + 1 < shape.rows, 4)];
+    let yields = |offset: u8| [0, tile].contains(&board[usize::from((cell + offset) % 16)]);
+    sides.into_iter().rfold(0, |ways, (is_inside, offset)| ways << 1 | u8::from(is_inside & yields(offset)))
 }
 
 #[inline(always)]
@@ -176,20 +212,22 @@ impl<S: Simd> VectorBoard<S> {
     }
 
     #[inline(always)]
-    fn free_cells(&self) -> S::i8s {
+    fn free_cells(&self, shape: Shape) -> S::i8s {
         let mut count = S::i8s::splat(self.0[0][0].token(), 0);
-        for cell in self.0.as_flattened() {
-            count -= cell.simd_eq(0).to_vector();
+        for (index, cell) in (0..).zip(self.0.as_flattened()) {
+            if shape.contains(Cell(index)) {
+                count -= cell.simd_eq(0).to_vector();
+            }
         }
         count
     }
 
     /// Puts a tile of this exponent, unless it is 0, on the free cell of this rank, and returns that cell.
     #[inline(always)]
-    fn spawn_on_rank(&mut self, mut rank: S::i8s, exponent: S::i8s) -> S::i8s {
+    fn spawn_on_rank(&mut self, shape: Shape, mut rank: S::i8s, exponent: S::i8s) -> S::i8s {
         let (tile, mut passed) = (exponent + exponent.min(1), S::i8s::splat(rank.token(), 0));
-        for cell in self.0.as_flattened_mut() {
-            let is_free = cell.simd_eq(0);
+        for (index, cell) in (0..).zip(self.0.as_flattened_mut()) {
+            let is_free = cell.simd_eq(0) & S::mask8s::splat(rank.token(), shape.contains(Cell(index)));
             *cell |= tile & (is_free & rank.simd_eq(0)).to_vector();
             rank += is_free.to_vector();
             passed -= rank.simd_gt(-1).to_vector();
@@ -199,12 +237,15 @@ impl<S: Simd> VectorBoard<S> {
 
     /// A bit for each direction.
     #[inline(always)]
-    fn legal_directions(&self) -> S::i8s {
+    fn legal_directions(&self, shape: Shape) -> S::i8s {
         let (simd, cells) = (self.0[0][0].token(), self.0.as_flattened());
         let mut legal = [S::mask8s::splat(simd, false); 4];
         for line in 0..4 {
             for place in 0..3 {
                 for (axis, first, stride) in [(0, 4 * line + place, 1), (1, 4 * place + line, 4)] {
+                    if !shape.contains(Cell((first + stride) as u8)) {
+                        continue;
+                    }
                     // A tile moves onto a neighbour that is empty or its equal.
                     let (near, far) = (cells[first], cells[first + stride]);
                     legal[axis] |= !far.simd_eq(0) & (near.simd_eq(0) | near.simd_eq(far));

@@ -14,7 +14,7 @@ use fearless_simd::{Level, prelude::*};
 use super::{
     Backend, dispatch,
     player::Job,
-    vector_board::{Lanes, MAX_LANES, NewTile, QUARTER, Row, Slide, VectorBoard, turned_cell},
+    vector_board::{Lanes, MAX_LANES, NewTile, QUARTER, Row, Slide, VectorBoard, turned_cell, walls},
 };
 use crate::{
     rules::{FOUR_BIT, NO_STEP, PackedStep, Rules, Shape},
@@ -315,7 +315,11 @@ impl Round {
             let mut exponent = is_idle.select(zero, (step & FOUR_BIT as i8).min(1) + 1);
 
             let (mut slide, tile) = (Slide::<S>::new(is_idle), NewTile::<S>::new(cell, exponent));
-            let walls = if mode == Mode::Walled { Some(self.walls::<S>(direction)) } else { None };
+            let walls = (mode == Mode::Walled).then_some(walls::<S>(
+                direction,
+                self.missing[0].load(simd),
+                self.missing[1].load(simd),
+            ));
             turn_and_slide(from, to, angle, &mut slide, walls, (mode != Mode::Probing).then_some(&tile));
             if mode == Mode::Probing {
                 let (free, is_found) = to.probe(step);
@@ -343,16 +347,6 @@ impl Round {
         let has_played = !transposed[0].load(simd).simd_lt(0);
         let has_watched_tile = board.max_exponent().simd_ge(self.watched.load(simd));
         (unusual | has_lost_tile | (has_watched_tile & has_played)).to_bitmask()
-    }
-
-    /// How many cells lie beyond the edge that each lane slides toward. A small board is in the top left corner, so
-    /// only a slide right or down has any.
-    #[inline(always)]
-    fn walls<S: Simd>(&self, direction: S::i8s) -> S::i8s {
-        let (simd, [columns, rows]) = (direction.token(), &self.missing);
-        let zero = S::i8s::splat(simd, 0);
-        direction.simd_eq(2 * QUARTER).select(columns.load(simd), zero)
-            | direction.simd_eq(3 * QUARTER).select(rows.load(simd), zero)
     }
 }
 

@@ -20,7 +20,7 @@ mod vector_board;
 pub use backend::Backend;
 pub(crate) use backend::dispatch;
 pub(crate) use fairness::FOUR_CHANCE;
-pub(crate) use fleet::{Fleet, open_game};
+pub(crate) use fleet::Fleet;
 pub use game::Game;
 pub(crate) use lanes::play_in_lanes;
 pub use outcome::Outcome;

@@ -18,7 +18,8 @@ pub struct Outcome {
     pub board: Grid,
     /// The number of steps played, and a last slide if there is one.
     pub moves: u64,
-    /// In a whole game from a log of boards, the moves that changed nothing. They are not among `moves`.
+    /// In a whole game from a log of boards or an [`Evaluation`](crate::Evaluation),
+    /// the moves that changed nothing. They are not among `moves`.
     pub idle_moves: u64,
     /// The sum of the tiles that merges made.
     pub score: u64,

@@ -248,6 +248,14 @@ fn doubled<S: Simd>(tile: S::i8s, chosen: S::mask8s) -> S::i8s {
     tile - chosen.to_vector()
 }
 
+/// How many cells lie beyond the edge that each lane slides toward. A small board is in the top left corner, so only a
+/// slide right or down has any.
+#[inline(always)]
+pub(super) fn walls<S: Simd>(direction: S::i8s, missing_columns: S::i8s, missing_rows: S::i8s) -> S::i8s {
+    (direction.simd_eq(2 * QUARTER).to_vector() & missing_columns)
+        | (direction.simd_eq(3 * QUARTER).to_vector() & missing_rows)
+}
+
 /// Which lanes need a quarter turn, and which a half turn.
 #[inline(always)]
 fn turns<S: Simd>(angle: S::i8s) -> (S::mask8s, S::mask8s) {

@@ -1,4 +1,4 @@
-use super::{Cell, Error};
+use super::{Cell, Error, PackedStep, Step};
 
 /// The rows and columns of a board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -9,6 +9,14 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub(crate) const CLASSIC: Self = Self { rows: 4, cols: 4 };
+
+    /// One that live games can have, many at once.
+    pub(crate) fn for_vectors(rows: usize, cols: usize) -> Result<Self, Error> {
+        let (2..=4, 2..=4) = (rows, cols) else {
+            return Err(Error::unexpected(format_args!("a {rows}x{cols} board"), "sides of 2 to 4"));
+        };
+        Ok(Self { rows: rows as u8, cols: cols as u8 })
+    }
 
     pub(crate) const fn cells(self) -> usize {
         self.rows as usize * self.cols as usize
@@ -37,6 +45,13 @@ impl Shape {
     pub(crate) fn off_board(self, row: u8, column: u8) -> Error {
         let found = format_args!("a tile in row {}, column {}", row + 1, column + 1);
         Error::unexpected(found, format_args!("one on the {}x{} board", self.rows, self.cols))
+    }
+
+    /// A small board's step, from one that was packed with its cell embedded.
+    #[inline]
+    pub(crate) const fn unpack(self, packed: PackedStep) -> Step {
+        let step = Step::unpack(packed);
+        Step { cell: self.extract(step.cell), ..step }
     }
 
     /// The inverse of `embed`.

@@ -1,8 +1,8 @@
 //! What bot authors use.
 
 use tilt2048_engine::{
-    Backend, Board, Cell, Direction, ErrorKind, Generator, Grid, Input, LiveGame, LiveGames, Replayer, Rules,
-    Spawn, Step, Symmetry,
+    Auditor, Backend, Board, Cell, Direction, ErrorKind, Evaluation, Evidence, Format, Game, Generator, Grid,
+    Input, LiveGame, LiveGames, Outcome, Replayer, Rules, Spawn, Step, Symmetry,
 };
 
 fn grid(exponents: &[u8; 16]) -> Grid {
@@ -171,4 +171,100 @@ fn an_unreadable_file_is_an_item_and_not_the_end() {
         .unwrap()
         .map(|found| (found.file, found.game, found.result.ok().map(|game| game.is_ok())));
     assert!(games[..3] == expected && games[4].1 == 3 && outcomes.eq(games));
+}
+
+fn sizes() -> impl Iterator<Item = (usize, usize)> {
+    (2..=4).flat_map(|rows| (2..=4).map(move |cols| (rows, cols)))
+}
+
+#[test]
+fn every_size_steps_as_by_the_plain_rule() {
+    for ((rows, cols), backend) in
+        sizes().flat_map(|size| Backend::available().into_iter().map(move |one| (size, one)))
+    {
+        let mut fast = LiveGames::of_size(rows, cols, 70, 5).unwrap().backend(backend);
+        let mut plain = fast.clone().backend(Backend::PLAIN);
+        for turn in 0..150 {
+            for game in 0..70 {
+                let legal = fast.board(game).legal_directions().map(|way| 1 << way as u8).sum::<u8>();
+                assert_eq!(fast.legal_directions()[game], legal, "{:?}", fast.board(game));
+            }
+            let directions: Vec<_> =
+                (0..70).map(|game| Direction::ALL[(turn * game / 3 + turn) % 4]).collect();
+            for games in [&mut fast, &mut plain] {
+                games.abandon(turn % 70);
+                games.step(&directions);
+            }
+            assert!(fast.board(turn % 70).is_opening() && fast.last_steps().eq(plain.last_steps()));
+            assert_eq!(
+                (fast.boards(), fast.rewards()),
+                (plain.boards(), plain.rewards()),
+                "{rows}x{cols} {backend}"
+            );
+        }
+    }
+}
+
+/// By a player that is sometimes idle, and on some boards stuck.
+fn evaluate(evaluation: Evaluation) -> Vec<(Outcome, Game)> {
+    let (mut evaluation, mut results) = (evaluation.recorded(true), Vec::new());
+    while !evaluation.boards().is_empty() {
+        let choose = |(board, &legal): (&[u8; 16], &u8)| {
+            let ways = (0..4).map(|turn| (turn + board.iter().sum::<u8>()) % 4);
+            Direction::ALL
+                [usize::from(ways.clone().find(|way| legal >> way & 1 != 0 || board[0] == 5).unwrap())]
+        };
+        let directions: Vec<_> =
+            evaluation.boards().iter().zip(evaluation.legal_directions()).map(choose).collect();
+        evaluation.step(&directions);
+        results.extend(evaluation.results().map(|(outcome, game)| (outcome, game.unwrap())));
+    }
+    results
+}
+
+#[test]
+fn an_evaluation_is_of_legal_fair_games_that_do_not_depend_on_the_batch() {
+    let mut stuck = 0;
+    for (rows, cols) in sizes() {
+        let results = evaluate(Evaluation::new(rows, cols, 400, 9).unwrap());
+        assert_eq!(results.len(), 400);
+        assert_eq!(
+            evaluate(Evaluation::new(rows, cols, 90, 9).unwrap().batch_size(7.try_into().unwrap())),
+            results[..90]
+        );
+        for (outcome, game) in &results {
+            let mut replayed = game.replay(Rules::Strict).unwrap();
+            replayed.idle_moves = if replayed.board.is_over() { 0 } else { 100 };
+            assert_eq!(*outcome, replayed);
+            stuck += u32::from(!replayed.board.is_over());
+        }
+        let text: String = results.iter().map(|(_, game)| game.to_text(Format::Verse).unwrap()).collect();
+        let input = Input::reader("", text.as_bytes());
+        let mut evidence = Evidence::default();
+        Auditor::prepare(Replayer::new())
+            .run([input], |report| {
+                evidence.add(&report);
+                Ok::<_, ()>(())
+            })
+            .unwrap();
+        let mut auditor = Auditor::new();
+        let mut findings = auditor.weigh(evidence);
+        findings.extend(auditor.finish());
+        assert!(
+            findings.iter().all(|finding| matches!(finding.kind.name(), "duplicate" | "prefix")),
+            "{findings:?}"
+        );
+    }
+    assert!(stuck > 100, "{stuck}");
+}
+
+#[test]
+fn sizes_and_boards_that_live_games_cannot_have_are_refused() {
+    assert!(LiveGames::of_size(1, 4, 1, 0).is_err() && Evaluation::new(4, 5, 1, 0).is_err());
+    let mut games = LiveGames::of_size(2, 2, 1, 0).unwrap();
+    assert!(games.set_board(0, &Grid::empty(3, 3).unwrap()).is_err());
+    assert!(games.set_board(0, &Grid::from_exponents(2, 2, &[17, 17, 0, 0]).unwrap()).is_err());
+    games.set_board(0, &Grid::from_exponents(2, 2, &[16, 16, 0, 0]).unwrap()).unwrap();
+    games.step(&[Direction::Right]);
+    assert_eq!((games.rewards(), games.board(0).max_tile()), (&[131_072][..], 131_072));
 }
