@@ -1,11 +1,13 @@
 """Times the installed package: ``python benches/package.py``. docs/performance.md has the figures."""
 
+import itertools
 import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -48,16 +50,33 @@ def iterate(path: Path, times: int) -> None:
 
 
 def time_steps() -> None:
-    env, actions = VectorEnv(GAMES), np.random.default_rng(0).integers(4, size=(1000, GAMES))
-    env.reset(seed=0)
-    rates = []
-    for _ in range(9):
-        start = time.perf_counter()
+    actions = np.random.default_rng(0).integers(4, size=(1000, GAMES))
+
+    def step(version: int) -> int:
+        env = VectorEnv(GAMES, version=version)
+        env.reset(seed=0)
         for row in actions:
             terminated = env.step(row)[2]
-        rates.append(actions.size / (time.perf_counter() - start))
-    assert terminated.any()
-    print(f"VectorEnv.step: {statistics.median(rates) / 1e6:.1f} million steps a second")
+        assert terminated.any()
+        return actions.size
+
+    def evaluate() -> int:
+        rows = itertools.cycle(actions)
+        games = tilt2048.evaluate(lambda boards, mask: next(rows)[: len(boards)], 10 * GAMES)
+        assert games["over"].all()
+        return int((games["moves"] + games["idle_moves"]).sum())
+
+    works: dict[str, Callable[[], int]] = {
+        "VectorEnv.step, v0": lambda: step(0),
+        "VectorEnv.step, v1": lambda: step(1),
+        "evaluate": evaluate,
+    }
+    rates: dict[str, list[float]] = {name: [] for name in works}
+    for name, work in 9 * list(works.items()):
+        start = time.perf_counter()
+        rates[name].append(work() / (time.perf_counter() - start))
+    for name, each in rates.items():
+        print(f"{name}: {statistics.median(each) / 1e6:.1f} million steps a second")
 
 
 def main() -> None:

@@ -1,100 +1,152 @@
-//! Functions of arrays of boards, each flat and of checked exponents.
+//! Functions of arrays of boards, each `[count, rows, cols]`, contiguous and of checked exponents.
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray3};
 use pyo3::{exceptions::PyValueError, prelude::*};
 use tilt2048_engine::{Board, Direction, Grid};
 use tilt2048_enumerate::Class;
 
+use crate::actions::{DIRECTIONS, directions};
+
 pub(crate) type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
-/// By action.
-pub(crate) const DIRECTIONS: [Direction; 4] =
-    [Direction::Up, Direction::Right, Direction::Down, Direction::Left];
-
 /// Between two looks for Ctrl-C.
-const STRIDE: usize = 1 << 20;
+const STRIDE: usize = 1 << 18;
 
-pub(crate) fn action(direction: Direction) -> u8 {
-    (direction as u8 + 3) % 4
+pub(crate) fn value_error(error: impl ToString) -> PyErr {
+    PyValueError::new_err(error.to_string())
 }
 
-pub(crate) fn directions(actions: &[i64]) -> PyResult<Vec<Direction>> {
-    // An action is its direction's place in `Direction::ALL` less one. Written so, both loops become vector code.
-    let direction = |&action: &i64| match (action as u8).wrapping_add(1) & 3 {
-        0 => Direction::Left,
-        1 => Direction::Up,
-        2 => Direction::Right,
-        _ => Direction::Down,
-    };
-    let (directions, all) =
-        (actions.iter().map(direction).collect(), actions.iter().fold(0, |all, action| all | action));
-    let Some(index) = (all & !3 != 0).then(|| actions.iter().position(|action| action & !3 != 0)).flatten()
-    else {
-        return Ok(directions);
-    };
-    let expected = "0 (up), 1 (right), 2 (down) or 3 (left)";
-    Err(PyValueError::new_err(format!("action {} at index {index} is not {expected}", actions[index])))
+/// The boards of an array.
+#[derive(Clone, Copy)]
+pub(crate) struct Boards<'a> {
+    rows: usize,
+    cols: usize,
+    exponents: &'a [u8],
 }
 
-/// Calls `work` with each index below `count`, without the GIL.
-fn for_each(py: Python<'_>, count: usize, mut work: impl FnMut(usize) + Send) -> PyResult<()> {
-    (0..count).step_by(STRIDE).try_for_each(|first| {
-        py.detach(|| (first..count.min(first + STRIDE)).for_each(&mut work));
-        py.check_signals()
-    })
-}
-
-fn slid(mut cells: [u8; 16], direction: Direction) -> ([u8; 16], u64) {
-    if let Some(Ok((board, score))) = Board::from_exponents(cells).map(|board| board.slide(direction)) {
-        return (board.exponents(), score);
+impl<'a> Boards<'a> {
+    pub(crate) fn of(array: &'a PyReadonlyArray3<'_, u8>) -> PyResult<Self> {
+        let (_, rows, cols) = array.as_array().dim();
+        Grid::empty(rows, cols).map_err(value_error)?;
+        Ok(Self { rows, cols, exponents: array.as_slice()? })
     }
-    let Ok(mut grid) = Grid::from_exponents(4, 4, &cells) else { return (cells, 0) };
-    let score = grid.slide(direction);
-    cells.copy_from_slice(grid.exponents());
-    (cells, score)
+
+    pub(crate) fn len(self) -> usize {
+        self.exponents.len() / (self.rows * self.cols)
+    }
+
+    fn cells(self, index: usize) -> &'a [u8] {
+        &self.exponents[index * self.rows * self.cols..][..self.rows * self.cols]
+    }
+
+    pub(crate) fn grid(self, index: usize) -> Grid {
+        Grid::from_exponents(self.rows, self.cols, self.cells(index))
+            .expect("the package checks the exponents")
+    }
+
+    /// If it fits, which is much faster.
+    fn packed(self, index: usize) -> Option<Board> {
+        Board::from_exponents(self.cells(index).try_into().ok().filter(|_| self.cols == 4)?)
+    }
+
+    /// Calls `work` with each index, without the GIL.
+    fn for_each(self, py: Python<'_>, mut work: impl FnMut(usize) + Send) -> PyResult<()> {
+        (0..self.len()).step_by(STRIDE).try_for_each(|first| {
+            py.detach(|| (first..self.len().min(first + STRIDE)).for_each(&mut work));
+            py.check_signals()
+        })
+    }
+
+    /// Appends the board after a slide, and returns the score.
+    fn slide(self, index: usize, direction: Direction, results: &mut Vec<u8>) -> u64 {
+        if let Some(Ok((board, score))) = self.packed(index).map(|board| board.slide(direction)) {
+            results.extend(board.exponents());
+            return score;
+        }
+        let mut grid = self.grid(index);
+        let score = grid.slide(direction);
+        results.extend_from_slice(grid.exponents());
+        score
+    }
 }
 
 #[pyfunction]
 pub(crate) fn slide<'py>(
     py: Python<'py>,
-    boards: PyReadonlyArray1<'_, u8>,
+    boards: PyReadonlyArray3<'_, u8>,
     actions: PyReadonlyArray1<'_, i64>,
 ) -> PyResult<(Array<'py, u8>, Array<'py, i64>)> {
-    let (boards, directions) = (boards.as_slice()?.as_chunks().0, directions(actions.as_slice()?)?);
+    let boards = Boards::of(&boards)?;
+    let directions = directions(actions.as_slice()?, boards.len())?;
     let (mut results, mut rewards) =
-        (Vec::with_capacity(16 * boards.len()), Vec::with_capacity(boards.len()));
-    for_each(py, boards.len().min(directions.len()), |index| {
-        let (cells, score) = slid(boards[index], directions[index]);
-        results.extend(cells);
-        rewards.push(score as i64);
-    })?;
+        (Vec::with_capacity(boards.exponents.len()), Vec::with_capacity(boards.len()));
+    boards.for_each(py, |index| rewards.push(boards.slide(index, directions[index], &mut results) as i64))?;
     Ok((results.into_pyarray(py), rewards.into_pyarray(py)))
 }
 
 #[pyfunction]
 pub(crate) fn legal_actions<'py>(
     py: Python<'py>,
-    boards: PyReadonlyArray1<'_, u8>,
+    boards: PyReadonlyArray3<'_, u8>,
 ) -> PyResult<Array<'py, bool>> {
-    let boards = boards.as_slice()?.as_chunks().0;
+    let boards = Boards::of(&boards)?;
     let mut legal = Vec::with_capacity(4 * boards.len());
-    for_each(py, boards.len(), |index| {
-        legal.extend(DIRECTIONS.map(|way| slid(boards[index], way).0 != boards[index]))
+    boards.for_each(py, |index| {
+        let changes = match boards.packed(index) {
+            Some(board) => board.slides().map(|slide| slide != Ok((board, 0))),
+            None => {
+                let grid = boards.grid(index);
+                grid.slides().map(|(slid, _)| slid != grid)
+            }
+        };
+        legal.extend(DIRECTIONS.map(|way| changes[way as usize]));
     })?;
     Ok(legal.into_pyarray(py))
 }
 
-/// An index for each board, and the names that they stand for.
+/// For each board that a spawn can make: the index of the board that it comes from, its cells, and its chance.
+#[pyfunction]
+pub(crate) fn spawns<'py>(
+    py: Python<'py>,
+    boards: PyReadonlyArray3<'_, u8>,
+) -> PyResult<(Array<'py, i64>, Array<'py, u8>, Array<'py, f64>)> {
+    let (boards, mut indexes, mut cells, mut chances) =
+        (Boards::of(&boards)?, Vec::new(), Vec::new(), Vec::new());
+    boards.for_each(py, |index| {
+        for (spawned, chance) in boards.grid(index).spawns() {
+            indexes.push(index as i64);
+            cells.extend_from_slice(spawned.exponents());
+            chances.push(chance);
+        }
+    })?;
+    Ok((indexes.into_pyarray(py), cells.into_pyarray(py), chances.into_pyarray(py)))
+}
+
+/// Each board as text.
+#[pyfunction]
+pub(crate) fn draw(boards: PyReadonlyArray3<'_, u8>) -> PyResult<Vec<String>> {
+    let boards = Boards::of(&boards)?;
+    Ok((0..boards.len()).map(|index| format!("{:#}\n", boards.grid(index))).collect())
+}
+
+/// An index for each 4x4 board, and the names that they stand for.
 #[pyfunction]
 pub(crate) fn mask_classes<'py>(
     py: Python<'py>,
-    boards: PyReadonlyArray1<'_, u8>,
+    boards: PyReadonlyArray3<'_, u8>,
 ) -> PyResult<(Array<'py, u8>, Vec<String>)> {
     const CLASSES: [Class; 4] = [Class::EdgeAligned, Class::OneOff, Class::OpeningOnly, Class::Other];
-    let boards = boards.as_slice()?.as_chunks::<16>().0;
+    let boards = Boards::of(&boards)?;
+    if (boards.rows, boards.cols) != (4, 4) {
+        return Err(value_error(format!(
+            "only 4x4 boards have classes, not {}x{} ones",
+            boards.rows, boards.cols
+        )));
+    }
     let (mut known, mut classes) = (vec![None; 1 << 16], Vec::with_capacity(boards.len()));
-    for_each(py, boards.len(), |index| {
-        let mask = Board::from_exponents(boards[index].map(|tile| tile.min(1))).unwrap_or_default().mask();
+    boards.for_each(py, |index| {
+        let mask =
+            boards.packed(index).map(Board::mask).or_else(|| boards.grid(index).mask()).unwrap_or_default();
         let find = || CLASSES.iter().take_while(|&&class| class != Class::of(mask)).count() as u8;
         classes.push(*known[usize::from(mask.bits())].get_or_insert_with(find));
     })?;

@@ -1,19 +1,18 @@
-//! The games of an environment, and the file that records them.
+//! The games of an environment: when each is cut off, and what is recorded of it.
 
-use std::{
-    fs::{File, OpenOptions},
-    io::Write,
-    path::PathBuf,
-    sync::LazyLock,
+use std::path::PathBuf;
+
+use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray3};
+use pyo3::prelude::*;
+use tilt2048_engine::{
+    Evaluation, Format, Game, Grid, LiveGames, Step,
+    unstable::{seek_spawns, spawn_position},
 };
 
-use numpy::{IntoPyArray, PyReadonlyArray1};
-use pyo3::{exceptions::PyValueError, prelude::*};
-use tilt2048_engine::{Format, Game, Grid, LiveGames, Step};
-
 use crate::{
-    boards::{Array, DIRECTIONS, directions},
-    reading::os_error,
+    actions::{directions, observation},
+    boards::{Array, Boards, value_error},
+    record::Record,
 };
 
 /// A step of fewer games takes less time than giving up the GIL may.
@@ -22,83 +21,171 @@ const MIN_GAMES_TO_DETACH: usize = 1 << 14;
 #[pyclass(module = "tilt2048._native")]
 pub(crate) struct Games {
     games: LiveGames,
+    size: (usize, usize),
+    /// If games can be truncated.
+    limits: Option<Limits>,
     recorder: Option<Recorder>,
 }
 
+struct Limits {
+    max_steps: u32,
+    max_idle: u32,
+    /// For each game: its steps, and its idle ones in a row. Both are `ENDED` until the step that starts the next.
+    steps: Vec<u32>,
+    idle: Vec<u32>,
+}
+
+/// One more makes it 0.
+const ENDED: u32 = u32::MAX;
+
+/// What a copy needs besides the arguments and the boards: the position of the spawns, and the counts of the limits.
+type State = (u128, Vec<u32>, Vec<u32>);
+
 struct Recorder {
-    file: File,
+    record: Record,
+    keeps_unfinished: bool,
     /// The start and the steps of each game in play. The start is `None` from a game's end until the next.
-    games: Vec<(Option<[u8; 16]>, Vec<Step>)>,
+    games: Vec<(Option<Grid>, Vec<Step>)>,
 }
 
 #[pymethods]
 impl Games {
     #[new]
-    fn new(count: usize, seed: u64, record: Option<PathBuf>) -> PyResult<Self> {
-        let games = LiveGames::new(count, seed);
-        let open = |path: PathBuf| {
-            OpenOptions::new()
-                .create(true)
-                .append(true)
-                .open(&path)
-                .map_err(|error| os_error(&path.to_string_lossy(), &error))
-        };
-        let starts = || games.boards().iter().map(|&start| (Some(start), Vec::new())).collect();
-        let recorder = record.map(open).transpose()?.map(|file| Recorder { file, games: starts() });
-        Ok(Self { games, recorder })
+    fn new(
+        count: usize,
+        seed: u64,
+        size: (usize, usize),
+        max_steps: Option<u32>,
+        limits_idle: bool,
+    ) -> PyResult<Self> {
+        let games = LiveGames::of_size(size.0, size.1, count, seed).map_err(value_error)?;
+        let limits = (max_steps.is_some() || limits_idle).then(|| Limits {
+            max_steps: max_steps.unwrap_or(u32::MAX),
+            max_idle: if limits_idle { Evaluation::MAX_IDLE_MOVES } else { u32::MAX },
+            steps: vec![0; count],
+            idle: vec![0; count],
+        });
+        Ok(Self { games, size, limits, recorder: None })
     }
 
-    /// The rewards, and which games are over.
+    fn set_boards(&mut self, boards: PyReadonlyArray3<'_, u8>) -> PyResult<()> {
+        let boards = Boards::of(&boards)?;
+        let mut games = 0..boards.len().min(self.games.boards().len());
+        games.try_for_each(|game| self.games.set_board(game, &boards.grid(game)).map_err(value_error))
+    }
+
+    /// Before the first step.
+    fn record(&mut self, path: PathBuf, keeps_unfinished: bool) -> PyResult<()> {
+        let record = Record::open(&path, self.size)?;
+        let starts = (0..self.games.boards().len()).map(|game| self.games.board(game));
+        if record.format() == Format::Verse && !starts.clone().all(|start| start.is_opening()) {
+            return Err(value_error(
+                "on a board other than 4x4, only a game from an opening can be recorded",
+            ));
+        }
+        let games = starts.map(|start| (Some(start), Vec::new())).collect();
+        self.recorder = Some(Recorder { record, keeps_unfinished, games });
+        Ok(())
+    }
+
+    /// Records the games in play, if unfinished ones are, and closes the file.
+    fn close(&mut self) -> PyResult<()> {
+        match self.recorder.take() {
+            Some(mut recorder) if recorder.keeps_unfinished => {
+                recorder.record.append(recorder.games.iter_mut().filter_map(take_game))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The rewards, which games are over, and which are truncated.
     fn step<'py>(
         &mut self,
         py: Python<'py>,
         actions: PyReadonlyArray1<'_, i64>,
-    ) -> PyResult<(Array<'py, f64>, Array<'py, bool>)> {
-        let (directions, games) = (directions(actions.as_slice()?)?, &mut self.games);
+    ) -> PyResult<(Array<'py, f64>, Array<'py, bool>, Array<'py, bool>)> {
+        let games = &mut self.games;
+        let directions = directions(actions.as_slice()?, games.boards().len())?;
         match directions.len() {
-            count if count != games.boards().len() => {
-                return Err(PyValueError::new_err("one action for each game"));
-            }
             ..MIN_GAMES_TO_DETACH => games.step(&directions),
             _ => py.detach(|| games.step(&directions)),
         }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.note(games)?;
-        }
         let rewards: Vec<f64> = games.rewards().iter().map(|&reward| reward.cast_signed().into()).collect();
         let over: Vec<bool> = games.legal_directions().iter().map(|&legal| legal == 0).collect();
-        Ok((rewards.into_pyarray(py), over.into_pyarray(py)))
+        let truncated = match &mut self.limits {
+            Some(limits) => limits.apply(games, &over),
+            None => vec![false; over.len()],
+        };
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note(games, &over, &truncated)?;
+        }
+        Ok((rewards.into_pyarray(py), over.into_pyarray(py), truncated.into_pyarray(py)))
     }
 
-    /// The boards and the legal actions, flat and fresh.
     fn observe<'py>(&self, py: Python<'py>) -> (Array<'py, u8>, Array<'py, bool>) {
-        static MASKS: LazyLock<[[bool; 4]; 256]> =
-            LazyLock::new(|| std::array::from_fn(|legal| DIRECTIONS.map(|way| legal >> way as u8 & 1 != 0)));
-        let masks = &*MASKS;
-        let legal: Vec<[bool; 4]> =
-            self.games.legal_directions().iter().map(|&legal| masks[usize::from(legal)]).collect();
-        // In pieces: at some alignments, one long copy takes AMD's Zen 3 as long as all the rest of a step.
-        let mut boards = Vec::with_capacity(16 * legal.len());
-        self.games.boards().as_flattened().chunks(1024).for_each(|piece| boards.extend_from_slice(piece));
-        (boards.into_pyarray(py), legal.into_flattened().into_pyarray(py))
+        observation(py, self.games.boards(), self.games.legal_directions())
+    }
+
+    fn state(&self) -> State {
+        let (steps, idle) = self
+            .limits
+            .as_ref()
+            .map(|limits| (limits.steps.clone(), limits.idle.clone()))
+            .unwrap_or_default();
+        (spawn_position(&self.games), steps, idle)
+    }
+
+    /// After the boards have been set.
+    fn restore(&mut self, state: State) {
+        let (position, steps, idle) = state;
+        seek_spawns(&mut self.games, position);
+        if let Some(limits) = &mut self.limits {
+            for (game, counts) in steps.into_iter().zip(idle).take(limits.steps.len()).enumerate() {
+                (limits.steps[game], limits.idle[game]) = counts;
+                if counts.0 == ENDED {
+                    self.games.abandon(game);
+                }
+            }
+        }
+    }
+}
+
+impl Limits {
+    /// Counts a step, and says which games it truncates. The loop has no branch, so that it becomes vector code.
+    fn apply(&mut self, games: &mut LiveGames, over: &[bool]) -> Vec<bool> {
+        let Self { max_steps, max_idle, .. } = *self;
+        let counts = self.steps.iter_mut().zip(&mut self.idle);
+        let count = |((steps, idle), (step, &is_over)): ((&mut u32, &mut u32), (Option<Step>, &bool))| {
+            let (new_steps, new_idle) =
+                (steps.wrapping_add(1), if step.is_some() { 0 } else { idle.wrapping_add(1) });
+            let is_truncated = (new_steps == max_steps) | (new_idle == max_idle);
+            (*steps, *idle) = if is_truncated | is_over { (ENDED, ENDED) } else { (new_steps, new_idle) };
+            is_truncated
+        };
+        let truncated: Vec<bool> = counts.zip(games.last_steps().zip(over)).map(count).collect();
+        if truncated.iter().fold(false, |any, &is_truncated| any | is_truncated) {
+            (0..truncated.len()).filter(|&game| truncated[game]).for_each(|game| games.abandon(game));
+        }
+        truncated
     }
 }
 
 impl Recorder {
-    fn note(&mut self, games: &LiveGames) -> PyResult<()> {
-        let mut text = String::new();
-        for (index, ((start, steps), step)) in self.games.iter_mut().zip(games.last_steps()).enumerate() {
-            let first = *start.get_or_insert(games.boards()[index]);
-            steps.extend(step);
-            if games.legal_directions()[index] == 0 {
-                let game =
-                    Grid::from_exponents(4, 4, &first).and_then(|first| Game::new(first, steps.drain(..)));
-                text += &game
-                    .and_then(|game| game.to_text(Format::Script))
-                    .map_err(|error| PyValueError::new_err(error.to_string()))?;
-                *start = None;
+    fn note(&mut self, games: &LiveGames, over: &[bool], truncated: &[bool]) -> PyResult<()> {
+        let mut ended = Vec::new();
+        for (index, (game, step)) in self.games.iter_mut().zip(games.last_steps()).enumerate() {
+            game.0.get_or_insert_with(|| games.board(index));
+            game.1.extend(step);
+            if over[index] || truncated[index] {
+                ended.extend(take_game(game).filter(|_| over[index] || self.keeps_unfinished));
             }
         }
-        Ok(self.file.write_all(text.as_bytes())?)
+        self.record.append(ended)
     }
+}
+
+/// Empties it. `None` if it has no step.
+fn take_game((start, steps): &mut (Option<Grid>, Vec<Step>)) -> Option<Game> {
+    let start = start.take().filter(|_| !steps.is_empty())?;
+    Some(Game::new(start, steps.drain(..)).expect("the steps were played on this board"))
 }

@@ -1,8 +1,12 @@
 //! Converts between NumPy's arrays and the engine's types. The package around it checks the arguments.
 
+mod actions;
 mod boards;
 mod environment;
+mod evaluation;
 mod reading;
+mod record;
+mod source;
 mod transitions;
 
 use pyo3::prelude::*;
@@ -11,8 +15,9 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use crate::{
-        boards::{legal_actions, mask_classes, slide},
+        boards::{draw, legal_actions, mask_classes, slide, spawns},
         environment::Games,
+        evaluation::Evaluation,
         reading::Reading,
         transitions::Transitions,
     };

@@ -1,8 +1,7 @@
 //! A replay on threads of its own, which Python waits for without the GIL.
 
 use std::{
-    io::{self, Cursor},
-    path::PathBuf,
+    io, process,
     sync::{
         Arc, Mutex, PoisonError,
         mpsc::{self, Receiver, RecvTimeoutError},
@@ -11,28 +10,18 @@ use std::{
     time::Duration,
 };
 
-use numpy::{IntoPyArray, PyReadonlyArray3};
+use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::{
-    exceptions::{PyOSError, PyRuntimeError, PyValueError},
+    exceptions::{PyOSError, PyRuntimeError},
     prelude::*,
-    pybacked::PyBackedBytes,
     types::PyDict,
 };
-use tilt2048_engine::{
-    Batch, Error, Event, Grid, Input, Place, Replayer, Rules,
-    unstable::{array_input, escaped},
-};
+use tilt2048_engine::{Batch, Error, Event, Grid, Place, Replayer, Rules, unstable::escaped};
+
+use crate::{boards::value_error, source::Source};
 
 /// Between two looks for Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(50);
-
-#[derive(FromPyObject)]
-pub(crate) enum Source<'py> {
-    /// Boards in order of play.
-    Array(PyReadonlyArray3<'py, u32>),
-    Text(PyBackedBytes),
-    Paths(Vec<PathBuf>),
-}
 
 /// A report that owns its file's name.
 pub(crate) struct OwnedReport {
@@ -65,44 +54,58 @@ pub(crate) fn warn(py: Python<'_>, message: String) -> PyResult<()> {
     py.import("tilt2048._errors")?.call_method1("warn", (message,)).map(drop)
 }
 
-/// Why a board cannot go in an array of 4x4 ones, if it cannot.
-pub(crate) fn wrong_size(board: &Grid) -> Option<String> {
-    let (rows, cols) = (board.rows(), board.cols());
-    ((rows, cols) != (4, 4)).then(|| format!("the board is {rows}x{cols}, and arrays hold only 4x4 ones"))
+/// The rows and columns of an array's boards, once they are known.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Size(pub(crate) Option<(usize, usize)>);
+
+impl Size {
+    /// Why this board cannot go in the array, if it cannot. The first sets the size.
+    pub(crate) fn refuse(&mut self, board: &Grid) -> Option<String> {
+        let (own, (rows, cols)) =
+            ((board.rows(), board.cols()), *self.0.get_or_insert((board.rows(), board.cols())));
+        (own != (rows, cols))
+            .then(|| format!("the board is {}x{}, and this array holds {rows}x{cols} ones", own.0, own.1))
+    }
+
+    /// That of an array of so many boards.
+    pub(crate) fn shape(self, count: usize) -> [usize; 3] {
+        let (rows, cols) = self.0.unwrap_or((4, 4));
+        [count, rows, cols]
+    }
 }
 
 #[pyclass(module = "tilt2048._native")]
 pub(crate) struct Reading {
     batches: Mutex<Receiver<Vec<OwnedReport>>>,
+    /// That of the threads.
+    process: u32,
     batch: std::vec::IntoIter<OwnedReport>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Reading {
     pub(crate) fn start(source: Source<'_>, strict: bool, passages: bool) -> PyResult<Self> {
-        let inputs = match source {
-            Source::Array(boards) => {
-                let (_, rows, cols) = boards.as_array().dim();
-                let input = array_input("<array>", rows, cols, boards.as_slice()?.to_vec());
-                vec![input.map_err(|error| PyValueError::new_err(error.to_string()))?]
-            }
-            Source::Text(text) => vec![Input::reader("<bytes>", Cursor::new(text))],
-            Source::Paths(paths) => paths.into_iter().map(Input::path).collect(),
-        };
+        let inputs = source.into_inputs()?;
         let replayer =
             Replayer::new().rules(if strict { Rules::Strict } else { Rules::Lenient }).passages(passages);
         let (sender, batches) = mpsc::sync_channel(4);
         let run = move || drop(replayer.run_in_batches(inputs, own, |batch| sender.send(batch)));
         let thread = Some(thread::Builder::new().spawn(run)?);
-        Ok(Self { batches: Mutex::new(batches), batch: Vec::new().into_iter(), thread })
+        Ok(Self {
+            batches: Mutex::new(batches),
+            process: process::id(),
+            batch: Vec::new().into_iter(),
+            thread,
+        })
     }
 
     /// The next report about a game. A warning is passed to Python, and an unreadable file raises.
     pub(crate) fn next(&mut self, py: Python<'_>) -> PyResult<Option<OwnedReport>> {
         loop {
-            match self.batch.next() {
+            match self.next_report(py)? {
                 Some(OwnedReport { file, event: Event::Unreadable(error), .. }) => {
-                    return Err(os_error(&file, &error));
+                    let raised = error.get_ref().and_then(|cause| cause.downcast_ref::<PyErr>());
+                    return Err(raised.map_or_else(|| os_error(&file, &error), |raised| raised.clone_ref(py)));
                 }
                 Some(OwnedReport {
                     file,
@@ -113,23 +116,34 @@ impl Reading {
                         better_format.map_or("", |_| "; strict=True reads them as the positions of games");
                     warn(py, format!("{}:{place}: {message}{advice}", escaped(&file)))?
                 }
-                Some(report) => return Ok(Some(report)),
-                None => {
-                    py.check_signals()?;
-                    let batches = self.batches.get_mut().unwrap_or_else(PoisonError::into_inner);
-                    match py.detach(move || Receiver::recv_timeout(batches, PATIENCE)) {
-                        Ok(batch) => self.batch = batch.into_iter(),
-                        Err(RecvTimeoutError::Timeout) => {}
-                        Err(RecvTimeoutError::Disconnected) => {
-                            let result =
-                                self.thread.take().map_or(Ok(()), |thread| py.detach(|| thread.join()));
-                            return result
-                                .map(|()| None)
-                                .map_err(|_| PyRuntimeError::new_err("the replay failed"));
-                        }
-                    }
+                report => return Ok(report),
+            }
+        }
+    }
+
+    fn next_report(&mut self, py: Python<'_>) -> PyResult<Option<OwnedReport>> {
+        while self.batch.len() == 0 {
+            py.check_signals()?;
+            let batches = self.batches.get_mut().unwrap_or_else(PoisonError::into_inner);
+            match py.detach(move || Receiver::recv_timeout(batches, PATIENCE)) {
+                Ok(batch) => self.batch = batch.into_iter(),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    let result = self.thread.take().map_or(Ok(()), |thread| py.detach(|| thread.join()));
+                    return result.map(|()| None).map_err(|_| PyRuntimeError::new_err("the replay failed"));
                 }
             }
+        }
+        Ok(self.batch.next())
+    }
+}
+
+impl Drop for Reading {
+    /// A forked child has no such thread, and may have the channel as that thread held it.
+    fn drop(&mut self) {
+        if self.process != process::id() {
+            let unused = Mutex::new(mpsc::sync_channel(0).1);
+            std::mem::forget((std::mem::replace(&mut self.batches, unused), self.thread.take()));
         }
     }
 }
@@ -162,10 +176,22 @@ impl Reading {
         Self::start(source, strict, false)
     }
 
-    /// The columns of `replay`, with `file` and `error` as lists and `board` flat.
+    /// It reads no further than the first.
+    fn has_4x4_game(&mut self, py: Python<'_>) -> PyResult<bool> {
+        let is_4x4 = |board: &Grid| (board.rows(), board.cols()) == (4, 4);
+        while let Some(report) = self.next_report(py)? {
+            if matches!(report.event, Event::Finished(end) if is_4x4(&end.board)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The columns of `replay`, with `file` and `error` as lists.
     fn outcomes<'py>(&mut self, py: Python<'py>, with_boards: bool) -> PyResult<Bound<'py, PyDict>> {
         let (mut files, mut errors) = (Vec::new(), Vec::new());
         let (mut numbers, mut over, mut boards) = (<[Vec<i64>; 4]>::default(), Vec::new(), Vec::new());
+        let mut size = Size::default();
         let mut name = (Arc::from(""), "".into_pyobject(py)?);
         while let Some(report) = self.next(py)? {
             let (outcome, error) = match &report.event {
@@ -185,17 +211,20 @@ impl Reading {
                 .zip([report.game, moves, score, max_tile])
                 .for_each(|(column, number)| column.push(number as i64));
             over.push(outcome.is_some_and(|end| end.board.is_over()));
-            if with_boards {
-                if let Some(reason) = outcome.and_then(|end| wrong_size(&end.board)) {
-                    return Err(PyValueError::new_err(format!(
+            if let Some(end) = outcome.filter(|_| with_boards) {
+                if let Some(reason) = size.refuse(&end.board) {
+                    return Err(value_error(format!(
                         "{} game {}: {reason}",
                         escaped(&report.file),
                         report.game
                     )));
                 }
-                boards.extend_from_slice(outcome.map_or(&[0; 16], |end| end.board.exponents()));
+                // Bad games have zeros.
+                boards.resize((over.len() - 1) * end.board.exponents().len(), 0);
+                boards.extend_from_slice(end.board.exponents());
             }
         }
+        let shape = size.shape(over.len());
         let columns = PyDict::new(py);
         let [game, moves, score, max_tile] = numbers.map(|column| column.into_pyarray(py));
         columns.set_item("file", files)?;
@@ -206,7 +235,8 @@ impl Reading {
         columns.set_item("max_tile", max_tile)?;
         columns.set_item("over", over.into_pyarray(py))?;
         if with_boards {
-            columns.set_item("board", boards.into_pyarray(py))?;
+            boards.resize(shape.iter().product(), 0);
+            columns.set_item("board", boards.into_pyarray(py).reshape(shape)?)?;
         }
         Ok(columns)
     }

@@ -1,6 +1,7 @@
 //! Steps as rows. They are gathered as passages, at a byte each, and then played straight into NumPy's memory.
 
 use std::{
+    collections::VecDeque,
     sync::{Mutex, PoisonError},
     thread,
 };
@@ -10,8 +11,10 @@ use pyo3::{prelude::*, types::PyDict};
 use tilt2048_engine::{Board, Event, Grid, Passage};
 
 use crate::{
-    boards::{Array, action},
-    reading::{Reading, Source, warn, wrong_size},
+    actions::action,
+    boards::Array,
+    reading::{OwnedReport, Reading, Size, warn},
+    source::Source,
 };
 
 /// Between two looks for Ctrl-C.
@@ -25,76 +28,120 @@ const MAX_HELD_STEPS: usize = 1 << 20;
 pub(crate) struct Transitions {
     reading: Reading,
     skips_errors: bool,
-    /// Of the present game, and their steps.
-    held: (Vec<Passage>, usize),
+    size: Size,
+    /// Of the present game.
+    held: Passages,
+    /// Of good games.
+    due: Passages,
     is_game_refused: bool,
     episode: i64,
     /// It is raised once the steps before it have gone out.
     error: Option<PyErr>,
 }
 
+/// Each with its episode.
+#[derive(Default)]
+struct Passages {
+    list: VecDeque<(Passage, i64)>,
+    steps: usize,
+}
+
+impl Passages {
+    fn push(&mut self, passage: Passage, episode: i64) {
+        self.steps += passage.len();
+        self.list.push_back((passage, episode));
+    }
+
+    /// Moves the first to `other`, until that has so many steps.
+    fn move_to(&mut self, other: &mut Self, steps: usize) {
+        while other.steps < steps
+            && let Some((passage, episode)) = self.list.pop_front()
+        {
+            self.steps -= passage.len();
+            other.push(passage, episode);
+        }
+    }
+}
+
 #[pymethods]
 impl Transitions {
     #[new]
-    fn new(source: Source<'_>, strict: bool, skips_errors: bool) -> PyResult<Self> {
-        let reading = Reading::start(source, strict, true)?;
+    fn new(
+        source: Source<'_>,
+        strict: bool,
+        skips_errors: bool,
+        size: Option<(usize, usize)>,
+    ) -> PyResult<Self> {
+        let (reading, held, due) =
+            (Reading::start(source, strict, true)?, Passages::default(), Passages::default());
         Ok(Self {
             reading,
             skips_errors,
-            held: Default::default(),
+            size: Size(size),
+            held,
+            due,
             is_game_refused: false,
             episode: 0,
             error: None,
         })
     }
 
-    /// The next steps, with flat boards: all, or at least so many unless they end first.
+    /// The next steps: all, or at least so many unless they end first.
     fn take<'py>(&mut self, py: Python<'py>, at_least: Option<usize>) -> PyResult<Bound<'py, PyDict>> {
-        let (mut passages, mut steps) = (Vec::new(), 0);
-        while self.error.is_none() && steps < at_least.unwrap_or(usize::MAX) {
-            let Some(report) = self.reading.next(py)? else { break };
-            let (mut is_due, episode) = (false, self.episode);
-            let error = match &report.event {
-                Event::Started { board, place, .. } => {
-                    let refusal = wrong_size(board)
-                        .map(|reason| report.error(py, "unsupported", &reason, Some(*place), None));
-                    self.is_game_refused = refusal.is_some();
-                    refusal.transpose()?
-                }
-                Event::Finished(_) | Event::Failed(_) if std::mem::take(&mut self.is_game_refused) => None,
-                Event::Finished(_) => {
-                    (is_due, self.episode) = (true, episode + 1);
-                    None
-                }
-                Event::Failed(error) => Some(report.failure(py, error)?),
-                _ => None,
-            };
-            if let (Event::Passage(passage), false) = (report.event, self.is_game_refused) {
-                self.held.1 += passage.len();
-                self.held.0.push(passage);
-                is_due = !self.skips_errors && self.held.1 > MAX_HELD_STEPS;
-            }
-            if is_due {
-                steps += std::mem::take(&mut self.held.1);
-                passages.extend(self.held.0.drain(..).map(|passage| (passage, episode)));
-            }
-            if let Some(error) = error {
-                self.held = Default::default();
-                if self.skips_errors {
-                    warn(py, format!("skipped a bad game: {}", error.value(py)))?;
-                } else {
-                    self.error = Some(error);
-                }
+        let (wanted, mut taken) = (at_least.unwrap_or(usize::MAX), Passages::default());
+        while self.error.is_none()
+            && self.due.steps < wanted
+            && let Some(report) = self.reading.next(py)?
+        {
+            let Some(error) = self.gather(py, report)? else { continue };
+            self.held = Passages::default();
+            if self.skips_errors {
+                warn(py, format!("skipped a bad game: {}", error.value(py)))?;
+            } else {
+                self.error = Some(error);
             }
         }
-        self.error
-            .take_if(|_| at_least.is_none() || steps == 0)
-            .map_or_else(|| columns(py, &passages, steps), Err)
+        self.due.move_to(&mut taken, wanted);
+        match self.error.take_if(|_| at_least.is_none() || taken.steps == 0) {
+            Some(error) => Err(error),
+            None => columns(py, &taken, self.size),
+        }
+    }
+}
+
+impl Transitions {
+    /// Returns the error, if the report shows its game to be bad.
+    fn gather(&mut self, py: Python<'_>, report: OwnedReport) -> PyResult<Option<PyErr>> {
+        match report.event {
+            Event::Started { board, place, .. } => {
+                let refusal = self.size.refuse(&board);
+                self.is_game_refused = refusal.is_some();
+                return refusal
+                    .map(|reason| report.error(py, "unsupported", &reason, Some(place), None))
+                    .transpose();
+            }
+            Event::Finished(_) | Event::Failed(_) if std::mem::take(&mut self.is_game_refused) => {}
+            Event::Failed(ref error) => return report.failure(py, error).map(Some),
+            Event::Finished(_) => {
+                self.held.move_to(&mut self.due, usize::MAX);
+                self.episode += 1;
+            }
+            Event::Passage(passage) if !self.is_game_refused => {
+                self.held.push(passage, self.episode);
+                if !self.skips_errors && self.held.steps > MAX_HELD_STEPS {
+                    self.held.move_to(&mut self.due, usize::MAX);
+                }
+            }
+            _ => {}
+        }
+        Ok(None)
     }
 }
 
 /// The rows that are still to be filled.
 struct Rows<'a> {
+    rows: usize,
+    cols: usize,
     boards: &'a mut [u8],
     actions: &'a mut [u8],
     rewards: &'a mut [i64],
@@ -105,11 +152,14 @@ struct Rows<'a> {
 
 impl Rows<'_> {
     fn take(&mut self, count: usize) -> Option<Self> {
+        let Self { rows, cols, .. } = *self;
         Some(Self {
-            boards: self.boards.split_off_mut(..16 * count)?,
+            rows,
+            cols,
+            boards: self.boards.split_off_mut(..rows * cols * count)?,
             actions: self.actions.split_off_mut(..count)?,
             rewards: self.rewards.split_off_mut(..count)?,
-            next_boards: self.next_boards.split_off_mut(..16 * count)?,
+            next_boards: self.next_boards.split_off_mut(..rows * cols * count)?,
             terminated: self.terminated.split_off_mut(..count)?,
             episodes: self.episodes.split_off_mut(..count)?,
         })
@@ -118,20 +168,23 @@ impl Rows<'_> {
     fn fill(self, passage: &Passage, episode: i64) {
         let trace = passage.trace();
         self.boards.copy_from_slice(&trace.boards[..self.boards.len()]);
-        self.next_boards.copy_from_slice(&trace.boards[16..]);
+        self.next_boards.copy_from_slice(&trace.boards[trace.cells..]);
         self.actions.iter_mut().zip(trace.directions).for_each(|(row, direction)| *row = action(direction));
         self.rewards.iter_mut().zip(trace.rewards).for_each(|(row, reward)| *row = reward as i64);
         self.episodes.fill(episode);
         // A game that is over stays so, however many lenient steps follow.
-        let is_over = |cells: &[u8; 16]| match Board::from_exponents(*cells) {
+        let is_over = |cells: &[u8]| match cells
+            .try_into()
+            .ok()
+            .filter(|_| self.cols == 4)
+            .and_then(Board::from_exponents)
+        {
             Some(board) => board.is_over(),
-            None => Grid::from_exponents(4, 4, cells).is_ok_and(|grid| grid.is_over()),
+            None => Grid::from_exponents(self.rows, self.cols, cells).is_ok_and(|grid| grid.is_over()),
         };
         let live = self
             .next_boards
-            .as_chunks()
-            .0
-            .iter()
+            .chunks_exact(trace.cells)
             .rposition(|cells| !is_over(cells))
             .map_or(0, |last| last + 1);
         self.terminated[live..].fill(true);
@@ -143,14 +196,18 @@ fn zeros<'py, T: Element>(py: Python<'py>, length: usize) -> PyResult<Array<'py,
     Ok(py.import("numpy")?.call_method1("zeros", (length, T::get_dtype(py)))?.cast_into::<PyArray1<T>>()?)
 }
 
-fn columns<'py>(py: Python<'py>, passages: &[(Passage, i64)], steps: usize) -> PyResult<Bound<'py, PyDict>> {
-    let (boards, actions, next_boards) = (zeros(py, 16 * steps)?, zeros(py, steps)?, zeros(py, 16 * steps)?);
+fn columns<'py>(py: Python<'py>, passages: &Passages, size: Size) -> PyResult<Bound<'py, PyDict>> {
+    let shape @ [steps, height, width] = size.shape(passages.steps);
+    let (boards, actions, next_boards) =
+        (zeros(py, height * width * steps)?, zeros(py, steps)?, zeros(py, height * width * steps)?);
     let (rewards, terminated, episodes) = (zeros(py, steps)?, zeros(py, steps)?, zeros(py, steps)?);
     let mut bytes = [&boards, &actions, &next_boards].map(|array| array.readwrite());
     let (mut numbers, mut flags) =
         ([&rewards, &episodes].map(|array| array.readwrite()), terminated.readwrite());
     let ([a, b, c], [d, e]) = (&mut bytes, &mut numbers);
     let mut rows = Rows {
+        rows: height,
+        cols: width,
         boards: a.as_slice_mut()?,
         actions: b.as_slice_mut()?,
         rewards: d.as_slice_mut()?,
@@ -159,6 +216,7 @@ fn columns<'py>(py: Python<'py>, passages: &[(Passage, i64)], steps: usize) -> P
         episodes: e.as_slice_mut()?,
     };
     let mut jobs = passages
+        .list
         .iter()
         .map_while(|(passage, episode)| Some((rows.take(passage.len())?, passage, *episode)))
         .peekable();
@@ -173,10 +231,10 @@ fn columns<'py>(py: Python<'py>, passages: &[(Passage, i64)], steps: usize) -> P
     }
 
     let columns = PyDict::new(py);
-    columns.set_item("board", &boards)?;
+    columns.set_item("board", boards.reshape(shape)?)?;
     columns.set_item("action", &actions)?;
     columns.set_item("reward", &rewards)?;
-    columns.set_item("next_board", &next_boards)?;
+    columns.set_item("next_board", next_boards.reshape(shape)?)?;
     columns.set_item("terminated", &terminated)?;
     columns.set_item("episode", &episodes)?;
     Ok(columns)
@@ -193,8 +251,9 @@ fn fill_on_threads(mut jobs: Vec<(Rows<'_>, &Passage, i64)>, steps: usize) {
     }
     let stretches = Mutex::new(stretches);
     let work = || {
-        while let Some(stretch) = { || stretches.lock().unwrap_or_else(PoisonError::into_inner).pop() }() {
-            stretch.into_iter().for_each(|(rows, passage, episode)| rows.fill(passage, episode));
+        let next_stretch = || stretches.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        for (rows, passage, episode) in std::iter::from_fn(next_stretch).flatten() {
+            rows.fill(passage, episode);
         }
     };
     thread::scope(|scope| {

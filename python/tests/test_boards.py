@@ -39,3 +39,21 @@ def test_mask_classes():
 def test_wrong_arguments_are_named(boards, actions, words):
     with pytest.raises(ValueError, match=words):
         tilt2048.slide(boards, actions)
+
+
+@pytest.mark.parametrize("size", [(4, 4), (3, 3), (2, 8), (5, 3)])
+def test_turned_actions_do_on_turned_boards_what_the_actions_do(size):
+    rng = np.random.default_rng(0)
+    boards, actions = rng.integers(4, size=(50, *size)), rng.integers(4, size=50)
+    images, turned = tilt2048.symmetries(boards, actions)
+    assert len({image.tobytes() for image in images}) == (8 if size[0] == size[1] else 4)
+    assert np.array_equal(images[0], boards) and np.array_equal(images, tilt2048.symmetries(boards))
+    slid = tilt2048.slide(boards, actions)[0]
+    assert np.array_equal(tilt2048.slide(images, turned)[0], tilt2048.symmetries(slid))
+    assert np.array_equal(tilt2048.legal_actions(boards)[np.arange(50), actions], (slid != boards).any((1, 2)))
+
+
+def test_spawns_are_every_free_cell_with_a_2_and_a_4():
+    index, boards, chances = tilt2048.spawns([[[3, 3], [3, 3]], [[0, 3], [3, 0]]])
+    assert index.tolist() == [1] * 4 and chances.tolist() == [0.45, 0.05] * 2
+    assert boards.reshape(4, 4).tolist() == [[1, 3, 3, 0], [2, 3, 3, 0], [0, 3, 3, 1], [0, 3, 3, 2]]

@@ -1,3 +1,7 @@
+import copy
+import hashlib
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -9,10 +13,80 @@ from tilt2048.gym import VectorEnv
 ACTIONS = np.random.default_rng(0).integers(4, size=(500, 33))
 
 
-def test_gymnasiums_checker_passes():
-    env = gymnasium.make("tilt2048/2048-v0")
+@pytest.mark.parametrize("name", ["tilt2048/2048-v0", "tilt2048/2048-v1"])
+@pytest.mark.parametrize(("mode", "size"), [(None, (4, 4)), ("ansi", (2, 3)), ("rgb_array", (3, 3))])
+def test_gymnasiums_checker_passes(name, mode, size):
+    env = gymnasium.make(name, render_mode=mode, size=size)
     check_env(env.unwrapped)
-    assert np.count_nonzero(env.reset(seed=1)[0]) == 2
+    board, info = env.reset(seed=1)
+    assert board.shape == size and np.count_nonzero(board) == 2
+    assert info["action_mask"].dtype == (bool if name.endswith("0") else np.int8)
+    assert np.array_equal(env.get_wrapper_attr("action_masks")(), info["action_mask"])
+
+
+def test_version_0_keeps_its_run_for_a_seed():
+    env, digest = VectorEnv(33), hashlib.sha256()
+    env.reset(seed=7)
+    for step in map(env.step, ACTIONS):
+        digest.update(b"".join(array.tobytes() for array in (*step[:4], step[4]["action_mask"])))
+    assert digest.hexdigest()[:16] == "DIGEST"
+
+
+def test_a_board_is_rendered_with_its_tiles():
+    def render(mode, board):
+        env = gymnasium.make("tilt2048/2048-v1", render_mode=mode, size=(2, 3))
+        env.reset(options={"board": board})
+        return env.render()
+
+    assert render("ansi", [[1, 0, 11], [0, 0, 0]]).splitlines()[1] == "|    2 |      | 2048 |"
+    pictures = [render("rgb_array", [[exponent, 1, 0], [0, 0, 0]]) for exponent in range(18)]
+    assert pictures[0].shape == (192, 288, 3) and len({one.tobytes() for one in pictures}) == 18
+
+
+def test_version_1_truncates_an_idle_game_and_records_every_game_that_has_a_step(tmp_path):
+    start = np.zeros((3, 4, 4), int)
+    start[0, 0, 0] = start[1:, 3, 3] = 1
+    for version, recorded in [(0, 0), (1, 4)]:
+        env = VectorEnv(3, tmp_path / f"{version}.txt", version=version)
+        env.reset(seed=0, options={"board": start})
+        truncated = np.array([env.step([0, 0, 1 + turn % 4 // 2 * 2])[3] for turn in range(100)])
+        assert np.flatnonzero(truncated[:, 0]).tolist() == [99] * version
+        assert np.count_nonzero(env.step([0, 0, 0])[0][0]) == 1 + version
+        env.reset(options={"board": start[1]})
+        env.step([0, 0, 1])
+        env.close()
+        games = tilt2048.replay(tmp_path / f"{version}.txt", strict=True)
+        assert sum(error is None for error in games["error"]) == recorded
+
+
+@pytest.mark.parametrize("twin_of", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_alike_past_a_limit_on_steps_and_records_nothing(twin_of, tmp_path):
+    env = gymnasium.make_vec("tilt2048/2048-v1", 33, size=(2, 3), max_episode_steps=20, record=tmp_path / "a")
+    env.reset(seed=5)
+    truncated = np.array([env.step(actions)[3] for actions in ACTIONS[:20]])
+    assert truncated[19].any() and not truncated[:19].any()
+    twin = twin_of(env)
+    for actions in ACTIONS[20:90]:
+        np.testing.assert_equal(twin.step(actions), env.step(actions))
+    np.testing.assert_equal(twin.reset(), env.reset())
+    size = (tmp_path / "a").stat().st_size
+    twin.step(ACTIONS[0])
+    twin.close()
+    assert (tmp_path / "a").stat().st_size == size > 0
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"bored": 1}, "bored"),
+        ({"board": np.ones((3, 3), int)}, "shape"),
+        ({"board": np.zeros((4, 4), int)}, "empty or over"),
+        ({"board": np.full((4, 4), 17)}, "add up"),
+    ],
+)
+def test_a_wrong_option_is_named(options, words):
+    with pytest.raises(ValueError, match=words):
+        gymnasium.make("tilt2048/2048-v1").reset(options=options)
 
 
 def test_recorded_episodes_verify_with_the_returns_that_the_wrappers_saw(tmp_path):

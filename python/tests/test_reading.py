@@ -1,6 +1,10 @@
 import gzip
 import os
+import io
+import multiprocessing
+import os
 import pickle
+import tracemalloc
 import re
 import signal
 import threading
@@ -50,13 +54,61 @@ def test_a_bad_game_raises_with_its_place_or_is_skipped():
             assert tilt2048.transitions(GOOD + bad + GOOD, errors="skip")["episode"].tolist() == [0, 0, 1, 1]
 
 
-def test_other_sizes_are_replayed_but_fit_no_array():
+def test_two_sizes_are_replayed_but_fit_no_array():
     small = b"3x3-x_00000g02y\n4x4-1_00003g00R\n"
     assert tilt2048.replay(small)["moves"].tolist() == [1, 1]
     with pytest.raises(ValueError, match="3x3"):
         tilt2048.replay(small, boards=True)
     with pytest.warns(tilt2048.ReplayWarning, match="3x3"):
-        assert tilt2048.transitions(small, errors="skip")["episode"].tolist() == [0]
+        assert tilt2048.transitions(small, errors="skip")["board"].shape == (1, 4, 4)
+
+
+def test_any_one_size_fits_an_array(tmp_path):
+    tilt2048.evaluate(lambda boards, mask: mask.argmax(axis=1), 20, size=(3, 4), record=tmp_path / "games")
+    steps, ends = tilt2048.transitions(tmp_path, errors="skip"), tilt2048.replay(tmp_path, boards=True)
+    assert np.array_equal(steps["next_board"][steps["terminated"]], ends["board"])
+    assert np.array_equal(next(tilt2048.iter_transitions(tmp_path, 7))["board"], steps["board"][:7])
+    first = steps["board"][steps["episode"] == 0]
+    assert np.array_equal(tilt2048.transitions(first)["next_board"], first[1:])
+
+
+def test_an_open_file_is_read_and_its_failure_raised():
+    class Failing(io.BytesIO):
+        def read(self, count):
+            return count and 1 / 0
+
+    assert tilt2048.replay(io.BytesIO(GOOD * 50_000))["moves"].sum() == 100_000
+    with pytest.raises(ZeroDivisionError):
+        tilt2048.replay(Failing())
+    with pytest.raises(ValueError, match="binary"):
+        tilt2048.replay(io.StringIO(""))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_in_a_forked_child_a_new_iterator_works_and_a_started_one_raises():
+    new, started = (tilt2048.iter_transitions(GOOD * 100_000, 1000) for _ in range(2))
+    next(started)
+
+    def child():
+        assert len(list(new)) == 200
+        with pytest.raises(RuntimeError, match="fork"):
+            next(started)
+
+    process = multiprocessing.get_context("fork").Process(target=child)
+    process.start()
+    process.join(30)
+    process.kill()
+    assert process.exitcode == 0 and len(list(started)) == 199
+
+
+def test_a_long_game_that_was_held_back_goes_out_a_block_at_a_time():
+    batches = tilt2048.iter_transitions(GOOD + b"a 1 2 " * 3_000_000, strict=False, errors="skip")
+    tracemalloc.start()
+    steps = sum(len(batch["action"]) for batch in batches)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert steps == 3_000_002 and peak < 5 * steps
 
 
 @pytest.mark.parametrize("size", [1, 1000, 65536, 10**6])

@@ -1,24 +1,29 @@
 """2048 games as NumPy arrays.
 
-A board is ``uint8[4, 4]`` of exponents: 0 for an empty cell, 1 for a 2, 2 for a 4.
+A board is ``uint8[rows, cols]`` of exponents: 0 for an empty cell, 1 for a 2, 2 for a 4.
 An action is 0 for up, 1 for right, 2 for down and 3 for left.
 """
 
 from importlib.util import find_spec
 
-from ._boards import legal_actions, mask_classes, slide
+from ._boards import legal_actions, mask_classes, slide, spawns, symmetries
 from ._errors import ReplayError, ReplayWarning
-from ._reading import Source, iter_transitions, replay, transitions
+from ._evaluate import evaluate
+from ._reading import iter_transitions, replay, transitions
+from ._sources import Source
 
 __all__ = [
     "ReplayError",
     "ReplayWarning",
     "Source",
+    "evaluate",
     "iter_transitions",
     "legal_actions",
     "mask_classes",
     "replay",
     "slide",
+    "spawns",
+    "symmetries",
     "transitions",
 ]
 

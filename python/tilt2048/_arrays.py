@@ -1,11 +1,36 @@
-"""Checks the arrays that callers give, and makes them flat for the native module."""
+"""Checks the arguments that callers give, and makes arrays contiguous for the native module."""
 
+import operator
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 MAX_EXPONENT = 48
+MAX_SIDE = 8
+
+
+def whole_number(value: Any, name: str, least: int, most: int = (1 << 63) - 1) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise _NotWhole(f"{name} must be a whole number, not {value!r}") from None
+    if not least <= number <= most:
+        limit = f"at least {least}" if number < least else f"at most {most}"
+        raise ValueError(f"{name} must be {limit}, not {number}")
+    return number
+
+
+class _NotWhole(ValueError, TypeError):
+    """Callers may be catching either."""
+
+
+def live_size(size: Any) -> tuple[int, int]:
+    sides = np.asarray(size, object).tolist() if isinstance(size, tuple | list | np.ndarray) else None
+    match sides:
+        case [int() | np.integer() as rows, int() | np.integer() as cols] if {rows, cols} <= {2, 3, 4}:
+            return int(rows), int(cols)
+    raise ValueError(f"size must be (rows, cols) with sides from 2 to 4, not {size!r}")
 
 
 def integers(values: ArrayLike, name: str) -> NDArray[np.integer[Any]]:
@@ -15,10 +40,18 @@ def integers(values: ArrayLike, name: str) -> NDArray[np.integer[Any]]:
     return array
 
 
+def actions_for(count: int, actions: ArrayLike) -> NDArray[np.int64]:
+    chosen = integers(actions, "actions")
+    if chosen.shape != (count,):
+        raise ValueError(f"actions must have the shape [{count}], not {list(chosen.shape)}")
+    return flat(chosen, np.int64)
+
+
 def boards_up_to(values: ArrayLike, largest: int, meaning: str) -> NDArray[np.integer[Any]]:
     array = integers(values, "boards")
-    if array.shape[-2:] != (4, 4):
-        raise ValueError(f"boards must have the shape [..., 4, 4], not {list(array.shape)}")
+    if array.ndim < 2 or not all(1 <= side <= MAX_SIDE for side in array.shape[-2:]):
+        shape = f"[..., rows, cols] with sides up to {MAX_SIDE}, such as [..., 4, 4]"
+        raise ValueError(f"boards must have the shape {shape}, not {list(array.shape)}")
     if array.size and (array.min() < 0 or int(array.max()) > largest):
         index = np.unravel_index(array.argmin() if array.min() < 0 else array.argmax(), array.shape)
         raise ValueError(f"tile {array[index]} at {[int(i) for i in index]} is not {meaning}")
@@ -33,3 +66,13 @@ def exponents(boards: ArrayLike) -> NDArray[np.uint8]:
 def flat(array: ArrayLike, dtype: type[np.generic]) -> NDArray[Any]:
     items: NDArray[Any] = np.asarray(array, dtype).ravel()
     return items if items.flags.aligned else items.copy()
+
+
+def stacked(boards: NDArray[Any], dtype: type[np.generic] = np.uint8) -> NDArray[Any]:
+    """As ``[count, rows, cols]``."""
+    return flat(boards, dtype).reshape(-1, *boards.shape[-2:])
+
+
+def cropped(cells: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
+    """Boards from the top left corners of flat 4x4 ones."""
+    return np.ascontiguousarray(cells.reshape(-1, 4, 4)[:, : size[0], : size[1]])

@@ -1,35 +1,76 @@
-"""Functions of arrays of boards."""
+"""Functions of arrays of boards, ``[..., rows, cols]``."""
+
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import exponents, flat, integers
+from ._arrays import exponents, flat, integers, stacked
+
+# What each action becomes: as it is, mirrored, flipped, and both; then the same after a transposition.
+_TURNED_ACTIONS = np.array(
+    [[0, 1, 2, 3], [0, 3, 2, 1], [2, 1, 0, 3], [2, 3, 0, 1], [3, 2, 1, 0], [1, 2, 3, 0], [3, 0, 1, 2], [1, 0, 3, 2]]
+)
 
 
 def slide(boards: ArrayLike, actions: ArrayLike) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
     """The boards after a slide, with no spawn, and the rewards. Boards and actions are broadcast."""
+    cells, chosen = _broadcast(boards, actions)
+    slid, rewards = _native.slide(stacked(cells), flat(chosen, np.int64))
+    return slid.reshape(cells.shape), rewards.reshape(chosen.shape)
+
+
+def legal_actions(boards: ArrayLike) -> NDArray[np.bool_]:
+    """``bool[..., 4]``: whether each action changes each board."""
+    cells = exponents(boards)
+    return _native.legal_actions(stacked(cells)).reshape(*cells.shape[:-2], 4)
+
+
+def spawns(boards: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.uint8], NDArray[np.float64]]:
+    """``(index, boards, chances)``: every board that a spawn can make from each of ``[N, rows, cols]``.
+
+    ``index`` says which board it comes from. A full board has none.
+    """
+    cells = exponents(boards)
+    if cells.ndim != 3:
+        raise ValueError(f"boards must have the shape [N, rows, cols], not {list(cells.shape)}")
+    index, spawned, chances = _native.spawns(stacked(cells))
+    return index, spawned.reshape(-1, *cells.shape[1:]), chances
+
+
+@overload
+def symmetries(boards: ArrayLike, actions: None = None) -> NDArray[np.uint8]: ...
+@overload
+def symmetries(boards: ArrayLike, actions: ArrayLike) -> tuple[NDArray[np.uint8], NDArray[np.int64]]: ...
+def symmetries(
+    boards: ArrayLike, actions: ArrayLike | None = None
+) -> NDArray[np.uint8] | tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """The boards turned and mirrored: ``[8, ...]``, or ``[4, ...]`` if oblong, the identity first.
+
+    With actions, which are broadcast, it gives a pair, and the actions are turned to match.
+    """
+    cells, chosen = _broadcast(boards, 0 if actions is None else actions)
+    if ((chosen < 0) | (chosen > 3)).any():
+        raise ValueError("each action must be 0 (up), 1 (right), 2 (down) or 3 (left)")
+    upright = [cells, cells.swapaxes(-1, -2)] if cells.shape[-1] == cells.shape[-2] else [cells]
+    images = np.stack([one[..., ::down, ::across] for one in upright for down in (1, -1) for across in (1, -1)])
+    return images if actions is None else (images, _TURNED_ACTIONS[: len(images), chosen].astype(np.int64))
+
+
+def mask_classes(boards: ArrayLike) -> NDArray[np.str_]:
+    """The class of each 4x4 board's occupied cells: edge-aligned, one-off, opening-only or other."""
+    cells = exponents(boards)
+    indices, names = _native.mask_classes(stacked(cells))
+    classes: NDArray[np.str_] = np.array(names)[indices]
+    return classes.reshape(cells.shape[:-2])
+
+
+def _broadcast(boards: ArrayLike, actions: ArrayLike) -> tuple[NDArray[np.uint8], NDArray[np.integer[Any]]]:
     cells, chosen = exponents(boards), integers(actions, "actions")
     try:
         shape = np.broadcast_shapes(cells.shape[:-2], chosen.shape)
     except ValueError:
         shapes = f"actions of shape {list(chosen.shape)} do not fit boards of shape {list(cells.shape)}"
         raise ValueError(shapes) from None
-    slid, rewards = _native.slide(
-        flat(np.broadcast_to(cells, (*shape, 4, 4)), np.uint8), flat(np.broadcast_to(chosen, shape), np.int64)
-    )
-    return slid.reshape(*shape, 4, 4), rewards.reshape(shape)
-
-
-def legal_actions(boards: ArrayLike) -> NDArray[np.bool_]:
-    """``bool[..., 4]``: whether each action changes each board."""
-    cells = exponents(boards)
-    return _native.legal_actions(flat(cells, np.uint8)).reshape(*cells.shape[:-2], 4)
-
-
-def mask_classes(boards: ArrayLike) -> NDArray[np.str_]:
-    """The class of each board's occupied cells: edge-aligned, one-off, opening-only or other."""
-    cells = exponents(boards)
-    indices, names = _native.mask_classes(flat(cells, np.uint8))
-    classes: NDArray[np.str_] = np.array(names)[indices]
-    return classes.reshape(cells.shape[:-2])
+    return np.broadcast_to(cells, shape + cells.shape[-2:]), np.broadcast_to(chosen, shape)

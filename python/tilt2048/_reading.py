@@ -1,19 +1,15 @@
 """From games in any format to columns."""
 
-import operator
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import boards_up_to, flat
-
-Path: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = Path | Sequence[Path] | bytes | NDArray[np.integer[Any]]
-"""A file or folder, a list of them, the bytes of a file, or ``[T, 4, 4]`` boards in order of play."""
+from ._arrays import whole_number
+from ._sources import Opened, Source, can_be_read_twice, opened
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 
@@ -28,10 +24,10 @@ def replay(source: Source, strict: bool = False, *, boards: bool = False) -> Col
     ``error`` is ``None`` for a good game; a bad one has its message there, and zeros after it.
     ``strict`` applies the rules of the real game to scripts too. ``boards`` adds the final ``board``.
     """
-    columns = _native.Reading(_opened(source), bool(strict)).outcomes(bool(boards))
+    columns = _native.Reading(opened(source), bool(strict)).outcomes(bool(boards))
     for name in ("file", "error"):
         columns[name] = np.array(columns[name], dtype=object)
-    return _shaped(columns)
+    return columns
 
 
 def transitions(
@@ -41,9 +37,10 @@ def transitions(
 
     The columns are ``board``, ``action``, ``reward``, ``next_board``, ``terminated`` (the game is over
     after the step) and ``episode`` (the good games, counted from 0). A bad game raises `ReplayError`,
-    or with ``errors="skip"`` is left out with a `ReplayWarning`.
+    or with ``errors="skip"`` is left out with a `ReplayWarning`. All boards have one size, and a game of
+    another counts as bad.
     """
-    return _shaped(_steps(source, strict, errors).take(None))
+    return _steps(opened(source), strict, _skips(errors)).take(None)
 
 
 def iter_transitions(
@@ -53,48 +50,43 @@ def iter_transitions(
     strict: bool = True,
     errors: Literal["raise", "skip"] = "raise",
 ) -> Iterator[Columns]:
-    """The rows of `transitions` in bounded memory, in batches of ``batch_size`` but for the last."""
-    if operator.index(batch_size) < 1:
-        raise ValueError(f"batch_size must be at least 1, not {batch_size}")
-    return _batches(_steps(source, strict, errors), operator.index(batch_size))
+    """The rows of `transitions` in bounded memory, in batches of ``batch_size`` but for the last.
+
+    Reading starts with the first batch, and cannot go on in a process that is forked after that.
+    """
+    size, skips = whole_number(batch_size, "batch_size", 1), _skips(errors)
+    return _in_one_process(_batches(opened(source), size, strict, skips))
 
 
-def _batches(steps: _native.Transitions, size: int) -> Iterator[Columns]:
-    rest = _shaped(steps.take(0))
-    while True:
-        missing = size - len(rest["action"])
-        block = _shaped(steps.take(max(missing, BLOCK_STEPS)))
-        count = len(block["action"])
-        if count == 0:
-            break
-        rest = {name: np.concatenate([rest[name], column[:missing]]) for name, column in block.items()}
+def _in_one_process(batches: Iterator[Columns]) -> Iterator[Columns]:
+    process = os.getpid()
+    for batch in batches:
+        yield batch
+        if os.getpid() != process:
+            raise RuntimeError("this iterator was started before a fork; call iter_transitions in the child")
+
+
+def _batches(source: Opened, size: int, strict: bool, skips: bool) -> Iterator[Columns]:
+    steps, missing = _steps(source, strict, skips), size
+    rest: Columns = {}
+    while count := len((block := steps.take(max(missing, BLOCK_STEPS)))["action"]):
+        rest = {name: np.concatenate([rest.get(name, new[:0]), new[:missing]]) for name, new in block.items()}
         # Copies, so that a batch that is kept does not keep its whole block.
         for start in range(missing, count + 1, size):
             yield rest
             rest = {name: column[start : start + size].copy() for name, column in block.items()}
-    if len(rest["action"]):
+        missing = size - len(rest["action"])
+    if missing < size:
         yield rest
 
 
-def _steps(source: Source, strict: bool, errors: str) -> _native.Transitions:
+def _skips(errors: str) -> bool:
     if errors not in ("raise", "skip"):
         raise ValueError(f'errors must be "raise" or "skip", not {errors!r}')
-    return _native.Transitions(_opened(source), bool(strict), errors == "skip")
+    return errors == "skip"
 
 
-def _opened(source: Source) -> bytes | list[str] | NDArray[np.uint32]:
-    """The text, the paths or the boards."""
-    if isinstance(source, bytes | bytearray | memoryview):
-        return bytes(source)
-    if isinstance(source, str | os.PathLike):
-        return [os.fspath(source)]
-    if isinstance(source, np.ndarray) and source.dtype.kind not in "UO":
-        if source.shape[1:] != (4, 4):
-            raise ValueError(f"an array of boards must have the shape [T, 4, 4], not {list(source.shape)}")
-        numbers = boards_up_to(source, 1 << 31, "an exponent or a value from 0 to 2**31")
-        return flat(numbers, np.uint32).reshape(source.shape)
-    return [os.fspath(path) for path in source]
-
-
-def _shaped(columns: dict[str, Any]) -> Columns:
-    return {name: column.reshape(-1, 4, 4) if "board" in name else column for name, column in columns.items()}
+def _steps(source: Opened, strict: bool, skips: bool) -> _native.Transitions:
+    # Among games of several sizes, those that are kept are the 4x4 ones, whichever comes first.
+    keeps_4x4 = skips and can_be_read_twice(source) and _native.Reading(source, bool(strict)).has_4x4_game()
+    return _native.Transitions(source, bool(strict), skips, (4, 4) if keeps_4x4 else None)

@@ -1,11 +1,12 @@
-"""2048 for Gymnasium, as ``tilt2048/2048-v0``. It needs the extra ``gym``.
+"""2048 for Gymnasium, as ``tilt2048/2048-v1`` and ``tilt2048/2048-v0``. It needs the extra ``gym``.
 
-An observation is ``uint8[4, 4]`` exponents, the reward is the slide's score, and ``info`` has the legal
+An observation is ``uint8[rows, cols]`` exponents, the reward is the slide's score, and ``info`` has the legal
 actions as ``action_mask``. An idle action changes nothing and scores 0.
+
+In version 1 the mask is ``int8``, a game is truncated after 100 idle actions in a row, and unfinished games are
+recorded too. In version 0 the mask is ``bool``, and neither happens.
 """
 
-import operator
-import os
 from typing import Any
 
 import gymnasium
@@ -16,95 +17,181 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import flat, integers
-from ._reading import Path
+from ._arrays import actions_for, cropped, exponents, live_size, stacked, whole_number
+from ._boards import legal_actions
+from ._picture import picture
+from ._sources import Path, record_path
 
 __all__ = ["Env", "VectorEnv"]
 
 # 131072 is the largest tile that a game can make.
 _MAX_EXPONENT = 17
+_RENDER_MODES = ["ansi", "rgb_array"]
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
     """``num_envs`` games, stepped together. The step after a game's end starts a new one.
 
-    One seed gives one run on any machine, and arrays that have been returned never change. With
-    ``record``, each finished game is appended to that file as a script.
+    One seed gives one run on any machine, and arrays that have been returned never change. With ``record``,
+    games are appended to that file. A copy meets the same spawns, and does not record.
     """
 
-    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": _RENDER_MODES, "render_fps": 8}
 
-    def __init__(self, num_envs: int = 1, record: Path | None = None) -> None:
-        if operator.index(num_envs) < 1:
-            raise ValueError(f"num_envs must be at least 1, not {num_envs}")
-        self.num_envs = operator.index(num_envs)
-        self.single_observation_space = Box(0, _MAX_EXPONENT, (4, 4), np.uint8)
+    def __init__(
+        self,
+        num_envs: int = 1,
+        record: Path | None = None,
+        *,
+        version: int = 0,
+        size: tuple[int, int] = (4, 4),
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+    ) -> None:
+        if render_mode is not None and render_mode not in _RENDER_MODES:
+            raise ValueError(f'render_mode must be None, "ansi" or "rgb_array", not {render_mode!r}')
+        if max_episode_steps is not None:
+            max_episode_steps = whole_number(max_episode_steps, "max_episode_steps", 1, 1 << 31)
+        self.num_envs, self.render_mode = whole_number(num_envs, "num_envs", 1), render_mode
+        self._size, self._max_steps = live_size(size), max_episode_steps
+        self._is_v1, self._record = whole_number(version, "version", 0, 1) == 1, record_path(record)
+        self.single_observation_space = Box(0, _MAX_EXPONENT, self._size, np.uint8)
         self.single_action_space = Discrete(4)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._every_env = np.ones(self.num_envs, np.bool_)
-        self._record = None if record is None else os.path.abspath(record)
+        self._seed = 0
         self._games: _native.Games | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
-        """Starts every game afresh. Those in play are not recorded."""
-        if options and "reset_mask" in options:
-            raise ValueError("reset_mask is not supported: each game starts afresh by itself")
+        """Starts every game afresh. The option ``board`` is a start for all, or one for each."""
+        starts = self._starts(options or {})
         super().reset(seed=seed)
-        self._games = _native.Games(self.num_envs, int(self.np_random.integers(1 << 63)), self._record)
-        return self._observe(self._games)
+        seed = int(self.np_random.integers(1 << 63))
+        games = self._new_games(seed, starts)
+        if self._record is not None:
+            games.record(self._record, self._is_v1)
+        self.close_extras()
+        self._seed, self._games = seed, games
+        return self._observe()
 
     def step(
         self, actions: ArrayLike
     ) -> tuple[NDArray[np.uint8], NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]:
         """Plays an action in each game."""
-        if self._games is None:
-            raise gymnasium.error.ResetNeeded("call reset before step")
-        chosen = integers(actions, "actions")
-        if chosen.shape != (self.num_envs,):
-            raise ValueError(f"actions must have the shape [{self.num_envs}], not {list(chosen.shape)}")
-        rewards, terminated = self._games.step(flat(chosen, np.int64))
-        boards, info = self._observe(self._games)
-        return boards, rewards, terminated, np.zeros(self.num_envs, np.bool_), info
+        rewards, terminated, truncated = self._started().step(actions_for(self.num_envs, actions))
+        boards, info = self._observe()
+        return boards, rewards, terminated, truncated, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """``bool[num_envs, 4]``: the legal actions now."""
+        return self._started().observe()[1].reshape(-1, 4)
+
+    def render(self) -> tuple[Any, ...] | None:
+        """A text or a picture for each game."""
+        if self.render_mode is None:
+            return None
+        boards = self._observe()[0]
+        return tuple(_native.draw(boards) if self.render_mode == "ansi" else map(picture, boards))
 
     def close_extras(self, **kwargs: Any) -> None:
-        """Closes the file of recorded games."""
-        self._games = None
+        """Ends the games in play, and closes the file that records them."""
+        games, self._games = self._games, None
+        if games is not None:
+            games.close()
 
-    def _observe(self, games: _native.Games) -> tuple[NDArray[np.uint8], dict[str, Any]]:
-        boards, legal = games.observe()
-        info = {"action_mask": legal.reshape(-1, 4), "_action_mask": self._every_env.copy()}
-        return boards.reshape(-1, 4, 4), info
+    def __getstate__(self) -> dict[str, Any]:
+        games = self._games and (self._observe()[0], self._games.state())
+        return self.__dict__ | {"_games": games, "_record": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _games=None)
+        if state["_games"] is not None:
+            boards, counts = state["_games"]
+            self._games = self._new_games(self._seed, boards)
+            self._games.restore(counts)
+
+    def _starts(self, options: dict[str, Any]) -> NDArray[np.uint8] | None:
+        if "reset_mask" in options:
+            raise ValueError("reset_mask is not supported: each game starts afresh by itself")
+        if unknown := [name for name in options if name != "board"]:
+            raise ValueError(f'the only option is "board", not {unknown[0]!r}')
+        if options.get("board") is None:
+            return None
+        boards, shape = exponents(options["board"]), (self.num_envs, *self._size)
+        if boards.shape not in (shape, shape[1:]):
+            raise ValueError(f"board must have the shape {list(shape[1:])}, not {list(boards.shape)}")
+        if not legal_actions(boards).any(axis=-1).all():
+            raise ValueError("a game cannot start from a board that is empty or over")
+        return np.broadcast_to(boards, shape)
+
+    def _new_games(self, seed: int, starts: NDArray[np.uint8] | None) -> _native.Games:
+        games = _native.Games(self.num_envs, seed, self._size, self._max_steps, self._is_v1)
+        if starts is not None:
+            games.set_boards(stacked(starts))
+        return games
+
+    def _started(self) -> _native.Games:
+        if self._games is None:
+            raise gymnasium.error.ResetNeeded("call reset first")
+        return self._games
+
+    def _observe(self) -> tuple[NDArray[np.uint8], dict[str, Any]]:
+        cells, legal = self._started().observe()
+        mask = (legal.view(np.int8) if self._is_v1 else legal).reshape(-1, 4)
+        return cropped(cells, self._size), {"action_mask": mask, "_action_mask": self._every_env.copy()}
 
 
 class Env(gymnasium.Env[NDArray[np.uint8], Any]):
     """One game, for tools that take no vector environment."""
 
-    def __init__(self, record: Path | None = None) -> None:
-        self._vector = VectorEnv(1, record)
+    metadata = {"render_modes": _RENDER_MODES, "render_fps": 8}
+
+    def __init__(
+        self,
+        record: Path | None = None,
+        *,
+        version: int = 0,
+        size: tuple[int, int] = (4, 4),
+        render_mode: str | None = None,
+    ) -> None:
+        self._vector = VectorEnv(1, record, version=version, size=size, render_mode=render_mode)
+        self.render_mode = render_mode
         self.observation_space = self._vector.single_observation_space
         self.action_space = self._vector.single_action_space
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
-        """Starts a new game."""
+        """Starts a new game, from the option ``board`` if there is one."""
         super().reset(seed=seed)
         self._vector.np_random = self.np_random
-        boards, info = self._vector.reset()
+        boards, info = self._vector.reset(options=options)
         return boards[0], {"action_mask": info["action_mask"][0]}
 
     def step(self, action: Any) -> tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]:
         """Plays an action."""
-        boards, rewards, terminated, _, info = self._vector.step([action])
+        boards, rewards, terminated, truncated, info = self._vector.step([action])
         legal = info["action_mask"][0]
-        return boards[0], float(rewards[0]), bool(terminated[0]), False, {"action_mask": legal}
+        return boards[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), {"action_mask": legal}
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """``bool[4]``: the legal actions now, where MaskablePPO looks for them."""
+        return self._vector.action_masks().reshape(4)
+
+    def render(self) -> Any:
+        """The board as text or as a picture."""
+        frames = self._vector.render()
+        return frames and frames[0]
 
     def close(self) -> None:
-        """Closes the file of recorded games."""
+        """Ends the game in play, and closes the file that records it."""
         self._vector.close_extras()
 
 
 gymnasium.register("tilt2048/2048-v0", f"{__name__}:Env", vector_entry_point=f"{__name__}:VectorEnv")
+gymnasium.register(
+    "tilt2048/2048-v1", f"{__name__}:Env", vector_entry_point=f"{__name__}:VectorEnv", kwargs={"version": 1}
+)

@@ -1,0 +1,55 @@
+//! What a policy is given, and what it answers.
+
+use std::sync::LazyLock;
+
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use tilt2048_engine::Direction;
+
+use crate::boards::{Array, value_error};
+
+/// By action.
+pub(crate) const DIRECTIONS: [Direction; 4] =
+    [Direction::Up, Direction::Right, Direction::Down, Direction::Left];
+
+pub(crate) fn action(direction: Direction) -> u8 {
+    (direction as u8 + 3) % 4
+}
+
+/// There must be so many.
+pub(crate) fn directions(actions: &[i64], count: usize) -> PyResult<Vec<Direction>> {
+    if actions.len() != count {
+        return Err(value_error(format!("expected {count} actions, not {}", actions.len())));
+    }
+    // An action is its direction's place in `Direction::ALL` less one. Written so, both loops become vector code.
+    let direction = |&action: &i64| match (action as u8).wrapping_add(1) & 3 {
+        0 => Direction::Left,
+        1 => Direction::Up,
+        2 => Direction::Right,
+        _ => Direction::Down,
+    };
+    let (directions, all) =
+        (actions.iter().map(direction).collect(), actions.iter().fold(0, |all, action| all | action));
+    let Some(index) = (all & !3 != 0).then(|| actions.iter().position(|action| action & !3 != 0)).flatten()
+    else {
+        return Ok(directions);
+    };
+    let expected = "0 (up), 1 (right), 2 (down) or 3 (left)";
+    Err(value_error(format!("action {} at index {index} is not {expected}", actions[index])))
+}
+
+/// Boards of 4x4 cells and their legal actions, flat and fresh.
+pub(crate) fn observation<'py>(
+    py: Python<'py>,
+    boards: &[[u8; 16]],
+    legal: &[u8],
+) -> (Array<'py, u8>, Array<'py, bool>) {
+    static MASKS: LazyLock<[[bool; 4]; 256]> =
+        LazyLock::new(|| std::array::from_fn(|legal| DIRECTIONS.map(|way| legal >> way as u8 & 1 != 0)));
+    let masks = &*MASKS;
+    let legal: Vec<[bool; 4]> = legal.iter().map(|&legal| masks[usize::from(legal)]).collect();
+    // In pieces: at some alignments, one long copy takes AMD's Zen 3 as long as all the rest of a step.
+    let mut cells = Vec::with_capacity(16 * legal.len());
+    boards.as_flattened().chunks(1024).for_each(|piece| cells.extend_from_slice(piece));
+    (cells.into_pyarray(py), legal.into_flattened().into_pyarray(py))
+}

@@ -1,0 +1,71 @@
+//! The games of `evaluate`.
+
+use std::{num::NonZeroUsize, path::PathBuf};
+
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::{prelude::*, types::PyDict};
+
+use crate::{
+    actions::{directions, observation},
+    boards::{Array, value_error},
+    record::Record,
+};
+
+const NUMBERS: [&str; 4] = ["moves", "idle_moves", "score", "max_tile"];
+
+#[pyclass(module = "tilt2048._native")]
+pub(crate) struct Evaluation {
+    games: tilt2048_engine::Evaluation,
+    record: Option<Record>,
+    numbers: [Vec<i64>; NUMBERS.len()],
+    over: Vec<bool>,
+}
+
+#[pymethods]
+impl Evaluation {
+    #[new]
+    fn new(
+        games: u64,
+        seed: u64,
+        size: (usize, usize),
+        batch_size: NonZeroUsize,
+        record: Option<PathBuf>,
+    ) -> PyResult<Self> {
+        let games = tilt2048_engine::Evaluation::new(size.0, size.1, games, seed).map_err(value_error)?;
+        let record = record.map(|path| Record::open(&path, size)).transpose()?;
+        let games = games.batch_size(batch_size).recorded(record.is_some());
+        Ok(Self { games, record, numbers: Default::default(), over: Vec::new() })
+    }
+
+    fn observe<'py>(&self, py: Python<'py>) -> (Array<'py, u8>, Array<'py, bool>) {
+        observation(py, self.games.boards(), self.games.legal_directions())
+    }
+
+    /// Returns how many games have their results.
+    fn step(&mut self, actions: PyReadonlyArray1<'_, i64>) -> PyResult<usize> {
+        self.games.step(&directions(actions.as_slice()?, self.games.boards().len())?);
+        let mut ended = Vec::new();
+        for (end, game) in self.games.results() {
+            for (column, number) in
+                self.numbers.iter_mut().zip([end.moves, end.idle_moves, end.score, end.board.max_tile()])
+            {
+                column.push(number as i64);
+            }
+            self.over.push(end.board.is_over());
+            ended.extend(game);
+        }
+        if let Some(record) = &mut self.record {
+            record.append(ended)?;
+        }
+        Ok(self.over.len())
+    }
+
+    fn results<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let columns = PyDict::new(py);
+        for (name, column) in NUMBERS.into_iter().zip(std::mem::take(&mut self.numbers)) {
+            columns.set_item(name, column.into_pyarray(py))?;
+        }
+        columns.set_item("over", std::mem::take(&mut self.over).into_pyarray(py))?;
+        Ok(columns)
+    }
+}

@@ -1,0 +1,71 @@
+"""Judges a policy on a fixed number of whole games."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arrays import actions_for, cropped, live_size, whole_number
+from ._sources import Path, record_path
+
+Policy: TypeAlias = Callable[[NDArray[np.uint8], NDArray[np.bool_]], ArrayLike]
+"""From boards ``[N, rows, cols]`` and their legal actions ``bool[N, 4]`` to an action for each."""
+
+_MAX_BATCH = 1 << 24
+_SECONDS_BETWEEN_REPORTS = 0.5
+
+
+def evaluate(
+    policy: Policy,
+    games: int = 1000,
+    *,
+    seed: int = 0,
+    size: tuple[int, int] = (4, 4),
+    batch_size: int = 4096,
+    record: Path | None = None,
+) -> dict[str, NDArray[Any]]:
+    """Plays exactly so many games, each to its end, and gives a row for each, in order.
+
+    The columns are ``moves``, ``idle_moves``, ``score``, ``max_tile`` and ``over``. The policy gets the
+    games in play, at most ``batch_size`` of them, in no fixed order. A game's spawns depend only on the
+    seed, its number and its own moves. It stops, not over, after 100 idle actions in a row. With
+    ``record``, every game is appended to that file.
+    """
+    if not callable(policy):
+        raise ValueError(f"policy must be a function of boards and an action mask, not {policy!r}")
+    games, size = whole_number(games, "games", 0), live_size(size)
+    seed = whole_number(seed, "seed", 0, (1 << 64) - 1)
+    batch_size = min(whole_number(batch_size, "batch_size", 1), _MAX_BATCH)
+    evaluation, done = _native.Evaluation(games, seed, size, batch_size, record_path(record)), 0
+    with _progress(games) as report:
+        while done < games:
+            cells, legal = evaluation.observe()
+            boards = cropped(cells, size)
+            done = evaluation.step(actions_for(len(boards), policy(boards, legal.reshape(-1, 4))))
+            report(done)
+    return evaluation.results()
+
+
+@contextmanager
+def _progress(games: int) -> Iterator[Callable[[int], None]]:
+    is_terminal = sys.stderr is not None and sys.stderr.isatty()
+    due, line, turns = time.monotonic() + _SECONDS_BETWEEN_REPORTS, "", 0
+
+    def report(done: int) -> None:
+        nonlocal due, line, turns
+        turns += 1
+        if is_terminal and time.monotonic() >= due:
+            due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+            line = f"{done:,} of {games:,} games, after {turns:,} calls of the policy"
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield report
+    finally:
+        if line:
+            print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
