@@ -1,7 +1,8 @@
 """Learns 2048 from nothing, in NumPy: ``python python/examples/ntuple.py [--seconds 60] [--folder games]``.
 
-This is TD(0) on afterstates with an n-tuple network, after Szubert and Jaśkowski, "Temporal Difference Learning
-of N-Tuple Networks for the Game 2048" (2014). An afterstate is the board after a slide and before its spawn.
+This is TD(0) on afterstates with an n-tuple network, after Szubert and Jaśkowski, "Temporal Difference
+Learning of N-Tuple Networks for the Game 2048" (2014). An afterstate is a board after its slide and before
+its spawn.
 """
 
 import argparse
@@ -36,7 +37,9 @@ class Network:
         features: NDArray[np.int32] = self.tables + (a << 12 | b << 8 | c << 4 | d)
         return features
 
-    def look_ahead(self, boards: Boards, mask: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    def look_ahead(
+        self, boards: Boards, mask: NDArray[Any]
+    ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         """The best action on each board, its worth, and the features of its afterstate."""
         afterstates, rewards = tilt2048.slide(boards[:, None], np.arange(4))
         features = self.features(afterstates).reshape(len(PLACES), -1, 4)
@@ -74,7 +77,8 @@ def main() -> None:
         record = args.folder / f"{name}.txt"
         record.unlink(missing_ok=True)
         games = tilt2048.evaluate(network.policy, 500, seed=1, record=record)
-        print(f"{name}: mean score {games['score'].mean():,.0f}, 2048 in {(games['max_tile'] >= 2048).mean():.0%}")
+        mean, won = games["score"].mean(), (games["max_tile"] >= 2048).mean()
+        print(f"{name}: mean score {mean:,.0f}, 2048 in {won:.0%}")
     print(f"Compare them with: tilt2048 stats --by file {args.folder}")
 
 

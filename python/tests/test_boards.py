@@ -28,7 +28,7 @@ def test_mask_classes():
 @pytest.mark.parametrize(
     "boards, actions, words",
     [
-        (BOARD[:3], 0, r"\[3, 4\]"),
+        (BOARD[0], 0, r"\[4\]"),
         (BOARD * 256, 0, r"tile 3840 at \[1, 0\]"),
         (BOARD / 2, 0, "float64"),
         (BOARD, 4, "action 4"),
@@ -50,7 +50,9 @@ def test_turned_actions_do_on_turned_boards_what_the_actions_do(size):
     assert np.array_equal(images[0], boards) and np.array_equal(images, tilt2048.symmetries(boards))
     slid = tilt2048.slide(boards, actions)[0]
     assert np.array_equal(tilt2048.slide(images, turned)[0], tilt2048.symmetries(slid))
-    assert np.array_equal(tilt2048.legal_actions(boards)[np.arange(50), actions], (slid != boards).any((1, 2)))
+    assert np.array_equal(
+        tilt2048.legal_actions(boards)[np.arange(50), actions], (slid != boards).any((1, 2))
+    )
 
 
 def test_spawns_are_every_free_cell_with_a_2_and_a_4():

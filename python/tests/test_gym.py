@@ -29,7 +29,7 @@ def test_version_0_keeps_its_run_for_a_seed():
     env.reset(seed=7)
     for step in map(env.step, ACTIONS):
         digest.update(b"".join(array.tobytes() for array in (*step[:4], step[4]["action_mask"])))
-    assert digest.hexdigest()[:16] == "DIGEST"
+    assert digest.hexdigest()[:16] == "beb47cd9f75510cf"
 
 
 def test_a_board_is_rendered_with_its_tiles():

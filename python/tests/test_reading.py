@@ -1,13 +1,12 @@
 import gzip
-import os
 import io
 import multiprocessing
 import os
 import pickle
-import tracemalloc
 import re
 import signal
 import threading
+import tracemalloc
 from pathlib import Path
 
 import numpy as np

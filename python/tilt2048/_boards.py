@@ -10,7 +10,16 @@ from ._arrays import exponents, flat, integers, stacked
 
 # What each action becomes: as it is, mirrored, flipped, and both; then the same after a transposition.
 _TURNED_ACTIONS = np.array(
-    [[0, 1, 2, 3], [0, 3, 2, 1], [2, 1, 0, 3], [2, 3, 0, 1], [3, 2, 1, 0], [1, 2, 3, 0], [3, 0, 1, 2], [1, 0, 3, 2]]
+    [
+        [0, 1, 2, 3],
+        [0, 3, 2, 1],
+        [2, 1, 0, 3],
+        [2, 3, 0, 1],
+        [3, 2, 1, 0],
+        [1, 2, 3, 0],
+        [3, 0, 1, 2],
+        [1, 0, 3, 2],
+    ]
 )
 
 
@@ -54,7 +63,9 @@ def symmetries(
     if ((chosen < 0) | (chosen > 3)).any():
         raise ValueError("each action must be 0 (up), 1 (right), 2 (down) or 3 (left)")
     upright = [cells, cells.swapaxes(-1, -2)] if cells.shape[-1] == cells.shape[-2] else [cells]
-    images = np.stack([one[..., ::down, ::across] for one in upright for down in (1, -1) for across in (1, -1)])
+    images = np.stack(
+        [one[..., ::down, ::across] for one in upright for down in (1, -1) for across in (1, -1)]
+    )
     return images if actions is None else (images, _TURNED_ACTIONS[: len(images), chosen].astype(np.int64))
 
 

@@ -22,7 +22,9 @@ def _cell(exponent: int) -> NDArray[np.uint8]:
     cell = np.full((_CELL, _CELL, 3), _FRAME, np.uint8)
     # From cream through orange to dark red, and on to purple.
     stops = np.array([(205, 195, 180), (240, 230, 215), (245, 160, 70), (180, 40, 30), (50, 20, 90)])
-    cell[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN] = [np.interp(exponent, [0, 1, 6, 10, 17], one) for one in stops.T]
+    cell[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN] = [
+        np.interp(exponent, [0, 1, 6, 10, 17], one) for one in stops.T
+    ]
     if exponent:
         dots = np.hstack([_dots(int(digit)) for digit in str(1 << exponent)])[:, :-1]
         scale = min(8, (_CELL - 4 * _MARGIN) // dots.shape[1])

@@ -3,8 +3,8 @@
 An observation is ``uint8[rows, cols]`` exponents, the reward is the slide's score, and ``info`` has the legal
 actions as ``action_mask``. An idle action changes nothing and scores 0.
 
-In version 1 the mask is ``int8``, a game is truncated after 100 idle actions in a row, and unfinished games are
-recorded too. In version 0 the mask is ``bool``, and neither happens.
+In version 1 the mask is ``int8``, a game is truncated after 100 idle actions in a row, and unfinished games
+are recorded too. In version 0 the mask is ``bool``, and neither happens.
 """
 
 from typing import Any

@@ -134,7 +134,8 @@ impl Fleet {
                 .iter_mut()
                 .zip(slide.quarter_score.as_slice())
                 .for_each(|(reward, &quarter)| *reward = 4 * u32::from(quarter));
-            for lane in bits(slide.quarter_score.simd_eq(u8::MAX).to_bitmask()) {
+            let is_played = |&lane: &usize| lane < directions.len();
+            for lane in bits(slide.quarter_score.simd_eq(u8::MAX).to_bitmask()).take_while(is_played) {
                 self.rewards[games.start + lane] =
                     self.grid(games.start + lane).slide(directions[lane]) as u32;
             }
@@ -151,7 +152,7 @@ impl Fleet {
             step.bitcast::<S::u8s>().store_slice(&mut self.steps[games.clone()]);
             board.legal_directions(shape).bitcast::<S::u8s>().store_slice(&mut self.legal[games.clone()]);
             board.to_boards(&mut self.boards[games.clone()]);
-            for lane in bits(ended).take_while(|&lane| lane < directions.len()) {
+            for lane in bits(ended).take_while(is_played) {
                 self.open(games.start + lane);
             }
         }
@@ -255,5 +256,20 @@ impl<S: Simd> VectorBoard<S> {
         }
         let [left, up, right, down] = legal;
         (left.to_vector() & 1) | (up.to_vector() & 2) | (right.to_vector() & 4) | (down.to_vector() & 8)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_merge_in_a_lane_that_is_not_played_does_no_harm() {
+        for backend in Backend::available() {
+            let mut fleet = Fleet::new(Shape::CLASSIC, 2);
+            (0..2).for_each(|game| fleet.set(game, &Grid::from_exponents(4, 4, &[12; 16]).unwrap()));
+            fleet.step(&[Direction::Up], backend);
+            assert_eq!(fleet.rewards[0], 8 * 8192);
+        }
     }
 }
