@@ -104,7 +104,7 @@ impl BoardSet {
 
 /// Its high bits are well mixed.
 #[inline(always)]
-pub(super) fn hash(board: u64) -> u64 {
+pub(crate) fn hash(board: u64) -> u64 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
     let mixed = board.wrapping_mul(ODD);
     (mixed ^ mixed >> 32).wrapping_mul(ODD)

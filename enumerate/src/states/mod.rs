@@ -9,11 +9,16 @@ mod rectangle;
 mod share;
 mod slid;
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
+pub(crate) use self::{
+    board_set::hash,
+    rectangle::{Rectangle, free_cells},
+};
 use self::{
     board_set::{BoardSet, Full, SLOT_BYTES},
-    rectangle::Rectangle,
     share::{Counts, Scratch},
     slid::Slid,
 };
@@ -126,7 +131,11 @@ impl States {
 
     /// The layers that are not empty, each counted as it is asked for. An error is the last item.
     pub fn layers(self) -> Layers {
-        Layers { limits: self, sum: Some(2), latest: BoardSet::default(), slid: Default::default() }
+        Layers::from_roots(self, lone_tiles(self.shape))
+    }
+
+    pub(crate) fn of(shape: Rectangle, below: Option<u64>) -> Self {
+        Self { shape, below: below.unwrap_or(u64::MAX), ..Self::default() }
     }
 }
 
@@ -134,6 +143,8 @@ impl States {
 #[derive(Debug)]
 pub struct Layers {
     limits: States,
+    /// The slid boards that the walk starts from, by their sums.
+    roots: BTreeMap<u64, Vec<u64>>,
     /// The next layer's.
     sum: Option<u64>,
     /// The slides of the layer that is being counted.
@@ -147,11 +158,11 @@ impl Iterator for Layers {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let sum = self.sum.take().filter(|&sum| sum <= self.limits.max_sum)?;
-            let Ok(Counts { boards, classes, dead_classes }) = self.count(sum) else {
-                return Some(Err(StatesError::OutOfMemory { sum: sum.max(4) }));
-            };
-            self.sum = self.slid.iter().any(|slid| slid.len() > 0).then_some(sum + 2);
+            let (sum, Counts { boards, classes, dead_classes }) =
+                match self.advance(self.limits.max_memory)? {
+                    Ok(layer) => layer,
+                    Err(sum) => return Some(Err(StatesError::OutOfMemory { sum: sum.max(4) })),
+                };
             if classes > 0 {
                 return Some(Ok(Layer { sum, boards, classes, dead_classes }));
             }
@@ -160,9 +171,33 @@ impl Iterator for Layers {
 }
 
 impl Layers {
+    pub(crate) fn from_roots(limits: States, roots: BTreeMap<u64, Vec<u64>>) -> Self {
+        Self {
+            limits,
+            sum: roots.keys().next().copied(),
+            roots,
+            latest: BoardSet::default(),
+            slid: Default::default(),
+        }
+    }
+
+    /// The next sum that any board leads to, with its counts. As an error, it is the sum that did not fit.
+    pub(crate) fn advance(&mut self, max_memory: u64) -> Option<Result<(u64, Counts), u64>> {
+        let sum = self.sum.take().filter(|&sum| sum <= self.limits.max_sum)?;
+        let Ok(counts) = self.count(sum, max_memory) else { return Some(Err(sum)) };
+        let goes_on = self.slid.iter().any(|slid| slid.len() > 0);
+        self.sum = if goes_on { Some(sum + 2) } else { self.roots.keys().next().copied() };
+        Some(Ok((sum, counts)))
+    }
+
+    /// Replaces the list with the slid boards of the latest sum. Says whether the system had the memory.
+    pub(crate) fn copy_latest(&self, list: &mut Vec<u64>) -> bool {
+        self.latest.copy_to(list).is_ok()
+    }
+
     /// Counts a layer and, unless it is the last, keeps its slides in place of the oldest.
-    fn count(&mut self, sum: u64) -> Result<Counts, Full> {
-        let States { shape, max_sum, below, max_memory } = self.limits;
+    fn count(&mut self, sum: u64, max_memory: u64) -> Result<Counts, Full> {
+        let States { shape, max_sum, below, .. } = self.limits;
         if sum + 2 > max_sum {
             return self.expand(|_| Ok(()));
         }
@@ -171,9 +206,10 @@ impl Layers {
         // The set needs room beside the older list, and then beside a list of its own boards.
         let max_slots = room.saturating_sub(older).min(BoardSet::most_slots_with_list(room));
         let mut slots = MIN_SLOTS.max(self.latest.len() * 5 / 2).min(max_slots);
+        let roots = self.roots.remove(&sum).unwrap_or_default();
         let counts = loop {
             self.latest.reset(slots)?;
-            self.latest.insert_all(&lone_tiles(shape, sum))?;
+            self.latest.insert_all(&roots)?;
             match self.expand(|slides| self.latest.insert_all(slides)) {
                 Err(Full) if slots < max_slots => slots = max_slots.min(2 * slots),
                 counts => break counts?,
@@ -195,8 +231,8 @@ impl Layers {
     }
 }
 
-/// The boards of this sum with only a 2 or a 4. Taken for slid boards, they spawn exactly the openings.
-fn lone_tiles(shape: Rectangle, sum: u64) -> Vec<u64> {
-    let cells = (0..16).map(|cell| 1 << (4 * cell)).filter(|cell| shape.cells() & cell != 0);
-    cells.filter(|_| sum <= 4).map(|cell| cell * (sum / 2)).collect()
+/// The boards with only a 2 or a 4, by their sums. Taken for slid boards, they spawn exactly the openings.
+pub(crate) fn lone_tiles(shape: Rectangle) -> BTreeMap<u64, Vec<u64>> {
+    let cells = || (0..16).map(|cell| 1 << (4 * cell)).filter(|cell| shape.cells() & cell != 0);
+    [2, 4].map(|sum| (sum, cells().map(|cell| cell * (sum / 2)).collect())).into()
 }

@@ -5,13 +5,20 @@ use tilt2048_engine::{Board, Direction, Symmetry};
 /// The lowest bit of every cell.
 pub(super) const LOW_BITS: u64 = u64::MAX / 15;
 
+/// The lowest bit of each cell that is 0, on the board or off it.
+#[inline(always)]
+pub(crate) fn free_cells(board: u64) -> u64 {
+    let pairs = board | board >> 2;
+    !(pairs | pairs >> 1) & LOW_BITS
+}
+
 const MIRROR: Symmetry = Symmetry::ALL[1];
 const FLIP: Symmetry = Symmetry::ALL[2];
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Rectangle {
-    pub(super) rows: u32,
-    pub(super) cols: u32,
+pub(crate) struct Rectangle {
+    pub(crate) rows: u32,
+    pub(crate) cols: u32,
 }
 
 impl Rectangle {
@@ -19,7 +26,7 @@ impl Rectangle {
 
     /// The lowest bit of each of its cells.
     #[inline(always)]
-    pub(super) fn cells(self) -> u64 {
+    pub(crate) fn cells(self) -> u64 {
         ((0x1111 >> (16 - 4 * self.cols)) * 0x0001_0001_0001_0001) >> (64 - 16 * self.rows)
     }
 
@@ -43,7 +50,7 @@ impl Rectangle {
     /// Every slide is made as one to the left, on a mirrored or transposed board. Then only a flip can make two
     /// of the results alike, so the image is the lesser of two and not the least of eight.
     #[inline(always)]
-    pub(super) fn slides(self, board: u64) -> [(u64, bool); 4] {
+    pub(crate) fn slides(self, board: u64) -> [(u64, bool); 4] {
         let [left, right] = self.both_ways(board);
         let [up, down] = Self { rows: self.cols, cols: self.rows }.both_ways(transpose(board));
         let upright =

@@ -2,10 +2,14 @@
 
 use std::ops::Add;
 
-use super::{board_set::hash, rectangle::Rectangle, slid::skeleton};
+use super::{
+    board_set::hash,
+    rectangle::{Rectangle, free_cells},
+    slid::skeleton,
+};
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Counts {
+pub(crate) struct Counts {
     pub(super) boards: u64,
     pub(super) classes: u64,
     pub(super) dead_classes: u64,
@@ -62,10 +66,7 @@ impl Scratch {
     /// Lists a board of each class. Returns how many classes there are, and how many boards they have.
     #[inline(always)]
     fn spawn(&mut self, shape: Rectangle, share: [&[u64]; 2]) -> (usize, u64) {
-        let free_cells = |board: u64| {
-            let pairs = board | board >> 2;
-            !(pairs | pairs >> 1) & shape.cells()
-        };
+        let free_cells = |board: u64| free_cells(board) & shape.cells();
         let spawns: usize =
             share.iter().copied().flatten().map(|&board| free_cells(board).count_ones() as usize).sum();
         self.seen.clear();

@@ -1,0 +1,160 @@
+//! What an analysis says of one game.
+
+use std::fmt;
+
+use tilt2048_engine::{Direction, Game, Grid};
+
+/// So many of the largest losses are a game's mistakes.
+const MISTAKES: usize = 5;
+
+/// For each of `Direction::ALL`; NaN if it is idle.
+pub(super) type Values = [f64; 4];
+
+/// What a move's value is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Measure {
+    /// The points still to come under perfect play, that move's included.
+    Score,
+    /// The chance of making a tile under perfect play.
+    #[non_exhaustive]
+    Tile {
+        /// That tile.
+        goal: u64,
+    },
+    /// The chance that the game is not over after any of the next spawns, under the safest play. It finds the moves
+    /// that risked the game, and is silent on strategy.
+    #[non_exhaustive]
+    Survival {
+        /// How many spawns.
+        depth: u32,
+    },
+}
+
+impl Measure {
+    /// `score`, `tile` or `survival`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Score => "score",
+            Self::Tile { .. } => "tile",
+            Self::Survival { .. } => "survival",
+        }
+    }
+
+    /// Values that differ by less are equal, but were summed in different orders.
+    const fn rounding(self) -> f64 {
+        if matches!(self, Self::Score) { 1e-7 } else { 1e-13 }
+    }
+}
+
+/// In words, such as `the chance of making 512`.
+impl fmt::Display for Measure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Score => f.write_str("the points still to come"),
+            Self::Tile { goal } => write!(f, "the chance of making {goal}"),
+            Self::Survival { depth: 1 } => f.write_str("the chance of surviving the next spawn"),
+            Self::Survival { depth } => write!(f, "the chance of surviving {depth} spawns"),
+        }
+    }
+}
+
+/// The value of each direction on each board of a game.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    game: Game,
+    measure: Measure,
+    values: Vec<Values>,
+}
+
+/// One board of a game, and what could be done on it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Position {
+    /// The move to be made, counted from 1.
+    pub move_number: u64,
+    /// The board before it.
+    pub board: Grid,
+    /// `None` on the last board.
+    pub played: Option<Direction>,
+    values: Values,
+    rounding: f64,
+}
+
+impl Analysis {
+    pub(super) fn new(game: &Game, measure: Measure) -> Self {
+        Self { game: game.clone(), measure, values: Vec::new() }
+    }
+
+    pub(super) fn take_values(&mut self, values: &mut impl Iterator<Item = Values>) {
+        self.values = values.take(self.moves() as usize + 1).collect();
+    }
+
+    /// The game.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// What the values are.
+    pub fn measure(&self) -> Measure {
+        self.measure
+    }
+
+    /// The game's moves, a last slide included.
+    pub fn moves(&self) -> u64 {
+        self.game.steps().len() as u64 + u64::from(self.game.last_slide().is_some())
+    }
+
+    /// The start, and the board after each move.
+    pub fn positions(&self) -> impl Iterator<Item = Position> + '_ {
+        let mut directions = self.game.steps().map(|step| step.direction).chain(self.game.last_slide());
+        let rounding = self.measure.rounding();
+        (1..).zip(self.game.positions().zip(&self.values)).map(move |(move_number, (board, &values))| {
+            Position { move_number, board, played: directions.next(), values, rounding }
+        })
+    }
+
+    /// The moves that lost nothing.
+    pub fn best_moves(&self) -> u64 {
+        self.positions().filter(|position| position.loss() == Some(0.0)).count() as u64
+    }
+
+    /// The sum of all losses.
+    pub fn total_loss(&self) -> f64 {
+        self.positions().filter_map(|position| position.loss()).fold(0.0, |sum, loss| sum + loss)
+    }
+
+    /// The positions with the five largest losses, the largest first. Each has lost something.
+    pub fn mistakes(&self) -> Vec<Position> {
+        let mut worst: Vec<Position> = Vec::new();
+        for position in self.positions().filter(|position| position.loss() > Some(0.0)) {
+            worst.insert(worst.partition_point(|other| other.loss() >= position.loss()), position);
+            worst.truncate(MISTAKES);
+        }
+        worst
+    }
+}
+
+impl Position {
+    /// `None` if a slide that way changes nothing.
+    pub fn value(&self, direction: Direction) -> Option<f64> {
+        Some(self.values[direction as usize]).filter(|value| !value.is_nan())
+    }
+
+    /// How far a direction's value is below the best, unless it is idle.
+    pub fn loss_of(&self, direction: Direction) -> Option<f64> {
+        let loss = self.values.into_iter().fold(f64::NAN, f64::max) - self.value(direction)?;
+        Some(if loss < self.rounding { 0.0 } else { loss })
+    }
+
+    /// That of the move that was played.
+    pub fn loss(&self) -> Option<f64> {
+        self.loss_of(self.played?)
+    }
+
+    /// A direction that loses nothing: the one played if it is, and otherwise the first of up, right, down and left.
+    pub fn best(&self) -> Option<Direction> {
+        let in_order = [Direction::Up, Direction::Right, Direction::Down, Direction::Left];
+        self.played.into_iter().chain(in_order).find(|&direction| self.loss_of(direction) == Some(0.0))
+    }
+}

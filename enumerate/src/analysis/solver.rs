@@ -1,0 +1,247 @@
+//! Perfect play, on boards of up to nine cells.
+//!
+//! The pass forward is that of `states`, and keeps each layer's slid boards. The pass back values them from the largest
+//! sum down. A layer needs only the values of the two above it, so no others are kept, and each board that was asked
+//! about is answered as its own sum goes by.
+//!
+//! A board's score so far follows from its tiles, but for the 4s that spawned. So a value here is the final board's
+//! *potential*, less 4 for each 4 still to spawn, and no slide's score need be looked up.
+
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use rayon::prelude::*;
+use tilt2048_engine::{Board, Direction, Grid};
+
+use super::{AnalysisError, Progress, game::Values, position::embedded, watch::Watch};
+use crate::states::{Layers, Rectangle, States, free_cells, hash, lone_tiles};
+
+/// A board of at most three rows takes no more bytes than this.
+type Stored = [u8; 6];
+
+/// The order of `Rectangle::slides`, on a board as it is and on one that has been transposed.
+const DIRECTIONS: [[Direction; 4]; 2] = [
+    [Direction::Left, Direction::Right, Direction::Up, Direction::Down],
+    [Direction::Up, Direction::Down, Direction::Left, Direction::Right],
+];
+
+/// On nine cells, spawns build less than this beside the tiles that are there.
+const MAX_GROWTH: u64 = 1 << 11;
+
+pub(super) fn check_tiles(start: &Grid) -> Result<(), AnalysisError> {
+    if start.values().sum::<u64>() + MAX_GROWTH < 1 << 16 { Ok(()) } else { Err(AnalysisError::LargeTiles) }
+}
+
+pub(super) struct Solver {
+    /// No taller than it is wide.
+    shape: Rectangle,
+    is_transposed: bool,
+    goal: Option<u64>,
+    max_memory: u64,
+}
+
+impl Solver {
+    pub(super) fn new(rows: usize, cols: usize, goal: Option<u64>, max_memory: u64) -> Self {
+        let shape = Rectangle { rows: rows.min(cols) as u32, cols: rows.max(cols) as u32 };
+        Self { shape, is_transposed: rows > cols, goal, max_memory }
+    }
+
+    /// The second tile of an opening spawns as any other does.
+    pub(super) fn opening_value(&self, watch: &Watch<'_>) -> Result<f64, AnalysisError> {
+        let (roots, mut value) = (lone_tiles(self.shape), 0.0);
+        self.pass(roots.clone(), watch, |sum, table| {
+            let Some(boards) = roots.get(&sum) else { return };
+            let total: f64 = boards.iter().map(|&board| table.get(board) - self.spent(board)).sum();
+            value += if sum == 2 { 0.9 } else { 0.1 } * total / boards.len() as f64;
+        })?;
+        Ok(value)
+    }
+
+    /// Each of the boards follows from one of the starts.
+    pub(super) fn values(
+        &self,
+        starts: impl Iterator<Item = Grid>,
+        boards: impl Iterator<Item = Grid>,
+        watch: &Watch<'_>,
+    ) -> Result<Vec<Values>, AnalysisError> {
+        let (mut roots, mut asked) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        for (sum, start) in starts.map(|start| self.packed(&start)) {
+            let slides = self.shape.slides(start).into_iter().filter(|&(_, is_change)| is_change);
+            roots.entry(sum).or_default().extend(slides.map(|(slid, _)| slid));
+        }
+        let mut values = Vec::new();
+        for (sum, board) in boards.map(|board| self.packed(&board)) {
+            asked.entry(sum).or_default().push((values.len(), board));
+            // These stand where the pass does not reach, which is only past the goal.
+            values.push(self.slide_values(board, |_| 1.0));
+        }
+        self.pass(roots, watch, |sum, table| {
+            for (index, board) in asked.remove(&sum).unwrap_or_default() {
+                values[index] = self.slide_values(board, |slid| table.get(slid) - self.spent(board));
+            }
+        })?;
+        Ok(values)
+    }
+
+    /// Its sum, and its bits.
+    fn packed(&self, board: &Grid) -> (u64, u64) {
+        let upright = if self.is_transposed { board.transpose() } else { *board };
+        (board.values().sum(), embedded(&upright, |tile| tile))
+    }
+
+    fn slide_values(&self, board: u64, value: impl Fn(u64) -> f64) -> Values {
+        let (mut values, directions) = ([f64::NAN; 4], DIRECTIONS[usize::from(self.is_transposed)]);
+        for (direction, (slid, is_change)) in directions.into_iter().zip(self.shape.slides(board)) {
+            if is_change {
+                values[direction as usize] = value(slid).max(0.0);
+            }
+        }
+        values
+    }
+
+    /// The part of a value that is not still to come: what the board would have scored had it been merged up from 2s.
+    fn spent(&self, board: u64) -> f64 {
+        let potential = |exponent: u8| u64::from(exponent.saturating_sub(1)) << exponent;
+        if self.goal.is_some() {
+            0.0
+        } else {
+            Board::from_bits(board).exponents().map(potential).iter().sum::<u64>() as f64
+        }
+    }
+
+    /// Gives `visit` the values of the slid boards of each sum that follow from the roots, from the largest down.
+    fn pass(
+        &self,
+        roots: BTreeMap<u64, Vec<u64>>,
+        watch: &Watch<'_>,
+        mut visit: impl FnMut(u64, &Table),
+    ) -> Result<(), AnalysisError> {
+        // Those of this sum, of 2 more and of 4 more.
+        let mut tables: [Table; 3] = Default::default();
+        for (sum, boards) in self.find_layers(roots, watch)?.into_iter().rev() {
+            watch.tell(Progress::Valuing(sum))?;
+            tables.rotate_right(1);
+            let [table, after_two, after_four] = &mut tables;
+            table.reset(boards.len());
+            boards.par_chunks(1024).for_each(|boards| {
+                for &[a, b, c, d, e, f] in boards {
+                    let slid = u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);
+                    // With the commonest size as a constant, every shift and test of it folds away.
+                    let value = match self.shape {
+                        Rectangle { rows: 3, cols: 3 } => {
+                            self.value(Rectangle { rows: 3, cols: 3 }, slid, after_two, after_four)
+                        }
+                        shape => self.value(shape, slid, after_two, after_four),
+                    };
+                    table.insert(slid, value);
+                }
+            });
+            visit(sum, table);
+        }
+        Ok(())
+    }
+
+    /// The slid boards of each sum, but for those that have the goal. A sum that any of them leads to has its layer.
+    fn find_layers(
+        &self,
+        roots: BTreeMap<u64, Vec<u64>>,
+        watch: &Watch<'_>,
+    ) -> Result<Vec<(u64, Vec<Stored>)>, AnalysisError> {
+        let (mut layers, mut found) =
+            (Layers::from_roots(States::of(self.shape, self.goal), roots), Vec::new());
+        let (mut stored, mut largest, mut boards) = (0, 0, Vec::new());
+        while let Some(layer) = layers.advance(self.max_memory.saturating_sub(stored)) {
+            let (sum, _) = layer.map_err(|sum| AnalysisError::OutOfMemory { sum })?;
+            watch.tell(Progress::Finding(sum))?;
+            let mut layer = Vec::new();
+            let is_copied = layers.copy_latest(&mut boards) && layer.try_reserve_exact(boards.len()).is_ok();
+            (stored, largest) =
+                (stored + size_of::<Stored>() as u64 * boards.len() as u64, largest.max(boards.len()));
+            if !is_copied || stored + 3 * Table::bytes_for(largest) > self.max_memory {
+                return Err(AnalysisError::OutOfMemory { sum });
+            }
+            let is_open =
+                |&&slid: &&u64| self.goal.is_none_or(|goal| Board::from_bits(slid).max_tile() < goal);
+            layer.extend(
+                boards
+                    .iter()
+                    .filter(is_open)
+                    .map(|slid| std::array::from_fn(|byte| slid.to_le_bytes()[byte])),
+            );
+            found.push((sum, layer));
+        }
+        Ok(found)
+    }
+
+    #[inline(always)]
+    fn value(&self, shape: Rectangle, slid: u64, after_two: &Table, after_four: &Table) -> f64 {
+        let (mut free, mut total, mut cells) = (free_cells(slid) & shape.cells(), 0.0, 0.0);
+        let cost_of_four = if self.goal.is_some() { 0.0 } else { 4.0 };
+        while free != 0 {
+            for (exponent, chance, cost, table) in
+                [(1, 0.9, 0.0, after_two), (2, 0.1, cost_of_four, after_four)]
+            {
+                let mut best = -1.0;
+                for (next, is_change) in shape.slides(slid | exponent << free.trailing_zeros()) {
+                    if is_change {
+                        let value = table.get(next);
+                        best = if value > best { value } else { best };
+                    }
+                }
+                total += chance * if best < 0.0 { self.spent(slid) } else { best - cost };
+            }
+            (free, cells) = (free & (free - 1), cells + 1.0);
+        }
+        total / cells
+    }
+}
+
+/// The values of one layer, by open addressing. A free slot has the empty board.
+#[derive(Default)]
+struct Table(Vec<[AtomicU64; 2]>);
+
+impl Table {
+    fn slots_for(boards: usize) -> usize {
+        2 * boards + 1
+    }
+
+    fn bytes_for(boards: usize) -> u64 {
+        (Self::slots_for(boards) * size_of::<[AtomicU64; 2]>()) as u64
+    }
+
+    fn reset(&mut self, boards: usize) {
+        self.0.clear();
+        self.0.resize_with(Self::slots_for(boards), Default::default);
+    }
+
+    /// The slots from a board's own on, going round at the end.
+    #[inline(always)]
+    fn slots(&self, board: u64) -> impl Iterator<Item = &[AtomicU64; 2]> {
+        let (before, from_home) =
+            self.0.split_at(((u128::from(hash(board)) * self.0.len() as u128) >> 64) as usize);
+        from_home.iter().chain(before)
+    }
+
+    #[inline(always)]
+    fn insert(&self, board: u64, value: f64) {
+        let slot = self.slots(board).find(|[key, _]| {
+            key.load(Relaxed) == 0 && key.compare_exchange(0, board, Relaxed, Relaxed).is_ok()
+        });
+        slot.expect("half the slots are free")[1].store(value.to_bits(), Relaxed);
+    }
+
+    /// Only a board that has the goal is missing, and its chance is 1.
+    #[inline(always)]
+    fn get(&self, board: u64) -> f64 {
+        for [key, value] in self.slots(board) {
+            match key.load(Relaxed) {
+                key if key == board => return f64::from_bits(value.load(Relaxed)),
+                0 => break,
+                _ => {}
+            }
+        }
+        1.0
+    }
+}

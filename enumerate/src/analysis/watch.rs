@@ -1,0 +1,49 @@
+use std::{
+    fmt,
+    ops::ControlFlow,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use super::AnalysisError;
+
+/// How far an analysis has got. It displays as a few words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// The boards of this tile sum are being found. The sums rise.
+    Finding(u64),
+    /// The boards of this tile sum are being valued. The sums fall.
+    Valuing(u64),
+    /// So many positions have been searched, of so many.
+    Searching(usize, usize),
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Finding(sum) => write!(f, "finding the boards of sum {sum}"),
+            Self::Valuing(sum) => write!(f, "valuing the boards, back at sum {sum}"),
+            Self::Searching(done, all) => write!(f, "searched {done} of {all} positions"),
+        }
+    }
+}
+
+/// The caller's function, which need ask for a stop only once.
+pub(super) struct Watch<'a> {
+    function: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync),
+    is_stopped: AtomicBool,
+}
+
+impl<'a> Watch<'a> {
+    pub(super) fn new(function: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)) -> Self {
+        Self { function, is_stopped: AtomicBool::new(false) }
+    }
+
+    pub(super) fn tell(&self, progress: Progress) -> Result<(), AnalysisError> {
+        if self.is_stopped.load(Relaxed) || (self.function)(progress).is_break() {
+            self.is_stopped.store(true, Relaxed);
+            return Err(AnalysisError::Stopped);
+        }
+        Ok(())
+    }
+}
