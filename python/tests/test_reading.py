@@ -153,6 +153,8 @@ def test_wrong_arguments_are_named():
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
 def test_a_waiting_call_lets_other_threads_run_and_answers_ctrl_c(tmp_path):
+    # A shell starts a job in the background with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     os.mkfifo(tmp_path / "pipe")
     writers = []
 
