@@ -44,7 +44,7 @@ enum Command {
     Verify(verify::Args),
     /// Sum up many games, or compare groups of them
     Stats(stats::Args),
-    /// Look for rigged spawns, copied games and inhuman pace
+    /// Look for rigged spawns, undo, copied games and inhuman pace
     Audit(audit::Args),
     /// Write a web page that plays one game
     View(view::Args),

@@ -87,6 +87,8 @@ pub enum FindingKind {
     Duplicate,
     /// The same for at least 20 steps, after which they part or one ends.
     Prefix,
+    /// Too few of the spawns that could have ended a game did: the mark of undo.
+    Luck,
 }
 
 impl FindingKind {
@@ -98,6 +100,7 @@ impl FindingKind {
             Self::Pace => "pace",
             Self::Duplicate => "duplicate",
             Self::Prefix => "prefix",
+            Self::Luck => "luck",
         }
     }
 }
@@ -171,6 +174,7 @@ impl Auditor {
         let facts = [
             (FindingKind::Fours, whole.spawns.odd_fours(self.four_chance)),
             (FindingKind::Cells, whole.odd_cells),
+            (FindingKind::Luck, whole.spawns.dangers.odd_luck(self.four_chance)),
             (FindingKind::Pace, whole.odd_pace),
         ];
         findings
@@ -221,6 +225,7 @@ impl Auditor {
             for (kind, fact) in [
                 (FindingKind::Fours, pool.odd_fours(self.four_chance)),
                 (FindingKind::Cells, pool.odd_cells()),
+                (FindingKind::Luck, pool.dangers.odd_luck(self.four_chance)),
             ] {
                 let message = fact.map(|fact| format!("over {games} games on {rows}x{cols}, {fact}"));
                 findings.extend(message.map(|message| self.finding(kind, None, message)));

@@ -4,6 +4,7 @@ mod audit;
 mod copies;
 mod evidence;
 mod interval;
+mod luck;
 mod pace;
 mod spawns;
 mod summary;

@@ -4,7 +4,8 @@ use std::ops::AddAssign;
 
 use super::{
     copies::{self, Symbol},
-    tally::{ALARM, CERTAIN, Tally},
+    luck::Dangers,
+    tally::{ALARM, CERTAIN, Tally, surprise},
 };
 use crate::rules::{Cell, Grid, MAX_SIDE, Shape, Spawn};
 
@@ -33,6 +34,7 @@ pub(super) struct Spawns {
     pub(super) shape: Shape,
     count: u64,
     fours: u64,
+    pub(super) dangers: Dangers,
     /// For each of `RANKS`, and then for each cell. A spawn with no choice of cell is no trial.
     targets: Vec<Tally>,
 }
@@ -41,13 +43,20 @@ impl AddAssign<&Self> for Spawns {
     fn add_assign(&mut self, other: &Self) {
         self.count += other.count;
         self.fours += other.fours;
+        self.dangers += other.dangers;
         self.targets.iter_mut().zip(&other.targets).for_each(|(own, &more)| *own += more);
     }
 }
 
 impl Spawns {
     pub(super) fn new(shape: Shape) -> Self {
-        Self { shape, count: 0, fours: 0, targets: vec![Tally::default(); RANKS.len() + shape.cells()] }
+        Self {
+            shape,
+            count: 0,
+            fours: 0,
+            dangers: Dangers::default(),
+            targets: vec![Tally::default(); RANKS.len() + shape.cells()],
+        }
     }
 
     /// Counts some steps. `boards` has the exponents after each.
@@ -77,6 +86,7 @@ impl Spawns {
         part.add(steps, &boards);
         self.count -= part.count;
         self.fours -= part.fours;
+        self.dangers -= part.dangers;
         self.targets.iter_mut().zip(part.targets).for_each(|(own, less)| *own -= less);
     }
 
@@ -107,6 +117,9 @@ impl Spawns {
             }
             cell_hits[cell.index() % CELLS] += u8::from(has_choice);
             fours += u64::from(spawn == Spawn::Four);
+            if !has_choice {
+                self.dangers.add(board, self.shape.cols.into(), cell, spawn);
+            }
         }
         self.count += steps.len() as u64;
         self.fours += fours;
@@ -134,9 +147,8 @@ impl Spawns {
     /// What there is to say if the share of 4s does not fit this chance.
     pub(super) fn odd_fours(&self, chance: f64) -> Option<String> {
         let (fours, count) = (self.fours, self.count);
-        let chances = u128::from(count) * (chance * CERTAIN as f64).round() as u128;
-        let tally = Tally { trials: count, hits: fours, chances };
-        tally.surprise(ALARM.ln())?;
+        let tally = Tally::with_chance(count, fours, chance);
+        surprise(&[tally], ALARM.ln())?;
         let (share, expected) = (100.0 * fours as f64 / count as f64, tally.expected());
         Some(format!(
             "{fours} of {count} spawns are 4s ({share:.1}%); a chance of {chance} would give about {expected:.0}"
@@ -151,7 +163,7 @@ impl Spawns {
             .targets
             .iter()
             .enumerate()
-            .filter_map(|(index, tally)| Some((index, tally.surprise(limit)?)));
+            .filter_map(|(index, &tally)| Some((index, surprise(&[tally], limit)?)));
         let (index, _) = surprises.reduce(|best, next| if next.1 > best.1 { next } else { best })?;
         let (tally @ Tally { trials, hits, .. }, cols) = (self.targets[index], usize::from(self.shape.cols));
         let fact = match index.checked_sub(RANKS.len()) {
@@ -220,6 +232,7 @@ mod tests {
             rest.add(&steps[half..], &boards[half * rows * cols..]);
             found.remove(start, &steps[..half]);
             assert_eq!((found.targets, found.count, found.fours), (rest.targets, rest.count, rest.fours));
+            assert_eq!(found.dangers, rest.dangers);
         }
     }
 }

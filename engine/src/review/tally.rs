@@ -46,33 +46,43 @@ impl Tally {
         self.chances as f64 / CERTAIN as f64
     }
 
-    /// The logarithm of what a stake of 1, spread over the bets, grows to, if that is past `limit`.
-    pub(super) fn surprise(self, limit: f64) -> Option<f64> {
-        let (trials, hits, expected) = (self.trials as f64, self.hits as f64, self.expected());
-        let chance = expected / trials;
-        // No bet wins more than Pearson's statistic, which settles nearly every fair tally.
-        if self.trials == 0 || (hits - expected).powi(2) <= limit * expected * (1.0 - chance) {
-            return None;
-        }
-        // What cannot happen has happened.
-        if expected == 0.0 || expected == trials {
-            return Some(f64::INFINITY);
-        }
-        let tilts = BETS.flat_map(|k| [1.0, -1.0].map(|sign| sign * (f64::from(k) / 2.0).exp2()));
-        let wins: Vec<f64> =
-            tilts.map(|tilt| hits * tilt - trials * (tilt.exp_m1() * chance).ln_1p()).collect();
-        let best = wins.iter().copied().fold(f64::MIN, f64::max);
-        let mean = best + (wins.iter().map(|win| (win - best).exp()).sum::<f64>() / wins.len() as f64).ln();
-        (mean > limit).then_some(mean)
+    /// No bet wins more than Pearson's statistic. It is infinite if what cannot happen has happened.
+    fn pearson(self) -> f64 {
+        let (excess, expected) = (self.hits as f64 - self.expected(), self.expected());
+        if excess == 0.0 { 0.0 } else { excess.powi(2) / (expected * (1.0 - expected / self.trials as f64)) }
     }
+
+    /// The logarithm of what a stake of 1 grows to, on the bet that multiplies the odds by `e^tilt`.
+    fn win(self, tilt: f64) -> f64 {
+        let chance = self.expected() / self.trials.max(1) as f64;
+        self.hits as f64 * tilt - self.trials as f64 * (tilt.exp_m1() * chance).ln_1p()
+    }
+
+    pub(super) fn with_chance(trials: u64, hits: u64, chance: f64) -> Self {
+        Self { trials, hits, chances: u128::from(trials) * (chance * CERTAIN as f64).round() as u128 }
+    }
+}
+
+/// The logarithm of what a stake of 1, spread over the bets, grows to on all these trials, if that is past `limit`.
+pub(super) fn surprise(tallies: &[Tally], limit: f64) -> Option<f64> {
+    let most: f64 = tallies.iter().map(|tally| tally.pearson()).sum();
+    // This settles nearly every fair tally.
+    if most <= limit || most.is_infinite() {
+        return (most > limit).then_some(most);
+    }
+    let tilts = BETS.flat_map(|k| [1.0, -1.0].map(|sign| sign * (f64::from(k) / 2.0).exp2()));
+    let wins: Vec<f64> = tilts.map(|tilt| tallies.iter().map(|tally| tally.win(tilt)).sum()).collect();
+    let best = wins.iter().copied().fold(f64::MIN, f64::max);
+    let mean = best + (wins.iter().map(|win| (win - best).exp()).sum::<f64>() / wins.len() as f64).ln();
+    (mean > limit).then_some(mean)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn fours(hits: u64, trials: u64) -> Tally {
-        Tally { trials, hits, chances: u128::from(trials) * u128::from(CERTAIN / 10) }
+    fn fires(hits: u64, trials: u64, alarm: f64) -> bool {
+        surprise(&[Tally::with_chance(trials, hits, 0.1)], alarm.ln()).is_some()
     }
 
     /// Follows every path, and stops each at its first alarm: the worst that a player could do by quitting.
@@ -85,7 +95,7 @@ mod tests {
                 for hits in (0..quiet.len()).rev() {
                     quiet[hits] =
                         0.9 * quiet[hits] + hits.checked_sub(1).map_or(0.0, |less| 0.1 * quiet[less]);
-                    if quiet[hits] > 0.0 && fours(hits as u64, trials).surprise(alarm.ln()).is_some() {
+                    if quiet[hits] > 0.0 && fires(hits as u64, trials, alarm) {
                         alarmed += std::mem::take(&mut quiet[hits]);
                     }
                 }
@@ -97,7 +107,7 @@ mod tests {
     /// The thresholds that the manual gives, which were worked out with Python's `decimal`.
     #[test]
     fn where_it_starts_to_fire() {
-        let fires = |hits, trials| fours(hits, trials).surprise(ALARM.ln()).is_some();
+        let fires = |hits, trials| fires(hits, trials, ALARM);
         for (quiet, loud) in [
             ((0, 224), (0, 225)),
             ((10, 10), (11, 11)),

@@ -1,0 +1,102 @@
+//! Whether games outlive the spawns that could have ended them too often, as they do under undo.
+
+use std::ops::{AddAssign, SubAssign};
+
+use super::tally::{ALARM, Tally, surprise};
+use crate::rules::{Cell, Spawn};
+
+/// The spawns on a last free cell that could have ended a game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Dangers {
+    /// By which tiles are fatal, a bit for each of `Spawn::ALL`: how often a 2 came, and how often a 4.
+    spawns: [[u64; 2]; 4],
+}
+
+impl Dangers {
+    /// Counts a spawn that filled the board, whose exponents these are.
+    pub(super) fn add(&mut self, board: &[u8], cols: usize, cell: Cell, spawn: Spawn) {
+        let mut fatal = 0b11;
+        for first in 0..board.len() {
+            let right = Some(first + 1).filter(|next| next % cols != 0);
+            for second in right.into_iter().chain(Some(first + cols).filter(|&below| below < board.len())) {
+                if first == cell.index() || second == cell.index() {
+                    // A 2 or a 4 beside the cell would merge with its like.
+                    fatal &= !(1_u64 << board[first + second - cell.index()] >> 1);
+                } else if board[first] == board[second] {
+                    return;
+                }
+            }
+        }
+        self.spawns[fatal as usize][spawn as usize] += 1;
+    }
+
+    /// What there is to say if too few were fatal.
+    pub(super) fn odd_luck(&self, four_chance: f64) -> Option<String> {
+        let [_, by_two, by_four, by_either] = self.spawns;
+        let tally =
+            |[twos, fours]: [u64; 2], deaths, chance| Tally::with_chance(twos + fours, deaths, chance);
+        let bets = [tally(by_two, by_two[0], 1.0 - four_chance), tally(by_four, by_four[1], four_chance)];
+        let certain: u64 = by_either.iter().sum();
+        let deaths = certain + bets[0].hits + bets[1].hits;
+        let expected = certain as f64 + bets[0].expected() + bets[1].expected();
+        surprise(&bets, ALARM.ln()).filter(|_| (deaths as f64) < expected)?;
+        Some(format!(
+            "spawns ended play {deaths} times, where fair ones would have about {expected:.1} times; undo does that, \
+             and so does keeping only the best of many games, or leaving out each game's last step"
+        ))
+    }
+}
+
+impl AddAssign for Dangers {
+    fn add_assign(&mut self, other: Self) {
+        self.spawns
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(other.spawns.as_flattened())
+            .for_each(|(own, more)| *own += more);
+    }
+}
+
+impl SubAssign for Dangers {
+    fn sub_assign(&mut self, part: Self) {
+        self.spawns
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(part.spawns.as_flattened())
+            .for_each(|(own, less)| *own -= less);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::Grid;
+
+    #[test]
+    fn a_spawn_is_fatal_when_the_plain_board_is_over() {
+        for (rows, cols, code) in (0..4096_usize).flat_map(|code| [(2, 3, code), (3, 2, code), (1, 6, code)])
+        {
+            let mut tiles: [u8; 6] = std::array::from_fn(|cell| 1 + (code >> (2 * cell) & 3) as u8);
+            let (cell, mut found) = (code % 7 % 6, Dangers::default());
+            let fatal = [2, 1].map(|exponent| {
+                tiles[cell] = exponent;
+                usize::from(Grid::from_exponents(rows, cols, &tiles).unwrap().is_over())
+            });
+            found.add(&tiles, cols, Cell(cell as u8), Spawn::Two);
+            assert!(
+                (1..4).all(|kind| (found.spawns[kind][0] == 1) == (kind == 2 * fatal[0] + fatal[1])),
+                "{tiles:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn only_too_few_deaths_are_luck() {
+        let fires = |by_two, by_four| Dangers { spawns: [[0; 2], by_two, by_four, [7, 1]] }.odd_luck(0.1);
+        assert!(fires([0, 11], [0, 0]).unwrap().contains("8 times, where fair ones would have about 17.9"));
+        assert_eq!(
+            [fires([0, 10], [0, 0]), fires([900, 100], [900, 100]), fires([0, 0], [0, 50])],
+            [None, None, None]
+        );
+    }
+}
