@@ -311,7 +311,8 @@ impl Player {
                 (ErrorKind::Occupied, format!("cell {cell} is taken after sliding {direction}"))
             }
         };
-        Error::new(kind, reason).in_move(self.moves + 1).on(self.board())
+        let cell = if let Illegal::Occupied(cell) = illegal { Some(cell) } else { None };
+        Error::new(kind, reason).in_move(self.moves + 1).on(self.board()).by(direction, cell)
     }
 }
 

@@ -3,7 +3,7 @@ use std::{
     str::FromStr,
 };
 
-use super::Grid;
+use super::{Cell, Direction, Grid};
 
 /// A position in a text. A column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -95,6 +95,8 @@ struct Details {
     move_number: Option<u64>,
     board: Option<Grid>,
     next_board: Option<Box<Grid>>,
+    direction: Option<Direction>,
+    cell: Option<Cell>,
 }
 
 impl Error {
@@ -128,6 +130,16 @@ impl Error {
         self.0.next_board.as_deref()
     }
 
+    /// The slide of an illegal step, if the game names it.
+    pub fn direction(&self) -> Option<Direction> {
+        self.0.direction
+    }
+
+    /// The taken cell on which an illegal step puts its tile.
+    pub fn cell(&self) -> Option<Cell> {
+        self.0.cell
+    }
+
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Box::new(Details {
@@ -137,6 +149,8 @@ impl Error {
             move_number: None,
             board: None,
             next_board: None,
+            direction: None,
+            cell: None,
         }))
     }
 
@@ -170,6 +184,11 @@ impl Error {
 
     pub(crate) fn on(mut self, board: Grid) -> Self {
         self.0.board = Some(board);
+        self
+    }
+
+    pub(crate) fn by(mut self, direction: Direction, cell: Option<Cell>) -> Self {
+        (self.0.direction, self.0.cell) = (Some(direction), cell);
         self
     }
 
