@@ -9,7 +9,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::{
-    commands::{audit, convert, generate, inspect, masks, replay, states, stats, verify, view},
+    commands::{
+        analyse, audit, convert, generate, inspect, masks, replay, solve, states, stats, verify, view,
+    },
     output::console::Console,
 };
 
@@ -21,7 +23,7 @@ Example:
 Exit status: 0 all is well; 1 a game was malformed or illegal, a claim was false, or an audit
 found something; 2 wrong usage or an I/O failure.";
 
-/// Replay, verify, compare, audit and view 2048 games
+/// Replay, verify, compare, audit, analyse and view 2048 games
 #[derive(Parser)]
 #[command(version, after_help = AFTER_HELP)]
 struct Args {
@@ -46,6 +48,9 @@ enum Command {
     Stats(stats::Args),
     /// Look for rigged spawns, undo, copied games and inhuman pace
     Audit(audit::Args),
+    /// Say exactly how good each move was
+    #[command(alias = "analyze")]
+    Analyse(analyse::Args),
     /// Write a web page that plays one game
     View(view::Args),
     /// Say how each file is read
@@ -58,6 +63,8 @@ enum Command {
     Masks(masks::Args),
     /// Count the reachable boards of each tile sum
     States(states::Args),
+    /// Work out what perfect play gets on a small board
+    Solve(solve::Args),
     /// Print a script that makes a shell complete commands and options
     #[command(after_help = "Example:\n  $ source <(tilt2048 completions bash)")]
     Completions {
@@ -84,12 +91,14 @@ fn main() -> ExitCode {
         Command::Verify(args) => verify::run(&args, threads, console),
         Command::Stats(args) => stats::run(&args, threads, console),
         Command::Audit(args) => audit::run(&args, threads, console),
+        Command::Analyse(args) => on_pool(threads, console, |console| analyse::run(&args, threads, console)),
         Command::View(args) => view::run(&args, threads, console),
         Command::Inspect(args) => inspect::run(&args, threads, console),
         Command::Convert(args) => convert::run(&args, threads, console),
         Command::Generate(args) => on_pool(threads, console, |console| generate::run(&args, console)),
         Command::Masks(args) => on_pool(threads, console, |console| masks::run(&args, console)),
         Command::States(args) => on_pool(threads, console, |console| states::run(&args, console)),
+        Command::Solve(args) => on_pool(threads, console, |console| solve::run(&args, console)),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Args::command(), "tilt2048", &mut console.out)
         }

@@ -89,11 +89,11 @@ impl Inputs {
             batch.for_each(|report| {
                 match &report.event {
                     Event::Warning { message, place, better_format: Some(format), .. } => page.warn(
-                        source(&report, Some(*place)),
+                        source(report.file, Some(*place)),
                         format_args!("{message}; `--format {format}` reads them as the positions of games"),
                     ),
                     Event::Warning { message, place, .. } => {
-                        page.warn(source(&report, Some(*place)), message)
+                        page.warn(source(report.file, Some(*place)), message)
                     }
                     Event::Unreadable(error) => page.fail(escaped(report.file), error),
                     Event::Progress(bytes) => progress = Some(*bytes),
@@ -160,8 +160,8 @@ impl Inputs {
 }
 
 /// `FILE:LINE:COLUMN`, or `FILE` if the place is unknown.
-pub(crate) fn source(report: &Report<'_>, place: Option<Place>) -> impl Display {
-    let name = escaped(report.file);
+pub(crate) fn source(file: &str, place: Option<Place>) -> impl Display {
+    let name = escaped(file);
     fmt::from_fn(move |f| match place {
         Some(place) => write!(f, "{name}:{place}"),
         None => f.write_str(&name),
@@ -169,21 +169,24 @@ pub(crate) fn source(report: &Report<'_>, place: Option<Place>) -> impl Display 
 }
 
 /// `game N, move M: MESSAGE`.
-pub(crate) fn describe(report: &Report<'_>, error: &Error) -> impl Display {
-    fmt::from_fn(|f| match error.move_number() {
-        Some(number) => write!(f, "game {}, move {number}: {}", report.game, error.message()),
-        None => write!(f, "game {}: {}", report.game, error.message()),
+pub(crate) fn describe(game: u64, error: &Error) -> impl Display {
+    fmt::from_fn(move |f| match error.move_number() {
+        Some(number) => write!(f, "game {game}, move {number}: {}", error.message()),
+        None => write!(f, "game {game}: {}", error.message()),
     })
 }
 
 pub(crate) fn reject(report: &Report<'_>, error: &Error, page: &mut Page) {
-    page.reject(source(report, error.place()), describe(report, error));
+    page.reject(source(report.file, error.place()), describe(report.game, error));
 }
 
 /// The same, with a remark if the step is one that lenient rules would accept.
 pub(crate) fn reject_strictly(report: &Report<'_>, error: &Error, remark: &str, page: &mut Page) {
     if report.format == Format::Script && error.kind() != ErrorKind::Syntax {
-        page.reject(source(report, error.place()), format_args!("{}; {remark}", describe(report, error)));
+        page.reject(
+            source(report.file, error.place()),
+            format_args!("{}; {remark}", describe(report.game, error)),
+        );
     } else {
         reject(report, error, page);
     }

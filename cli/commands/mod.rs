@@ -1,5 +1,6 @@
 //! A module for each command: its arguments, and what it does with them.
 
+pub(crate) mod analyse;
 pub(crate) mod audit;
 pub(crate) mod convert;
 pub(crate) mod generate;
@@ -7,6 +8,8 @@ mod inputs;
 pub(crate) mod inspect;
 pub(crate) mod masks;
 pub(crate) mod replay;
+mod searches;
+pub(crate) mod solve;
 pub(crate) mod states;
 pub(crate) mod stats;
 pub(crate) mod verify;

@@ -67,7 +67,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         }
         Event::Failed(error) => {
             if let Some(form) = form {
-                form.print_error(page, report, error);
+                form.print_error(page, report.file, report.game, error);
             }
             inputs::reject(report, error, page);
         }

@@ -3,6 +3,7 @@ use indicatif::BinaryBytes;
 use serde::Serialize;
 use tilt2048_enumerate::{Layer, States, StatesError};
 
+use super::searches::{self, Memory};
 use crate::output::{console::Console, json, numbers::Thousands};
 
 #[derive(clap::Args)]
@@ -10,7 +11,7 @@ use crate::output::{console::Console, json, numbers::Thousands};
 #[command(after_help = "Examples:\n  $ tilt2048 states --max-sum 24\n  $ tilt2048 states --size 3x3")]
 pub(crate) struct Args {
     /// Play on a board with sides from 2 to 4; one smaller than 4x4 needs no limit [default: 4x4]
-    #[arg(long, value_name = "ROWSxCOLS", group = "limit", value_parser = sides)]
+    #[arg(long, value_name = "ROWSxCOLS", group = "limit", value_parser = searches::sides)]
     size: Option<(usize, usize)>,
     /// Stop after the boards whose tiles sum to N
     #[arg(long, value_name = "N", group = "limit", value_parser = sum, allow_negative_numbers = true)]
@@ -18,18 +19,11 @@ pub(crate) struct Args {
     /// Drop every slide that makes TILE
     #[arg(long, value_name = "TILE", group = "limit", value_parser = below, allow_negative_numbers = true)]
     below: Option<States>,
-    /// Stop before the boards take more than SIZE, such as 512M or 8G [default: 2G]
-    #[arg(long, value_name = "SIZE", value_parser = size, allow_negative_numbers = true)]
-    max_memory: Option<u64>,
+    #[command(flatten)]
+    memory: Memory,
     /// Print a JSON line for each layer
     #[arg(long)]
     json: bool,
-}
-
-fn sides(text: &str) -> Result<(usize, usize), StatesError> {
-    let sides =
-        text.split_once(['x', 'X', '×']).and_then(|(rows, cols)| rows.parse().ok().zip(cols.parse().ok()));
-    sides.filter(|&(rows, cols)| States::new().size(rows, cols).is_ok()).ok_or(StatesError::BadSize)
 }
 
 fn sum(text: &str) -> Result<u64, &'static str> {
@@ -38,11 +32,6 @@ fn sum(text: &str) -> Result<u64, &'static str> {
 
 fn below(text: &str) -> Result<States, StatesError> {
     States::new().below(text.parse().map_err(|_| StatesError::BadTile)?)
-}
-
-fn size(text: &str) -> Result<u64, &'static str> {
-    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok().filter(|&bytes| bytes > 0);
-    bytes.ok_or("expected a number of bytes, or a size such as 512M, 1.5G or 8GiB")
 }
 
 #[derive(Serialize)]
@@ -58,7 +47,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
     if (rows, cols) == (4, 4) && args.max_sum.is_none() && args.below.is_none() {
         return console.fail("tilt2048", "no count of 4x4 can finish; give --max-sum or --below");
     }
-    let max_memory = args.max_memory.unwrap_or(States::DEFAULT_MAX_MEMORY);
+    let max_memory = args.memory.limit();
     let states = args.below.unwrap_or_default().size(rows, cols).expect("the size has been checked");
     let states = states.max_sum(args.max_sum.unwrap_or(u64::MAX)).max_memory(max_memory);
     if !args.json {
@@ -83,9 +72,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
         }
         console.flush();
         totals = [totals[0] + boards, totals[1] + classes, totals[2] + dead_classes];
-        if let Some(bar) = console.bar(|| (None, "{spinner} {msg}, {elapsed}")) {
-            bar.set_message(format!("counting sum {}, {} classes so far", sum + 2, Thousands(totals[1])));
-        }
+        console.spin(|| format!("counting sum {}, {} classes so far", sum + 2, Thousands(totals[1])));
     }
     if !args.json {
         print_row("all", totals, console);

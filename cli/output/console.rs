@@ -17,11 +17,14 @@ use super::{
 /// Work shorter than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
 
+const SPINNER: &str = "{spinner} {msg}, {elapsed}";
+
 /// A page that is printed on `flush`. That cannot fail: with nowhere to put its results, the program ends.
 pub(crate) struct Console {
     page: Page,
     started: Instant,
-    bar: Option<ProgressBar>,
+    /// With its template.
+    bar: Option<(ProgressBar, &'static str)>,
 }
 
 impl Deref for Console {
@@ -87,7 +90,7 @@ impl Console {
 
     fn over_bar<T>(&self, write: impl FnOnce() -> T) -> T {
         match &self.bar {
-            Some(bar) => bar.suspend(write),
+            Some((bar, _)) => bar.suspend(write),
             None => write(),
         }
     }
@@ -104,13 +107,23 @@ impl Console {
             let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
             let bar = bar.with_style(style).with_elapsed(self.started.elapsed());
             bar.enable_steady_tick(Duration::from_millis(100));
-            self.bar = Some(bar);
+            self.bar = Some((bar, template));
         }
-        self.bar.as_ref()
+        self.bar.as_ref().map(|(bar, _)| bar)
+    }
+
+    /// The same for work that has no length. It takes the place of any other bar.
+    pub(crate) fn spin(&mut self, message: impl FnOnce() -> String) {
+        if self.bar.as_ref().is_some_and(|&(_, template)| template != SPINNER) {
+            self.clear_bar();
+        }
+        if let Some(bar) = self.bar(|| (None, SPINNER)) {
+            bar.set_message(message());
+        }
     }
 
     fn clear_bar(&mut self) {
-        if let Some(bar) = self.bar.take() {
+        if let Some((bar, _)) = self.bar.take() {
             bar.finish_and_clear();
         }
     }

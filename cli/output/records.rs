@@ -1,4 +1,4 @@
-//! The records of a good game and of a bad one, which `replay` and `verify` share.
+//! The records of a good game and of a bad one, which several commands share.
 
 use serde::{Serialize, Serializer};
 use tilt2048_engine::{Error, Grid, Outcome, Report};
@@ -6,7 +6,7 @@ use tilt2048_engine::{Error, Grid, Outcome, Report};
 use super::{json, page::Page, sheet::Sheet};
 
 const GOOD_COLUMNS: &str = "file game rows cols board moves score max_tile over";
-const BAD_COLUMNS: &str = "error.kind error.move error.message error.line error.column error.rows error.cols error.board error.next_board";
+pub(crate) const BAD_COLUMNS: &str = "error.kind error.move error.message error.line error.column error.rows error.cols error.board error.next_board";
 
 /// The flags that ask for records in place of text.
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ impl FormFlags {
 }
 
 #[derive(Serialize)]
-struct Board<'a> {
+pub(crate) struct Board<'a> {
     rows: usize,
     cols: usize,
     #[serde(serialize_with = "values")]
@@ -131,7 +131,7 @@ impl Form {
         self.print(page, &record);
     }
 
-    pub(crate) fn print_error(&self, page: &mut Page, report: &Report<'_>, error: &Error) {
+    pub(crate) fn print_error(&self, page: &mut Page, file: &str, game: u64, error: &Error) {
         let error = Fault {
             kind: error.kind().name(),
             move_number: error.move_number(),
@@ -141,6 +141,6 @@ impl Form {
             board: error.board().map(Board::from),
             next_board: error.next_board().map(|board| board.values().collect()),
         };
-        self.print(page, &BadGame { file: report.file, game: report.game, error });
+        self.print(page, &BadGame { file, game, error });
     }
 }

@@ -63,6 +63,21 @@ pub mod unstable {
         Ok(crate::Input::array(name, [shape.rows, shape.cols], tiles))
     }
 
+    /// A game from its start and all its passages.
+    pub fn game_of<'a>(
+        start: crate::Grid,
+        passages: impl IntoIterator<Item = &'a crate::Passage>,
+    ) -> crate::Game {
+        let mut game = crate::Game::starting_at(start);
+        passages.into_iter().for_each(|passage| game.extend(passage.steps()));
+        game
+    }
+
+    /// The error of a game that a command cannot serve.
+    pub fn unsupported(reason: String, place: crate::Place) -> crate::Error {
+        crate::Error::unsupported(reason).at(place)
+    }
+
     /// Builds the row tables afresh, and slides one row left on them.
     pub fn build_tables(row: u16) -> u16 {
         std::hint::black_box(crate::rules::tables::Tables::build()).slides(crate::Direction::Left)

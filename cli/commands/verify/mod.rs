@@ -57,10 +57,13 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             *(if error.kind() == ErrorKind::Syntax { &mut totals.malformed } else { &mut totals.illegal }) +=
                 1;
             match &form {
-                Some(form) => form.print_error(page, report, error),
+                Some(form) => form.print_error(page, report.file, report.game, error),
                 None => print_fault(report, error, page),
             }
-            page.reject_again(inputs::source(report, error.place()), inputs::describe(report, error));
+            page.reject_again(
+                inputs::source(report.file, error.place()),
+                inputs::describe(report.game, error),
+            );
         }
         _ => {}
     };

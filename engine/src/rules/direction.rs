@@ -43,7 +43,8 @@ impl Direction {
         }
     }
 
-    pub(crate) const fn name(self) -> &'static str {
+    /// `left`, `up`, `right` or `down`.
+    pub const fn name(self) -> &'static str {
         match self {
             Self::Left => "left",
             Self::Up => "up",

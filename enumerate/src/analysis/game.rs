@@ -41,6 +41,16 @@ impl Measure {
         }
     }
 
+    /// The tile, if the measure is the chance of making one.
+    pub const fn goal(self) -> Option<u64> {
+        if let Self::Tile { goal } = self { Some(goal) } else { None }
+    }
+
+    /// The number of spawns, if the measure is survival.
+    pub const fn depth(self) -> Option<u32> {
+        if let Self::Survival { depth } = self { Some(depth) } else { None }
+    }
+
     /// Values that differ by less are equal, but were summed in different orders.
     const fn rounding(self) -> f64 {
         if matches!(self, Self::Score) { 1e-7 } else { 1e-13 }

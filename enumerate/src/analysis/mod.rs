@@ -187,7 +187,6 @@ impl Analyser {
     }
 
     fn solver(&self, rows: usize, cols: usize) -> Solver {
-        let goal = if let Some(Measure::Tile { goal }) = self.measure { Some(goal) } else { None };
-        Solver::new(rows, cols, goal, self.max_memory)
+        Solver::new(rows, cols, self.measure.and_then(Measure::goal), self.max_memory)
     }
 }

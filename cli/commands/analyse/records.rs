@@ -1,0 +1,114 @@
+//! An analysis as JSON or CSV.
+
+use serde::Serialize;
+use tilt2048_engine::Direction;
+use tilt2048_enumerate::{Analysis, Measure, Position};
+
+use super::{Subject, words::CLOCKWISE};
+use crate::output::{
+    console::Console,
+    json::Object,
+    records::{BAD_COLUMNS, Board, Form},
+};
+
+const GAME_COLUMNS: &str = "file game rows cols moves measure depth goal best_moves total_loss mistakes";
+const TRACE_COLUMNS: &str = "file game measure depth goal move rows cols board played values.up values.right values.down values.left loss";
+
+pub(super) fn columns(is_traced: bool) -> impl Iterator<Item = &'static str> {
+    [if is_traced { TRACE_COLUMNS } else { GAME_COLUMNS }, BAD_COLUMNS]
+        .into_iter()
+        .flat_map(str::split_whitespace)
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct Head<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    game: Option<u64>,
+    measure: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    goal: Option<u64>,
+}
+
+impl<'a> Head<'a> {
+    fn new(subject: Option<&'a Subject>, measure: Measure) -> Self {
+        let (file, game) = subject.map(|subject| (&*subject.file, subject.game)).unzip();
+        Self { file, game, measure: measure.name(), depth: measure.depth(), goal: measure.goal() }
+    }
+}
+
+#[derive(Serialize)]
+struct GameRecord<'a> {
+    #[serde(flatten)]
+    head: Head<'a>,
+    rows: usize,
+    cols: usize,
+    moves: u64,
+    best_moves: u64,
+    total_loss: f64,
+    mistakes: Vec<Mistake>,
+}
+
+#[derive(Serialize)]
+struct Mistake {
+    #[serde(rename = "move")]
+    move_number: u64,
+    played: Option<&'static str>,
+    best: Option<&'static str>,
+    loss: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct PositionRecord<'a> {
+    #[serde(flatten)]
+    head: Head<'a>,
+    #[serde(rename = "move")]
+    move_number: u64,
+    #[serde(flatten)]
+    board: Board<'a>,
+    played: Option<&'static str>,
+    values: Object<&'static str, Option<f64>>,
+    loss: Option<f64>,
+}
+
+pub(super) fn print_game(form: &Form, subject: &Subject, analysis: &Analysis, console: &mut Console) {
+    let mistake = |position: &Position| Mistake {
+        move_number: position.move_number,
+        played: position.played.map(Direction::name),
+        best: position.best().map(Direction::name),
+        loss: position.loss(),
+    };
+    let record = GameRecord {
+        head: Head::new(Some(subject), analysis.measure()),
+        rows: analysis.game().start().rows(),
+        cols: analysis.game().start().cols(),
+        moves: analysis.moves(),
+        best_moves: analysis.best_moves(),
+        total_loss: analysis.total_loss(),
+        mistakes: analysis.mistakes().iter().map(mistake).collect(),
+    };
+    form.print(console, &record);
+}
+
+pub(super) fn print_trace(
+    form: &Form,
+    subject: Option<&Subject>,
+    analysis: &Analysis,
+    console: &mut Console,
+) {
+    for position in analysis.positions() {
+        let record = PositionRecord {
+            head: Head::new(subject, analysis.measure()),
+            move_number: position.move_number,
+            board: (&position.board).into(),
+            played: position.played.map(Direction::name),
+            values: Object(CLOCKWISE.map(|direction| (direction.name(), position.value(direction))).into()),
+            loss: position.loss(),
+        };
+        form.print(console, &record);
+        console.flush_if_long();
+    }
+}

@@ -1,0 +1,85 @@
+//! What the commands that search through boards share: their options, and their progress.
+
+use std::{ops::ControlFlow, sync::Mutex};
+
+use indicatif::BinaryBytes;
+use tilt2048_enumerate::{Analyser, AnalysisError, Progress, States, StatesError};
+
+use crate::output::console::Console;
+
+#[derive(Clone, Copy, clap::Args)]
+pub(crate) struct Memory {
+    /// Stop before the boards take more than SIZE, such as 512M or 8G [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = size, allow_negative_numbers = true)]
+    max_memory: Option<u64>,
+}
+
+impl Memory {
+    pub(crate) fn limit(self) -> u64 {
+        self.max_memory.unwrap_or(States::DEFAULT_MAX_MEMORY)
+    }
+
+    /// The error, with the option that would help.
+    pub(crate) fn explain(self, error: &AnalysisError) -> String {
+        match error {
+            AnalysisError::OutOfMemory { .. } => {
+                format!("{error} (the limit is {}); raise --max-memory", BinaryBytes(self.limit()))
+            }
+            AnalysisError::LargeTiles => format!("{error} with --depth"),
+            _ => error.to_string(),
+        }
+    }
+}
+
+/// What a move's value is.
+#[derive(Clone, Copy, clap::Args)]
+pub(crate) struct Measuring {
+    /// On up to nine cells, value a move by the chance of making TILE [default: by the score]
+    #[arg(long, value_name = "TILE", value_parser = goal, allow_negative_numbers = true)]
+    goal: Option<Analyser>,
+    /// Value a move by the chance of surviving N spawns, from 1 to 12 [default: 6, on over nine cells]
+    #[arg(long, value_name = "N", value_parser = depth, allow_negative_numbers = true, conflicts_with = "goal")]
+    depth: Option<Analyser>,
+    #[command(flatten)]
+    pub(crate) memory: Memory,
+}
+
+impl Measuring {
+    pub(crate) fn analyser(self) -> Analyser {
+        self.goal.or(self.depth).unwrap_or_default().max_memory(self.memory.limit())
+    }
+}
+
+pub(crate) fn goal(text: &str) -> Result<Analyser, AnalysisError> {
+    Analyser::new().goal(text.parse().map_err(|_| AnalysisError::BadGoal)?)
+}
+
+fn depth(text: &str) -> Result<Analyser, AnalysisError> {
+    Analyser::new().depth(text.parse().map_err(|_| AnalysisError::BadDepth)?)
+}
+
+pub(crate) fn any_sides(text: &str) -> Result<(usize, usize), StatesError> {
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(rows, cols)| rows.parse().ok().zip(cols.parse().ok()));
+    sides.ok_or(StatesError::BadSize)
+}
+
+pub(crate) fn sides(text: &str) -> Result<(usize, usize), StatesError> {
+    any_sides(text).and_then(|(rows, cols)| States::new().size(rows, cols).map(|_| (rows, cols)))
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok().filter(|&bytes| bytes > 0);
+    bytes.ok_or("expected a number of bytes, or a size such as 512M, 1.5G or 8GiB")
+}
+
+/// Shows an analysis's progress, from any thread.
+pub(crate) fn watch(console: &mut Console) -> impl Fn(Progress) -> ControlFlow<()> + Sync {
+    let console = Mutex::new(console);
+    move |progress| {
+        if let Ok(mut console) = console.try_lock() {
+            console.spin(|| progress.to_string());
+        }
+        ControlFlow::Continue(())
+    }
+}

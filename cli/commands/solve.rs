@@ -1,0 +1,49 @@
+use serde::Serialize;
+use tilt2048_enumerate::{Analyser, Measure};
+
+use super::searches::{self, Memory};
+use crate::output::{console::Console, json};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  $ tilt2048 solve --size 2x4\n  $ tilt2048 solve --size 3x3 --goal 512")]
+pub(crate) struct Args {
+    /// Play on a board of up to nine cells, with sides from 2 to 4
+    #[arg(long, value_name = "ROWSxCOLS", value_parser = searches::any_sides)]
+    size: (usize, usize),
+    /// Give the chance of making TILE [default: the mean score]
+    #[arg(long, value_name = "TILE", value_parser = searches::goal, allow_negative_numbers = true)]
+    goal: Option<Analyser>,
+    #[command(flatten)]
+    memory: Memory,
+    /// Print a JSON line
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Record {
+    rows: usize,
+    cols: usize,
+    measure: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    goal: Option<u64>,
+    value: f64,
+}
+
+pub(crate) fn run(args: &Args, console: &mut Console) {
+    let ((rows, cols), analyser) = (args.size, args.goal.unwrap_or_default().max_memory(args.memory.limit()));
+    let solved = analyser.solve_watched(rows, cols, searches::watch(console));
+    let (value, measure) = match solved.and_then(|value| Ok((value, analyser.measure(rows, cols)?))) {
+        Ok(solved) => solved,
+        Err(error) => return console.fail("tilt2048", args.memory.explain(&error)),
+    };
+    match measure {
+        _ if args.json => {
+            json::print(console, &Record { rows, cols, measure: measure.name(), goal: measure.goal(), value })
+        }
+        Measure::Score => {
+            writeln!(console, "{rows}x{cols}: under perfect play, the mean score is {value:.6}")
+        }
+        _ => writeln!(console, "{rows}x{cols}: under perfect play, {measure} is {value:.6}"),
+    }
+}
