@@ -25,8 +25,8 @@ function save(name, text) {
 }
 
 /** Opens a game's page for one test, which fails if the page logs an error or asks for anything. */
-async function open(context, file, { fragment = "", ...options } = {}) {
-  const url = pathToFileURL(save("page.html", run("view", file, "--output", "-"))).href;
+async function open(context, file, { fragment = "", flags = [], ...options } = {}) {
+  const url = pathToFileURL(save("page.html", run("view", file, "--output", "-", ...flags))).href;
   const [page, faults] = [await browser.newPage(options), []];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => faults.push(message.text()));
@@ -110,7 +110,7 @@ test("the slider, the chart and the moments go to their moves", async (context) 
   await assertShows(page, fair, 55);
   await page.click("#score-chart");
   assert.ok(Math.abs((await number(page, "#move")) - last / 2) < last / 100);
-  await page.getByRole("button", { name: "256", exact: true }).click();
+  await page.getByRole("button", { name: /^256 move/ }).click();
   assert.equal(await page.getByRole("cell", { name: "256" }).count(), 1);
   await page.keyboard.press("ArrowLeft");
   assert.equal(await page.getByRole("cell", { name: "256" }).count(), 0);
@@ -149,4 +149,157 @@ test("it fits a phone and follows dark mode", async (context) => {
     colours.add(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
   }
   assert.equal(colours.size, 2);
+});
+
+const phone = { viewport: { width: 320, height: 568 }, hasTouch: true, isMobile: true };
+
+async function assertOnScreen(page, ...ids) {
+  for (const id of ids) {
+    const { y, height } = await page.locator(id).boundingBox();
+    assert.ok(y > -1 && y + height < page.viewportSize().height + 1, `${id} is from ${y} to ${y + height}`);
+  }
+}
+
+test("a finger that scrolls from the chart leaves the move alone", async (context) => {
+  const page = await open(context, fair, { fragment: "#7", ...phone });
+  await page.locator("#chart").scrollIntoViewIfNeeded();
+  const [{ x, y }, input] = [await page.locator("#free-chart").boundingBox(), await page.context().newCDPSession(page)];
+  const touch = (type, ...touchPoints) => input.send("Input.dispatchTouchEvent", { type, touchPoints });
+  const top = await page.evaluate(() => scrollY);
+  await touch("touchStart", { x: x + 150, y: y + 20 });
+  for (const pixels of [2, 5, 20, 50, 90]) await touch("touchMove", { x: x + 151, y: y + 20 + pixels });
+  await touch("touchEnd");
+  await page.waitForFunction((top) => scrollY < top, top);
+  assert.equal(await number(page, "#move"), 7);
+});
+
+test("a tapped moment names its move, and brings the board and its figures into sight", async (context) => {
+  const page = await open(context, timed, phone);
+  for (const id of ["#tile-moments", "#pause-moments"]) {
+    const button = page.locator(`${id} button`).last();
+    await button.tap();
+    assert.equal(await button.locator("small").textContent(), `move ${await page.textContent("#move")}`);
+    await assertOnScreen(page, "#figures", "#board");
+  }
+});
+
+test("a change of speed skips no moves", async (context) => {
+  const page = await open(context, fair);
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60000);
+  await page.selectOption("#speed", "2");
+  await page.keyboard.press("Space");
+  await page.clock.runFor(450);
+  await page.selectOption("#speed", "1000");
+  await page.clock.runFor(32);
+  const move = await number(page, "#move");
+  assert.ok(move > 0 && move < 60, `${move}`);
+});
+
+test("keys do what the footer says after a control has been used", async (context) => {
+  const page = await open(context, fair);
+  for (const id of ["#speed", "#last"]) {
+    await page.focus(id);
+    for (const [key, move] of [["End", lastMove(fair)], ["Home", 0], ["ArrowRight", 1]]) {
+      await page.keyboard.press(key);
+      await reaches(page, move);
+    }
+    for (const label of ["Pause", "Play"]) {
+      await page.keyboard.press("Space");
+      assert.equal(await page.getAttribute("#play", "aria-label"), label);
+    }
+  }
+  assert.equal(await page.inputValue("#speed"), "6");
+});
+
+test("a fragment may have commas, and is put right", async (context) => {
+  for (const [fragment, move] of [["#1,500", 1500], ["#99999", lastMove(fair)]]) {
+    const page = await open(context, fair, { fragment });
+    await reaches(page, move);
+    await page.waitForURL(`**/*#${move}`);
+  }
+});
+
+test("an escape's moves are in a row", async (context) => {
+  const page = await open(context, fair);
+  const button = page.locator("#escape-moments button").first();
+  const moves = Number((await button.textContent()).match(/^Full for (\d+) moves/)[1]);
+  await button.click();
+  for (let move = 0; move <= moves; move++) {
+    assert.equal((await page.locator('#board [data-exponent="0"]').count()) === 0, move < moves);
+    await page.keyboard.press("ArrowRight");
+  }
+});
+
+test("the controls stay where they are as the fault's caption goes", async (context) => {
+  const page = await open(context, example("games.txt"), phone);
+  await page.locator("#back").scrollIntoViewIfNeeded();
+  const { x, y } = await page.locator("#back").boundingBox();
+  for (const move of [2, 1]) {
+    await page.touchscreen.tap(x + 20, y + 40);
+    await reaches(page, move);
+  }
+});
+
+test("a phone on its side shows the board and its controls", async (context) => {
+  for (const viewport of [{ width: 568, height: 320 }, { width: 915, height: 412 }]) {
+    await assertOnScreen(await open(context, fair, { ...phone, viewport }), "#figures", "#board", "#controls");
+  }
+});
+
+test("an illegal move has its own arrow and cell, and a forged board is drawn", async (context) => {
+  let page = await open(context, example("games.txt"));
+  assert.equal(await page.getAttribute("#arrow", "data-direction"), "up");
+  assert.equal(await page.getByRole("cell").nth(8).getAttribute("class"), "taken");
+  const rows = run("convert", "--to", "boards", fair, "--game", "1").split("\n").slice(0, 40);
+  const forged = rows[20].split(",");
+  forged[rows[0].split(",").length >> 1] = "1024";
+  page = await open(context, save("forged.csv", rows.with(20, forged.join(",")).join("\n")));
+  assert.equal(await page.locator("#forged").getByRole("cell", { name: "1024" }).count(), 1);
+  await page.keyboard.press("ArrowLeft");
+  assert.equal(await page.isVisible("#forged"), false);
+});
+
+test("a narrow phone has buttons to tap, and a move can be typed", async (context) => {
+  const page = await open(context, longest, phone);
+  const sides = (controls) => controls.flatMap((control) => [control.offsetWidth, control.offsetHeight]);
+  assert.ok(Math.min(...(await page.locator("button, select, #go-to").evaluateAll(sides))) >= 44);
+  await page.fill("#go-to", "12,345");
+  await page.keyboard.press("Enter");
+  await assertShows(page, longest, 12345);
+});
+
+test("every tile can be read, and told from the board", async (context) => {
+  const luminance = (colour) => {
+    const linear = colour.match(/\d+/g).map((byte) => ((byte / 255 + 0.055) / 1.055) ** 2.4);
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05;
+  };
+  const contrast = (a, b) => Math.max(luminance(a) / luminance(b), luminance(b) / luminance(a));
+  const colours = (element, exponent) => {
+    if (exponent) element.dataset.exponent = exponent;
+    return [getComputedStyle(element).color, getComputedStyle(element).backgroundColor];
+  };
+  for (const colorScheme of ["light", "dark"]) {
+    const page = await open(context, fair, { colorScheme });
+    const [, board] = await page.locator("#board").evaluate(colours);
+    for (let exponent = 1; exponent <= 18; exponent++) {
+      const [ink, paper] = await page.getByRole("cell").first().evaluate(colours, exponent);
+      assert.ok(contrast(ink, paper) >= 4.5 && (exponent < 18 || contrast(paper, board) >= 3), `${2 ** exponent}`);
+    }
+  }
+});
+
+test("an analysed game has its mistakes, their marks and each direction's value", async (context) => {
+  const flags = ["--game", "1", "--depth", "3"];
+  const page = await open(context, fair, { flags: ["--analyse", ...flags] });
+  const { mistakes } = JSON.parse(run("analyse", fair, "--json", ...flags));
+  const [{ move, played, best }] = mistakes;
+  assert.equal(await page.locator("#chart .mark").count(), mistakes.length);
+  await page.locator("#mistake-moments button").first().click();
+  await assertShows(page, fair, move - 1);
+  assert.equal(await page.textContent("#values .played dt"), played);
+  assert.equal(await page.textContent("#values .best dt"), best);
+  const { values } = JSON.parse(run("analyse", fair, "--json", "--trace", ...flags).split("\n")[move - 1]);
+  assert.ok(Math.abs(parseFloat(await page.textContent("#values .played dd")) - 100 * values[played]) < 0.011);
+  assert.equal(await (await open(context, fair)).isVisible("#values"), false);
 });

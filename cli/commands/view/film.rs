@@ -2,10 +2,14 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Serialize;
-use tilt2048_engine::{Error, Event, Grid, Outcome, Report};
+use tilt2048_engine::{Direction, Error, Event, Game, Grid, Outcome, Passage, Report, unstable::game_of};
+use tilt2048_enumerate::{Analysis, Measure};
 
 use super::moments::{self, Moment};
-use crate::{commands::verify, output::numbers::Thousands};
+use crate::{
+    commands::{analyse::words::CLOCKWISE, verify},
+    output::numbers::Thousands,
+};
 
 /// The whole game is held in memory and goes in one page, which at 8x8 is then about 190 MB.
 pub(super) const MAX_MOVES: usize = 2_000_000;
@@ -29,6 +33,7 @@ struct Moves {
     spawns: Vec<u8>,
     rewards: Vec<u64>,
     millis: Vec<Option<u64>>,
+    passages: Vec<Passage>,
 }
 
 /// A game from its start to its end or its fault.
@@ -43,6 +48,7 @@ impl Frames {
         match &report.event {
             Event::Started { board, .. } => self.start = Some(*board),
             Event::Passage(passage) if passage.before().moves <= MAX_MOVES as u64 => {
+                self.moves.passages.push(passage.clone());
                 for played in passage.moves() {
                     self.moves.boards.extend(played.outcome.board.exponents());
                     self.moves.directions.push(played.direction.letter());
@@ -64,6 +70,7 @@ impl Frames {
         self.moves.spawns.extend(later.moves.spawns);
         self.moves.rewards.extend(later.moves.rewards);
         self.moves.millis.extend(later.moves.millis);
+        self.moves.passages.extend(later.moves.passages);
         // A file can prove to be damaged after its game has ended well.
         self.end = later.end.or(self.end.take());
     }
@@ -88,17 +95,57 @@ struct Data<'a> {
     millis: Option<&'a [Option<u64>]>,
     moments: Vec<Moment>,
     verdict: Verdict,
+    analysis: Option<Values>,
+}
+
+#[derive(Serialize)]
+struct Values {
+    title: String,
+    are_chances: bool,
+    /// For each position, clockwise from up.
+    values: Vec<[Option<f32>; 4]>,
+    /// For each position, a bit for each of those that loses nothing.
+    best: Vec<u8>,
+}
+
+impl From<&Analysis> for Values {
+    fn from(analysis: &Analysis) -> Self {
+        let (values, best) = analysis
+            .positions()
+            .map(|position| {
+                let is_best = |direction| u8::from(position.loss_of(direction) == Some(0.0));
+                let values = CLOCKWISE.map(|direction| position.value(direction).map(|value| value as f32));
+                (values, CLOCKWISE.into_iter().rfold(0, |bits, direction| bits << 1 | is_best(direction)))
+            })
+            .unzip();
+        Self {
+            title: analysis.measure().to_string(),
+            are_chances: analysis.measure() != Measure::Score,
+            values,
+            best,
+        }
+    }
 }
 
 #[derive(Serialize)]
 struct Verdict {
     word: &'static str,
     detail: String,
+    /// Of an illegal step, as far as they are known.
+    direction: Option<&'static str>,
+    cell: Option<usize>,
+    /// The exponents of a board that does not follow.
+    forged: Option<Vec<u8>>,
 }
 
 impl Film {
     pub(super) fn is_too_long(&self) -> bool {
         self.moves.rewards.len() > MAX_MOVES
+    }
+
+    /// As far as it is good.
+    pub(super) fn game(&self) -> Game {
+        game_of(self.start, &self.moves.passages)
     }
 
     /// It holds nothing from the input but numbers.
@@ -129,12 +176,24 @@ impl Film {
                 format!("{}{}{}.", at_move.unwrap_or_default(), error.message(), place.unwrap_or_default())
             }
         };
-        Verdict { word: self.end.as_ref().map_or_else(verify::verdict, |_| "legal"), detail }
+        let fault = self.end.as_ref().err();
+        Verdict {
+            word: fault.map_or("legal", verify::verdict),
+            detail,
+            direction: fault.and_then(Error::direction).map(Direction::name),
+            cell: fault.and_then(Error::cell).map(|cell| cell.number()),
+            forged: fault
+                .and_then(Error::next_board)
+                .filter(|board| (board.rows(), board.cols()) == (self.start.rows(), self.start.cols()))
+                .map(|board| board.exponents().to_vec()),
+        }
     }
 
-    pub(super) fn to_json(&self, file: Option<&str>, game: u64) -> String {
-        let Moves { boards, directions, spawns, rewards, millis } = &self.moves;
+    pub(super) fn to_json(&self, file: Option<&str>, game: u64, analysis: Option<&Analysis>) -> String {
+        let Moves { boards, directions, spawns, rewards, millis, .. } = &self.moves;
         let positions = [self.start.exponents(), boards].concat();
+        let mut moments = moments::of(&positions, self.start.exponents().len(), millis);
+        moments.extend(analysis.into_iter().flat_map(moments::mistakes));
         let data = Data {
             file,
             game,
@@ -145,8 +204,9 @@ impl Film {
             spawns,
             rewards,
             millis: millis.iter().any(Option::is_some).then_some(millis),
-            moments: moments::of(&positions, self.start.exponents().len(), millis),
+            moments,
             verdict: self.verdict(),
+            analysis: analysis.map(Values::from),
         };
         serde_json::to_string(&data).expect("the data has only text for keys")
     }

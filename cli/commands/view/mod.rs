@@ -12,9 +12,13 @@ use std::{
 
 use same_file::Handle;
 use tilt2048_engine::{Event, Report, Rules};
+use tilt2048_enumerate::Analysis;
 
 use self::film::{Film, Frames};
-use super::inputs::{self, Inputs, Reading, STDIN};
+use super::{
+    inputs::{self, Inputs, Reading, STDIN},
+    searches::{self, Measuring},
+};
 use crate::output::{
     console::Console,
     page::{Page, escaped},
@@ -31,12 +35,18 @@ const SIGNATURE: &str = r#"<meta name="generator" content="tilt2048">"#;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  $ tilt2048 view games.txt --game 3 --output best.html")]
 #[command(mut_arg("game", |game| game.help("Show game N, counted from 1 [default: 1]")))]
+#[command(mut_group("Measuring", |group| group.args(["goal", "depth", "max_memory"]).requires("analyse")))]
 pub(crate) struct Args {
     /// A file of games, in any format, perhaps in gzip; - is stdin
     path: PathBuf,
     /// Write to FILE; - is stdout [default: the input's name with .html, in the present folder]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Show the mistakes, and the value of each direction on each board
+    #[arg(long, alias = "analyze")]
+    analyse: bool,
+    #[command(flatten)]
+    measuring: Measuring,
     #[command(flatten)]
     reading: Reading,
 }
@@ -52,7 +62,14 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             format_args!("the game has more than the {} moves that a page can hold", film::MAX_MOVES);
         return console.fail(escaped(&args.path.to_string_lossy()), reason);
     }
-    let page = html(&film, args);
+    let analyse =
+        || args.measuring.analyser().analyse_watched(&[film.game()], searches::watch(console)).remove(0);
+    let page = match args.analyse.then(analyse).transpose() {
+        Ok(analysis) => html(&film, analysis.as_ref(), args),
+        Err(error) => {
+            return console.fail(escaped(&args.path.to_string_lossy()), args.measuring.memory.explain(&error));
+        }
+    };
     if output == Path::new(STDIN) {
         console.text(&page);
         return;
@@ -134,10 +151,10 @@ fn read_game(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) 
     frames.into_film()
 }
 
-fn html(film: &Film, args: &Args) -> String {
+fn html(film: &Film, analysis: Option<&Analysis>, args: &Args) -> String {
     let name = args.file_name().map(|name| escaped(&name.to_string_lossy()).into_owned());
     // With no `<` in it, nothing in the data can end its element.
-    let data = film.to_json(name.as_deref(), args.game().get()).replace('<', r"\u003c");
+    let data = film.to_json(name.as_deref(), args.game().get(), analysis).replace('<', r"\u003c");
     // The data goes in last, so that nothing in it is taken for a mark.
     let parts = [
         ("{{title}}", &*film.title()),

@@ -3,6 +3,9 @@
 use std::cmp::Reverse;
 
 use serde::Serialize;
+use tilt2048_enumerate::Analysis;
+
+use crate::commands::analyse::words;
 
 /// Of escapes, and of pauses.
 const MOST: usize = 5;
@@ -12,10 +15,12 @@ const MOST: usize = 5;
 pub(super) enum Moment {
     /// The move made a tile larger than any before it.
     Tile { at: usize, exponent: u8 },
-    /// The board was down to so many free cells, first after this move and for so many moves in all.
+    /// The board was down to so many free cells, after this move and for so many moves in a row.
     Escape { at: usize, free: usize, moves: usize },
     /// The player thought for so long on the board after this move.
     Pause { at: usize, millis: u64 },
+    /// The move that was made on the board after this one lost so much.
+    Mistake { at: usize, played: &'static str, best: &'static str, loss: String },
 }
 
 /// `positions` has the exponents of the start and of each later board, with so many cells each.
@@ -28,22 +33,29 @@ pub(super) fn of(positions: &[u8], cells: usize, millis: &[Option<u64>]) -> Vec<
     tiles.chain(escapes(&free, cells)).chain(pauses(millis)).collect()
 }
 
+pub(super) fn mistakes(analysis: &Analysis) -> impl Iterator<Item = Moment> {
+    analysis.mistakes().into_iter().filter_map(|position| {
+        Some(Moment::Mistake {
+            at: position.move_number as usize - 1,
+            played: position.played?.name(),
+            best: position.best()?.name(),
+            loss: words::loss(position.loss()?, analysis.measure()),
+        })
+    })
+}
+
 /// A squeeze lasts while under a fifth of the cells are free. Of those that end in more room, the narrowest
-/// have the fewest free cells, and then the most moves with so few.
+/// have the fewest free cells, and then the longest run with so few.
 fn escapes(free: &[usize], cells: usize) -> impl Iterator<Item = Moment> {
     let is_tight = |free: usize| 5 * free < cells;
     let (mut squeezes, mut start) = (Vec::new(), 0);
     for stretch in free.chunk_by(|&a, &b| is_tight(a) == is_tight(b)) {
-        if let Some((offset, &least)) = stretch.iter().enumerate().min_by_key(|&(_, free)| free)
-            && is_tight(least)
-            && start + stretch.len() < free.len()
-        {
-            squeezes.push((
-                least,
-                Reverse(stretch.iter().filter(|&&free| free == least).count()),
-                start + offset,
-            ));
-        }
+        let (first, is_survived) = (start, start + stretch.len() < free.len());
+        let runs = stretch.chunk_by(usize::eq).scan(first, |at, run| {
+            *at += run.len();
+            Some((run[0], Reverse(run.len()), *at - run.len()))
+        });
+        squeezes.extend(runs.min().filter(|_| is_survived && is_tight(stretch[0])));
         start += stretch.len();
     }
     squeezes.sort_unstable();
@@ -66,9 +78,9 @@ mod tests {
 
     #[test]
     fn the_narrowest_escape_comes_first_and_a_last_squeeze_is_none() {
-        let found: Vec<_> = escapes(&[14, 3, 2, 4, 1, 0, 1, 5, 0, 2, 0, 4, 0, 0, 0], 16).collect();
+        let found: Vec<_> = escapes(&[14, 3, 2, 4, 1, 0, 1, 5, 0, 2, 0, 0, 4, 0, 0, 0], 16).collect();
         let expected =
-            [(8, 0, 2), (5, 0, 1), (2, 2, 1)].map(|(at, free, moves)| Moment::Escape { at, free, moves });
+            [(10, 0, 2), (5, 0, 1), (2, 2, 1)].map(|(at, free, moves)| Moment::Escape { at, free, moves });
         assert_eq!(found, expected);
     }
 

@@ -1,6 +1,7 @@
 // Draws the positions that the engine worked out. Position 0 is the start, and position N follows move N.
 
 const DIRECTIONS = { a: "left", w: "up", d: "right", s: "down" };
+const CLOCKWISE = ["up", "right", "down", "left"];
 const CHART = { width: 240, height: 100 };
 // "As played" waits no longer than this for one move, and this long if the time is unknown.
 const LONGEST_WAIT_MS = 3000;
@@ -44,6 +45,7 @@ const times = game.millis && runningSums(game.millis);
 const firstUntimed = game.millis?.indexOf(null) ?? -1;
 
 const exponentAt = (move, cell) => exponents.charCodeAt(move * cellCount + cell);
+const along = (move) => `${(100 * move) / (lastMove || 1)}%`;
 
 function freeCells(move) {
   let free = 0;
@@ -62,19 +64,40 @@ function drawHeader() {
   verdict.lastElementChild.textContent = game.verdict.detail;
   byId("time").parentElement.hidden = !times;
   if (!times) byId("speed").lastElementChild.remove();
+  if (verdict.className !== "legal") byId("longest-caption").textContent = game.verdict.detail;
   byId("slider").max = lastMove;
 }
 
-function drawBoard() {
+/** Returns its cells. */
+function drawBoard(board) {
   const sizes = { rows: game.rows, cols: game.cols, side: Math.max(game.rows, game.cols) };
-  for (const [name, size] of Object.entries(sizes)) byId("frame").style.setProperty(`--${name}`, size);
+  for (const [name, size] of Object.entries(sizes)) board.parentElement.style.setProperty(`--${name}`, size);
   const withRole = (role, parent) => {
     const child = element("div", parent);
     child.setAttribute("role", role);
     return child;
   };
-  const rows = Array.from({ length: game.rows }, () => withRole("row", byId("board")));
+  const rows = Array.from({ length: game.rows }, () => withRole("row", board));
   return rows.flatMap((row) => Array.from({ length: game.cols }, () => withRole("cell", row)));
+}
+
+function drawTile(cell, exponent) {
+  cell.dataset.exponent = exponent;
+  cell.textContent = exponent > 0 ? tile(exponent) : "";
+  cell.style.setProperty("--digits", Math.max(cell.textContent.length, 1));
+}
+
+/** Returns the box of each direction's value. */
+function drawAdvice() {
+  if (!game.analysis) return [];
+  byId("advice").hidden = false;
+  byId("advice").firstElementChild.textContent = game.analysis.title;
+  return CLOCKWISE.map((direction) => {
+    const box = element("div", byId("values"));
+    element("dt", box, direction);
+    element("dd", box);
+    return box;
+  });
 }
 
 /** A line through the mean of each stretch of moves. The area is under it or, as a band, spans each stretch's range. */
@@ -103,12 +126,16 @@ function drawChart(svg, valueAt, top, isBand) {
 function drawCharts() {
   drawChart(byId("score-chart"), (move) => scores[move], scores[lastMove], false);
   drawChart(byId("free-chart"), freeCells, cellCount, true);
+  for (const { at } of game.moments.filter(({ kind }) => kind === "mistake")) {
+    Object.assign(element("div", byId("chart")), { className: "mark" }).style.left = along(at);
+  }
   byId("top-score").textContent = `0 to ${thousands(scores[lastMove])}`;
   byId("top-free").textContent = `0 to ${cellCount}`;
   byId("last-move").textContent = `move ${thousands(lastMove)}`;
 }
 
 const LABELS = {
+  mistake: ({ played, loss }) => `${played} lost ${loss}`,
   tile: ({ exponent }) => tile(exponent),
   escape: ({ free, moves }) => `${free === 0 ? "Full" : `${free} free`}${moves > 1 ? ` for ${moves} moves` : ""}`,
   pause: ({ millis }) => (millis < 60000 ? `${(millis / 1000).toFixed(millis < 1000 ? 2 : 1)} s` : clock(millis)),
@@ -116,15 +143,16 @@ const LABELS = {
 
 function drawMoments() {
   return game.moments.map((moment) => {
-    const [list, label, when] = [byId(`${moment.kind}-moments`), LABELS[moment.kind](moment), `move ${thousands(moment.at)}`];
+    const [list, label] = [byId(`${moment.kind}-moments`), LABELS[moment.kind](moment)];
+    // A mistake is shown on the board before it.
+    const when = moment.best ? `move ${thousands(moment.at + 1)}; ${moment.best} was best` : `move ${thousands(moment.at)}`;
     const button = element("button", list, label);
     list.parentElement.hidden = false;
     if (moment.kind === "tile") button.dataset.exponent = moment.exponent;
-    else element("small", button, when);
-    button.title = `${label}, ${when}`;
+    element("small", button, when);
     button.addEventListener("click", () => {
       goTo(moment.at);
-      byId("frame").scrollIntoView({ block: "nearest" });
+      for (const id of ["advice", "frame", "figures"]) byId(id).scrollIntoView({ block: "nearest" });
     });
     return { button, at: moment.at };
   });
@@ -145,27 +173,40 @@ function caption(move) {
   return parts.join(" · ");
 }
 
+function showValues() {
+  const { values, best, are_chances: areChances } = game.analysis;
+  // Rounded down, so that only a safe move shows 100%.
+  const words = (value) => (areChances ? `${(Math.floor(value * 1e4 + 1e-3) / 100).toFixed(2)}%` : value.toFixed(1));
+  valueBoxes.forEach((box, index) => {
+    const value = values[shown][index];
+    box.lastElementChild.textContent = value === null ? "idle" : words(value);
+    box.classList.toggle("best", ((best[shown] >> index) & 1) === 1);
+    box.classList.toggle("played", DIRECTIONS[game.directions[shown]] === CLOCKWISE[index]);
+  });
+}
+
 function show(move) {
   shown = Math.max(0, Math.min(lastMove, move));
-  cells.forEach((cell, index) => {
-    const exponent = exponentAt(shown, index);
-    cell.dataset.exponent = exponent;
-    cell.textContent = exponent > 0 ? tile(exponent) : "";
-    cell.style.setProperty("--digits", Math.max(cell.textContent.length, 1));
-    cell.classList.toggle("new", game.spawns[shown - 1] === index + 1);
-  });
-  if (shown > 0) byId("arrow").dataset.direction = DIRECTIONS[game.directions[shown - 1]];
-  else delete byId("arrow").dataset.direction;
-
   const isFault = shown === lastMove && game.verdict.word !== "legal";
+  cells.forEach((cell, index) => {
+    drawTile(cell, exponentAt(shown, index));
+    cell.classList.toggle("new", !isFault && game.spawns[shown - 1] === index + 1);
+    cell.classList.toggle("taken", isFault && game.verdict.cell === index + 1);
+  });
+  const direction = isFault ? game.verdict.direction : DIRECTIONS[game.directions[shown - 1]];
+  if (direction) byId("arrow").dataset.direction = direction;
+  else delete byId("arrow").dataset.direction;
+  if (game.analysis) showValues();
+
+  byId("player").classList.toggle("fault", isFault);
+  byId("forgery").hidden = !(isFault && game.verdict.forged);
   byId("caption").textContent = isFault ? game.verdict.detail : caption(shown);
-  byId("caption").classList.toggle("fault", isFault);
   byId("move").textContent = thousands(shown);
   byId("score").textContent = thousands(scores[shown]);
   // After an unknown interval, the sum is only a lower bound.
   if (times) byId("time").textContent = (firstUntimed >= 0 && shown > firstUntimed ? "≥ " : "") + clock(times[shown]);
   byId("slider").value = shown;
-  byId("cursor").style.left = `${(100 * shown) / (lastMove || 1)}%`;
+  byId("cursor").style.left = along(shown);
   for (const { button, at } of moments) button.setAttribute("aria-current", at === shown);
 }
 
@@ -183,16 +224,22 @@ function writeFragment() {
   }, FRAGMENT_DELAY_MS);
 }
 
+/** The first whole number in a text, with or without commas between its thousands. */
+const moveIn = (text) => Number(text.match(/\d+(,\d{3})*/)?.[0].replaceAll(",", ""));
+
 /** With no move in it, a good game opens at its start and a bad one at its fault. */
 function readFragment() {
-  const digits = location.hash.match(/\d+/);
+  const move = moveIn(location.hash.replace(/%2C/gi, ","));
   pause();
-  show(digits ? Number(digits[0]) : game.verdict.word === "legal" ? 0 : lastMove);
+  show(Number.isNaN(move) ? (game.verdict.word === "legal" ? 0 : lastMove) : move);
+  if (location.hash) writeFragment();
 }
 
 // Playing
 
 let frameRequest = null;
+// Toward the next move, in milliseconds.
+let waited = 0;
 
 function waitBefore(move) {
   const speed = byId("speed").value;
@@ -213,7 +260,8 @@ function pause() {
 
 function play() {
   if (shown === lastMove) show(0);
-  let [before, waited] = [performance.now(), 0];
+  let before = performance.now();
+  waited = 0;
   const tick = (now) => {
     // A hidden tab gets no frames, and should not race to catch up.
     [before, waited] = [now, waited + Math.min(now - before, 250)];
@@ -245,21 +293,29 @@ function goTo(move) {
 
 // Input
 
+const isForPlayer = (event) => !(event.altKey || event.ctrlKey || event.metaKey || event.target.matches("#go-to"));
+
 function onKey(event) {
-  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("select")) return;
+  if (!isForPlayer(event)) return;
   const stride = event.shiftKey ? 10 : 1;
   const target = { ArrowLeft: shown - stride, ArrowRight: shown + stride, Home: 0, End: lastMove }[event.key];
   if (target !== undefined) goTo(target);
-  else if (event.key === " " && !event.target.matches("button")) toggle();
+  else if (event.key === " ") toggle();
   else return;
   event.preventDefault();
 }
 
 function onChart(event) {
-  // A finger that comes down may only mean to scroll.
-  if (event.type !== "click" && event.buttons !== 1) return;
+  // A finger that moves means to scroll.
+  if (event.type !== "click" && (event.buttons !== 1 || event.pointerType !== "mouse")) return;
   const { left, width } = byId("chart").getBoundingClientRect();
   goTo(Math.round(((event.clientX - left) / width) * lastMove));
+}
+
+function onGoTo({ target }) {
+  if (!Number.isNaN(moveIn(target.value))) goTo(moveIn(target.value));
+  target.value = "";
+  target.blur();
 }
 
 function listen() {
@@ -268,13 +324,19 @@ function listen() {
   byId("play").addEventListener("click", toggle);
   byId("slider").addEventListener("input", (event) => goTo(event.target.valueAsNumber));
   for (const type of ["click", "pointermove"]) byId("chart").addEventListener(type, onChart);
+  byId("speed").addEventListener("change", () => (waited = 0));
+  byId("go-to").addEventListener("change", onGoTo);
   addEventListener("keydown", onKey);
+  // A button is pressed as Space comes up.
+  addEventListener("keyup", (event) => event.key === " " && isForPlayer(event) && event.preventDefault());
   addEventListener("hashchange", readFragment);
 }
 
 drawHeader();
 drawCharts();
-const cells = drawBoard();
+const cells = drawBoard(byId("board"));
+if (game.verdict.forged) drawBoard(byId("forged")).forEach((cell, index) => drawTile(cell, game.verdict.forged[index]));
+const valueBoxes = drawAdvice();
 const moments = drawMoments();
 listen();
 readFragment();
