@@ -1,6 +1,7 @@
 //! Converts between NumPy's arrays and the engine's types. The package around it checks the arguments.
 
 mod actions;
+mod analysis;
 mod boards;
 mod environment;
 mod evaluation;
@@ -15,6 +16,7 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use crate::{
+        analysis::analyse,
         boards::{draw, legal_actions, mask_classes, slide, spawns},
         environment::Games,
         evaluation::Evaluation,

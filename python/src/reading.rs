@@ -21,7 +21,7 @@ use tilt2048_engine::{Batch, Error, Event, Grid, Place, Replayer, Rules, unstabl
 use crate::{boards::value_error, source::Source};
 
 /// Between two looks for Ctrl-C.
-const PATIENCE: Duration = Duration::from_millis(50);
+pub(crate) const PATIENCE: Duration = Duration::from_millis(50);
 
 /// A report that owns its file's name.
 pub(crate) struct OwnedReport {

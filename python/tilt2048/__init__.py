@@ -9,13 +9,14 @@ from importlib.util import find_spec
 from ._boards import legal_actions, mask_classes, slide, spawns, symmetries
 from ._errors import ReplayError, ReplayWarning
 from ._evaluate import evaluate
-from ._reading import iter_transitions, replay, transitions
+from ._reading import analyse, iter_transitions, replay, transitions
 from ._sources import Source
 
 __all__ = [
     "ReplayError",
     "ReplayWarning",
     "Source",
+    "analyse",
     "evaluate",
     "iter_transitions",
     "legal_actions",

@@ -5,6 +5,9 @@ from numpy.typing import NDArray
 
 from ._sources import Opened
 
+def analyse(
+    source: Opened, goal: int | None, depth: int | None, max_memory: int, skips_errors: bool
+) -> dict[str, NDArray[Any]]: ...
 def slide(
     boards: NDArray[np.uint8], actions: NDArray[np.int64]
 ) -> tuple[NDArray[np.uint8], NDArray[np.int64]]: ...

@@ -58,6 +58,33 @@ def iter_transitions(
     return _in_one_process(_batches(opened(source), size, strict, skips))
 
 
+def analyse(
+    source: Source,
+    *,
+    goal: int | None = None,
+    depth: int | None = None,
+    max_memory: int = 2 << 30,
+    errors: Literal["raise", "skip"] = "raise",
+) -> Columns:
+    """A row for each board of each game, the last included, with the exact value of each action.
+
+    On up to nine cells, a value is the points still to come under perfect play, or the chance of making the
+    tile ``goal``. On larger boards, and with ``depth``, it is the chance of surviving that many spawns, 6 by
+    default. The columns are ``episode``, ``move`` (the one to be made, from 1), ``board``, ``played`` (-1 on
+    a last board), ``values`` (one for each action, NaN if it is idle) and ``loss`` (NaN on a last board).
+    Bad games and sizes are treated as in `transitions`.
+    """
+    if goal is not None and depth is not None:
+        raise ValueError("give a goal or a depth, not both")
+    return _native.analyse(
+        opened(source),
+        None if goal is None else min(whole_number(goal, "goal", 1), 1 << 31),
+        None if depth is None else min(whole_number(depth, "depth", 1), 1 << 31),
+        whole_number(max_memory, "max_memory", 1),
+        _skips(errors),
+    )
+
+
 def _in_one_process(batches: Iterator[Columns]) -> Iterator[Columns]:
     process = os.getpid()
     for batch in batches:

@@ -67,7 +67,8 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     let page = match args.analyse.then(analyse).transpose() {
         Ok(analysis) => html(&film, analysis.as_ref(), args),
         Err(error) => {
-            return console.fail(escaped(&args.path.to_string_lossy()), args.measuring.memory.explain(&error));
+            return console
+                .fail(escaped(&args.path.to_string_lossy()), args.measuring.memory.explain(&error));
         }
     };
     if output == Path::new(STDIN) {

@@ -1,0 +1,131 @@
+//! The trace of an analysis, as columns.
+
+use std::{
+    ops::ControlFlow,
+    sync::{
+        atomic::{AtomicBool, Ordering::Relaxed},
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+};
+
+use numpy::{IntoPyArray, PyArrayMethods};
+use pyo3::{
+    exceptions::{PyMemoryError, PyRuntimeError},
+    prelude::*,
+    types::PyDict,
+};
+use tilt2048_engine::{Event, Game, Place, unstable::game_of};
+use tilt2048_enumerate::{Analyser, Analysis, AnalysisError};
+
+use crate::{
+    actions::{DIRECTIONS, action},
+    boards::value_error,
+    reading::{OwnedReport, PATIENCE, Reading, Size, warn},
+    source::Source,
+};
+
+#[pyfunction]
+pub(crate) fn analyse<'py>(
+    py: Python<'py>,
+    source: Source<'_>,
+    goal: Option<u64>,
+    depth: Option<u32>,
+    max_memory: u64,
+    skips_errors: bool,
+) -> PyResult<Bound<'py, PyDict>> {
+    let analyser = Analyser::new().max_memory(max_memory);
+    let analyser = goal.map_or(Ok(analyser), |goal| analyser.goal(goal)).map_err(value_error)?;
+    let analyser = depth.map_or(Ok(analyser), |depth| analyser.depth(depth)).map_err(value_error)?;
+    let refuse = |error: PyErr| {
+        if skips_errors { warn(py, format!("skipped a bad game: {}", error.value(py))) } else { Err(error) }
+    };
+    let unsupported = |report: &OwnedReport, reason: &str, place: Place| {
+        refuse(report.error(py, "unsupported", reason, Some(place), None)?)
+    };
+
+    let (mut reading, mut size) = (Reading::start(source, true, true)?, Size::default());
+    let (mut start, mut passages, mut games, mut subjects) = (None, Vec::new(), Vec::new(), Vec::new());
+    while let Some(report) = reading.next(py)? {
+        match (&report.event, start) {
+            (Event::Started { board, place, .. }, _) => {
+                (start, passages) = (Some((*board, *place)), Vec::new())
+            }
+            (Event::Passage(passage), _) => passages.push(passage.clone()),
+            (Event::Failed(error), _) => refuse(report.failure(py, error)?)?,
+            (Event::Finished(_), Some((board, place))) => {
+                let too_large =
+                    analyser.measure(board.rows(), board.cols()).err().map(|error| error.to_string());
+                if let Some(reason) = too_large.or_else(|| size.refuse(&board)) {
+                    unsupported(&report, &reason, place)?;
+                } else {
+                    games.push(game_of(board, &passages));
+                    subjects.push((report, place));
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut analyses = Vec::new();
+    for (result, (report, place)) in interruptibly(py, analyser, &games)?.into_iter().zip(subjects) {
+        match result {
+            Ok(analysis) => analyses.push(analysis),
+            Err(error @ AnalysisError::OutOfMemory { .. }) => {
+                return Err(PyMemoryError::new_err(format!("{error}; raise max_memory")));
+            }
+            Err(error) => unsupported(&report, &error.to_string(), place)?,
+        }
+    }
+    columns(py, &analyses, size)
+}
+
+/// It has a pool of its own, since a forked child would lack the threads of a lasting one.
+fn interruptibly(
+    py: Python<'_>,
+    analyser: Analyser,
+    games: &[Game],
+) -> PyResult<Vec<Result<Analysis, AnalysisError>>> {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .build()
+        .map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
+    let (is_stopped, (sender, results)) = (&AtomicBool::new(false), mpsc::channel());
+    let watch = |_| if is_stopped.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    py.detach(move || {
+        thread::scope(|scope| {
+            scope.spawn(move || sender.send(pool.install(|| analyser.analyse_watched(games, watch))).is_ok());
+            loop {
+                match results.recv_timeout(PATIENCE) {
+                    Ok(results) => return Ok(results),
+                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
+                        .inspect_err(|_| is_stopped.store(true, Relaxed))?,
+                    Err(RecvTimeoutError::Disconnected) => {
+                        return Err(PyRuntimeError::new_err("the analysis failed"));
+                    }
+                }
+            }
+        })
+    })
+}
+
+fn columns<'py>(py: Python<'py>, analyses: &[Analysis], size: Size) -> PyResult<Bound<'py, PyDict>> {
+    let (mut episodes, mut moves, mut boards, mut played, mut values, mut losses) =
+        (vec![], vec![], vec![], vec![], vec![], vec![]);
+    for (episode, analysis) in (0_i64..).zip(analyses) {
+        for position in analysis.positions() {
+            episodes.push(episode);
+            moves.push(position.move_number as i64);
+            boards.extend_from_slice(position.board.exponents());
+            played.push(position.played.map_or(-1, |direction| action(direction) as i8));
+            values.extend(DIRECTIONS.map(|direction| position.value(direction).unwrap_or(f64::NAN)));
+            losses.push(position.loss().unwrap_or(f64::NAN));
+        }
+    }
+    let (columns, count) = (PyDict::new(py), moves.len());
+    columns.set_item("episode", episodes.into_pyarray(py))?;
+    columns.set_item("move", moves.into_pyarray(py))?;
+    columns.set_item("board", boards.into_pyarray(py).reshape(size.shape(count))?)?;
+    columns.set_item("played", played.into_pyarray(py))?;
+    columns.set_item("values", values.into_pyarray(py).reshape([count, 4])?)?;
+    columns.set_item("loss", losses.into_pyarray(py))?;
+    Ok(columns)
+}
