@@ -9,6 +9,7 @@
 //! | Judge a player over so many games | [`Evaluation`] |
 //! | Get every step's board and reward | [`Replayer::passages`], [`Passage::trace`] |
 //! | Compare players, or look for cheating | [`Summary`], [`Auditor`] |
+//! | Test another engine | [`GradingCase`] |
 //! | Play other sizes, or tiles past 32768 | [`Grid`], the plain board |
 //!
 //! ```
@@ -34,7 +35,7 @@ mod tape;
 
 pub use format::{Format, Writer};
 pub use input::Input;
-pub use live::{Evaluation, Generator, LiveGame, LiveGames};
+pub use live::{Evaluation, Generator, GradedRule, GradingCase, LiveGame, LiveGames};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use replay::{Batch, Event, Found, Inspection, Move, Passage, Replayer, Report, Trace};
 pub use review::{Auditor, Estimate, Evidence, Finding, FindingKind, Original, Summary};

@@ -1,13 +1,15 @@
-//! Games that are played as they go, with fair spawns, and games that are made from a seed.
+//! Games that are played as they go, with fair spawns, and games that are made: from a seed, or as tests.
 
 mod dice;
 mod evaluation;
 mod game;
 mod games;
 mod generate;
+mod grading;
 
 pub(crate) use dice::Dice;
 pub use evaluation::Evaluation;
 pub use game::LiveGame;
 pub use games::{LiveGames, seek_spawns, spawn_position};
 pub use generate::Generator;
+pub use grading::{GradedRule, GradingCase};

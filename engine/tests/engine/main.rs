@@ -3,6 +3,7 @@
 mod backends;
 mod board;
 mod generate;
+mod grading;
 mod layers;
 mod live;
 mod review;

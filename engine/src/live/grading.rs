@@ -1,0 +1,270 @@
+//! Scripts that test another engine, a rule at a time.
+
+use super::{Dice, Generator};
+use crate::{
+    play::Game,
+    rules::{Board, Cell, Direction, Grid, Rules, Spawn, Step},
+};
+
+/// The exponents of a line, from the edge that it slides to.
+type Line = [u8; 4];
+
+/// Every pattern of gaps. Equal tiles are never neighbours.
+const SLIDES: [Line; 16] = [
+    [0, 0, 0, 1],
+    [1, 0, 0, 0],
+    [0, 2, 0, 0],
+    [1, 2, 0, 0],
+    [0, 0, 3, 0],
+    [2, 0, 1, 0],
+    [0, 4, 1, 0],
+    [1, 2, 1, 0],
+    [0, 0, 0, 0],
+    [5, 0, 0, 6],
+    [0, 3, 0, 2],
+    [2, 3, 0, 2],
+    [0, 0, 1, 2],
+    [3, 0, 2, 1],
+    [0, 2, 1, 2],
+    [1, 3, 2, 1],
+];
+/// A pair in every place and beside other tiles, and two pairs. No new tile has an equal beside it.
+const MERGES: [Line; 12] = [
+    [1, 1, 0, 0],
+    [2, 0, 2, 0],
+    [3, 0, 0, 3],
+    [0, 4, 4, 0],
+    [0, 5, 0, 5],
+    [0, 0, 6, 6],
+    [1, 1, 4, 4],
+    [2, 2, 1, 2],
+    [1, 2, 2, 1],
+    [3, 4, 1, 1],
+    [4, 1, 0, 1],
+    [3, 3, 0, 1],
+];
+/// A new tile has an equal before it or after it.
+const CHAINS: [Line; 8] = [
+    [1, 1, 2, 0],
+    [2, 1, 1, 0],
+    [1, 1, 2, 3],
+    [3, 2, 1, 1],
+    [1, 1, 1, 1],
+    [4, 3, 3, 4],
+    [2, 0, 2, 3],
+    [0, 5, 4, 4],
+];
+const TRIPLES: [Line; 6] =
+    [[1, 1, 1, 0], [2, 2, 0, 2], [3, 0, 3, 3], [0, 1, 1, 1], [2, 2, 2, 5], [4, 1, 1, 1]];
+
+/// A rule of the game that a [`GradingCase`] tries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GradedRule {
+    /// Tiles pack against the edge that the direction names.
+    Slide,
+    /// Neighbours merge, over gaps and twice in a line.
+    Merge,
+    /// A new tile does not merge again.
+    MergeOnce,
+    /// Tiles merge from the edge inward.
+    MergeOrder,
+    /// A 2 or a 4 can appear on each cell.
+    Spawn,
+    /// Every tile from 128 to 65536 merges.
+    LargeTiles,
+    /// A tile appears after a slide that changes nothing.
+    IdleSlide,
+    /// If the named cell is taken, the tile goes on the next free one.
+    Probe,
+    /// That search goes on from cell 16 to cell 1.
+    ProbeWrap,
+    /// If no cell is free, the tile is dropped.
+    FullBoard,
+    /// Whole games.
+    Games,
+}
+
+impl GradedRule {
+    /// Its name in JSON, such as `merge-once`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Slide => "slide",
+            Self::Merge => "merge",
+            Self::MergeOnce => "merge-once",
+            Self::MergeOrder => "merge-order",
+            Self::Spawn => "spawn",
+            Self::LargeTiles => "large-tiles",
+            Self::IdleSlide => "idle-slide",
+            Self::Probe => "probe",
+            Self::ProbeWrap => "probe-wrap",
+            Self::FullBoard => "full-board",
+            Self::Games => "games",
+        }
+    }
+}
+
+/// A 4x4 game for another engine to play. A bug fails the cases of its own rule, and as few others as can be.
+///
+/// ```
+/// use tilt2048_engine::{GradingCase, Rules};
+///
+/// let case = &GradingCase::all(Rules::Strict)[0];
+/// assert_eq!((case.rule.name(), case.game.steps().len()), ("slide", 1));
+/// assert_eq!(case.game.replay(Rules::Strict)?.board.values().sum::<u64>(), 4);
+/// # Ok::<(), tilt2048_engine::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GradingCase {
+    /// What it tries.
+    pub rule: GradedRule,
+    /// It has one step, unless the rule is that of whole games.
+    pub game: Game,
+}
+
+impl GradingCase {
+    /// Those that are legal under these rules: rule by rule, and in each the simplest first.
+    pub fn all(rules: Rules) -> Vec<Self> {
+        let large: Vec<Line> = (7..=16).map(|tile| [tile - 1, tile, 0, tile]).collect();
+        let near = (0..15).map(|cell| (cell, cell + 1));
+        let groups = [
+            (GradedRule::Slide, on_every_line(&SLIDES, 1)),
+            (GradedRule::Merge, on_every_line(&MERGES, 1)),
+            (GradedRule::MergeOnce, on_every_line(&CHAINS, 1)),
+            (GradedRule::MergeOrder, on_every_line(&TRIPLES, 1)),
+            (GradedRule::Spawn, spawns()),
+            (GradedRule::LargeTiles, on_every_line(&large, 2)),
+            (GradedRule::IdleSlide, idle_slides()),
+            (GradedRule::Probe, probes(near.chain([(0, 2), (1, 4), (2, 7), (5, 12), (0, 15)]))),
+            (
+                GradedRule::ProbeWrap,
+                probes([(15, 0), (15, 0), (14, 0), (12, 0), (15, 1), (15, 4), (13, 6), (15, 14), (1, 0)]),
+            ),
+            (GradedRule::FullBoard, full_boards()),
+            (GradedRule::Games, games()),
+        ];
+        let cases = groups.into_iter().flat_map(|(rule, mut games)| {
+            games.sort_by_key(|game| (game.steps().len(), 16 - game.start().free_cells().count()));
+            games.into_iter().map(move |game| Self { rule, game })
+        });
+        cases.filter(|case| case.game.replay(rules).is_ok()).collect()
+    }
+}
+
+/// The cell at a place in a line.
+fn cell_at(direction: Direction, line: usize, place: usize) -> usize {
+    match direction {
+        Direction::Left => 4 * line + place,
+        Direction::Right => 4 * line + 3 - place,
+        Direction::Up => 4 * place + line,
+        Direction::Down => 4 * (3 - place) + line,
+    }
+}
+
+fn board_of(direction: Direction, lines: [Line; 4]) -> Grid {
+    let mut tiles = [0; 16];
+    (0..16).for_each(|index| tiles[cell_at(direction, index / 4, index % 4)] = lines[index / 4][index % 4]);
+    Grid::from_exponents(4, 4, &tiles).expect("the tiles are those of a real game")
+}
+
+fn one_step(board: Grid, direction: Direction, cell: usize, spawn: Spawn) -> Game {
+    let mut game = Game::starting_at(board);
+    game.push(Step { direction, cell: Cell(cell as u8), spawn });
+    game
+}
+
+/// With the spawn that is least likely to go wrong: a 2, if it can be on a cell that was free all along.
+fn slide(direction: Direction, lines: [Line; 4]) -> Game {
+    let board = board_of(direction, lines);
+    let cell = board.slid(direction).free_cells().min_by_key(|&cell| board.tile(cell) != 0);
+    one_step(board, direction, cell.map_or(0, Cell::index), Spawn::Two)
+}
+
+/// In each direction: the first pattern alone, and then four at a time, which move on by `stride` lines.
+fn on_every_line(patterns: &[Line], stride: usize) -> Vec<Game> {
+    let four = |first: usize| std::array::from_fn(|line| patterns[(first + line) % patterns.len()]);
+    let boards = (0..patterns.len()).step_by(stride).map(four).chain([[patterns[0], [0; 4], [0; 4], [0; 4]]]);
+    boards.flat_map(|lines| Direction::ALL.map(|direction| slide(direction, lines))).collect()
+}
+
+/// On a cell that the slide has just left, where it can be; and on a full board that a merge opens.
+fn spawns() -> Vec<Game> {
+    let mut games = Vec::new();
+    for (cell, spawn) in (0..16).flat_map(|cell| Spawn::ALL.map(|spawn| (cell, spawn))) {
+        let direction = Direction::ALL[(cell + cell / 4 + 2 * spawn as usize) % 4];
+        let index =
+            (0..16).find(|index| cell_at(direction, index / 4, index % 4) == cell).unwrap_or_default();
+        let (line, place) = if index % 4 == 0 { ((index / 4 + 1) % 4, 3) } else { (index / 4, index % 4) };
+        let mut lines = [[0; 4]; 4];
+        lines[line][place] = 3;
+        games.push(one_step(board_of(direction, lines), direction, cell, spawn));
+    }
+    games.extend((0..4).map(|line| {
+        let mut lines = unlike_lines();
+        lines[line] = [5, 5, 1, 2];
+        slide(Direction::ALL[line], lines)
+    }));
+    games
+}
+
+/// No line of it, across or upright, has two equal tiles.
+fn unlike_lines() -> [Line; 4] {
+    std::array::from_fn(|line| std::array::from_fn(|place| 1 + ((line + place) % 4) as u8))
+}
+
+fn idle_slides() -> Vec<Game> {
+    let boards =
+        [[[1, 0, 0, 0], [0; 4], [0; 4], [0; 4]], [[2, 1, 0, 0], [2, 3, 2, 3], [3, 0, 0, 0], [1, 2, 3, 0]]];
+    boards.into_iter().flat_map(|lines| Direction::ALL.map(|direction| slide(direction, lines))).collect()
+}
+
+/// For each named cell and the one that should get its tile, a real slide that leaves only the cells between taken.
+fn probes(pairs: impl IntoIterator<Item = (usize, usize)>) -> Vec<Game> {
+    let tiles = board_of(Direction::Left, unlike_lines());
+    let board = |mask: u16| std::array::from_fn(|cell| tiles.exponents()[cell] * (mask >> cell & 1) as u8);
+    let mut masks: Vec<u16> = (1..u16::MAX).collect();
+    masks.sort_by_key(|mask| mask.count_ones());
+    let boards: Vec<Board> =
+        masks.into_iter().filter_map(|mask| Board::from_exponents(board(mask))).collect();
+    let probe = |(turn, (named, free)): (usize, (usize, usize))| {
+        let fits = |board: Board, direction: Direction| {
+            let slid = board.slide(direction).map_or(board, |(slid, _)| slid);
+            slid != board
+                && (named..named + 16).map(|cell| cell % 16).find(|cell| slid.bits() >> (4 * cell) & 15 == 0)
+                    == Some(free)
+        };
+        let game = (turn..turn + 4).map(|turn| Direction::ALL[turn % 4]).find_map(|direction| {
+            let board = boards.iter().find(|&&board| fits(board, direction))?;
+            Some(one_step((*board).into(), direction, named, Spawn::Two))
+        });
+        game.expect("some direction can leave these cells taken")
+    };
+    pairs.into_iter().enumerate().map(probe).collect()
+}
+
+/// One that is over, and one that could still slide the other way.
+fn full_boards() -> Vec<Game> {
+    let boards = [unlike_lines(), [[1, 2, 3, 4]; 4]]
+        .into_iter()
+        .flat_map(|lines| Direction::ALL.map(|direction| (direction, lines)));
+    let game = |(index, (direction, lines))| {
+        one_step(board_of(direction, lines), direction, 15 * index / 7, Spawn::ALL[index % 2])
+    };
+    boards.enumerate().map(game).collect()
+}
+
+/// One with no step, three of steps at random, and three real ones.
+fn games() -> Vec<Game> {
+    let careless = |(stream, steps): (usize, usize)| {
+        let mut dice = Dice::new(0, stream as u64);
+        let mut game = Game::starting_at(dice.opening().into());
+        for _ in 0..steps {
+            let (choice, spawn) = dice.choose(64);
+            game.push(Step { direction: Direction::ALL[choice / 16], cell: Cell(choice as u8 % 16), spawn });
+        }
+        game
+    };
+    let real = (0..3).map(|index| Generator::new(0).game(index));
+    [0, 40, 80, 300].into_iter().enumerate().map(careless).chain(real).collect()
+}
