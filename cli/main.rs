@@ -10,7 +10,7 @@ use clap_complete::Shell;
 
 use crate::{
     commands::{
-        analyse, audit, convert, generate, inspect, masks, replay, solve, states, stats, verify, view,
+        analyse, audit, convert, generate, grade, inspect, masks, replay, solve, states, stats, verify, view,
     },
     output::console::Console,
 };
@@ -20,8 +20,8 @@ Example:
   $ echo '0 0 0 0 0 0 4 4 2 4 8 16 4 8 16 32 d 5 2 s 4 4 a 8 4 w 9 2' | tilt2048 replay
   4 16 32 4 16 0 0 32 4 2 0 0 0 0 0 0
 
-Exit status: 0 all is well; 1 a game was malformed or illegal, a claim was false, or an audit
-found something; 2 wrong usage or an I/O failure.";
+Exit status: 0 all is well; 1 a game was malformed or illegal, a claim was false, an audit
+found something, or a graded program failed; 2 wrong usage or an I/O failure.";
 
 /// Replay, verify, compare, audit, analyse and view 2048 games
 #[derive(Parser)]
@@ -65,6 +65,8 @@ enum Command {
     States(states::Args),
     /// Work out what perfect play gets on a small board
     Solve(solve::Args),
+    /// Test another 2048 engine, and show the simplest case that it gets wrong
+    Grade(grade::Args),
     /// Print a script that makes a shell complete commands and options
     #[command(after_help = "Example:\n  $ source <(tilt2048 completions bash)")]
     Completions {
@@ -99,6 +101,7 @@ fn main() -> ExitCode {
         Command::Masks(args) => on_pool(threads, console, |console| masks::run(&args, console)),
         Command::States(args) => on_pool(threads, console, |console| states::run(&args, console)),
         Command::Solve(args) => on_pool(threads, console, |console| solve::run(&args, console)),
+        Command::Grade(args) => grade::run(&args, console),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Args::command(), "tilt2048", &mut console.out)
         }

@@ -48,5 +48,5 @@ fn play(generator: Generator, games: u64, console: &mut Console) {
 
 /// The text of a game that the libraries made.
 pub(crate) fn script(game: &Game) -> String {
-    game.to_text(Format::Script).expect("a script holds any 4x4 game from an opening")
+    game.to_text(Format::Script).expect("a script holds any 4x4 game of whole steps")
 }

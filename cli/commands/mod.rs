@@ -4,6 +4,7 @@ pub(crate) mod analyse;
 pub(crate) mod audit;
 pub(crate) mod convert;
 pub(crate) mod generate;
+pub(crate) mod grade;
 mod inputs;
 pub(crate) mod inspect;
 pub(crate) mod masks;
