@@ -10,7 +10,8 @@ use clap_complete::Shell;
 
 use crate::{
     commands::{
-        analyse, audit, convert, generate, grade, inspect, masks, replay, solve, states, stats, verify, view,
+        analyse, audit, bench, convert, generate, grade, inspect, masks, replay, solve, states, stats,
+        verify, view,
     },
     output::console::Console,
 };
@@ -67,6 +68,8 @@ enum Command {
     Solve(solve::Args),
     /// Test another 2048 engine, and show the simplest case that it gets wrong
     Grade(grade::Args),
+    /// Time each back end on this machine
+    Bench(bench::Args),
     /// Print a script that makes a shell complete commands and options
     #[command(after_help = "Example:\n  $ source <(tilt2048 completions bash)")]
     Completions {
@@ -102,6 +105,7 @@ fn main() -> ExitCode {
         Command::States(args) => on_pool(threads, console, |console| states::run(&args, console)),
         Command::Solve(args) => on_pool(threads, console, |console| solve::run(&args, console)),
         Command::Grade(args) => grade::run(&args, console),
+        Command::Bench(args) => on_pool(threads, console, |console| bench::run(&args, console)),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Args::command(), "tilt2048", &mut console.out)
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod analyse;
 pub(crate) mod audit;
+pub(crate) mod bench;
 pub(crate) mod convert;
 pub(crate) mod generate;
 pub(crate) mod grade;
