@@ -1,5 +1,6 @@
 //! Every benchmark reports its throughput and checks its result. `docs/performance.md` has the figures.
 
+mod analysis;
 mod board;
 mod enumerate;
 mod kernels;
@@ -21,7 +22,9 @@ fn main() {
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
-    for benchmarks in [board::run, kernels::run, live::run, text::run, process::run, enumerate::run] {
+    for benchmarks in
+        [board::run, kernels::run, live::run, text::run, process::run, enumerate::run, analysis::run]
+    {
         benchmarks(&mut criterion);
     }
     criterion.final_summary();

@@ -1,11 +1,13 @@
 //! The program, as a user runs it. Every snapshot is in the top-level `snapshots/`.
 
+mod analyse;
 mod boards;
 mod charsets;
 mod convert;
 mod enumerate;
 mod files;
 mod formats;
+mod grade;
 #[path = "../../benches/logs.rs"]
 mod logs;
 mod promise;

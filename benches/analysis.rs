@@ -1,0 +1,31 @@
+//! Perfect play, and the search for survival.
+
+use criterion::{Criterion, Throughput};
+use tilt2048_engine::{Game, Generator};
+use tilt2048_enumerate::Analyser;
+
+use crate::workload::Group;
+
+pub(crate) fn run(criterion: &mut Criterion) {
+    // `cargo test` runs each benchmark once, and 3x3 would take most of its time.
+    let sizes = [(2, 4, "2641.8730"), (3, 3, "5468.4868")];
+    let mut group = Group::new(criterion, "solve", Throughput::Elements(1));
+    for (rows, cols, value) in sizes.into_iter().take(if cfg!(debug_assertions) { 1 } else { 2 }) {
+        group.check(&format!("{rows}x{cols}"), value.into(), || {
+            format!("{:.4}", Analyser::new().solve(rows, cols).unwrap())
+        });
+    }
+    drop(group);
+
+    let long = |game: &Game| game.steps().len() >= 2000;
+    let game = [(0..).map(|index| Generator::new(0).game(index)).find(long).unwrap()];
+    let mut group = Group::new(criterion, "survival", Throughput::Elements(game[0].steps().len() as u64));
+    for depth in [6, 8] {
+        let analyser = Analyser::new().depth(depth).unwrap();
+        // The last move of a game that is over was not safe.
+        group.check(&format!("depth {depth}"), true, || {
+            let analysis = analyser.analyse(&game).remove(0).unwrap();
+            analysis.positions().filter_map(|position| position.value(position.played?)).last() < Some(1.0)
+        });
+    }
+}

@@ -1,0 +1,102 @@
+use std::fs;
+
+use tilt2048_engine::{Backend, Format, GradingCase, Rules};
+
+use crate::{finish, program, run, snapshot_text};
+
+#[test]
+fn the_cases() {
+    let line = |case: &GradingCase| {
+        let end = case.game.replay(Rules::Lenient).unwrap();
+        let script = case.game.to_text(Format::Script).unwrap().replace('\n', " ");
+        let script = if end.moves > 1 { format!("{} steps ", end.moves) } else { script };
+        format!("{}: {script}-> {}\n", case.rule.name(), end.board)
+    };
+    snapshot_text("grade_cases", &GradingCase::all(Rules::Lenient).iter().map(line).collect::<String>());
+}
+
+#[test]
+fn written_cases_are_scripts_with_their_answers() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(finish(program("grade --strict --write").arg(folder.path())).status, 0);
+    let mut files: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    assert_eq!(files.len(), 2 * GradingCase::all(Rules::Strict).len());
+    let answers: String =
+        files.iter().skip(1).step_by(2).map(|file| fs::read_to_string(file).unwrap()).collect();
+    assert_eq!(finish(program("replay --strict").args(files.iter().step_by(2))).out, answers);
+}
+
+#[test]
+fn a_right_program_passes_and_a_missing_one_is_a_failure() {
+    let right =
+        finish(program("grade --").args([env!("CARGO_BIN_EXE_tilt2048"), "replay", "--threads", "1"]));
+    assert_eq!(right.status, 0);
+    snapshot_text("grade_right", &right.out);
+    let missing = run("grade -- ./no-such-program", "");
+    assert!(missing.status == 2 && missing.out.is_empty() && missing.err.contains("cannot run it"));
+}
+
+#[test]
+fn every_back_end_has_the_one_signature() {
+    let records = run("bench --json", "").records();
+    assert_eq!(records.len(), Backend::available().len());
+    assert!(records.iter().all(|record| record["signature"] == records[0]["signature"]));
+    snapshot_text("bench", &format!("{} moves, signature {}", records[0]["moves"], records[0]["signature"]));
+}
+
+#[cfg(unix)]
+mod shell_programs {
+    use super::*;
+    use crate::Run;
+
+    /// In the script, `$0` is this program.
+    fn grade(options: &str, script: &str) -> Run {
+        finish(program(&format!("grade {options} -- sh -c")).args([script, env!("CARGO_BIN_EXE_tilt2048")]))
+    }
+
+    #[test]
+    fn the_simplest_failure_is_drawn_and_a_game_is_cut_to_its_first() {
+        let stops_early =
+            grade("--strict", r#""$0" replay --at 70 2>/dev/null | sed 's/^0 0 0 4 /0 0 4 0 /; s/ /|/g'"#);
+        assert_eq!(stops_early.status, 1);
+        snapshot_text("grade_wrong", &stops_early.out);
+    }
+
+    #[test]
+    fn each_way_of_giving_no_board_has_its_reason() {
+        for (script, reason) in [
+            ("true", "it printed nothing"),
+            ("yes", "it printed more than 64 KiB"),
+            (r"printf '\033[31m 1 2'", r"[31m 1 2`, which is not 16"),
+            ("echo 2 -2 0 0 0 0 0 0 0 0 0 0 0 0 0 0", "not 16 whole numbers"),
+            ("echo oops >&2; exit 3", "`oops`"),
+            ("kill -9 $$", "it failed"),
+        ] {
+            let result = grade("--strict", script);
+            assert!(
+                result.status == 1 && result.out.contains(reason) && !result.out.contains('\x1b'),
+                "{result:?}"
+            );
+        }
+        let noisy = grade("--json --timeout 0.1", "yes >&2").records();
+        assert_eq!(noisy[0]["example"]["reason"], "it did not end within 0.1 s");
+        assert!(noisy.iter().all(|record| record["failed"] == record["cases"]));
+    }
+
+    #[test]
+    fn nothing_is_left_running() {
+        let folder = tempfile::tempdir().unwrap();
+        let pipe = folder.path().join("pipe");
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        // Reading it ends only when every process that holds it open has.
+        let holder = fs::File::options().read(true).write(true).open(&pipe).unwrap();
+        let mut reader = fs::File::open(&pipe).unwrap();
+        let child = format!("exec 3>{}; sleep 600 &", pipe.display());
+        assert_eq!(grade("--strict", &format!(r#"{child} "$0" replay"#)).status, 0);
+        assert_eq!(grade("--timeout 0.1", &format!("{child} wait")).status, 1);
+        assert_eq!(grade("", &format!("{child} kill $PPID; wait")).status, 130);
+        drop(holder);
+        assert_eq!(std::io::copy(&mut reader, &mut std::io::sink()).unwrap(), 0);
+    }
+}
