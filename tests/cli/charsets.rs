@@ -53,9 +53,14 @@ fn every_character_alone_is_read_in_every_set() {
 
 #[test]
 fn single_bytes_that_are_also_utf_8_are_read_as_the_format_needs() {
-    for line in
-        ["replay_ 'Ç£", "replay_ 'ƒƒƒƒ|è", "5x5-1_00000g00Ã¤02  ", "5x5-1_¾ø0¾øÃ¾øÃ¾ø0", "5x5-1_00000gä02"]
-    {
+    for line in [
+        "replay_ 'Ç£",
+        "replay_ 'ƒƒƒƒ|è",
+        "5x5-1_00000g00Ã¤02  ",
+        "5x5-1_00000g00Ã¤02",
+        "8x8-1_¾ø0¾øÃ¾øÃ¾ø0",
+        "5x5-1_00000gä02",
+    ] {
         for encode in [UTF_8, WINDOWS_1252] {
             assert_eq!(parse(&encode(line)), [Ok(line.parse().unwrap())], "{line}");
         }

@@ -24,7 +24,7 @@ fn written_cases_are_scripts_with_their_answers() {
     assert_eq!(files.len(), 2 * GradingCase::all(Rules::Strict).len());
     let answers: String =
         files.iter().skip(1).step_by(2).map(|file| fs::read_to_string(file).unwrap()).collect();
-    assert_eq!(finish(program("replay --strict").args(files.iter().step_by(2))).out, answers);
+    assert_eq!(finish(program("replay").args(files.iter().step_by(2))).out, answers);
 }
 
 #[test]

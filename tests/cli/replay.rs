@@ -120,7 +120,8 @@ fn the_readmes_commands_run_on_the_repositorys_files() {
     assert!(
         commands.len() > 5 && readme.contains(RESULT) && SAMPLE.lines().all(|line| readme.contains(line))
     );
-    for words in commands {
+    // `grade` is shown with the reader's own program.
+    for words in commands.into_iter().filter(|words| !words.starts_with("grade")) {
         let in_root = |word: &str| if word.contains('/') { format!("{root}/{word}") } else { word.into() };
         let run = finish(program("").args(words.split(' ').map(in_root)).current_dir(&folder));
         assert!(run.status == 0 && run.out.len() + run.err.len() > 0, "{words}: {run:?}");

@@ -249,7 +249,9 @@ fn full_boards() -> Vec<Game> {
         .into_iter()
         .flat_map(|lines| Direction::ALL.map(|direction| (direction, lines)));
     let game = |(index, (direction, lines))| {
-        one_step(board_of(direction, lines), direction, 15 * index / 7, Spawn::ALL[index % 2])
+        let (board, cell) = (board_of(direction, lines), 15 * index / 7);
+        // Another tile than the cell has, so that it shows if it is put there.
+        one_step(board, direction, cell, Spawn::four_if(board.exponents()[cell] == 1))
     };
     boards.enumerate().map(game).collect()
 }

@@ -103,7 +103,7 @@ fn slide<S: Simd, const SIDE: usize>(mut cells: [u8x16<S>; SIDE]) -> [u8x16<S>; 
 #[inline(always)]
 fn move_up<S: Simd>(cells: &mut [u8x16<S>], chosen: fearless_simd::mask8x16<S>) {
     for depth in 0..cells.len() {
-        let next = cells.get(depth + 1).copied().unwrap_or(cells[0] & 0);
+        let next = cells.get(depth + 1).copied().unwrap_or(u8x16::splat(cells[0].simd, 0));
         cells[depth] = chosen.select(next, cells[depth]);
     }
 }

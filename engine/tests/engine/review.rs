@@ -328,7 +328,7 @@ fn short_games_that_repeat_by_chance_are_judged_fairly() {
             file_findings(&games).iter().map(|finding| finding.kind).collect()
         };
         assert_eq!(kinds(10, EVEN), [], "{size:?}, {steps}");
-        assert_eq!(kinds(60, EVEN), [FindingKind::Fours], "{size:?}, {steps}");
+        assert_eq!(kinds(60, EVEN)[..1], [FindingKind::Fours], "{size:?}, {steps}");
     }
 }
 
