@@ -9,13 +9,13 @@ use std::{
     thread,
 };
 
-use numpy::{IntoPyArray, PyArrayMethods};
+use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray2};
 use pyo3::{
     exceptions::{PyMemoryError, PyRuntimeError},
     prelude::*,
     types::PyDict,
 };
-use tilt2048_engine::{Event, Game, Place, unstable::game_of};
+use tilt2048_engine::{Event, Game, Grid, Place, unstable::game_of};
 use tilt2048_enumerate::{Analyser, Analysis, AnalysisError};
 
 use crate::{
@@ -25,10 +25,17 @@ use crate::{
     source::Source,
 };
 
+#[derive(FromPyObject)]
+pub(crate) enum Subject<'py> {
+    /// Its exponents.
+    Board(PyReadonlyArray2<'py, u8>),
+    Games(Source<'py>),
+}
+
 #[pyfunction]
 pub(crate) fn analyse<'py>(
     py: Python<'py>,
-    source: Source<'_>,
+    subject: Subject<'_>,
     goal: Option<u64>,
     depth: Option<u32>,
     max_memory: u64,
@@ -37,6 +44,10 @@ pub(crate) fn analyse<'py>(
     let analyser = Analyser::new().max_memory(max_memory);
     let analyser = goal.map_or(Ok(analyser), |goal| analyser.goal(goal)).map_err(value_error)?;
     let analyser = depth.map_or(Ok(analyser), |depth| analyser.depth(depth)).map_err(value_error)?;
+    let source = match subject {
+        Subject::Board(board) => return analyse_board(py, analyser, &board),
+        Subject::Games(source) => source,
+    };
     let refuse = |error: PyErr| {
         if skips_errors { warn(py, format!("skipped a bad game: {}", error.value(py))) } else { Err(error) }
     };
@@ -70,13 +81,29 @@ pub(crate) fn analyse<'py>(
     for (result, (report, place)) in interruptibly(py, analyser, &games)?.into_iter().zip(subjects) {
         match result {
             Ok(analysis) => analyses.push(analysis),
-            Err(error @ AnalysisError::OutOfMemory { .. }) => {
-                return Err(PyMemoryError::new_err(format!("{error}; raise max_memory")));
-            }
+            Err(error @ AnalysisError::OutOfMemory { .. }) => return Err(failure(error)),
             Err(error) => unsupported(&report, &error.to_string(), place)?,
         }
     }
     columns(py, &analyses, size)
+}
+
+fn analyse_board<'py>(
+    py: Python<'py>,
+    analyser: Analyser,
+    board: &PyReadonlyArray2<'_, u8>,
+) -> PyResult<Bound<'py, PyDict>> {
+    let (rows, cols) = board.as_array().dim();
+    let board = Grid::from_exponents(rows, cols, board.as_slice()?).map_err(value_error)?;
+    let analysis = interruptibly(py, analyser, &[game_of(board, [])])?.remove(0).map_err(failure)?;
+    columns(py, &[analysis], Size(Some((rows, cols))))
+}
+
+fn failure(error: AnalysisError) -> PyErr {
+    match error {
+        AnalysisError::OutOfMemory { .. } => PyMemoryError::new_err(format!("{error}; raise max_memory")),
+        _ => value_error(error),
+    }
 }
 
 /// It has a pool of its own, since a forked child would lack the threads of a lasting one.

@@ -6,7 +6,11 @@ from numpy.typing import NDArray
 from ._sources import Opened
 
 def analyse(
-    source: Opened, goal: int | None, depth: int | None, max_memory: int, skips_errors: bool
+    subject: Opened | NDArray[np.uint8],
+    goal: int | None,
+    depth: int | None,
+    max_memory: int,
+    skips_errors: bool,
 ) -> dict[str, NDArray[Any]]: ...
 def slide(
     boards: NDArray[np.uint8], actions: NDArray[np.int64]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import whole_number
+from ._arrays import exponents, stacked, whole_number
 from ._sources import Opened, Source, can_be_read_twice, opened
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
@@ -72,12 +72,13 @@ def analyse(
     tile ``goal``. On larger boards, and with ``depth``, it is the chance of surviving that many spawns, 6 by
     default. The columns are ``episode``, ``move`` (the one to be made, from 1), ``board``, ``played`` (-1 on
     a last board), ``values`` (one for each action, NaN if it is idle) and ``loss`` (NaN on a last board).
-    Bad games and sizes are treated as in `transitions`.
+    Bad games and sizes are treated as in `transitions`. One board, ``[rows, cols]``, is a game with no step.
     """
     if goal is not None and depth is not None:
         raise ValueError("give a goal or a depth, not both")
+    is_board = isinstance(source, np.ndarray) and source.ndim == 2
     return _native.analyse(
-        opened(source),
+        stacked(exponents(np.asarray(source)))[0] if is_board else opened(source),
         None if goal is None else min(whole_number(goal, "goal", 1), 1 << 31),
         None if depth is None else min(whole_number(depth, "depth", 1), 1 << 31),
         whole_number(max_memory, "max_memory", 1),
