@@ -76,7 +76,8 @@ pub(crate) const SHAPES: &[Shape] = &[
     file("verse-old", "verify", || GAMES.games.iter().map(recordings::verse_old).collect()),
     file("CSV, bare rows", "verify", || log("bare rows")),
     file("CSV, transitions", "verify", || log("transitions with directions")),
-    file("JSON lines", "verify", || log("JSON lines with directions")),
+    file("JSON lines", "verify", || log("JSON lines with directions").replace("null", "0")),
+    file("JSON lines, null for empty", "verify", || log("JSON lines with directions")),
     file("drawn grids", "verify", || log("drawn grids with directions")),
     file("tcg", "verify", || GAMES.games.iter().map(recordings::tcg).collect()),
     Shape {

@@ -28,6 +28,12 @@ const MAX_TEMPLATES: usize = 48;
 /// Making one costs as much as reading two lines, so after the first few only one miss in so many gets one.
 const MISSES_PER_TEMPLATE: usize = 16;
 
+/// Where few lines repeat, as with `null` for an empty cell, looking is wasted. A hit repays a quarter of a miss, and
+/// after a miss one line is left to the tokens for so much debt, up to a limit.
+const DEBT_PER_MISS: usize = 4;
+const DEBT_PER_REST: usize = DEBT_PER_MISS * MAX_TEMPLATES;
+const MAX_DEBT: usize = 64 * DEBT_PER_REST;
+
 /// So many lines are scanned before their rows are read.
 const BATCH_LINES: usize = 32;
 
@@ -39,6 +45,9 @@ pub(in super::super) struct Templates {
     parts: Option<Box<Parts>>,
     known: Vec<Template>,
     misses: usize,
+    debt: usize,
+    /// The lines to pass over.
+    resting: usize,
 }
 
 struct Template {
@@ -71,7 +80,7 @@ struct Scan {
 
 impl Templates {
     pub(in super::super) fn new(level: Option<Level>) -> Self {
-        Self { level, parts: None, known: Vec::new(), misses: 0 }
+        Self { level, parts: None, known: Vec::new(), misses: 0, debt: 0, resting: 0 }
     }
 }
 
@@ -85,14 +94,17 @@ impl Scanner {
             && self.outer.is_empty()
             && self.ready_bytes < MAX_READY_BYTES
         {
-            dispatch!(level, simd => self.take_lines(simd, cursor, templates));
+            match templates.resting {
+                0 => dispatch!(level, simd => self.take_lines(simd, cursor, templates)),
+                _ => templates.resting -= 1,
+            }
         }
         cursor.place() != start
     }
 
     #[inline(always)]
     fn take_lines<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, templates: &mut Templates) {
-        let Templates { parts, known, misses, .. } = templates;
+        let Templates { parts, known, misses, debt, resting, .. } = templates;
         let parts = parts.get_or_insert_with(Parts::new);
         for _ in 0..BATCH_LINES {
             let Some(text) = cursor.with_lead(LEAD_BYTES) else { break };
@@ -102,6 +114,8 @@ impl Scanner {
                 known.iter().find(|one| one.before == before && parts.has_skeleton(simd, &one.skeleton))
             else {
                 *misses += 1;
+                *debt = MAX_DEBT.min(*debt + DEBT_PER_MISS);
+                *resting = *debt / DEBT_PER_REST;
                 learn(known, *misses, skeleton, before);
                 break;
             };
@@ -109,6 +123,7 @@ impl Scanner {
                 Some(scan) if self.take_line(scan, parts, &text[LEAD_BYTES..], cursor.place().line) => {}
                 _ => break,
             }
+            *debt = debt.saturating_sub(1);
             cursor.advance(length, length);
             cursor.take_line_end();
         }
