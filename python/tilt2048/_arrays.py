@@ -75,4 +75,5 @@ def stacked(boards: NDArray[Any], dtype: type[np.generic] = np.uint8) -> NDArray
 
 def cropped(cells: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
     """Boards from the top left corners of flat 4x4 ones."""
-    return np.ascontiguousarray(cells.reshape(-1, 4, 4)[:, : size[0], : size[1]])
+    boards = cells.reshape(-1, 4, 4)
+    return boards if size == (4, 4) else np.ascontiguousarray(boards[:, : size[0], : size[1]])
