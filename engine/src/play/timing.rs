@@ -42,17 +42,15 @@ impl Timing {
     #[inline(always)]
     pub(crate) fn add_all(&mut self, times: NumbersRef<'_, Millis>) {
         let (mut sum, mut others) = (0, 0);
-        for block in times.short.chunks(1 << 16) {
-            // In halves, so that the vectors need no wider lanes.
-            let (mut low, mut high, mut plain) = (0, 0, 0);
+        // In blocks, so that the vectors need no wider lanes.
+        for block in times.short.chunks(Millis::MAX.into()) {
+            let (mut block_sum, mut block_others) = (0, 0);
             for &short in block {
-                let is_plain = short < Millis::ESCAPE;
-                let millis = if is_plain { short } else { 0 };
-                (low, high, plain) =
-                    (low + (millis & 0xffff), high + (millis >> 16), plain + u32::from(is_plain));
+                let is_other = short >= Millis::ESCAPE;
+                block_sum += if is_other { 0 } else { u32::from(short) };
+                block_others += u32::from(is_other);
             }
-            sum += u64::from(low) + (u64::from(high) << 16);
-            others += block.len() as u64 - u64::from(plain);
+            (sum, others) = (sum + u64::from(block_sum), others + u64::from(block_others));
         }
         self.total.moves += times.short.len() as u64;
         self.total.unknown += others - times.large.len() as u64;

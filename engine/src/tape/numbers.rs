@@ -11,8 +11,8 @@ pub(crate) trait Short: Copy + Eq + Default {
     fn number(self) -> Option<u64>;
 }
 
-/// A time in milliseconds, up to 49 days.
-pub(crate) type Millis = u32;
+/// A time in milliseconds, which fits for a move that takes up to 65 seconds.
+pub(crate) type Millis = u16;
 
 pub(crate) const UNKNOWN_MILLIS: Millis = Millis::MAX;
 
@@ -56,8 +56,18 @@ pub(crate) struct Numbers<T> {
 impl<T: Short> Numbers<T> {
     #[inline]
     pub(crate) fn push(&mut self, number: Option<u64>) {
-        self.short.push(T::of(number));
-        self.large.extend(number.filter(|_| T::of(number) == T::ESCAPE));
+        let short = self.shorten(number);
+        self.short.push(short);
+    }
+
+    /// Keeps the number if it is large. The caller must add the short form that this returns.
+    #[inline(always)]
+    pub(crate) fn shorten(&mut self, number: Option<u64>) -> T {
+        let short = T::of(number);
+        if short == T::ESCAPE {
+            self.large.extend(number);
+        }
+        short
     }
 
     #[inline]

@@ -13,7 +13,7 @@ use crate::{
     rules::{
         Cell, DIRECTION_SHIFT, Direction, Error, ErrorKind, FOUR_BIT, Grid, NO_STEP, PackedStep, Spawn, Step,
     },
-    tape::{Millis, Record, Reward, Short, Tape},
+    tape::{Record, Tape},
 };
 
 pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
@@ -155,14 +155,16 @@ impl Recording for Tcg {
         let (mut packed, mut rewards, mut times) = ([0; MAX_RECORDS], [0; MAX_RECORDS], [0; MAX_RECORDS]);
         let (columns, mut count) = (&mut tape.columns, 0);
         let outputs = packed.iter_mut().zip(&mut rewards).zip(&mut times);
-        for (&[start, end], ((step, short_reward), millis)) in starts[..found].array_windows().zip(outputs) {
-            let Some((record, reward)) = ordinary_record(&text[start.into()..], (end - start).into(), millis)
+        for (&[start, end], ((step, short_reward), short_millis)) in
+            starts[..found].array_windows().zip(outputs)
+        {
+            let Some((record, reward, millis)) = ordinary_record(&text[start.into()..], (end - start).into())
             else {
                 break;
             };
-            (*step, *short_reward) = (record, Reward::of(Some(reward)));
-            if *short_reward == Reward::ESCAPE {
-                columns.rewards.large.push(reward);
+            (*step, *short_reward) = (record, columns.rewards.shorten(Some(reward)));
+            if millis > 0 && tape.keeps_times {
+                *short_millis = columns.millis.shorten(Some(millis));
             }
             count += 1;
         }
@@ -175,23 +177,23 @@ impl Recording for Tcg {
     }
 }
 
-/// The step and the reward of a record of this length that has short numbers. Its time goes in `millis`.
+/// The step, the reward and the time of a record of this length that has short numbers.
 #[inline(always)]
-fn ordinary_record(text: &[u8], length: usize, millis: &mut Millis) -> Option<(PackedStep, u64)> {
+fn ordinary_record(text: &[u8], length: usize) -> Option<(PackedStep, u64, u64)> {
     let text: &[u8; RECORD_REACH] = text.first_chunk()?;
     let number = |start: usize, brackets| short_number(text[start..].first_chunk()?, brackets);
     let (bytes, reward) = usual_reward(text, length).or_else(|| number(2, *b"[]"))?;
-    let (mut placement, mut end) = (2 + bytes, 4 + bytes);
+    let (mut placement, mut end, mut millis) = (2 + bytes, 4 + bytes, 0);
     // Whether there is a reward is a toss-up, but most logs have nearly all of their times or nearly none.
     if end != length {
         let (slide_bytes, slide_millis) = number(placement, *b"()")?;
         let (place_bytes, place_millis) = number(end + slide_bytes, *b"()")?;
         (placement, end) = (placement + slide_bytes, end + slide_bytes + place_bytes);
-        *millis = (slide_millis + place_millis) as Millis;
+        millis = slide_millis + place_millis;
     }
     let part = |kind: usize, offset: usize| PARTS[kind][usize::from(text[offset])];
     let step = part(0, 1) | part(1, placement) | part(2, placement + 1);
-    (end == length && step < NO_STEP).then_some((step, reward))
+    (end == length && step < NO_STEP).then_some((step, reward, millis))
 }
 
 /// The length and the value of a reward below 1,024, if a record of this length has nothing else between its slide

@@ -1,12 +1,10 @@
 //! Replays from 2048verse.com: `4x4-1_`, then three digits of base 128 for each record.
-//!
-//! The fast path takes 32 records at a time. It parts their first, middle and last digits into a vector each, and then
-//! works out every step and time without a table or a branch, in loops that the compiler turns into vectors.
 
-use std::array;
+mod group;
 
-use fearless_simd::{mask8x32, prelude::*, u8x32};
+use fearless_simd::Simd;
 
+use self::group::Group;
 use super::{
     alphabet::{GROUP, WINDOW_BYTES, Window},
     lines::{self, Recording, board_size, place_opening, tag_length},
@@ -19,10 +17,8 @@ use crate::{
         spelling::{Spelling, Spellings, spell_all},
         writing::{GameSoFar, Writing},
     },
-    rules::{
-        Cell, DIRECTION_SHIFT, Direction, Error, FOUR_BIT, Grid, NO_STEP, PackedStep, Shape, Spawn, Step,
-    },
-    tape::{Millis, Record, Steps, Tape, UNKNOWN_MILLIS},
+    rules::{Cell, Direction, Error, Grid, NO_STEP, Shape, Spawn, Step},
+    tape::{Record, Steps, Tape},
 };
 
 pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
@@ -57,31 +53,31 @@ const UNKNOWN_TIME: u32 = 0x7ff;
 
 const NO_DIGIT: u8 = 0xff;
 
-/// The digit with this code in Latin-1. It has no table, so that the compiler can turn it into vectors.
-#[inline(always)]
-const fn digit_value(code: u8) -> u8 {
-    const fn within(code: u8, first: u8, last: u8, first_value: u8) -> u8 {
-        if code.wrapping_sub(first) <= last - first {
-            code.wrapping_sub(first) + first_value
-        } else {
-            NO_DIGIT
-        }
+/// The digit that each code of Latin-1 is.
+const DIGIT_VALUES: [u8; 256] = {
+    let (mut values, mut code) = ([NO_DIGIT; _], u8::MAX);
+    while code > 0 {
+        values[code as usize] = match code {
+            b'0'..=b'9' => code - b'0',
+            b'a'..=b'z' => code - b'a' + 10,
+            b'A'..=b'Z' => code - b'A' + 36,
+            0xc0.. => code - 0xc0 + 62,
+            0xa4 => 126,
+            0xbe => 127,
+            _ => NO_DIGIT,
+        };
+        code -= 1;
     }
-    within(code, b'0', b'9', 0)
-        & within(code, b'a', b'z', 10)
-        & within(code, b'A', b'Z', 36)
-        & within(code, 0xc0, 0xff, 62)
-        & within(code, 0xa4, 0xa4, 126)
-        & within(code, 0xbe, 0xbe, 127)
-}
+    values
+};
 
 const DIGIT_CODES: [u8; 128] = {
-    let (mut codes, mut code) = ([0; _], u8::MAX);
-    while code > 0 {
-        if digit_value(code) != NO_DIGIT {
-            codes[digit_value(code) as usize] = code;
+    let (mut codes, mut code) = ([0; _], 0);
+    while code < DIGIT_VALUES.len() {
+        if DIGIT_VALUES[code] != NO_DIGIT {
+            codes[DIGIT_VALUES[code] as usize] = code as u8;
         }
-        code -= 1;
+        code += 1;
     }
     codes
 };
@@ -103,7 +99,7 @@ impl Verse {
 
 #[inline(always)]
 fn digit_of(character: char) -> Option<u8> {
-    u8::try_from(character).ok().map(digit_value).filter(|&value| value != NO_DIGIT)
+    DIGIT_VALUES.get(character as usize).copied().filter(|&value| value != NO_DIGIT)
 }
 
 /// The rows, the columns and the length of a header.
@@ -162,72 +158,17 @@ impl Recording for Verse {
         let is_utf8 = self.is_utf8(cursor, cursor.up_to_limit(WINDOW_BYTES).len());
         let step_bytes = if shape.is_small() { 1 } else { 2 };
         let wanted = (window.read(simd, cursor, is_utf8) / 3).min(tape.room() / step_bytes);
-        let (columns, mut count) = (&mut tape.columns, 0);
-        let (steps_before, times_before) = (columns.packed.len(), columns.millis.short.len());
+        let mut count = 0;
         for codes in window.codes.as_chunks().0.iter().take(wanted.div_ceil(GROUP)) {
-            let (mut steps, mut cells, mut times) = ([0; GROUP], [0; GROUP], [0; GROUP]);
-            let digits = parted_digits(simd, codes);
-            for index in 0..GROUP {
-                let [first, middle, last] = [digits[0][index], digits[1][index], digits[2][index]];
-                let (step, x, y) = step_and_cell(middle, last, shape);
-                // `NO_DIGIT` has the bit of `NO_STEP`.
-                steps[index] =
-                    step | (first | middle | last) & NO_STEP | if shape.is_small() { y << 2 | x } else { 0 };
-                cells[index] = (y * shape.cols).wrapping_add(x);
-                times[index] = u16::from(first) << 4 | u16::from(middle >> 3);
-            }
-            if shape.is_small() {
-                columns.packed.extend_from_slice(&steps);
-            } else {
-                columns.packed.extend_from_slice(
-                    array::from_fn::<_, GROUP, _>(|index| [steps[index], cells[index]]).as_flattened(),
-                );
-            }
-            if tape.keeps_times {
-                let mut millis = [0; GROUP];
-                for index in 0..GROUP {
-                    millis[index] = short_time(times[index].into());
-                }
-                columns.millis.short.extend_from_slice(&millis);
-            }
-            let good = (u8x32::simd_from(simd, steps).simd_ge(NO_STEP).to_bitmask() | 1 << GROUP)
-                .trailing_zeros() as usize;
-            count = wanted.min(count + good);
-            if good < GROUP {
+            let taken = Group::new(simd, codes).append(shape, wanted - count, tape);
+            count += taken;
+            if taken < GROUP {
                 break;
             }
         }
-        columns.packed.truncate(steps_before + step_bytes * count);
-        columns.millis.short.truncate(times_before + count);
         window.advance(cursor, 3 * count, is_utf8);
         count
     }
-}
-
-/// The first, the middle and the last digits of some records.
-#[inline(always)]
-fn parted_digits<S: Simd>(simd: S, codes: &[u8; 3 * GROUP]) -> [[u8; GROUP]; 3] {
-    let vector = |index: usize| u8x32::from_slice(simd, &codes[GROUP * index..][..GROUP]);
-    let mut parts = [[0; GROUP]; 3];
-    for (place, part) in parts.iter_mut().enumerate() {
-        // A vector's width is no multiple of 3, so each of every third byte of three vectors has a lane of its own.
-        let lanes = |index: usize| mask8x32::from_bitmask(simd, 0x4924_9249 << ((place + index) % 3));
-        let mixed = lanes(2).select(vector(2), lanes(1).select(vector(1), vector(0)));
-        mixed.swizzle_dyn(u8x32::from_fn(simd, |lane| ((3 * lane + place) % GROUP) as u8)).store_slice(part);
-        for code in part {
-            *code = digit_value(*code);
-        }
-    }
-    parts
-}
-
-/// From a record's last two digits: its step without a cell, and that cell's column and row. It has no table, so
-/// that the compiler can turn it into vectors.
-#[inline(always)]
-fn step_and_cell(middle: u8, last: u8, shape: Shape) -> (PackedStep, u8, u8) {
-    let (x, y, direction) = (last >> 4, middle & 7, (last & 1) << 1 | !last >> 1 & 1);
-    let step = direction << DIRECTION_SHIFT | ((last >> 2 & 1) * FOUR_BIT);
-    (if (x < shape.cols) & (y < shape.rows) & (last & 8 == 0) { step } else { NO_STEP }, x, y)
 }
 
 #[inline(always)]
@@ -243,19 +184,6 @@ fn digit(cursor: &mut Cursor<'_>, is_utf8: bool) -> Result<u32, Error> {
 const fn decode_time(bits: u32) -> Option<u64> {
     let (first, unit) = TIME_RANGES[bits as usize & 7];
     if bits == UNKNOWN_TIME { None } else { Some(first + unit * (bits >> 3) as u64) }
-}
-
-/// The same without a table, so that the compiler can turn it into vectors.
-#[inline(always)]
-fn short_time(bits: u32) -> Millis {
-    let (range, count) = (bits & 7, bits >> 3);
-    // Each range is four times as coarse as the one before, but for the first; the last two start late.
-    let regular = (256 + 3 * count) << (2 * range) >> 2;
-    let late = |number: usize| {
-        if range == number as u32 { TIME_RANGES[number].0 as u32 - (64 << (2 * number)) } else { 0 }
-    };
-    let millis = if range == 0 { count } else { regular + late(6) + late(7) };
-    if bits == UNKNOWN_TIME { UNKNOWN_MILLIS } else { millis }
 }
 
 /// Rounds down to a time that the format can hold. One past the last range is unknown.
@@ -336,7 +264,6 @@ mod tests {
     fn every_time_survives_a_round_trip() {
         for bits in 0..=UNKNOWN_TIME {
             assert_eq!(decode_time(bits).map_or(UNKNOWN_TIME, encode_time), bits);
-            assert_eq!(decode_time(bits), crate::tape::Short::number(short_time(bits)));
         }
         assert_eq!(decode_time(encode_time(260)), Some(259));
         assert_eq!(decode_time(encode_time(u64::MAX)), None);
