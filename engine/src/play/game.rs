@@ -105,5 +105,5 @@ impl Game {
 }
 
 fn finish(mut job: Job<'_>) -> Result<Outcome, Error> {
-    job.finish().map(|()| job.player.take_outcome())
+    job.finish().map(|()| job.player.into_outcome(0))
 }

@@ -18,7 +18,7 @@ pub(crate) struct Player {
     fours: u64,
     from_opening: bool,
     ends_on_slide: bool,
-    timing: Option<Box<Timing>>,
+    timing: Option<Timing>,
 }
 
 /// Small, since a short game takes no longer to play than its player to move about.
@@ -78,11 +78,25 @@ impl Player {
     /// Whether to keep the times, which the steps must then have.
     #[inline]
     pub(crate) fn timed(self, timed: bool) -> Self {
-        Self { timing: timed.then(Box::default), ..self }
+        Self { timing: timed.then(Timing::default), ..self }
     }
 
     pub(super) fn rules(&self) -> Rules {
         self.rules
+    }
+
+    #[inline]
+    pub(crate) fn moves(&self) -> u64 {
+        self.moves
+    }
+
+    #[inline]
+    pub(crate) fn shape(&self) -> Shape {
+        match &self.position {
+            Position::Packed(_) => Shape::CLASSIC,
+            Position::Embedded(_, shape) => *shape,
+            Position::Unpacked(grid) | Position::Plain(grid) => grid.shape(),
+        }
     }
 
     #[inline]
@@ -129,16 +143,24 @@ impl Player {
         }
     }
 
-    /// The same with its times, which it then lacks.
+    /// The same with its times, and the moves that its parser left out.
     #[inline(always)]
-    pub(crate) fn take_outcome(&mut self) -> Outcome {
-        Outcome { timing: self.timing.take(), ..self.outcome() }
+    pub(crate) fn into_outcome(self, idle_moves: u64) -> Outcome {
+        let untimed = self.outcome();
+        Outcome { idle_moves, timing: self.timing.map(Box::new), ..untimed }
+    }
+
+    /// Leaves a player that is of no use.
+    #[inline(always)]
+    pub(crate) fn take(&mut self) -> Self {
+        let position = std::mem::replace(&mut self.position, Position::Packed(Board::EMPTY));
+        Self { position, timing: self.timing.take(), ..*self }
     }
 
     /// The tile whose making a kernel must leave to `step`.
     #[inline]
     pub(super) fn watched_tile(&self) -> Option<u64> {
-        self.timing.as_deref().map(Timing::awaited_tile)
+        self.timing.as_ref().map(Timing::awaited_tile)
     }
 
     /// The board after a slide, if that changes it.
@@ -209,7 +231,7 @@ impl Player {
                 && steps.rewards.short.is_empty()
             {
                 let (board, moves, fours) =
-                    lines::play(grid, steps.spawning(), self.timing.as_deref().map(Timing::awaited_tile));
+                    lines::play(grid, steps.spawning(), self.timing.as_ref().map(Timing::awaited_tile));
                 let gain = merged_from_twos(board.exponents()) - merged_from_twos(grid.exponents());
                 **grid = board;
                 self.count(steps.take(moves), gain, fours);

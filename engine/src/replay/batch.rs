@@ -5,7 +5,6 @@ use super::{
     inspection::Inspection,
     item::Item,
     options::Plan,
-    passage::Move,
     task::Document,
 };
 use crate::{
@@ -41,16 +40,16 @@ struct Position {
 impl Position {
     #[inline]
     fn pass(&mut self, item: &Item, only_game: Option<u64>) {
-        if let Item::Event(Event::Finished(outcome)) = item
+        if let Item::Finished { player, .. } = item
             && only_game.is_none_or(|only| only == self.game)
         {
-            self.shape_above = outcome.board.shape();
+            self.shape_above = player.shape();
         }
         match item {
             Item::Document(document) => {
                 (self.document, self.documents, self.game) = (Arc::clone(document), self.documents + 1, 1)
             }
-            Item::Event(Event::Finished(_) | Event::Failed(_)) | Item::Fault(_) => {
+            Item::Finished { .. } | Item::Failed(_) | Item::Fault(_) => {
                 (self.game, self.serial) = (self.game + 1, self.serial + 1)
             }
             _ => {}
@@ -77,34 +76,30 @@ impl Batch {
         for item in self.items {
             let Position { game, serial, shape_above, .. } = position;
             position.pass(&item, self.only_game);
-            let (event, game) = match item {
-                Item::Fault(error) => (Event::Failed(error), self.only_game.unwrap_or(game)),
-                Item::Event(event)
-                    if self.only_game.is_none_or(|only| only == game || !event.is_of_game()) =>
-                {
-                    (event, game)
-                }
-                _ => continue,
-            };
             let (&Document { ref name, input, format, .. }, document) =
                 (&*position.document, position.documents);
-            let mut report = |event| {
+            let mut report = |game, event| {
                 report(Report { file: name, input, format, game, event, serial, document, shape_above })
             };
-            if let Event::Passage(passage) = &event {
-                if self.traced {
-                    passage.moves().try_for_each(|Move { direction, step, millis, outcome, .. }| {
-                        report(match step {
-                            Some(step) => Event::Stepped { step, millis, outcome },
-                            None => Event::Slid { direction, millis, outcome },
-                        })
-                    })?;
+            match item {
+                Item::Notice(event) => report(game, *event)?,
+                Item::Fault(error) => report(self.only_game.unwrap_or(game), Event::Failed(error))?,
+                _ if self.only_game.is_some_and(|only| only != game) => {}
+                Item::Started(board, place) => report(game, Event::Started { board, place })?,
+                Item::Passage(passage) => {
+                    if self.traced {
+                        passage.moves().try_for_each(|played| report(game, Event::of_move(played)))?;
+                    }
+                    if self.passages {
+                        report(game, Event::Passage(passage))?;
+                    }
                 }
-                if !self.passages {
-                    continue;
+                Item::Finished { player, idle_moves } => {
+                    report(game, Event::Finished(player.into_outcome(idle_moves)))?
                 }
+                Item::Failed(error) => report(game, Event::Failed(error))?,
+                Item::Document(_) | Item::Remark(..) | Item::Notes(_) | Item::End => {}
             }
-            report(event)?;
         }
         Ok(())
     }
@@ -137,6 +132,30 @@ struct Seen {
     inspection: Inspection,
 }
 
+impl Seen {
+    #[inline]
+    fn count(&mut self, item: &Item, inspects: bool) {
+        let (shape, is_bad) = match item {
+            Item::Finished { player, .. } => {
+                (self.good_game, self.step) = (true, self.step || player.moves() > 0);
+                (Some(player.shape()), false)
+            }
+            Item::Failed(error) => {
+                self.step |= error.move_number().is_some();
+                (error.board().map(Grid::shape), true)
+            }
+            Item::Fault(_) => {
+                self.fault = true;
+                (None, true)
+            }
+            _ => return,
+        };
+        if inspects {
+            self.inspection.count(shape, is_bad);
+        }
+    }
+}
+
 impl Batcher {
     pub(super) fn new(plan: Arc<Plan>) -> Self {
         Self { plan, position: None, batch: None, weight: 0, seen: Seen::default() }
@@ -154,39 +173,20 @@ impl Batcher {
                     let message =
                         "each board is read as a game without steps, though they follow one another".into();
                     self.add(
-                        Item::Event(Event::Warning { message, place: Place::START, better_format }),
+                        Item::notice(Event::Warning { message, place: Place::START, better_format }),
                         expected,
                         ready,
                     );
                 }
             }
-            Item::Remark(event) if !std::mem::replace(&mut self.seen.remark, true) => {
-                self.add(Item::Event(event), expected, ready)
+            Item::Remark(message, place) if !std::mem::replace(&mut self.seen.remark, true) => {
+                self.add(Item::warning(message, place), expected, ready)
             }
-            Item::Remark(_) => {}
+            Item::Remark(..) => {}
             Item::Notes(notes) => self.seen.notes.merge(*notes),
             Item::End => self.end_document(expected, ready),
-            Item::Fault(_) => {
-                self.seen.fault = true;
-                self.seen.inspection.count(None, true);
-                self.add(item, expected, ready);
-            }
-            Item::Event(ref event) => {
-                match event {
-                    Event::Finished(outcome) => {
-                        (self.seen.good_game, self.seen.step) = (true, self.seen.step || outcome.moves > 0)
-                    }
-                    Event::Failed(error) => self.seen.step |= error.move_number().is_some(),
-                    _ => {}
-                }
-                match event {
-                    _ if !self.plan.options.inspects => {}
-                    Event::Finished(outcome) => {
-                        self.seen.inspection.count(Some(outcome.board.shape()), false)
-                    }
-                    Event::Failed(error) => self.seen.inspection.count(error.board().map(Grid::shape), true),
-                    _ => {}
-                }
+            _ => {
+                self.seen.count(&item, self.plan.options.inspects);
                 self.add(item, expected, ready);
             }
         }
@@ -200,11 +200,11 @@ impl Batcher {
             warnings.push(("no game has a step, so no move was checked".into(), Place::START));
         }
         for (message, place) in warnings {
-            self.add(Item::Event(Event::warning(message, place)), expected, ready);
+            self.add(Item::warning(message, place), expected, ready);
         }
         if self.plan.options.inspects {
             let Seen { inspection, notes, .. } = std::mem::take(&mut self.seen);
-            self.add(Item::Event(Event::Inspected(Box::new(inspection.with(notes)))), expected, ready);
+            self.add(Item::notice(Event::Inspected(Box::new(inspection.with(notes)))), expected, ready);
         }
     }
 
@@ -237,14 +237,13 @@ impl Batcher {
         }
         let Some(position) = &mut self.position else { return };
         let (boards, shape) = match &item {
-            Item::Event(Event::Passage(passage)) => (passage.steps().len(), passage.steps().shape),
-            Item::Event(Event::Finished(outcome)) => (1, outcome.board.shape()),
+            Item::Passage(passage) => (passage.steps().len(), passage.steps().shape),
+            Item::Finished { player, .. } => (1, player.shape()),
             _ => (2, Shape::CLASSIC),
         };
         let weight = boards * Plan::board_weight(&position.document.name, shape);
         // A game's end stays with its last passage.
-        let is_full = self.weight >= USUAL_WEIGHT
-            && !matches!(item, Item::Event(Event::Finished(_) | Event::Progress(_)));
+        let is_full = self.weight >= USUAL_WEIGHT && !matches!(item, Item::Finished { .. } | Item::Notice(_));
         if is_full || self.weight + weight > self.plan.max_batch_weight() {
             ready.extend(self.batch.take());
             self.weight = 0;

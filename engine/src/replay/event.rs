@@ -1,6 +1,9 @@
 use std::io;
 
-use super::{inspection::Inspection, passage::Passage};
+use super::{
+    inspection::Inspection,
+    passage::{Move, Passage},
+};
 use crate::{
     format::{Format, GameSoFar},
     play::Outcome,
@@ -116,21 +119,11 @@ pub enum Event {
 }
 
 impl Event {
-    pub(super) fn warning(message: String, place: Place) -> Self {
-        Self::Warning { message, place, better_format: None }
-    }
-
-    /// Whether it is about one game, and not about its file.
-    pub(super) fn is_of_game(&self) -> bool {
-        !matches!(self, Self::Warning { .. } | Self::Unreadable(_) | Self::Progress(_) | Self::Inspected(_))
-    }
-
     #[inline]
-    pub(super) fn place_mut(&mut self) -> Option<&mut Place> {
-        match self {
-            Self::Started { place, .. } | Self::Warning { place, .. } => Some(place),
-            Self::Failed(error) => error.place_mut(),
-            _ => None,
+    pub(super) fn of_move(Move { direction, step, millis, outcome, .. }: Move) -> Self {
+        match step {
+            Some(step) => Self::Stepped { step, millis, outcome },
+            None => Self::Slid { direction, millis, outcome },
         }
     }
 }

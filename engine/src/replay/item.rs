@@ -2,18 +2,28 @@
 
 use std::sync::Arc;
 
-use super::{event::Event, task::Document};
+use super::{event::Event, passage::Passage, task::Document};
 use crate::{
-    rules::{Error, Place},
+    play::Player,
+    rules::{Error, Grid, Place},
     tape::Notes,
 };
 
+/// An item is moved several times and between threads, so it is kept smaller than the event that it becomes.
 pub(super) enum Item {
     /// A document starts, in which games count from 1 again.
     Document(Arc<Document>),
-    Event(Event),
+    Started(Grid, Place),
+    Passage(Passage),
+    Finished {
+        player: Player,
+        idle_moves: u64,
+    },
+    Failed(Error),
+    /// An event that is about the document, and not about one game.
+    Notice(Box<Event>),
     /// A warning that is given once a document.
-    Remark(Event),
+    Remark(String, Place),
     /// A fault of the document as a whole. It counts as a failed game, and concerns all the others too.
     Fault(Error),
     Notes(Box<Notes>),
@@ -22,15 +32,27 @@ pub(super) enum Item {
 }
 
 impl Item {
+    pub(super) fn notice(event: Event) -> Self {
+        Self::Notice(Box::new(event))
+    }
+
+    pub(super) fn warning(message: String, place: Place) -> Self {
+        Self::notice(Event::Warning { message, place, better_format: None })
+    }
+
     /// Turns places in a part of a text that starts at `origin` into places in the whole.
     #[inline]
     pub(super) fn count_places_from(&mut self, origin: Place) {
         let shift = |place: &mut Place| *place = place.counted_from(origin);
         let place = match self {
-            Self::Event(event) | Self::Remark(event) => event.place_mut(),
-            Self::Fault(error) => error.place_mut(),
+            Self::Started(_, place) | Self::Remark(_, place) => Some(place),
+            Self::Failed(error) | Self::Fault(error) => error.place_mut(),
+            Self::Notice(event) => match &mut **event {
+                Event::Warning { place, .. } => Some(place),
+                _ => None,
+            },
             Self::Notes(notes) => return notes.places_mut().for_each(shift),
-            Self::Document(_) | Self::End => None,
+            Self::Document(_) | Self::Passage(_) | Self::Finished { .. } | Self::End => None,
         };
         if let Some(place) = place {
             shift(place);

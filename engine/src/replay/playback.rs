@@ -3,7 +3,6 @@
 use std::{mem, slice::IterMut, sync::Arc};
 
 use super::{
-    event::Event,
     item::Item,
     options::Plan,
     run::{OpenGame, PendingRun, Setting, Unplaced},
@@ -121,11 +120,9 @@ impl Waiting<'_, '_> {
                     );
                     game = setting.finish_run(pending, end, &mut self.jobs, items, unplaced);
                 }
-                Entry::Malformed(error) => items.push(Item::Event(Event::Failed(error.clone()))),
+                Entry::Malformed(error) => items.push(Item::Failed(error.clone())),
                 Entry::Unrecognised(error) => items.push(Item::Fault(Format::list_after(error.clone()))),
-                Entry::Remark(message, place) => {
-                    items.push(Item::Remark(Event::warning(mem::take(message), *place)))
-                }
+                Entry::Remark(message, place) => items.push(Item::Remark(mem::take(message), *place)),
             }
         }
         game

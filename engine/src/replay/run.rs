@@ -2,9 +2,9 @@
 
 use std::slice::IterMut;
 
-use super::{event::Event, item::Item, options::Plan, passage::Passage, task::Document};
+use super::{item::Item, options::Plan, passage::Passage, task::Document};
 use crate::{
-    play::{Job, Outcome, Player},
+    play::{Job, Player},
     rules::{Error, Grid, Place, Rules},
     tape::{End, Run, Steps},
 };
@@ -49,7 +49,7 @@ pub(super) struct Unplaced {
 impl Unplaced {
     /// Gives the error its place, if that is known, and says whether it is.
     pub(super) fn settle(&self, place: Option<Place>, items: &mut [Item]) -> bool {
-        if let (Some(place), Item::Event(Event::Failed(error))) = (place, &mut items[self.item]) {
+        if let (Some(place), Item::Failed(error)) = (place, &mut items[self.item]) {
             error.set_place(place);
         }
         place.is_some()
@@ -140,19 +140,19 @@ impl Setting<'_> {
             if let Some(error) = illegal.or(run.refusal.take()) {
                 unplaced
                     .push(Unplaced { item: items.len(), step: run.end_of_steps - job.steps.packed.len() });
-                items.push(Item::Event(Event::Failed(error)));
+                items.push(Item::Failed(error));
             } else {
                 player = Some(&mut job.player);
             }
         } else if let Some(error) = run.refusal.take() {
-            items.push(Item::Event(Event::Failed(error)));
+            items.push(Item::Failed(error));
         }
-        let event = match end {
+        let last = match end {
             End::Open => return Some(OpenGame { player: player.cloned(), steps_read, idle_moves }),
-            End::Whole => Event::Finished(Outcome { idle_moves, ..player?.take_outcome() }),
+            End::Whole => Item::Finished { player: player?.take(), idle_moves },
             End::Malformed(error) => self.end_badly(player?, error.after_moves(run.steps_read_before)),
         };
-        items.push(Item::Event(event));
+        items.push(last);
         None
     }
 
@@ -164,9 +164,9 @@ impl Setting<'_> {
     }
 
     /// A parser that works out steps from boards finds illegal ones, which may lie past those asked for.
-    fn end_badly(self, player: &mut Player, error: Error) -> Event {
+    fn end_badly(self, player: &mut Player, error: Error) -> Item {
         let is_unasked = error.board().is_some() && error.move_number() > Some(self.plan.options.max_moves);
-        if is_unasked { Event::Finished(player.take_outcome()) } else { Event::Failed(error) }
+        if is_unasked { Item::Finished { player: player.take(), idle_moves: 0 } } else { Item::Failed(error) }
     }
 
     /// Reports the start, and all but the last `unplayed` steps as passages that are each short enough for one batch.
@@ -177,13 +177,13 @@ impl Setting<'_> {
         items: &mut Vec<Item>,
     ) {
         if let Some((board, place)) = start {
-            items.push(Item::Event(Event::Started { board, place }));
+            items.push(Item::Started(board, place));
         }
         let mut steps = steps.first(steps.len() - unplayed);
         let max_steps = self.plan.max_batch_weight() / Plan::board_weight(&self.document.name, steps.shape);
         while !steps.is_empty() {
             let mut passage = steps.take(max_steps.max(1));
-            items.push(Item::Event(Event::Passage(Passage::new(player.clone(), passage))));
+            items.push(Item::Passage(Passage::new(player.clone(), passage)));
             if !steps.is_empty() {
                 player.run(&mut passage).expect("these steps have been played before");
             }

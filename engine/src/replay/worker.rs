@@ -135,7 +135,7 @@ impl Worker {
             if let Err(fault) = part.and_then(|chunk| self.read(chunk, reader, &mut section, done, scratch)) {
                 match fault {
                     Fault::Damaged(error) => section.ending.extend([Item::Fault(error.at(place)), Item::End]),
-                    Fault::Unreadable(error) => section.ending.push(Item::Event(Event::Unreadable(error))),
+                    Fault::Unreadable(error) => section.ending.push(Item::notice(Event::Unreadable(error))),
                 }
                 done.rest.pop_front_if(|part| matches!(part, Part::Source(_)));
             }
@@ -165,8 +165,8 @@ impl Worker {
             done.rest.push_front(Part::Chunk(Arc::clone(&chunk), Start::Unknown));
         }
         if is_read && chunk.next == Next::End {
-            let warning = chunk.warning.clone().map(|message| Event::warning(message, reader.place()));
-            section.ending.extend(warning.map(Item::Event).into_iter().chain([Item::End]));
+            let warning = chunk.warning.clone().map(|message| Item::warning(message, reader.place()));
+            section.ending.extend(warning.into_iter().chain([Item::End]));
         } else {
             self.plan.note_games(section.entries, reader.bytes_since(&before, chunk.length, is_read));
             done.carry = Some(Carry { document: Arc::clone(&section.document), reader, game: None });
