@@ -30,9 +30,11 @@ enum Mode {
     /// Lenient, in the hope that every spawn's cell is free.
     Hopeful,
     Strict,
-    /// Strict, on boards smaller than 4x4.
+    /// Strict, with a watch for the step that makes a tile.
+    Timed,
+    /// The same on boards smaller than 4x4.
     Walled,
-    /// Strict, with a reward to check for each step.
+    /// The same with a reward to check for each step.
     Scored,
     /// Lenient, with a search for each spawn's cell. No game starts so.
     Probing,
@@ -45,6 +47,7 @@ impl Mode {
             _ if job.steps.spawning().is_empty() => None,
             (Rules::Strict, 4, 4) if !job.steps.rewards.short.is_empty() => Some(Self::Scored),
             (Rules::Lenient, 4, 4) => Some(Self::Hopeful),
+            (Rules::Strict, 4, 4) if job.player.watched_tile().is_some() => Some(Self::Timed),
             (Rules::Strict, 4, 4) => Some(Self::Strict),
             (Rules::Strict, 2..=4, 2..=4) => Some(Self::Walled),
             _ => None,
@@ -55,7 +58,7 @@ impl Mode {
 /// Plays what it can of the jobs, which is nearly all of many 4x4 games. `Job::finish` does the rest.
 pub(crate) fn play_in_lanes(jobs: &mut [Job<'_>], backend: Backend) {
     let Some(level) = backend.vectors().filter(|_| jobs.len() >= MIN_GAMES) else { return };
-    let mut by_mode: [Vec<&mut Job<'_>>; 4] = Default::default();
+    let mut by_mode: [Vec<&mut Job<'_>>; 5] = Default::default();
     let count = jobs.len();
     for job in jobs {
         if let Some(mode) = Mode::of(job) {
@@ -65,7 +68,7 @@ pub(crate) fn play_in_lanes(jobs: &mut [Job<'_>], backend: Backend) {
         }
     }
     for (mode, mut chosen) in
-        [Mode::Hopeful, Mode::Strict, Mode::Walled, Mode::Scored].into_iter().zip(by_mode)
+        [Mode::Hopeful, Mode::Strict, Mode::Timed, Mode::Walled, Mode::Scored].into_iter().zip(by_mode)
     {
         if chosen.len() >= MIN_GAMES {
             // Longest first, so that the lanes run dry together. Among short games it matters too little.
@@ -117,6 +120,15 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
         if mode == Mode::Probing && std::mem::take(&mut unusual) == 0 {
             mode = Mode::Hopeful;
         }
+        let mut watchers = round.has_made_tile & !unusual;
+        while watchers != 0 {
+            let lane = watchers.trailing_zeros() as usize;
+            if let Some(seat) = &mut seats[lane] {
+                seat.reach_watched_tile(width - usize::from(round.steps_with_tile.0[lane]));
+                round.watched.0[lane] += 1;
+            }
+            watchers &= watchers - 1;
+        }
         for (lane, place) in seats.iter_mut().enumerate() {
             let Some(seat) = place else { continue };
             let is_unusual = unusual >> lane & 1 != 0;
@@ -160,6 +172,14 @@ impl<'j, 'a> Seat<'j, 'a> {
     #[inline(always)]
     fn played(&self) -> usize {
         self.given - self.rest.len()
+    }
+
+    /// Tells the player which step of the present round made its tile.
+    #[cold]
+    fn reach_watched_tile(&mut self, step: usize) {
+        let steps = self.job.steps.take(self.played() + step + 1);
+        self.given -= steps.len();
+        self.job.player.reach_watched_tile(steps);
     }
 
     /// Tells the player how far the lane got.
@@ -246,8 +266,11 @@ struct Round {
     steps: Square,
     /// The rewards, as their column has them.
     claims: Square,
-    /// The exponent of the tile whose making is unusual.
+    /// The exponent of the tile whose time is wanted.
     watched: Lanes,
+    /// A bit for each lane that made it, and for how many steps of the round the lane had it.
+    has_made_tile: u64,
+    steps_with_tile: Lanes,
     /// How many columns and rows each board is short of four.
     missing: [Lanes; 2],
     /// The 4s that each lane placed.
@@ -264,6 +287,8 @@ impl Round {
             steps: Square([[zero; _]; _]),
             claims: Square([[zero; _]; _]),
             watched: zero,
+            has_made_tile: 0,
+            steps_with_tile: zero,
             missing: [zero; _],
             fours: zero,
         }
@@ -286,13 +311,14 @@ impl Round {
     }
 
     /// Plays the round, and returns a bit for each lane in which something unusual happened: an illegal step,
-    /// a spawn that had to probe, a large reward, or the watched tile.
+    /// a spawn that had to probe, a large reward, or a tile past the watched one.
     #[inline(never)]
     fn play(&mut self, level: Level, mode: Mode) -> u64 {
         match mode {
             Mode::Hopeful => dispatch!(level, simd => self.play_as(simd, Mode::Hopeful)),
             Mode::Probing => dispatch!(level, simd => self.play_as(simd, Mode::Probing)),
             Mode::Strict => dispatch!(level, simd => self.play_as(simd, Mode::Strict)),
+            Mode::Timed => dispatch!(level, simd => self.play_as(simd, Mode::Timed)),
             Mode::Walled => dispatch!(level, simd => self.play_as(simd, Mode::Walled)),
             Mode::Scored => dispatch!(level, simd => self.play_as(simd, Mode::Scored)),
         }
@@ -306,6 +332,7 @@ impl Round {
         let (mut facing, mut fours, mut half_sum) = (zero, zero, boards[0].half_sum());
         let [mut from, mut to] = boards.each_mut();
         let mut unusual = S::mask8s::splat(simd, false);
+        let (watched, mut largest_merge, mut steps_with_tile) = (self.watched.load(simd), zero, zero);
         let transposed = self.steps.transposed::<S>();
         for (steps, claims) in transposed.iter().zip(self.claims.transposed::<S>()) {
             let step = steps.load(simd);
@@ -333,6 +360,10 @@ impl Round {
                 let claim = claims.load(simd).bitcast::<S::u8s>();
                 unusual |= (claim.simd_eq(Reward::ESCAPE) | !claim.simd_eq(slide.quarter_score)) & !is_idle;
             }
+            if matches!(mode, Mode::Timed | Mode::Walled | Mode::Scored) {
+                largest_merge = largest_merge.max(slide.largest_merge);
+                steps_with_tile -= largest_merge.simd_ge(watched).to_vector();
+            }
             fours -= exponent.simd_eq(2).to_vector();
             half_sum += exponent;
             // Opaque, or the compiler would carry cells over in registers that it does not have.
@@ -345,8 +376,11 @@ impl Round {
         // A spawn on a taken cell loses a 2 or a 4, and a round cannot lose enough for the sum to wrap.
         let has_lost_tile = !board.half_sum().simd_eq(half_sum);
         let has_played = !transposed[0].load(simd).simd_lt(0);
-        let has_watched_tile = board.max_exponent().simd_ge(self.watched.load(simd));
-        (unusual | has_lost_tile | (has_watched_tile & has_played)).to_bitmask()
+        let has_made_tile = steps_with_tile.simd_gt(0);
+        self.has_made_tile = has_made_tile.to_bitmask();
+        self.steps_with_tile.store::<S>(steps_with_tile);
+        let has_untimed_tile = board.max_exponent().simd_ge(watched - has_made_tile.to_vector());
+        (unusual | has_lost_tile | (has_untimed_tile & has_played)).to_bitmask()
     }
 }
 

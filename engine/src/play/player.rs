@@ -157,7 +157,7 @@ impl Player {
         Self { position, timing: self.timing.take(), ..*self }
     }
 
-    /// The tile whose making a kernel must leave to `step`.
+    /// The tile whose making a kernel must report, or leave to `step`.
     #[inline]
     pub(super) fn watched_tile(&self) -> Option<u64> {
         self.timing.as_ref().map(Timing::awaited_tile)
@@ -217,7 +217,7 @@ impl Player {
         let Some(timing) = &mut self.timing else { return };
         timing.add(millis);
         if max_tile >= timing.awaited_tile() {
-            timing.tiles.push((timing.awaited_tile(), timing.total));
+            timing.note_tile();
         }
     }
 
@@ -306,6 +306,14 @@ impl Player {
             (None, position) => *position = Position::Unpacked(Box::new(grid())),
         }
         self.count(steps, gain, fours);
+    }
+
+    /// Counts steps that a kernel played, of which the last made the watched tile. Their board is left to the next `advance`.
+    pub(super) fn reach_watched_tile(&mut self, steps: Steps<'_>) {
+        self.count(steps, 0, 0);
+        if let Some(timing) = &mut self.timing {
+            timing.note_tile();
+        }
     }
 
     /// `gain` is what the steps added to `merged_from_twos`.

@@ -1,10 +1,10 @@
 //! A kernel that gave up on every game would still give right results, so check that each does the work.
 
-use super::{Backend, Game, Job, Player, lines, play_in_lanes, rows};
+use super::{Backend, Game, Job, Outcome, Player, lines, play_in_lanes, rows};
 use crate::{
     live::{Generator, LiveGame},
     rules::{Board, Cell, Direction, Grid, Rules, Step},
-    tape::{NumbersRef, Short, Steps},
+    tape::{Numbers, NumbersRef, Short, Steps},
 };
 
 fn fair_game(index: u64, moves: usize) -> Game {
@@ -14,14 +14,23 @@ fn fair_game(index: u64, moves: usize) -> Game {
 
 fn assert_lanes_do_the_work(game: &Game, rewards: &[u8], rules: Rules) {
     let expected = Game::replay_all(std::slice::from_ref(game), rules, Backend::PLAIN).remove(0).unwrap();
+    let steps = Steps { rewards: NumbersRef { short: rewards, large: &[] }, ..game.records() };
+    assert_lanes_finish(
+        |backend| Job { player: Player::new(game.start(), rules, backend), steps },
+        &expected,
+    );
+}
+
+fn assert_lanes_finish<'a>(job: impl Fn(Backend) -> Job<'a>, expected: &Outcome) {
     for backend in Backend::available().into_iter().filter(|backend| backend.vectors().is_some()) {
-        let steps = Steps { rewards: NumbersRef { short: rewards, large: &[] }, ..game.records() };
-        let mut jobs: Vec<_> =
-            (0..64).map(|_| Job { player: Player::new(game.start(), rules, backend), steps }).collect();
+        let mut jobs: Vec<_> = (0..64).map(|_| job(backend)).collect();
         super::lanes::REPLAYED_ROUNDS.set(0);
         play_in_lanes(&mut jobs, backend);
         assert_eq!(super::lanes::REPLAYED_ROUNDS.get(), 0, "{backend}");
-        assert!(jobs.iter().all(|job| job.steps.is_empty() && job.player.outcome() == expected), "{backend}");
+        assert!(
+            jobs.into_iter().all(|job| job.steps.is_empty() && job.player.into_outcome(0) == *expected),
+            "{backend}"
+        );
     }
 }
 
@@ -40,6 +49,23 @@ fn the_lanes_play_legal_games_and_check_their_rewards() {
     assert_lanes_do_the_work(&game, &[], Rules::Lenient);
     assert_lanes_do_the_work(&game, &[], Rules::Strict);
     assert_lanes_do_the_work(&game, &rewards, Rules::Strict);
+}
+
+#[test]
+fn the_lanes_time_each_tile() {
+    for game in (0..8).map(|index| fair_game(index, 1500)) {
+        let mut times = Numbers::default();
+        (0..game.steps().len() as u64)
+            .for_each(|step| times.push((step % 9 > 0).then_some(step * step % 70_000)));
+        let steps = Steps { millis: times.between([0, 0], times.end()), ..game.records() };
+        let job =
+            |backend| Job { player: Player::new(game.start(), Rules::Strict, backend).timed(true), steps };
+        let mut plain = job(Backend::PLAIN);
+        plain.finish().unwrap();
+        let expected = plain.player.into_outcome(0);
+        assert!(!expected.timing.as_ref().unwrap().tiles.is_empty());
+        assert_lanes_finish(job, &expected);
+    }
 }
 
 #[test]

@@ -31,6 +31,11 @@ impl Timing {
         self.tiles.last().map_or(FIRST_TIMED_TILE, |(tile, _)| 2 * tile)
     }
 
+    /// Notes that the latest step made that tile.
+    pub(crate) fn note_tile(&mut self) {
+        self.tiles.push((self.awaited_tile(), self.total));
+    }
+
     /// Counts a step that took this long.
     pub(crate) fn add(&mut self, millis: Option<u64>) {
         self.total.moves += 1;

@@ -163,13 +163,20 @@ pub(super) struct Slide<S: Simd> {
     pub(super) changed: S::i8s,
     /// Saturates.
     pub(super) quarter_score: S::u8s,
+    /// The exponent of the largest tile that a merge has made.
+    pub(super) largest_merge: S::i8s,
 }
 
 impl<S: Simd> Slide<S> {
     #[inline(always)]
     pub(super) fn new(idle: S::mask8s) -> Self {
         let zero = S::i8s::splat(idle.token(), 0);
-        Self { gap: idle.select(zero + i8::MAX, zero), changed: zero, quarter_score: zero.bitcast() }
+        Self {
+            gap: idle.select(zero + i8::MAX, zero),
+            changed: zero,
+            quarter_score: zero.bitcast(),
+            largest_merge: zero,
+        }
     }
 
     #[inline(always)]
@@ -191,6 +198,7 @@ impl<S: Simd> Slide<S> {
         for merged in [merges_early.select(b, zero), merges_cd.select(d, zero)] {
             let score = look_up::<S>(QUARTER_SCORES, merged).bitcast::<S::u8s>();
             self.quarter_score = self.quarter_score.saturating_add(score);
+            self.largest_merge = self.largest_merge.max(merged);
         }
         let (c, d) = (doubled::<S>(c, merges_cd), merges_cd.select(zero, d));
         row = [
