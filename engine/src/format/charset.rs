@@ -54,9 +54,11 @@ impl Charset {
     }
 
     /// The set that most of a line's next characters past ASCII are in. `text` starts with a record.
+    #[inline(always)]
     fn of(text: &[u8], alphabet: Alphabet) -> Self {
         let (mut offset, mut utf8, mut code_page, mut latin1) = (0, 0, 0, 0);
         while utf8.max(code_page + latin1) <= VOTES / 2 && offset < LOOKAHEAD / 2 {
+            offset += printable_run(&text[offset..]);
             let mut length = 1;
             match text.get(offset) {
                 // So few votes prove little, and a pair of bytes may be two characters that complete a record.
@@ -64,8 +66,7 @@ impl Charset {
                     return Self::Latin1;
                 }
                 None | Some(b'\n' | b'\r') => break,
-                Some(0..0x80) => length = ascii_run(&text[offset..]),
-                Some(&FLORIN) => {}
+                Some(0..0x80 | &FLORIN) => {}
                 Some(_)
                     if let (character, bytes) = first_char(&text[offset..])
                         && (alphabet.has)(character) =>
@@ -85,12 +86,12 @@ impl Charset {
     }
 }
 
-/// How many of the first eight bytes are printable ASCII, or 1. It spares a branch on each, which none would predict.
+/// How many of the first eight bytes are printable ASCII. It spares a branch on each, which none would predict.
 #[inline(always)]
-fn ascii_run(text: &[u8]) -> usize {
+fn printable_run(text: &[u8]) -> usize {
     let word = text.first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
     let others = (word | word.wrapping_sub(ONES * u64::from(b' '))) & (ONES * 0x80);
-    (others.trailing_zeros() as usize / 8).max(1)
+    others.trailing_zeros() as usize / 8
 }
 
 /// The characters that a format's records are made of.
