@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 
 use serde::Serialize;
-use tilt2048_engine::{Event, Move, Outcome, Report, unstable::push_tiles};
+use tilt2048_engine::{Event, Move, Outcome, Report, unstable::Appender};
 
 use super::inputs::{self, Inputs};
 use crate::output::{
@@ -47,8 +47,10 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     let form = form.as_ref();
     args.inputs.print(&replayer, console, |report, page| match &report.event {
         Event::Passage(passage) if form.is_none() && !args.grid => {
-            let trace = passage.trace();
-            trace.boards.chunks_exact(trace.cells).skip(1).for_each(|board| push_line(&mut page.out, board));
+            let (trace, mut text) = (passage.trace(), Appender::in_bulk(&mut page.out));
+            for board in trace.boards.chunks_exact(trace.cells).skip(1) {
+                text.tiles::<b' '>(board).end_line();
+            }
         }
         Event::Passage(passage) => {
             passage.moves().for_each(|played| args.show(form, report, &played.outcome, Some(&played), page));
@@ -100,15 +102,7 @@ impl Args {
                 report.game
             );
         } else {
-            push_line(&mut page.out, outcome.board.exponents());
+            Appender::new(&mut page.out).tiles::<b' '>(outcome.board.exponents()).end_line();
         }
-    }
-}
-
-#[inline(always)]
-fn push_line(out: &mut Vec<u8>, exponents: &[u8]) {
-    push_tiles::<b' '>(exponents, out);
-    if let Some(last) = out.last_mut() {
-        *last = b'\n';
     }
 }

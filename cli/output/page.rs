@@ -6,7 +6,7 @@ use std::{
 };
 
 use anstyle::{AnsiColor, Style};
-use tilt2048_engine::unstable::push_number;
+use tilt2048_engine::unstable::Appender;
 pub(crate) use tilt2048_engine::unstable::{escaped, is_unsafe_to_show};
 
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -55,7 +55,7 @@ impl Page {
 
     #[inline]
     pub(crate) fn number(&mut self, number: u64) -> &mut Self {
-        push_number(number, &mut self.out);
+        Appender::new(&mut self.out).number(number);
         self
     }
 

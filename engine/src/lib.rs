@@ -50,7 +50,7 @@ pub mod unstable {
     pub use crate::{
         input::{escaped, is_unsafe_to_show},
         live::{seek_spawns, spawn_position},
-        rules::{draw_grid, push_number, push_tiles},
+        rules::{Appender, draw_grid},
     };
 
     /// A log of boards of one size, from their tiles as values or as exponents.

@@ -1,6 +1,6 @@
-//! Writes steps and fields by table.
+//! Writes steps by table.
 
-use crate::rules::PackedStep;
+use crate::rules::{Appender, PackedStep};
 
 /// Up to seven bytes of UTF-8, and their count in the last.
 #[derive(Clone, Copy)]
@@ -11,11 +11,6 @@ pub(super) type Spellings = [Spelling; 128];
 
 impl Spelling {
     pub(super) const EMPTY: Self = Self(0);
-    pub(super) const MAX_BYTES: usize = 7;
-
-    pub(super) fn of(ascii: &[u8]) -> Self {
-        ascii.iter().copied().fold(Self::EMPTY, Self::with)
-    }
 
     #[inline]
     const fn len(self) -> usize {
@@ -34,9 +29,7 @@ impl Spelling {
 
     #[inline]
     pub(super) fn push_to(self, text: &mut Vec<u8>) {
-        let end = text.len() + self.len();
-        text.extend_from_slice(&self.0.to_le_bytes());
-        text.truncate(end);
+        Appender::new(text).first_of(self.0.to_le_bytes(), self.len());
     }
 }
 

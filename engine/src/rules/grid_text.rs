@@ -2,18 +2,17 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{Error, Grid, Quoted, push_tiles, tile_value};
+use super::{Appender, Error, Grid, Quoted, tile_value};
 
 /// The values with single spaces between them, or with `{:#}` drawn as a board.
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !f.alternate() {
-            let mut text = Vec::new();
-            push_tiles::<b' '>(self.exponents(), &mut text);
-            return f.write_str(str::from_utf8(text.trim_ascii_end()).map_err(|_| fmt::Error)?);
-        }
         let mut text = Vec::new();
-        draw_grid(self, 0, &mut text);
+        if f.alternate() {
+            draw_grid(self, 0, &mut text);
+        } else {
+            Appender::new(&mut text).tiles::<b' '>(self.exponents());
+        }
         f.write_str(str::from_utf8(text.trim_ascii_end()).map_err(|_| fmt::Error)?)
     }
 }

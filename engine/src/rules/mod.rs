@@ -24,7 +24,7 @@ pub use grid::Grid;
 pub(crate) use grid::{MAX_SIDE, slide_line, tile_exponent, tile_value};
 pub use grid_text::draw_grid;
 pub use mask::Mask;
-pub use number_text::{push_number, push_tiles};
+pub use number_text::Appender;
 pub(crate) use shape::Shape;
 pub(crate) use step::{CELL_BITS, DIRECTION_SHIFT, FOUR_BIT, NO_SPAWN, NO_STEP, PackedStep};
 pub use step::{Cell, Spawn, Step};

@@ -35,47 +35,116 @@ impl Pairs {
     }
 }
 
-/// Appends the tile of each exponent, with the separator after it.
-#[inline(always)]
-pub fn push_tiles<const SEPARATOR: u8>(exponents: &[u8], text: &mut Vec<u8>) {
-    const ROOM: usize = BLOCK_TILES / 2 * PAIR_BYTES;
-    let (Pairs(pairs), mut rest) = (const { &Pairs::with(SEPARATOR) }, exponents);
-    while let Some((block, later)) = rest.split_first_chunk::<BLOCK_TILES>()
-        && block.iter().fold(true, |all, &tile| all & (usize::from(tile) < SHORT_EXPONENTS))
-    {
-        let start = text.len();
-        text.extend_from_slice(&[0; ROOM + PAIR_BYTES]);
-        let (room, mut end) = (&mut text[start..][..ROOM + PAIR_BYTES], 0);
-        for &[first, second] in block.as_chunks().0 {
-            let pair = &pairs[(usize::from(first) | usize::from(second) << 5) % pairs.len()];
-            room[end % ROOM..][..PAIR_BYTES].copy_from_slice(pair);
-            end += usize::from(pair[PAIR_BYTES - 1]);
-        }
-        text.truncate(start + end);
-        rest = later;
+/// The four digits of each number, with zeros in front.
+static FOUR_DIGITS: [[u8; 4]; 10_000] = {
+    let (mut digits, mut number) = ([[0; _]; _], 0);
+    while number < digits.len() {
+        digits[number] =
+            [(number / 1000) as u8, (number / 100 % 10) as u8, (number / 10 % 10) as u8, (number % 10) as u8];
+        number += 1;
     }
-    for &exponent in rest {
-        push_number(tile_value(exponent), text);
-        text.push(SEPARATOR);
+    digits
+};
+
+/// Adds short pieces to a text. Each is stored at a fixed size, and what overhangs is overwritten by the next or cut off
+/// at the end, so no piece costs a branch on its length or a call to copy it.
+pub struct Appender<'a> {
+    text: &'a mut Vec<u8>,
+    end: usize,
+    /// How much more room is made than a piece needs.
+    spare: usize,
+}
+
+impl<'a> Appender<'a> {
+    /// For a piece or two.
+    #[inline(always)]
+    pub fn new(text: &'a mut Vec<u8>) -> Self {
+        Self { end: text.len(), text, spare: 0 }
+    }
+
+    /// For many lines.
+    #[inline(always)]
+    pub fn in_bulk(text: &'a mut Vec<u8>) -> Self {
+        Self { end: text.len(), text, spare: 2048 }
+    }
+
+    #[inline(always)]
+    fn room<const BYTES: usize>(&mut self) -> &mut [u8] {
+        if self.text.len() < self.end + BYTES {
+            self.text.resize(self.end + BYTES + self.spare, 0);
+        }
+        &mut self.text[self.end..][..BYTES]
+    }
+
+    /// The first bytes of a piece.
+    #[inline(always)]
+    pub(crate) fn first_of<const BYTES: usize>(&mut self, piece: [u8; BYTES], length: usize) -> &mut Self {
+        self.room::<BYTES>().copy_from_slice(&piece);
+        self.end += length;
+        self
+    }
+
+    #[inline(always)]
+    pub(crate) fn byte(&mut self, byte: u8) -> &mut Self {
+        self.first_of([byte], 1)
+    }
+
+    /// Makes the last separator a line end.
+    #[inline(always)]
+    pub fn end_line(&mut self) {
+        self.text[self.end - 1] = b'\n';
+    }
+
+    /// The tile of each exponent, with the separator after it.
+    #[inline(always)]
+    pub fn tiles<const SEPARATOR: u8>(&mut self, exponents: &[u8]) -> &mut Self {
+        const ROOM: usize = BLOCK_TILES / 2 * PAIR_BYTES;
+        let (Pairs(pairs), mut rest) = (const { &Pairs::with(SEPARATOR) }, exponents);
+        while let Some((block, later)) = rest.split_first_chunk::<BLOCK_TILES>()
+            && block.iter().fold(true, |all, &tile| all & (usize::from(tile) < SHORT_EXPONENTS))
+        {
+            let (room, mut length) = (self.room::<{ ROOM + PAIR_BYTES }>(), 0);
+            for &eight in block.as_chunks().0 {
+                let (tiles, firsts) = (u64::from_le_bytes(eight), 0x00ff_00ff_00ff_00ff);
+                let indices = tiles & firsts | (tiles & !firsts) >> 3;
+                for shift in [0, 16, 32, 48] {
+                    let pair = &pairs[(indices >> shift) as usize % pairs.len()];
+                    room[length % ROOM..][..PAIR_BYTES].copy_from_slice(pair);
+                    length += usize::from(pair[PAIR_BYTES - 1]);
+                }
+            }
+            (self.end, rest) = (self.end + length, later);
+        }
+        for &exponent in rest {
+            self.number(tile_value(exponent)).byte(SEPARATOR);
+        }
+        self
+    }
+
+    /// In decimal.
+    #[inline(always)]
+    pub fn number(&mut self, number: u64) -> &mut Self {
+        let Ok(number @ ..100_000_000) = u32::try_from(number) else {
+            self.text.truncate(self.end);
+            self.text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+            self.end = self.text.len();
+            return self;
+        };
+        let four = |number: u32| u64::from(u32::from_le_bytes(FOUR_DIGITS[number as usize]));
+        let digits = four(number / 10_000) | four(number % 10_000) << 32;
+        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+        self.first_of(
+            ((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes(),
+            8 - zeros as usize,
+        )
     }
 }
 
-/// Appends a number. A short one costs no branch on its length, and no call to copy it.
-#[inline(always)]
-pub fn push_number(number: u64, text: &mut Vec<u8>) {
-    if number >= 100_000_000 {
-        return text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+impl Drop for Appender<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.text.truncate(self.end);
     }
-    // Each line splits every part in two: into fours of digits, into pairs, and into digits.
-    let fours = (number / 10_000) | (number % 10_000) << 32;
-    let hundreds = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;
-    let pairs = hundreds | (fours - 100 * hundreds) << 16;
-    let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
-    let digits = tens | (pairs - 10 * tens) << 8;
-    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-    let end = text.len() + 8 - zeros as usize;
-    text.extend_from_slice(&((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes());
-    text.truncate(end);
 }
 
 #[cfg(test)]
@@ -86,7 +155,7 @@ mod tests {
     fn a_number_is_pushed_as_it_is_formatted() {
         for number in (0..10_000).flat_map(|four| [four, four * 10_001, four * 10_000 + 9_999, four << 50]) {
             let mut text = Vec::new();
-            push_number(number, &mut text);
+            Appender::new(&mut text).number(number);
             assert_eq!(text, number.to_string().as_bytes());
         }
     }
@@ -96,7 +165,7 @@ mod tests {
         for (first, second) in (0..=48).flat_map(|first| (0..=48).map(move |second| (first, second))) {
             for count in [1, 9, 16, 25, 64] {
                 let (exponents, mut text) = (&[first, second].repeat(32)[..count], b"before ".to_vec());
-                push_tiles::<b','>(exponents, &mut text);
+                Appender::in_bulk(&mut text).tiles::<b','>(exponents);
                 let expected: String =
                     exponents.iter().map(|&tile| format!("{},", tile_value(tile))).collect();
                 assert_eq!(text, format!("before {expected}").as_bytes());

@@ -1,12 +1,9 @@
 //! Writes CSV with a row for every position.
 
-use once_cell::sync::Lazy;
-
 use crate::{
-    format::spelling::Spelling,
     format::writing::{GameSoFar, Writing, check_start_tiles},
     play::{Backend, Player},
-    rules::{Direction, Error, Grid, Rules, Shape, push_number, push_tiles},
+    rules::{Appender, Direction, Error, Grid, Rules, Shape},
     tape::Steps,
 };
 
@@ -49,41 +46,30 @@ impl Writing for CsvWriting {
         let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);
         let mut player = Player::new(&game.board, Rules::Lenient, Backend::TABLES);
         player.trace(steps, &mut boards, &mut rewards);
-        let number: Vec<_> =
-            format!("{},", game.number).as_bytes().chunks(Spelling::MAX_BYTES).map(Spelling::of).collect();
-        let words = Direction::ALL.map(|way| Spelling::of(way.name().as_bytes()).with(b','));
+        let number = field::<24>(itoa::Buffer::new().format(game.number));
+        let (words, mut text) = (Direction::ALL.map(|way| field::<8>(way.name())), Appender::in_bulk(text));
         for (index, (board, reward)) in boards.chunks_exact(cells).zip(rewards).enumerate() {
-            number.iter().for_each(|part| part.push_to(text));
-            field(game.moves + index as u64, text);
-            push_tiles::<b','>(board, text);
-            words[steps.direction(index) as usize].push_to(text);
-            field(reward, text);
+            let word = words[steps.direction(index) as usize];
+            text.first_of(number.0, number.1).number(game.moves + index as u64).byte(b',');
+            text.tiles::<b','>(board).first_of(word.0, word.1).number(reward).byte(b',');
             if let Some(millis) = steps.millis.get(index) {
-                push_number(millis, text);
+                text.number(millis);
             }
-            text.push(b'\n');
+            text.byte(b'\n');
         }
         game.board = player.board();
     }
 
     fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>) {
-        field(game.number, text);
-        field(game.moves, text);
-        push_tiles::<b','>(game.board.exponents(), text);
-        text.extend_from_slice(b",,\n");
+        let mut text = Appender::new(text);
+        text.number(game.number).byte(b',').number(game.moves).byte(b',');
+        text.tiles::<b','>(game.board.exponents()).first_of(*b",,\n", 3);
     }
 }
 
-#[inline(always)]
-fn field(number: u64, text: &mut Vec<u8>) {
-    /// Most moves and rewards are small.
-    static SMALL: Lazy<Vec<Spelling>> =
-        Lazy::new(|| (0..4096).map(|number| Spelling::of(format!("{number},").as_bytes())).collect());
-    match usize::try_from(number).ok().and_then(|number| SMALL.get(number)) {
-        Some(spelling) => spelling.push_to(text),
-        None => {
-            push_number(number, text);
-            text.push(b',');
-        }
-    }
+/// A text and its comma at a fixed size, and their length.
+fn field<const BYTES: usize>(text: &str) -> ([u8; BYTES], usize) {
+    let mut bytes = [b','; BYTES];
+    bytes[..text.len()].copy_from_slice(text.as_bytes());
+    (bytes, text.len() + 1)
 }
