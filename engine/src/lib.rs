@@ -50,6 +50,7 @@ pub mod unstable {
     pub use crate::{
         input::{escaped, is_unsafe_to_show},
         live::{seek_spawns, spawn_position},
+        replay::Gatherer,
         rules::{Appender, draw_grid},
     };
 
@@ -62,16 +63,6 @@ pub mod unstable {
     ) -> Result<crate::Input<'static>, crate::Error> {
         let shape = crate::Grid::empty(rows, cols)?.shape();
         Ok(crate::Input::array(name, [shape.rows, shape.cols], tiles))
-    }
-
-    /// A game from its start and all its passages.
-    pub fn game_of<'a>(
-        start: crate::Grid,
-        passages: impl IntoIterator<Item = &'a crate::Passage>,
-    ) -> crate::Game {
-        let mut game = crate::Game::starting_at(start);
-        passages.into_iter().for_each(|passage| game.extend(passage.steps()));
-        game
     }
 
     /// The error of a game that a command cannot serve.

@@ -15,7 +15,7 @@ use pyo3::{
     prelude::*,
     types::PyDict,
 };
-use tilt2048_engine::{Event, Game, Grid, Place, unstable::game_of};
+use tilt2048_engine::{Event, Game, Grid, Place, unstable::Gatherer};
 use tilt2048_enumerate::{Analyser, Analysis, AnalysisError};
 
 use crate::{
@@ -56,25 +56,23 @@ pub(crate) fn analyse<'py>(
     };
 
     let (mut reading, mut size) = (Reading::start(source, true, true)?, Size::default());
-    let (mut start, mut passages, mut games, mut subjects) = (None, Vec::new(), Vec::new(), Vec::new());
+    let (mut gatherer, mut games, mut subjects) = (Gatherer::default(), Vec::new(), Vec::new());
     while let Some(report) = reading.next(py)? {
-        match (&report.event, start) {
-            (Event::Started { board, place, .. }, _) => {
-                (start, passages) = (Some((*board, *place)), Vec::new())
-            }
-            (Event::Passage(passage), _) => passages.push(passage.clone()),
-            (Event::Failed(error), _) => refuse(report.failure(py, error)?)?,
-            (Event::Finished(_), Some((board, place))) => {
+        match &report.event {
+            Event::Failed(error) => refuse(report.failure(py, error)?)?,
+            Event::Finished(_) => {
+                let (game, place) = gatherer.take().expect("a good game has started");
+                let board = game.start();
                 let too_large =
                     analyser.measure(board.rows(), board.cols()).err().map(|error| error.to_string());
-                if let Some(reason) = too_large.or_else(|| size.refuse(&board)) {
+                if let Some(reason) = too_large.or_else(|| size.refuse(board)) {
                     unsupported(&report, &reason, place)?;
                 } else {
-                    games.push(game_of(board, &passages));
+                    games.push(game);
                     subjects.push((report, place));
                 }
             }
-            _ => {}
+            event => gatherer.add(event),
         }
     }
     let mut analyses = Vec::new();
@@ -95,7 +93,9 @@ fn analyse_board<'py>(
 ) -> PyResult<Bound<'py, PyDict>> {
     let (rows, cols) = board.as_array().dim();
     let board = Grid::from_exponents(rows, cols, board.as_slice()?).map_err(value_error)?;
-    let analysis = interruptibly(py, analyser, &[game_of(board, [])])?.remove(0).map_err(failure)?;
+    let analysis = interruptibly(py, analyser, &[Game::new(board, []).map_err(value_error)?])?
+        .remove(0)
+        .map_err(failure)?;
     columns(py, &[analysis], Size(Some((rows, cols))))
 }
 

@@ -4,8 +4,8 @@ pub(crate) mod words;
 use std::{mem, num::NonZeroUsize};
 
 use tilt2048_engine::{
-    Error, Event, Game, Grid, Passage, Place, Report, Rules,
-    unstable::{game_of, unsupported},
+    Error, Event, Game, Grid, Place, Report, Rules,
+    unstable::{Gatherer, unsupported},
 };
 use tilt2048_enumerate::{Analysis, AnalysisError, Measure};
 
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::output::{
     console::Console,
-    page::{Page, Status},
+    page::Status,
     records::{Form, FormFlags},
 };
 
@@ -55,19 +55,31 @@ struct Subject {
     game: u64,
 }
 
-/// What a replay says, as far as an analysis needs it.
-enum Entry {
-    Start(Grid, Place),
-    Passage(Passage),
-    End(Subject, Option<Error>),
+/// What a batch says, as far as an analysis needs it.
+#[derive(Default)]
+struct Digest {
+    /// Each game that ends in it, with as much of that game as it has.
+    ended: Vec<(Gatherer, Subject, Option<Error>)>,
+    unfinished: Gatherer,
+}
+
+impl Digest {
+    fn add(&mut self, report: &Report<'_>) {
+        let error = match &report.event {
+            Event::Finished(_) => None,
+            Event::Failed(error) => Some(error.clone()),
+            event => return self.unfinished.add(event),
+        };
+        let subject = Subject { file: report.file.into(), game: report.game };
+        self.ended.push((mem::take(&mut self.unfinished), subject, error));
+    }
 }
 
 /// The games that have been read and not yet printed.
 struct Queue<'a> {
     args: &'a Args,
     form: Option<Form>,
-    start: Option<(Grid, Place)>,
-    passages: Vec<Passage>,
+    unfinished: Gatherer,
     /// Where each good game starts, or why it is bad.
     subjects: Vec<(Subject, Result<Place, Error>)>,
     /// The good ones.
@@ -79,19 +91,23 @@ struct Queue<'a> {
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let form = args.form.start(records::columns(args.trace || args.board.is_some()), console);
-    let (passages, subjects, games) = Default::default();
-    let mut queue =
-        Queue { args, form, start: None, passages, subjects, games, waits: false, measured_survival: false };
+    let (unfinished, subjects, games) = Default::default();
+    let mut queue = Queue { args, form, unfinished, subjects, games, waits: false, measured_survival: false };
     if let Some(board) = args.board {
         queue.print_board(board, console);
     } else {
         let replayer = args.inputs.replayer(threads).rules(Rules::Strict).passages(true);
-        args.inputs.run(&replayer, console, digest, |entries, console| {
-            entries.into_iter().for_each(|entry| queue.add(entry));
-            if !queue.waits {
-                queue.print(console);
-            }
-        });
+        args.inputs.run(
+            &replayer,
+            console,
+            |report, digest, _| Digest::add(digest, report),
+            |digest, console| {
+                queue.add(digest);
+                if !queue.waits {
+                    queue.print(console);
+                }
+            },
+        );
         queue.print(console);
     }
     if queue.measured_survival && queue.form.is_none() {
@@ -100,31 +116,22 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     }
 }
 
-fn digest(report: &Report<'_>, entries: &mut Vec<Entry>, _: &mut Page) {
-    let subject = || Subject { file: report.file.into(), game: report.game };
-    entries.push(match &report.event {
-        Event::Started { board, place, .. } => Entry::Start(*board, *place),
-        Event::Passage(passage) => Entry::Passage(passage.clone()),
-        Event::Finished(_) => Entry::End(subject(), None),
-        Event::Failed(error) => Entry::End(subject(), Some(error.clone())),
-        _ => return,
-    });
-}
-
 impl Queue<'_> {
-    fn add(&mut self, entry: Entry) {
-        match entry {
-            Entry::Start(board, place) => (self.start, self.passages) = (Some((board, place)), Vec::new()),
-            Entry::Passage(passage) => self.passages.push(passage),
-            Entry::End(subject, Some(error)) => self.subjects.push((subject, Err(error))),
-            Entry::End(subject, None) => {
-                let (start, place) = self.start.expect("a good game has started");
-                let measure = self.args.measuring.analyser().measure(start.rows(), start.cols());
-                self.waits |= matches!(measure, Ok(Measure::Score | Measure::Tile { .. }));
-                self.games.push(game_of(start, &self.passages));
-                self.subjects.push((subject, Ok(place)));
-            }
+    fn add(&mut self, digest: Digest) {
+        for (end, subject, error) in digest.ended {
+            self.unfinished.append(end);
+            let start = error.map_or_else(|| Ok(self.add_good_game()), Err);
+            self.subjects.push((subject, start));
         }
+        self.unfinished.append(digest.unfinished);
+    }
+
+    fn add_good_game(&mut self) -> Place {
+        let (game, place) = self.unfinished.take().expect("a good game has started");
+        let measure = self.args.measuring.analyser().measure(game.start().rows(), game.start().cols());
+        self.waits |= matches!(measure, Ok(Measure::Score | Measure::Tile { .. }));
+        self.games.push(game);
+        place
     }
 
     fn analyse(&mut self, console: &mut Console) -> Vec<Result<Analysis, AnalysisError>> {
@@ -139,7 +146,7 @@ impl Queue<'_> {
     }
 
     fn print_board(&mut self, board: Grid, console: &mut Console) {
-        self.games.push(game_of(board, []));
+        self.games.push(Game::new(board, []).expect("no step is off the board"));
         match (self.analyse(console).remove(0), &self.form) {
             (Ok(analysis), Some(form)) => records::print_trace(form, None, &analysis, console),
             (Ok(analysis), None) => words::print_board(&analysis, console),

@@ -2,7 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Serialize;
-use tilt2048_engine::{Direction, Error, Event, Game, Grid, Outcome, Passage, Report, unstable::game_of};
+use tilt2048_engine::{Direction, Error, Event, Game, Grid, Outcome, Report, unstable::Gatherer};
 use tilt2048_enumerate::{Analysis, Measure};
 
 use super::moments::{self, Moment};
@@ -17,7 +17,7 @@ pub(super) const MAX_MOVES: usize = 2_000_000;
 /// What some reports in a row say of the game.
 #[derive(Default)]
 pub(super) struct Frames {
-    start: Option<Grid>,
+    game: Gatherer,
     moves: Moves,
     end: Option<Result<Outcome, Error>>,
 }
@@ -33,12 +33,12 @@ struct Moves {
     spawns: Vec<u8>,
     rewards: Vec<u64>,
     millis: Vec<Option<u64>>,
-    passages: Vec<Passage>,
 }
 
 /// A game from its start to its end or its fault.
 pub(super) struct Film {
-    start: Grid,
+    /// As far as it is good.
+    pub(super) game: Game,
     moves: Moves,
     end: Result<Outcome, Error>,
 }
@@ -46,9 +46,9 @@ pub(super) struct Film {
 impl Frames {
     pub(super) fn add(&mut self, report: &Report<'_>) {
         match &report.event {
-            Event::Started { board, .. } => self.start = Some(*board),
+            Event::Started { .. } => self.game.add(&report.event),
             Event::Passage(passage) if passage.before().moves <= MAX_MOVES as u64 => {
-                self.moves.passages.push(passage.clone());
+                self.game.add(&report.event);
                 for played in passage.moves() {
                     self.moves.boards.extend(played.outcome.board.exponents());
                     self.moves.directions.push(played.direction.letter());
@@ -64,19 +64,18 @@ impl Frames {
     }
 
     pub(super) fn append(&mut self, later: Self) {
-        self.start = self.start.or(later.start);
+        self.game.append(later.game);
         self.moves.boards.extend(later.moves.boards);
         self.moves.directions.push_str(&later.moves.directions);
         self.moves.spawns.extend(later.moves.spawns);
         self.moves.rewards.extend(later.moves.rewards);
         self.moves.millis.extend(later.moves.millis);
-        self.moves.passages.extend(later.moves.passages);
         // A file can prove to be damaged after its game has ended well.
         self.end = later.end.or(self.end.take());
     }
 
-    pub(super) fn into_film(self) -> Option<Film> {
-        Some(Film { start: self.start?, moves: self.moves, end: self.end? })
+    pub(super) fn into_film(mut self) -> Option<Film> {
+        Some(Film { game: self.game.take()?.0, moves: self.moves, end: self.end? })
     }
 }
 
@@ -143,11 +142,6 @@ impl Film {
         self.moves.rewards.len() > MAX_MOVES
     }
 
-    /// As far as it is good.
-    pub(super) fn game(&self) -> Game {
-        game_of(self.start, &self.moves.passages)
-    }
-
     /// It holds nothing from the input but numbers.
     pub(super) fn title(&self) -> String {
         match &self.end {
@@ -184,21 +178,23 @@ impl Film {
             cell: fault.and_then(Error::cell).map(|cell| cell.number()),
             forged: fault
                 .and_then(Error::next_board)
-                .filter(|board| (board.rows(), board.cols()) == (self.start.rows(), self.start.cols()))
+                .filter(|board| {
+                    (board.rows(), board.cols()) == (self.game.start().rows(), self.game.start().cols())
+                })
                 .map(|board| board.exponents().to_vec()),
         }
     }
 
     pub(super) fn to_json(&self, file: Option<&str>, game: u64, analysis: Option<&Analysis>) -> String {
         let Moves { boards, directions, spawns, rewards, millis, .. } = &self.moves;
-        let positions = [self.start.exponents(), boards].concat();
-        let mut moments = moments::of(&positions, self.start.exponents().len(), millis);
+        let positions = [self.game.start().exponents(), boards].concat();
+        let mut moments = moments::of(&positions, self.game.start().exponents().len(), millis);
         moments.extend(analysis.into_iter().flat_map(moments::mistakes));
         let data = Data {
             file,
             game,
-            rows: self.start.rows(),
-            cols: self.start.cols(),
+            rows: self.game.start().rows(),
+            cols: self.game.start().cols(),
             boards: STANDARD.encode(&positions),
             directions,
             spawns,

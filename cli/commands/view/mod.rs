@@ -8,6 +8,7 @@ use std::{
     io::Read,
     num::{NonZeroU64, NonZeroUsize},
     path::{Path, PathBuf},
+    slice,
 };
 
 use same_file::Handle;
@@ -62,8 +63,12 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             format_args!("the game has more than the {} moves that a page can hold", film::MAX_MOVES);
         return console.fail(escaped(&args.path.to_string_lossy()), reason);
     }
-    let analyse =
-        || args.measuring.analyser().analyse_watched(&[film.game()], searches::watch(console)).remove(0);
+    let analyse = || {
+        args.measuring
+            .analyser()
+            .analyse_watched(slice::from_ref(&film.game), searches::watch(console))
+            .remove(0)
+    };
     let page = match args.analyse.then(analyse).transpose() {
         Ok(analysis) => html(&film, analysis.as_ref(), args),
         Err(error) => {

@@ -1,6 +1,6 @@
 use super::{Backend, Job, Outcome, Player, play_in_lanes};
 use crate::{
-    rules::{Direction, Error, Grid, Rules, Step},
+    rules::{Direction, Error, Grid, PackedStep, Rules, Step},
     tape::{Columns, Steps},
 };
 
@@ -41,15 +41,15 @@ impl Game {
         Self { start, steps: Columns::default() }
     }
 
+    /// The steps must be for this board.
+    pub(crate) fn from_packed(start: Grid, packed: Vec<PackedStep>) -> Self {
+        Self { start, steps: Columns { packed, ..Columns::default() } }
+    }
+
     /// The step's cell must be on the board.
     #[inline]
     pub(crate) fn push(&mut self, step: Step) {
         self.steps.push(self.start.shape(), step.into());
-    }
-
-    /// The steps must be for this board.
-    pub(crate) fn extend(&mut self, steps: Steps<'_>) {
-        self.steps.packed.extend_from_slice(steps.packed);
     }
 
     pub(crate) fn records(&self) -> Steps<'_> {

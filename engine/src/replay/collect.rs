@@ -10,6 +10,7 @@ use std::{
 use super::{
     batch::Batch,
     event::{Event, Report},
+    gather::Gatherer,
     join::Join,
     options::{Options, Plan},
     parallel::Flow,
@@ -114,7 +115,7 @@ impl Replayer {
         let (tasks, own_worker) =
             (Tasks::new(Input::entries(inputs), Arc::clone(&worker.plan)), Arc::clone(&worker));
         let results = tasks.map(move |task| task.map(|task| own_worker.work(task, None)));
-        let mut game = None;
+        let mut game = Gatherer::default();
         Join::new(worker, results)
             .filter_map(Flow::into_item)
             .flat_map(move |batch| gather_games(batch, &mut game))
@@ -130,14 +131,11 @@ impl Options {
 }
 
 /// The games that end in a batch. `game` is the one that is under way, before the batch and after it.
-fn gather_games(batch: Batch, game: &mut Option<Game>) -> Vec<Found<Game>> {
+fn gather_games(batch: Batch, game: &mut Gatherer) -> Vec<Found<Game>> {
     let mut found = Vec::new();
-    batch.for_each(|report| match (&report.event, &mut *game) {
-        (Event::Started { board, .. }, game) => *game = Some(Game::starting_at(*board)),
-        (Event::Passage(passage), Some(game)) => game.extend(passage.steps()),
-        (_, game) => {
-            found.extend(Found::in_report(report, |_| game.take().expect("a good game has started")))
-        }
+    batch.for_each(|report| {
+        game.add(&report.event);
+        found.extend(Found::in_report(report, |_| game.take().expect("a good game has started").0));
     });
     found
 }
