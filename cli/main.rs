@@ -97,7 +97,10 @@ fn main() -> ExitCode {
         Command::Stats(args) => stats::run(&args, threads, console),
         Command::Audit(args) => audit::run(&args, threads, console),
         Command::Analyse(args) => on_pool(threads, console, |console| analyse::run(&args, threads, console)),
-        Command::View(args) => on_pool(threads, console, |console| view::run(&args, threads, console)),
+        Command::View(args) if args.analyse => {
+            on_pool(threads, console, |console| view::run(&args, threads, console))
+        }
+        Command::View(args) => view::run(&args, threads, console),
         Command::Inspect(args) => inspect::run(&args, threads, console),
         Command::Convert(args) => convert::run(&args, threads, console),
         Command::Generate(args) => on_pool(threads, console, |console| generate::run(&args, console)),

@@ -45,7 +45,7 @@ pub(crate) struct Args {
     output: Option<PathBuf>,
     /// Show the mistakes, and the value of each direction on each board
     #[arg(long, alias = "analyze")]
-    analyse: bool,
+    pub(crate) analyse: bool,
     #[command(flatten)]
     measuring: Measuring,
     #[command(flatten)]
