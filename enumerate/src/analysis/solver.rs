@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use tilt2048_engine::{Board, Direction, Grid};
 
 use super::{AnalysisError, Progress, game::Values, position::embedded, watch::Watch};
-use crate::states::{Layers, Rectangle, States, free_cells, hash, lone_tiles};
+use crate::states::{Layers, Rectangle, States, free_cells, from_home, lone_tiles};
 
 /// A board of at most three rows takes no more bytes than this.
 type Stored = [u8; 6];
@@ -216,17 +216,9 @@ impl Table {
         self.0.resize_with(Self::slots_for(boards), Default::default);
     }
 
-    /// The slots from a board's own on, going round at the end.
-    #[inline(always)]
-    fn slots(&self, board: u64) -> impl Iterator<Item = &[AtomicU64; 2]> {
-        let (before, from_home) =
-            self.0.split_at(((u128::from(hash(board)) * self.0.len() as u128) >> 64) as usize);
-        from_home.iter().chain(before)
-    }
-
     #[inline(always)]
     fn insert(&self, board: u64, value: f64) {
-        let slot = self.slots(board).find(|[key, _]| {
+        let slot = from_home(&self.0, board).find(|[key, _]| {
             key.load(Relaxed) == 0 && key.compare_exchange(0, board, Relaxed, Relaxed).is_ok()
         });
         slot.expect("half the slots are free")[1].store(value.to_bits(), Relaxed);
@@ -235,7 +227,7 @@ impl Table {
     /// Only a board that has the goal is missing, and its chance is 1.
     #[inline(always)]
     fn get(&self, board: u64) -> f64 {
-        for [key, value] in self.slots(board) {
+        for [key, value] in from_home(&self.0, board) {
             match key.load(Relaxed) {
                 key if key == board => return f64::from_bits(value.load(Relaxed)),
                 0 => break,

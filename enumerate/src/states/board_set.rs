@@ -67,7 +67,7 @@ impl BoardSet {
         let mut added = 0;
         let mut unseen = [0; FETCH_BOARDS];
         for boards in boards.chunks(FETCH_BOARDS) {
-            let is_unseen = |board: u64| self.slots[self.home(board)].load(Relaxed) != board;
+            let is_unseen = |board: u64| self.slots[home(board, self.slots.len())].load(Relaxed) != board;
             let count = keep(boards.iter().copied(), &mut unseen, is_unseen);
             for &board in &unseen[..count] {
                 added += usize::from(self.insert(board)?);
@@ -83,8 +83,7 @@ impl BoardSet {
     /// Returns whether the board is new.
     #[inline]
     fn insert(&self, board: u64) -> Result<bool, Full> {
-        let (before, from_home) = self.slots.split_at(self.home(board));
-        for slot in from_home.iter().chain(before) {
+        for slot in from_home(&self.slots, board) {
             let held = match slot.load(Relaxed) {
                 0 => slot.compare_exchange(0, board, Relaxed, Relaxed).unwrap_or_else(|held| held),
                 held => held,
@@ -95,11 +94,18 @@ impl BoardSet {
         }
         Err(Full)
     }
+}
 
-    #[inline]
-    fn home(&self, board: u64) -> usize {
-        ((u128::from(hash(board)) * self.slots.len() as u128) >> 64) as usize
-    }
+#[inline(always)]
+fn home(board: u64, slots: usize) -> usize {
+    ((u128::from(hash(board)) * slots as u128) >> 64) as usize
+}
+
+/// The slots from a board's own on, going round at the end.
+#[inline(always)]
+pub(crate) fn from_home<T>(slots: &[T], board: u64) -> impl Iterator<Item = &T> {
+    let (before, rest) = slots.split_at(home(board, slots.len()));
+    rest.iter().chain(before)
 }
 
 /// Its high bits are well mixed.

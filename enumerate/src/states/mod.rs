@@ -13,14 +13,14 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-pub(crate) use self::{
-    board_set::hash,
-    rectangle::{Rectangle, free_cells},
-};
 use self::{
     board_set::{BoardSet, Full, SLOT_BYTES},
     share::{Counts, Scratch},
     slid::Slid,
+};
+pub(crate) use self::{
+    board_set::{from_home, hash},
+    rectangle::{Rectangle, free_cells},
 };
 
 const MIN_SLOTS: usize = 256;
