@@ -4,13 +4,12 @@ use std::sync::LazyLock;
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use tilt2048_engine::Direction;
+use tilt2048_engine::{Direction, unstable::CLOCKWISE_FROM_UP};
 
 use crate::boards::{Array, value_error};
 
 /// By action.
-pub(crate) const DIRECTIONS: [Direction; 4] =
-    [Direction::Up, Direction::Right, Direction::Down, Direction::Left];
+pub(crate) const DIRECTIONS: [Direction; 4] = CLOCKWISE_FROM_UP;
 
 pub(crate) fn action(direction: Direction) -> u8 {
     (direction as u8 + 3) % 4

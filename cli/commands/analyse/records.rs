@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 use tilt2048_engine::Direction;
+use tilt2048_engine::unstable::CLOCKWISE_FROM_UP;
 use tilt2048_enumerate::{Analysis, Measure, Position};
 
-use super::{Subject, words::CLOCKWISE};
+use super::Subject;
 use crate::output::{
     console::Console,
     json::Object,
@@ -105,7 +106,9 @@ pub(super) fn print_trace(
             move_number: position.move_number,
             board: (&position.board).into(),
             played: position.played.map(Direction::name),
-            values: Object(CLOCKWISE.map(|direction| (direction.name(), position.value(direction))).into()),
+            values: Object(
+                CLOCKWISE_FROM_UP.map(|direction| (direction.name(), position.value(direction))).into(),
+            ),
             loss: position.loss(),
         };
         form.print(console, &record);

@@ -2,14 +2,14 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Serialize;
-use tilt2048_engine::{Direction, Error, Event, Game, Grid, Outcome, Report, unstable::Gatherer};
+use tilt2048_engine::{
+    Direction, Error, Event, Game, Outcome, Report,
+    unstable::{CLOCKWISE_FROM_UP, Gatherer},
+};
 use tilt2048_enumerate::{Analysis, Measure};
 
 use super::moments::{self, Moment};
-use crate::{
-    commands::{analyse::words::CLOCKWISE, verify},
-    output::numbers::Thousands,
-};
+use crate::{commands::verify, output::numbers::Thousands};
 
 /// The whole game is held in memory and goes in one page, which at 8x8 is then about 190 MB.
 pub(super) const MAX_MOVES: usize = 2_000_000;
@@ -113,8 +113,12 @@ impl From<&Analysis> for Values {
             .positions()
             .map(|position| {
                 let is_best = |direction| u8::from(position.loss_of(direction) == Some(0.0));
-                let values = CLOCKWISE.map(|direction| position.value(direction).map(|value| value as f32));
-                (values, CLOCKWISE.into_iter().rfold(0, |bits, direction| bits << 1 | is_best(direction)))
+                let values =
+                    CLOCKWISE_FROM_UP.map(|direction| position.value(direction).map(|value| value as f32));
+                (
+                    values,
+                    CLOCKWISE_FROM_UP.into_iter().rfold(0, |bits, direction| bits << 1 | is_best(direction)),
+                )
             })
             .unzip();
         Self {

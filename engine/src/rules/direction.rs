@@ -23,6 +23,10 @@ pub enum Direction {
     Down,
 }
 
+/// The order in which players, learning environments and old recordings list them.
+pub const CLOCKWISE_FROM_UP: [Direction; 4] =
+    [Direction::Up, Direction::Right, Direction::Down, Direction::Left];
+
 impl Direction {
     /// The four directions, clockwise from left.
     pub const ALL: [Self; 4] = [Self::Left, Self::Up, Self::Right, Self::Down];
