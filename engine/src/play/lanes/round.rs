@@ -1,0 +1,305 @@
+//! One round of play in the lanes.
+//!
+//! It copies each game's next steps into a row of a square and transposes it, so that each row holds one step of every
+//! game. For each row, every board turns until its step points left, all slide left together, and each gets its tile.
+//! Boards are turned upright only after the round.
+
+use std::array;
+
+use fearless_simd::{Level, prelude::*};
+
+use crate::{
+    play::{
+        Player, dispatch,
+        vector_board::{Lanes, MAX_LANES, NewTile, QUARTER, Row, Slide, VectorBoard, turned_cell, walls},
+    },
+    rules::{FOUR_BIT, NO_STEP, Shape},
+    tape::{Reward, Short},
+};
+
+/// What a round has to do. Each has a loop of its own, so that no game pays for another's needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// Lenient, in the hope that every spawn's cell is free.
+    Hopeful,
+    Strict,
+    /// Strict, with a watch for the step that makes a tile.
+    Timed,
+    /// The same on boards smaller than 4x4.
+    Walled,
+    /// The same with a reward to check for each step.
+    Scored,
+    /// Lenient, with a search for each spawn's cell. No game starts so.
+    Probing,
+}
+
+/// What the vectors work on.
+pub(super) struct Round {
+    /// The most steps that any lane has.
+    length: usize,
+    /// The exponents after the latest round, and before it.
+    cells: [[Lanes; 16]; 2],
+    latest: usize,
+    steps: Square,
+    /// The rewards, as their column has them.
+    claims: Square,
+    /// The exponent of the tile whose time is wanted.
+    watched: Lanes,
+    /// A bit for each lane that made it, and for how many steps of the round the lane had it.
+    pub(super) has_made_tile: u64,
+    steps_with_tile: Lanes,
+    /// How many columns and rows each board is short of four.
+    missing: [Lanes; 2],
+    /// The 4s that each lane placed.
+    fours: Lanes,
+}
+
+impl Round {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        let zero = Lanes::ZERO;
+        Self {
+            cells: [[zero; _]; _],
+            length: 0,
+            latest: 0,
+            steps: Square([[zero; _]; _]),
+            claims: Square([[zero; _]; _]),
+            watched: zero,
+            has_made_tile: 0,
+            steps_with_tile: zero,
+            missing: [zero; _],
+            fours: zero,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_up(&mut self, lane: usize, player: &Player, shape: Shape) {
+        for (cell, exponent) in self.cells[self.latest].iter_mut().zip(player.embedded()) {
+            cell.0[lane] = exponent;
+        }
+        self.watched.0[lane] = player.watched_tile().map_or(u64::BITS, u64::ilog2) as u8;
+        self.missing[0].0[lane] = 4 - shape.cols;
+        self.missing[1].0[lane] = 4 - shape.rows;
+    }
+
+    /// Takes the first steps of each lane's column.
+    #[inline(always)]
+    pub(super) fn fill_steps<'c, S: Simd>(
+        &mut self,
+        simd: S,
+        level: Level,
+        columns: impl Iterator<Item = &'c [u8]>,
+    ) {
+        self.length = self.steps.fill(simd, level, columns);
+    }
+
+    #[inline(always)]
+    pub(super) fn fill_claims<'c, S: Simd>(
+        &mut self,
+        simd: S,
+        level: Level,
+        columns: impl Iterator<Item = &'c [u8]>,
+    ) {
+        self.claims.fill(simd, level, columns);
+    }
+
+    /// A lane's exponents after the latest round, or before it.
+    #[inline(always)]
+    pub(super) fn board(&self, lane: usize, is_before: bool) -> [u8; 16] {
+        let cells = &self.cells[self.latest ^ usize::from(is_before)];
+        array::from_fn(|cell| cells[cell].0[lane])
+    }
+
+    #[inline(always)]
+    pub(super) fn fours(&self, lane: usize) -> u64 {
+        self.fours.0[lane].into()
+    }
+
+    /// Has a lane that made its tile watch for the next. Returns the step of the round that made it.
+    #[inline(always)]
+    pub(super) fn pass_watched_tile(&mut self, lane: usize) -> usize {
+        self.watched.0[lane] += 1;
+        self.length - usize::from(self.steps_with_tile.0[lane])
+    }
+
+    pub(super) fn undo(&mut self) {
+        self.latest ^= 1;
+    }
+
+    /// Plays the round, and returns a bit for each lane in which something unusual happened: an illegal step,
+    /// a spawn that had to probe, a large reward, or a tile past the watched one.
+    #[inline(never)]
+    pub(super) fn play(&mut self, level: Level, mode: Mode) -> u64 {
+        match mode {
+            Mode::Hopeful => dispatch!(level, simd => self.play_as(simd, Mode::Hopeful)),
+            Mode::Probing => dispatch!(level, simd => self.play_as(simd, Mode::Probing)),
+            Mode::Strict => dispatch!(level, simd => self.play_as(simd, Mode::Strict)),
+            Mode::Timed => dispatch!(level, simd => self.play_as(simd, Mode::Timed)),
+            Mode::Walled => dispatch!(level, simd => self.play_as(simd, Mode::Walled)),
+            Mode::Scored => dispatch!(level, simd => self.play_as(simd, Mode::Scored)),
+        }
+    }
+
+    #[inline(always)]
+    fn play_as<S: Simd>(&mut self, simd: S, mode: Mode) -> u64 {
+        let zero = S::i8s::splat(simd, 0);
+        // Each step reads one board and writes the other.
+        let mut boards = [VectorBoard::load(simd, &self.cells[self.latest]); 2];
+        let (mut facing, mut fours, mut half_sum) = (zero, zero, boards[0].half_sum());
+        let [mut from, mut to] = boards.each_mut();
+        let mut unusual = S::mask8s::splat(simd, false);
+        let (watched, mut largest_merge, mut steps_with_tile) = (self.watched.load(simd), zero, zero);
+        let transposed = self.steps.transposed::<S>();
+        for (steps, claims) in transposed[..self.length].iter().zip(self.claims.transposed::<S>()) {
+            let step = steps.load(simd);
+            let (is_idle, direction) = (step.simd_lt(0), step & (3 * QUARTER));
+            let angle = direction - std::mem::replace(&mut facing, direction);
+            let cell = turned_cell::<S>(step);
+            let mut exponent = is_idle.select(zero, (step & FOUR_BIT as i8).min(1) + 1);
+
+            let (mut slide, tile) = (Slide::<S>::new(is_idle), NewTile::<S>::new(cell, exponent));
+            let walls = (mode == Mode::Walled).then_some(walls::<S>(
+                direction,
+                self.missing[0].load(simd),
+                self.missing[1].load(simd),
+            ));
+            turn_and_slide(from, to, angle, &mut slide, walls, (mode != Mode::Probing).then_some(&tile));
+            if mode == Mode::Probing {
+                let (free, is_found) = to.probe(step);
+                unusual |= !(is_idle | (is_found & free.simd_eq(cell)));
+                exponent = is_found.select(exponent, zero);
+                to.place(&NewTile::new(free, exponent));
+            } else if mode != Mode::Hopeful {
+                unusual |= slide.changed.simd_eq(0) & !is_idle;
+            }
+            if mode == Mode::Scored {
+                let claim = claims.load(simd).bitcast::<S::u8s>();
+                unusual |= (claim.simd_eq(Reward::ESCAPE) | !claim.simd_eq(slide.quarter_score)) & !is_idle;
+            }
+            if matches!(mode, Mode::Timed | Mode::Walled | Mode::Scored) {
+                largest_merge = largest_merge.max(slide.largest_merge);
+                steps_with_tile -= largest_merge.simd_ge(watched).to_vector();
+            }
+            fours -= exponent.simd_eq(2).to_vector();
+            half_sum += exponent;
+            // Opaque, or the compiler would carry cells over in registers that it does not have.
+            (from, to) = std::hint::black_box((to, from));
+        }
+        let board = from.turned(zero - facing);
+        self.latest ^= 1;
+        board.store(&mut self.cells[self.latest]);
+        self.fours.store::<S>(fours);
+        // A spawn on a taken cell loses a 2 or a 4, and a round cannot lose enough for the sum to wrap.
+        let has_lost_tile = !board.half_sum().simd_eq(half_sum);
+        let has_played = !transposed[0].load(simd).simd_lt(0);
+        let has_made_tile = steps_with_tile.simd_gt(0);
+        self.has_made_tile = has_made_tile.to_bitmask();
+        self.steps_with_tile.store::<S>(steps_with_tile);
+        let has_untimed_tile = board.max_exponent().simd_ge(watched - has_made_tile.to_vector());
+        (unusual | has_lost_tile | (has_untimed_tile & has_played)).to_bitmask()
+    }
+}
+
+/// Also places the tile, if there is one.
+#[inline(always)]
+fn turn_and_slide<S: Simd>(
+    from: &VectorBoard<S>,
+    to: &mut VectorBoard<S>,
+    angle: S::i8s,
+    slide: &mut Slide<S>,
+    walls: Option<S::i8s>,
+    tile: Option<&NewTile<S>>,
+) {
+    // Written out, since the compiler would keep a loop.
+    let [first, last] = from.turned_rows(0, angle);
+    to.0[0] = play_row(0, first, slide, walls, tile);
+    to.0[3] = play_row(3, last, slide, walls, tile);
+    let [second, third] = from.turned_rows(1, angle);
+    to.0[1] = play_row(1, second, slide, walls, tile);
+    to.0[2] = play_row(2, third, slide, walls, tile);
+}
+
+#[inline(always)]
+fn play_row<S: Simd>(
+    index: usize,
+    row: Row<S>,
+    slide: &mut Slide<S>,
+    walls: Option<S::i8s>,
+    tile: Option<&NewTile<S>>,
+) -> Row<S> {
+    let row = if let Some(walls) = walls { slide.walled_row(row, walls) } else { slide.row(row) };
+    if let Some(tile) = tile { tile.place(index, row) } else { row }
+}
+
+/// A byte for each lane and each step of a round, and room to transpose them.
+struct Square([[Lanes; MAX_LANES]; 2]);
+
+impl Square {
+    /// Takes a row from each lane's column, and transposes them. Returns the length of the longest row.
+    #[inline(always)]
+    fn fill<'c, S: Simd>(&mut self, simd: S, level: Level, columns: impl Iterator<Item = &'c [u8]>) -> usize {
+        let mut longest = 0;
+        for (column, row) in columns.zip(&mut self.0[0]) {
+            fill_row::<S>(level, row, column);
+            longest = longest.max(column.len());
+        }
+        self.transpose(simd);
+        longest.min(S::u8s::LEN)
+    }
+
+    #[inline(always)]
+    fn transpose<S: Simd>(&mut self, simd: S) {
+        // A perfect shuffle rotates the bits of (row, column) by one; so many of them swap the two.
+        let (width, half) = (S::i8s::LEN, S::i8s::LEN / 2);
+        let [from, to] = &mut self.0;
+        let (mut from, mut to) = (from, to);
+        for _ in 0..width.ilog2() {
+            for row in 0..half {
+                let (low, high) = from[row].load(simd).interleave(from[row + half].load(simd));
+                to[2 * row].store::<S>(low);
+                to[2 * row + 1].store::<S>(high);
+            }
+            (from, to) = (to, from);
+        }
+    }
+
+    /// After `transpose`: a row of lanes for each step.
+    #[inline(always)]
+    fn transposed<S: Simd>(&self) -> &[Lanes] {
+        &self.0[S::i8s::LEN.ilog2() as usize % 2][..S::i8s::LEN]
+    }
+}
+
+/// Copies a round's worth of a column, padded with `NO_STEP`.
+#[inline(always)]
+fn fill_row<S: Simd>(level: Level, row: &mut Lanes, column: &[u8]) {
+    let row = &mut row.0[..S::u8s::LEN];
+    // The processor does not follow so many streams by itself.
+    prefetch(level, column.as_ptr().wrapping_add(3 * MAX_LANES));
+    match column.get(..row.len()) {
+        Some(bytes) => row.copy_from_slice(bytes),
+        None => {
+            row.fill(NO_STEP);
+            row[..column.len()].copy_from_slice(column);
+        }
+    }
+}
+
+#[inline(always)]
+fn prefetch(level: Level, address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn fetch(token: Sse2, address: *const u8) {
+                _mm_prefetch::<_MM_HINT_T0>(address.cast());
+            }
+        );
+        if let Some(token) = level.as_sse2() {
+            fetch(token, address);
+        }
+    }
+    let _ = (level, address);
+}
