@@ -70,7 +70,7 @@ impl<'a> Appender<'a> {
 
     #[inline(always)]
     fn room<const BYTES: usize>(&mut self) -> &mut [u8] {
-        if self.text.len() < self.end + BYTES {
+        if self.text[self.end..].len() < BYTES {
             self.text.resize(self.end + BYTES + self.spare, 0);
         }
         &mut self.text[self.end..][..BYTES]
@@ -138,6 +138,20 @@ impl<'a> Appender<'a> {
             8 - zeros as usize,
         )
     }
+
+    /// A number and a comma. Most are small.
+    #[inline(always)]
+    pub(crate) fn field(&mut self, number: u64) -> &mut Self {
+        let Some(&digits) = usize::try_from(number).ok().and_then(|number| FOUR_DIGITS.get(number)) else {
+            return self.number(number).byte(b',');
+        };
+        let digits = u64::from(u32::from_le_bytes(digits));
+        let zeros = (digits | 1 << 24).trailing_zeros() / 8;
+        self.first_of(
+            ((digits | u64::from_le_bytes(*b"0000,   ")) >> (8 * zeros)).to_le_bytes(),
+            5 - zeros as usize,
+        )
+    }
 }
 
 impl Drop for Appender<'_> {
@@ -155,8 +169,8 @@ mod tests {
     fn a_number_is_pushed_as_it_is_formatted() {
         for number in (0..10_000).flat_map(|four| [four, four * 10_001, four * 10_000 + 9_999, four << 50]) {
             let mut text = Vec::new();
-            Appender::new(&mut text).number(number);
-            assert_eq!(text, number.to_string().as_bytes());
+            Appender::new(&mut text).field(number).number(number);
+            assert_eq!(text, format!("{number},{number}").as_bytes());
         }
     }
 

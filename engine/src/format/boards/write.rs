@@ -46,12 +46,12 @@ impl Writing for CsvWriting {
         let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);
         let mut player = Player::new(&game.board, Rules::Lenient, Backend::TABLES);
         player.trace(steps, &mut boards, &mut rewards);
-        let number = field::<24>(itoa::Buffer::new().format(game.number));
-        let (words, mut text) = (Direction::ALL.map(|way| field::<8>(way.name())), Appender::in_bulk(text));
+        let number = padded::<24>(itoa::Buffer::new().format(game.number));
+        let (words, mut text) = (Direction::ALL.map(|way| padded::<8>(way.name())), Appender::in_bulk(text));
         for (index, (board, reward)) in boards.chunks_exact(cells).zip(rewards).enumerate() {
             let word = words[steps.direction(index) as usize];
-            text.first_of(number.0, number.1).number(game.moves + index as u64).byte(b',');
-            text.tiles::<b','>(board).first_of(word.0, word.1).number(reward).byte(b',');
+            text.first_of(number.0, number.1).field(game.moves + index as u64);
+            text.tiles::<b','>(board).first_of(word.0, word.1).field(reward);
             if let Some(millis) = steps.millis.get(index) {
                 text.number(millis);
             }
@@ -62,13 +62,13 @@ impl Writing for CsvWriting {
 
     fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>) {
         let mut text = Appender::new(text);
-        text.number(game.number).byte(b',').number(game.moves).byte(b',');
+        text.field(game.number).field(game.moves);
         text.tiles::<b','>(game.board.exponents()).first_of(*b",,\n", 3);
     }
 }
 
 /// A text and its comma at a fixed size, and their length.
-fn field<const BYTES: usize>(text: &str) -> ([u8; BYTES], usize) {
+fn padded<const BYTES: usize>(text: &str) -> ([u8; BYTES], usize) {
     let mut bytes = [b','; BYTES];
     bytes[..text.len()].copy_from_slice(text.as_bytes());
     (bytes, text.len() + 1)
