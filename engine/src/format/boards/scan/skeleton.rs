@@ -35,7 +35,7 @@ pub(super) struct Parts {
     skeleton_length: usize,
     /// For each block, the bytes that end a run and so have one in the skeleton.
     kept: [u64; MAX_BLOCKS],
-    /// First the words, and then their bits as values: `UNREAD` for one that is long, or has a dot in it.
+    /// First the words, and then their bits as values: `UNREAD` for one that is long, or has any other fraction than `.0`.
     pub(super) numbers: [u64; MAX_NUMBERS],
     pub(super) count: usize,
     pub(super) has_unread: bool,
@@ -160,7 +160,8 @@ impl Parts {
         let (mut has_unread, mut has_blank) =
             (S::mask64s::splat(simd, false), S::mask64s::splat(simd, false));
         for words in self.numbers.chunks_exact_mut(width).take(self.count.div_ceil(width)) {
-            let bytes: S::u8s = S::u64s::from_slice(simd, words).bitcast();
+            let word = S::u64s::from_slice(simd, words);
+            let bytes: S::u8s = if HAS_DOT { without_point_zero::<S>(word) } else { word }.bitcast();
             let others: S::u64s = (bytes - b'0').simd_gt(9).to_vector().bitcast();
             // All the bytes that come before the last digits.
             let before = others | others >> 8;
@@ -198,6 +199,7 @@ impl Parts {
         block * BLOCK_BYTES + offset + 1
     }
 
+    #[inline(always)]
     pub(super) fn span_of(&self, index: usize) -> Range<usize> {
         self.start_of(index)..self.start_of(index + 1)
     }
@@ -206,6 +208,15 @@ impl Parts {
 #[inline(always)]
 fn is_in_number<S: Simd>(bytes: S::u8s) -> S::mask8s {
     (bytes - b'0').simd_le(9) | bytes.simd_eq(b'.')
+}
+
+/// pandas writes 2 as `2.0` in a column that has a gap. Zeros come in at the front, where they end no number.
+#[inline(always)]
+fn without_point_zero<S: Simd>(words: S::u64s) -> S::u64s {
+    let pair = |text| u64::from(u16::from_le_bytes(text));
+    let is_digit: S::u64s = (words.bitcast::<S::u8s>() - b'0').simd_le(9).to_vector().bitcast();
+    let is_whole = (words >> 48).simd_eq(pair(*b".0")) & (is_digit >> 40 & 1).simd_eq(1);
+    is_whole.select(words << 16 | pair(*b"00"), words)
 }
 
 /// Each line joins neighbours: digits into pairs, pairs into fours, and then the two fours.

@@ -170,18 +170,22 @@ impl Scanner {
 }
 
 /// Says whether they are all such as the tokens treat like any other.
+#[inline(always)]
 fn read_long_numbers(scan: &Scan, parts: &mut Parts, text: &[u8]) -> bool {
     const HEXADECIMAL_BOARD: usize = 16;
     const MAX_BYTES: usize = 32;
-    scan.slots.iter().enumerate().all(|(index, &slot)| {
-        if parts.numbers[index] != UNREAD {
-            return true;
+    for (index, &slot) in scan.slots.iter().enumerate() {
+        if parts.numbers[index] == UNREAD {
+            let text = &text[parts.span_of(slot)];
+            let value = Value::of(text);
+            if text.len() == HEXADECIMAL_BOARD || text.len() > MAX_BYTES || value.is_text() || value.is_wide()
+            {
+                return false;
+            }
+            parts.numbers[index] = value.bits();
         }
-        let text = &text[parts.span_of(slot)];
-        let value = Value::of(text);
-        parts.numbers[index] = value.bits();
-        text.len() != HEXADECIMAL_BOARD && text.len() <= MAX_BYTES && !value.is_text() && !value.is_wide()
-    })
+    }
+    true
 }
 
 /// Headings are words, blanks, and numbers that count up.
@@ -306,7 +310,7 @@ mod tests {
         #[test]
         fn any_line_with_any_numbers_is_scanned_as_by_the_tokens(
             pieces in prop::collection::vec(select("N,~N,~N,~N,N,N,N~N~N_~N;~,N~[~]~[N,N,N,N]~[[N,N],[N,N]],~{~}~\"k\": ~k:~\"~'~(~)~_~|~;~\t~,~up~x~e~-~#~=~/~\\~\x1b[~L~\r~\n\u{feff}".split('~').collect::<Vec<_>>()), 1..14),
-            numbers in prop::collection::vec(select("0 0 1 2 3 4 9 16 . . 007 1234567 12345678 99999999 2.0 0.5 .5 5. .. 1.2.3 0000000000000011".split(' ').collect::<Vec<_>>()), 1..24),
+            numbers in prop::collection::vec(select("0 0 1 2 3 4 9 16 . . 007 1234567 12345678 99999999 2.0 0.5 .5 5. .0 ..0 1.2.0 2.00 32768.0 131072.0 99999999.0 .. 1.2.3 0000000000000011".split(' ').collect::<Vec<_>>()), 1..24),
         ) {
             let (mut turn, template) = (0, pieces.concat() + "\n");
             let fill = |character| {
