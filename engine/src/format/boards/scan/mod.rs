@@ -161,7 +161,7 @@ impl Scanner {
 
     #[inline(always)]
     fn expects_numbers(&self, byte: u8) -> bool {
-        matches!(byte, b'0'..=b'9' | b' ' | b',' | b';' | b'\t' | b'|' | b'.')
+        matches!(byte, b'0'..=b'9' | b' ' | b',' | b';' | b'\t' | b'|' | b'.' | b'n' | b'N')
             && (self.frame.is_line() || (self.frame.is_list() && self.frame.children == 0))
             && self.label.key == 0
             && self.may_take_fast_path()
@@ -240,14 +240,18 @@ mod tests {
 
     #[test]
     fn the_fast_path_takes_a_whole_row_of_each_usual_form() {
-        for row in
-            ["7,0,2,1024,0", "7; 0;2;1024;0", "      7   .      2 1024\t0", " 7 |    . |    2 | 1024 |    0"]
-        {
+        for row in [
+            "7,0,2,1024,0",
+            "7,,2,1024,None",
+            "7; 0;2;1024;0",
+            "      7   .      2 1024\t0",
+            " 7 |    . |    2 | 1024 |    0",
+        ] {
             let (text, mut scanner) = (format!("{row}\n{:80}", ""), Scanner::new(true));
             assert!(scanner.plain_numbers(&mut Cursor::over(text.as_bytes())));
             assert!(scanner.rows.cells.iter().map(|cell| cell.or_zero()).eq([7, 0, 2, 1024, 0]), "{row}");
         }
-        let (text, mut scanner) = (format!("[[7, 0], [2,1024]]{:8}", ""), Scanner::new(true));
+        let (text, mut scanner) = (format!("[[7, null], [2,1024]]{:8}", ""), Scanner::new(true));
         assert_eq!(scanner.plain_grid(&mut Cursor::over(text.as_bytes())), Ok(true));
         assert!(scanner.rows.cells.iter().map(|cell| cell.or_zero()).eq([7, 0, 2, 1024]));
     }

@@ -1,4 +1,4 @@
-//! The fast paths within a record that has no template: short whole numbers with a delimiter or spaces between them,
+//! The fast paths within a record that has no template: short whole numbers and blanks with a delimiter or spaces between them,
 //! and grids of them in brackets.
 //!
 //! They leave the scanner as the tokens would, and stop before anything else.
@@ -38,6 +38,17 @@ fn is_delimiter(byte: u8) -> bool {
     matches!(byte, b',' | b';' | b'\t' | b'|')
 }
 
+/// The number or the blank that a word starts with, and its length, which is 0 if there is none.
+#[inline(always)]
+fn leading_value(word: u64) -> (Value, usize) {
+    match (leading_digits(word), word.to_le_bytes()) {
+        ((number, digits @ 1..), _) => (Value::short(number), digits),
+        (_, [b'.', ..]) => (Value::BLANK, 1),
+        (_, [b'n', b'u', b'l', b'l', ..] | [b'N', b'o', b'n', b'e', ..]) => (Value::BLANK, 4),
+        _ => (Value::BLANK, 0),
+    }
+}
+
 static ENDS_NUMBER: [bool; 256] = {
     let (mut ends, mut index, bytes) = ([false; _], 0, b",;\t| ]\n\r");
     while index < bytes.len() {
@@ -55,8 +66,8 @@ fn grid(text: &[u8], cells: &mut Vec<Value>) -> Option<(usize, usize, usize)> {
         rest = rest.strip_prefix(b"[")?;
         let mut count = 0;
         while count < MAX_SIDE {
-            let (number, length) = leading_digits(u64::from_le_bytes(*rest.first_chunk()?));
-            cells.push(Some(Value::short(number)).filter(|_| length > 0)?);
+            let (value, length) = leading_value(u64::from_le_bytes(*rest.first_chunk()?));
+            cells.push(Some(value).filter(|_| length > 0)?);
             (rest, count) = (&rest[length..], count + 1);
             let Some(after) = after_comma(rest) else { break };
             rest = if count < MAX_SIDE { after } else { rest };
@@ -107,12 +118,12 @@ impl Scanner {
             if has_delimiter {
                 start = after_spaces(cell, start + 1);
             }
-            let (number, count) = leading_digits(word(cell, start));
-            let is_dot = cell[start % CELL_BYTES] == b'.';
-            let after = start + count + usize::from(is_dot);
-            let next = cell[after % CELL_BYTES];
+            let (value, length) = leading_value(word(cell, start));
+            let (after, next) = (start + length, cell[(start + length) % CELL_BYTES]);
+            // One that starts the row is left to the tokens, since the row may have nothing else.
+            let is_empty_cell = || is_line && has_delimiter && next == latest && first.is_some();
             let is_decimal = || decimal_part(&cell[start..after], &text[end.0 + after..], latest) > 0;
-            if after == start
+            if (length == 0 && !is_empty_cell())
                 || !ENDS_NUMBER[usize::from(next)]
                 || end.0 + start >= limit
                 || (is_line && latest != b',' && next == b',' && is_decimal())
@@ -121,7 +132,7 @@ impl Scanner {
             }
             let delimiters = end.1 + u16::from(has_delimiter && is_line);
             first.get_or_insert((end.0 + start, delimiters));
-            self.rows.cells.push(std::hint::select_unpredictable(is_dot, Value::BLANK, Value::short(number)));
+            self.rows.cells.push(value);
             (end, delimiter, is_filled) = ((end.0 + after, delimiters), latest, true);
         }
         let Some((offset, delimiters)) = first else { return false };

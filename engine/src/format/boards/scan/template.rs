@@ -273,11 +273,11 @@ mod tests {
     use super::*;
     use crate::play::Backend;
 
-    fn scan(text: &str, level: Option<Level>) -> Scanner {
-        let (mut scanner, cursor) = (Scanner::new(false), &mut Cursor::over(text.as_bytes()));
+    fn scan(text: &str, level: Option<Level>, has_fast_path: bool) -> Scanner {
+        let (mut scanner, cursor) = (Scanner::new(has_fast_path), &mut Cursor::over(text.as_bytes()));
         let templates = &mut Templates::new(level);
         while cursor.has_more() && scanner.advance(cursor, templates).is_ok() {}
-        scanner
+        Scanner { has_fast_path: false, ..scanner }
     }
 
     fn levels() -> impl Iterator<Item = Level> {
@@ -310,7 +310,7 @@ mod tests {
         #[test]
         fn any_line_with_any_numbers_is_scanned_as_by_the_tokens(
             pieces in prop::collection::vec(select("N,~N,~N,~N,N,N,N~N~N_~N;~,N~[~]~[N,N,N,N]~[[N,N],[N,N]],~{~}~\"k\": ~k:~\"~'~(~)~_~|~;~\t~,~up~x~e~-~#~=~/~\\~\x1b[~L~\r~\n\u{feff}".split('~').collect::<Vec<_>>()), 1..14),
-            numbers in prop::collection::vec(select("0 0 1 2 3 4 9 16 . . 007 1234567 12345678 99999999 2.0 0.5 .5 5. .0 ..0 1.2.0 2.00 32768.0 131072.0 99999999.0 .. 1.2.3 0000000000000011".split(' ').collect::<Vec<_>>()), 1..24),
+            numbers in prop::collection::vec(select("0 0 1 2 3 4 9 16 . .   null None nulls 007 1234567 12345678 99999999 2.0 0.5 .5 5. .0 ..0 1.2.0 2.00 32768.0 131072.0 99999999.0 .. 1.2.3 0000000000000011".split(' ').collect::<Vec<_>>()), 1..24),
         ) {
             let (mut turn, template) = (0, pieces.concat() + "\n");
             let fill = |character| {
@@ -323,8 +323,9 @@ mod tests {
                 }
             };
             let text: String = template.repeat(30).chars().map(fill).collect();
-            let expected = scan(&text, None);
-            levels().for_each(|level| assert!(scan(&text, Some(level)) == expected, "{level:?}\n{text}"));
+            let expected = scan(&text, None, false);
+            assert!(scan(&text, None, true) == expected, "{text}");
+            levels().for_each(|level| assert!(scan(&text, Some(level), false) == expected, "{level:?}\n{text}"));
         }
     }
 }
