@@ -3,8 +3,6 @@
 //! Their first, middle and last digits are parted into a vector each. Then each field of a step or a time is a few bits
 //! of one digit, which pick its value from a table of 16 bytes.
 
-use std::array;
-
 use fearless_simd::{mask8x32, prelude::*, u8x16, u8x32};
 
 use super::{DIGIT_VALUES, DIRECTIONS, GROUP, NO_DIGIT, TIME_RANGES, decode_time};
@@ -101,12 +99,11 @@ impl<S: Simd> Group<S> {
             ((early_high << 8) + early).combine((late_high << 8) + late).into(),
             &mut millis.short,
         );
-        if (is_special & !is_unknown).any_true() {
-            let bits: [u32; GROUP] =
-                array::from_fn(|index| u32::from(units[index]) << 3 | u32::from(range[index]));
-            for &bits in &bits[..count] {
-                millis.shorten(decode_time(bits));
-            }
+        let mut large = (is_special & !is_unknown).to_bitmask() & ((1 << count) - 1);
+        while large != 0 {
+            let index = large.trailing_zeros() as usize;
+            millis.large.extend(decode_time(u32::from(units[index]) << 3 | u32::from(range[index])));
+            large &= large - 1;
         }
     }
 }
@@ -156,7 +153,8 @@ mod tests {
             let mut tape = Tape::default();
             tape.keeps_times = true;
             for bits in 0..=UNKNOWN_TIME as usize {
-                let codes = array::from_fn(|index| DIGIT_CODES[bits << 10 >> (14 - index % 3 * 7) & 0x7f]);
+                let codes =
+                    std::array::from_fn(|index| DIGIT_CODES[bits << 10 >> (14 - index % 3 * 7) & 0x7f]);
                 assert_eq!(
                     dispatch!(level, simd => Group::new(simd, &codes).append(Shape::CLASSIC, 1, &mut tape)),
                     1
