@@ -53,7 +53,7 @@ impl Page {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(&mut self, number: u64) -> &mut Self {
         Appender::new(&mut self.out).number(number);
         self

@@ -124,34 +124,37 @@ impl<'a> Appender<'a> {
     /// In decimal.
     #[inline(always)]
     pub fn number(&mut self, number: u64) -> &mut Self {
-        let Ok(number @ ..100_000_000) = u32::try_from(number) else {
-            self.text.truncate(self.end);
-            self.text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-            self.end = self.text.len();
-            return self;
-        };
-        let four = |number: u32| u64::from(u32::from_le_bytes(FOUR_DIGITS[number as usize]));
-        let digits = four(number / 10_000) | four(number % 10_000) << 32;
-        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-        self.first_of(
-            ((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes(),
-            8 - zeros as usize,
-        )
+        self.number_and::<0>(number)
     }
 
-    /// A number and a comma. Most are small.
+    /// A number and a comma.
     #[inline(always)]
     pub(crate) fn field(&mut self, number: u64) -> &mut Self {
-        let Some(&digits) = usize::try_from(number).ok().and_then(|number| FOUR_DIGITS.get(number)) else {
-            return self.number(number).byte(b',');
-        };
-        let digits = u64::from(u32::from_le_bytes(digits));
-        let zeros = (digits | 1 << 24).trailing_zeros() / 8;
-        self.first_of(
-            ((digits | u64::from_le_bytes(*b"0000,   ")) >> (8 * zeros)).to_le_bytes(),
-            5 - zeros as usize,
-        )
+        self.number_and::<1>(number)
     }
+
+    #[inline(always)]
+    fn number_and<const COMMAS: usize>(&mut self, number: u64) -> &mut Self {
+        let four = |number: u64| u64::from(u32::from_le_bytes(FOUR_DIGITS[number as usize]));
+        let digits = match number {
+            ..10_000 => four(number) << 24,
+            10_000..10_000_000 => four(number / 10_000) >> 8 | four(number % 10_000) << 24,
+            _ => {
+                self.text.truncate(self.end);
+                push_long(number, COMMAS, self.text);
+                self.end = self.text.len();
+                return self;
+            }
+        };
+        let zeros = (digits | 1 << 48).trailing_zeros() / 8;
+        let text = (digits | u64::from_le_bytes(*b"0000000,")) >> (8 * zeros);
+        self.first_of(text.to_le_bytes(), 7 + COMMAS - zeros as usize)
+    }
+}
+
+#[cold]
+fn push_long(number: u64, commas: usize, text: &mut Vec<u8>) {
+    text.extend(itoa::Buffer::new().format(number).bytes().chain(std::iter::repeat_n(b',', commas)));
 }
 
 impl Drop for Appender<'_> {
@@ -167,7 +170,9 @@ mod tests {
 
     #[test]
     fn a_number_is_pushed_as_it_is_formatted() {
-        for number in (0..10_000).flat_map(|four| [four, four * 10_001, four * 10_000 + 9_999, four << 50]) {
+        for number in (0..10_000)
+            .flat_map(|four| [four, four * 1_001, four * 10_001, four * 10_000 + 9_999, four << 50])
+        {
             let mut text = Vec::new();
             Appender::new(&mut text).field(number).number(number);
             assert_eq!(text, format!("{number},{number}").as_bytes());
