@@ -226,7 +226,9 @@ impl Player {
         loop {
             if let Some(board) = self.packed() {
                 let played = rows::play(board, steps.spawning(), self.rules, self.watched_tile());
-                self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
+                if played.moves > 0 {
+                    self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
+                }
             } else if let Position::Unpacked(grid) = &mut self.position
                 && steps.rewards.short.is_empty()
             {
