@@ -53,13 +53,11 @@ impl Scale {
             return self.holds(cells[0]).then(|| Board::from_bits(cells[0].or_zero()));
         }
         let cells: &[Value; 16] = cells.first_chunk().filter(|_| shape == Shape::CLASSIC)?;
-        let join = |(bits, faults): (u64, u64), (exponent, fault): (u64, u64)| {
-            (bits >> 4 | exponent << 60, faults | fault)
-        };
-        let (bits, faults) = match self {
-            Self::Values => cells.iter().map(|cell| cell.as_small_tile()).fold((0, 0), join),
-            _ => cells.iter().map(|cell| (cell.or_zero(), cell.or_zero() & !15)).fold((0, 0), join),
-        };
+        if self == Self::Values {
+            return Board::from_exponents(Value::small_tiles(cells)?);
+        }
+        let join = |(bits, faults), exponent: u64| (bits >> 4 | exponent << 60, faults | exponent & !15);
+        let (bits, faults) = cells.iter().map(|cell| cell.or_zero()).fold((0, 0), join);
         (faults == 0).then_some(Board::from_bits(bits))
     }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use fearless_simd::{Level, f32x16, i32x16, prelude::*, u64x8};
+
 use crate::rules::Direction;
 
 /// A whole number, or one of the marks above `FIRST_MARK`. As a 64-bit board, a mark would have eight tiles of
@@ -42,22 +44,20 @@ impl Value {
         Self(bits)
     }
 
-    /// In its low four bits, the exponent of the tile that it is. The other number is not 0 unless it is one up to
-    /// 32768, or a blank.
+    /// The exponents of cells that are each a blank, 0 or a tile up to 32768.
     #[inline(always)]
-    pub(super) fn as_small_tile(self) -> (u64, u64) {
-        /// By their lowest bits. That of a blank is 32, and 0 is given 48.
-        static TILES: [u64; 64] = {
-            let (mut tiles, mut exponent) = ([0; _], 1);
-            while exponent < 16 {
-                tiles[exponent] = 1 << exponent;
-                exponent += 1;
-            }
-            tiles[32] = Value::BLANK.0;
-            tiles
-        };
-        let lowest = (self.0 | 1 << 48).trailing_zeros();
-        (lowest.into(), self.0 ^ TILES[lowest as usize])
+    pub(super) fn small_tiles(cells: &[Self; 16]) -> Option<[u8; 16]> {
+        fearless_simd::dispatch!(Level::baseline(), simd => {
+            let [first, last] = [0, 8].map(|start| u64x8::from_fn(simd, |lane| cells[start + lane].0));
+            let (low, high) = (first.narrow(last), (first >> 32).narrow(last >> 32));
+            let is_blank = low.simd_eq(0) & high.simd_eq((Self::BLANK.0 >> 32) as u32);
+            let faults = is_blank.select(low, high) | low & ((low - 1) | !0xfffe);
+            // A float has its number's logarithm in its top bits.
+            let floats: f32x16<_> = (low | 1).bitcast::<i32x16<_>>().to_float();
+            let (top, bottom) = ((floats.bitcast::<i32x16<_>>() >> 23) - 127).split();
+            let (top, bottom) = top.saturating_narrow(bottom).split();
+            faults.simd_eq(0).all_true().then(|| top.saturating_narrow(bottom).to_bytes().into())
+        })
     }
 
     /// `2`, `2.0`, `2,0`, `2.000e+00` and `0x2` are alike.
@@ -184,5 +184,24 @@ impl Symbol {
 
     pub(super) fn is_word(self) -> bool {
         (Self::FIRST_WORD..Self::FIRST_LETTER).contains(&self.index())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::tile_exponent;
+
+    #[test]
+    fn any_value_on_any_cell_is_a_small_tile_as_by_the_plain_rule() {
+        let near_powers =
+            (0..64).flat_map(|shift| [0, 1, 3, u64::MAX].map(|more| (1_u64 << shift).wrapping_add(more)));
+        for (index, value) in near_powers.chain(FIRST_MARK - 2..FIRST_SYMBOL + 17).map(Value).enumerate() {
+            let (mut cells, mut expected) = ([Value(2); 16], [1; 16]);
+            cells[index % 16] = value;
+            let exponent =
+                tile_exponent(value.or_zero(), 1 << 15).inspect(|&exponent| expected[index % 16] = exponent);
+            assert_eq!(Value::small_tiles(&cells), exponent.map(|_| expected), "{value:?}");
+        }
     }
 }
