@@ -126,7 +126,7 @@ impl Options {
     fn for_reading_games(&self) -> Self {
         let Self { rules, format, backend, only_game, max_chunk_bytes, .. } = *self;
         let kept = Self { rules, format, backend, only_game, max_chunk_bytes, ..Self::default() };
-        Self { passages: true, checks_steps: false, ..kept }
+        Self { passages: true, plays_steps: false, ..kept }
     }
 }
 

@@ -19,8 +19,8 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(super) struct Options {
     pub(super) rules: Rules,
-    /// If not, games are only read: every step is played leniently, whatever its format and its reward.
-    pub(super) checks_steps: bool,
+    /// If not, games are only read. No step is played, so of a passage only the steps mean anything.
+    pub(super) plays_steps: bool,
     pub(super) format: Option<Format>,
     pub(super) backend: Backend,
     pub(super) threads: Option<NonZeroUsize>,
@@ -41,7 +41,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             rules: Rules::Lenient,
-            checks_steps: true,
+            plays_steps: true,
             format: None,
             backend: Backend::default(),
             threads: None,

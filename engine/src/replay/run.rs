@@ -5,7 +5,7 @@ use std::slice::IterMut;
 use super::{item::Item, options::Plan, passage::Passage, task::Document};
 use crate::{
     play::{Job, Player},
-    rules::{Error, Grid, Place, Rules},
+    rules::{Error, Grid, Place},
     tape::{End, Run, Steps},
 };
 
@@ -87,9 +87,6 @@ impl Setting<'_> {
         };
         let mut wanted =
             steps.first(options.max_moves.saturating_sub(steps_read).try_into().unwrap_or(usize::MAX));
-        if !options.checks_steps {
-            wanted = wanted.without_rewards();
-        }
         let (has_job, mut before) = (player.is_some(), None);
         if let Some(player) = player {
             if let Some(Err(error)) = options.target.map(|target| target.check_last_slide(wanted)) {
@@ -99,7 +96,7 @@ impl Setting<'_> {
                 let player = player.clone().timed(false);
                 before = Some(Box::new(Before { start: run.start, player, steps: wanted }));
             }
-            jobs.push(Job { player, steps: wanted });
+            jobs.push(Job { player, steps: if options.plays_steps { wanted } else { wanted.first(0) } });
         }
         PendingRun {
             before,
@@ -115,8 +112,8 @@ impl Setting<'_> {
     #[inline(always)]
     fn player(self, start: &Grid) -> Player {
         let (options, format) = (&self.plan.options, self.document.format);
-        let rules = if options.checks_steps { format.rules(options.rules) } else { Rules::Lenient };
-        Player::new(start, rules, options.backend).timed(options.timed && format.descriptor().has_times)
+        Player::new(start, format.rules(options.rules), options.backend)
+            .timed(options.timed && format.descriptor().has_times)
     }
 
     /// Finishes the run's job, which is next in `jobs`, and reports. Returns the game if it goes on.
@@ -184,7 +181,7 @@ impl Setting<'_> {
         while !steps.is_empty() {
             let mut passage = steps.take(max_steps.max(1));
             items.push(Item::Passage(Passage::new(player.clone(), passage)));
-            if !steps.is_empty() {
+            if !steps.is_empty() && self.plan.options.plays_steps {
                 player.run(&mut passage).expect("these steps have been played before");
             }
         }

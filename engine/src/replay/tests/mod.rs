@@ -161,7 +161,8 @@ fn files_of_every_kind_read_as_their_streams_do() {
 
 #[test]
 fn games_are_read_whole_on_any_chunk_and_only_those_asked_for() {
-    let illegal = Game::new(*GAMES[1].start(), GAMES[1].steps().rev()).unwrap();
+    let illegal =
+        Game::new(*GAMES[1].start(), GAMES[1].steps().rev().collect::<Vec<_>>().repeat(40)).unwrap();
     let games = [GAMES[0].clone(), illegal, GAMES[2].clone()];
     let text: String = games.iter().map(|game| game.to_text(Format::Script).unwrap()).collect();
     for chunk in [700, 1 << 20] {
