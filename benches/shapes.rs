@@ -75,10 +75,13 @@ pub(crate) const SHAPES: &[Shape] = &[
     file("verse, 5x5", "verify", || verse_on(5, 5)),
     file("verse-old", "verify", || GAMES.games.iter().map(recordings::verse_old).collect()),
     file("CSV, bare rows", "verify", || log("bare rows")),
+    file("CSV, floats", "verify", || log("bare rows").replace(',', ".0,").replace('\n', ".0\n")),
+    file("CSV, empty cells", "verify", || log("a spreadsheet")),
     file("CSV, transitions", "verify", || log("transitions with directions")),
     file("JSON lines", "verify", || log("JSON lines with directions").replace("null", "0")),
     file("JSON lines, null for empty", "verify", || log("JSON lines with directions")),
     file("drawn grids", "verify", || log("drawn grids with directions")),
+    file("printed arrays", "verify", || log("printed arrays")),
     file("tcg", "verify", || GAMES.games.iter().map(recordings::tcg).collect()),
     Shape {
         store: Store::OneGame,
