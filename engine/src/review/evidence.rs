@@ -103,7 +103,7 @@ impl Part {
         }
         self.spawns.add(&self.steps[first..], &trace.boards[trace.cells..]);
         if keeps_times {
-            self.times.extend(steps.iter().map(|Record { millis, .. }| pace::capped(millis)));
+            self.times.extend(steps.millis.iter().take(steps.len()).map(pace::capped));
         }
     }
 

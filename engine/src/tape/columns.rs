@@ -140,9 +140,11 @@ impl<'a> Steps<'a> {
         Step::unpack(self.packed[self.packed_bytes(index)]).direction
     }
 
+    /// Without times or rewards, whose columns have an `iter` of their own.
     #[inline]
     pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = Record> + DoubleEndedIterator + 'a {
-        (0..self.len()).map(move |index| self.get(index))
+        let steps = self.untimed().without_rewards();
+        (0..steps.len()).map(move |index| steps.get(index))
     }
 
     /// Removes the first steps, at most `count`, and returns them.

@@ -96,8 +96,17 @@ pub(crate) struct NumbersRef<'a, T> {
     pub(crate) large: &'a [u64],
 }
 
-impl<T: Short> NumbersRef<'_, T> {
-    /// `None` if it is unknown, or past the end.
+impl<'a, T: Short> NumbersRef<'a, T> {
+    /// Each in turn, and then `None` without end.
+    #[inline(always)]
+    pub(crate) fn iter(self) -> impl Iterator<Item = Option<u64>> + 'a {
+        let (mut shorts, mut large) = (self.short.iter(), self.large.iter().copied());
+        std::iter::repeat_with(move || {
+            shorts.next().and_then(|&short| if short == T::ESCAPE { large.next() } else { short.number() })
+        })
+    }
+
+    /// `None` if it is unknown, or past the end. A large one costs a count of those before it.
     #[inline(always)]
     pub(crate) fn get(&self, index: usize) -> Option<u64> {
         let short = *self.short.get(index)?;

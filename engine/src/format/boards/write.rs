@@ -48,11 +48,12 @@ impl Writing for CsvWriting {
         player.trace(steps, &mut boards, &mut rewards);
         let number = padded::<24>(itoa::Buffer::new().format(game.number));
         let (words, mut text) = (Direction::ALL.map(|way| padded::<8>(way.name())), Appender::in_bulk(text));
-        for (index, (board, reward)) in boards.chunks_exact(cells).zip(rewards).enumerate() {
+        let rows = boards.chunks_exact(cells).zip(rewards).zip(steps.millis.iter());
+        for (index, ((board, reward), millis)) in rows.enumerate() {
             let word = words[steps.direction(index) as usize];
             text.first_of(number.0, number.1).field(game.moves + index as u64);
             text.tiles::<b','>(board).first_of(word.0, word.1).field(reward);
-            if let Some(millis) = steps.millis.get(index) {
+            if let Some(millis) = millis {
                 text.number(millis);
             }
             text.byte(b'\n');

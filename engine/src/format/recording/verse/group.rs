@@ -160,8 +160,8 @@ mod tests {
                     1
                 );
             }
-            let times = tape.columns.all(Shape::CLASSIC).iter().map(|record| record.millis);
-            assert!(times.eq((0..=UNKNOWN_TIME).map(decode_time)));
+            let steps = tape.columns.all(Shape::CLASSIC);
+            assert!(steps.millis.iter().take(steps.len()).eq((0..=UNKNOWN_TIME).map(decode_time)));
         }
     }
 }

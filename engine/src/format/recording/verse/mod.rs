@@ -234,9 +234,9 @@ impl Writing for VerseWriting {
         if steps.shape.is_small() && steps.millis.short.is_empty() {
             return spell_all(&UNTIMED, steps.packed, text);
         }
-        for record in steps.iter() {
+        for (record, millis) in steps.iter().zip(steps.millis.iter()) {
             let Some(step) = record.step() else { continue };
-            let time = record.millis.map_or(UNKNOWN_TIME, encode_time);
+            let time = millis.map_or(UNKNOWN_TIME, encode_time);
             spell(time << 10 | encode_step(step, steps.shape.cols)).push_to(text);
         }
     }
