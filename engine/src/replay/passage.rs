@@ -29,6 +29,7 @@ struct Contents {
     before: Player,
     shape: Shape,
     steps: Columns,
+    guesses: Vec<usize>,
 }
 
 /// One move of a game, and where it led.
@@ -63,8 +64,9 @@ pub struct Trace {
 
 impl Passage {
     /// The steps must be legal for this player.
-    pub(super) fn new(before: Player, steps: Steps<'_>) -> Self {
-        Self(Box::new(Contents { before, shape: steps.shape, steps: steps.without_rewards().to_columns() }))
+    pub(super) fn new(before: Player, steps: Steps<'_>, guesses: Vec<usize>) -> Self {
+        let columns = steps.without_rewards().to_columns();
+        Self(Box::new(Contents { before, shape: steps.shape, steps: columns, guesses }))
     }
 
     /// The game before the first move.
@@ -76,6 +78,12 @@ impl Passage {
     #[expect(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
         self.steps().len()
+    }
+
+    /// The indices, ascending, of the moves whose direction is a guess. A log of boards may give no direction for a
+    /// move, and now and then more than one leads to the next board. Other formats have no guesses.
+    pub fn guesses(&self) -> &[usize] {
+        &self.0.guesses
     }
 
     /// The moves, each played as it is asked for.

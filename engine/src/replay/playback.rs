@@ -84,7 +84,7 @@ fn begin_runs<'t>(
         let setting = Setting { plan, document: &section.document };
         for entry in entries.by_ref().take(section.entries) {
             if let Entry::Run(run) = entry {
-                runs.push(setting.begin_run(run, tape.steps(run), &mut game, &mut jobs));
+                runs.push(setting.begin_run(run, tape, &mut game, &mut jobs));
             }
         }
     }

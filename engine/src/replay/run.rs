@@ -1,12 +1,12 @@
 //! One run of a tape, before and after the kernels have had their turn at it.
 
-use std::slice::IterMut;
+use std::{iter, slice::IterMut};
 
 use super::{item::Item, options::Plan, passage::Passage, task::Document};
 use crate::{
     play::{Job, Player},
     rules::{Error, Grid, Place},
-    tape::{End, Run, Steps},
+    tape::{End, Run, Steps, Tape},
 };
 
 /// A game between two runs.
@@ -36,6 +36,8 @@ struct Before<'t> {
     start: Option<(Grid, Place)>,
     player: Player,
     steps: Steps<'t>,
+    /// The indices of the steps whose direction is a guess.
+    guesses: Vec<usize>,
 }
 
 /// The error of an illegal step, which lacks its place.
@@ -69,10 +71,11 @@ impl Setting<'_> {
     pub(super) fn begin_run<'t>(
         self,
         run: &Run,
-        steps: Steps<'t>,
+        tape: &'t Tape,
         open_game: &mut Option<OpenGame>,
         jobs: &mut Vec<Job<'t>>,
     ) -> PendingRun<'t> {
+        let steps = tape.steps(run);
         let (options, mut refusal) = (&self.plan.options, None);
         let OpenGame { player, steps_read, idle_moves } = match &run.start {
             Some((board, place)) => {
@@ -94,7 +97,8 @@ impl Setting<'_> {
             }
             if options.reports_steps() {
                 let player = player.clone().timed(false);
-                before = Some(Box::new(Before { start: run.start, player, steps: wanted }));
+                let guesses = tape.guesses(run);
+                before = Some(Box::new(Before { start: run.start, player, steps: wanted, guesses }));
             }
             jobs.push(Job { player, steps: if options.plays_steps { wanted } else { wanted.first(0) } });
         }
@@ -169,7 +173,7 @@ impl Setting<'_> {
     /// Reports the start, and all but the last `unplayed` steps as passages that are each short enough for one batch.
     fn report_steps(
         self,
-        Before { start, mut player, steps }: Before<'_>,
+        Before { start, mut player, steps, guesses }: Before<'_>,
         unplayed: usize,
         items: &mut Vec<Item>,
     ) {
@@ -178,9 +182,14 @@ impl Setting<'_> {
         }
         let mut steps = steps.first(steps.len() - unplayed);
         let max_steps = self.plan.max_batch_weight() / Plan::board_weight(&self.document.name, steps.shape);
+        let mut guesses = guesses.into_iter().peekable();
+        let mut first = 0;
         while !steps.is_empty() {
             let mut passage = steps.take(max_steps.max(1));
-            items.push(Item::Passage(Passage::new(player.clone(), passage)));
+            let end = first + passage.len();
+            let own_guesses = iter::from_fn(|| Some(guesses.next_if(|&index| index < end)? - first));
+            items.push(Item::Passage(Passage::new(player.clone(), passage, own_guesses.collect())));
+            first = end;
             if !steps.is_empty() && self.plan.options.plays_steps {
                 player.run(&mut passage).expect("these steps have been played before");
             }

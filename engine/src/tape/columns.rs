@@ -37,6 +37,9 @@ pub(crate) struct Columns {
     pub(crate) packed: Vec<PackedStep>,
     pub(crate) millis: Numbers<Millis>,
     pub(crate) rewards: Numbers<Reward>,
+    /// The offsets in `packed`, ascending, of the steps whose direction a reader chose between several. They are rare,
+    /// and a packed step has no bit to spare.
+    pub(crate) guesses: Vec<usize>,
 }
 
 /// A position in each of the columns.
@@ -61,6 +64,18 @@ impl Columns {
         }
     }
 
+    /// Notes that the direction of the step that is added next is a guess.
+    #[cold]
+    pub(crate) fn mark_next_as_guess(&mut self) {
+        self.guesses.push(self.packed.len());
+    }
+
+    /// Moves the steps of `later` and their marks to the end of these. It must have no times or rewards.
+    pub(crate) fn append_steps(&mut self, later: &mut Self) {
+        self.guesses.extend(later.guesses.drain(..).map(|offset| self.packed.len() + offset));
+        self.packed.append(&mut later.packed);
+    }
+
     #[inline]
     pub(crate) fn end(&self) -> Offsets {
         Offsets { packed: self.packed.len(), millis: self.millis.end(), rewards: self.rewards.end() }
@@ -74,6 +89,7 @@ impl Columns {
         self.packed.clear();
         self.millis.clear();
         self.rewards.clear();
+        self.guesses.clear();
     }
 
     #[inline]
@@ -185,6 +201,7 @@ impl<'a> Steps<'a> {
             packed: self.packed.into(),
             millis: self.millis.to_numbers(),
             rewards: self.rewards.to_numbers(),
+            guesses: Vec::new(),
         }
     }
 }

@@ -89,11 +89,24 @@ impl Tape {
         self.columns.between(run.shape, run.steps.clone())
     }
 
+    /// The indices, within a run, of the steps whose direction is a guess.
+    pub(crate) fn guesses(&self, run: &Run) -> Vec<usize> {
+        let step_bytes = self.steps(run).packed_bytes(1);
+        let index = |offset| (offset - run.steps.start.packed) / step_bytes;
+        self.guessed_offsets(run).iter().map(index).collect()
+    }
+
+    fn guessed_offsets(&self, run: &Run) -> &[usize] {
+        let guesses = &self.columns.guesses;
+        let count_before = |place: Offsets| guesses.partition_point(|&offset| offset < place.packed);
+        &guesses[count_before(run.steps.start)..count_before(run.steps.end)]
+    }
+
     /// Moves the first run to a tape of its own, if its game began in an earlier chunk.
     pub(crate) fn split_off_continuation(&mut self) -> Option<Self> {
         let Some(Entry::Run(run @ Run { start: None, .. })) = self.entries.first() else { return None };
         // It is first, so its offsets hold in the copy too.
-        let columns = self.steps(run).to_columns();
+        let columns = Columns { guesses: self.guessed_offsets(run).into(), ..self.steps(run).to_columns() };
         Some(Self { entries: vec![self.entries.remove(0)], columns, ..Self::default() })
     }
 
