@@ -127,6 +127,9 @@ impl Lane {
             self.repeat(layout.echoes);
         } else if let Some(step) = link::packed_step(last, next, allowed) {
             *grid = next.into();
+            if link::packed_step(last, next, others(allowed, step)).is_some() {
+                self.draft.steps.mark_next_as_guess();
+            }
             self.draft.steps.packed.push(step.pack());
             (self.allowed, self.repeats) = (marks.direction.unwrap_or(Directions::ANY), 0);
         } else {
@@ -192,6 +195,9 @@ impl Lane {
             && let Some(step) = link::step(last, &next.board, allowed)
             && !(self.draft.steps.packed.is_empty() && self.completes_opening(&next.board, allowed))
         {
+            if link::step(last, &next.board, others(allowed, step)).is_some() {
+                self.draft.steps.mark_next_as_guess();
+            }
             return self.step(step, next.board);
         }
         self.go_on_otherwise(next, allowed, tape);
@@ -342,7 +348,7 @@ impl Lane {
         if let Some(Start { board, place, .. }) = self.draft.start.take() {
             tape.begin(&board, place);
         }
-        tape.columns.packed.append(&mut self.draft.steps.packed);
+        tape.columns.append_steps(&mut self.draft.steps);
         tape.add_idle_moves(std::mem::take(&mut self.draft.idle_moves));
     }
 
@@ -389,6 +395,12 @@ impl Lane {
         self.state =
             State::Lost { opening_sum: self.last.filter(link::is_early).map(|last| link::sum(&last)) };
     }
+}
+
+/// The allowed directions but for that of the step.
+#[inline(always)]
+fn others(allowed: Directions, step: Step) -> Directions {
+    allowed.and(Directions::matching(|way| way != step.direction))
 }
 
 /// In our own CSV, move 0 starts a game whatever its board.

@@ -1,5 +1,6 @@
 //! The tuned path against the plain one, wherever a chunk is cut.
 
+mod guesses;
 mod samples;
 
 use std::{fs, io::Write, num::NonZeroUsize};
