@@ -187,7 +187,7 @@ impl Reading {
         Ok(false)
     }
 
-    /// The columns of `replay`, with `file` and `error` as lists.
+    /// The columns of `replay`, with `file` and `error` as lists, and with zeros where a bad game is to be masked.
     fn outcomes<'py>(&mut self, py: Python<'py>, with_boards: bool) -> PyResult<Bound<'py, PyDict>> {
         let (mut files, mut errors) = (Vec::new(), Vec::new());
         let (mut numbers, mut over, mut boards) = (<[Vec<i64>; 4]>::default(), Vec::new(), Vec::new());

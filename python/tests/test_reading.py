@@ -10,6 +10,7 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 import tilt2048
 
@@ -39,9 +40,30 @@ def test_a_game_worked_by_hand():
 def test_replay_has_a_row_for_each_game_good_or_bad():
     table = tilt2048.replay(gzip.compress(GOOD + ILLEGAL), strict=True, boards=True)
     assert table["error"].tolist() == [None, "2:39: move 2: sliding up changes nothing"]
-    assert (table["score"].tolist(), table["game"].tolist()) == ([4, 0], [1, 2])
-    assert table["board"].sum(axis=(1, 2)).tolist() == [5, 0]
+    assert (table["score"].tolist(), table["game"].tolist()) == ([4, None], [1, 2])
+    assert table["board"].sum(axis=(1, 2)).tolist() == [5, None]
     assert tilt2048.replay(ILLEGAL)["error"][0] is None
+
+
+def test_numpy_and_pandas_leave_a_bad_game_out():
+    assert pandas.DataFrame(tilt2048.replay(GOOD))["score"].dtype == np.int64
+    mixed = tilt2048.replay(ILLEGAL + GOOD + b"3" + GOOD[1:], strict=True)
+    for name, value in {"moves": 2, "score": 4, "max_tile": 4, "over": False}.items():
+        assert mixed[name].mask.tolist() == [True, False, True]
+        assert np.mean(mixed[name]) == mixed[name].min() == value
+        assert mixed[name].filled().tolist() == [0, value, 0]
+        column = pandas.DataFrame(mixed)[name]
+        assert column.count() == 1 and column.mean() == value
+    assert tilt2048.replay([], boards=True)["board"].shape == (0, 4, 4)
+
+
+def test_a_masked_board_is_not_taken_for_an_empty_one():
+    boards = tilt2048.replay(ILLEGAL + GOOD, strict=True, boards=True)["board"]
+    assert boards.mask[0].all() and not boards.mask[1].any()
+    for call in (tilt2048.legal_actions, tilt2048.replay, lambda boards: tilt2048.analyse(boards[0])):
+        with pytest.raises(ValueError, match="masked"):
+            call(boards)
+    assert tilt2048.legal_actions(boards[1:]).tolist() == [[True] * 4]
 
 
 def test_a_bad_game_raises_with_its_place_or_is_skipped():

@@ -34,6 +34,8 @@ def live_size(size: Any) -> tuple[int, int]:
 
 
 def integers(values: ArrayLike, name: str) -> NDArray[np.integer[Any]]:
+    if isinstance(values, np.ma.MaskedArray) and np.ma.getmaskarray(values).any():
+        raise ValueError(f"some {name} are masked, as those of a bad game are; leave those rows out first")
     array = np.asarray(values)
     if array.dtype.kind not in "iu":
         raise ValueError(f"{name} must be integers, not {array.dtype}")

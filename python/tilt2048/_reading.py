@@ -21,12 +21,18 @@ def replay(source: Source, strict: bool = False, *, boards: bool = False) -> Col
     """A row for each game, ready for ``pandas.DataFrame``.
 
     The columns are ``file``, ``game``, ``error``, ``moves``, ``score``, ``max_tile`` and ``over``.
-    ``error`` is ``None`` for a good game; a bad one has its message there, and zeros after it.
+    ``error`` is ``None`` for a good game. A bad one has its message there, and is masked (``numpy.ma``) in
+    the columns after it, so that a mean leaves it out.
     ``strict`` applies the rules of the real game to scripts too. ``boards`` adds the final ``board``.
     """
     columns = _native.Reading(opened(source), bool(strict)).outcomes(bool(boards))
     for name in ("file", "error"):
         columns[name] = np.array(columns[name], dtype=object)
+    is_bad = columns["error"].astype(bool)
+    for name in columns.keys() - {"file", "game", "error"}:
+        mask = np.zeros(columns[name].shape, bool)
+        mask[is_bad] = True
+        columns[name] = np.ma.MaskedArray(columns[name], mask, fill_value=0)
     return columns
 
 
@@ -78,7 +84,7 @@ def analyse(
         raise ValueError("give a goal or a depth, not both")
     is_board = isinstance(source, np.ndarray) and source.ndim == 2
     return _native.analyse(
-        stacked(exponents(np.asarray(source)))[0] if is_board else opened(source),
+        stacked(exponents(np.asanyarray(source)))[0] if is_board else opened(source),
         None if goal is None else min(whole_number(goal, "goal", 1), 1 << 31),
         None if depth is None else min(whole_number(depth, "depth", 1), 1 << 31),
         whole_number(max_memory, "max_memory", 1),
