@@ -148,6 +148,7 @@ struct Rows<'a> {
     next_boards: &'a mut [u8],
     terminated: &'a mut [bool],
     episodes: &'a mut [i64],
+    guessed: &'a mut [bool],
 }
 
 impl Rows<'_> {
@@ -162,6 +163,7 @@ impl Rows<'_> {
             next_boards: self.next_boards.split_off_mut(..rows * cols * count)?,
             terminated: self.terminated.split_off_mut(..count)?,
             episodes: self.episodes.split_off_mut(..count)?,
+            guessed: self.guessed.split_off_mut(..count)?,
         })
     }
 
@@ -172,6 +174,7 @@ impl Rows<'_> {
         self.actions.iter_mut().zip(trace.directions).for_each(|(row, direction)| *row = action(direction));
         self.rewards.iter_mut().zip(trace.rewards).for_each(|(row, reward)| *row = reward as i64);
         self.episodes.fill(episode);
+        passage.guesses().iter().for_each(|&index| self.guessed[index] = true);
         // A game that is over stays so, however many lenient steps follow.
         let is_over = |cells: &[u8]| match cells
             .try_into()
@@ -198,22 +201,27 @@ fn zeros<'py, T: Element>(py: Python<'py>, length: usize) -> PyResult<Array<'py,
 
 fn columns<'py>(py: Python<'py>, passages: &Passages, size: Size) -> PyResult<Bound<'py, PyDict>> {
     let shape @ [steps, height, width] = size.shape(passages.steps);
-    let (boards, actions, next_boards) =
-        (zeros(py, height * width * steps)?, zeros(py, steps)?, zeros(py, height * width * steps)?);
-    let (rewards, terminated, episodes) = (zeros(py, steps)?, zeros(py, steps)?, zeros(py, steps)?);
-    let mut bytes = [&boards, &actions, &next_boards].map(|array| array.readwrite());
-    let (mut numbers, mut flags) =
-        ([&rewards, &episodes].map(|array| array.readwrite()), terminated.readwrite());
-    let ([a, b, c], [d, e]) = (&mut bytes, &mut numbers);
+    let boards = zeros(py, height * width * steps)?;
+    let actions = zeros(py, steps)?;
+    let rewards = zeros(py, steps)?;
+    let next_boards = zeros(py, height * width * steps)?;
+    let terminated = zeros(py, steps)?;
+    let episodes = zeros(py, steps)?;
+    let guessed = zeros(py, steps)?;
+    let [mut board_rows, mut action_rows, mut next_board_rows] =
+        [&boards, &actions, &next_boards].map(|array| array.readwrite());
+    let [mut reward_rows, mut episode_rows] = [&rewards, &episodes].map(|array| array.readwrite());
+    let [mut terminated_rows, mut guessed_rows] = [&terminated, &guessed].map(|array| array.readwrite());
     let mut rows = Rows {
         rows: height,
         cols: width,
-        boards: a.as_slice_mut()?,
-        actions: b.as_slice_mut()?,
-        rewards: d.as_slice_mut()?,
-        next_boards: c.as_slice_mut()?,
-        terminated: flags.as_slice_mut()?,
-        episodes: e.as_slice_mut()?,
+        boards: board_rows.as_slice_mut()?,
+        actions: action_rows.as_slice_mut()?,
+        rewards: reward_rows.as_slice_mut()?,
+        next_boards: next_board_rows.as_slice_mut()?,
+        terminated: terminated_rows.as_slice_mut()?,
+        episodes: episode_rows.as_slice_mut()?,
+        guessed: guessed_rows.as_slice_mut()?,
     };
     let mut jobs = passages
         .list
@@ -237,6 +245,7 @@ fn columns<'py>(py: Python<'py>, passages: &Passages, size: Size) -> PyResult<Bo
     columns.set_item("next_board", next_boards.reshape(shape)?)?;
     columns.set_item("terminated", &terminated)?;
     columns.set_item("episode", &episodes)?;
+    columns.set_item("action_is_guessed", &guessed)?;
     Ok(columns)
 }
 

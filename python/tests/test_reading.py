@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import multiprocessing
 import os
 import pickle
@@ -64,6 +65,32 @@ def test_a_masked_board_is_not_taken_for_an_empty_one():
         with pytest.raises(ValueError, match="masked"):
             call(boards)
     assert tilt2048.legal_actions(boards[1:]).tolist() == [[True] * 4]
+
+
+def test_an_action_is_guessed_where_the_source_does_not_give_it_and_two_would_do(tmp_path):
+    rng = np.random.default_rng(0)
+    tilt2048.evaluate(lambda _, mask: (rng.random(mask.shape) * mask).argmax(1), 40, record=tmp_path / "a")
+    true = tilt2048.transitions(tmp_path / "a")
+    slid = tilt2048.slide(true["board"][:, None], np.arange(4))[0]
+    differs = slid != true["next_board"][:, None]
+    is_spawn = differs & (slid == 0) & (true["next_board"][:, None] <= 2)
+    explains = (differs.sum(axis=(2, 3)) == 1) & is_spawn.any(axis=(2, 3))
+    is_ambiguous = (explains & tilt2048.legal_actions(true["board"])).sum(axis=1) > 1
+    assert is_ambiguous.any() and not true["action_is_guessed"].any()
+
+    boards, actions = [], []
+    for board, action, next_board, is_last in zip(
+        true["board"], true["action"], true["next_board"], true["terminated"], strict=True
+    ):
+        boards += [board, next_board] if is_last else [board]
+        actions += [int(action), None] if is_last else [int(action)]
+    guessed = tilt2048.transitions(np.array(boards))
+    assert np.array_equal(guessed["action_is_guessed"], is_ambiguous)
+    assert np.array_equal(guessed["action"][~is_ambiguous], true["action"][~is_ambiguous])
+
+    lines = (json.dumps({"board": b.tolist(), "action": a}) for b, a in zip(boards, actions, strict=True))
+    stated = tilt2048.transitions("\n".join(lines).encode())
+    assert np.array_equal(stated["action"], true["action"]) and not stated["action_is_guessed"].any()
 
 
 def test_a_bad_game_raises_with_its_place_or_is_skipped():

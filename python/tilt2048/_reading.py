@@ -42,7 +42,8 @@ def transitions(
     """A row for each step.
 
     The columns are ``board``, ``action``, ``reward``, ``next_board``, ``terminated`` (the game is over
-    after the step) and ``episode`` (the good games, counted from 0). A bad game raises `ReplayError`,
+    after the step), ``episode`` (the good games, counted from 0) and ``action_is_guessed`` (the source does
+    not give the action, and another one also leads to ``next_board``). A bad game raises `ReplayError`,
     or with ``errors="skip"`` is left out with a `ReplayWarning`. All boards have one size, and a game of
     another counts as bad.
     """
