@@ -126,3 +126,10 @@ def test_wrong_calls_are_named_and_change_nothing():
         with pytest.raises(ValueError, match=words):
             env.step(actions)
     assert np.array_equal(env.step([2, 3])[0], twin.step([2, 3])[0])
+
+
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+def test_minus_one_is_no_limit_on_steps(mode):
+    env = gymnasium.make_vec("tilt2048/2048-v1", 33, vectorization_mode=mode, max_episode_steps=-1)
+    env.reset(seed=0)
+    assert not any(env.step(actions)[3].any() for actions in ACTIONS[:30])

@@ -50,6 +50,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
     ) -> None:
         if render_mode is not None and render_mode not in _RENDER_MODES:
             raise ValueError(f'render_mode must be None, "ansi" or "rgb_array", not {render_mode!r}')
+        # In Gymnasium, -1 asks for no limit.
+        if max_episode_steps == -1:
+            max_episode_steps = None
         if max_episode_steps is not None:
             max_episode_steps = whole_number(max_episode_steps, "max_episode_steps", 1, 1 << 31)
         self.num_envs, self.render_mode = whole_number(num_envs, "num_envs", 1), render_mode
