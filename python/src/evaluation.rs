@@ -2,8 +2,9 @@
 
 use std::{num::NonZeroUsize, path::PathBuf};
 
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1};
 use pyo3::{prelude::*, types::PyDict};
+use tilt2048_engine::Grid;
 
 use crate::{
     actions::{directions, observation},
@@ -17,6 +18,7 @@ const NUMBERS: [&str; 4] = ["moves", "idle_moves", "score", "max_tile"];
 pub(crate) struct Evaluation {
     games: tilt2048_engine::Evaluation,
     record: Option<Record>,
+    raises_if_stuck: bool,
     numbers: [Vec<i64>; NUMBERS.len()],
     over: Vec<bool>,
 }
@@ -30,22 +32,29 @@ impl Evaluation {
         size: (usize, usize),
         batch_size: NonZeroUsize,
         record: Option<PathBuf>,
+        raises_if_stuck: bool,
     ) -> PyResult<Self> {
         let games = tilt2048_engine::Evaluation::new(size.0, size.1, games, seed).map_err(value_error)?;
         let record = record.map(|path| Record::open(&path, size)).transpose()?;
         let games = games.batch_size(batch_size).recorded(record.is_some());
-        Ok(Self { games, record, numbers: Default::default(), over: Vec::new() })
+        Ok(Self { games, record, raises_if_stuck, numbers: Default::default(), over: Vec::new() })
     }
 
     fn observe<'py>(&self, py: Python<'py>) -> (Array<'py, u8>, Array<'py, bool>) {
         observation(py, self.games.boards(), self.games.legal_directions())
     }
 
-    /// Returns how many games have their results.
-    fn step(&mut self, actions: PyReadonlyArray1<'_, i64>) -> PyResult<usize> {
+    /// Returns how many games have their results. Those come in order, so a stuck policy raises for the same game
+    /// whatever the batch size, and the games before that one are recorded.
+    fn step(&mut self, py: Python<'_>, actions: PyReadonlyArray1<'_, i64>) -> PyResult<usize> {
         self.games.step(&directions(actions.as_slice()?, self.games.boards().len())?);
         let mut ended = Vec::new();
+        let mut stuck_on = None;
         for (end, game) in self.games.results() {
+            if self.raises_if_stuck && !end.board.is_over() {
+                stuck_on = Some(end.board);
+                break;
+            }
             for (column, number) in
                 self.numbers.iter_mut().zip([end.moves, end.idle_moves, end.score, end.board.max_tile()])
             {
@@ -57,7 +66,10 @@ impl Evaluation {
         if let Some(record) = &mut self.record {
             record.append(ended)?;
         }
-        Ok(self.over.len())
+        match stuck_on {
+            Some(board) => Err(stuck_error(py, self.over.len() + 1, &board)?),
+            None => Ok(self.over.len()),
+        }
     }
 
     fn results<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
@@ -68,4 +80,10 @@ impl Evaluation {
         columns.set_item("over", std::mem::take(&mut self.over).into_pyarray(py))?;
         Ok(columns)
     }
+}
+
+fn stuck_error(py: Python<'_>, game: usize, board: &Grid) -> PyResult<PyErr> {
+    let exponents = board.exponents().to_vec().into_pyarray(py).reshape([board.rows(), board.cols()])?;
+    let class = py.import("tilt2048._evaluate")?.getattr("StuckPolicyError")?;
+    Ok(PyErr::from_value(class.call1((game, exponents))?))
 }

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 from ._boards import legal_actions, mask_classes, slide, spawns, symmetries
 from ._errors import ReplayError, ReplayWarning
-from ._evaluate import evaluate
+from ._evaluate import StuckPolicyError, evaluate
 from ._reading import analyse, iter_transitions, replay, transitions
 from ._sources import Source
 
@@ -16,6 +16,7 @@ __all__ = [
     "ReplayError",
     "ReplayWarning",
     "Source",
+    "StuckPolicyError",
     "analyse",
     "evaluate",
     "iter_transitions",

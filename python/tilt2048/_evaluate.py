@@ -4,13 +4,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import actions_for, cropped, live_size, whole_number
+from ._boards import legal_actions
 from ._sources import Path, record_path
 
 Policy: TypeAlias = Callable[[NDArray[np.uint8], NDArray[np.bool_]], ArrayLike]
@@ -18,6 +19,23 @@ Policy: TypeAlias = Callable[[NDArray[np.uint8], NDArray[np.bool_]], ArrayLike]
 
 _MAX_BATCH = 1 << 24
 _SECONDS_BETWEEN_REPORTS = 0.5
+
+
+class StuckPolicyError(RuntimeError):
+    """A policy chose 100 idle actions in a row. ``game`` counts from 1, and ``board`` is where it stuck."""
+
+    def __init__(self, game: int, board: NDArray[np.uint8]) -> None:
+        super().__init__(game, board)
+        self.game = game
+        self.board = board
+
+    def __str__(self) -> str:
+        return (
+            f"the policy is stuck in game {self.game}: 100 actions in a row changed nothing on this board\n"
+            f"{_native.draw(self.board[None])[0].rstrip()}\n"
+            f"The legal actions are {np.flatnonzero(legal_actions(self.board)).tolist()}. "
+            'Choose one that the action mask allows, or pass on_stuck="stop" to end such games unfinished.'
+        )
 
 
 def evaluate(
@@ -28,20 +46,26 @@ def evaluate(
     size: tuple[int, int] = (4, 4),
     batch_size: int = 4096,
     record: Path | None = None,
+    on_stuck: Literal["raise", "stop"] = "raise",
 ) -> dict[str, NDArray[Any]]:
     """Plays exactly so many games, each to its end, and gives a row for each, in order.
 
     The columns are ``moves``, ``idle_moves``, ``score``, ``max_tile`` and ``over``. The policy gets the
     games in play, at most ``batch_size`` of them, in no fixed order. A game's spawns depend only on the
-    seed, its number and its own moves. It stops, not over, after 100 idle actions in a row. With
-    ``record``, every game is appended to that file.
+    seed, its number and its own moves. With ``record``, every game is appended to that file.
+
+    After 100 idle actions in a row, it raises `StuckPolicyError`. With ``on_stuck="stop"`` that game ends
+    instead, and its ``over`` is false.
     """
     if not callable(policy):
         raise ValueError(f"policy must be a function of boards and an action mask, not {policy!r}")
+    if on_stuck not in ("raise", "stop"):
+        raise ValueError(f'on_stuck must be "raise" or "stop", not {on_stuck!r}')
     games, size = whole_number(games, "games", 0), live_size(size)
     seed = whole_number(seed, "seed", 0, (1 << 64) - 1)
     batch_size = min(whole_number(batch_size, "batch_size", 1), _MAX_BATCH)
-    evaluation, done = _native.Evaluation(games, seed, size, batch_size, record_path(record)), 0
+    evaluation = _native.Evaluation(games, seed, size, batch_size, record_path(record), on_stuck == "raise")
+    done = 0
     with _progress(games) as report:
         while done < games:
             cells, legal = evaluation.observe()

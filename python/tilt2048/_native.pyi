@@ -47,7 +47,13 @@ class Games:
 
 class Evaluation:
     def __init__(
-        self, games: int, seed: int, size: tuple[int, int], batch_size: int, record: str | None
+        self,
+        games: int,
+        seed: int,
+        size: tuple[int, int],
+        batch_size: int,
+        record: str | None,
+        raises_if_stuck: bool,
     ) -> None: ...
     def observe(self) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]: ...
     def step(self, actions: NDArray[np.int64]) -> int: ...
