@@ -1,6 +1,6 @@
 //! The games of an environment: when each is cut off, and what is recorded of it.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, process};
 
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray3};
 use pyo3::prelude::*;
@@ -44,6 +44,9 @@ type State = (u128, Vec<u32>, Vec<u32>);
 struct Recorder {
     record: Record,
     keeps_unfinished: bool,
+    /// The process that took the last step. A forked child has a copy of the games in play, and must not record them a
+    /// second time.
+    process: u32,
     /// The start and the steps of each game in play. The start is `None` from a game's end until the next.
     games: Vec<(Option<Grid>, Vec<Step>)>,
 }
@@ -74,9 +77,18 @@ impl Games {
         games.try_for_each(|game| self.games.set_board(game, &boards.grid(game)).map_err(value_error))
     }
 
-    /// Before the first step.
-    fn record(&mut self, path: PathBuf, keeps_unfinished: bool) -> PyResult<()> {
-        let record = Record::open(&path, self.size)?;
+    /// Starts to record, before the first step. If `earlier` games record to the file, it is not checked again.
+    fn record(
+        &mut self,
+        py: Python<'_>,
+        path: PathBuf,
+        keeps_unfinished: bool,
+        earlier: Option<PyRef<'_, Self>>,
+    ) -> PyResult<()> {
+        let record = match earlier.as_ref().and_then(|games| games.recorder.as_ref()) {
+            Some(recorder) => recorder.record.reopen()?,
+            None => py.detach(|| Record::open(path, self.size))?,
+        };
         let starts = (0..self.games.boards().len()).map(|game| self.games.board(game));
         if record.format() == Format::Verse && !starts.clone().all(|start| start.is_opening()) {
             return Err(value_error(
@@ -84,14 +96,14 @@ impl Games {
             ));
         }
         let games = starts.map(|start| (Some(start), Vec::new())).collect();
-        self.recorder = Some(Recorder { record, keeps_unfinished, games });
+        self.recorder = Some(Recorder { record, keeps_unfinished, process: process::id(), games });
         Ok(())
     }
 
     /// Records the games in play, if unfinished ones are, and closes the file.
     fn close(&mut self) -> PyResult<()> {
         match self.recorder.take() {
-            Some(mut recorder) if recorder.keeps_unfinished => {
+            Some(mut recorder) if recorder.keeps_unfinished && recorder.process == process::id() => {
                 recorder.record.append(recorder.games.iter_mut().filter_map(take_game))
             }
             _ => Ok(()),
@@ -172,6 +184,7 @@ impl Limits {
 
 impl Recorder {
     fn note(&mut self, games: &LiveGames, over: &[bool], truncated: &[bool]) -> PyResult<()> {
+        self.process = process::id();
         let mut ended = Vec::new();
         for (index, (game, step)) in self.games.iter_mut().zip(games.last_steps()).enumerate() {
             game.0.get_or_insert_with(|| games.board(index));

@@ -27,6 +27,7 @@ pub(crate) struct Evaluation {
 impl Evaluation {
     #[new]
     fn new(
+        py: Python<'_>,
         games: u64,
         seed: u64,
         size: (usize, usize),
@@ -35,7 +36,7 @@ impl Evaluation {
         raises_if_stuck: bool,
     ) -> PyResult<Self> {
         let games = tilt2048_engine::Evaluation::new(size.0, size.1, games, seed).map_err(value_error)?;
-        let record = record.map(|path| Record::open(&path, size)).transpose()?;
+        let record = record.map(|path| py.detach(|| Record::open(path, size))).transpose()?;
         let games = games.batch_size(batch_size).recorded(record.is_some());
         Ok(Self { games, record, raises_if_stuck, numbers: Default::default(), over: Vec::new() })
     }

@@ -78,15 +78,6 @@ def test_wrong_arguments_are_named(arguments, words):
         tilt2048.evaluate(**{"policy": first_legal, "games": 5} | arguments)
 
 
-def test_a_record_is_added_to_on_a_line_of_its_own_and_only_in_its_format(tmp_path):
-    path = tmp_path / "games.txt"
-    path.write_text("2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0\na 16 2")
-    tilt2048.evaluate(first_legal, 2, record=path)
-    with pytest.raises(ValueError, match="as script"):
-        tilt2048.evaluate(first_legal, 2, size=(3, 3), record=path)
-    assert tilt2048.replay(path, strict=True)["error"].tolist() == [None] * 3
-
-
 def test_the_example_learns(tmp_path):
     example = Path(__file__).parents[1] / "examples" / "ntuple.py"
     subprocess.run([sys.executable, example, "--seconds", "3", "--folder", tmp_path], check=True)

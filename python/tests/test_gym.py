@@ -1,6 +1,8 @@
 import copy
+import gc
 import hashlib
 import pickle
+import sys
 
 import gymnasium
 import numpy as np
@@ -92,13 +94,19 @@ def test_a_wrong_option_is_named(options, words):
 def test_recorded_episodes_verify_with_the_returns_that_the_wrappers_saw(tmp_path):
     env = gymnasium.make_vec("tilt2048/2048-v0", 33, record=tmp_path / "games.txt")
     assert isinstance(env.unwrapped, VectorEnv)
-    env = vector.DictInfoToList(vector.FlattenObservation(vector.RecordEpisodeStatistics(env)))
+    env = vector.FlattenObservation(vector.RecordEpisodeStatistics(env))
     env.reset(seed=2)
-    infos = [info for actions in ACTIONS for info in env.step(actions)[4]]
+    infos = [env.step(actions)[4] for actions in ACTIONS]
     env.close()
     games = tilt2048.replay(tmp_path / "games.txt", strict=True)
     assert len(games["over"]) > 50 and games["over"].all()
-    assert games["score"].tolist() == [info["episode"]["r"] for info in infos if "episode" in info]
+    returns = [info["episode"]["r"][info["_episode"]] for info in infos if "episode" in info]
+    assert games["score"].tolist() == np.concatenate(returns).tolist()
+
+
+def test_a_wrapper_can_split_the_info_by_game():
+    boards, infos = vector.DictInfoToList(VectorEnv(3)).reset(seed=0)
+    assert np.array_equal([info["action_mask"] for info in infos], tilt2048.legal_actions(boards))
 
 
 def test_one_seed_gives_one_run_whose_arrays_never_change():
@@ -133,3 +141,12 @@ def test_minus_one_is_no_limit_on_steps(mode):
     env = gymnasium.make_vec("tilt2048/2048-v1", 33, vectorization_mode=mode, max_episode_steps=-1)
     env.reset(seed=0)
     assert not any(env.step(actions)[3].any() for actions in ACTIONS[:30])
+
+
+def test_an_environment_that_could_not_be_made_is_collected_quietly(monkeypatch):
+    complaints = []
+    monkeypatch.setattr(sys, "unraisablehook", complaints.append)
+    with pytest.raises(ValueError, match="max_episode_steps"):
+        VectorEnv(2, max_episode_steps=-2)
+    gc.collect()
+    assert not complaints

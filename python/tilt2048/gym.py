@@ -7,6 +7,7 @@ In version 1 the mask is ``int8``, a game is truncated after 100 idle actions in
 are recorded too. In version 0 the mask is ``bool``, and neither happens.
 """
 
+from multiprocessing.util import Finalize
 from typing import Any
 
 import gymnasium
@@ -38,6 +39,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": _RENDER_MODES, "render_fps": 8}
 
+    # Gymnasium 1.1 closes an environment when it is collected, even one whose `__init__` has raised.
+    _games: _native.Games | None = None
+    _finalizer: "Finalize[None] | None" = None
+
     def __init__(
         self,
         num_envs: int = 1,
@@ -64,7 +69,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._every_env = np.ones(self.num_envs, np.bool_)
         self._seed = 0
-        self._games: _native.Games | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -75,9 +79,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         seed = int(self.np_random.integers(1 << 63))
         games = self._new_games(seed, starts)
         if self._record is not None:
-            games.record(self._record, self._is_v1)
+            games.record(self._record, self._is_v1, self._games)
         self.close_extras()
-        self._seed, self._games = seed, games
+        self._seed = seed
+        self._games = games
+        # Gymnasium's `close` does nothing while this is set.
+        self.closed = False
+        if self._record is not None:
+            # This runs when the environment is dropped or the program ends. Unlike `weakref.finalize`, it
+            # also runs at the end of a `multiprocessing` worker.
+            self._finalizer = Finalize(self, games.close, exitpriority=0)
         return self._observe()
 
     def step(
@@ -101,13 +112,15 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
 
     def close_extras(self, **kwargs: Any) -> None:
         """Ends the games in play, and closes the file that records them."""
+        if self._finalizer is not None:
+            self._finalizer.cancel()
         games, self._games = self._games, None
         if games is not None:
             games.close()
 
     def __getstate__(self) -> dict[str, Any]:
         games = self._games and (self._observe()[0], self._games.state())
-        return self.__dict__ | {"_games": games, "_record": None}
+        return self.__dict__ | {"_games": games, "_record": None, "_finalizer": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _games=None)
