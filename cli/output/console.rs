@@ -12,6 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{
     page::{Destination, Page},
     redirection::streams_are_one,
+    signals::end_on_closed_pipe,
 };
 
 /// Work shorter than this shows no progress.
@@ -75,8 +76,11 @@ impl Console {
             let _ = self.over_bar(|| io::stderr().write_all(&self.messages));
             self.messages.clear();
         }
-        if result.is_err() {
+        if let Err(error) = result {
             self.clear_bar();
+            if error.kind() == io::ErrorKind::BrokenPipe {
+                end_on_closed_pipe();
+            }
             process::exit(self.status as i32);
         }
     }

@@ -8,3 +8,4 @@ pub(crate) mod records;
 pub(crate) mod redirection;
 pub(crate) mod save;
 pub(crate) mod sheet;
+pub(crate) mod signals;

@@ -6,19 +6,27 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::signals::{defer_interrupts, end_on_closed_pipe};
+
 /// As many in a row as Linux follows.
 const MAX_LINKS: usize = 40;
 
 /// Like `fs::write`, but a regular file is written under another name and then renamed.
 pub(crate) fn save(path: &Path, text: &str) -> io::Result<()> {
-    let Some((folder, file)) = replaceable(path) else { return fs::write(path, text) };
+    let Some((folder, file)) = replaceable(path) else {
+        return match fs::write(path, text) {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => end_on_closed_pipe(),
+            result => result,
+        };
+    };
     // A rename would not ask whether the old file may be written.
     let old = match File::options().write(true).open(&file) {
         Ok(old) => Some(old.metadata()?),
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    match replace(&folder, &file, old.as_ref(), text) {
+    // Ctrl-C must not leave the temporary file behind.
+    match defer_interrupts(|| replace(&folder, &file, old.as_ref(), text)) {
         // A file may be writable though its folder is not, or though it is a mount point.
         Err(error) if forbids_renaming(&error) => fs::write(path, text),
         result => result,

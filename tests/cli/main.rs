@@ -16,6 +16,7 @@ mod recordings;
 mod recovery;
 mod replay;
 mod review;
+mod signals;
 mod signature;
 mod streams;
 mod untidy;

@@ -1,8 +1,4 @@
-use std::{
-    fs,
-    io::{Read, Write},
-    process::{Command, Stdio},
-};
+use std::fs;
 
 use crate::{RESULT, Run, SAMPLE, finish, program, run, snapshot};
 
@@ -81,18 +77,6 @@ fn names_stay_text_and_links_cannot_trap_the_walk() {
         assert!(!(out + &err).contains(['\u{1b}', '\u{9b}']));
     }
     assert_eq!(finish(program("replay --json .").current_dir(&folder)).records()[0]["file"], name);
-}
-
-#[test]
-fn a_closed_pipe_ends_the_program_quietly() {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    file.write_all(SAMPLE.repeat(50_000).as_bytes()).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tilt2048"));
-    let mut child =
-        command.arg("replay").arg(file.path()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
 
 #[test]

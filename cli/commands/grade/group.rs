@@ -6,10 +6,17 @@ use subprocess::{Exec, Job};
 
 cfg_select! {
     unix => {
-        use std::sync::{Mutex, MutexGuard, PoisonError};
+        use std::{
+            ffi::c_int,
+            sync::{Mutex, MutexGuard, PoisonError},
+            thread,
+        };
 
         use rustix::process::{Pid, Signal, kill_process_group};
+        use signal_hook::iterator::Signals;
         use subprocess::ExecExt;
+
+        use crate::output::signals::INTERRUPTS;
 
         fn running() -> MutexGuard<'static, Option<Pid>> {
             static RUNNING: Mutex<Option<Pid>> = Mutex::new(None);
@@ -32,12 +39,18 @@ cfg_select! {
 
         pub(super) fn end_with_this_process() {
             // Without a handler, grading still works.
-            _ = ctrlc::set_handler(|| {
+            let Ok(mut signals) = Signals::new::<_, c_int>([]) else { return };
+            let handle = signals.handle();
+            let watcher = thread::Builder::new().spawn(move || {
+                signals.forever().next();
                 // The lock is kept, so that no other program starts.
                 let mut running = running();
                 kill(&mut running);
                 std::process::exit(130);
             });
+            if watcher.is_ok() {
+                INTERRUPTS.iter().for_each(|&signal| _ = handle.add_signal(signal));
+            }
         }
     }
     _ => {

@@ -1,0 +1,45 @@
+//! Ends the program as a shell expects when its reader leaves or its user interrupts it.
+
+use std::{
+    ffi::c_int,
+    process,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
+    },
+};
+
+use signal_hook::{consts::signal, flag, low_level::emulate_default_handler};
+
+/// The signals that ask a program to stop: Ctrl-C, `kill`, and a terminal that closes.
+pub(crate) const INTERRUPTS: &[c_int] = cfg_select! {
+    unix => { &[signal::SIGINT, signal::SIGTERM, signal::SIGHUP] }
+    _ => { &[signal::SIGINT, signal::SIGTERM] }
+};
+
+/// Ends the program quietly, and never with status 0, because part of its work may not have been done.
+pub(crate) fn end_on_closed_pipe() -> ! {
+    /// What a shell reports for a program that `SIGPIPE` has ended.
+    const STATUS: i32 = 141;
+    #[cfg(unix)]
+    let _ = emulate_default_handler(signal::SIGPIPE);
+    process::exit(STATUS)
+}
+
+/// Runs `work` to its end. An interrupt that comes meanwhile ends the program afterwards.
+pub(super) fn defer_interrupts<T>(work: impl FnOnce() -> T) -> T {
+    let is_done = Arc::new(AtomicBool::new(false));
+    let received = Arc::new(AtomicUsize::new(0));
+    for &signal in INTERRUPTS {
+        // A handler cannot be taken away again, so it acts as the default one once the work is done.
+        // If none can be installed, the work is still worth doing.
+        let _ = flag::register_conditional_default(signal, Arc::clone(&is_done))
+            .and_then(|_| flag::register_usize(signal, Arc::clone(&received), signal as usize));
+    }
+    let result = work();
+    is_done.store(true, Ordering::SeqCst);
+    if let signal @ 1.. = received.load(Ordering::SeqCst) {
+        let _ = emulate_default_handler(signal as c_int);
+    }
+    result
+}
