@@ -7,6 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use anstream::{AutoStream, ColorChoice, stream::RawStream};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{
@@ -48,8 +49,8 @@ impl Console {
             stdout_is_terminal: io::stdout().is_terminal(),
             stderr_is_terminal: io::stderr().is_terminal(),
             is_shared: streams_are_one(),
-            allows_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-                && enable_colours(),
+            stdout_has_colour: has_colour(&io::stdout()),
+            stderr_has_colour: has_colour(&io::stderr()),
         };
         Self { page: Page { destination, ..Page::default() }, started: Instant::now(), bar: None }
     }
@@ -137,6 +138,11 @@ impl Console {
         self.flush();
         ExitCode::from(self.status as u8)
     }
+}
+
+/// Follows the conventions of `NO_COLOR`, `CLICOLOR`, `CLICOLOR_FORCE` and `TERM`.
+fn has_colour(stream: &impl RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never && enable_colours()
 }
 
 /// A console on Windows shows colours only once it is asked to. Says whether it will.

@@ -29,7 +29,8 @@ pub(crate) struct Destination {
     pub(crate) stderr_is_terminal: bool,
     /// Both lead to one place, so messages go out among the results to keep their order.
     pub(crate) is_shared: bool,
-    pub(crate) allows_colour: bool,
+    pub(crate) stdout_has_colour: bool,
+    pub(crate) stderr_has_colour: bool,
 }
 
 #[derive(Default)]
@@ -67,10 +68,10 @@ impl Page {
         self
     }
 
-    /// Text in a style, if the results go to a terminal.
+    /// Text in a style, if the results are in colour.
     #[inline]
     pub(crate) fn styled(&mut self, style: Style, text: &str) -> &mut Self {
-        if !(self.destination.stdout_is_terminal && self.destination.allows_colour) {
+        if !self.destination.stdout_has_colour {
             return self.text(text);
         }
         write!(self, "{style}{text}{style:#}");
@@ -103,8 +104,7 @@ impl Page {
     }
 
     fn message(&mut self, source: impl Display, style: Style, level: &str, message: impl Display) {
-        let Destination { stderr_is_terminal, allows_colour, .. } = self.destination;
-        if stderr_is_terminal && allows_colour {
+        if self.destination.stderr_has_colour {
             self.remark(format_args!("{source}: {style}{level}:{style:#} {message}"));
         } else {
             self.remark(format_args!("{source}: {level}: {message}"));

@@ -3,6 +3,7 @@
 mod analyse;
 mod boards;
 mod charsets;
+mod colour;
 mod convert;
 mod enumerate;
 mod files;
@@ -40,7 +41,7 @@ struct Run {
 
 fn program(words: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tilt2048"));
-    command.args(words.split_whitespace());
+    command.args(words.split_whitespace()).env_remove("CLICOLOR_FORCE");
     command
 }
 
