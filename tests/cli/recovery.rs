@@ -59,14 +59,10 @@ fn dashes_dots_and_underscores_are_empty_cells() {
 }
 
 #[test]
-fn what_follows_gzip_costs_no_game() {
+fn padding_after_gzip_costs_no_game() {
     let packed = gzip(SAMPLE, Compression::default());
-    let padded = run("replay", [&packed[..], &[0; 512], &packed, &[0; 70_000]].concat());
+    let padded = run("replay", [&packed[..], &[0; 512], &packed, &[0; 70_000], b"\r\n"].concat());
     assert_eq!((padded.status, padded.out, padded.err), (0, RESULT.repeat(2), String::new()));
-    let followed = run("replay", [&packed[..], b"\n"].concat());
-    assert!(
-        followed.status == 0 && followed.out == RESULT && followed.err.contains("warning: skipped bytes")
-    );
 }
 
 #[test]

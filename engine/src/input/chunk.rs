@@ -13,8 +13,6 @@ pub(crate) struct Chunk {
     /// Without the overlap. The next chunk starts here.
     pub(crate) length: usize,
     pub(crate) next: Next,
-    /// About what follows the end of the text.
-    pub(crate) warning: Option<String>,
 }
 
 pub(super) enum Bytes {

@@ -1,4 +1,7 @@
-//! Inflates gzip of any number of members, with whatever tapes, disks and downloads leave after them.
+//! Inflates gzip of any number of members, with the padding that tapes, disks and editors leave after them.
+//!
+//! Any other bytes after a member are read as the next one. If they are none, they may be a member with a damaged
+//! header or games that were appended as plain text, so they are an error.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
@@ -7,15 +10,6 @@ use flate2::bufread::GzDecoder;
 use super::walk::Reader;
 
 const BLOCK_BYTES: usize = 32 << 10;
-
-/// It ends the text, and is no fault in it.
-#[derive(Debug, thiserror::Error)]
-#[error("skipped bytes after the end of the gzip data")]
-struct TrailingBytes;
-
-pub(super) fn is_trailing(error: &io::Error) -> bool {
-    error.get_ref().is_some_and(|cause| cause.is::<TrailingBytes>())
-}
 
 /// Whether the data is to blame.
 pub(super) fn is_damage(error: &io::Error) -> bool {
@@ -52,16 +46,13 @@ impl Read for Members<'_> {
                 return Ok(count);
             }
             let rest = member.get_mut();
-            match rest.fill_buf()? {
-                [] => break,
-                [0x1f] | [0x1f, 0x8b, ..] => {
-                    self.member = self.member.take().map(|ended| GzDecoder::new(ended.into_inner()))
-                }
-                bytes @ [0, ..] => {
-                    let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
-                    rest.consume(zeros);
-                }
-                _ => return Err(io::Error::other(TrailingBytes)),
+            let bytes = rest.fill_buf()?;
+            if bytes.is_empty() {
+                break;
+            }
+            match bytes.iter().take_while(|&&byte| byte == 0 || byte.is_ascii_whitespace()).count() {
+                0 => self.member = self.member.take().map(|ended| GzDecoder::new(ended.into_inner())),
+                padding => rest.consume(padding),
             }
         }
         Ok(0)

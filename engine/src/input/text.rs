@@ -13,7 +13,7 @@ use std::{
 use super::{
     chunk::{Bytes, Chunk, Next, read_at},
     decode::{Decoder, Fault, Stop},
-    gzip, pause,
+    pause,
     walk::{Content, Reader},
 };
 
@@ -162,7 +162,7 @@ impl<'a> Text<'a> {
         self.progress.fetch_add(length.saturating_sub(counted) as u64, Ordering::Relaxed);
         let with_overlap = left.min((length + overlap) as u64) as usize;
         let bytes = Bytes::InFile { file: Arc::clone(file), offset, length: with_overlap };
-        (Chunk { bytes, length, next, warning: None }, cut)
+        (Chunk { bytes, length, next }, cut)
     }
 
     fn next_in_stream<C>(
@@ -172,7 +172,7 @@ impl<'a> Text<'a> {
         find_cut: impl Fn(&[u8]) -> Option<(usize, C)>,
     ) -> (Chunk, Option<C>) {
         self.decoder.fill(bytes + overlap + 1);
-        let (text, mut warning) = (&self.decoder.text, None);
+        let text = &self.decoder.text;
         let (length, cut, next) = if text.len() > bytes + overlap {
             let (length, cut) = search(bytes, |window| find_cut(&text[window]));
             (length, cut, Next::Chunk)
@@ -180,10 +180,6 @@ impl<'a> Text<'a> {
             let (length, next, due) = match self.decoder.stop.take() {
                 Some(Stop::Paused) => {
                     (whole_lines(text).max(text.len().saturating_sub(overlap)), Next::Chunk, Due::Pause)
-                }
-                Some(Stop::Failed(error)) if gzip::is_trailing(&error) => {
-                    warning = Some(error.to_string());
-                    (text.len(), Next::End, Due::End)
                 }
                 Some(Stop::Failed(error)) => (text.len(), Next::Fault, Due::Fault(self.decoder.blame(error))),
                 Some(Stop::Ended) | None => (text.len(), Next::End, Due::End),
@@ -194,7 +190,7 @@ impl<'a> Text<'a> {
         let rest = self.decoder.text[length..].to_vec();
         let mut text = std::mem::replace(&mut self.decoder.text, rest);
         text.truncate(length + overlap);
-        (Chunk { bytes: Bytes::Held(text), length, next, warning }, cut)
+        (Chunk { bytes: Bytes::Held(text), length, next }, cut)
     }
 }
 

@@ -165,8 +165,7 @@ impl Worker {
             done.rest.push_front(Part::Chunk(Arc::clone(&chunk), Start::Unknown));
         }
         if is_read && chunk.next == Next::End {
-            let warning = chunk.warning.clone().map(|message| Item::warning(message, reader.place()));
-            section.ending.extend(warning.into_iter().chain([Item::End]));
+            section.ending.push(Item::End);
         } else {
             self.plan.note_games(section.entries, reader.bytes_since(&before, chunk.length, is_read));
             done.carry = Some(Carry { document: Arc::clone(&section.document), reader, game: None });

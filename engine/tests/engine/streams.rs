@@ -58,6 +58,27 @@ fn gzip_cut_anywhere_never_passes_for_a_shorter_game() {
 }
 
 #[test]
+fn a_damaged_later_member_of_gzip_never_loses_games_in_silence() {
+    let member = gzip(sample().repeat(2).as_bytes());
+    let whole = replay(member.repeat(2));
+    let mut damaged = vec![sample().into_bytes()];
+    for index in 0..member.len() {
+        damaged.push(member[..index.max(1)].to_vec());
+        damaged.push(member[index.max(1).min(member.len() - 4)..].to_vec());
+        for byte in [0, b'\n', member[index] ^ 1] {
+            damaged.push([&member[..index], &[byte], &member[index + 1..]].concat());
+        }
+    }
+    for second in damaged {
+        let games = replay([&member[..], &second].concat());
+        let is_reported = games.last().unwrap().as_ref().is_err_and(|error| error.message().contains("gzip"));
+        // Some bytes, such as those of the header's date, have no bearing on the text.
+        assert!(is_reported || games == whole, "{second:?}");
+        assert_eq!(games[0], whole[0]);
+    }
+}
+
+#[test]
 fn a_failed_read_keeps_the_games_before_it_and_the_inputs_after_it() {
     let text = sample().repeat(3);
     for bytes in [text.clone().into_bytes(), gzip(text.as_bytes())] {
