@@ -10,10 +10,22 @@ use crate::{SAMPLE, formats::legal_game, game, program, recordings, run, snapsho
 fn every_format_converts_to_the_same_game() {
     let game = game(6, 150);
     let [script, verse] = [Format::Script, Format::Verse].map(|format| game.to_text(format).unwrap());
-    for source in [&script, &verse, &recordings::verse_old(&game), &recordings::tcg(&game)] {
+    for source in [&script, &verse, &recordings::verse_old(&game)] {
         assert_eq!(run("convert --to script", source).out, script);
         assert_eq!(run("convert --to verse", source).out, verse);
     }
+    assert_eq!(run("convert --to script", recordings::tcg(&game)).out, script);
+}
+
+#[test]
+fn the_times_of_tcg_are_kept_as_nearly_as_the_target_can() {
+    let tcg = "a:b@1000|0111#L[4](700)F1(2)#R01#D(9999999)01|a@3000\n";
+    let times = |source: &str| -> Vec<String> {
+        let table = run("convert --to boards", source).out;
+        table.lines().skip(1).map(|row| row.rsplit(',').next().unwrap().into()).collect()
+    };
+    assert_eq!(times(tcg), ["702", "0", "9999999", ""]);
+    assert_eq!(times(&run("convert --to verse", tcg).out), ["703", "0", "4174318", ""]);
 }
 
 #[test]

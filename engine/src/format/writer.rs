@@ -74,8 +74,7 @@ impl Writer {
         Ok(Self { format, game, columns: Columns::default() })
     }
 
-    /// Appends a step. `boards` keeps the time, and `verse` rounds it
-    /// down to its precision.
+    /// Appends a step. `boards` keeps the time, and `verse` rounds it to the nearest that it can hold.
     ///
     /// # Errors
     ///

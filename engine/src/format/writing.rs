@@ -18,11 +18,6 @@ pub(crate) trait Writing {
         false
     }
 
-    /// If so, it is given only its own times, since others would lose their precision.
-    fn rounds_times(&self) -> bool {
-        false
-    }
-
     /// Says why the format cannot hold a game that starts so.
     fn check_start(&self, start: &Grid) -> Result<(), Error>;
 

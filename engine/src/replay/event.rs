@@ -8,7 +8,6 @@ use crate::{
     format::{Format, GameSoFar},
     play::Outcome,
     rules::{Direction, Error, Grid, Place, Shape, Step},
-    tape::Steps,
 };
 
 /// An [`Event`] and where it comes from.
@@ -46,14 +45,8 @@ impl Report<'_> {
         match &self.event {
             Event::Started { board, .. } => writing.start(&so_far(*board, 0), text),
             Event::Passage(passage) => {
-                let steps = passage.steps();
-                let millis = if format == self.format || !writing.rounds_times() {
-                    steps.millis
-                } else {
-                    Default::default()
-                };
                 let Outcome { board, moves, .. } = passage.before();
-                writing.steps(&mut so_far(board, moves), Steps { millis, ..steps }, text);
+                writing.steps(&mut so_far(board, moves), passage.steps(), text);
             }
             Event::Finished(outcome) => writing.finish(&so_far(outcome.board, outcome.moves), text),
             _ => {}

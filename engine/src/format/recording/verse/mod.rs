@@ -186,11 +186,18 @@ const fn decode_time(bits: u32) -> Option<u64> {
     if bits == UNKNOWN_TIME { None } else { Some(first + unit * (bits >> 3) as u64) }
 }
 
-/// Rounds down to a time that the format can hold. One past the last range is unknown.
+/// Rounds to the nearest time that the format can hold. A known time never becomes unknown, however long it is.
 fn encode_time(millis: u64) -> u32 {
     let range = TIME_RANGES.iter().rposition(|&(first, _)| first <= millis).unwrap_or(0);
     let (first, unit) = TIME_RANGES[range];
-    (((millis - first) / unit).min(255) as u32) << 3 | range as u32
+    let count = (millis - first).saturating_add(unit / 2) / unit;
+    let (range, count) = match TIME_RANGES.get(range + 1) {
+        None => (range, count.min(254)),
+        // The next range starts at least one unit after this one's last time.
+        Some(&(next, _)) if millis > (first + 255 * unit).midpoint(next) => (range + 1, 0),
+        Some(_) => (range, count.min(255)),
+    };
+    (count as u32) << 3 | range as u32
 }
 
 const fn encode_step(Step { direction, cell, spawn }: Step, cols: u8) -> u32 {
@@ -204,10 +211,6 @@ const fn encode_step(Step { direction, cell, spawn }: Step, cols: u8) -> u32 {
 struct VerseWriting;
 
 impl Writing for VerseWriting {
-    fn rounds_times(&self) -> bool {
-        true
-    }
-
     fn check_start(&self, start: &Grid) -> Result<(), Error> {
         let reason = "verse cannot hold a mid-game start, only an opening of two tiles, each 2 or 4";
         if start.is_opening() { Ok(()) } else { Err(Error::unsupported(reason)) }
@@ -265,7 +268,18 @@ mod tests {
         for bits in 0..=UNKNOWN_TIME {
             assert_eq!(decode_time(bits).map_or(UNKNOWN_TIME, encode_time), bits);
         }
-        assert_eq!(decode_time(encode_time(260)), Some(259));
-        assert_eq!(decode_time(encode_time(u64::MAX)), None);
+    }
+
+    #[test]
+    fn a_time_is_rounded_to_the_nearest_that_can_be_held() {
+        let mut held: Vec<u64> = (0..UNKNOWN_TIME).filter_map(decode_time).collect();
+        held.sort_unstable();
+        let rounded = |millis| decode_time(encode_time(millis)).unwrap();
+        for &[low, high] in held.array_windows() {
+            for millis in [low + 1, low.midpoint(high), low.midpoint(high) + 1, high - 1] {
+                assert_eq!(rounded(millis).abs_diff(millis), (millis - low).min(high - millis), "{millis}");
+            }
+        }
+        assert_eq!([4_186_606, u64::MAX].map(rounded), [4_174_318; 2]);
     }
 }
