@@ -13,14 +13,17 @@ use crate::output::{console::Console, page::Page};
 const MAX_HELD_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  $ tilt2048 convert --to verse --latin1 game.txt > game.vrs")]
+#[command(after_help = "Example:\n  $ tilt2048 convert --to verse game.txt > game.vrs")]
 pub(crate) struct Args {
     /// The format to write
     #[arg(long, value_name = "FORMAT")]
     to: Target,
-    /// Write verse in Latin-1, one byte a character, as in .vrs files [default: UTF-8]
+    /// Write verse in Latin-1, one byte a character, as in .vrs files (the default)
     #[arg(long)]
     latin1: bool,
+    /// Write verse in UTF-8, like the other formats
+    #[arg(long, conflicts_with = "latin1")]
+    utf8: bool,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -80,7 +83,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     let digest = |report: &Report<'_>, edges: &mut Edges, page: &mut Page| {
         let start = edges.last.len();
         report.write(format, &mut edges.last);
-        if args.latin1 {
+        if format == Format::Verse && !args.utf8 {
             narrow_to_latin1(&mut edges.last, start);
         }
         settle(report, format, edges, page);

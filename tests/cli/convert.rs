@@ -12,7 +12,7 @@ fn every_format_converts_to_the_same_game() {
     let [script, verse] = [Format::Script, Format::Verse].map(|format| game.to_text(format).unwrap());
     for source in [&script, &verse, &recordings::verse_old(&game)] {
         assert_eq!(run("convert --to script", source).out, script);
-        assert_eq!(run("convert --to verse", source).out, verse);
+        assert_eq!(run("convert --to verse --utf8", source).out, verse);
     }
     assert_eq!(run("convert --to script", recordings::tcg(&game)).out, script);
 }
@@ -25,22 +25,22 @@ fn the_times_of_tcg_are_kept_as_nearly_as_the_target_can() {
         table.lines().skip(1).map(|row| row.rsplit(',').next().unwrap().into()).collect()
     };
     assert_eq!(times(tcg), ["702", "0", "9999999", ""]);
-    assert_eq!(times(&run("convert --to verse", tcg).out), ["703", "0", "4174318", ""]);
+    assert_eq!(times(&run("convert --to verse --utf8", tcg).out), ["703", "0", "4174318", ""]);
 }
 
 #[test]
 fn verse_keeps_its_times() {
-    assert_eq!(run("convert --to verse", timed_verse(250)).out, timed_verse(250));
+    assert_eq!(run("convert --to verse --utf8", timed_verse(250)).out, timed_verse(250));
 }
 
 #[test]
 fn what_the_target_cannot_hold_is_refused_and_the_rest_is_written() {
     let opening = "2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0";
     let scripts = format!("{SAMPLE}{opening} a 16 2 a 16 2 w 1 2\n{opening} w 16 2\n{opening} a 16 2\n");
-    snapshot("convert_scripts", &["convert --to verse", "convert --to script"], scripts);
+    snapshot("convert_scripts", &["convert --to verse --utf8", "convert --to script"], scripts);
     snapshot(
         "convert_verse",
-        &["convert --to script", "convert --to verse"],
+        &["convert --to script", "convert --to verse --utf8"],
         "3x3-x_00000g02y\n4x4-1_00003g00R\n",
     );
 }
@@ -53,12 +53,15 @@ fn a_game_too_long_to_hold_in_memory_is_still_all_or_nothing() {
 }
 
 fn latin_1(text: &str) -> Vec<u8> {
-    program("convert --to verse --latin1").write_stdin(text).assert().success().get_output().stdout.clone()
+    program("convert --to verse").write_stdin(text).assert().success().get_output().stdout.clone()
 }
 
 #[test]
 fn only_verse_is_written_in_latin_1() {
     assert_eq!(latin_1("2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2"), b"4x4-1_\xbe\xfa0\xbe\xfag\xbe\xfdO\n");
+    let explicit = program("convert --to verse --latin1").write_stdin(timed_verse(9)).output().unwrap();
+    assert_eq!(explicit.stdout, latin_1(&timed_verse(9)));
+    assert_eq!(run("convert --to verse --latin1 --utf8", SAMPLE).status, 2);
     for target in ["script", "boards"] {
         let run = run(&format!("convert --to {target} --latin1"), SAMPLE);
         assert_eq!((run.status, &*run.out), (2, ""));
@@ -85,6 +88,6 @@ proptest! {
         }
         let bytes = latin_1(&text);
         prop_assert_eq!(&bytes.iter().map(|&byte| char::from(byte)).collect::<String>(), &text);
-        prop_assert_eq!(run("convert --to verse", bytes).out, text);
+        prop_assert_eq!(run("convert --to verse --utf8", bytes).out, text);
     }
 }

@@ -122,7 +122,9 @@ fn a_name_is_never_a_formula() {
 #[test]
 fn one_game_is_picked_under_every_command() {
     let second = text([game(2, 300)]);
-    for words in ["replay", "replay --trace", "stats --json", "convert --to verse", "convert --to script"] {
+    for words in
+        ["replay", "replay --trace", "stats --json", "convert --to verse --utf8", "convert --to script"]
+    {
         assert_eq!(run(&format!("{words} --game 2"), scripts()), run(words, &second), "{words}");
     }
     snapshot(
