@@ -84,7 +84,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         let start = edges.last.len();
         report.write(format, &mut edges.last);
         if format == Format::Verse && !args.utf8 {
-            narrow_to_latin1(&mut edges.last, start);
+            narrow_to_latin1(&mut edges.last, start, &report.event);
         }
         settle(report, format, edges, page);
     };
@@ -92,8 +92,11 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     console.text(header.unwrap_or_default());
 }
 
-/// The text from `start` on is UTF-8, with no character past U+00FF.
-fn narrow_to_latin1(text: &mut Vec<u8>, start: usize) {
+/// Turns the `verse` from `start` on from UTF-8 into Latin-1. A tag that Latin-1 cannot hold stays as it is.
+fn narrow_to_latin1(text: &mut Vec<u8>, mut start: usize, event: &Event) {
+    if matches!(event, Event::Started { tag: Some(tag), .. } if !encoding_rs::mem::is_str_latin1(tag)) {
+        start += text[start..].iter().take_while(|&&byte| byte != b'_').count();
+    }
     let utf8 = text[start..].to_vec();
     let length = encoding_rs::mem::convert_utf8_to_latin1_lossy(&utf8, &mut text[start..]);
     text.truncate(start + length);

@@ -57,6 +57,16 @@ fn latin_1(text: &str) -> Vec<u8> {
 }
 
 #[test]
+fn verse_keeps_the_tag_of_each_game() {
+    let tagged = |tag: &str| timed_verse(20).replacen("-1_", &format!("-{tag}_"), 1);
+    let games = ["2", "1", "", "Zoë-3 x", "日本é"].map(tagged).concat();
+    assert_eq!(run("convert --to verse --utf8", &games).out, games);
+    assert_eq!(run("convert --to verse --utf8", latin_1(&games)).out, games);
+    assert!(latin_1(&tagged("Zoë")).starts_with(b"4x4-Zo\xeb_"));
+    assert_eq!(run("convert --to verse --utf8", tagged("\x1b[2J")).out, tagged("?[2J"));
+}
+
+#[test]
 fn only_verse_is_written_in_latin_1() {
     assert_eq!(latin_1("2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2"), b"4x4-1_\xbe\xfa0\xbe\xfag\xbe\xfdO\n");
     let explicit = program("convert --to verse --latin1").write_stdin(timed_verse(9)).output().unwrap();

@@ -23,6 +23,11 @@ pub(crate) trait Writing {
 
     fn start(&self, game: &GameSoFar, text: &mut Vec<u8>);
 
+    /// Starts a game that came with a tag. A format that has no place for one drops it.
+    fn start_tagged(&self, game: &GameSoFar, _tag: &str, text: &mut Vec<u8>) {
+        self.start(game, text);
+    }
+
     /// If the format reads the game's board, this moves it on.
     fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>);
 

@@ -85,7 +85,7 @@ impl Batch {
                 Item::Notice(event) => report(game, *event)?,
                 Item::Fault(error) => report(self.only_game.unwrap_or(game), Event::Failed(error))?,
                 _ if self.only_game.is_some_and(|only| only != game) => {}
-                Item::Started(board, place) => report(game, Event::Started { board, place })?,
+                Item::Started(board, place, tag) => report(game, Event::Started { board, place, tag })?,
                 Item::Passage(passage) => {
                     if self.traced {
                         passage.moves().try_for_each(|played| report(game, Event::of_move(played)))?;

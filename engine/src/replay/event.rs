@@ -1,4 +1,4 @@
-use std::io;
+use std::{io, sync::Arc};
 
 use super::{
     inspection::Inspection,
@@ -43,6 +43,9 @@ impl Report<'_> {
         let so_far =
             |board, moves| GameSoFar { number: self.serial, board, moves, shape_above: self.shape_above };
         match &self.event {
+            Event::Started { board, tag: Some(tag), .. } => {
+                writing.start_tagged(&so_far(*board, 0), tag, text)
+            }
             Event::Started { board, .. } => writing.start(&so_far(*board, 0), text),
             Event::Passage(passage) => {
                 let Outcome { board, moves, .. } = passage.before();
@@ -65,6 +68,8 @@ pub enum Event {
         board: Grid,
         /// Where the game starts.
         place: Place,
+        /// The tag in the header of a `verse` game, unless it is the usual `1`. A control character in it is a `?`.
+        tag: Option<Arc<str>>,
     },
     /// A step was played. Only when [traced](crate::Replayer::traced).
     #[non_exhaustive]

@@ -15,7 +15,7 @@ impl Gatherer {
     /// A game's start drops what there was of the one before.
     pub fn add(&mut self, event: &Event) {
         match event {
-            Event::Started { board, place } => {
+            Event::Started { board, place, .. } => {
                 *self = Self { start: Some((*board, *place)), steps: Vec::new() }
             }
             Event::Passage(passage) => self.steps.extend_from_slice(passage.steps().packed),

@@ -13,7 +13,7 @@ use crate::{
 pub(super) enum Item {
     /// A document starts, in which games count from 1 again.
     Document(Arc<Document>),
-    Started(Grid, Place),
+    Started(Grid, Place, Option<Arc<str>>),
     Passage(Passage),
     Finished {
         player: Player,
@@ -45,7 +45,7 @@ impl Item {
     pub(super) fn count_places_from(&mut self, origin: Place) {
         let shift = |place: &mut Place| *place = place.counted_from(origin);
         let place = match self {
-            Self::Started(_, place) | Self::Remark(_, place) => Some(place),
+            Self::Started(_, place, _) | Self::Remark(_, place) => Some(place),
             Self::Failed(error) | Self::Fault(error) => error.place_mut(),
             Self::Notice(event) => match &mut **event {
                 Event::Warning { place, .. } => Some(place),

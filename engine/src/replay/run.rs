@@ -1,6 +1,6 @@
 //! One run of a tape, before and after the kernels have had their turn at it.
 
-use std::{iter, slice::IterMut};
+use std::{iter, slice::IterMut, sync::Arc};
 
 use super::{item::Item, options::Plan, passage::Passage, task::Document};
 use crate::{
@@ -34,6 +34,7 @@ pub(super) struct PendingRun<'t> {
 
 struct Before<'t> {
     start: Option<(Grid, Place)>,
+    tag: Option<Arc<str>>,
     player: Player,
     steps: Steps<'t>,
     /// The indices of the steps whose direction is a guess.
@@ -98,7 +99,8 @@ impl Setting<'_> {
             if options.reports_steps() {
                 let player = player.clone().timed(false);
                 let guesses = tape.guesses(run);
-                before = Some(Box::new(Before { start: run.start, player, steps: wanted, guesses }));
+                let tag = run.tag.clone();
+                before = Some(Box::new(Before { start: run.start, tag, player, steps: wanted, guesses }));
             }
             jobs.push(Job { player, steps: if options.plays_steps { wanted } else { wanted.first(0) } });
         }
@@ -173,12 +175,12 @@ impl Setting<'_> {
     /// Reports the start, and all but the last `unplayed` steps as passages that are each short enough for one batch.
     fn report_steps(
         self,
-        Before { start, mut player, steps, guesses }: Before<'_>,
+        Before { start, tag, mut player, steps, guesses }: Before<'_>,
         unplayed: usize,
         items: &mut Vec<Item>,
     ) {
         if let Some((board, place)) = start {
-            items.push(Item::Started(board, place));
+            items.push(Item::Started(board, place, tag));
         }
         let mut steps = steps.first(steps.len() - unplayed);
         let max_steps = self.plan.max_batch_weight() / Plan::board_weight(&self.document.name, steps.shape);

@@ -4,7 +4,7 @@ mod columns;
 mod notes;
 mod numbers;
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 pub(crate) use columns::{Columns, Offsets, Record, Steps};
 pub use notes::LogLayout;
@@ -30,6 +30,8 @@ pub(crate) enum Entry {
 pub(crate) struct Run {
     /// `None` if the game began in an earlier chunk.
     pub(crate) start: Option<(Grid, Place)>,
+    /// The free text in the header of a `verse` game, unless it is the usual one.
+    pub(crate) tag: Option<Arc<str>>,
     pub(crate) shape: Shape,
     pub(crate) steps: Range<Offsets>,
     /// Boards that a log repeats.
@@ -153,6 +155,13 @@ impl Tape {
         self.open(Some((*start, place)), start.shape());
     }
 
+    /// Gives a tag to the game that has just begun.
+    pub(crate) fn set_tag(&mut self, tag: Arc<str>) {
+        if let Some(run) = self.current_run() {
+            run.tag = Some(tag);
+        }
+    }
+
     /// Goes on with a game that began in an earlier chunk.
     pub(crate) fn resume(&mut self, shape: Shape) {
         self.open(None, shape);
@@ -162,7 +171,14 @@ impl Tape {
     fn open(&mut self, start: Option<(Grid, Place)>, shape: Shape) {
         let here = self.columns.end();
         self.current = Some(self.entries.len());
-        self.entries.push(Entry::Run(Run { start, shape, steps: here..here, idle_moves: 0, end: End::Open }));
+        self.entries.push(Entry::Run(Run {
+            start,
+            tag: None,
+            shape,
+            steps: here..here,
+            idle_moves: 0,
+            end: End::Open,
+        }));
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! What the recordings share: one game a line, and damage that costs only its own line.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, sync::Arc};
 
 use fearless_simd::{Level, Simd};
 
@@ -43,6 +43,11 @@ pub(super) trait Recording: Clone + Send + Sync + 'static {
 
     /// Whether a text starts with this format's header.
     fn recognises(text: &[u8]) -> bool;
+
+    /// The tag of a header that `recognises` accepted, if it is one that a conversion should keep.
+    fn tag(_header: &[u8]) -> Option<Arc<str>> {
+        None
+    }
 
     /// Reads a header that `recognises` accepted, and the opening tiles.
     fn open(cursor: &mut Cursor<'_>) -> Result<(Self, Grid), Error>;
@@ -251,9 +256,13 @@ impl<R: Recording> Lines<R> {
             tape.remark(skipped_titles(count), Place { column: 1, ..error.place().unwrap_or(Place::START) });
         }
         let place = cursor.place();
+        let tag = R::tag(cursor.rest());
         match R::open(cursor) {
             Ok((line, start)) => {
                 tape.begin(&start, place);
+                if let Some(tag) = tag {
+                    tape.set_tag(tag);
+                }
                 self.state = State::Playing { line, shape: start.shape(), resting: 0 };
             }
             Err(error) => self.fail(error, tape),

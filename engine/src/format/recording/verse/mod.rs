@@ -2,6 +2,9 @@
 
 mod group;
 
+use std::sync::Arc;
+
+use encoding_rs::mem::decode_latin1;
 use fearless_simd::Simd;
 
 use self::group::Group;
@@ -34,6 +37,9 @@ const ALPHABET: Alphabet =
     Alphabet { characters_per_record: 3, has: |character| digit_of(character).is_some() };
 
 const MAX_TAG_BYTES: usize = 256;
+
+/// The tag that the site writes.
+const USUAL_TAG: &str = "1";
 
 const DIRECTIONS: [Direction; 4] = [Direction::Up, Direction::Down, Direction::Left, Direction::Right];
 
@@ -115,6 +121,15 @@ impl Recording for Verse {
 
     fn recognises(text: &[u8]) -> bool {
         header(text).is_some()
+    }
+
+    fn tag(header: &[u8]) -> Option<Arc<str>> {
+        let tag = &header[board_size(header)?.2 + 1..];
+        let tag = &tag[..tag_length(tag, b'_', MAX_TAG_BYTES)?];
+        (tag != USUAL_TAG.as_bytes()).then(|| {
+            let tag = str::from_utf8(tag).map_or_else(|_| decode_latin1(tag), Into::into);
+            tag.replace(char::is_control, "?").into()
+        })
     }
 
     fn open(cursor: &mut Cursor<'_>) -> Result<(Self, Grid), Error> {
@@ -216,8 +231,14 @@ impl Writing for VerseWriting {
         if start.is_opening() { Ok(()) } else { Err(Error::unsupported(reason)) }
     }
 
-    fn start(&self, GameSoFar { board, .. }: &GameSoFar, text: &mut Vec<u8>) {
-        text.extend(format!("{}x{}-1_", board.rows(), board.cols()).bytes());
+    fn start(&self, game: &GameSoFar, text: &mut Vec<u8>) {
+        self.start_tagged(game, USUAL_TAG, text);
+    }
+
+    fn start_tagged(&self, GameSoFar { board, .. }: &GameSoFar, tag: &str, text: &mut Vec<u8>) {
+        // A tag that was read as Latin-1 takes more bytes in UTF-8.
+        let tag = &tag[..tag.floor_char_boundary(MAX_TAG_BYTES)];
+        text.extend(format!("{}x{}-{tag}_", board.rows(), board.cols()).bytes());
         for (value, index) in board.values().zip(0..).filter(|&(value, _)| value != 0) {
             let step =
                 Step { direction: Direction::Up, cell: Cell(index), spawn: Spawn::four_if(value == 4) };
