@@ -1,7 +1,7 @@
 use std::fs;
 
 use serde_json::json;
-use tilt2048_engine::{Format, Writer};
+use tilt2048_engine::{Backend, Format, Writer};
 
 use crate::{SAMPLE, finish, game, program, recordings, run, snapshot};
 
@@ -44,6 +44,27 @@ fn times() {
         assert_eq!(tile["ms"], 100 * (moves - moves / 100));
     }
     assert_eq!(run("verify --json", recordings::tcg(&game(1, 55))).records()[0]["time"]["total_ms"], 35);
+}
+
+#[test]
+fn the_first_move_needs_no_time() {
+    for (untimed, is_complete) in [(&[1][..], true), (&[], true), (&[2], false), (&[1, 300], false)] {
+        let game = game(1, 300);
+        let mut text = String::new();
+        let mut writer = Writer::start(Format::Verse, game.start(), &mut text).unwrap();
+        for (step, number) in game.steps().zip(1..) {
+            writer.step(step, (!untimed.contains(&number)).then_some(100), &mut text).unwrap();
+        }
+        writer.finish(&mut text);
+        for backend in Backend::available() {
+            let time = &run(&format!("verify --json --backend {backend}"), &text).records()[0]["time"];
+            assert_eq!(
+                (&time["complete"], &time["unknown_intervals"]),
+                (&json!(is_complete), &json!(untimed.len()))
+            );
+        }
+        assert_eq!(run("verify", &text).out.contains("unknown"), !is_complete, "{untimed:?}");
+    }
 }
 
 #[test]

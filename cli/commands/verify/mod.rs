@@ -137,7 +137,7 @@ impl From<&Timing> for Time {
         Self {
             total_ms: total.millis,
             unknown_intervals: total.unknown,
-            complete: total.unknown == 0,
+            complete: total.gaps() == 0,
             tiles: tiles.iter().map(tile_time).collect(),
         }
     }
@@ -234,15 +234,16 @@ fn print_fault(report: &Report<'_>, error: &Error, page: &mut Page) {
 }
 
 /// `H:MM:SS.mmm`, the intervals that it leaves out, and a line end.
-fn print_time(Elapsed { moves, millis, unknown, .. }: Elapsed, page: &mut Page) {
-    let intervals = Counted(unknown, "unknown interval");
-    if unknown > 0 && unknown == moves {
+fn print_time(elapsed: Elapsed, page: &mut Page) {
+    let Elapsed { moves, millis, unknown, .. } = elapsed;
+    let intervals = Counted(elapsed.gaps(), "unknown interval");
+    if elapsed.gaps() > 0 && unknown == moves {
         return writeln!(page, "unknown ({intervals})");
     }
     let seconds = millis / 1000;
     page.number(seconds / 3600).text(":").padded::<2>(seconds / 60 % 60).text(":").padded::<2>(seconds % 60);
     page.text(".").padded::<3>(millis);
-    if unknown > 0 {
+    if elapsed.gaps() > 0 {
         write!(page, " and {intervals}");
     }
     page.text("\n");

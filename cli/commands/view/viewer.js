@@ -42,7 +42,8 @@ const lastMove = game.rewards.length;
 const exponents = atob(game.boards);
 const scores = runningSums(game.rewards);
 const times = game.millis && runningSums(game.millis);
-const firstUntimed = game.millis?.indexOf(null) ?? -1;
+// The clock starts with the first move, so that move needs no time.
+const firstUntimed = game.millis?.indexOf(null, 1) ?? -1;
 
 const exponentAt = (move, cell) => exponents.charCodeAt(move * cellCount + cell);
 const along = (move) => `${(100 * move) / (lastMove || 1)}%`;

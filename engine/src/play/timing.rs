@@ -1,4 +1,4 @@
-use crate::tape::{Millis, NumbersRef, Short};
+use crate::tape::{Millis, NumbersRef, Short, UNKNOWN_MILLIS};
 
 /// The smallest tile whose time is kept.
 const FIRST_TIMED_TILE: u64 = 512;
@@ -13,6 +13,15 @@ pub struct Elapsed {
     pub millis: u64,
     /// How many of them have no known interval. These add nothing to `millis`.
     pub unknown: u64,
+    /// Whether the game's first step is among the unknown ones. 2048verse never times it.
+    pub first_is_unknown: bool,
+}
+
+impl Elapsed {
+    /// The unknown intervals after the first step. The clock starts with that step, so only these make `millis` too low.
+    pub fn gaps(self) -> u64 {
+        self.unknown - u64::from(self.first_is_unknown)
+    }
 }
 
 /// How long a recorded game took.
@@ -38,6 +47,7 @@ impl Timing {
 
     /// Counts a step that took this long.
     pub(crate) fn add(&mut self, millis: Option<u64>) {
+        self.total.first_is_unknown |= self.total.moves == 0 && millis.is_none();
         self.total.moves += 1;
         self.total.unknown += u64::from(millis.is_none());
         self.total.millis = self.total.millis.saturating_add(millis.unwrap_or(0));
@@ -57,6 +67,7 @@ impl Timing {
             }
             (sum, others) = (sum + u64::from(block_sum), others + u64::from(block_others));
         }
+        self.total.first_is_unknown |= self.total.moves == 0 && times.short.first() == Some(&UNKNOWN_MILLIS);
         self.total.moves += times.short.len() as u64;
         self.total.unknown += others - times.large.len() as u64;
         self.total.millis =
