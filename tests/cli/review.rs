@@ -184,6 +184,24 @@ fn a_page_replaces_only_a_page_unless_told_to() {
 }
 
 #[test]
+fn a_page_replaces_that_of_another_game_only_if_told_to() {
+    let [one, other, longer] = [(1, 30), (2, 30), (1, 31)].map(|(seed, moves)| text([game(seed, moves)]));
+    let folder = folder(&[("one/a.txt", &one), ("two/a.txt", &other), ("a.log", &longer), ("a.copy", &one)]);
+    let view = |words: &str| finish(program(&format!("view {words}")).current_dir(&folder));
+    let page = || fs::read_to_string(folder.path().join("a.html")).unwrap();
+    assert_eq!(view("one/a.txt").status, 0);
+    let first = page();
+    for refused in ["two/a.txt", "a.log"].map(view) {
+        assert!(refused.status == 2 && refused.err.contains("the page of another game"), "{refused:?}");
+        assert!(page() == first);
+    }
+    assert_eq!(view("a.copy --analyse --depth 1").status, 0);
+    assert!(data(&page())["analysis"].is_object());
+    assert_eq!(view("two/a.txt -o a.html").status, 0);
+    assert_eq!(["two/a.txt", "one/a.txt"].map(|path| view(path).status), [0, 2]);
+}
+
+#[test]
 fn completions_know_the_commands_and_their_flags() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         let script = run(&format!("completions {shell}"), "").out;

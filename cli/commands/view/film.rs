@@ -1,7 +1,7 @@
 //! Every position of one game, and the data that the page gets of it.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tilt2048_engine::{
     Direction, Error, Event, Game, Outcome, Report,
     unstable::{CLOCKWISE_FROM_UP, Gatherer},
@@ -97,6 +97,14 @@ struct Data<'a> {
     analysis: Option<Values>,
 }
 
+/// The fields of `Data` that tell one game from another.
+#[derive(Deserialize)]
+struct Identity<'a> {
+    rows: usize,
+    boards: &'a str,
+    millis: Option<Vec<Option<u64>>>,
+}
+
 #[derive(Serialize)]
 struct Values {
     title: String,
@@ -189,9 +197,23 @@ impl Film {
         }
     }
 
+    /// The exponents of the start and of each later board.
+    fn positions(&self) -> Vec<u8> {
+        [self.game.start().exponents(), &self.moves.boards].concat()
+    }
+
+    /// Whether a page's data has the same boards, and no times that this game lacks.
+    pub(super) fn is_game_of(&self, json: &str) -> bool {
+        serde_json::from_str(json).is_ok_and(|Identity { rows, boards, millis }| {
+            rows == self.game.start().rows()
+                && boards == STANDARD.encode(self.positions())
+                && millis.is_none_or(|millis| millis == self.moves.millis)
+        })
+    }
+
     pub(super) fn to_json(&self, file: Option<&str>, game: u64, analysis: Option<&Analysis>) -> String {
-        let Moves { boards, directions, spawns, rewards, millis, .. } = &self.moves;
-        let positions = [self.game.start().exponents(), boards].concat();
+        let Moves { directions, spawns, rewards, millis, .. } = &self.moves;
+        let positions = self.positions();
         let mut moments = moments::of(&positions, self.game.start().exponents().len(), millis);
         moments.extend(analysis.into_iter().flat_map(moments::mistakes));
         let data = Data {

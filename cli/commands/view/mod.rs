@@ -4,7 +4,7 @@ mod film;
 mod moments;
 
 use std::{
-    fs::File,
+    fs::{self, File},
     io::Read,
     num::{NonZeroU64, NonZeroUsize},
     path::{Path, PathBuf},
@@ -32,6 +32,9 @@ const SCRIPT: &str = include_str!("viewer.js");
 
 /// Near the top of every page.
 const SIGNATURE: &str = r#"<meta name="generator" content="tilt2048">"#;
+
+/// What comes just before the JSON of a page's game.
+const DATA_START: &str = r#"id="data">"#;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  $ tilt2048 view games.txt --game 3 --output best.html")]
@@ -62,6 +65,12 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         let reason =
             format_args!("the game has more than the {} moves that a page can hold", film::MAX_MOVES);
         return console.fail(escaped(&args.path.to_string_lossy()), reason);
+    }
+    if args.output.is_none()
+        && let Some(reason) = obstacle(&output, &film)
+    {
+        let advice = "choose an --output, or name this file there to replace it";
+        return console.fail(escaped(&output.to_string_lossy()), format_args!("{reason}; {advice}"));
     }
     let analyse = || {
         args.measuring
@@ -124,21 +133,34 @@ impl Args {
 
     /// Why not to start, and the path that it is about.
     fn objection<'a>(&'a self, output: &'a Path) -> Option<(&'a Path, &'static str)> {
-        let is_page = |file: File| {
-            let mut top = Vec::new();
-            file.take(1024).read_to_end(&mut top).is_ok() && String::from_utf8_lossy(&top).contains(SIGNATURE)
-        };
         if self.path.is_dir() {
             Some((&self.path, "found a folder, expected one file of games"))
-        } else if output == Path::new(STDIN) || !output.is_file() {
-            None
-        } else if self.reads(output) {
+        } else if output != Path::new(STDIN) && output.is_file() && self.reads(output) {
             Some((output, "this is the input; choose another --output"))
-        } else if self.output.is_none() && !File::open(output).is_ok_and(is_page) {
-            Some((output, "this file is in the way, and is not a page from `view`; choose an --output"))
         } else {
             None
         }
+    }
+}
+
+/// Why a file must not be replaced unasked. Only a page of the same game may be.
+fn obstacle(path: &Path, film: &Film) -> Option<&'static str> {
+    let is_page = |file: File| {
+        let mut top = Vec::new();
+        file.take(1024).read_to_end(&mut top).is_ok() && String::from_utf8_lossy(&top).contains(SIGNATURE)
+    };
+    let shows_film = |page: String| {
+        let data = page.split_once(DATA_START).and_then(|(_, rest)| rest.split_once("</script>"));
+        data.is_some_and(|(data, _)| film.is_game_of(data))
+    };
+    if !path.is_file() {
+        None
+    } else if !File::open(path).is_ok_and(is_page) {
+        Some("this file is in the way, and is not a page from `view`")
+    } else if !fs::read_to_string(path).is_ok_and(shows_film) {
+        Some("this is the page of another game")
+    } else {
+        None
     }
 }
 
