@@ -47,6 +47,18 @@ fn groups() {
 }
 
 #[test]
+fn cut_games_are_told_from_whole_ones() {
+    let whole = text([1, 2, 3].map(|seed| game(seed, usize::MAX)));
+    let folder = folder(&[("whole", &whole), ("mixed", &(text([game(4, 30)]) + &whole))]);
+    let stats = |words: &str| finish(program(&format!("stats {words}")).current_dir(&folder));
+    let [whole, mixed] = ["whole --json", "mixed --json"].map(|words| stats(words).records().remove(0));
+    assert_eq!(mixed["mean_score_finished"], whole["mean_score"]);
+    assert_eq!(stats("mixed --json --finished").records(), [whole]);
+    let commands = ["stats --by file whole mixed", "stats --by file whole mixed --finished"];
+    snapshot_in(folder.path(), "stats_cut", &commands, "");
+}
+
+#[test]
 fn audits() {
     let only_fours = "4 4 0 0 0 0 0 0 0 0 0 0 0 0 0 0".to_owned() + &" a 16 4".repeat(12) + "\n";
     let games = text([game(1, 300), game(2, 300), game(1, 300), game(2, 50)]) + &only_fours + SAMPLE;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use tilt2048_engine::{Event, Report, Rules, Summary};
 
 use super::inputs::{self, Inputs};
-use crate::output::{console::Console, json::Object, page::Page, records::FormFlags};
+use crate::output::{console::Console, json::Object, numbers::Counted, page::Page, records::FormFlags};
 
 const COLUMNS: &str = "games failed moves mean_score max_score sd_score median_score mean_score_low \
     mean_score_high finished from_opening four_share";
@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// Play scripts as `replay` does, so that an illegal step is no failure
     #[arg(long)]
     lenient: bool,
+    /// Leave out the games that are not over
+    #[arg(long)]
+    finished: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -42,6 +45,8 @@ struct Group {
     source: Option<(usize, String)>,
     good: Summary,
     failed: u64,
+    /// The cut games that `--finished` left out.
+    left_out: u64,
 }
 
 #[derive(Serialize)]
@@ -63,15 +68,22 @@ struct Record<'a> {
     four_share: Option<f64>,
     ended: Object<u64, u64>,
     idle_moves: u64,
+    mean_score_finished: Option<f64>,
 }
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let groups = gather(args, threads, console);
     warn_of_sizes(&groups, console);
+    if let left_out @ 1.. = groups.iter().map(|group| group.left_out).sum() {
+        console.remark(format_args!("left out {}", Counted(left_out, "unfinished game")));
+    }
     let all_tiles: Vec<u64> = tiles(&groups).collect();
     let by_tile = |name| all_tiles.iter().map(move |tile| format!("{name}.{tile}"));
     let columns = args.by.map(|_| "file").into_iter().chain(COLUMNS.split_whitespace()).map(String::from);
-    let columns = columns.chain(by_tile("reached")).chain(by_tile("ended")).chain(["idle_moves".into()]);
+    let columns = columns
+        .chain(by_tile("reached"))
+        .chain(by_tile("ended"))
+        .chain(["idle_moves".into(), "mean_score_finished".into()]);
     let Some(form) = args.form.start(columns, console) else {
         return table::print(&groups, console);
     };
@@ -102,6 +114,9 @@ fn gather(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> 
         let source =
             args.by.map(|by| (report.input, if by == By::File { report.file } else { &paths[report.input] }));
         match &report.event {
+            Event::Finished(outcome) if args.finished && !outcome.board.is_over() => {
+                group_for(source, groups).left_out += 1
+            }
             Event::Finished(outcome) => group_for(source, groups).good.add(outcome),
             Event::Failed(error) => {
                 group_for(source, groups).failed += 1;
@@ -118,6 +133,7 @@ fn gather(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> 
             let group = group_for(part.source(), &mut groups);
             group.good.merge(&part.good);
             group.failed += part.failed;
+            group.left_out += part.left_out;
         }
     });
     if groups.is_empty() { vec![Group::default()] } else { groups }
@@ -168,6 +184,7 @@ impl Group {
             four_share: good.four_share(),
             ended: Object(good.ended().collect()),
             idle_moves: good.idle_moves(),
+            mean_score_finished: good.mean_score_finished(),
         }
     }
 

@@ -19,7 +19,10 @@ const BAR_WIDTH: u64 = 40;
 /// A row's label, and its cell for a group, if that has the figure.
 type Row = (&'static str, fn(&Group) -> Option<String>);
 
-const ROWS: [Row; 12] = [
+/// This row is shown only if some game is cut, since otherwise it repeats the mean.
+const FINISHED_MEAN: &str = "  of finished";
+
+const ROWS: [Row; 13] = [
     ("games", |group| count(group.good.games() + group.failed)),
     ("failed", |group| count(group.failed)),
     ("finished", |group| count(group.good.finished())),
@@ -27,8 +30,12 @@ const ROWS: [Row; 12] = [
     ("moves", |group| count(group.good.moves())),
     ("idle moves", |group| count(group.good.idle_moves())),
     ("4s", |group| group.good.four_share().map(percent)),
-    ("mean score", |group| group.good.mean_score().map(tenths)),
+    ("mean score", |group| {
+        let bound = if group.good.has_cut_games() { "at least " } else { "" };
+        Some(format!("{bound}{}", Tenths(group.good.mean_score()?)))
+    }),
     ("  95% interval", |group| group.good.mean_score_interval().map(|mean| range(mean, tenths))),
+    (FINISHED_MEAN, |group| group.good.mean_score_finished().map(tenths)),
     ("sd", |group| group.good.sd_score().map(tenths)),
     ("median score", |group| group.good.median_score().map(tenths)),
     ("best score", |group| group.good.max_score().and_then(count)),
@@ -38,8 +45,11 @@ pub(super) fn print(groups: &[Group], console: &mut Console) {
     // Of the tiles that every game reached, only the largest says anything.
     let floor = groups.iter().filter_map(|group| Some(group.good.ended().next()?.0)).min().unwrap_or(0);
     let tiles: Vec<u64> = tiles(groups).filter(|&tile| tile >= floor).collect();
+    let has_cut_games = groups.iter().any(|group| group.good.has_cut_games());
+    let rows: Vec<Row> =
+        ROWS.into_iter().filter(|&(label, _)| has_cut_games || label != FINISHED_MEAN).collect();
     let mut labels: Vec<String> = groups[0].name().map(|_| String::new()).into_iter().collect();
-    labels.extend(ROWS.map(|(label, _)| label.into()));
+    labels.extend(rows.iter().map(|&(label, _)| label.into()));
     if !tiles.is_empty() {
         labels.extend(
             [String::new(), "reached".into()]
@@ -47,7 +57,7 @@ pub(super) fn print(groups: &[Group], console: &mut Console) {
                 .chain(tiles.iter().map(|tile| format!("{tile:>7}"))),
         );
     }
-    let mut columns = groups.iter().map(|group| column(group, &tiles)).peekable();
+    let mut columns = groups.iter().map(|group| column(group, &rows, &tiles)).peekable();
     while let Some(first) = columns.next() {
         let mut lines: Vec<String> = labels.iter().map(|label| format!("{label:LABEL_WIDTH$}")).collect();
         let mut next = Some(first);
@@ -75,9 +85,9 @@ pub(super) fn print(groups: &[Group], console: &mut Console) {
 }
 
 /// A group's cells, and the width that they need with a gap before them.
-fn column(group: &Group, tiles: &[u64]) -> (Vec<String>, usize) {
+fn column(group: &Group, rows: &[Row], tiles: &[u64]) -> (Vec<String>, usize) {
     let mut cells: Vec<String> = group.name().map(|name| escaped(name).into()).into_iter().collect();
-    cells.extend(ROWS.map(|(_, cell)| cell(group).unwrap_or("-".into())));
+    cells.extend(rows.iter().map(|(_, cell)| cell(group).unwrap_or("-".into())));
     if !tiles.is_empty() {
         cells.extend([String::new(), format!("games  share {:>16}", "95% interval")]);
         cells.extend(tiles.iter().map(|&tile| rate(&group.good, tile).unwrap_or("-".into())));
@@ -94,6 +104,12 @@ fn rate(good: &Summary, tile: u64) -> Option<String> {
 fn print_difference(first: &Group, second: &Group, console: &mut Console) {
     let [a, b] = [first, second].map(|group| escaped(group.name().unwrap_or_default()));
     let Some((mean_a, mean_b)) = first.good.mean_score().zip(second.good.mean_score()) else { return };
+    if first.good.has_cut_games() || second.good.has_cut_games() {
+        return writeln!(
+            console,
+            "\nthe means are not compared, as some games are not over; --finished leaves those out"
+        );
+    }
     let interval = first.good.mean_score_over(&second.good).map_or_else(
         || "an interval needs two games in each".into(),
         |difference| format!("95% interval {}, Welch's", range(difference, tenths)),

@@ -26,6 +26,8 @@ pub struct Summary {
     spawns: u64,
     fours: u64,
     finished: u64,
+    /// The sum of the finished games' scores.
+    finished_score: u128,
     from_opening: u64,
     sizes: BTreeSet<(usize, usize)>,
     /// The games with each score.
@@ -44,7 +46,10 @@ impl Summary {
         self.sizes.insert(size);
         self.spawns += outcome.spawns();
         self.fours += outcome.fours;
-        self.finished += u64::from(outcome.board.is_over());
+        if outcome.board.is_over() {
+            self.finished += 1;
+            self.finished_score += u128::from(outcome.score);
+        }
         self.from_opening += u64::from(outcome.from_opening);
         *self.scores.entry(outcome.score).or_default() += 1;
         *self.ended.entry(outcome.board.max_tile()).or_default() += 1;
@@ -59,6 +64,7 @@ impl Summary {
         self.spawns += other.spawns;
         self.fours += other.fours;
         self.finished += other.finished;
+        self.finished_score += other.finished_score;
         self.from_opening += other.from_opening;
         for (counts, more) in [(&mut self.scores, &other.scores), (&mut self.ended, &other.ended)] {
             more.iter().for_each(|(&key, games)| *counts.entry(key).or_default() += games);
@@ -117,7 +123,17 @@ impl Summary {
         Some(ranked(self.games.checked_sub(1)? / 2)?.midpoint(ranked(self.games / 2)?))
     }
 
-    /// The mean score, if there is a game.
+    /// Whether any game is not over. Its score is then less than it might have become.
+    pub fn has_cut_games(&self) -> bool {
+        self.finished < self.games
+    }
+
+    /// The mean score of the games that are over, if there is one.
+    pub fn mean_score_finished(&self) -> Option<f64> {
+        (self.finished > 0).then(|| self.finished_score as f64 / self.finished as f64)
+    }
+
+    /// The mean score, if there is a game. With [cut games](Self::has_cut_games), it is only a lower bound.
     pub fn mean_score(&self) -> Option<f64> {
         let sum: u128 =
             self.scores.iter().map(|(&score, &games)| u128::from(score) * u128::from(games)).sum();
