@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 
 use serde::Serialize;
-use tilt2048_engine::{Auditor, Event, Evidence, Finding, Report};
+use tilt2048_engine::{Auditor, Event, Evidence, Finding, Report, SharedStart};
 
 use super::inputs::{self, Inputs};
 use crate::output::{
@@ -40,12 +40,22 @@ struct Record<'a> {
     other: Option<Other<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     moves: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pairs: Vec<Pair>,
+}
+
+#[derive(Serialize)]
+struct Pair {
+    game: u64,
+    other_game: u64,
+    moves: u64,
 }
 
 #[derive(Serialize)]
 struct Other<'a> {
     file: &'a str,
-    game: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    game: Option<u64>,
 }
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
@@ -81,20 +91,35 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
 }
 
 fn print_finding(finding: &Finding, as_json: bool, page: &mut Page) {
-    let Finding { kind, file, game, message, other, .. } = finding;
+    let Finding { kind, file, game, message, other, pairs, .. } = finding;
     page.status = page.status.max(Status::BadGame);
+    let moves = other.as_ref().map(|other| other.moves);
+    // A finding about two whole files names a game in neither.
+    let other = other.as_ref().map(|other| Other { file: &other.file, game: game.and(Some(other.game)) });
     if as_json {
-        let moves = other.as_ref().map(|other| other.moves);
-        let other = other.as_ref().map(|other| Other { file: &other.file, game: other.game });
-        return json::print(page, &Record { kind: kind.name(), file, game: *game, message, other, moves });
+        let pair =
+            |&SharedStart { game, other_game, moves, .. }: &SharedStart| Pair { game, other_game, moves };
+        let pairs = pairs.iter().map(pair).collect();
+        return json::print(
+            page,
+            &Record { kind: kind.name(), file, game: *game, message, other, moves, pairs },
+        );
     }
-    page.text(&escaped(file));
-    if let Some(game) = game {
-        page.text(" game ").number(*game);
+    let is_mutual = !pairs.is_empty();
+    if let Some(other) = other.as_ref().filter(|_| is_mutual) {
+        print_subject(other.file, other.game, page).text(" and ");
     }
-    page.text(": ").styled(CAUTION, kind.name());
-    if let Some(other) = other {
-        page.text(" of ").text(&escaped(&other.file)).text(" game ").number(other.game);
+    print_subject(file, *game, page).text(": ").styled(CAUTION, kind.name());
+    if let Some(other) = other.filter(|_| !is_mutual) {
+        print_subject(other.file, other.game, page.text(" of "));
     }
     page.text(": ").text(message).text("\n");
+}
+
+fn print_subject<'a>(file: &str, game: Option<u64>, page: &'a mut Page) -> &'a mut Page {
+    page.text(&escaped(file));
+    if let Some(game) = game {
+        page.text(" game ").number(game);
+    }
+    page
 }

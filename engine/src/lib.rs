@@ -38,7 +38,7 @@ pub use input::Input;
 pub use live::{Evaluation, Generator, GradedRule, GradingCase, LiveGame, LiveGames};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use replay::{Batch, Event, Found, Inspection, Move, Passage, Replayer, Report, Trace};
-pub use review::{Auditor, Estimate, Evidence, Finding, FindingKind, Original, Summary};
+pub use review::{Auditor, Estimate, Evidence, Finding, FindingKind, Original, SharedStart, Summary};
 pub use rules::{
     Board, Cell, Direction, Error, ErrorKind, Grid, Mask, Overflow, Place, Rules, Spawn, Step, Symmetry,
 };

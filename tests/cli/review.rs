@@ -70,6 +70,15 @@ fn audits() {
     assert_eq!(run("audit --four-chance 10", "").status, 2);
 }
 
+#[test]
+fn files_whose_games_begin_alike_get_one_finding_that_blames_neither() {
+    let ann = text([game(1, 300), game(2, 40), game(3, 90), game(4, 50)]);
+    let bob = text([game(3, 25), game(5, 60), game(2, 70), game(1, 100)]);
+    let folder = folder(&[("ann", &ann), ("bob", &bob), ("cy", &text([game(4, 30)]))]);
+    let commands = ["audit ann bob cy", "audit bob ann", "audit ann bob cy --json"];
+    snapshot_in(folder.path(), "audit_pairs", &commands, "");
+}
+
 fn rows(run: &Run) -> Vec<Vec<(String, String)>> {
     let mut reader = csv::Reader::from_reader(run.out.as_bytes());
     let names = reader.headers().unwrap().clone();

@@ -1,8 +1,9 @@
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     copies::{Copies, Overlap},
     evidence::{Entry, Evidence, Part, WholeGame},
+    finding::{Finding, FindingKind, Original, SharedStart},
     spawns::Spawns,
 };
 use crate::{
@@ -42,73 +43,22 @@ pub struct Auditor {
     copies: Copies<(usize, u64)>,
     /// For each shape of board in the present file, how many games are pooled, and their spawns.
     pools: Vec<(u64, Spawns)>,
+    /// For each earlier file, the games that begin alike in it and in the present one.
+    shared_starts: BTreeMap<usize, Vec<SharedStart>>,
     open: Option<Part>,
-}
-
-/// A fact about a game or a file that fair play would hardly give.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Finding {
-    /// What sort of fact it is.
-    pub kind: FindingKind,
-    /// The input's path or name, as it is: escape it before showing it.
-    pub file: String,
-    /// Counted from 1. `None` if the finding is about the whole file.
-    pub game: Option<u64>,
-    /// The fact with its figures. It holds no text from the input.
-    pub message: String,
-    /// For a duplicate or a prefix, the earlier game.
-    pub other: Option<Original>,
-}
-
-/// The earlier of two games that begin alike.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Original {
-    /// The input's path or name, as it is.
-    pub file: String,
-    /// Counted from 1.
-    pub game: u64,
-    /// The steps that the two have in common.
-    pub moves: u64,
-}
-
-/// What an audit can find.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum FindingKind {
-    /// The share of 4s does not fit their chance.
-    Fours,
-    /// Spawns are not even over the free cells.
-    Cells,
-    /// In a `verse` game, 100 timed steps in a row took under a second.
-    Pace,
-    /// The game has the start and the steps of an earlier one, perhaps turned or mirrored.
-    Duplicate,
-    /// The same for at least 20 steps, after which they part or one ends.
-    Prefix,
-    /// Too few of the spawns that could have ended a game did: the mark of undo.
-    Luck,
-}
-
-impl FindingKind {
-    /// Its name in JSON, such as `fours`.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Fours => "fours",
-            Self::Cells => "cells",
-            Self::Pace => "pace",
-            Self::Duplicate => "duplicate",
-            Self::Prefix => "prefix",
-            Self::Luck => "luck",
-        }
-    }
 }
 
 impl Default for Auditor {
     fn default() -> Self {
-        let (files, copies, pools) = (Vec::new(), Copies::new(), Vec::new());
-        Self { four_chance: FOUR_CHANCE, files, document: None, copies, pools, open: None }
+        Self {
+            four_chance: FOUR_CHANCE,
+            files: Vec::new(),
+            document: None,
+            copies: Copies::new(),
+            pools: Vec::new(),
+            shared_starts: BTreeMap::new(),
+            open: None,
+        }
     }
 }
 
@@ -199,11 +149,17 @@ impl Auditor {
         }
     }
 
-    fn copy(&self, game: u64, length: usize, overlap: Overlap<(usize, u64)>) -> Option<Finding> {
+    /// The finding about a game that begins like an earlier one, unless it has to wait for the end of the file.
+    fn copy(&mut self, game: u64, length: usize, overlap: Overlap<(usize, u64)>) -> Option<Finding> {
         let Overlap { with: (file, other), steps, steps_in_all } = overlap;
         let (kind, ending) = match (length == steps, steps_in_all == steps) {
             (true, true) => (FindingKind::Duplicate, ""),
             _ if steps < PREFIX_STEPS => return None,
+            _ if file + 1 < self.files.len() => {
+                let pair = SharedStart { game, other_game: other, moves: steps as u64 };
+                self.shared_starts.entry(file).or_default().push(pair);
+                return None;
+            }
             (true, false) => (FindingKind::Prefix, ", which goes on where this one ends"),
             (false, true) => (FindingKind::Prefix, ", which ends where this one goes on"),
             (false, false) => (FindingKind::Prefix, ", and then the two part"),
@@ -218,7 +174,32 @@ impl Auditor {
         Some(Finding { other: Some(other), ..self.finding(kind, Some(game), message) })
     }
 
+    /// The one finding about all games that begin alike in the present file and an earlier one. The order of two
+    /// files says nothing of which was played first, so it blames neither.
+    fn shared_start(&self, file: usize, pairs: Vec<SharedStart>) -> Option<Finding> {
+        let shortest = pairs.iter().map(|pair| pair.moves).min()?;
+        let longest = *pairs.iter().max_by_key(|pair| pair.moves)?;
+        let steps = match longest.moves {
+            most if most > shortest => format!("{shortest} to {most}"),
+            most => most.to_string(),
+        };
+        let (game, subject) = match pairs.len() {
+            1 => (Some(longest.game), "the two games".into()),
+            count => (None, format!("{count} pairs of games, one from each file,")),
+        };
+        let message = format!(
+            "{subject} have the same start and the same first {steps} steps; \
+            a shared seed is the innocent cause, and nothing shows which came first"
+        );
+        let other =
+            Original { file: self.files[file].to_string(), game: longest.other_game, moves: longest.moves };
+        Some(Finding { other: Some(other), pairs, ..self.finding(FindingKind::Prefix, game, message) })
+    }
+
     fn end_file(&mut self, findings: &mut Vec<Finding>) {
+        for (file, pairs) in std::mem::take(&mut self.shared_starts) {
+            findings.extend(self.shared_start(file, pairs));
+        }
         // One game alone has had its test.
         for (games, pool) in std::mem::take(&mut self.pools).into_iter().filter(|(games, _)| *games > 1) {
             let (rows, cols) = (pool.shape.rows, pool.shape.cols);
@@ -235,6 +216,6 @@ impl Auditor {
 
     fn finding(&self, kind: FindingKind, game: Option<u64>, message: String) -> Finding {
         let file = self.files.last().map(|name| name.to_string()).unwrap_or_default();
-        Finding { kind, file, game, message, other: None }
+        Finding { kind, file, game, message, other: None, pairs: Vec::new() }
     }
 }

@@ -3,6 +3,7 @@
 mod audit;
 mod copies;
 mod evidence;
+mod finding;
 mod interval;
 mod luck;
 mod pace;
@@ -10,7 +11,8 @@ mod spawns;
 mod summary;
 mod tally;
 
-pub use audit::{Auditor, Finding, FindingKind, Original};
+pub use audit::Auditor;
 pub use evidence::Evidence;
+pub use finding::{Finding, FindingKind, Original, SharedStart};
 pub use interval::Estimate;
 pub use summary::Summary;
