@@ -6,19 +6,20 @@ use tilt2048_engine::{Auditor, Event, Evidence, Finding, Report, SharedStart};
 use super::inputs::{self, Inputs};
 use crate::output::{
     console::Console,
-    json,
     numbers::Counted,
     page::{CAUTION, Page, Status, escaped},
+    records::{Form, FormFlags},
 };
+
+const COLUMNS: [&str; 8] = ["kind", "file", "game", "message", "other.file", "other.game", "moves", "pairs"];
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  $ tilt2048 audit submissions/")]
 pub(crate) struct Args {
     #[command(flatten)]
     inputs: Inputs,
-    /// Print a JSON line for each finding
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    form: FormFlags,
     /// Expect a spawn to be a 4 with this chance [default: 0.1]
     #[arg(long, value_name = "P", value_parser = chance, allow_negative_numbers = true)]
     four_chance: Option<f64>,
@@ -69,10 +70,12 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             _ => {}
         }
     };
-    let (mut games, mut findings) = (0, 0);
+    let form = args.form.start(COLUMNS, console);
+    let mut games = 0;
+    let mut findings = 0;
     let mut print = |found: Vec<Finding>, page: &mut Page| {
         findings += found.len() as u64;
-        found.iter().for_each(|finding| print_finding(finding, args.json, page));
+        found.iter().for_each(|finding| print_finding(finding, form.as_ref(), page));
     };
     args.inputs.run(
         &Auditor::prepare(args.inputs.replayer(threads)),
@@ -85,25 +88,23 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     );
     print(auditor.finish(), console);
     // Silence would look the same as an audit of nothing.
-    if !args.json {
+    if form.is_none() {
         console.remark(format_args!("{} in {}", Counted(findings, "finding"), Counted(games, "legal game")));
     }
 }
 
-fn print_finding(finding: &Finding, as_json: bool, page: &mut Page) {
+fn print_finding(finding: &Finding, form: Option<&Form>, page: &mut Page) {
     let Finding { kind, file, game, message, other, pairs, .. } = finding;
     page.status = page.status.max(Status::BadGame);
     let moves = other.as_ref().map(|other| other.moves);
     // A finding about two whole files names a game in neither.
     let other = other.as_ref().map(|other| Other { file: &other.file, game: game.and(Some(other.game)) });
-    if as_json {
+    if let Some(form) = form {
         let pair =
             |&SharedStart { game, other_game, moves, .. }: &SharedStart| Pair { game, other_game, moves };
         let pairs = pairs.iter().map(pair).collect();
-        return json::print(
-            page,
-            &Record { kind: kind.name(), file, game: *game, message, other, moves, pairs },
-        );
+        return form
+            .print(page, &Record { kind: kind.name(), file, game: *game, message, other, moves, pairs });
     }
     let is_mutual = !pairs.is_empty();
     if let Some(other) = other.as_ref().filter(|_| is_mutual) {

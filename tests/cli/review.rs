@@ -75,7 +75,7 @@ fn files_whose_games_begin_alike_get_one_finding_that_blames_neither() {
     let ann = text([game(1, 300), game(2, 40), game(3, 90), game(4, 50)]);
     let bob = text([game(3, 25), game(5, 60), game(2, 70), game(1, 100)]);
     let folder = folder(&[("ann", &ann), ("bob", &bob), ("cy", &text([game(4, 30)]))]);
-    let commands = ["audit ann bob cy", "audit bob ann", "audit ann bob cy --json"];
+    let commands = ["audit ann bob cy", "audit bob ann", "audit ann bob cy --json", "audit ann bob cy --csv"];
     snapshot_in(folder.path(), "audit_pairs", &commands, "");
 }
 
@@ -107,8 +107,9 @@ fn a_sheet_has_a_column_for_every_field_of_the_json() {
         "replay --trace",
         "verify --score 4 --tile 8 --finished --from-opening",
         "stats --by file",
+        "audit",
     ];
-    for input in [scripts(), timed_verse(300), mismatch.into()] {
+    for input in [scripts(), timed_verse(300).repeat(2), mismatch.into()] {
         for words in commands {
             let [json, sheet] = ["--json", "--csv"].map(|form| run(&format!("{words} {form}"), &input));
             assert_eq!(
