@@ -105,7 +105,7 @@ fn a_sheet_has_a_column_for_every_field_of_the_json() {
     let commands = [
         "replay",
         "replay --trace",
-        "verify --score 4 --tile 8 --finished --from-opening",
+        "verify --score 4 --tile 8 --finished --from-opening --size 4x4",
         "stats --by file",
         "audit",
     ];

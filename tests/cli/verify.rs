@@ -78,6 +78,13 @@ fn claims() {
 }
 
 #[test]
+fn a_claim_of_size() {
+    let games = "4x4-1_00000g001\n5x5-1_00000g001\n3x4-1_00000g001\n4x3-1_00000g001\n";
+    snapshot("verify_size", &["verify --size 4x4", "verify --size 3X4 --json"], games);
+    assert_eq!(["4", "0x4", "4x9"].map(|size| run(&format!("verify --size {size}"), games).status), [2; 3]);
+}
+
+#[test]
 fn a_rigged_game_is_legal_with_a_warning() {
     let only_fours = "4 4 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4";
     snapshot("verify_rigged", &["verify", "verify --json"], only_fours);

@@ -1,9 +1,14 @@
 //! What `verify` can be asked to check of a legal game.
 
-use serde::Serialize;
-use tilt2048_engine::{Outcome, Report};
+use std::fmt::{self, Display};
 
-use crate::output::page::{BAD, GOOD, Page, escaped};
+use serde::{Serialize, Serializer};
+use tilt2048_engine::{Grid, Outcome, Report};
+
+use crate::{
+    commands::searches::any_sides,
+    output::page::{BAD, GOOD, Page, escaped},
+};
 
 #[derive(Clone, Copy, clap::Args, Serialize)]
 pub(crate) struct Claims {
@@ -23,6 +28,37 @@ pub(crate) struct Claims {
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     from_opening: bool,
+    /// Check the claim that every game was played on a board of this size, such as 4x4
+    #[arg(long, value_name = "ROWSxCOLS", value_parser = size)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<Size>,
+}
+
+/// The rows and columns of a board.
+#[derive(Clone, Copy, PartialEq)]
+struct Size(usize, usize);
+
+fn size(text: &str) -> Result<Size, &'static str> {
+    let sides = any_sides(text).ok().filter(|&(rows, cols)| Grid::empty(rows, cols).is_ok());
+    sides.map(|(rows, cols)| Size(rows, cols)).ok_or("expected rows and columns from 1 to 8, such as 4x4")
+}
+
+impl Size {
+    fn of(outcome: &Outcome) -> Self {
+        Self(outcome.board.rows(), outcome.board.cols())
+    }
+}
+
+impl Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.0, self.1)
+    }
+}
+
+impl Serialize for Size {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
 }
 
 /// The claims, and whether all of them hold of one game.
@@ -39,6 +75,7 @@ enum Claim {
     Tile(u64),
     Finished,
     FromOpening,
+    Size(Size),
 }
 
 impl Claims {
@@ -46,9 +83,15 @@ impl Claims {
         let [finished, from_opening] =
             [(self.finished, Claim::Finished), (self.from_opening, Claim::FromOpening)]
                 .map(|(is_made, claim)| is_made.then_some(claim));
-        [self.score.map(Claim::Score), self.tile.map(Claim::Tile), finished, from_opening]
-            .into_iter()
-            .flatten()
+        [
+            self.score.map(Claim::Score),
+            self.tile.map(Claim::Tile),
+            finished,
+            from_opening,
+            self.size.map(Claim::Size),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     pub(crate) fn is_any(self) -> bool {
@@ -68,6 +111,7 @@ impl Claim {
             Self::Tile(tile) => outcome.board.max_tile() >= tile,
             Self::Finished => outcome.board.is_over(),
             Self::FromOpening => outcome.from_opening,
+            Self::Size(size) => Size::of(outcome) == size,
         }
     }
 
@@ -79,6 +123,7 @@ impl Claim {
             }
             Self::Finished => "it is claimed to be finished, but is not over".into(),
             Self::FromOpening => "it is claimed to start from an opening, but does not".into(),
+            Self::Size(size) => format!("the board is {}, not the {size} claimed", Size::of(outcome)),
         }
     }
 }
@@ -93,6 +138,7 @@ impl Ruling {
                 Claim::Tile(tile) => page.text("tile ").number(tile),
                 Claim::Finished => page.text("a finished game"),
                 Claim::FromOpening => page.text("an opening"),
+                Claim::Size(Size(rows, cols)) => page.number(rows as u64).text("x").number(cols as u64),
             };
             let (style, verdict) = if claim.holds(outcome) { (GOOD, "true") } else { (BAD, "false") };
             page.text(" is ").styled(style, verdict);
@@ -102,7 +148,9 @@ impl Ruling {
     /// Reports each false claim, and warns if the others prove little.
     pub(crate) fn complain(self, report: &Report<'_>, outcome: &Outcome, page: &mut Page) {
         let (file, game) = (escaped(report.file), report.game);
-        if !outcome.from_opening && self.claims.each().any(|claim| claim != Claim::FromOpening) {
+        if !outcome.from_opening
+            && self.claims.each().any(|claim| !matches!(claim, Claim::FromOpening | Claim::Size(_)))
+        {
             let doubt = "does not start from an opening, so its first board may be made up to fit the claim";
             page.warn(&file, format_args!("game {game} {doubt}"));
         }

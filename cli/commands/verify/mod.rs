@@ -21,7 +21,7 @@ const COLUMNS: &str = "format from_opening fours four_share suspect_spawns \
     claim.score claim.tile claim.finished claim.from_opening claim.holds";
 
 /// They come last, so that the columns before them keep their places.
-const LATER_COLUMNS: &str = "idle_moves";
+const LATER_COLUMNS: &str = "idle_moves claim.size";
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  $ tilt2048 verify record.vrs --score 11976 --from-opening")]
