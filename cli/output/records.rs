@@ -108,7 +108,6 @@ impl Form {
         }
     }
 
-    /// A good game's record, with the fields of `more` at its end.
     pub(crate) fn print_outcome(
         &self,
         page: &mut Page,
@@ -116,31 +115,43 @@ impl Form {
         outcome: &Outcome,
         more: impl Serialize,
     ) {
-        let Outcome { ref board, moves, score, .. } = *outcome;
-        let (max_tile, over) = (board.max_tile(), board.is_over());
-        let record = GoodGame {
-            file: report.file,
-            game: report.game,
-            board: board.into(),
-            moves,
-            score,
-            max_tile,
-            over,
-            more,
-        };
-        self.print(page, &record);
+        self.print(page, &good_game(report.file, report.game, outcome, more));
     }
 
     pub(crate) fn print_error(&self, page: &mut Page, file: &str, game: u64, error: &Error) {
-        let error = Fault {
-            kind: error.kind().name(),
-            move_number: error.move_number(),
-            message: error.message(),
-            line: error.place().map(|place| place.line),
-            column: error.place().map(|place| place.column),
-            board: error.board().map(Board::from),
-            next_board: error.next_board().map(|board| board.values().collect()),
-        };
-        self.print(page, &BadGame { file, game, error });
+        self.print(page, &bad_game(file, game, error));
     }
+}
+
+/// A good game's record, with the fields of `more` at its end.
+pub(crate) fn good_game<'a>(
+    file: &'a str,
+    game: u64,
+    outcome: &'a Outcome,
+    more: impl Serialize,
+) -> impl Serialize {
+    let Outcome { ref board, moves, score, .. } = *outcome;
+    GoodGame {
+        file,
+        game,
+        board: board.into(),
+        moves,
+        score,
+        max_tile: board.max_tile(),
+        over: board.is_over(),
+        more,
+    }
+}
+
+pub(crate) fn bad_game<'a>(file: &'a str, game: u64, error: &'a Error) -> impl Serialize {
+    let error = Fault {
+        kind: error.kind().name(),
+        move_number: error.move_number(),
+        message: error.message(),
+        line: error.place().map(|place| place.line),
+        column: error.place().map(|place| place.column),
+        board: error.board().map(Board::from),
+        next_board: error.next_board().map(|board| board.values().collect()),
+    };
+    BadGame { file, game, error }
 }

@@ -3,6 +3,7 @@
 mod analyse;
 mod boards;
 mod charsets;
+mod claims;
 mod colour;
 mod convert;
 mod enumerate;

@@ -3,8 +3,9 @@
 use std::fmt::{self, Display};
 
 use serde::{Serialize, Serializer};
-use tilt2048_engine::{Grid, Outcome, Report};
+use tilt2048_engine::{Grid, Outcome};
 
+use super::verdict::Subject;
 use crate::{
     commands::searches::any_sides,
     output::page::{BAD, GOOD, Page, escaped},
@@ -94,6 +95,11 @@ impl Claims {
         .flatten()
     }
 
+    /// These claims together with those in a row of a sheet. Of two tiles, the larger implies the other.
+    pub(super) fn with(self, score: Option<u64>, tile: Option<u64>) -> Self {
+        Self { score, tile: self.tile.max(tile), ..self }
+    }
+
     pub(crate) fn is_any(self) -> bool {
         self.each().next().is_some()
     }
@@ -146,8 +152,13 @@ impl Ruling {
     }
 
     /// Reports each false claim, and warns if the others prove little.
-    pub(crate) fn complain(self, report: &Report<'_>, outcome: &Outcome, page: &mut Page) {
-        let (file, game) = (escaped(report.file), report.game);
+    pub(crate) fn complain(
+        self,
+        Subject { file, game, .. }: Subject<'_>,
+        outcome: &Outcome,
+        page: &mut Page,
+    ) {
+        let file = escaped(file);
         if !outcome.from_opening
             && self.claims.each().any(|claim| !matches!(claim, Claim::FromOpening | Claim::Size(_)))
         {

@@ -78,8 +78,19 @@ impl Batch {
             position.pass(&item, self.only_game);
             let (&Document { ref name, input, format, .. }, document) =
                 (&*position.document, position.documents);
+            let fails_file = matches!(item, Item::Fault(_));
             let mut report = |game, event| {
-                report(Report { file: name, input, format, game, event, serial, document, shape_above })
+                report(Report {
+                    file: name,
+                    input,
+                    format,
+                    game,
+                    event,
+                    fails_file,
+                    serial,
+                    document,
+                    shape_above,
+                })
             };
             match item {
                 Item::Notice(event) => report(game, *event)?,

@@ -24,6 +24,9 @@ pub struct Report<'a> {
     pub game: u64,
     /// What happened.
     pub event: Event,
+    /// Whether the event is a [failure](Event::Failed) of the file as a whole, such as damaged gzip. That casts doubt
+    /// on the file's earlier games too.
+    pub fails_file: bool,
     /// The present game, counted from 1 over all inputs.
     pub(super) serial: u64,
     /// Tells each file or stream from the others, even from one of the same name.
