@@ -29,7 +29,7 @@ pub(crate) struct Inputs {
 }
 
 /// How to read and play them.
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct Reading {
     /// Take only game N of each file, counted from 1
     #[arg(long, value_name = "N", value_parser = game, display_order = 80)]
@@ -37,6 +37,9 @@ pub(crate) struct Reading {
     /// Read as script, verse, verse-old, tcg or boards [default: told from the content]
     #[arg(long, display_order = 90)]
     format: Option<Format>,
+    /// Read as a log of boards, which are under this key or start at this column [default: found by the rules]
+    #[arg(long, value_name = "FIELD", display_order = 91)]
+    boards: Option<String>,
     /// Play on plain, tables, sse4.2, avx2, avx512 or neon; the output is the same [default: the fastest]
     #[arg(long, display_order = 110)]
     backend: Option<Backend>,
@@ -48,10 +51,13 @@ fn game(text: &str) -> Result<NonZeroU64, &'static str> {
 
 impl Inputs {
     pub(crate) fn replayer(&self, threads: Option<NonZeroUsize>) -> Replayer {
-        let Reading { game, format, backend } = self.reading;
+        let Reading { game, format, ref boards, backend } = self.reading;
         let mut replayer = Replayer::new().backend(backend.unwrap_or_default());
         if let Some(format) = format {
             replayer = replayer.format(format);
+        }
+        if let Some(field) = boards {
+            replayer = replayer.boards_field(field);
         }
         if let Some(game) = game {
             replayer = replayer.only_game(game);
@@ -88,10 +94,6 @@ impl Inputs {
             let (mut digested, mut progress) = (T::default(), None);
             batch.for_each(|report| {
                 match &report.event {
-                    Event::Warning { message, place, better_format: Some(format), .. } => page.warn(
-                        source(report.file, Some(*place)),
-                        format_args!("{message}; `--format {format}` reads them as the positions of games"),
-                    ),
                     Event::Warning { message, place, .. } => {
                         page.warn(source(report.file, Some(*place)), message)
                     }

@@ -138,7 +138,7 @@ pub(crate) fn good_game<'a>(
         moves,
         score,
         max_tile: board.max_tile(),
-        over: board.is_over(),
+        over: outcome.is_over(),
         more,
     }
 }

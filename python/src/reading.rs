@@ -107,14 +107,8 @@ impl Reading {
                     let raised = error.get_ref().and_then(|cause| cause.downcast_ref::<PyErr>());
                     return Err(raised.map_or_else(|| os_error(&file, &error), |raised| raised.clone_ref(py)));
                 }
-                Some(OwnedReport {
-                    file,
-                    event: Event::Warning { message, place, better_format, .. },
-                    ..
-                }) => {
-                    let advice =
-                        better_format.map_or("", |_| "; strict=True reads them as the positions of games");
-                    warn(py, format!("{}:{place}: {message}{advice}", escaped(&file)))?
+                Some(OwnedReport { file, event: Event::Warning { message, place, .. }, .. }) => {
+                    warn(py, format!("{}:{place}: {message}", escaped(&file)))?
                 }
                 report => return Ok(report),
             }
@@ -210,7 +204,7 @@ impl Reading {
                 .iter_mut()
                 .zip([report.game, moves, score, max_tile])
                 .for_each(|(column, number)| column.push(number as i64));
-            over.push(outcome.is_some_and(|end| end.board.is_over()));
+            over.push(outcome.is_some_and(|end| end.is_over()));
             if let Some(end) = outcome.filter(|_| with_boards) {
                 if let Some(reason) = size.refuse(&end.board) {
                     return Err(value_error(format!(

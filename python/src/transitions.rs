@@ -191,6 +191,9 @@ impl Rows<'_> {
             .rposition(|cells| !is_over(cells))
             .map_or(0, |last| last + 1);
         self.terminated[live..].fill(true);
+        if let Some(last) = self.terminated.last_mut().filter(|_| passage.ends_on_slide()) {
+            *last = passage.moves().last().is_some_and(|played| played.outcome.is_over());
+        }
     }
 }
 

@@ -110,10 +110,10 @@ fn a_direction_past_the_head_that_contradicts_the_boards_is_a_mismatch() {
 }
 
 #[test]
-fn bare_rows_stay_a_script_where_scripts_are_lenient() {
+fn bare_rows_that_follow_are_a_log_under_every_command() {
     snapshot(
         "boards_bare_rows",
-        &["replay", "replay --format boards", "verify", "verify --format script"],
+        &["replay", "replay --format script", "verify", "verify --format script"],
         START,
     );
 }
@@ -202,6 +202,24 @@ fn boards_that_are_no_game_get_one_error_with_the_cause() {
         ("order", shuffled.collect()),
         ("spawn", rows(slid)),
         ("follow", rows(boards.iter().copied().skip(10).step_by(2))),
+        ("newest", rows(boards.iter().rev().copied())),
+        (
+            "slides",
+            game.steps()
+                .zip(game.positions())
+                .step_by(5)
+                .map(|(step, board)| format!("{board} x {}\n", board.slides()[step.direction as usize].0))
+                .collect(),
+        ),
+        ("lone", json!({"final": boards[40].exponents()}).to_string()),
+        (
+            "large",
+            (1..9)
+                .map(|tiles| {
+                    format!("{:?}\n", (0..81).map(|cell| 2 * u8::from(cell < tiles)).collect::<Vec<_>>())
+                })
+                .collect(),
+        ),
         ("no_board", "{\"seed\": 7, \"actions\": [\"up\", \"left\"]}".into()),
     ];
     for (cause, text) in texts {
@@ -256,10 +274,87 @@ fn the_log_may_say_where_a_game_starts_but_an_undo_is_no_start() {
             rows.map(|(label, index)| format!("{label} {}\n", boards[index]).replace(' ', ",")).collect();
         run("verify", format!("{header},tiles\n{text}")).out.matches("legal, 19 moves").count()
     };
-    assert_eq!(table("x", |_, turn| turn.to_string()), 3);
+    assert_eq!(table("Step", |_, turn| turn.to_string()), 3);
+    assert_eq!(table("x", |_, turn| turn.to_string()), 0);
+    assert_eq!(table("game", |game, turn| (100 * game + turn).to_string()), 0);
     assert_eq!(table("Episode ID", |game, _| (game + 70).to_string()), 3);
     assert_eq!(table("max_tile", |game, _| (game + 70).to_string()), 0);
     assert_eq!(table("t", |game, turn| (turn + [0, 50, 25][game]).to_string()), 0);
+}
+
+#[test]
+fn a_board_one_step_from_an_opening_starts_a_game_only_after_eight_steps() {
+    let second =
+        (2..).map(|seed| game(seed, 20)).find(|game| !game.positions().nth(1).unwrap().is_opening()).unwrap();
+    for (steps, status) in [(7, 1), (8, 0)] {
+        let text = rows(game(1, steps).positions().chain(second.positions().skip(1)));
+        assert_eq!(run("verify", text).status, status, "{steps}");
+    }
+}
+
+#[test]
+fn a_direction_on_the_last_board_is_the_last_move() {
+    let whole = tilt2048_engine::Generator::new(3).game(0);
+    let end = whole.replay(Rules::Strict).unwrap();
+    let turns = || whole.positions().zip(whole.steps().map(|step| step.direction));
+    let table: String = turns().map(|(board, way)| format!("{board} {way}\n")).collect();
+    let printed: String = turns().map(|(board, way)| format!("{board:#}\nMove: {way}\n")).collect();
+    for text in [table, printed] {
+        let record = &run("verify --json", &text).records()[0];
+        assert_eq!(
+            [&record["moves"], &record["score"], &record["over"]],
+            [&json!(end.moves), &json!(end.score), &json!(true)]
+        );
+        let written = run("convert --to script", &text);
+        assert_eq!(written.out, game(3, end.moves as usize - 1).to_text(Format::Script).unwrap());
+        assert_eq!((written.status, written.err.matches("warning: left out the last move").count()), (0, 1));
+    }
+}
+
+#[test]
+fn a_score_or_a_reward_that_cannot_fail_a_game_gets_a_warning() {
+    let game = game(1, 40);
+    let with_tile: String = game
+        .positions()
+        .map(|board| format!("{}\n", json!({"board": board.exponents(), "score": board.max_tile()})))
+        .collect();
+    let per_game = |score| {
+        format!(
+            "{}\n",
+            json!({"boards": game.positions().map(|board| board.exponents().to_vec()).collect::<Vec<_>>(), "score": score})
+        )
+    };
+    let score = game.replay(Rules::Strict).unwrap().score;
+    assert_eq!(run("verify", per_game(score)).err, "");
+    let sheet = game.to_text(Format::Boards).unwrap().replacen(",4,\n", ",400,\n", 1);
+    snapshot("boards_other_score", &["verify"], with_tile);
+    snapshot("boards_final_score", &["verify"], per_game(score) + &per_game(10 * score));
+    snapshot("boards_high_reward", &["verify"], sheet);
+}
+
+#[test]
+fn a_named_field_is_the_only_one_read() {
+    let record =
+        |(a, b): (Grid, Grid)| format!("{}\n", json!({"mine": a.exponents(), "yours": b.exponents()}));
+    let text: String = game(1, 40).positions().zip(game(2, 40).positions()).map(record).collect();
+    snapshot(
+        "boards_named_field",
+        &["replay", "replay --boards mine", "replay --boards Yours", "replay --boards theirs"],
+        text,
+    );
+    let sheet = game(1, 40).to_text(Format::Boards).unwrap();
+    assert_eq!(run("verify --boards c1", &sheet), run("verify", &sheet));
+}
+
+#[test]
+fn tiles_that_no_layout_reads_get_a_warning_and_our_own_grids_none() {
+    let log: String =
+        game(1, 40).positions().map(|board| format!("{}\n", json!({"b": board.exponents()}))).collect();
+    let odd = run("verify", format!("{log}Then:\n2 4 8 0 0\n0 2 0 0 0\n"));
+    assert!(odd.err.starts_with("-:44:1: warning: skipped numbers that look like tiles"), "{}", odd.err);
+    let scripts = [1, 2].map(|seed| game(seed, 40).to_text(Format::Script).unwrap()).concat();
+    let read = run("verify", run("replay --trace --grid", scripts).out);
+    assert_eq!(read.err, "2 games: 2 legal, 0 illegal, 0 malformed\n");
 }
 
 #[test]

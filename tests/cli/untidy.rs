@@ -62,6 +62,15 @@ fn each_turn(games: &[Turns], write: impl Fn(usize, &Tiles, String) -> String) -
     games.iter().flatten().enumerate().map(|(index, (board, way))| write(index, board, word(*way))).collect()
 }
 
+fn with_labels(games: &[Turns], write: fn(&Tiles) -> String) -> String {
+    let line = |(index, (board, way)): (usize, &(Tiles, Option<Direction>))| match (index, way) {
+        (0, _) => format!("start: {}\n", write(board)),
+        (_, None) => format!("final: {}\n", write(board)),
+        _ => format!("{index}: {}\n", write(board)),
+    };
+    games.iter().flat_map(|game| game.iter().enumerate().map(line)).collect()
+}
+
 fn steps(games: &[Turns]) -> impl Iterator<Item = (&Tiles, Direction, &Tiles)> {
     games
         .iter()
@@ -90,6 +99,7 @@ pub(crate) type Way = (&'static str, fn(&[Turns]) -> String);
 pub(crate) const PACKED_WAYS: &[Way] = &[
     ("hex", |games| each_turn(games, |_, board, way| format!("{:#018x} {way}\n", board.bits()))),
     ("bare hex", |games| each_turn(games, |_, board, _| format!("{:016x}\n", board.bits()))),
+    ("hex under labels", |games| with_labels(games, |board| format!("{:#018x}", board.bits()))),
     ("decimal", |games| {
         each_turn(games, |_, board, way| format!("{{\"b\": {}, \"way\": \"{way}\"}}\n", board.bits()))
     }),
@@ -174,7 +184,7 @@ pub(crate) const WAYS: &[Way] = &[
     }),
     ("labelled grids", |games| {
         each_turn(games, |_, board, way| {
-            format!("State:\t{}Score: 4\n== {way} ==\n", board.grid(["", "", ""], "."))
+            format!("State:\t{}Best: 4\n== {way} ==\n", board.grid(["", "", ""], "."))
         })
     }),
     ("boxes in colour", |games| {
@@ -185,6 +195,52 @@ pub(crate) const WAYS: &[Way] = &[
             )
         })
     }),
+    ("headings", |games| {
+        each_turn(games, |index, board, _| {
+            format!("=== Move {index} ===\n{}\n", board.grid(["", "", ""], "0"))
+        })
+    }),
+    ("a clock", |games| {
+        "t,tiles\n".to_owned()
+            + &each_turn(games, |index, board, _| {
+                format!("9:{:02}:{:02},{}\n", index / 60, index % 60, board.flat(","))
+            })
+    }),
+    ("Python's logging", |games| {
+        each_turn(games, |index, board, _| {
+            board
+                .grid([&format!("2026-01-05 09:30:{:02},{:03} ", index % 60, index * 37 % 1000), "", ""], ".")
+                + "\n"
+        })
+    }),
+    ("a tab after a label", |games| {
+        each_turn(games, |index, board, _| {
+            format!("Iter: {index}\nState:{}", board.grid(["\t", "", ""], "0"))
+        })
+    }),
+    ("numbered arrays", |games| {
+        each_turn(games, |index, board, _| {
+            format!("#{index} [{}]\n", board.grid([" [", "", "]"], "0").trim())
+        })
+    }),
+    ("two copies in an array of records", |games| {
+        let record = |(board, _): &(Tiles, _)| {
+            format!(
+                "{{\"seen\": {{\"board\": {}, \"shown\": {}}}}}",
+                board.exponents().nested(),
+                board.nested()
+            )
+        };
+        format!("[{}]", join(games.iter().flatten().map(record), ", "))
+    }),
+    ("records under ids", |games| {
+        let id = |index: usize| (index as u128 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835);
+        format!(
+            "{{{}}}",
+            each_turn(games, |index, board, _| format!("\"{:x}\": {},", id(index), board.nested()))
+        )
+    }),
+    ("a first and a last board under labels", |games| with_labels(games, Tiles::nested)),
     ("printed by NumPy", |games| {
         each_turn(games, |_, board, _| format!("[{}]\n", board.grid([" [", "", "]"], "0.").trim()))
     }),
@@ -201,5 +257,61 @@ pub(crate) const LANED_WAYS: &[Way] = &[
             .zip(iter::repeat([0, 1]).flatten())
             .map(|(board, lane)| format!("{lane},{}\n", board.flat(",")))
             .collect()
+    }),
+];
+
+/// A game's turns, each with the score so far.
+pub(crate) type Scored = Vec<(Tiles, Option<Direction>, u64)>;
+
+fn each_score(games: &[Scored], write: impl Fn(&Tiles, String, u64) -> String) -> String {
+    games.iter().flatten().map(|(board, way, score)| write(board, word(*way), *score)).collect()
+}
+
+fn header(separator: &str, last: &str) -> String {
+    join((1..=16).map(|cell| format!("c{cell}")).chain([format!("{last}\n")]), separator)
+}
+
+pub(crate) type ScoredWay = (&'static str, fn(&[Scored]) -> String);
+
+pub(crate) const SCORED_WAYS: &[ScoredWay] = &[
+    ("a table", |games| {
+        let row = |board: &Tiles, way: String, score| {
+            format!("{};{};{score}\n", board.flat(";"), way.replace("end", ""))
+        };
+        header(";", "Move;Total Score") + &each_score(games, row)
+    }),
+    ("a table with spaces", |games| {
+        header(" ", "score") + &each_score(games, |board, _, score| format!("{} {score}\n", board.flat(" ")))
+    }),
+    ("JSON", |games| {
+        each_score(games, |board, _, score| {
+            format!(
+                "{{\"grid\": {}, \"info\": {{\"score\": {score}, \"best_score\": 900}}}}\n",
+                board.nested()
+            )
+        })
+    }),
+    ("above grids", |games| {
+        each_score(games, |board, _, score| format!("Score: {score}\n{}\n", board.grid(["", "", ""], "0")))
+    }),
+    ("below grids, with commas between thousands", |games| {
+        each_score(games, |board, way, score| {
+            let score = if score < 1000 {
+                score.to_string()
+            } else {
+                format!("{},{:03}", score / 1000, score % 1000)
+            };
+            format!("{}Score: {score}\nMove: {way}\n", board.grid(["", "", ""], "0"))
+        })
+    }),
+    ("columns", |games| {
+        let record = |game: &Scored| {
+            let boards = join(game.iter().map(|turn| turn.0.nested()), ", ");
+            format!(
+                "{{\"boards\": [{boards}], \"scores\": [{}]}}\n",
+                join(game.iter().map(|turn| turn.2), ", ")
+            )
+        };
+        games.iter().map(record).collect()
     }),
 ];

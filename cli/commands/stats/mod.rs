@@ -114,7 +114,7 @@ fn gather(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> 
         let source =
             args.by.map(|by| (report.input, if by == By::File { report.file } else { &paths[report.input] }));
         match &report.event {
-            Event::Finished(outcome) if args.finished && !outcome.board.is_over() => {
+            Event::Finished(outcome) if args.finished && !outcome.is_over() => {
                 group_for(source, groups).left_out += 1
             }
             Event::Finished(outcome) => group_for(source, groups).good.add(outcome),

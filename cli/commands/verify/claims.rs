@@ -115,7 +115,7 @@ impl Claim {
         match self {
             Self::Score(score) => outcome.score == score,
             Self::Tile(tile) => outcome.board.max_tile() >= tile,
-            Self::Finished => outcome.board.is_over(),
+            Self::Finished => outcome.is_over(),
             Self::FromOpening => outcome.from_opening,
             Self::Size(size) => Size::of(outcome) == size,
         }

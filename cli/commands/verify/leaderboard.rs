@@ -124,7 +124,7 @@ fn play<'a>(
     };
     if !wanted.is_empty() {
         let paths = wanted.iter().map(|&(path, _)| PathBuf::from(path)).collect();
-        Inputs { paths, reading: args.inputs.reading }.run(replayer, console, digest, |parts, _| {
+        Inputs { paths, reading: args.inputs.reading.clone() }.run(replayer, console, digest, |parts, _| {
             for (input, part) in parts {
                 files.entry(wanted[input].0).or_default().append(part);
             }

@@ -13,7 +13,12 @@ use self::{
     verdict::Subject,
 };
 use super::inputs::Inputs;
-use crate::output::{console::Console, numbers::Thousands, page::Page, records::FormFlags};
+use crate::output::{
+    console::Console,
+    numbers::{Counted, Thousands},
+    page::Page,
+    records::FormFlags,
+};
 
 const COLUMNS: &str = "format from_opening fours four_share suspect_spawns \
     time.total_ms time.unknown_intervals time.complete time.tiles \
@@ -43,6 +48,8 @@ struct Totals {
     legal: u64,
     illegal: u64,
     malformed: u64,
+    /// Files that hold no game.
+    without_game: u64,
     /// Among the legal games.
     false_claims: u64,
 }
@@ -70,10 +77,10 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     };
     let mut totals = Totals::default();
     args.inputs.run(&replayer, console, digest, |more, _| totals.merge(&more));
-    if totals.games() > 1 {
+    if totals.games() > 0 && totals.games() + totals.without_game > 1 {
         console.remark(format_args!(
-            "{} games: {}",
-            Thousands(totals.games()),
+            "{}: {}",
+            Counted(totals.games(), "game"),
             totals.describe(args.claims.is_any())
         ));
     }
@@ -88,6 +95,7 @@ impl Totals {
     fn add_bad(&mut self, error: &Error) {
         match error.kind() {
             ErrorKind::Syntax => self.malformed += 1,
+            ErrorKind::NoGame => self.without_game += 1,
             _ => self.illegal += 1,
         }
     }
@@ -96,6 +104,7 @@ impl Totals {
         self.legal += more.legal;
         self.illegal += more.illegal;
         self.malformed += more.malformed;
+        self.without_game += more.without_game;
         self.false_claims += more.false_claims;
     }
 
@@ -107,6 +116,8 @@ impl Totals {
         let [legal, illegal, malformed, false_claims] =
             [self.legal, self.illegal, self.malformed, self.false_claims].map(Thousands);
         let claims = if has_claims { format!("; {false_claims} with a false claim") } else { String::new() };
-        format!("{legal} legal, {illegal} illegal, {malformed} malformed{claims}")
+        let files = Counted(self.without_game, "file");
+        let empty = if self.without_game > 0 { format!("; no game in {files}") } else { String::new() };
+        format!("{legal} legal, {illegal} illegal, {malformed} malformed{claims}{empty}")
     }
 }

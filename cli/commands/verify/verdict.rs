@@ -150,7 +150,7 @@ fn print_legal(subject: Subject<'_>, outcome: &Outcome, claim: Option<Ruling>, p
     }
     page.text(", score ").number(*score);
     page.text(", largest tile ").number(board.max_tile());
-    page.text(if board.is_over() { ", over" } else { ", not over" });
+    page.text(if outcome.is_over() { ", over" } else { ", not over" });
     page.text(if outcome.from_opening { ", from an opening" } else { ", not from an opening" });
     if outcome.spawns() > 0 {
         let tenths = per_mille(*fours, outcome.spawns());
@@ -172,7 +172,11 @@ fn print_legal(subject: Subject<'_>, outcome: &Outcome, claim: Option<Ruling>, p
 }
 
 pub(crate) fn verdict(error: &Error) -> &'static str {
-    if error.kind() == ErrorKind::Syntax { "malformed" } else { "illegal" }
+    match error.kind() {
+        ErrorKind::Syntax => "malformed",
+        ErrorKind::NoGame => "not found",
+        _ => "illegal",
+    }
 }
 
 fn print_fault(subject: Subject<'_>, error: &Error, page: &mut Page) {

@@ -167,7 +167,7 @@ impl Film {
     fn verdict(&self) -> Verdict {
         let detail = match &self.end {
             Ok(end) => [
-                if end.board.is_over() {
+                if end.is_over() {
                     "Played until no slide was left"
                 } else {
                     "Stopped before the game was over"

@@ -1,6 +1,6 @@
 //! All that the rest of the engine knows of a format.
 
-use super::{likeness::Likeness, parser::Parser, writing::Writing};
+use super::{likeness::Likeness, list::Format, parser::Parser, writing::Writing};
 use crate::{play::Backend, rules::Rules};
 
 pub(crate) struct Descriptor {
@@ -24,6 +24,10 @@ pub(crate) struct Head<'a> {
     pub(crate) backend: Backend,
     /// For scripts.
     pub(crate) rules: Rules,
+    /// The key or the first column that holds the boards of a log, if the caller has named it.
+    pub(crate) boards_field: Option<&'a str>,
+    /// The format that the games are to be written in.
+    pub(crate) target: Option<Format>,
 }
 
 /// The largest tile that a game in text may start with.

@@ -17,15 +17,13 @@ pub(crate) struct Detected {
     pub(crate) is_settled: bool,
     /// The head is all titles, comments, prose or one board.
     pub(crate) is_preamble: bool,
-    /// Lenient rules keep it a script of games without steps, though this format reads games in it.
-    pub(crate) better_format: Option<Format>,
     /// The text is not to be read at all.
     pub(crate) refusal: Option<Error>,
 }
 
 impl Detected {
     pub(crate) fn certain(format: Format, parser: Box<dyn Parser>) -> Self {
-        Self { format, parser, is_settled: true, is_preamble: false, better_format: None, refusal: None }
+        Self { format, parser, is_settled: true, is_preamble: false, refusal: None }
     }
 }
 
@@ -33,7 +31,7 @@ impl Detected {
 /// as a log of boards, whose error then lists the known formats.
 pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
     let mut format = forced.unwrap_or(Format::ALL[0]);
-    let ((mut likeness, mut parser), mut better_format) = ((format.descriptor().open)(head), None);
+    let (mut likeness, mut parser) = (format.descriptor().open)(head);
     for &rival in Format::ALL[1..].iter().filter(|_| forced.is_none()) {
         if likeness.is_conclusive() {
             break;
@@ -44,7 +42,6 @@ pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
         }
         match (likeness, rival_likeness, head.rules) {
             (Likeness::Stepless | Likeness::LooseStepless, Likeness::Scattered, Rules::Lenient) => {}
-            (Likeness::Stepless, _, Rules::Lenient) => better_format = Some(rival),
             _ => (format, likeness, parser) = (rival, rival_likeness, rival_parser),
         }
     }
@@ -52,12 +49,12 @@ pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
     let is_settled = match likeness {
         Likeness::Header { legal_steps, .. } => legal_steps.is_some() || forced.is_some(),
         Likeness::Log { is_settled } => is_settled,
-        Likeness::Stepless => better_format.is_some() || forced.is_some(),
+        Likeness::Stepless => forced.is_some(),
         Likeness::PastLimit | Likeness::Steps | Likeness::Certain => true,
         _ => false,
     };
     let is_preamble = (likeness <= Likeness::Comments || likeness == Likeness::Stuck)
         && forced.is_none()
         && refusal.is_none();
-    Detected { format, parser, is_settled, is_preamble, better_format, refusal }
+    Detected { format, parser, is_settled, is_preamble, refusal }
 }

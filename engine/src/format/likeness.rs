@@ -26,9 +26,9 @@ pub(super) enum Likeness {
     Stuck,
     /// It is a script of games without steps, with mistakes or in a form that is more like a log's.
     LooseStepless,
-    /// It is a good script of games without steps. Under lenient rules it stays one.
+    /// It is a good script of games without steps.
     Stepless,
-    /// It has different boards, of which few or none follow one another.
+    /// It has different boards, of which few or none follow one another. Under lenient rules, a script stays one.
     Scattered,
     /// It has a script's steps.
     Steps,

@@ -67,6 +67,11 @@ impl Format {
         self.descriptor().writing.map_or("", |writing| writing.header())
     }
 
+    /// Whether a game that is written in it can end on a slide with no spawn.
+    pub(crate) fn holds_last_slide(self) -> bool {
+        self.descriptor().writing.is_some_and(|writing| writing.holds_last_slide())
+    }
+
     /// A recording is of a real game, so it is strict whatever is asked.
     #[inline]
     pub(crate) fn rules(self, asked: Rules) -> Rules {

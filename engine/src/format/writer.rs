@@ -42,8 +42,7 @@ impl Format {
 
     /// Fails if the steps end on a slide that this format cannot hold. The move number counts from their first.
     pub(crate) fn check_last_slide(self, steps: Steps<'_>) -> Result<(), Error> {
-        let is_held = self.descriptor().writing.is_some_and(Writing::holds_last_slide);
-        if is_held || steps.spawning().len() == steps.len() {
+        if self.holds_last_slide() || steps.spawning().len() == steps.len() {
             return Ok(());
         }
         Err(Error::unsupported(format!("{self} cannot hold a game that ends on a slide with no spawn"))

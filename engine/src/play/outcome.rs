@@ -36,6 +36,16 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Whether the game is over. After a last slide with no spawn, it is if some spawn could have ended it.
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        if self.ends_on_slide {
+            self.board.spawns().any(|(board, _)| board.is_over())
+        } else {
+            self.board.is_over()
+        }
+    }
+
     /// The moves that had a spawn.
     pub fn spawns(&self) -> u64 {
         self.moves - u64::from(self.ends_on_slide)

@@ -176,19 +176,9 @@ impl Batcher {
     #[inline]
     pub(super) fn push(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
         match item {
-            Item::Document(ref document) => {
-                let better_format = document.better_format;
+            Item::Document(_) => {
                 self.seen = Seen::default();
                 self.add(item, expected, ready);
-                if better_format.is_some() {
-                    let message =
-                        "each board is read as a game without steps, though they follow one another".into();
-                    self.add(
-                        Item::notice(Event::Warning { message, place: Place::START, better_format }),
-                        expected,
-                        ready,
-                    );
-                }
             }
             Item::Remark(message, place) if !std::mem::replace(&mut self.seen.remark, true) => {
                 self.add(Item::warning(message, place), expected, ready)

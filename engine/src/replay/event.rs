@@ -95,9 +95,6 @@ pub enum Event {
         message: String,
         /// Where.
         place: Place,
-        /// The [format](crate::Replayer::format) that would read the input's boards as the positions of games,
-        /// if the warning is that they are not read so.
-        better_format: Option<Format>,
     },
     /// The input could not be read, or not to its end. A game that this cuts short is not reported.
     Unreadable(io::Error),

@@ -37,7 +37,7 @@ impl Item {
     }
 
     pub(super) fn warning(message: String, place: Place) -> Self {
-        Self::notice(Event::Warning { message, place, better_format: None })
+        Self::notice(Event::Warning { message, place })
     }
 
     /// Turns places in a part of a text that starts at `origin` into places in the whole.

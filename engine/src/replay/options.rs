@@ -10,7 +10,7 @@ use std::{
 };
 
 use crate::{
-    format::Format,
+    format::{Format, Head},
     play::Backend,
     rules::{Rules, Shape},
     tape::MAX_ENTRIES,
@@ -22,6 +22,7 @@ pub(super) struct Options {
     /// If not, games are only read. No step is played, so of a passage only the steps mean anything.
     pub(super) plays_steps: bool,
     pub(super) format: Option<Format>,
+    pub(super) boards_field: Option<String>,
     pub(super) backend: Backend,
     pub(super) threads: Option<NonZeroUsize>,
     pub(super) max_moves: u64,
@@ -43,6 +44,7 @@ impl Default for Options {
             rules: Rules::Lenient,
             plays_steps: true,
             format: None,
+            boards_field: None,
             backend: Backend::default(),
             threads: None,
             max_moves: u64::MAX,
@@ -58,6 +60,11 @@ impl Default for Options {
 }
 
 impl Options {
+    pub(super) fn head<'a>(&'a self, text: &'a [u8], is_whole: bool) -> Head<'a> {
+        let Self { backend, rules, target, .. } = *self;
+        Head { text, is_whole, backend, rules, boards_field: self.boards_field.as_deref(), target }
+    }
+
     pub(super) fn reports_steps(&self) -> bool {
         self.traced || self.passages
     }

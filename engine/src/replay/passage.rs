@@ -63,6 +63,11 @@ pub struct Trace {
 }
 
 impl Passage {
+    /// Whether its last move is a slide with no spawn, as some logs end a game.
+    pub fn ends_on_slide(&self) -> bool {
+        self.steps().spawning().len() < self.steps().len()
+    }
+
     /// The steps must be legal for this player.
     pub(super) fn new(before: Player, steps: Steps<'_>, guesses: Vec<usize>) -> Self {
         let columns = steps.without_rewards().to_columns();

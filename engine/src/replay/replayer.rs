@@ -54,6 +54,11 @@ impl Replayer {
         Self(Options { format: Some(format), ..self.0 })
     }
 
+    /// Reads every input as a log of boards, and only the boards under this key or from this column on.
+    pub fn boards_field(self, name: impl Into<String>) -> Self {
+        Self(Options { format: Some(Format::Boards), boards_field: Some(name.into()), ..self.0 })
+    }
+
     /// Reads and plays on this back end.
     pub fn backend(self, backend: Backend) -> Self {
         Self(Options { backend, ..self.0 })

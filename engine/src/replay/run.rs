@@ -6,7 +6,7 @@ use super::{item::Item, options::Plan, passage::Passage, task::Document};
 use crate::{
     play::{Job, Player},
     rules::{Error, Grid, Place},
-    tape::{End, Run, Steps, Tape},
+    tape::{End, Note, Notes, Run, Steps, Tape},
 };
 
 /// A game between two runs.
@@ -153,10 +153,30 @@ impl Setting<'_> {
         let last = match end {
             End::Open => return Some(OpenGame { player: player.cloned(), steps_read, idle_moves }),
             End::Whole => Item::Finished { player: player?.take(), idle_moves },
+            End::Claimed(claim) => {
+                let player = player?.take();
+                items.extend(self.doubt(*claim, &player, steps_read));
+                Item::Finished { player, idle_moves }
+            }
             End::Malformed(error) => self.end_badly(player?, error.after_moves(run.steps_read_before)),
         };
         items.push(last);
         None
+    }
+
+    /// The warning for a log whose last figure for a game is not the game's score.
+    #[cold]
+    fn doubt(self, (stated, place): (u64, Place), player: &Player, steps: u64) -> Option<Item> {
+        let score = player.clone().into_outcome(0).score;
+        (player.moves() == steps && stated != score).then(|| {
+            let mut notes = Box::<Notes>::default();
+            notes.add_detail(
+                Note::LastScore,
+                format!("the log's last figure is {stated}, and the true score is {score}"),
+                place,
+            );
+            Item::Notes(notes)
+        })
     }
 
     fn with_hint(self, illegal: Error) -> Error {

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, sync::Arc};
 
 use super::{fault::Fault, options::Plan};
 use crate::{
-    format::{Detected, Format, HEAD_BYTES, Head, LONG_HEAD_BYTES, LOOKAHEAD, Parser, array_parser, detect},
+    format::{Detected, Format, HEAD_BYTES, LONG_HEAD_BYTES, LOOKAHEAD, Parser, array_parser, detect},
     input::{Chunk, Content, Entry, Read, Text},
     rules::{Error, Shape},
 };
@@ -17,8 +17,6 @@ pub(super) struct Document {
     pub(super) format: Format,
     /// For its top.
     pub(super) parser: Box<dyn Parser>,
-    /// It is read as games without steps, though this format would join them.
-    pub(super) better_format: Option<Format>,
 }
 
 /// One chunk of a large document, or several small documents.
@@ -65,7 +63,7 @@ impl<'a> Source<'a> {
             Content::Array { size: [rows, cols], numbers } => Some(array_parser(
                 Shape { rows: *rows, cols: *cols },
                 Arc::clone(numbers),
-                plan.options.backend,
+                &plan.options.head(&[], true),
             )),
             _ => None,
         };
@@ -74,10 +72,9 @@ impl<'a> Source<'a> {
             || detect_format(&mut text, plan),
             |parser| Detected::certain(Format::Boards, parser),
         );
-        let Detected { format, parser, better_format, refusal, .. } = detected;
+        let Detected { format, parser, refusal, .. } = detected;
         let refusal = refusal.filter(|_| text.abandon());
-        let document =
-            Arc::new(Document { name: entry.name, input: entry.input, format, parser, better_format });
+        let document = Arc::new(Document { name: entry.name, input: entry.input, format, parser });
         Self { start: Start::Top(Arc::clone(&document)), document, text, refusal }
     }
 
@@ -103,10 +100,7 @@ impl<'a> Source<'a> {
 }
 
 fn detect_format(text: &mut Text<'_>, plan: &Plan) -> Detected {
-    let options = &plan.options;
-    let detect = |text: &[u8], is_whole| {
-        detect(&Head { text, is_whole, backend: options.backend, rules: options.rules }, options.format)
-    };
+    let detect = |text: &[u8], is_whole| detect(&plan.options.head(text, is_whole), plan.options.format);
     let (head, is_whole) = text.head(HEAD_BYTES, |head| detect(head, false).is_settled);
     let detected = detect(head, is_whole);
     if head.len() < HEAD_BYTES {

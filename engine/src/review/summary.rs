@@ -46,7 +46,7 @@ impl Summary {
         self.sizes.insert(size);
         self.spawns += outcome.spawns();
         self.fours += outcome.fours;
-        if outcome.board.is_over() {
+        if outcome.is_over() {
             self.finished += 1;
             self.finished_score += u128::from(outcome.score);
         }

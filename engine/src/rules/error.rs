@@ -53,12 +53,14 @@ pub enum ErrorKind {
     NoChange,
     /// Under strict rules, a tile appears on a taken cell.
     Occupied,
-    /// A recorded reward is not what the slide scores.
+    /// A recorded reward or score is not what the rules give.
     Score,
     /// The format or the board asked for cannot hold this game.
     Unsupported,
     /// In a log of boards, no step leads from one to the next.
     Mismatch,
+    /// A text that was read as a log of boards holds no game, good or bad.
+    NoGame,
 }
 
 impl ErrorKind {
@@ -71,6 +73,7 @@ impl ErrorKind {
             Self::Score => "score",
             Self::Unsupported => "unsupported",
             Self::Mismatch => "mismatch",
+            Self::NoGame => "no_game",
         }
     }
 }
@@ -166,6 +169,11 @@ impl Error {
             "at least one",
         )
         .at(Place::START)
+    }
+
+    /// For a text that was read as a log of boards, and holds no game.
+    pub(crate) fn without_game(reason: &str, place: Place) -> Self {
+        Self::new(ErrorKind::NoGame, reason).at(place)
     }
 
     pub(crate) fn unsupported(reason: impl Into<String>) -> Self {

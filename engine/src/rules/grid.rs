@@ -348,6 +348,22 @@ impl Grid {
         (cell.0..cells).chain(0..cell.0).map(Cell).find(|&cell| self.spawn(cell, spawn))
     }
 
+    /// How many cells hold a tile.
+    pub(crate) fn tile_count(&self) -> usize {
+        self.exponents().iter().filter(|&&tile| tile != 0).count()
+    }
+
+    /// The sum of the tiles.
+    pub(crate) fn sum(&self) -> u64 {
+        self.values().sum()
+    }
+
+    /// The board with the cell at this index emptied.
+    pub(crate) fn without(mut self, index: usize) -> Self {
+        self.exponents[index] = 0;
+        self
+    }
+
     /// Whether the board is full and no slide changes it.
     pub fn is_over(&self) -> bool {
         let (tiles, cols) = (self.exponents(), self.cols());

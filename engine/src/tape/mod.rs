@@ -43,6 +43,8 @@ pub(crate) enum End {
     /// The game goes on in the next chunk.
     Open,
     Whole,
+    /// The same, and a log gives this figure for the game's score at this place.
+    Claimed(Box<(u64, Place)>),
     /// A move number in the error counts from the start of the run.
     Malformed(Error),
 }
@@ -223,6 +225,10 @@ impl Tape {
         self.close(End::Whole);
     }
 
+    pub(crate) fn end_with_claim(&mut self, claim: Option<(u64, Place)>) {
+        self.close(claim.map_or(End::Whole, |claim| End::Claimed(Box::new(claim))));
+    }
+
     /// The chunk ends, perhaps inside a game.
     pub(crate) fn suspend(&mut self) {
         self.close(End::Open);
@@ -236,12 +242,16 @@ impl Tape {
         }
     }
 
+    /// The steps of the present game that are on this tape.
+    pub(crate) fn steps_in_run(&mut self) -> u64 {
+        let run = self.current_run().map(|run| (run.shape, run.steps.start));
+        run.map_or(0, |(shape, start)| self.columns.between(shape, start..self.columns.end()).len() as u64)
+    }
+
     /// Fails the present game at its next step.
     pub(crate) fn fail_step(&mut self, error: Error) {
-        let run = self.current_run().map(|run| (run.shape, run.steps.start));
-        let number =
-            run.map_or(0, |(shape, start)| self.columns.between(shape, start..self.columns.end()).len()) + 1;
-        self.fail(error.in_move(number as u64));
+        let number = self.steps_in_run() + 1;
+        self.fail(error.in_move(number));
     }
 
     pub(crate) fn fail_unrecognised(&mut self, error: Error) {

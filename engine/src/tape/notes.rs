@@ -11,8 +11,15 @@ const MAX_NAMES: usize = 16;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Note {
     SideField(String),
-    Fragment,
+    /// Tiles that no layout reads.
+    Unread,
     Stepless,
+    /// A reward is higher than its slide's score.
+    HighReward,
+    /// A game's score is not the last figure in a field that cannot be checked step by step.
+    LastScore,
+    /// A last slide was left out, since the format that is being written cannot hold it.
+    LastSlide,
     /// Direction words, each with what it was read as.
     Exchanged(String),
 }
@@ -52,11 +59,18 @@ impl LogLayout {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Notes {
-    /// Each with its first place and its count.
-    counts: BTreeMap<Note, (Place, u64)>,
+    counts: BTreeMap<Note, Occurrences>,
     pub(crate) layout: LogLayout,
     pub(crate) boards_found: u64,
     pub(crate) boards_checked: u64,
+}
+
+#[derive(Clone, Debug)]
+struct Occurrences {
+    first: Place,
+    /// What there is to say of the first.
+    detail: String,
+    count: u64,
 }
 
 impl Notes {
@@ -67,23 +81,30 @@ impl Notes {
     #[cold]
     pub(crate) fn add(&mut self, note: Note, place: Place) {
         self.boards_found += u64::from(matches!(note, Note::SideField(_)));
-        self.count(note, place, 1);
+        self.add_detail(note, String::new(), place);
     }
 
-    fn count(&mut self, note: Note, place: Place, count: u64) {
-        let (first, total) = self.counts.entry(note).or_insert((place, 0));
-        (*first, *total) = (place.min(*first), *total + count);
+    #[cold]
+    pub(crate) fn add_detail(&mut self, note: Note, detail: String, place: Place) {
+        self.count(note, Occurrences { first: place, detail, count: 1 });
+    }
+
+    fn count(&mut self, note: Note, more: Occurrences) {
+        let known = self.counts.entry(note).or_insert(Occurrences { count: 0, ..more.clone() });
+        let count = known.count + more.count;
+        if more.first < known.first {
+            *known = more;
+        }
+        known.count = count;
     }
 
     pub(crate) fn merge(&mut self, later: Self) {
-        for (note, place, count) in later.in_order() {
-            let is_too_many = matches!(note, Note::SideField(_)) && self.side_fields().count() >= MAX_NAMES;
-            let is_new = !self.counts.contains_key(note);
-            self.count(
-                if is_too_many && is_new { Note::SideField("further fields".into()) } else { note.clone() },
-                place,
-                count,
-            );
+        for (note, occurrences) in later.in_order() {
+            let is_too_many = matches!(note, Note::SideField(_))
+                && self.side_fields().count() >= MAX_NAMES
+                && !self.counts.contains_key(note);
+            let note = if is_too_many { Note::SideField("further fields".into()) } else { note.clone() };
+            self.count(note, occurrences.clone());
         }
         self.layout.merge(later.layout);
         self.boards_found += later.boards_found;
@@ -91,44 +112,57 @@ impl Notes {
     }
 
     pub(crate) fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
-        self.counts.values_mut().map(|(place, _)| place)
+        self.counts.values_mut().map(|occurrences| &mut occurrences.first)
     }
 
-    fn in_order(&self) -> Vec<(&Note, Place, u64)> {
-        let mut notes: Vec<_> =
-            self.counts.iter().map(|(note, &(place, count))| (note, place, count)).collect();
-        notes.sort_by_key(|&(_, place, _)| place);
+    fn in_order(&self) -> Vec<(&Note, &Occurrences)> {
+        let mut notes: Vec<_> = self.counts.iter().collect();
+        notes.sort_by_key(|(_, occurrences)| occurrences.first);
         notes
     }
 
     pub(crate) fn side_fields(&self) -> impl Iterator<Item = (&str, u64)> {
-        self.counts.iter().filter_map(|(note, &(_, count))| match note {
-            Note::SideField(name) => Some((name.as_str(), count)),
+        self.counts.iter().filter_map(|(note, occurrences)| match note {
+            Note::SideField(name) => Some((name.as_str(), occurrences.count)),
             _ => None,
         })
     }
 
     /// `has_step` says that some game of the text has one. If none has, another warning says so.
     pub(crate) fn warnings(&self, has_step: bool) -> Vec<(String, Place)> {
-        let warning = |(note, place, count): (&Note, Place, u64)| {
-            let counted = |noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let warning = |(note, Occurrences { first, detail, count }): (&Note, &Occurrences)| {
+            let counted = |noun: &str| format!("{count} {noun}{}", if *count == 1 { "" } else { "s" });
+            let in_all =
+                |noun: &str| if *count == 1 { String::new() } else { format!(" ({} in all)", counted(noun)) };
             let message = match note {
-                Note::SideField(name) => format!(
-                    "left out {} in {name}, a field that takes no part in the games",
-                    counted("board")
-                ),
-                Note::Fragment => {
-                    format!("skipped {} that may be what is left of a board", counted("short row"))
+                Note::SideField(name) => {
+                    format!(
+                        "left out {} in {name}, a field that takes no part in the games",
+                        counted("board")
+                    )
                 }
+                Note::Unread => format!(
+                    "skipped numbers that look like tiles, but make no board that can be read{}",
+                    in_all("place")
+                ),
                 Note::Stepless if has_step => {
                     format!("read {} that no step leads to or from as a game with no move", counted("board"))
                 }
                 Note::Stepless => return None,
+                Note::HighReward => format!("a reward is too high: {detail}{}", in_all("step")),
+                Note::LastScore => format!(
+                    "the log's score is not that of the game that ends here: {detail}{}",
+                    in_all("game")
+                ),
+                Note::LastSlide => format!(
+                    "left out the last move of {}, since the log shows no spawn after it",
+                    counted("game")
+                ),
                 Note::Exchanged(words) => {
                     format!("the directions fit the boards only if some are exchanged, so read {words}")
                 }
             };
-            Some((message, place))
+            Some((message, *first))
         };
         self.in_order().into_iter().filter_map(warning).collect()
     }

@@ -125,7 +125,7 @@ fn an_input_with_no_good_game_has_one_error() {
     for text in ["", "\n\n", "# only this", "A title", STEPS, &BOARD[..9], &sample()[..54], &prose] {
         let games = replay(text);
         assert!(
-            matches!(&games[..], [Err(error)] if error.kind() == ErrorKind::Syntax),
+            matches!(&games[..], [Err(error)] if matches!(error.kind(), ErrorKind::Syntax | ErrorKind::NoGame)),
             "{text:?}: {games:?}"
         );
     }

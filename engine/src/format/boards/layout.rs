@@ -1,6 +1,6 @@
 //! What has been learnt of a log: where its boards are, and what stands beside them.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use super::{
     link::Directions,
@@ -34,16 +34,23 @@ impl Scale {
         }
     }
 
+    /// Whether most of these cells are tiles.
+    pub(super) fn holds_most(self, cells: &[Value]) -> bool {
+        2 * cells.iter().filter(|&&cell| self.holds(cell)).count() > cells.len()
+    }
+
     /// The board that the cells start with, or the first of them that is no tile.
     #[inline(always)]
     pub(super) fn board(self, shape: Shape, cells: &[Value]) -> Result<Grid, Value> {
-        let cells = &cells[..self.cells(shape)];
-        let board = match self.packed(shape, cells) {
-            Some(board) => Some(board.into()),
-            None if self == Self::Nibbles => None,
-            None => self.filled(shape, cells),
-        };
-        board.ok_or_else(|| cells.iter().copied().find(|&cell| !self.holds(cell)).unwrap_or(Value::INEXACT))
+        if let Some(board) = self.packed(shape, cells) {
+            return Ok(board.into());
+        }
+        let mut exponents = [0; MAX_SIDE * MAX_SIDE];
+        for (exponent, &cell) in exponents.iter_mut().zip(&cells[..self.cells(shape)]) {
+            let number = if self.holds(cell) { cell.or_zero() } else { return Err(cell) };
+            *exponent = if self == Self::Values { (number | 1).ilog2() as u8 } else { number as u8 };
+        }
+        Ok(Grid::from_padded(shape, exponents))
     }
 
     /// The same, if it is 4x4 and has tiles up to 32768.
@@ -61,29 +68,12 @@ impl Scale {
         (faults == 0).then_some(Board::from_bits(bits))
     }
 
-    fn filled(self, shape: Shape, cells: &[Value]) -> Option<Grid> {
-        let (mut exponents, mut is_good) = ([0; MAX_SIDE * MAX_SIDE], true);
-        for (exponent, &cell) in exponents.iter_mut().zip(cells) {
-            let number = cell.or_zero();
-            *exponent = if self == Self::Values { (number | 1).ilog2() as u8 } else { number as u8 };
-            is_good &= self.holds(cell);
-        }
-        is_good.then(|| Grid::from_padded(shape, exponents))
-    }
-
-    pub(super) fn name(self) -> &'static str {
+    /// Its name, and what a cell must be.
+    pub(super) fn words(self) -> (&'static str, &'static str) {
         match self {
-            Self::Values => "values",
-            Self::Exponents => "exponents",
-            Self::Nibbles => "nibbles",
-        }
-    }
-
-    pub(super) fn expected(self) -> &'static str {
-        match self {
-            Self::Values => "a tile (0, or a power of two from 2 to 2^40)",
-            Self::Exponents => "the exponent of a tile (0 to 40)",
-            Self::Nibbles => "a 64-bit board",
+            Self::Values => ("values", "a tile (0, or a power of two from 2 to 2^40)"),
+            Self::Exponents => ("exponents", "the exponent of a tile (0 to 40)"),
+            Self::Nibbles => ("nibbles", "a 64-bit board"),
         }
     }
 }
@@ -94,6 +84,12 @@ pub(super) struct Window {
     pub(super) start: usize,
     pub(super) scale: Scale,
     pub(super) role: Role,
+}
+
+impl Window {
+    pub(super) fn cells(&self, shape: Shape) -> Range<usize> {
+        self.start..self.start + self.scale.cells(shape)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,21 +124,53 @@ pub(super) struct Boards {
     pub(super) has_remnant: bool,
 }
 
+impl Boards {
+    /// Whether the cell at this index of a row is part of a board.
+    pub(super) fn has_cell(&self, index: u32) -> bool {
+        self.form != Form::Windows
+            || self.windows.iter().any(|one| one.cells(self.shape).contains(&(index as _)))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Reading {
     Boards(Boards),
-    /// A regular kind comes too often to be a damaged board.
-    Other {
-        is_regular: bool,
-        is_beside_game: bool,
-    },
+    /// The rows hold no boards, and come too often to be damaged ones.
+    Regular,
+    /// The rows are few, and hold no boards that can be read.
+    Odd,
 }
 
-/// One cell of each row of a kind.
+/// Where the log has one value beside its boards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Slot {
-    pub(super) kind: Kind,
-    pub(super) index: usize,
+pub(super) enum Slot {
+    /// The cell at this index in each row of a kind.
+    Cell(Kind, usize),
+    /// A column of a table, whatever kinds of row the blanks and words around it make.
+    Column(u16),
+}
+
+impl Slot {
+    #[inline(always)]
+    pub(super) fn value_in(self, row: &Row, cells: &[Value]) -> Option<Value> {
+        let index = match self {
+            Self::Cell(kind, index) => Some(index).filter(|_| kind == row.kind),
+            Self::Column(column) if row.is_in_table() => column.checked_sub(row.column).map(usize::from),
+            Self::Column(_) => None,
+        };
+        cells.get(index?).copied()
+    }
+}
+
+/// Which board a value stands with, compared to the step that it tells of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Timing {
+    /// The board before the step.
+    Before,
+    /// The board after the step.
+    After,
+    /// The board after that, since a value that is printed below a board is read with the next.
+    Late,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,96 +178,138 @@ pub(super) struct DirectionField {
     pub(super) slot: Slot,
     /// What each symbol may mean. The rows that this was learnt from need not have shown them all.
     pub(super) meanings: [Directions; Symbol::SPELLINGS.len()],
-    /// A direction stands with the board that it led to, and not with the one that it was played on.
-    pub(super) is_late: bool,
+    pub(super) timing: Timing,
+    /// It has lines of its own below the boards, so one in front of a new game belongs to the game before.
+    pub(super) is_trailing: bool,
 }
 
-/// Boards are dealt to the lanes in turn, a group at a time.
+pub(super) const MAX_FIGURES: usize = 6;
+
+/// A named number beside the boards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Deal {
-    pub(super) lanes: usize,
+pub(super) struct Figure {
+    pub(super) slot: Slot,
+    pub(super) name: Name,
+    pub(super) meaning: Meaning,
+    /// As for a direction.
+    pub(super) is_trailing: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Meaning {
+    GameNumber,
+    MoveCount,
+    Score(Scoring),
+    Reward(Scoring),
+    /// A score that does not follow the steps, so that only its last figure can be compared.
+    LastScore,
+}
+
+impl Figure {
+    pub(super) fn is_late(&self) -> bool {
+        matches!(self.meaning, Meaning::Score(way) | Meaning::Reward(way) if way.timing == Timing::Late)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Scoring {
+    /// It is the game's score so far, and not one step's.
+    pub(super) is_running: bool,
+    pub(super) timing: Timing,
+}
+
+/// How many environments take turns in the log, and how many boards each has in a turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Interleaving {
+    pub(super) environments: usize,
     pub(super) group: usize,
 }
 
-impl Deal {
-    pub(super) const ONE_LANE: Self = Self { lanes: 1, group: 1 };
-    pub(super) const MAX_LANES: usize = 4096;
+impl Default for Interleaving {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
 
+impl Interleaving {
+    pub(super) const NONE: Self = Self { environments: 1, group: 1 };
+    pub(super) const MAX_ENVIRONMENTS: usize = 4096;
+
+    /// For boards that follow at this distance.
+    pub(super) fn of(period: usize, group: usize) -> Option<Self> {
+        let environments = period / group;
+        (period.is_multiple_of(group) && (2..=Self::MAX_ENVIRONMENTS).contains(&environments))
+            .then_some(Self { environments, group })
+    }
+
+    /// Something of each board, in the order of one environment after another.
+    pub(super) fn sorted<T>(self, items: impl Iterator<Item = T>) -> Vec<T> {
+        let mut items: Vec<_> = items.enumerate().collect();
+        items.sort_by_key(|&(index, _)| self.owner(index));
+        items.into_iter().map(|(_, item)| item).collect()
+    }
+
+    /// The environment that has the board with this index.
     #[inline]
-    pub(super) fn lane(self, turn: usize) -> usize {
-        turn / self.group % self.lanes
+    pub(super) fn owner(self, index: usize) -> usize {
+        index / self.group % self.environments
     }
 }
 
 /// The names of a table's columns.
 pub(super) type Header = Vec<(u16, Name)>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// What the caller has asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Request {
+    /// The only field whose boards are read.
+    pub(super) field: Option<Name>,
+    /// The games are for a format that cannot hold a last slide.
+    pub(super) drops_last_slides: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Layout {
-    /// Sorted. A series is there for no length, and stands for all.
-    pub(super) kinds: Vec<(Kind, Reading)>,
-    /// That of the latest boards.
+    pub(super) request: Request,
+    /// A series is listed with the length 0, which stands for any length.
+    pub(super) kinds: BTreeMap<Kind, Reading>,
+    /// The shape and the scale of the boards that were found last.
     pub(super) usual: Option<(Shape, Scale)>,
-    pub(super) deal: Deal,
+    pub(super) interleaving: Interleaving,
     /// How often the log repeats each board, as a state repeats the next state before it.
     pub(super) echoes: u32,
     pub(super) direction: Option<DirectionField>,
-    pub(super) move_counts: Vec<Slot>,
-    pub(super) game_number: Option<Slot>,
+    pub(super) figures: Vec<Figure>,
     pub(super) header: Header,
-    /// It is that of `convert --to boards`, where move 0 starts a game whatever its board.
+    /// The log was written by `convert --to boards`, where move 0 starts a game whatever its board.
     pub(super) is_own: bool,
 }
 
 impl Layout {
-    pub(super) const UNKNOWN: Self = Self {
-        kinds: Vec::new(),
-        usual: None,
-        deal: Deal::ONE_LANE,
-        echoes: 0,
-        direction: None,
-        move_counts: Vec::new(),
-        game_number: None,
-        header: Vec::new(),
-        is_own: false,
-    };
-
-    #[inline]
-    fn position(&self, kind: Kind) -> Result<usize, usize> {
-        self.kinds.binary_search_by_key(&kind, |(kind, _)| *kind)
+    pub(super) fn new(request: Request) -> Self {
+        Self { request, ..Self::default() }
     }
 
     #[inline]
     pub(super) fn reading(&self, kind: Kind) -> Option<&Reading> {
-        let series = || {
-            let reading = self.own_reading(Kind { length: 0, ..kind })?;
-            let Reading::Boards(Boards { shape, windows, .. }) = reading else { return None };
-            (kind.length as usize >= windows[0].start + windows[0].scale.cells(*shape)).then_some(reading)
-        };
-        self.own_reading(kind).or_else(series)
+        self.kinds.get(&kind).or_else(|| {
+            let series = self.kinds.get(&Kind { length: 0, ..kind })?;
+            let Reading::Boards(Boards { shape, windows, .. }) = series else { return None };
+            (kind.length as usize >= windows[0].cells(*shape).end).then_some(series)
+        })
     }
 
-    #[inline]
-    pub(super) fn own_reading(&self, kind: Kind) -> Option<&Reading> {
-        // Most logs have a few kinds, and each row asks.
-        let index = match self.kinds.len() {
-            ..=8 => self.kinds.iter().position(|(own, _)| *own == kind),
-            _ => self.position(kind).ok(),
-        };
-        index.map(|index| &self.kinds[index].1)
-    }
-
-    pub(super) fn set(&mut self, kind: Kind, reading: Reading) {
-        match self.position(kind) {
-            Ok(index) => self.kinds[index].1 = reading,
-            Err(index) => self.kinds.insert(index, (kind, reading)),
+    pub(super) fn with_role(mut self, (kind, start): (Kind, usize), role: Role) -> Self {
+        if let Some(Reading::Boards(Boards { windows, .. })) = self.kinds.get_mut(&kind) {
+            windows.iter_mut().filter(|window| window.start == start).for_each(|window| window.role = role);
         }
+        self
     }
 
     pub(super) fn boards(&self) -> impl Iterator<Item = (Kind, &Boards)> {
         self.kinds.iter().filter_map(|(kind, reading)| match reading {
             Reading::Boards(boards) => Some((*kind, boards)),
-            Reading::Other { .. } => None,
+            _ => None,
         })
     }
 
@@ -247,10 +317,9 @@ impl Layout {
     #[inline]
     pub(super) fn longest_in(&self, field: Field) -> Option<usize> {
         let is_of_game = |boards: &Boards| boards.windows.iter().any(|window| window.role != Role::Side);
+        let length = |kind: Kind, form| if form == Form::Series { u32::MAX } else { kind.length } as usize;
         let kinds = self.boards().filter(|(kind, boards)| kind.field == field && is_of_game(boards));
-        kinds
-            .map(|(kind, boards)| if boards.form == Form::Series { u32::MAX } else { kind.length } as usize)
-            .max()
+        kinds.map(|(kind, boards)| length(kind, boards.form)).max()
     }
 
     /// Whether this is the field of the lines in a nested board, which show only if the board has fallen apart.
@@ -260,21 +329,21 @@ impl Layout {
     }
 
     pub(super) fn forget_unproven(&mut self) {
-        self.kinds
-            .retain(|(_, reading)| !matches!(reading, Reading::Boards(Boards { is_proven: false, .. })));
+        self.kinds.retain(|_, one| !matches!(one, Reading::Boards(Boards { is_proven: false, .. })));
     }
 
-    /// The name of the cell that is so far into a row.
+    /// The name of the cell at this index in a row: its column's header, its key, or the word in front of it.
     pub(super) fn name_of(&self, row: &Row, index: usize) -> Name {
         let column = usize::from(row.column) + if row.is(Flags::BARE) { index } else { 0 };
-        let heading =
-            || self.header.iter().find(|(own, _)| usize::from(*own) == column).map(|(_, name)| *name);
-        Some(row.name).filter(|&name| name != Name::NONE).or_else(heading).unwrap_or(Name::NONE)
+        let heading = self.header.iter().find(|(own, _)| usize::from(*own) == column).map(|(_, name)| *name);
+        let is_labelled = row.name != Name::NONE && (index == 0 || !row.is(Flags::BARE));
+        if is_labelled { row.name } else { heading.unwrap_or(Name::NONE) }
     }
 
     /// Some cells of a row, as a person would point to them.
     pub(super) fn describe(&self, row: &Row, cells: Range<usize>) -> String {
-        let [first, last] = [cells.start, cells.end - 1].map(|index| self.name_of(row, index).quoted());
+        let [first, last] = [cells.start, cells.end - 1]
+            .map(|index| Some(self.name_of(row, index)).filter(|&name| name != Name::NONE));
         let column = usize::from(row.column) + 1;
         let span = |noun: &str, offset: usize| match cells.len() {
             1 => format!("{noun} {}", offset + cells.start),
@@ -283,7 +352,7 @@ impl Layout {
         let (is_whole, is_bare) = (cells.len() == row.len(), row.is(Flags::BARE));
         match (first, last) {
             (Some(first), Some(last)) if first != last => format!("{first} to {last}"),
-            (Some(name), _) if is_whole || is_bare => name,
+            (Some(name), _) if is_whole || is_bare => name.to_string(),
             (Some(name), _) if row.is(Flags::ALONE) => format!("{} of {name}", span("item", 1)),
             (Some(name), _) => format!("{}, counted from {name}", span("value", 1)),
             _ if is_bare || row.len() == 1 => span("column", column),

@@ -1,6 +1,6 @@
 //! How one board leads to the next, on a board of any size.
 
-use crate::rules::{Board, Cell, Direction, Grid, MAX_SIDE, Spawn, Step, tile_value};
+use crate::rules::{Board, Cell, Direction, Grid, Spawn, Step};
 
 /// A set of directions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +15,13 @@ impl Directions {
         Self(Direction::ALL.into_iter().map(|way| u8::from(test(way)) << way as u8).sum())
     }
 
-    #[inline]
-    pub(super) fn has(self, direction: Direction) -> bool {
-        self.0 >> direction as u8 & 1 != 0
+    pub(super) fn iter(self) -> impl Iterator<Item = Direction> {
+        Direction::ALL.into_iter().filter(move |&way| self.0 >> way as u8 & 1 != 0)
+    }
+
+    /// The direction, if there is exactly one.
+    pub(super) fn only(self) -> Option<Direction> {
+        self.first().filter(|_| self.count() == 1)
     }
 
     pub(super) fn count(self) -> u32 {
@@ -57,7 +61,6 @@ impl Link {
             Some((last, next)) if let (ways @ Directions(1..), _) = explanations(last, next) => {
                 Self::Step(ways)
             }
-            _ if !keeps_line_sums(last, next) => Self::Mismatch,
             _ => Self::by_the_plain_rule(last, next),
         }
     }
@@ -73,7 +76,7 @@ impl Link {
             });
             Some(ways).filter(|&ways| ways != Directions::NONE)
         };
-        let link = match sum(next).wrapping_sub(sum(last)) {
+        let link = match next.sum().wrapping_sub(last.sum()) {
             _ if last.shape() != next.shape() => None,
             0 => ways(Grid::eq).map(Self::Slide),
             2 | 4 => (ways(|slid, next| new_tile(slid, next).is_some()).map(Self::Step))
@@ -82,20 +85,6 @@ impl Link {
         };
         link.unwrap_or(Self::Mismatch)
     }
-}
-
-/// Whether all rows but one, or all columns but one, keep their sums, as they do in a step. It is quicker to see.
-fn keeps_line_sums(last: &Grid, next: &Grid) -> bool {
-    let (mut changed_rows, mut columns) = (0, [0_u64; MAX_SIDE]);
-    for (before, after) in last.exponents().chunks(last.cols()).zip(next.exponents().chunks(last.cols())) {
-        let mut row = 0_u64;
-        for ((&before, &after), column) in before.iter().zip(after).zip(&mut columns) {
-            let change = tile_value(after).wrapping_sub(tile_value(before));
-            (row, *column) = (row.wrapping_add(change), column.wrapping_add(change));
-        }
-        changed_rows += usize::from(row != 0);
-    }
-    changed_rows <= 1 || columns.iter().filter(|&&change| change != 0).count() <= 1
 }
 
 /// The board in a `u64`, if no slide can overflow it.
@@ -119,28 +108,15 @@ fn explanations(last: Board, next: Board) -> (Directions, [u64; 4]) {
     (ways, tiles)
 }
 
-/// The step in an allowed direction that leads from one board to the other, if one does.
+/// The step in an allowed direction that leads from one board to the other, and all such directions. No slide may
+/// overflow the first board.
 #[inline(always)]
-pub(super) fn step(last: &Grid, next: &Grid, allowed: Directions) -> Option<Step> {
-    match packed(last).zip(packed(next)) {
-        Some((last, next)) => packed_step(last, next, allowed),
-        None => plain_step(last, next, allowed),
-    }
-}
-
-/// The same from a board that no slide can overflow.
-#[inline(always)]
-pub(super) fn packed_step(last: Board, next: Board, allowed: Directions) -> Option<Step> {
+pub(super) fn packed_step(last: Board, next: Board, allowed: Directions) -> Option<(Step, Directions)> {
     let (ways, tiles) = explanations(last, next);
     let direction = ways.and(allowed).first()?;
     let place = tiles[direction as usize].trailing_zeros();
-    Some(Step { direction, cell: Cell(place as u8 / 4), spawn: Spawn::four_if(place % 4 == 1) })
-}
-
-fn plain_step(last: &Grid, next: &Grid, allowed: Directions) -> Option<Step> {
-    let Link::Step(ways) = Link::by_the_plain_rule(last, next) else { return None };
-    let direction = ways.and(allowed).first()?;
-    new_tile(&last.slid(direction), next).map(|(cell, spawn)| Step { direction, cell, spawn })
+    let step = Step { direction, cell: Cell(place as u8 / 4), spawn: Spawn::four_if(place % 4 == 1) };
+    Some((step, ways.and(allowed)))
 }
 
 /// The spawn, if that is all that sets two boards of one shape apart.
@@ -149,24 +125,6 @@ pub(super) fn new_tile(before: &Grid, after: &Grid) -> Option<(Cell, Spawn)> {
     let cell = Cell(before.first_difference(after)? as u8);
     let (spawn, mut spawned) = (Spawn::four_if(after.exponents().get(cell.index()) == Some(&2)), *before);
     (spawned.spawn(cell, spawn) && spawned == *after).then_some((cell, spawn))
-}
-
-pub(super) fn tiles(board: &Grid) -> usize {
-    board.exponents().iter().filter(|&&tile| tile != 0).count()
-}
-
-pub(super) fn sum(board: &Grid) -> u64 {
-    board.exponents().iter().copied().map(tile_value).sum()
-}
-
-/// Whether a game may start here. Some logs start one only after its first step.
-pub(super) fn is_early(board: &Grid) -> bool {
-    tiles(board) <= 3 && sum(board) <= 12
-}
-
-/// Whether a board that does not follow the last one starts a new game.
-pub(super) fn starts_game(last: &Grid, next: &Grid) -> bool {
-    is_early(next) && (sum(next) <= sum(last) || next.shape() != last.shape())
 }
 
 #[cfg(test)]
@@ -182,7 +140,11 @@ mod tests {
                 boards[index..].iter().take(3).copied().chain(Direction::ALL.map(|way| last.slid(way)))
             {
                 assert_eq!(Link::between(last, &next), Link::by_the_plain_rule(last, &next));
-                assert_eq!(step(last, &next, Directions::ANY), plain_step(last, &next, Directions::ANY));
+                let found = packed_step(packed(last).unwrap(), packed(&next).unwrap(), Directions::ANY);
+                assert_eq!(found.is_some(), matches!(Link::between(last, &next), Link::Step(_)));
+                if let Some((step, _)) = found {
+                    assert_eq!(new_tile(&last.slid(step.direction), &next), Some((step.cell, step.spawn)));
+                }
             }
         }
     }

@@ -1,15 +1,21 @@
-//! Logs of boards, in any table, JSON or printed form. Every board is taken, in the order of the text, and the
-//! rules of the game join them. A board that they cannot join is named in an error or a warning.
+//! Reads logs of boards, in any table, JSON or printed form.
+//!
+//! Such logs share no schema and record no spawns. So the reader takes every board in the order of the text, and
+//! lets the rules of the game join them. A guess may find boards, but it never excuses a break in a game.
 //!
 //! ```text
-//! text ─ scan ─ rows ─ find ─ boards ─ deal ─ lanes ─ link ─ games
+//! text ─ scan ─ rows ─ find ─ boards ─ interleave ─ games ─ tape
 //! ```
 //!
-//! `find` and `deal` go by a `layout`, to which `learn` adds whenever a new kind of row appears.
+//! `scan` splits the text into rows of numbers. `find` picks boards out of the rows by a `layout`, to which `learn`
+//! adds whenever a new kind of row appears. `interleave` sorts out games that go on at once, and `games` writes
+//! their steps, by the rules in `chain` and with the checks of scores in `figures`.
 
-mod deal;
+mod chain;
+mod figures;
 mod find;
-mod lane;
+mod games;
+mod interleave;
 mod layout;
 mod learn;
 mod link;

@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use fearless_simd::Level;
 
 use super::{
-    deal::Dealer,
-    find::{Finder, Found, Marks, Sink, is_puzzling},
-    lane::Lane,
-    layout::{Deal, Layout},
-    learn::{Lesson, Sample, Scattered, own},
-    row::{Flags, Row},
+    find::{Finder, Marks, Pending, is_puzzling},
+    games::GameBuilder,
+    interleave::Environments,
+    layout::{Interleaving, Layout, Request},
+    learn::{Sample, own},
+    row::{Flags, Name, Row},
     scan::{Scanner, Templates},
 };
 use crate::{
@@ -20,9 +20,8 @@ use crate::{
         likeness::Likeness,
         parser::{Grammar, Parser},
     },
-    play::Backend,
-    rules::{Board, Error, Place, Shape},
-    tape::{Notes, Tape},
+    rules::{Error, Place, Shape},
+    tape::Tape,
 };
 
 /// A sample grows fourfold until it is conclusive or at a limit. Its sizes do not depend on the chunks, so
@@ -34,42 +33,31 @@ const MAX_SAMPLE_BYTES: usize = 16 << 20;
 /// So many values of its record in front of a new kind of row are learnt with it.
 const MAX_LEADING_ROWS: usize = 32;
 
-/// One board so many times over is no script with a mistake in each game.
-const STUCK_BOARDS: u64 = 8;
-
 pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
-    let (top, mut tape) = (Reader::new(head.backend), Tape::default());
+    let top = Reader::new(head);
+    let mut tape = Tape::default();
     // Half a row would read as another kind.
     let lines = memchr::memrchr2(b'\n', b'\r', head.text).filter(|_| !head.is_whole).map(|end| end + 1);
     let text = &head.text[..lines.filter(|&length| length > head.text.len() / 2).unwrap_or(head.text.len())];
     let (mut trial, cursor) = (top.clone(), &mut Cursor::over(text));
     // Of a longer text, all of the head is read, for a layout to guess from.
-    trial.read_while(cursor, &mut tape, |trial| !(head.is_whole && trial.has_game));
-    let is_settled = trial.has_game;
+    trial.read_while(cursor, &mut tape, |trial| !(head.is_whole && trial.likeness > Likeness::Steps));
+    let is_settled = trial.likeness > Likeness::Steps;
     if !is_settled {
         trial.finish(cursor, &mut tape);
     }
     trial.publish();
-    let likeness = match &trial {
-        Reader { has_own_header: true, .. } => Likeness::Certain,
-        Reader { has_game: true, .. } => Likeness::Log { is_settled },
-        Reader { is_stopped: true, .. } => Likeness::PastLimit,
-        Reader { has_two_boards: true, .. } => Likeness::Scattered,
-        _ if tape.notes.boards_found >= STUCK_BOARDS => Likeness::Stuck,
-        _ if trial.layout.usual.is_some() => Likeness::OneBoard,
-        _ => Likeness::Text,
-    };
-    (likeness, Box::new(top))
+    let is_log = matches!(trial.likeness, Likeness::Log { .. });
+    (if is_log { Likeness::Log { is_settled } } else { trial.likeness }, Box::new(top))
 }
 
 /// A parser for an empty text, which reads these numbers in its place.
-pub(crate) fn array_parser(shape: Shape, numbers: Arc<Vec<u32>>, backend: Backend) -> Box<dyn Parser> {
-    Box::new(Reader { scanner: Scanner::of_array(shape, numbers), ..Reader::new(backend) })
+pub(crate) fn array_parser(shape: Shape, numbers: Arc<Vec<u32>>, head: &Head<'_>) -> Box<dyn Parser> {
+    Box::new(Reader { scanner: Scanner::of_array(shape, numbers), ..Reader::new(head) })
 }
 
 #[derive(Clone)]
 struct Reader {
-    has_fast_path: bool,
     vectors: Option<Level>,
     scanner: Scanner,
     /// The rows that have been read, of those that are ready.
@@ -79,13 +67,11 @@ struct Reader {
     /// The rows that the latest lesson has yet to cover.
     covered: usize,
     layout: Arc<Layout>,
-    finder: Finder,
-    dealer: Dealer,
-    /// Their one error is told when a game or the end comes.
-    scattered: Option<Scattered>,
-    has_own_header: bool,
-    has_game: bool,
-    has_two_boards: bool,
+    pending: Pending,
+    environments: Environments,
+    /// The one error for all rows that hold no game. It is told when a game or the end comes.
+    no_game: Option<Error>,
+    likeness: Likeness,
     has_ended: bool,
     is_stopped: bool,
     /// The layout to guess from: the latest of any reader of this text that does not rest on a guess.
@@ -93,46 +79,21 @@ struct Reader {
     rests_on_guess: bool,
 }
 
-/// The way from the finder to the tape.
-struct Route<'a> {
-    dealer: &'a mut Dealer,
-    layout: &'a Layout,
-    tape: &'a mut Tape,
-    has_fast_path: bool,
-}
-
-impl Sink for Route<'_> {
-    #[inline(always)]
-    fn board(&mut self, found: Found, marks: Marks) {
-        self.dealer.board(found, marks, self.layout, self.tape);
-    }
-
-    #[inline(always)]
-    fn usual_board(&mut self, board: Board, marks: Marks) -> bool {
-        self.has_fast_path && self.dealer.usual_board(board, marks, self.layout, self.tape)
-    }
-
-    fn notes(&mut self) -> &mut Notes {
-        &mut self.tape.notes
-    }
-}
-
 impl Reader {
-    fn new(backend: Backend) -> Self {
-        let layout = Arc::new(Layout::UNKNOWN);
+    fn new(&Head { backend, boards_field, target, .. }: &Head<'_>) -> Self {
+        let field = boards_field.map(|name| Name::of(name.as_bytes()));
+        let drops_last_slides = target.is_some_and(|format| !format.holds_last_slide());
+        let layout = Arc::new(Layout::new(Request { field, drops_last_slides }));
         Self {
-            has_fast_path: !backend.is_plain(),
             vectors: backend.vectors(),
             scanner: Scanner::new(!backend.is_plain()),
             done: 0,
             wanted: None,
             covered: 0,
-            finder: Finder::default(),
-            dealer: Dealer::new(Deal::ONE_LANE),
-            scattered: None,
-            has_own_header: false,
-            has_game: false,
-            has_two_boards: false,
+            pending: Pending::default(),
+            environments: Environments::new(Interleaving::NONE, !backend.is_plain()),
+            no_game: None,
+            likeness: Likeness::Text,
             has_ended: false,
             is_stopped: false,
             latest_layout: Arc::new(Mutex::new(Arc::clone(&layout))),
@@ -163,7 +124,9 @@ impl Reader {
         if self.is_stopped {
             cursor.skip_all();
         }
-        self.dealer.flush(tape);
+        if let [builder] = &mut self.environments.builders[..] {
+            builder.flush(tape);
+        }
     }
 
     /// The text is past a limit. What is ready is read first.
@@ -171,7 +134,9 @@ impl Reader {
     fn stop(&mut self, error: Error, tape: &mut Tape) {
         self.has_ended = true;
         _ = self.read_rows_until(tape, |_| false);
-        self.dealer.give_up(error, tape);
+        let place = error.place().unwrap_or(Place::START);
+        self.environments.give_up(error, &mut self.pending.context(place, &self.layout, tape));
+        self.likeness = self.likeness.max(Likeness::PastLimit);
         (self.scanner, self.done, self.is_stopped) = (Scanner::new(false), 0, true);
     }
 
@@ -191,7 +156,7 @@ impl Reader {
                 if self.learn(size, least, tape) { continue } else { break }
             }
             let rows = &self.scanner.ready()[self.done..];
-            if let Some(shape) = own::shape_in_header(rows) {
+            if let Some(shape) = own::shape_in_header(rows).filter(|_| self.layout.request.field.is_none()) {
                 self.take_own_layout(shape, tape);
             }
             let row = &self.scanner.ready()[self.done];
@@ -200,14 +165,9 @@ impl Reader {
                 self.start_sample();
                 continue;
             }
-            let route = &mut Route {
-                dealer: &mut self.dealer,
-                layout: &self.layout,
-                tape,
-                has_fast_path: self.has_fast_path,
-            };
-            self.finder.row(row, cells, reading, &self.layout, route);
-            self.dealer.check_limit().map_err(|error| error.at(row.place))?;
+            let (pending, sink) = (&mut self.pending, &mut self.environments);
+            Finder { pending, layout: &self.layout, sink, tape }.row(row, cells, reading);
+            self.environments.check_limit().map_err(|error| error.at(row.place))?;
             self.done += 1;
             if self.covered > 0 {
                 self.covered -= 1;
@@ -221,24 +181,25 @@ impl Reader {
 
     #[cold]
     fn take_own_layout(&mut self, shape: Shape, tape: &mut Tape) {
-        let (layout, description) = own::layout(shape);
-        self.has_own_header |= self.layout.usual.is_none();
+        let (layout, description) = own::layout(shape, self.layout.request);
+        self.likeness = if self.layout.usual.is_none() { Likeness::Certain } else { self.likeness };
         tape.notes.layout.merge(description);
         self.covered = 0;
         self.take_layout(layout, tape);
     }
 
     fn take_layout(&mut self, layout: Layout, tape: &mut Tape) {
-        self.tell_scattered(tape);
-        self.dealer.change_to(layout.deal, tape);
+        self.no_game.take().into_iter().for_each(|error| tape.fail(error));
+        if layout.interleaving != self.layout.interleaving {
+            let place = self.scanner.ready()[self.done].place;
+            self.environments.end_games(&mut self.pending.context(place, &self.layout, tape));
+            self.environments = Environments::new(layout.interleaving, self.environments.has_fast_path);
+        }
+        if !layout.figures.starts_with(&self.layout.figures) {
+            self.environments.builders.iter_mut().for_each(|builder| builder.ledger = Default::default());
+            self.pending.marks = Marks::default();
+        }
         self.layout = Arc::new(layout);
-    }
-
-    fn tell_scattered(&mut self, tape: &mut Tape) -> bool {
-        let Some(scattered) = self.scattered.take() else { return false };
-        tape.notes.boards_found += scattered.boards as u64;
-        tape.fail(scattered.error());
-        true
     }
 
     #[cold]
@@ -268,28 +229,27 @@ impl Reader {
         let sample = Sample {
             rows,
             storage: &self.scanner.rows,
-            finder: &self.finder,
-            last_board: self.dealer.only_lane().and_then(Lane::last).copied(),
+            pending: &self.pending,
+            last_board: self.environments.single().and_then(|builder| builder.chain.last),
             covered: if is_whole { rows.len() } else { least.max(rows.len() / 2) },
             is_final: rows.len() < size || size >= MAX_SAMPLE_ROWS,
         };
-        let (covered, lesson) = (sample.covered, sample.learn(&self.layout));
-        self.wanted = lesson.is_none().then_some((4 * size, least));
+        let covered = sample.covered;
+        let Some((lesson, likeness)) = sample.learn(&self.layout, &mut tape.notes) else {
+            self.wanted = Some((4 * size, least));
+            return true;
+        };
+        self.wanted = None;
+        self.likeness = self.likeness.max(likeness);
         match lesson {
-            Some(Lesson::Layout { layout, notes, is_game, has_two_boards }) => {
-                tape.notes.merge(notes);
-                self.take_layout(*layout, tape);
+            Ok(layout) => {
+                self.take_layout(layout, tape);
                 self.covered = covered;
-                self.has_game |= is_game;
-                self.has_two_boards |= has_two_boards;
             }
-            Some(Lesson::NoGame(more)) => {
-                let boards = more.boards + self.scattered.as_ref().map_or(0, |earlier| earlier.boards);
-                self.scattered.get_or_insert(more).boards = boards;
-                (self.done, self.has_two_boards) = (self.done + covered, true);
+            Err(error) => {
+                self.no_game = self.no_game.take().or(error);
+                self.done += covered;
             }
-            Some(Lesson::NoBoard) => self.done += covered,
-            None => {}
         }
         true
     }
@@ -297,8 +257,8 @@ impl Reader {
     /// Whether all that it holds is the same for any reader that is at this point of this game.
     fn is_in_mid_game(&self) -> bool {
         self.scanner.is_between_records()
-            && self.finder.is_between_boards()
-            && self.dealer.only_lane().is_some_and(Lane::is_in_mid_game)
+            && self.pending.is_between_boards()
+            && self.environments.single().is_some_and(GameBuilder::is_in_mid_game)
             && self.covered == 0
     }
 }
@@ -327,29 +287,28 @@ impl Grammar for Reader {
         if self.is_stopped || self.is_behind() {
             return;
         }
-        self.finder.finish(&mut Route {
-            dealer: &mut self.dealer,
-            layout: &self.layout,
-            tape,
-            has_fast_path: self.has_fast_path,
-        });
-        let has_begun = self.dealer.has_begun();
-        self.dealer.end_games(tape);
-        if !self.tell_scattered(tape) && !has_begun {
-            let expected = "tiles in the columns of a table, in lists as in JSON, or in printed grids";
-            tape.fail_unrecognised(Error::unexpected("no board", expected).at(Place::START));
+        Finder { pending: &mut self.pending, layout: &self.layout, sink: &mut self.environments, tape }
+            .finish();
+        self.environments.end_games(&mut self.pending.context(cursor.place(), &self.layout, tape));
+        if let Some(error) = self.no_game.take() {
+            tape.fail(error);
+        } else if self.environments.single().is_some_and(|one| one.chain.last.is_none() && !one.has_failed())
+        {
+            let reason =
+                "found no board, expected tiles in a table, in lists as in JSON, or in printed grids";
+            tape.fail_unrecognised(Error::without_game(reason, Place::START));
         }
     }
 
     fn open_game(&self) -> Option<Shape> {
-        self.dealer.only_lane()?.game_on_tape()
+        self.environments.single()?.game_on_tape()
     }
 
-    /// The guess is the state after the first whole lines that hold a step.
+    /// The guess is the state after the first whole lines that hold eight steps.
     fn find_cut(&self, text: &[u8]) -> Option<(usize, Self)> {
-        const MAX_LINES: usize = 96;
+        const MAX_LINES: usize = 256;
         let layout = Arc::clone(&self.latest_layout.lock().unwrap_or_else(PoisonError::into_inner));
-        if layout.usual.is_none() || layout.deal.lanes > 1 {
+        if layout.usual.is_none() || layout.interleaving.environments > 1 {
             return None;
         }
         let fresh = Self { layout, rests_on_guess: true, ..self.clone() };
@@ -363,7 +322,7 @@ impl Grammar for Reader {
                 return Some((end, guess));
             }
             // It began in the middle of a grid or a record.
-            if guess.wanted.is_some() || guess.dealer.only_lane().is_none_or(Lane::is_lost) {
+            if guess.wanted.is_some() || guess.environments.single().is_none_or(GameBuilder::has_failed) {
                 guess = fresh.clone();
             }
         }
@@ -372,7 +331,7 @@ impl Grammar for Reader {
 
     fn confirms(&self, guess: &Self) -> bool {
         self.is_in_mid_game()
-            && (&self.scanner, &self.layout, &self.finder) == (&guess.scanner, &guess.layout, &guess.finder)
-            && self.dealer.only_lane() == guess.dealer.only_lane()
+            && (&self.scanner, &self.layout, &self.pending) == (&guess.scanner, &guess.layout, &guess.pending)
+            && self.environments.single() == guess.environments.single()
     }
 }

@@ -1,5 +1,7 @@
 //! What the scan makes of any text: rows of cells.
 
+use std::fmt;
+
 use super::value::Value;
 use crate::rules::{Place, Quoted};
 
@@ -45,9 +47,33 @@ impl Name {
         self.bytes().eq_ignore_ascii_case(text.as_bytes())
     }
 
-    /// Escaped and in backquotes, unless it is empty.
-    pub(super) fn quoted(&self) -> Option<String> {
-        (!self.bytes().is_empty()).then(|| Quoted(self.bytes()).to_string())
+    /// The name with a further word.
+    pub(super) fn and(&self, word: &Self) -> Self {
+        Self::of(&[self.bytes(), word.bytes()].join(&b' '))
+    }
+
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.0.eq_ignore_ascii_case(&other.0)
+    }
+
+    /// Whether it is the plain name of a game's score.
+    #[inline]
+    pub(super) fn is_score(&self) -> bool {
+        matches!(self.0[0] | 0x20, b's' | b'f')
+            && ["score", "final_score", "finalscore"].iter().any(|name| self.is(name))
+    }
+
+    /// Its letters and digits in lower case, so that `Game ID` and `game_id` are alike.
+    pub(super) fn letters(&self) -> String {
+        let kept = self.bytes().iter().filter(|byte| byte.is_ascii_alphanumeric());
+        kept.map(|&byte| char::from(byte.to_ascii_lowercase())).collect()
+    }
+}
+
+/// Escaped and in backquotes.
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Quoted(self.bytes()).fmt(f)
     }
 }
 
@@ -97,6 +123,17 @@ impl Row {
     pub(super) fn is(&self, flags: Flags) -> bool {
         self.flags.intersects(flags)
     }
+
+    /// Whether its cells may be columns of a table: they have neither brackets nor a label.
+    #[inline]
+    pub(super) fn is_in_table(&self) -> bool {
+        !self.has_brackets() && self.name == Name::NONE && !self.is(Flags::HEADING)
+    }
+
+    #[inline]
+    pub(super) fn has_brackets(&self) -> bool {
+        !self.is(Flags::BARE) && self.len() > 1
+    }
 }
 
 bitflags::bitflags! {
@@ -110,8 +147,8 @@ bitflags::bitflags! {
         const HEADING = 1 << 2;
         /// Its line starts with `#`.
         const COMMENT = 1 << 3;
-        /// Its list is as long as another beside it.
-        const PARALLEL = 1 << 4;
+        /// It has a number of 16 hexadecimal digits, which can hardly be anything but a board.
+        const HEXADECIMAL = 1 << 4;
         /// Its line has no end. With no cells, it stands for brackets that were never closed.
         const CUT_OFF = 1 << 5;
         /// It is short, and has yet to be put in front of the longer rows of its record.

@@ -19,6 +19,12 @@ const FIRST_TEXT: u64 = FIRST_MARK + (1 << 31);
 /// Far above what a game that starts with tiles up to 2^30 can reach.
 pub(super) const MAX_EXPONENT: u8 = 40;
 
+impl Default for Value {
+    fn default() -> Self {
+        Self::BLANK
+    }
+}
+
 impl Value {
     /// An empty cell, a dash, or what some language prints for nothing.
     pub(super) const BLANK: Self = Self(FIRST_MARK);
@@ -143,8 +149,9 @@ fn number(text: &[u8]) -> Option<Value> {
     if let Ok(whole) = text.parse() {
         return Some(Value::whole(whole));
     }
-    let real: f64 = if text.contains(',') { text.replace(',', ".").parse() } else { text.parse() }.ok()?;
-    // `2.048` and `2,048` are not whole, so a mark between thousands is never misread.
+    // A comma is a decimal one unless three digits follow it. `2.048` is not whole, so it is never misread.
+    let comma = if text.split(',').skip(1).all(|group| group.len() == 3) { "" } else { "." };
+    let real: f64 = if text.contains(',') { text.replace(',', comma).parse() } else { text.parse() }.ok()?;
     Some(if real >= 0.0 && real as u64 as f64 == real { Value::whole(real as u64) } else { Value::INEXACT })
 }
 

@@ -42,7 +42,7 @@ fn assert_boards_are_in_the_text(text: &[u8]) {
     for game in
         Replayer::new().format(Format::Boards).parse(Input::reader("", text)).unwrap().iter().flatten()
     {
-        for board in game.positions() {
+        for board in game.positions().take(1 + game.steps().len()) {
             let tiles: Vec<u64> = board.values().filter(|&tile| tile != 0).collect();
             let start = rest.windows(tiles.len()).position(|window| window == tiles);
             rest = &rest[start.unwrap_or_else(|| panic!("{board} is not in\n{}", text.escape_ascii()))

@@ -1,9 +1,10 @@
-//! Picks the boards out of rows, by a layout. What may be a board and does not fit is named.
+//! Picks the boards out of rows, by a layout, and sends each on with what the log says beside it.
 
 mod stray;
 
 use super::{
-    layout::{Boards, Form, Header, Layout, Reading, Role, Scale, Window},
+    figures::Stated,
+    layout::{Boards, Figure, Form, Header, Layout, Meaning, Reading, Role, Scale, Window},
     link::Directions,
     row::{Flags, Kind, Row, counts_up},
     scan::MIN_BOARD_CELLS,
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     rules::{Board, Error, Grid, Place, Shape},
-    tape::{Note, Notes},
+    tape::{Note, Tape},
 };
 
 /// So many tiles in a row are hardly there by chance.
@@ -24,36 +25,45 @@ const MAX_EARLY_BOARDS: usize = 3;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Marks {
     pub(super) direction: Option<Directions>,
-    pub(super) moves: Option<u64>,
-    pub(super) game: Option<Value>,
+    pub(super) stated: Stated,
 }
 
-/// A kind of row, and the start of a window in it.
+impl Marks {
+    /// Only some of the figures, and no direction.
+    #[inline(always)]
+    pub(super) fn keeping(mut self, layout: &Layout, is_kept: impl Fn(&Figure) -> bool) -> Self {
+        for (_, value) in layout.figures.iter().zip(&mut self.stated).filter(|(figure, _)| !is_kept(figure)) {
+            *value = Value::BLANK;
+        }
+        Self { direction: None, ..self }
+    }
+}
+
+/// Where boards come from: a kind of row, and the start of a window in it.
 pub(super) type Source = (Kind, usize);
 
-/// A board, or what stands in the place of one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Found {
-    pub(super) board: Result<Grid, Error>,
+/// Where a board stands and what is beside it, with the layout that found it and the tape that takes its game.
+pub(super) struct Context<'a> {
     pub(super) place: Place,
-    pub(super) source: Option<Source>,
+    pub(super) marks: &'a Marks,
+    pub(super) layout: &'a Layout,
+    pub(super) tape: &'a mut Tape,
 }
 
 /// Where boards go.
 pub(super) trait Sink {
-    fn board(&mut self, found: Found, marks: Marks);
-    fn notes(&mut self) -> &mut Notes;
+    /// Takes a board, or the error of what stands in the place of one.
+    fn board(&mut self, board: Result<Grid, Error>, source: Option<Source>, context: &mut Context<'_>);
 
-    /// A short cut for a board that needs no place. Says whether it has been taken.
-    fn usual_board(&mut self, _: Board, _: Marks) -> bool {
+    /// The fast path for a 4x4 board. Says whether it has been taken.
+    fn usual_board(&mut self, _: Board, _: &mut Context<'_>) -> bool {
         false
     }
 }
 
-/// The rows of a grid so far.
+/// The lines of a grid so far.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Stack {
-    rows: usize,
     width: usize,
     max_gap: u8,
     shape: Shape,
@@ -62,280 +72,232 @@ struct Stack {
     fault: Option<Error>,
 }
 
+/// What one row leaves to the next.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Finder {
+pub(super) struct Pending {
     stack: Option<Stack>,
     stacked_cells: Vec<Value>,
-    early: Vec<Found>,
-    /// For the next board.
-    marks: Marks,
+    early: Vec<(Result<Grid, Error>, Option<Source>, Place)>,
+    /// What the log has said since the last board.
+    pub(super) marks: Marks,
     /// The line of headings since the last board.
     pub(super) header: Header,
-    has_board: bool,
-    has_board_in_record: bool,
+    /// The tiles in the latest rows that no layout reads.
+    unread_tiles: usize,
     is_after_damage: bool,
 }
 
-/// Whether a row calls for a new look at the layout.
-#[inline]
-pub(super) fn is_puzzling(row: &Row, cells: &[Value], reading: Option<&Reading>, layout: &Layout) -> bool {
-    let tiles = || cells.iter().filter(|cell| cell.may_be_tile()).count();
-    let has_number =
-        |least: u64| cells.iter().any(|cell| cell.number().is_some_and(|number| number >= least));
-    match (reading, layout.usual) {
-        (Some(Reading::Boards(_) | Reading::Other { is_regular: true, is_beside_game: true }), _) => false,
-        _ if row.is(Flags::HEADING) => false,
-        (Some(_), _) => tiles() >= TELLING_TILES && has_number(1),
-        (None, None) => has_number(0) || (row.len() > 1 && tiles() > 0),
-        // The least opening.
-        (None, Some((_, Scale::Nibbles))) => has_number(0x11),
-        (None, _) if row.len() == 1 => false,
-        (None, _) => {
-            tiles() >= MIN_BOARD_CELLS.min(if row.is(Flags::ALONE) { row.len() } else { usize::MAX })
-        }
-    }
-}
-
-impl Finder {
-    /// Whether it holds no place.
+impl Pending {
+    /// Whether it holds no place in the text.
     pub(super) fn is_between_boards(&self) -> bool {
         self.stack.is_none() && self.early.is_empty()
     }
 
     #[inline(always)]
-    pub(super) fn row(
-        &mut self,
-        row: &Row,
-        cells: &[Value],
-        reading: Option<&Reading>,
-        layout: &Layout,
-        sink: &mut impl Sink,
-    ) {
-        if row.is(Flags::FIRST_IN_RECORD) {
-            self.end_record(sink);
-        }
-        if row.is(Flags::HEADING) {
-            self.heading(row);
-        }
-        self.mark(row.kind, cells, layout);
-        match reading {
-            Some(Reading::Boards(boards)) if !cells.is_empty() => {
-                self.boards(row, cells, boards, layout, sink)
-            }
-            _ => self.stray(row, cells, reading, layout, sink),
-        }
+    pub(super) fn context<'a>(&'a self, place: Place, layout: &'a Layout, tape: &'a mut Tape) -> Context<'a> {
+        Context { place, marks: &self.marks, layout, tape }
     }
 
-    pub(super) fn finish(&mut self, sink: &mut impl Sink) {
-        self.end_record(sink);
-        self.break_stack(1, sink);
-    }
-
-    #[inline]
-    fn end_record(&mut self, sink: &mut impl Sink) {
-        self.send_early(sink);
-        if std::mem::take(&mut self.has_board_in_record) {
-            self.marks.game = None;
-        }
-        self.is_after_damage = false;
-    }
-
-    pub(super) fn heading(&mut self, row: &Row) {
+    pub(super) fn add_heading(&mut self, row: &Row) {
         if row.is(Flags::FIRST_IN_RECORD) {
             self.header.clear();
         }
-        if self.header.last().is_none_or(|&(column, _)| column < row.column) {
-            self.header.push((row.column, row.name));
+        self.header.push((row.column, row.name));
+    }
+}
+
+/// Whether a row may hold boards or a score that the layout does not know of.
+#[inline]
+pub(super) fn is_puzzling(row: &Row, cells: &[Value], reading: Option<&Reading>, layout: &Layout) -> bool {
+    const LEAST_OPENING: u64 = 0x11;
+    let tiles = || cells.iter().filter(|cell| cell.may_be_tile()).count();
+    let has_number = |least: u64| cells.iter().any(|cell| cell.number() >= Some(least));
+    match (reading, layout.usual) {
+        (Some(Reading::Boards(_) | Reading::Regular), _) => false,
+        _ if row.is(Flags::HEADING) => false,
+        (Some(_), _) => tiles() >= TELLING_TILES && has_number(1),
+        (None, None) => has_number(0) || (row.len() > 1 && tiles() > 0),
+        (None, Some((_, Scale::Nibbles))) => has_number(LEAST_OPENING),
+        (None, _) if row.len() == 1 => row.name.is_score(),
+        (None, _) => tiles() >= MIN_BOARD_CELLS || (row.is(Flags::ALONE) && tiles() == row.len()),
+    }
+}
+
+pub(super) struct Finder<'a, S> {
+    pub(super) pending: &'a mut Pending,
+    pub(super) layout: &'a Layout,
+    pub(super) sink: &'a mut S,
+    pub(super) tape: &'a mut Tape,
+}
+
+impl<S: Sink> Finder<'_, S> {
+    #[inline(always)]
+    pub(super) fn row(&mut self, row: &Row, cells: &[Value], reading: Option<&Reading>) {
+        if row.is(Flags::FIRST_IN_RECORD) {
+            self.end_record();
+        }
+        match reading {
+            _ if row.is(Flags::HEADING) => self.pending.add_heading(row),
+            Some(Reading::Boards(boards)) if !cells.is_empty() => self.boards(row, cells, boards),
+            _ => {
+                self.mark(row, cells);
+                self.stray(row, cells, reading);
+            }
         }
     }
 
+    #[inline]
+    pub(super) fn end_record(&mut self) {
+        self.send_early();
+        self.pending.is_after_damage = false;
+    }
+
+    pub(super) fn finish(&mut self) {
+        self.end_record();
+        self.break_stack(1);
+    }
+
     #[inline(always)]
-    fn mark(&mut self, kind: Kind, cells: &[Value], layout: &Layout) {
-        if let Some(field) = layout.direction.as_ref().filter(|field| field.slot.kind == kind)
-            && let Some(symbol) = cells[field.slot.index].symbol()
+    fn mark(&mut self, row: &Row, cells: &[Value]) {
+        if let Some(field) = &self.layout.direction
+            && let Some(symbol) = field.slot.value_in(row, cells).and_then(Value::symbol)
         {
-            self.marks.direction = Some(field.meanings[symbol.index()]);
+            self.pending.marks.direction = Some(field.meanings[symbol.index()]);
         }
-        // A count over the whole log never starts again, so the least tells.
-        for slot in layout.move_counts.iter().filter(|slot| slot.kind.field == kind.field) {
-            if let Some(cell) = cells.get(slot.index).filter(|_| slot.kind == kind || layout.is_own) {
-                self.marks.moves = Some(cell.or_zero().min(self.marks.moves.unwrap_or(u64::MAX)));
-            }
-        }
-        if let Some(slot) = layout.game_number.filter(|slot| slot.kind.field == kind.field)
-            && let Some(&cell) = cells.get(slot.index).filter(|_| slot.kind == kind || layout.is_own)
-        {
-            self.marks.game = Some(cell).filter(|&cell| cell != Value::BLANK);
+        for (figure, stated) in self.layout.figures.iter().zip(&mut self.pending.marks.stated) {
+            *stated = figure.slot.value_in(row, cells).unwrap_or(*stated);
         }
     }
 
     #[inline(always)]
-    fn boards(&mut self, row: &Row, cells: &[Value], boards: &Boards, layout: &Layout, sink: &mut impl Sink) {
-        let (shape, first) = (boards.shape, &boards.windows[0]);
-        if let Form::Stack { width, max_gap } = boards.form {
-            let line = &cells[first.start..][..width];
-            if self.stack.as_ref().is_some_and(|stack| row.gap > stack.max_gap || stack.width != width) {
-                self.break_stack(2, sink);
-            }
-            let is_top = || 2 * line.iter().filter(|&&cell| first.scale.holds(cell)).count() > width;
-            if self.stack.is_none() && is_top() {
-                self.stack =
-                    Some(Stack { rows: 0, width, max_gap, shape, window: *first, top: *row, fault: None });
-            }
-            return self.stack_up(line, layout, sink);
+    fn boards(&mut self, row: &Row, cells: &[Value], boards: &Boards) {
+        let Boards { shape, form, ref windows, has_remnant, .. } = *boards;
+        let window = windows[0];
+        let goes_on = |stack: &Stack| matches!(form, Form::Stack { width, .. } if width == stack.width && row.gap <= stack.max_gap);
+        if self.pending.stack.as_ref().is_some_and(|stack| !goes_on(stack)) {
+            self.break_stack(2);
         }
-        if self.stack.is_some() {
-            self.break_stack(2, sink);
-        }
-        if boards.form == Form::Windows {
-            if boards.has_remnant && cells.last() != Some(&Value::BLANK) {
-                sink.notes().add(Note::Fragment, row.place);
+        if let Form::Stack { width, max_gap } = form {
+            let line = &cells[window.start..][..width];
+            if self.pending.stack.is_none() && window.scale.holds_most(line) {
+                self.pending.stack = Some(Stack { width, max_gap, shape, window, top: *row, fault: None });
             }
-            for window in &boards.windows {
-                self.window(row, &cells[window.start..], shape, window, layout, sink);
-            }
-            return;
+            return self.stack_up(line);
         }
-        let series = cells[first.start..].chunks_exact(first.scale.cells(shape));
-        let rest = series.remainder();
-        series.for_each(|cells| self.window(row, cells, shape, first, layout, sink));
-        if !rest.is_empty() {
-            self.damage(short_row(rest.len(), shape), row.place, sink);
+        self.mark(row, cells);
+        let is_cut_short = if form == Form::Series {
+            let series = cells[window.start..].chunks_exact(window.scale.cells(shape));
+            series.clone().for_each(|cells| self.window(row, cells, shape, &window));
+            !series.remainder().is_empty()
+        } else {
+            windows.iter().for_each(|window| self.window(row, &cells[window.start..], shape, window));
+            has_remnant && cells.last() != Some(&Value::BLANK)
+        };
+        if is_cut_short {
+            self.damage(Error::unexpected("a row that ends within a board", "all its tiles"), row.place);
         }
     }
 
     #[inline(always)]
-    fn window(
-        &mut self,
-        row: &Row,
-        cells: &[Value],
-        shape: Shape,
-        window: &Window,
-        layout: &Layout,
-        sink: &mut impl Sink,
-    ) {
+    fn window(&mut self, row: &Row, cells: &[Value], shape: Shape, window: &Window) {
         /// Exponents that count up are headings.
         const COUNTING_UP: Board = Board::from_bits(0xfedc_ba98_7654_3210);
+        let context = &mut self.pending.context(row.place, self.layout, self.tape);
         if window.role == Role::Game
             && let Some(board) = window.scale.packed(shape, cells)
             && board != COUNTING_UP
-            && sink.usual_board(board, self.marks)
+            && self.sink.usual_board(board, context)
         {
             self.note_sent(false);
-            self.send_early(sink);
+            self.send_early();
         } else {
-            self.any_window(row, cells, shape, window, layout, sink);
+            self.any_window(row, cells, shape, window);
         }
     }
 
     #[inline(never)]
-    fn any_window(
-        &mut self,
-        row: &Row,
-        cells: &[Value],
-        shape: Shape,
-        &Window { start, scale, role }: &Window,
-        layout: &Layout,
-        sink: &mut impl Sink,
-    ) {
+    fn any_window(&mut self, row: &Row, cells: &[Value], shape: Shape, window: &Window) {
+        let Window { start, scale, role } = *window;
         let cells = &cells[..scale.cells(shape)];
-        let board = scale.board(shape, cells);
-        let is_text = || {
-            let is_foreign =
-                |&&cell: &&Value| cell.is_text() || (row.is(Flags::COMMENT) && !scale.holds(cell));
-            2 * cells.iter().filter(is_foreign).count() > cells.len()
-        };
-        if (board.is_err() && is_text())
-            || (counts_up(cells) && (board.is_err() || cells.len() >= TELLING_TILES))
-        {
+        let board = scale.board(shape, cells).map_err(|cell| Error::unexpected(cell, scale.words().1));
+        let is_foreign = |&&cell: &&Value| cell.is_text() || (row.is(Flags::COMMENT) && !scale.holds(cell));
+        let is_text = board.is_err() && 2 * cells.iter().filter(is_foreign).count() > cells.len();
+        if is_text || (counts_up(cells) && (board.is_err() || cells.len() >= TELLING_TILES)) {
             return;
         }
         if role == Role::Side {
-            let name = layout.describe(row, start..row.len().min(start + cells.len()));
-            return sink.notes().add(Note::SideField(name), row.place);
-        }
-        let board = board.map_err(|cell| Error::unexpected(cell, scale.expected()));
-        let found = Found { board, place: row.place, source: Some((row.kind, start)) };
-        if role == Role::Early && self.early.len() < MAX_EARLY_BOARDS {
-            self.early.push(found);
+            let name = self.layout.describe(row, start..row.len().min(start + cells.len()));
+            self.tape.notes.add(Note::SideField(name), row.place);
+        } else if role == Role::Early && self.pending.early.len() < MAX_EARLY_BOARDS {
+            self.pending.early.push((board, Some((row.kind, start)), row.place));
         } else {
-            self.send(found, sink);
-            self.send_early(sink);
+            self.send(board, Some((row.kind, start)), row.place);
+            self.send_early();
         }
     }
 
-    fn send(&mut self, found: Found, sink: &mut impl Sink) {
-        let is_damaged = found.board.is_err();
-        sink.board(found, self.marks);
+    fn send(&mut self, board: Result<Grid, Error>, source: Option<Source>, place: Place) {
+        let is_damaged = board.is_err();
+        self.sink.board(board, source, &mut self.pending.context(place, self.layout, self.tape));
         self.note_sent(is_damaged);
     }
 
     #[inline(always)]
     fn note_sent(&mut self, is_damaged: bool) {
-        self.marks = Marks { game: self.marks.game, ..Marks::default() };
-        (self.has_board, self.has_board_in_record, self.is_after_damage) = (true, true, is_damaged);
-        self.header.clear();
+        let pending = &mut *self.pending;
+        // A game's number holds until the log gives another.
+        pending.marks = pending.marks.keeping(self.layout, |figure| figure.meaning == Meaning::GameNumber);
+        pending.is_after_damage = is_damaged;
+        pending.unread_tiles = 0;
+        pending.header.clear();
     }
 
     #[inline(always)]
-    fn send_early(&mut self, sink: &mut impl Sink) {
-        while !self.early.is_empty() {
-            let found = self.early.remove(0);
-            self.send(found, sink);
+    fn send_early(&mut self) {
+        while !self.pending.early.is_empty() {
+            let (board, source, place) = self.pending.early.remove(0);
+            self.send(board, source, place);
         }
     }
 
-    /// One board may have fallen into several pieces.
+    /// Sends an error in place of a board, but only one for a board that has fallen into several pieces.
     #[cold]
-    fn damage(&mut self, error: Error, place: Place, sink: &mut impl Sink) {
-        if !self.is_after_damage {
-            self.send(Found { board: Err(error), place, source: None }, sink);
+    fn damage(&mut self, error: Error, place: Place) {
+        if !self.pending.is_after_damage {
+            self.send(Err(error), None, place);
         }
     }
 
     #[inline(always)]
-    fn stack_up(&mut self, line: &[Value], layout: &Layout, sink: &mut impl Sink) {
-        let Some(stack) = &mut self.stack else { return };
-        self.stacked_cells.extend_from_slice(line);
-        stack.rows += 1;
-        if self.stacked_cells.len() >= stack.shape.cells() {
-            self.end_stack(layout, sink);
+    fn stack_up(&mut self, line: &[Value]) {
+        let Some(stack) = &self.pending.stack else { return };
+        self.pending.stacked_cells.extend_from_slice(line);
+        if self.pending.stacked_cells.len() >= stack.shape.cells() {
+            self.end_stack();
         }
     }
 
-    fn end_stack(&mut self, layout: &Layout, sink: &mut impl Sink) {
-        let Some(stack) = self.stack.take() else { return };
-        let mut cells = std::mem::take(&mut self.stacked_cells);
+    fn end_stack(&mut self) {
+        let Some(stack) = self.pending.stack.take() else { return };
+        let mut cells = std::mem::take(&mut self.pending.stacked_cells);
         match stack.fault {
-            Some(error) => self.damage(error, stack.top.place, sink),
-            None => self.window(&stack.top, &cells, stack.shape, &stack.window, layout, sink),
+            Some(error) => self.damage(error, stack.top.place),
+            None => self.window(&stack.top, &cells, stack.shape, &stack.window),
         }
         cells.clear();
-        self.stacked_cells = cells;
+        self.pending.stacked_cells = cells;
     }
 
     /// A grid has ended early. With fewer than so many rows, it may have been none.
     #[cold]
-    fn break_stack(&mut self, telling_rows: usize, sink: &mut impl Sink) {
-        let Some(Stack { rows, width, shape, top, .. }) = self.stack.take() else { return };
-        self.stacked_cells.clear();
-        if top.is(Flags::COMMENT) {
-            return;
+    fn break_stack(&mut self, telling_rows: usize) {
+        let Some(Stack { width, shape, top, .. }) = self.pending.stack.take() else { return };
+        let rows = self.pending.stacked_cells.drain(..).len() / width;
+        if rows >= telling_rows && !top.is(Flags::COMMENT) {
+            let found = format_args!("a grid that ends after row {rows}");
+            self.damage(Error::unexpected(found, format_args!("{} rows", shape.cells() / width)), top.place);
+        } else if !top.is(Flags::COMMENT) {
+            self.tape.notes.add(Note::Unread, top.place);
         }
-        if rows < telling_rows {
-            return sink.notes().add(Note::Fragment, top.place);
-        }
-        let found = format_args!("a grid that ends after row {rows}");
-        self.damage(
-            Error::unexpected(found, format_args!("{} rows", shape.cells() / width)),
-            top.place,
-            sink,
-        );
     }
-}
-
-#[cold]
-fn short_row(tiles: usize, shape: Shape) -> Error {
-    let plural = if tiles == 1 { "" } else { "s" };
-    Error::unexpected(format_args!("a row of {tiles} tile{plural}"), format_args!("{} tiles", shape.cells()))
 }

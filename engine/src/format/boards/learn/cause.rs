@@ -1,77 +1,88 @@
-//! Says why some boards are no game.
+//! Says why some rows hold no game.
 
-use super::{Seen, fit::Fit};
+use std::collections::BTreeSet;
+
+use super::{
+    Sample,
+    candidate::Group,
+    fit::{Fit, Seen, Trial},
+};
 use crate::{
-    format::boards::{lane::refusal, link::Link},
-    rules::{Cell, Direction, Error, ErrorKind, Grid, Spawn},
+    format::boards::{
+        layout::{Interleaving, Layout},
+        row::{Kind, Name},
+        value::Value,
+    },
+    rules::{Error, Grid, MAX_SIDE, Place},
 };
 
-/// Boards that are no game.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(in super::super) struct Scattered {
-    pub(in super::super) boards: usize,
-    cause: Cause,
-    /// The first two that do not follow.
-    pair: Box<[Seen; 2]>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Cause {
-    Order,
-    NoSpawn,
-    Unknown,
-}
-
-impl Scattered {
-    /// `None` if the boards are a game, good or bad, or are all the same.
-    pub(super) fn of(seen: &[Seen], fit: &Fit) -> Option<Self> {
-        if fit.is_good() {
-            return None;
-        }
-        let boards: Vec<(&Seen, Grid)> =
-            seen.iter().filter_map(|one| Some((one, one.board.filter(|board| !board.is_empty())?))).collect();
-        let is_apart = |[(_, last), (_, next)]: &&[(&Seen, Grid); 2]| {
-            !matches!(Link::between(last, next), Link::Step(_) | Link::Same)
-        };
-        let pairs: Vec<_> = boards.array_windows().filter(is_apart).take(32).collect();
-        let pair = Box::new(pairs.first()?.map(|(one, _)| *one));
-        // Many boards after a slide follow by chance, where the slide left the spawn in its place.
-        let slid_pairs = pairs.iter().filter(|[(_, last), (_, next)]| follows_spawn(last, next)).count();
-        let cause = match fit.steps {
-            _ if slid_pairs >= 3 && 4 * slid_pairs >= 3 * pairs.len() => Cause::NoSpawn,
-            0 if fit.slides > 0 && fit.faults == 0 => return None,
-            1.. if fit.faults < 3 || 2 * fit.steps >= 3 * fit.faults || fit.longest >= 8 => return None,
-            steps if 2 * steps > fit.faults => Cause::Order,
-            _ => Cause::Unknown,
-        };
-        Some(Self { boards: boards.len(), cause, pair })
+/// `None` if the boards are a game, good or bad, or one board that repeats. Otherwise the error, if a cause is known.
+pub(super) fn of_no_game(
+    sample: &Sample<'_>,
+    groups: &[Group<'_>],
+    layout: &Layout,
+    seen: &[Seen],
+    fit: &Fit,
+) -> Option<Option<Error>> {
+    let boards: Vec<(&Seen, Grid)> =
+        seen.iter().filter_map(|one| Some((one, one.verdict.and(one.board)?))).collect();
+    let pairs: Vec<_> = boards.array_windows().filter(|[_, (next, _)]| !next.is_linked()).take(32).collect();
+    // Many boards after a slide follow by chance, where the slide left the spawn in its place.
+    let slides_to =
+        |next: &Grid, (board, _): (Grid, f64)| board.slides().iter().any(|(slid, _)| slid == next);
+    let slid =
+        pairs.iter().filter(|[(_, last), (_, next)]| last.spawns().any(|one| slides_to(next, one))).count();
+    let lacks_spawns = slid >= 3 && 4 * slid >= 3 * pairs.len();
+    let is_game = fit.steps > 0 && (fit.breaks < 3 || 2 * fit.steps >= 3 * fit.breaks || fit.longest >= 8);
+    let repeats = fit.starts == 1 && pairs.is_empty() && (fit.slides > 0 || boards.len() > fit.links + 1);
+    if fit.is_good() || (is_game && !lacks_spawns) || repeats {
+        return None;
     }
-
-    pub(in super::super) fn error(&self) -> Error {
-        let ([last, next], count) = (*self.pair, self.boards);
-        let reason = match self.cause {
-            Cause::Order => format!(
-                "the {count} boards make steps that are each good, but are out of order, as in a shuffled buffer"
-            ),
-            Cause::NoSpawn => format!("no spawn was logged: the {count} boards are those after a slide only"),
-            Cause::Unknown => {
-                format!("the {count} boards do not follow one another, as the first pair shows")
-            }
-        };
-        match last.board.zip(next.board).filter(|_| self.cause == Cause::Unknown) {
-            Some((last, next)) => refusal(ErrorKind::Mismatch, &reason, last, next),
-            None => Error::new(ErrorKind::Mismatch, reason),
+    let mut backward = Trial::new(Interleaving::NONE);
+    boards.iter().rev().take(1024).for_each(|(one, _)| backward.add(one.board, None, one.place));
+    let reason = match pairs.first() {
+        _ if let Some(error) = groups.iter().take(MAX_SIDE).find_map(too_large) => return Some(Some(error)),
+        None if boards.is_empty() => return Some(layout.request.field.map(|name| missing(name, sample))),
+        None => "there is only one board, and a game needs one after each step",
+        _ if backward.fit.is_good() => "the boards are listed newest first, so reverse their order",
+        _ if lacks_spawns => "no spawn was logged: the boards are those after a slide only",
+        _ if fit.slides > fit.steps.max(fit.breaks / 2) => "the boards show single slides, with no spawn",
+        _ if 2 * fit.steps > fit.breaks => {
+            "the steps are each good, but out of order, as in a shuffled buffer"
         }
-        .at(next.place)
-    }
+        Some([(_, last), (_, next)]) => &format!(
+            "the boards do not follow one another, as from {last} to {next}; `--boards` names another field"
+        ),
+    };
+    Some(Some(Error::without_game(reason, pairs.first().map_or(boards[0].0.place, |[_, next]| next.0.place))))
 }
 
-/// Whether a spawn and then a slide lead from one board to the other.
-fn follows_spawn(last: &Grid, next: &Grid) -> bool {
-    let spawns =
-        (0..last.exponents().len() as u8).flat_map(|cell| Spawn::ALL.map(|spawn| (Cell(cell), spawn)));
-    spawns.into_iter().any(|(cell, spawn)| {
-        let mut board = *last;
-        board.spawn(cell, spawn) && Direction::ALL.into_iter().any(|way| board.slid(way) == *next)
-    })
+/// The error, if the rows make boards of more than 8x8. Their sums show it, since each step adds 2 or 4.
+fn too_large(Group { kinds, rows }: &Group<'_>) -> Option<Error> {
+    let length = Some(kinds[0].length as usize).filter(|_| kinds[0].width == Kind::FLAT)?;
+    let lines = 1 + rows[1..].iter().take_while(|(_, row, _)| row.gap == 0).count();
+    let scales: [fn(&Value) -> u64; 2] = [|cell| cell.or_zero(), |cell| 1 << (cell.or_zero() % 64) & !1];
+    let is_game = |lines: usize, tile| {
+        let sum = |board: &[(_, _, &[Value])]| {
+            board.iter().flat_map(|row| row.2).map(tile).fold(0, u64::wrapping_add)
+        };
+        let sums: Vec<u64> = rows.chunks_exact(lines.max(1)).take(32).map(sum).collect();
+        let steps = sums.array_windows().filter(|[last, next]| matches!(next.wrapping_sub(*last), 2 | 4));
+        2 * steps.count() >= sums.len().max(1)
+    };
+    let sizes = [(lines, length), (length, length), (length.isqrt(), length.isqrt())];
+    let mut large = sizes.into_iter().filter(|&(high, wide)| high > 1 && high.max(wide) > MAX_SIDE);
+    let (high, wide) =
+        large.find(|&(high, wide)| scales.iter().any(|&tile| is_game(high * wide / length, tile)))?;
+    let reason = format!("the boards are {high}x{wide}, and the largest that can be read are 8x8");
+    Some(Error::without_game(&reason, rows[0].1.place))
+}
+
+/// The error for a field that was asked for.
+fn missing(field: Name, sample: &Sample<'_>) -> Error {
+    let names: BTreeSet<Name> = sample.rows.iter().take(4096).map(|row| row.name).collect();
+    let names: Vec<_> =
+        names.iter().filter(|&&name| name != Name::NONE).take(64).map(Name::to_string).collect();
+    let names = if names.is_empty() { "no names".into() } else { names.join(", ") };
+    Error::without_game(&format!("no field named {field} holds boards; the file has {names}"), Place::START)
 }

@@ -1,125 +1,128 @@
-//! How well some boards read as games.
+//! Scores a sequence of boards by how well it reads as games.
 
 use crate::{
     format::boards::{
-        layout::Deal,
-        link::{self, Link},
+        chain::{Chain, Verdict},
+        find::{Context, Sink, Source},
+        layout::Interleaving,
+        link::{Directions, Link},
     },
-    rules::Grid,
+    rules::{Error, Grid, Place},
 };
 
+/// The counts of what some boards are to the ones before them.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Fit {
+    /// All but those that are empty or that repeat the last board of their own field.
     pub(super) boards: usize,
     pub(super) steps: usize,
-    pub(super) repeats: usize,
     pub(super) slides: usize,
-    pub(super) faults: usize,
-    /// Of later games.
+    /// The boards that follow the last one in any way, or that repeat it in another field.
+    pub(super) links: usize,
     pub(super) starts: usize,
-    /// The most steps in a row.
+    pub(super) breaks: usize,
+    /// The most steps with no break between them.
     pub(super) longest: usize,
 }
 
 impl Fit {
-    pub(super) fn of<'a>(boards: impl IntoIterator<Item = &'a Option<Grid>>, deal: Deal) -> Self {
-        let mut trial = Trial::new(deal);
-        for board in boards {
-            trial.add(board.as_ref());
-        }
-        trial.fit
-    }
-
     pub(super) fn score(&self) -> isize {
-        self.steps as isize - self.faults as isize
+        self.links as isize - self.breaks as isize
     }
 
-    pub(super) fn links(&self) -> usize {
-        self.steps + self.repeats + self.slides
-    }
-
-    /// No other reading could be much better.
+    /// Whether no other reading could be much better.
     pub(super) fn is_good(&self) -> bool {
-        self.steps > 0 && 8 * self.faults <= self.steps
+        self.steps > 0 && 8 * self.breaks <= self.steps
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct TrialLane {
-    last: Option<Grid>,
-    has_slid: bool,
-    steps: usize,
+/// A board of the sample. One that cannot be read is `None`, and one that is only padding has no verdict.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Seen {
+    pub(super) board: Option<Grid>,
+    pub(super) source: Option<Source>,
+    pub(super) verdict: Option<Verdict>,
+    pub(super) place: Place,
+    pub(super) row: usize,
+    pub(super) record: usize,
 }
 
-/// A fit that grows a board at a time.
+impl Seen {
+    /// Whether it goes on with the game of the board before it.
+    pub(super) fn is_linked(&self) -> bool {
+        !matches!(self.verdict, None | Some(Verdict::Start | Verdict::Break(_)))
+    }
+}
+
+/// Judges boards one at a time, and keeps them.
+#[derive(Default)]
 pub(super) struct Trial {
+    pub(super) seen: Vec<Seen>,
     pub(super) fit: Fit,
-    deal: Deal,
-    lanes: Vec<TrialLane>,
-    turn: usize,
+    /// Where in the sample the next board is.
+    pub(super) row: usize,
+    pub(super) record: usize,
+    /// For each environment, its boards and the field of the last one.
+    chains: Vec<(Chain, Option<Source>)>,
+    group: usize,
+    streak: usize,
+}
+
+impl Sink for Trial {
+    fn board(&mut self, board: Result<Grid, Error>, source: Option<Source>, context: &mut Context<'_>) {
+        self.add(board.ok(), source, context.place);
+    }
 }
 
 impl Trial {
-    pub(super) fn new(deal: Deal) -> Self {
-        Self { fit: Fit::default(), deal, lanes: vec![TrialLane::default(); deal.lanes], turn: 0 }
+    pub(super) fn new(Interleaving { environments, group }: Interleaving) -> Self {
+        Self { chains: vec![Default::default(); environments], group, ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, board: Option<&Grid>) {
-        let (lane, fit) = (&mut self.lanes[self.deal.lane(self.turn)], &mut self.fit);
-        self.turn += 1;
-        let Some(next) = board else {
-            (fit.faults, *lane) = (fit.faults + 1, TrialLane::default());
-            return;
+    pub(super) fn add(&mut self, board: Option<Grid>, source: Option<Source>, place: Place) {
+        let owner = self.seen.len() / self.group % self.chains.len();
+        let (chain, last_source) = &mut self.chains[owner];
+        let verdict = match board {
+            Some(board) => (!board.is_empty()).then(|| chain.take(&board, Directions::ANY, false)),
+            None => Some(Verdict::Break(Link::Mismatch)),
         };
-        if next.is_empty() {
-            return;
-        }
+        self.seen.push(Seen { board, source, verdict, place, row: self.row, record: self.record });
+        let is_same_field = std::mem::replace(last_source, source) == source;
+        let Some(verdict) = verdict.filter(|&one| one != Verdict::Repeat || !is_same_field) else { return };
+        let fit = &mut self.fit;
+        let is_step = matches!(verdict, Verdict::Step(_) | Verdict::Spawn(..));
         fit.boards += 1;
-        let Some(last) = lane.last.replace(*next) else { return };
-        let link = Link::between(&last, next);
-        if link == Link::Same {
-            fit.repeats += 1;
-            return;
+        fit.steps += usize::from(is_step);
+        fit.slides += usize::from(matches!(verdict, Verdict::Slide(_)));
+        match verdict {
+            Verdict::Start => fit.starts += 1,
+            Verdict::Break(_) => fit.breaks += 1,
+            _ => fit.links += 1,
         }
-        let has_slid = std::mem::replace(&mut lane.has_slid, matches!(link, Link::Slide(_)));
-        let lacks_spawn = has_slid && !link::is_early(&last);
-        match link {
-            _ if has_slid && link::new_tile(&last, next).is_some() => {}
-            Link::Step(_) if !lacks_spawn => {}
-            Link::Slide(_) if !lacks_spawn => {
-                fit.slides += 1;
-                return;
-            }
-            _ => {
-                let is_start = link::starts_game(&last, next) || link::tiles(&last) == 1;
-                *(if is_start { &mut fit.starts } else { &mut fit.faults }) += 1;
-                lane.steps = 0;
-                return;
-            }
-        }
-        lane.steps += 1;
-        (fit.steps, fit.longest) = (fit.steps + 1, fit.longest.max(lane.steps));
+        self.streak =
+            if matches!(verdict, Verdict::Break(_)) { 0 } else { self.streak + usize::from(is_step) };
+        fit.longest = fit.longest.max(self.streak);
     }
 }
 
-/// The distance at which boards follow one another, if it is not 1.
-pub(super) fn period(boards: &[Option<Grid>]) -> Option<usize> {
+/// The distance at which boards follow one another, if it is more than 1. A few boards vote for each distance at
+/// which a later board follows them, and the shortest with nearly the most votes wins.
+pub(super) fn period(seen: &[Seen]) -> Option<usize> {
     const VOTERS: usize = 24;
-    let max_period = (4 * Deal::MAX_LANES).min(boards.len().saturating_sub(1));
-    let sums: Vec<u64> =
-        boards.iter().take(3 * max_period + 1).map(|board| board.as_ref().map_or(0, link::sum)).collect();
+    let max_period = (4 * Interleaving::MAX_ENVIRONMENTS).min(seen.len().saturating_sub(1));
+    let sum = |one: &Seen| one.board.as_ref().map_or(0, Grid::sum);
+    let sums: Vec<u64> = seen.iter().take(3 * max_period + 1).map(sum).collect();
     let mut votes = vec![0; max_period + 1];
     // An odd stride meets every board of a group.
     for (turn, voter) in (0..sums.len() / 2).step_by((sums.len() / (2 * VOTERS)) | 1).enumerate() {
         if turn == VOTERS / 4 && votes.iter().all(|&count| count < 2) {
             return None;
         }
-        let Some(last) = boards[voter].filter(|board| !board.is_empty()) else { continue };
+        let Some(last) = seen[voter].board.filter(|board| !board.is_empty()) else { continue };
         for (distance, sum) in sums[voter..].iter().enumerate().take(max_period + 1).skip(2) {
             let follows = |next| matches!(Link::between(&last, &next), Link::Step(_) | Link::Same);
-            votes[distance] += usize::from(
-                sum.wrapping_sub(sums[voter]) <= 4 && boards[voter + distance].is_some_and(follows),
-            );
+            let is_near = sum.wrapping_sub(sums[voter]) <= 4;
+            votes[distance] += usize::from(is_near && seen[voter + distance].board.is_some_and(follows));
         }
     }
     let most = votes.iter().copied().max().filter(|&most| most >= 2)?;

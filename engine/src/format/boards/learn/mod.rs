@@ -1,394 +1,199 @@
-//! Learns a layout from the next rows of a log, with the rules of the game for a schema.
+//! Learns a log's layout from a sample of its next rows, with the rules of the game for a schema.
 //!
-//! `windows` finds the boards in each new kind of row, `order` how the fields and the lanes make games, and
-//! `marks` what stands beside them. Where there is no game, `cause` says why.
+//! `search` finds where the boards are, among the readings that `candidate` lists. Then `beside` finds the
+//! directions and the figures that stand beside them. If the boards make no game, `cause` says why.
 
+mod beside;
+mod candidate;
 mod cause;
+mod direction;
 mod fit;
-mod marks;
-mod order;
 pub(super) mod own;
-mod windows;
+mod search;
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::ops::Range;
 
-pub(super) use self::cause::Scattered;
-use self::{fit::Fit, windows::Surroundings};
+use self::{
+    candidate::Group,
+    fit::{Seen, Trial},
+};
 use super::{
-    find::{Finder, Found, Marks, Sink, Source, is_puzzling},
-    layout::{Boards, Form, Layout, Reading, Role, Scale},
+    chain::Verdict,
+    find::{Finder, Pending},
+    layout::{Boards, Form, Header, Layout, Reading, Role, Slot},
     row::{Flags, Kind, Row, Rows},
-    value::Value,
+    scan::MIN_BOARD_CELLS,
 };
 use crate::{
-    rules::{Grid, MAX_SIDE, Place, Shape},
-    tape::{LogLayout, Note, Notes},
+    format::likeness::Likeness,
+    rules::{Error, Grid, MAX_SIDE, Place},
+    tape::{Notes, Tape},
 };
 
-/// With so many steps, more rows are unlikely to change the windows; with so many, the directions.
-const SETTLING_STEPS: [usize; 2] = [32, 1024];
+/// After so many steps, more rows are unlikely to change where the boards are found.
+const STEPS_FOR_BOARDS: usize = 32;
 
-/// Only the kinds with the most cells are searched for every shape and for lanes.
-const THOROUGH_KINDS: usize = 8;
+/// After so many, they are unlikely to change what is found beside the boards.
+const STEPS_FOR_MARKS: usize = 1024;
 
-/// Games under ids of their own bring a kind each, so old ones are forgotten.
+/// Games under keys of their own bring a kind each, so past this many the old ones are forgotten.
 const MAX_KINDS: usize = 256;
 
-/// A kind that has come so often is no accident.
+/// A kind of row that has come this often is part of the log's format, and no damage.
 const REGULAR_ROWS: usize = 8;
 
 /// The rows to learn from, and how things stand before them.
 pub(super) struct Sample<'a> {
     pub(super) rows: &'a [Row],
     pub(super) storage: &'a Rows,
-    pub(super) finder: &'a Finder,
+    pub(super) pending: &'a Pending,
     pub(super) last_board: Option<Grid>,
-    /// The first rows, for which the lesson must do even where it is only a guess.
+    /// The number of first rows that will be read by what is learnt, even where that is only a guess.
     pub(super) covered: usize,
     /// There is no larger sample to be had.
     pub(super) is_final: bool,
 }
 
-pub(super) enum Lesson {
-    Layout { layout: Box<Layout>, notes: Notes, is_game: bool, has_two_boards: bool },
-    NoGame(Scattered),
-    NoBoard,
-}
+/// A layout for the sample, or else the reason that it has no game, if it has anything like a board.
+pub(super) type Lesson = Result<Layout, Option<Error>>;
 
-/// A board of the sample.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Seen {
-    board: Option<Grid>,
-    source: Option<Source>,
-    place: Place,
-    row: usize,
-    record: usize,
-    is_parallel: bool,
-}
-
-/// The rows of a kind that is to be learnt.
-struct NewKind<'a> {
-    kind: Kind,
-    indexes: Vec<usize>,
-    rows: Vec<(&'a Row, &'a [Value])>,
-}
-
-impl<'a> Sample<'a> {
-    fn cells_of(&self, row: &Row) -> &'a [Value] {
-        self.storage.cells_of(row)
-    }
-
-    /// `None` asks for more rows.
-    pub(super) fn learn(&self, old: &Layout) -> Option<Lesson> {
-        let (kinds, mut layout) = (self.new_kinds(old), self.starting_layout(old));
-        let Some(doubtful) = self.find_windows(&kinds, &mut layout) else {
-            return self.is_final.then_some(Lesson::NoBoard);
-        };
-        self.assign_roles(&kinds, &doubtful, &mut layout);
-        let seen = self.boards(&layout);
-        let fit = Fit::of(seen.iter().map(|one| &one.board), layout.deal);
-        if !(self.is_final || (fit.is_good() && fit.steps >= SETTLING_STEPS[0])) {
+impl Sample<'_> {
+    /// What the sample teaches, and how much it looks like a log. `None` asks for more rows.
+    pub(super) fn learn(&self, old: &Layout, notes: &mut Notes) -> Option<(Lesson, Likeness)> {
+        let groups = Group::all(self, old);
+        let mut layout = search::best_layout(self, &groups, self.starting_layout(old));
+        let Trial { seen, fit, .. } = self.read(&layout, 0..self.rows.len());
+        if !(self.is_final || (fit.is_good() && fit.steps >= STEPS_FOR_BOARDS)) {
             return None;
         }
+        let likeness = match seen.len() {
+            _ if fit.steps > fit.breaks => Likeness::Log { is_settled: true },
+            _ if fit.starts + fit.breaks + fit.steps + fit.slides > 1 => Likeness::Scattered,
+            0 => Likeness::Text,
+            1..REGULAR_ROWS => Likeness::OneBoard,
+            _ => Likeness::Stuck,
+        };
         if old.usual.is_none()
-            && let Some(mut scattered) = Scattered::of(&seen, &fit)
+            && let Some(error) = cause::of_no_game(self, &groups, &layout, &seen, &fit)
         {
-            scattered.boards -= seen
-                .iter()
-                .filter(|one| one.row >= self.covered && one.board.is_some_and(|board| !board.is_empty()))
-                .count();
-            return Some(Lesson::NoGame(scattered));
+            notes.boards_found += seen.iter().filter(|one| one.row < self.covered).count() as u64;
+            let least = if error.is_some() && seen.is_empty() { Likeness::Scattered } else { Likeness::Text };
+            return Some((Err(error), likeness.min(Likeness::Scattered).max(least)));
         }
-        let marks = marks::find(self, &seen, &layout);
-        if marks.is_in_doubt && !self.is_final && fit.steps < SETTLING_STEPS[1] {
+        let mut found = Notes::default();
+        let seen = &seen[..seen.len().min(2 * STEPS_FOR_MARKS + 16 * layout.interleaving.environments)];
+        let is_settled = beside::learn(self, seen, &mut layout, &mut found);
+        if !is_settled && !self.is_final && fit.steps < STEPS_FOR_MARKS {
             return None;
         }
-        let mut notes = Notes::default();
-        self.describe(&kinds, &marks, &layout, &mut notes);
-        if fit.steps >= SETTLING_STEPS[0] || old.usual.is_none() {
-            layout.echoes = order::echoes(&seen, layout.deal);
-            layout.move_counts = marks.move_counts;
+        if fit.steps >= STEPS_FOR_BOARDS || old.usual.is_none() {
+            layout.echoes = echoes(seen, &layout);
         }
-        layout.direction = marks.direction.map(|(field, _)| field).or(layout.direction);
-        layout.game_number = marks.game_number.or(layout.game_number);
-        self.note_other_kinds(&kinds, &seen, &mut layout);
-        Some(Lesson::Layout {
-            layout: Box::new(layout),
-            notes,
-            is_game: fit.score() > 0,
-            has_two_boards: fit.boards > fit.repeats + 1,
-        })
-    }
-
-    /// Those with the most cells first.
-    fn new_kinds(&self, old: &Layout) -> Vec<NewKind<'a>> {
-        let mut kinds = BTreeMap::<Kind, Vec<usize>>::new();
-        for (index, row) in self.rows.iter().enumerate().filter(|(_, row)| !row.is(Flags::HEADING)) {
-            kinds.entry(row.kind).or_default().push(index);
-        }
-        let with_rows = |(kind, indexes): (Kind, Vec<usize>)| {
-            let rows =
-                indexes.iter().map(|&index| (&self.rows[index], self.cells_of(&self.rows[index]))).collect();
-            NewKind { kind, indexes, rows }
-        };
-        let mut kinds: Vec<NewKind<'_>> =
-            kinds.into_iter().map(with_rows).filter(|new| new.is_puzzling(old)).collect();
-        kinds.sort_by_key(|new| (Reverse(new.rows.len() * new.kind.length as usize), new.indexes[0]));
-        kinds
+        self.settle_kinds(&groups, REGULAR_ROWS.min(seen.len() / 2).max(2), &mut layout, &mut found);
+        notes.merge(found);
+        Some((Ok(layout), likeness))
     }
 
     fn starting_layout(&self, old: &Layout) -> Layout {
-        let (mut layout, mut finder) = (old.clone(), self.finder.clone());
+        let mut layout = old.clone();
         if layout.kinds.len() > MAX_KINDS && !layout.is_own {
-            layout.kinds.retain(|(kind, _)| self.rows.iter().take(MAX_KINDS).any(|row| row.kind == *kind));
+            layout.kinds.retain(|kind, _| self.rows.iter().take(MAX_KINDS).any(|row| row.kind == *kind));
         }
-        let above_boards = self
-            .rows
-            .iter()
-            .take_while(|row| row.is(Flags::HEADING) || row.len() < super::scan::MIN_BOARD_CELLS);
-        above_boards.filter(|row| row.is(Flags::HEADING)).for_each(|row| finder.heading(row));
-        if !finder.header.is_empty() {
-            layout.header = finder.header;
+        let mut pending = self.pending.clone();
+        let above = self.rows.iter().take_while(|row| row.is(Flags::HEADING) || row.len() < MIN_BOARD_CELLS);
+        above.filter(|row| row.is(Flags::HEADING)).for_each(|row| pending.add_heading(row));
+        let header = columns(&pending.header);
+        if header.len() > 1 && header != old.header && !layout.is_own {
+            layout.header = header;
+            layout.figures.retain(|figure| !matches!(figure.slot, Slot::Column(_)));
         }
         layout
     }
 
-    /// Adds the new kinds that have boards to the layout, and returns the windows that are no game by themselves.
-    /// `None` if the log has no board yet.
-    fn find_windows(&self, kinds: &[NewKind<'_>], layout: &mut Layout) -> Option<Vec<Source>> {
-        let (mut found, mut usual) = (Vec::new(), layout.usual);
-        for (rank, new) in kinds.iter().enumerate() {
-            let best = windows::search(&new.rows, usual, rank < THOROUGH_KINDS);
-            usual = usual.or(best.map(|(one, _)| (one.shape, one.scale)));
-            found.push(best);
-        }
-        let mut doubtful = Vec::new();
-        if usual.is_none() {
-            let guess = |(index, new): (usize, &NewKind<'_>)| Some((index, windows::guess(&new.rows, true)?));
-            let (index, first) =
-                kinds.iter().filter(|_| self.is_final).take(MAX_KINDS).enumerate().find_map(guess)?;
-            found[index] = Some((first, 1));
-            doubtful.push((kinds[index].kind, first.start));
-        }
-        let mut sizes: Vec<(Shape, Scale)> = Vec::new();
-        for size in found.iter().flatten().map(|(one, _)| (one.shape, one.scale)).chain(layout.usual) {
-            sizes.extend((!sizes.contains(&size)).then_some(size));
-        }
-        layout.usual = sizes.first().copied();
-        for (new, (one, _)) in kinds.iter().zip(&found).filter_map(|(new, found)| Some((new, (*found)?))) {
-            layout.set(new.kind, Reading::Boards(one.reading()));
-        }
-        let (seen, known) = (self.boards(layout), layout.clone());
-        let starts: Vec<usize> = known
-            .boards()
-            .take(8)
-            .flat_map(|(_, boards)| &boards.windows)
-            .map(|window| window.start)
-            .collect();
-        let lanes = found.iter().flatten().map(|&(_, lanes)| lanes).fold(layout.deal.lanes, usize::max);
-        for (rank, (new, found)) in kinds.iter().zip(found).enumerate() {
-            let taken = found.map(|(one, _)| one);
-            if taken.is_some_and(|one| {
-                one.form != Form::Windows || one.scale.cells(one.shape) == new.rows[0].0.len()
-            }) {
-                continue;
-            }
-            if taken.is_none() && rank >= 2 * THOROUGH_KINDS && new.rows[0].0.len() > MAX_SIDE * MAX_SIDE {
-                continue;
-            }
-            let more = taken.map_or(sizes.clone(), |one| vec![(one.shape, one.scale)]).into_iter().find_map(
-                |(shape, scale)| {
-                    let longest = known.longest_in(new.kind.field).unwrap_or(0).max(shape.cells());
-                    let expects_boards =
-                        scale != Scale::Nibbles && (taken.is_some() || new.rows[0].0.len() <= longest + 8);
-                    let neighbours = new
-                        .indexes
-                        .iter()
-                        .take(16)
-                        .map(|&row| self.neighbours(&seen, row, new.kind, lanes))
-                        .collect();
-                    let around = Surroundings {
-                        neighbours,
-                        lanes: found.map_or(1, |(_, lanes)| lanes),
-                        scale,
-                        expects_boards,
-                        starts: &starts,
-                    };
-                    Some((shape, windows::more_windows(&new.rows, shape, taken, around)))
-                        .filter(|(_, windows)| !windows.is_empty())
-                },
-            );
-            let lone = || {
-                windows::guess(&new.rows, false)
-                    .filter(|_| taken.is_none())
-                    .map(|one| (one.shape, one.form, vec![(one.window(), false)]))
-            };
-            let Some((shape, form, more)) =
-                more.map(|(shape, more)| (shape, Form::Windows, more)).or_else(lone)
-            else {
-                continue;
-            };
-            doubtful.extend(
-                more.iter().filter(|(_, is_game)| !is_game).map(|(window, _)| (new.kind, window.start)),
-            );
-            let mut windows: Vec<_> = taken
-                .map(|one| one.window())
-                .into_iter()
-                .chain(more.into_iter().map(|(window, _)| window))
-                .collect();
-            windows.sort_by_key(|window| window.start);
-            layout.set(
-                new.kind,
-                Reading::Boards(Boards { shape, form, windows, is_proven: false, has_remnant: false }),
-            );
-        }
-        Some(doubtful)
-    }
-
-    /// The boards near a row, in rows of other kinds.
-    fn neighbours(&self, seen: &[Seen], row: usize, kind: Kind, lanes: usize) -> Vec<Grid> {
-        let (index, reach) = (seen.partition_point(|one| one.row < row), (2 * lanes).min(64));
-        let near = seen[index.saturating_sub(reach)..].iter().take(2 * reach);
-        let others =
-            near.filter(|one| one.source.is_none_or(|source| source.0 != kind)).filter_map(|one| one.board);
-        others.chain(self.last_board.filter(|_| index == 0)).collect()
-    }
-
-    fn assign_roles(&self, kinds: &[NewKind<'_>], doubtful: &[Source], layout: &mut Layout) {
-        let mut seen = self.boards(layout);
-        if let Some(board) = self.last_board.filter(|_| !seen.is_empty()) {
-            let is_same_record =
-                !self.rows.iter().take(seen[0].row + 1).any(|row| row.is(Flags::FIRST_IN_RECORD));
-            let record = if is_same_record { seen[0].record } else { usize::MAX };
-            seen.insert(0, Seen { board: Some(board), source: None, record, ..seen[0] });
-        }
-        let order = order::settle(&seen, doubtful, Some(layout.deal).filter(|deal| deal.lanes > 1));
-        layout.deal = order.deal;
-        for new in kinds {
-            let Some(Reading::Boards(mut boards)) = layout.own_reading(new.kind).cloned() else { continue };
-            boards.has_remnant = has_remnant(new.kind, &boards, layout);
-            boards.is_proven = true;
-            for window in &mut boards.windows {
-                let source = (new.kind, window.start);
-                if order.side.contains(&source) {
-                    window.role = Role::Side;
-                    boards.is_proven &= new.rows.len() >= REGULAR_ROWS;
-                } else if order.early.contains(&source) {
-                    window.role = Role::Early;
-                }
-                boards.is_proven &= !order.unjoined.contains(&source);
-            }
-            if boards.form == Form::Series && boards.is_proven {
-                layout.set(Kind { length: 0, ..new.kind }, Reading::Boards(boards.clone()));
-            }
-            layout.set(new.kind, Reading::Boards(boards));
-        }
-    }
-
-    /// So that the kinds with no boards are not looked into again.
-    fn note_other_kinds(&self, kinds: &[NewKind<'_>], seen: &[Seen], layout: &mut Layout) {
-        let mut records = Vec::with_capacity(self.rows.len());
-        self.rows.iter().for_each(|row| {
-            records.push(records.last().unwrap_or(&0) + usize::from(row.is(Flags::FIRST_IN_RECORD)))
-        });
-        for new in kinds.iter().filter(|new| new.indexes[0] < self.covered) {
-            let has_board = |&row: &usize| seen.binary_search_by_key(&records[row], |one| one.record).is_ok();
-            let is_regular = new.rows.len() >= REGULAR_ROWS.min(seen.len() / 2).max(2);
-            if new.is_puzzling(layout) {
-                layout.set(
-                    new.kind,
-                    Reading::Other {
-                        is_regular,
-                        is_beside_game: new.indexes.iter().take(REGULAR_ROWS).all(has_board),
-                    },
-                );
+    /// The boards that a layout finds in some rows, and how well they fit.
+    fn read(&self, layout: &Layout, rows: Range<usize>) -> Trial {
+        let mut trial = Trial::new(layout.interleaving);
+        let mut pending = Pending::default();
+        if rows.start == 0 {
+            pending = self.pending.clone();
+            if self.last_board.is_some() && layout.interleaving.environments == 1 {
+                trial.add(self.last_board, None, Place::START);
             }
         }
-    }
-
-    fn describe(
-        &self,
-        kinds: &[NewKind<'_>],
-        marks: &marks::MarkFields<'_>,
-        layout: &Layout,
-        notes: &mut Notes,
-    ) {
-        let mut log = LogLayout { lanes: layout.deal.lanes, ..LogLayout::default() };
-        let mut kinds: Vec<&NewKind<'_>> = kinds.iter().collect();
-        kinds.sort_by_key(|new| new.indexes[0]);
-        for new in kinds.into_iter().take(MAX_KINDS) {
-            let Some(Reading::Boards(boards)) = layout.reading(new.kind) else { continue };
-            for window in boards.windows.iter().filter(|window| window.role != Role::Side) {
-                let (row, size) = (new.rows[0].0, window.scale.cells(boards.shape));
-                log.tiles.push(window.scale.name());
-                log.board_fields.push(match boards.form {
-                    Form::Stack { .. } => "printed grids".into(),
-                    Form::Series => layout.describe(row, window.start..row.len()),
-                    Form::Windows => layout.describe(row, window.start..window.start + size),
-                });
+        let mut finder =
+            Finder { pending: &mut pending, layout, sink: &mut trial, tape: &mut Tape::default() };
+        for (index, row) in rows.clone().zip(&self.rows[rows]) {
+            if row.is(Flags::FIRST_IN_RECORD) {
+                finder.end_record();
+                finder.sink.record += 1;
             }
-        }
-        if let Some((field, row)) = marks.direction {
-            log.direction_field = Some(layout.describe(row, field.slot.index..field.slot.index + 1));
-            log.directions.clone_from(&marks.meanings);
-            let exchanged = marks.meanings.iter().filter(|(word, way)| word.len() > 1 && *word != way.name());
-            let exchanged: Vec<String> = exchanged.map(|(word, way)| format!("`{word}` as {way}")).collect();
-            if !exchanged.is_empty() {
-                notes.add(Note::Exchanged(exchanged.join(", ")), row.place);
-            }
-        }
-        notes.layout.merge(log);
-    }
-
-    /// The boards that the layout finds in the sample, in order.
-    fn boards(&self, layout: &Layout) -> Vec<Seen> {
-        struct Gatherer {
-            seen: Vec<Seen>,
-            next: Seen,
-            notes: Notes,
-        }
-        impl Sink for Gatherer {
-            fn board(&mut self, Found { board, place, source }: Found, _: Marks) {
-                self.seen.push(Seen { board: board.ok(), source, place, ..self.next });
-            }
-
-            fn notes(&mut self) -> &mut Notes {
-                &mut self.notes
-            }
-        }
-        let next =
-            Seen { board: None, source: None, place: Place::START, row: 0, record: 0, is_parallel: false };
-        let (mut finder, mut gatherer) =
-            (self.finder.clone(), Gatherer { seen: Vec::new(), next, notes: Notes::default() });
-        for (index, row) in self.rows.iter().enumerate() {
-            let record = gatherer.next.record + usize::from(row.is(Flags::FIRST_IN_RECORD));
-            gatherer.next = Seen { row: index, record, is_parallel: row.is(Flags::PARALLEL), ..next };
+            finder.sink.row = index;
             // Other rows are not yet known for damage or for none.
             if let reading @ Some(Reading::Boards(_)) = layout.reading(row.kind) {
-                finder.row(row, self.cells_of(row), reading, layout, &mut gatherer);
+                finder.row(row, self.storage.cells_of(row), reading);
             }
         }
-        gatherer.seen
+        finder.end_record();
+        trial
     }
+
+    /// Notes the kinds with no boards, so that they are not looked into again, and describes the others.
+    fn settle_kinds(&self, groups: &[Group<'_>], regular: usize, layout: &mut Layout, notes: &mut Notes) {
+        notes.layout.lanes = layout.interleaving.environments;
+        let mut groups: Vec<_> = groups.iter().filter(|group| group.kinds.len() == 1).collect();
+        groups.sort_by_key(|group| group.rows[0].0);
+        for Group { rows, .. } in groups {
+            let (first, row, _) = rows[0];
+            if let Some(Reading::Boards(boards)) = layout.reading(row.kind).cloned() {
+                for window in boards.windows.iter().filter(|window| window.role != Role::Side) {
+                    notes.layout.tiles.push(window.scale.words().0);
+                    notes.layout.board_fields.push(match boards.form {
+                        Form::Stack { .. } => "printed grids".into(),
+                        Form::Series => layout.describe(row, window.start..row.len()),
+                        Form::Windows => layout.describe(row, window.cells(boards.shape)),
+                    });
+                }
+                let has_remnant = has_remnant(row.kind, &boards, layout);
+                layout.kinds.insert(row.kind, Reading::Boards(Boards { has_remnant, ..boards }));
+            } else if first < self.covered {
+                layout
+                    .kinds
+                    .insert(row.kind, if rows.len() >= regular { Reading::Regular } else { Reading::Odd });
+            }
+        }
+    }
+}
+
+/// The names of the columns, from the words of a line. With only spaces between many words, each names a column.
+fn columns(words: &Header) -> Header {
+    if words.len() > MAX_SIDE && words.iter().all(|&(column, _)| column == 0) {
+        return (0..).zip(words.iter().map(|&(_, name)| name)).collect();
+    }
+    let cells = words.chunk_by(|a, b| a.0 == b.0);
+    cells.map(|cell| (cell[0].0, cell[1..].iter().fold(cell[0].1, |name, word| name.and(&word.1)))).collect()
 }
 
 /// Whether other rows of the field have more boards and fewer other cells, so that one board here was cut short.
 fn has_remnant(kind: Kind, boards: &Boards, layout: &Layout) -> bool {
-    let other_cells = |kind: Kind, boards: &Boards| {
-        let has_whole_boards = boards.form == Form::Windows && boards.windows[0].scale != Scale::Nibbles;
-        has_whole_boards.then(|| kind.length as usize - boards.windows.len() * boards.shape.cells())
-    };
-    let fuller = layout
-        .boards()
-        .filter(|(own, other)| own.field == kind.field && other.windows.len() > boards.windows.len());
-    fuller
-        .filter_map(|(kind, other)| other_cells(kind, other))
-        .any(|count| Some(count) < other_cells(kind, boards))
+    let other_cells =
+        |kind: Kind, boards: &Boards| (0..kind.length).filter(|&cell| !boards.has_cell(cell)).count();
+    let fuller = layout.boards().filter(|(_, other)| other.windows.len() > boards.windows.len());
+    let fewest =
+        fuller.filter(|(own, _)| own.field == kind.field).map(|(own, other)| other_cells(own, other)).min();
+    fewest.is_some_and(|fewest| fewest < other_cells(kind, boards))
 }
 
-impl NewKind<'_> {
-    fn is_puzzling(&self, layout: &Layout) -> bool {
-        let reading = layout.reading(self.kind);
-        self.rows.iter().any(|(row, cells)| is_puzzling(row, cells, reading, layout))
-    }
+/// How often the log repeats each board as a matter of course: at least so often after nine steps in ten.
+fn echoes(seen: &[Seen], layout: &Layout) -> u32 {
+    let verdicts: Vec<_> = layout.interleaving.sorted(seen.iter().map(|one| one.verdict));
+    let mut runs: Vec<u32> = (verdicts.chunk_by(|_, next| *next == Some(Verdict::Repeat)))
+        .filter(|run| matches!(run[0], Some(Verdict::Step(_) | Verdict::Spawn(..))))
+        .map(|run| run.len() as u32 - 1)
+        .collect();
+    runs.pop();
+    runs.sort_unstable();
+    // A few steps show little, and then only further fields make it likely.
+    let fields = seen.iter().take(4).filter_map(|one| one.source).collect::<std::collections::BTreeSet<_>>();
+    let most = if runs.len() < REGULAR_ROWS { fields.len().saturating_sub(1) as u32 } else { u32::MAX };
+    runs.get(runs.len() / 10).map_or(most, |&repeats| repeats.min(most))
 }

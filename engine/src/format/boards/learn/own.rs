@@ -1,10 +1,13 @@
 //! The layout of `convert --to boards`, which its header gives. It holds games of any size and any start.
 
-use super::marks::words_in;
+use super::direction::{meanings, spelled_conventions};
 use crate::{
     format::boards::{
-        layout::{Boards, Form, Layout, Reading, Role, Scale, Slot, Window},
-        row::{Field, Flags, Kind, Row},
+        layout::{
+            Boards, DirectionField, Figure, Form, Layout, Meaning, Reading, Request, Role, Scale, Scoring,
+            Slot, Timing, Window,
+        },
+        row::{Field, Flags, Kind, Name, Row},
         write::columns,
     },
     rules::{Direction, MAX_SIDE, Shape},
@@ -34,27 +37,25 @@ fn shape_in_headings(rows: &[Row]) -> Option<Shape> {
     shapes.find(|&shape| columns(shape).zip(rows).all(|(name, row)| row.name.is(&name)))
 }
 
-pub(in super::super) fn layout(shape: Shape) -> (Layout, LogLayout) {
+pub(in super::super) fn layout(shape: Shape, request: Request) -> (Layout, LogLayout) {
     let length = COLUMNS_BEFORE + shape.cells();
     let windows = vec![Window { start: COLUMNS_BEFORE, scale: Scale::Values, role: Role::Game }];
-    let reading =
-        Reading::Boards(Boards { shape, form: Form::Windows, windows, is_proven: true, has_remnant: false });
-    let slot = |index| Slot { kind: Kind::flat(Field::LINE, length), index };
-    let layout = Layout {
-        // With no direction, the cells after the board are part of its run.
-        kinds: (length..=length + COLUMNS_AFTER)
-            .map(|length| (Kind::flat(Field::LINE, length), reading.clone()))
-            .collect(),
-        usual: Some((shape, Scale::Values)),
-        direction: Some(words_in(Slot { kind: Kind::flat(Field::of_word(length as u16, 0), 1), index: 0 })),
-        move_counts: vec![slot(1)],
-        game_number: Some(slot(0)),
-        is_own: true,
-        ..Layout::UNKNOWN
-    };
+    let boards = Boards { shape, form: Form::Windows, windows, is_proven: true, has_remnant: false };
+    let mut layout = Layout { usual: Some((shape, Scale::Values)), is_own: true, ..Layout::new(request) };
+    // With no direction, the cells after the board are part of its run.
+    for length in length..=length + COLUMNS_AFTER {
+        layout.kinds.insert(Kind::flat(Field::LINE, length), Reading::Boards(boards.clone()));
+    }
+    let [game, moves, slot, reward] = [0, 1, length, length + 1].map(|column| Slot::Column(column as u16));
+    let (meanings, timing) = (meanings(&spelled_conventions()), Timing::Before);
+    layout.direction = Some(DirectionField { slot, meanings, timing, is_trailing: false });
+    let figure = |slot, name, meaning| Figure { slot, name: Name::of(name), meaning, is_trailing: false };
+    let reward = figure(reward, b"reward", Meaning::Reward(Scoring { is_running: false, timing }));
+    layout.figures =
+        vec![figure(game, b"", Meaning::GameNumber), figure(moves, b"", Meaning::MoveCount), reward];
     let names: Vec<String> = columns(shape).collect();
     let description = LogLayout {
-        tiles: vec![Scale::Values.name()],
+        tiles: vec![Scale::Values.words().0],
         board_fields: vec![format!("`{}` to `{}`", names[COLUMNS_BEFORE], names[length - 1])],
         direction_field: Some(format!("`{}`", names[length])),
         directions: Direction::ALL.map(|way| (way.name(), way)).into(),

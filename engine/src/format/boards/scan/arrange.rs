@@ -81,35 +81,27 @@ pub(super) fn zip(rows: &mut Rows, lists: &[List]) {
             && !are_directions
             && !cells(list).iter().any(|cell| cell.is_text() || cell.is_wide())
     };
-    let (mut columns, parallel): (Vec<&List>, Vec<&List>) = lists
-        .iter()
-        .filter(|list| {
-            list.items.abs_diff(base.items) <= 1 && !(list.holds == Items::Cells && is_board(list))
-        })
-        .partition(|&list| list.holds == Items::Cells || list == base || repeats(rows, list, base));
+    let is_column = |list: &&List| match list.holds {
+        Items::Cells => !is_board(list),
+        _ => *list == base || repeats(rows, list, base),
+    };
+    let mut columns: Vec<&List> = lists.iter().filter(|list| list.items.abs_diff(base.items) <= 1).collect();
+    columns.retain(is_column);
     columns.sort_by_key(has_boards);
+    if columns.len() < 2 {
+        return;
+    }
+    let first = lists[0].rows.start;
     let mut zipped = Vec::new();
-    if columns.len() > 1 {
-        let first = lists[0].rows.start;
-        for (index, &row) in rows.list.iter().enumerate().skip(first) {
-            if index == base.rows.start {
-                zipped.extend((0..=base.items).flat_map(|item| items(&rows.list, &columns, item)));
-            }
-            if columns.iter().all(|list| !list.rows.contains(&index)) {
-                zipped.push(marked(row, index, &parallel));
-            }
+    for (index, &row) in rows.list.iter().enumerate().skip(first) {
+        if index == base.rows.start {
+            zipped.extend((0..=base.items).flat_map(|item| items(&rows.list, &columns, item)));
         }
-        rows.list.truncate(first);
+        if columns.iter().all(|list| !list.rows.contains(&index)) {
+            zipped.push(row);
+        }
     }
-    for list in parallel.iter().filter(|_| zipped.is_empty()) {
-        rows.list[list.rows.clone()].iter_mut().for_each(|row| row.flags |= Flags::PARALLEL);
-    }
-    rows.list.append(&mut zipped);
-}
-
-fn marked(mut row: Row, index: usize, parallel: &[&List]) -> Row {
-    row.flags.set(Flags::PARALLEL, parallel.iter().any(|list| list.rows.contains(&index)));
-    row
+    rows.list.splice(first.., zipped);
 }
 
 /// The rows of this item of each column.

@@ -15,6 +15,9 @@ pub(super) const MAX_DEPTH: usize = 128;
 /// A record with more lists than this is a collection, and they are not its columns.
 const MAX_COLUMNS: usize = 16;
 
+/// An object with more members in brackets than this is a collection, and its further keys are ids.
+const MAX_KEYS: usize = 64;
+
 /// A line or a list with more long rows than this is a sequence, and keeps its order.
 const MAX_TUPLE_ROWS: usize = 3;
 
@@ -102,7 +105,9 @@ impl Scanner {
         frame.name = label.map_or(self.frame.name, |label| label.name);
         frame.field = match label {
             _ if self.frame.is_line() => self.line.next_field(),
-            Some(label) if self.frame.is_object() => self.frame.field.child(label.key),
+            Some(label) if self.frame.is_object() && self.frame.children < MAX_KEYS => {
+                self.frame.field.child(label.key)
+            }
             _ => self.frame.field.child(0),
         };
         if frame.is_string() {
@@ -188,7 +193,7 @@ impl Scanner {
         self.frame.long_children += usize::from(is_long_row);
         if self.frame.is_line() && (is_long_row || frame.children > 0 || frame.has_names) {
             self.line.ordinal += u32::from(!frame.holds || !rows.is_empty());
-            self.has_line_records = frame.place.line == place.line;
+            self.between.has_line_records = frame.place.line == place.line;
         } else if self.frame.is_list() && self.frame.children > MAX_SIDE {
             self.frame.holds = false;
         }

@@ -61,14 +61,16 @@ impl Scanner {
     #[inline]
     pub(super) fn take_gap(&mut self) -> u8 {
         self.line.has_grid_row = true;
-        std::mem::replace(&mut self.gap, Row::APART)
+        std::mem::replace(&mut self.between.gap, Row::APART)
     }
 
     #[inline]
     pub(super) fn break_line(&mut self, place: Place) -> Result<(), Error> {
         let lines = place.line - self.frame.place.line;
+        // A line such as `#12 [[0 2 0 0]` starts an array, and is no comment.
+        let is_comment = self.line.is_comment && self.line.column == 0 && self.frame.children == 0;
         let goes_on = match self.quote {
-            _ if self.frame.is_line() || (self.line.is_comment && self.line.column == 0) => false,
+            _ if self.frame.is_line() || is_comment => false,
             Some((_, true)) => false,
             // A stray quote must not swallow the rows below it.
             Some(_) if self.frame.is_string() => {
@@ -97,7 +99,7 @@ impl Scanner {
             b'0'..=b'9' if self.frame.is_list() && self.frame.has_values && self.frame.children == 0 => true,
             _ => self.line.promises_more,
         };
-        !goes_on || (is_like_last_line && self.has_line_records)
+        !goes_on || (is_like_last_line && self.between.has_line_records)
     }
 
     #[inline]
@@ -112,9 +114,9 @@ impl Scanner {
         let frame = std::mem::replace(&mut self.frame, Frame::LINE);
         self.arrange(&frame)?;
         self.mark_rows(&frame);
-        self.gap = match self.line {
+        self.between.gap = match self.line {
             Line { has_grid_row: true, .. } => 0,
-            Line { has_text: false, .. } if self.gap < MAX_GAP => self.gap + 1,
+            Line { has_text: false, .. } if self.between.gap < MAX_GAP => self.between.gap + 1,
             _ => Row::APART,
         };
         self.release();
@@ -135,7 +137,8 @@ impl Scanner {
         }
         let is_title = |row: &Row| {
             let cells = &cells[row.start as usize..][..row.len()];
-            row.is(Flags::HEADING) || counts_up(cells) || cells.iter().all(|&cell| cell == Value::BLANK)
+            let is_unnamed = counts_up(cells) || cells.iter().all(|&cell| cell == Value::BLANK);
+            row.is(Flags::HEADING) || (is_unnamed && (self.line.is_in_table() || row.len() > MAX_SIDE))
         };
         let is_heading = rows.len() > 1 && rows.iter().all(is_title);
         for row in rows {

@@ -49,7 +49,7 @@ pub(super) struct Scanner {
     /// The rows that are no longer held back, and the memory that they take.
     ready: usize,
     ready_bytes: usize,
-    lexer: Lexer,
+    between: Between,
     /// The innermost, and those around it from the line inward.
     frame: Frame,
     outer: Vec<Frame>,
@@ -60,13 +60,19 @@ pub(super) struct Scanner {
     line: Line,
     label: Label,
     run: Run,
-    /// For the next row of a grid.
-    gap: u8,
-    /// The last record with brackets took one line.
-    has_line_records: bool,
     /// The values of some record have decided the order of its rows.
     has_zipped: bool,
     is_record_new: bool,
+}
+
+/// All that one record leaves to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Between {
+    /// The gap above the next line of a grid.
+    gap: u8,
+    /// The last record with brackets took one line.
+    has_line_records: bool,
+    lexer: Lexer,
 }
 
 impl Scanner {
@@ -77,7 +83,7 @@ impl Scanner {
             rows: Rows::default(),
             ready: 0,
             ready_bytes: 0,
-            lexer: Lexer::default(),
+            between: Between { gap: Row::APART, has_line_records: false, lexer: Lexer::default() },
             frame: Frame::LINE,
             outer: Vec::new(),
             lists: Vec::new(),
@@ -85,8 +91,6 @@ impl Scanner {
             line: Line::default(),
             label: Label::NONE,
             run: Run::NONE,
-            gap: Row::APART,
-            has_line_records: false,
             has_zipped: false,
             is_record_new: true,
         }
@@ -141,11 +145,14 @@ impl Scanner {
                 self.end_line(place)?;
                 continue;
             }
-            let (quote, delimiter) = (self.quote, self.line.delimiter);
-            let is_among_lists = self.frame.is_list() && self.frame.children > 0 && !self.frame.has_values;
-            let context =
-                Context { quote, delimiter, is_among_lists, is_in_brackets: self.frame.is_bracket() };
-            let Some(token) = self.lexer.next(cursor, context) else { continue };
+            let context = Context {
+                quote: self.quote,
+                is_in_brackets: self.frame.is_bracket(),
+                is_among_lists: self.frame.is_list() && self.frame.children > 0 && !self.frame.has_values,
+                is_labelled: self.label.key != 0,
+                delimiter: self.line.delimiter,
+            };
+            let Some(token) = self.between.lexer.next(cursor, context) else { continue };
             self.line.is_comment |= !self.line.has_token && first_byte == b'#';
             self.take(token, place)?;
             if self.run.length > MAX_RUN_CELLS {

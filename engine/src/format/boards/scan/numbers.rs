@@ -49,15 +49,6 @@ fn leading_value(word: u64) -> (Value, usize) {
     }
 }
 
-static ENDS_NUMBER: [bool; 256] = {
-    let (mut ends, mut index, bytes) = ([false; _], 0, b",;\t| ]\n\r");
-    while index < bytes.len() {
-        ends[bytes[index] as usize] = true;
-        index += 1;
-    }
-    ends
-};
-
 /// Reads a list of equally long lists of numbers, and returns their length, their count and its bytes.
 #[inline(always)]
 fn grid(text: &[u8], cells: &mut Vec<Value>) -> Option<(usize, usize, usize)> {
@@ -124,7 +115,7 @@ impl Scanner {
             let is_empty_cell = || is_line && has_delimiter && next == latest && first.is_some();
             let is_decimal = || decimal_part(&cell[start..after], &text[end.0 + after..], latest) > 0;
             if (length == 0 && !is_empty_cell())
-                || !ENDS_NUMBER[usize::from(next)]
+                || !(is_delimiter(next) || matches!(next, b' ' | b']' | b'\n' | b'\r'))
                 || end.0 + start >= limit
                 || (is_line && latest != b',' && next == b',' && is_decimal())
             {

@@ -13,7 +13,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Label {
     pub(super) name: Name,
-    /// Names that differ only in their numbers, such as `game_1` and `game_20`, have one key.
+    /// Names that differ only in their numbers, such as `game_1` and `game_20`, have one key, and so do all ids.
     pub(super) key: u32,
     pub(super) has_colon: bool,
 }
@@ -23,8 +23,13 @@ impl Label {
 
     #[inline]
     fn of(text: &[u8], has_colon: bool) -> Self {
+        const LONG_ID: usize = 20;
+        let is_hexadecimal = || text.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b'-');
+        let is_id = text.len() >= 4
+            && (text.len() >= LONG_ID || is_hexadecimal())
+            && text.iter().any(u8::is_ascii_digit);
         let (mut key, mut is_in_number) = (1_u32, false);
-        for &byte in text {
+        for &byte in if is_id { b"0" } else { text } {
             let is_digit = byte.is_ascii_digit();
             if !(is_in_number && is_digit) {
                 key = key.wrapping_mul(131).wrapping_add(if is_digit { b'0' } else { byte }.into());
@@ -42,10 +47,12 @@ pub(super) struct Run {
     pub(super) place: Place,
     column: u16,
     label: Label,
+    flags: Flags,
 }
 
 impl Run {
-    pub(super) const NONE: Self = Self { length: 0, place: Place::START, column: 0, label: Label::NONE };
+    pub(super) const NONE: Self =
+        Self { length: 0, place: Place::START, column: 0, label: Label::NONE, flags: Flags::empty() };
 }
 
 impl Scanner {
@@ -70,8 +77,12 @@ impl Scanner {
             self.word(value, text, label, place);
         } else {
             self.extend_run(value, label, place);
+            let is_decimal =
+                || text.contains(&b'.') || str::from_utf8(text).unwrap_or("").parse().ok() == value.number();
+            self.run.flags.set(Flags::HEXADECIMAL, text.len() >= 16 && !is_decimal());
             if self.frame.is_object() {
-                self.push_single(self.frame.field.child(label.key), label.name, place);
+                let flags = self.run.flags;
+                self.push_single(self.frame.field.child(label.key), label.name, place).flags |= flags;
             }
         }
         self.line.is_cell_filled = true;
@@ -87,7 +98,9 @@ impl Scanner {
         }
         self.label = Label::of(text, false);
         let (symbol, starts_cell) = (value.symbol(), !self.line.is_cell_filled);
-        if self.frame.is_line() && (starts_cell || label.has_colon || symbol.is_some()) {
+        let goes_on = self.rows.list[self.ready..].last().is_some_and(|row| row.is(Flags::HEADING));
+        let is_heading = starts_cell || (goes_on && symbol.is_none() && !label.has_colon);
+        if self.frame.is_line() && (is_heading || label.has_colon || symbol.is_some()) {
             // A whole word is known for a direction whatever prose is before it.
             let is_direction = symbol.is_some_and(|symbol| symbol.is_word());
             let label = if is_direction && !label.has_colon { Label::NONE } else { label };
@@ -95,7 +108,7 @@ impl Scanner {
             self.rows.cells.push(value);
             let own_name = self.label.name;
             let row = self.push_single(field, label.name, place);
-            if starts_cell {
+            if is_heading {
                 (row.name, row.flags) = (own_name, row.flags | Flags::HEADING);
             }
         }
@@ -127,7 +140,7 @@ impl Scanner {
     #[inline(always)]
     pub(super) fn start_run(&mut self, label: Label, place: Place) {
         if self.run.length == 0 {
-            self.run = Run { length: 0, place, column: self.line.column, label };
+            self.run = Run { length: 0, place, column: self.line.column, label, flags: Flags::empty() };
         }
     }
 
@@ -140,7 +153,7 @@ impl Scanner {
 
     #[inline]
     fn push_run(&mut self) {
-        let Run { length, place, column, label } = std::mem::replace(&mut self.run, Run::NONE);
+        let Run { length, place, column, label, flags } = std::mem::replace(&mut self.run, Run::NONE);
         let mut row = Row { column, ..self.row(Kind::flat(self.frame.field, length), place) };
         let is_empty_row = !self.line.has_text && self.line.is_in_table();
         if self.frame.is_object() {
@@ -152,9 +165,12 @@ impl Scanner {
             self.rows.cells.truncate(row.start as usize);
             return;
         } else if self.frame.is_line() && length == 1 {
-            (row.kind.field, row.name) = (Field::LINE.child(column.into()).child(label.key), label.name);
+            row.kind.field = Field::LINE.child(column.into()).child(label.key);
+            row.name = label.name;
+            row.flags |= flags;
         } else if self.frame.is_line() {
             (row.kind.field, row.gap) = (self.line.next_field(), self.take_gap());
+            row.name = label.name;
             row.flags |= Flags::BARE;
             self.line.ordinal += 1;
         }

@@ -7,9 +7,9 @@
 use fearless_simd::{Level, Simd};
 
 use super::{
-    Scanner,
+    Between, Scanner,
     skeleton::{LEAD_BYTES, Parts, SLOT, Skeleton, UNREAD},
-    token::{Lexer, may_be_in_word},
+    token::may_be_in_word,
 };
 use crate::{
     format::{
@@ -57,14 +57,6 @@ struct Template {
     scan: Option<Scan>,
 }
 
-/// All that one record leaves to the next.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Between {
-    gap: u8,
-    has_line_records: bool,
-    lexer: Lexer,
-}
-
 /// What the tokens made of a line.
 struct Scan {
     /// Their cells count from the line's first, and their columns are indexes in the skeleton.
@@ -109,7 +101,7 @@ impl Scanner {
         for _ in 0..BATCH_LINES {
             let Some(text) = cursor.with_lead(LEAD_BYTES) else { break };
             let Some(length) = parts.split(simd, text) else { break };
-            let (skeleton, before) = (parts.skeleton(), self.between());
+            let (skeleton, before) = (parts.skeleton(), self.between);
             let Some(template) =
                 known.iter().find(|one| one.before == before && parts.has_skeleton(simd, &one.skeleton))
             else {
@@ -154,18 +146,8 @@ impl Scanner {
             let place = Place { line, column: 1 + parts.start_of(row.place.column as usize) as u64 };
             self.rows.list.push(Row { start: first_cell as u32 + row.start, place, ..*row });
         }
-        self.set_between(scan.after);
+        self.between = scan.after;
         true
-    }
-
-    #[inline(always)]
-    fn between(&self) -> Between {
-        Between { gap: self.gap, has_line_records: self.has_line_records, lexer: self.lexer }
-    }
-
-    #[inline(always)]
-    fn set_between(&mut self, state: Between) {
-        Between { gap: self.gap, has_line_records: self.has_line_records, lexer: self.lexer } = state;
     }
 }
 
@@ -246,14 +228,14 @@ impl Scan {
         };
         let rows = scanner.rows.list.iter().map(placed).collect();
         let may_be_drawn = !skeleton.iter().any(|byte| b"\"'([{:=".contains(byte));
-        (count == slots.len()).then(|| Self { rows, cells, slots, may_be_drawn, after: scanner.between() })
+        (count == slots.len()).then(|| Self { rows, cells, slots, may_be_drawn, after: scanner.between })
     }
 }
 
 /// The scanner after a line, if that ends its record, gives its rows all at once, and no value decided their order.
 fn scan_record(line: &[u8], before: Between) -> Option<Scanner> {
     let (mut scanner, cursor, mut releases) = (Scanner::new(false), &mut Cursor::over(line), 0);
-    scanner.set_between(before);
+    scanner.between = before;
     while cursor.has_more() {
         let ready = scanner.ready;
         scanner.advance(cursor, &mut Templates::new(None)).ok()?;

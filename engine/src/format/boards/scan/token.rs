@@ -95,6 +95,8 @@ pub(super) struct Context {
     pub(super) is_in_brackets: bool,
     /// Lists have come before it in its list, so one word in brackets is a list too.
     pub(super) is_among_lists: bool,
+    /// A name or a word stands in front of it.
+    pub(super) is_labelled: bool,
     /// The latest on the line, or 0.
     pub(super) delimiter: u8,
 }
@@ -192,16 +194,17 @@ impl Lexer {
                 _ => break,
             };
         }
+        if text.get(length) == Some(&b':') && text[length - 1].is_ascii_digit() {
+            length += rest_of_clock(&text[length..]);
+        } else if context.is_labelled && !context.is_in_brackets {
+            length += thousands(&text[length..]);
+        }
         if !context.is_in_brackets && context.delimiter != b',' {
             length += decimal_part(&text[..length], &text[length..], context.delimiter);
         }
         let (word, after) = text.split_at(length);
         let stray_quote = usize::from(context.quote.is_none() && after.starts_with(b"\""));
-        if is_ascii {
-            cursor.advance(length, length)
-        } else {
-            cursor.advance_over(length)
-        };
+        advance(cursor, length, is_ascii);
         cursor.advance(stray_quote, stray_quote);
         if is_ascii && !matches!(word, b"-" | b"." | b"_") && !word.iter().any(u8::is_ascii_alphanumeric) {
             return Some(Token::Ornament);
@@ -239,11 +242,7 @@ impl Lexer {
             let (inside, colon) = (text[1..end].trim_ascii(), colon(&text[end + 1..], true));
             if colon.is_some() || !has_digit || gaps < 2 {
                 let length = end + 1 + colon.unwrap_or(0);
-                if is_ascii {
-                    cursor.advance(length, length)
-                } else {
-                    cursor.advance_over(length)
-                };
+                advance(cursor, length, is_ascii);
                 return match colon {
                     Some(_) => Token::Name(inside),
                     None => Token::Value { value: self.value(inside), text: inside, is_quoted: true },
@@ -269,6 +268,11 @@ impl Lexer {
         }
         Value::of(text)
     }
+}
+
+#[inline(always)]
+fn advance(cursor: &mut Cursor<'_>, length: usize, is_ascii: bool) {
+    if is_ascii { cursor.advance(length, length) } else { cursor.advance_over(length) }
 }
 
 /// What an escape stands for, and its length.
@@ -310,6 +314,25 @@ fn colon(text: &[u8], allows_space: bool) -> Option<usize> {
         [b'=', ..] => allows_space.then_some(space + 1),
         _ => None,
     }
+}
+
+/// The length of the minutes and seconds after an hour, so that no part of `12:00:01,123` is taken for a tile.
+#[cold]
+fn rest_of_clock(text: &[u8]) -> usize {
+    let part = |start: usize| {
+        let digits =
+            text.get(start + 1..)?.iter().take(16).take_while(|&&byte| byte.is_ascii_digit() || byte == b'.');
+        Some(start + 1 + digits.count()).filter(|&end| text[start] == b':' && end > start + 1)
+    };
+    part(0).and_then(part).map_or(0, |end| end + thousands(&text[end..]))
+}
+
+/// The length of the groups of a comma and three digits that end a word, as in `Score: 1,024`.
+#[inline]
+fn thousands(text: &[u8]) -> usize {
+    let is_group = |group: &&[u8; 4]| group[0] == b',' && group[1..].iter().all(u8::is_ascii_digit);
+    let length = 4 * text.as_chunks().0.iter().take(2).take_while(is_group).count();
+    if text.get(length).is_none_or(u8::is_ascii_whitespace) { length } else { 0 }
 }
 
 /// The length of the comma and the digits after a number, if semicolons or tabs show it to be a decimal one.

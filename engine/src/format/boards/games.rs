@@ -1,0 +1,314 @@
+//! Writes boards that come in order of play onto the tape, as games.
+//!
+//! `chain.rs` says what each board is. This module turns its verdicts into steps and errors. After an error it
+//! passes over the rest of that game, so that one bad board costs one game.
+
+use super::{
+    chain::{Chain, ESTABLISHED_STEPS, Verdict, follows_an_opening},
+    figures::Ledger,
+    find::{Context, Marks},
+    layout::{Meaning, Timing},
+    link::{self, Directions, Link},
+    value::Value,
+};
+use crate::{
+    rules::{Board, Direction, Error, ErrorKind, Grid, Place, Shape, Step},
+    tape::{Columns, Note, Record, Tape},
+};
+
+/// Builds one game after another.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct GameBuilder {
+    state: State,
+    pub(super) chain: Chain,
+    pub(super) ledger: Ledger,
+    /// The first board and its place, until the game is on the tape, which is not before it has a step.
+    start: Option<Start>,
+    /// The steps and the idle moves that are not yet on the tape.
+    pub(super) steps: Columns,
+    idle_moves: u64,
+    /// The slide to the last board, if no spawn has come after it yet, with the board before it.
+    slide: Option<Box<(Grid, Direction, Place)>>,
+    /// What the log says of the slide from the last board.
+    direction: Option<Directions>,
+    /// How often that board has come again.
+    repeats: u32,
+}
+
+/// A board, its place, and whether the log announces a game there.
+type Start = (Grid, Place, bool);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum State {
+    #[default]
+    BetweenGames,
+    Playing,
+    Failed,
+}
+
+impl GameBuilder {
+    pub(super) fn has_failed(&self) -> bool {
+        self.state == State::Failed
+    }
+
+    /// The size of a game that has begun on the tape and not ended.
+    pub(super) fn game_on_tape(&self) -> Option<Shape> {
+        (self.state == State::Playing && self.start.is_none()).then_some(self.chain.last?.shape())
+    }
+
+    /// Whether a game is well under way, and nothing here holds a place in the text.
+    pub(super) fn is_in_mid_game(&self) -> bool {
+        self.game_on_tape().is_some() && self.slide.is_none() && self.chain.steps == ESTABLISHED_STEPS
+    }
+
+    /// The fast path of `take`: in mid-game, a 4x4 board repeats the last or follows it by a step. For any other
+    /// board it does nothing, and returns false.
+    #[inline(always)]
+    pub(super) fn take_usual(&mut self, next: Board, context: &mut Context<'_>) -> bool {
+        let allowed = self.allowed(context);
+        let is_usual = self.state == State::Playing && self.chain.steps > 0 && self.slide.is_none();
+        let grid = self.chain.last.as_mut().filter(|_| is_usual && !is_own_start(context));
+        let Some((last, grid)) = grid.and_then(|grid| Some((link::packed(grid)?, grid))) else {
+            return false;
+        };
+        let mut direction = None;
+        if let Some((step, ways)) = link::packed_step(last, next, allowed) {
+            *grid = next.into();
+            self.chain.count_step();
+            self.add_step(Shape::CLASSIC, step, ways);
+            direction = Some(step.direction);
+        } else if next != last {
+            return false;
+        }
+        self.note_board(direction.is_none(), context);
+        if !context.layout.figures.is_empty() {
+            let reward = direction.and_then(|way| last.slide(way).ok()).map(|(_, reward)| reward);
+            self.check_figures(context.marks, reward, context);
+        }
+        context.tape.notes.boards_found += 1;
+        context.tape.notes.boards_checked += 1;
+        true
+    }
+
+    /// The directions that the log allows for the slide to this board.
+    #[inline(always)]
+    fn allowed(&self, context: &Context<'_>) -> Directions {
+        let is_after = context.layout.direction.as_ref().is_some_and(|field| field.timing == Timing::After);
+        if is_after { context.marks.direction } else { self.direction }.unwrap_or(Directions::ANY)
+    }
+
+    pub(super) fn take(&mut self, board: Result<Grid, Error>, context: &mut Context<'_>) {
+        let was_playing = self.state == State::Playing;
+        let is_announced = self.ledger.announces_game(&context.layout.figures, &context.marks.stated);
+        match board {
+            Ok(board) if is_own_start(context) => self.start(board, true, context),
+            // Arrays of games are padded with empty boards.
+            Ok(board) if board.is_empty() => return,
+            Ok(board) => self.take_board(board, is_announced, context),
+            Err(error) => self.take_damage(error, is_announced, context),
+        }
+        if self.has_failed() {
+            self.ledger.take(&context.layout.figures, &context.marks.stated, None);
+        }
+        context.tape.notes.boards_found += 1;
+        context.tape.notes.boards_checked += u64::from(was_playing || !self.has_failed());
+    }
+
+    fn take_board(&mut self, next: Grid, is_announced: bool, context: &mut Context<'_>) {
+        let before = self.chain;
+        let last = before.last.unwrap_or(next);
+        let verdict = self.chain.take(&next, self.allowed(context), is_announced);
+        let mut reward = None;
+        match verdict {
+            Verdict::Start if self.may_start(&before, &next, is_announced, context) => {
+                self.chain = before;
+                return self.start(next, is_announced, context);
+            }
+            _ if self.state != State::Playing => return,
+            Verdict::Start | Verdict::Repeat => {}
+            Verdict::SecondTile => self.start = self.start.map(|(_, place, said)| (next, place, said)),
+            Verdict::Step(ways) | Verdict::Slide(ways) => {
+                let direction = ways.first().expect("a link has a direction");
+                let mut slid = last;
+                reward = Some(slid.slide(direction));
+                match link::new_tile(&slid, &next) {
+                    Some((cell, spawn)) => self.add_step(next.shape(), Step { direction, cell, spawn }, ways),
+                    None => self.slide = Some(Box::new((last, direction, context.place))),
+                }
+            }
+            Verdict::Spawn(cell, spawn) => {
+                let (_, direction, _) = *self.slide.take().expect("a spawn comes after a slide");
+                self.steps.push(next.shape(), Step { direction, cell, spawn }.into());
+            }
+            Verdict::Break(_) if let Some(&(before, direction, place)) = self.slide.as_deref() => {
+                let reason = format!("no tile appears after sliding {direction}, yet the game goes on");
+                return self
+                    .fail(refusal(ErrorKind::Mismatch, &reason, before, last).at(place), context.tape);
+            }
+            Verdict::Break(link) => {
+                self.chain = before;
+                self.take_damage(break_between(last, link, next), false, context);
+                self.chain.last = Some(next);
+                return self.chain.count_step();
+            }
+        }
+        self.note_board(verdict == Verdict::Repeat, context);
+        self.check_figures(context.marks, reward, context);
+    }
+
+    /// Whether a board that looks like a start is one. It may be the second board of a game whose first is wrong.
+    fn may_start(&mut self, before: &Chain, next: &Grid, is_said: bool, context: &mut Context<'_>) -> bool {
+        let Some(last) = before.last else { return !self.has_failed() || next.is_opening() || is_said };
+        let is_alone = before.steps <= self.slide.is_some().into() && self.idle_moves == 0;
+        let is_doubtful = |(first, _, was_said): Start| !(first.is_opening() || (was_said && is_said));
+        if is_alone && self.start.is_some_and(is_doubtful) {
+            self.fail(break_between(last, Link::Mismatch, *next).at(context.place), context.tape);
+        }
+        let is_second = before.steps < 2 && last.tile_count() <= 4 && follows_an_opening(next);
+        is_said || !(self.has_failed() && is_second)
+    }
+
+    #[inline(always)]
+    fn add_step(&mut self, shape: Shape, step: Step, ways: Directions) {
+        if ways.count() > 1 {
+            self.steps.mark_next_as_guess();
+        }
+        self.steps.push(shape, step.into());
+    }
+
+    /// A repeat is an idle move, unless the log repeats every board so often or the game is over.
+    #[inline(always)]
+    fn note_board(&mut self, is_repeat: bool, context: &Context<'_>) {
+        self.direction = context.marks.direction.or(self.direction.filter(|_| is_repeat));
+        self.repeats = if is_repeat && self.repeats < context.layout.echoes { self.repeats + 1 } else { 0 };
+        let is_idle = is_repeat && self.repeats == 0 && self.slide.is_none();
+        self.idle_moves += u64::from(is_idle && !self.chain.is_over());
+    }
+
+    /// `reward` is that of the slide to this board, if one led to it.
+    #[inline]
+    fn check_figures(&mut self, marks: &Marks, reward: Option<u64>, context: &mut Context<'_>) {
+        let Context { place, layout, tape, .. } = context;
+        let Some((figure, found)) = self.ledger.take(&layout.figures, &marks.stated, reward) else { return };
+        let words = format!("{} is {}, where the rules give {}", figure.name, found.stated, found.expected);
+        let Meaning::Score(scoring) = figure.meaning else {
+            return tape.notes.add_detail(Note::HighReward, words, *place);
+        };
+        self.write(tape);
+        // A slide alone is not yet on the tape, and a late figure tells of the step before this board's.
+        let steps = tape.steps_in_run() + u64::from(self.slide.take().is_some());
+        let number = steps.saturating_sub((scoring.timing == Timing::Late && reward.is_some()).into());
+        let error = Error::new(ErrorKind::Score, words).at(*place);
+        tape.fail(if self.chain.steps > 0 { error.in_move(number) } else { error });
+        self.state = State::Failed;
+    }
+
+    fn start(&mut self, board: Grid, is_announced: bool, context: &mut Context<'_>) {
+        // A direction in front of a board that a step has made belongs to that step.
+        let direction = context.marks.direction.filter(|_| board.is_opening());
+        self.end_game(&Marks { direction, ..*context.marks }, context);
+        self.state = State::Playing;
+        self.chain = Chain::starting_at(board);
+        self.start = Some((board, context.place, is_announced));
+        self.note_board(false, context);
+        self.ledger.start_game(&context.layout.figures, &board);
+        self.check_figures(&context.marks.keeping(context.layout, |figure| !figure.is_late()), None, context);
+    }
+
+    /// Puts what it has of a game that has a step on the tape.
+    pub(super) fn flush(&mut self, tape: &mut Tape) {
+        if !self.steps.packed.is_empty() || self.game_on_tape().is_some() {
+            self.write(tape);
+        }
+    }
+
+    fn write(&mut self, tape: &mut Tape) {
+        if let Some((board, place, _)) = self.start.take() {
+            tape.begin(&board, place);
+        }
+        tape.columns.append_steps(&mut self.steps);
+        tape.add_idle_moves(std::mem::take(&mut self.idle_moves));
+    }
+
+    /// `after` is what the log states after the game's last board.
+    pub(super) fn end_game(&mut self, after: &Marks, context: &mut Context<'_>) {
+        let Some(mut last) = self.chain.last.filter(|_| self.state == State::Playing) else { return };
+        let layout = context.layout;
+        // The log may name a move for the last board, although no board shows its result.
+        let named = layout.direction.as_ref().and_then(|field| match field.timing {
+            Timing::Before => self.direction,
+            _ => after.direction.filter(|_| field.is_trailing),
+        });
+        let named =
+            named.and_then(Directions::only).filter(|&way| self.slide.is_none() && last.slid(way) != last);
+        self.slide = self.slide.take().or(named.map(|way| Box::new((last, way, context.place))));
+        let trailing = after.keeping(layout, |figure| figure.is_trailing && figure.is_late());
+        self.check_figures(&trailing, named.map(|way| last.slide(way)), context);
+        let mut last_score = self.ledger.last_score(&layout.figures, &after.stated);
+        match (self.slide.take().map(|slide| *slide), self.start) {
+            _ if self.has_failed() => return,
+            (Some((.., place)), _) if layout.request.drops_last_slides => {
+                context.tape.notes.add(Note::LastSlide, place);
+                last_score = None;
+            }
+            (Some((_, direction, _)), _) => {
+                self.steps.push(last.shape(), Record { direction, tile: None, millis: None, reward: None });
+            }
+            (None, Some((_, place, _))) if self.chain.steps == 0 && !layout.is_own => {
+                context.tape.notes.add(Note::Stepless, place);
+            }
+            (None, _) => {}
+        }
+        self.write(context.tape);
+        context.tape.end_with_claim(last_score.map(|score| (score, context.place)));
+        self.state = State::BetweenGames;
+    }
+
+    /// Takes a board that cannot be read or does not follow. It fails the game in play. If that is over, or the log
+    /// announces another, the board was meant to start the next game, and fails that one.
+    pub(super) fn take_damage(&mut self, error: Error, is_announced: bool, context: &mut Context<'_>) {
+        let error = error.at(context.place);
+        let is_next_game = is_announced || (self.chain.steps > 0 && self.chain.is_over());
+        match self.state {
+            State::Playing if !is_next_game => self.fail(error, context.tape),
+            State::Failed if !is_announced => {}
+            _ => {
+                self.end_game(&Marks::default(), context);
+                context.tape.fail(error);
+                self.state = State::Failed;
+                self.chain = Chain::default();
+            }
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self, error: Error, tape: &mut Tape) {
+        self.write(tape);
+        tape.fail_step(error);
+        self.state = State::Failed;
+        self.slide = None;
+    }
+}
+
+/// In our own CSV, whose first figures are the game's number and the move's, move 0 starts a game whatever its board.
+#[inline(always)]
+fn is_own_start(Context { layout, marks, .. }: &Context<'_>) -> bool {
+    layout.is_own && marks.stated[0] != Value::BLANK && marks.stated[1].number() == Some(0)
+}
+
+#[cold]
+fn break_between(last: Grid, link: Link, next: Grid) -> Error {
+    match link {
+        Link::Spawn => refusal(ErrorKind::NoChange, "a tile appears, but nothing slides", last, next),
+        Link::Step(ways) | Link::Slide(ways) if let Some(way) = ways.first() => {
+            let reason = format!("the boards show a slide {way}, but the log has another direction");
+            refusal(ErrorKind::Mismatch, &reason, last, next)
+        }
+        _ => refusal(ErrorKind::Mismatch, "no slide and spawn lead to this board", last, next),
+    }
+}
+
+#[cold]
+fn refusal(kind: ErrorKind, reason: &str, before: Grid, after: Grid) -> Error {
+    Error::new(kind, format!("{reason}: from {before} to {after}")).on(before).leading_to(after)
+}

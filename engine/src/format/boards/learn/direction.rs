@@ -1,0 +1,127 @@
+//! Finds the field that holds the directions, and what its symbols mean.
+//!
+//! Each field beside the boards is tried under every convention, such as each order of the numbers 0 to 3. The one
+//! that agrees with the most steps is the direction, if it agrees with nine in ten.
+
+use std::cmp::Reverse;
+
+use super::{
+    beside::{Field, History},
+    fit::Seen,
+};
+use crate::{
+    format::boards::{
+        chain::Verdict,
+        layout::{DirectionField, Layout, Timing},
+        link::Directions,
+        value::{Symbol, Value},
+    },
+    rules::Direction,
+    tape::{Note, Notes},
+};
+
+const SYMBOLS: usize = Symbol::SPELLINGS.len();
+
+/// Fewer steps than this against a word are mistakes, and no other meaning of it.
+const MIN_EXCHANGED_STEPS: usize = 3;
+
+/// What each symbol means under one convention.
+type Convention = [Option<Direction>; SYMBOLS];
+
+/// Puts the directions in the layout, if the sample has any. Returns false if more steps might show others.
+pub(super) fn learn(fields: &[Field<'_>], seen: &[Seen], layout: &mut Layout, notes: &mut Notes) -> bool {
+    let mut votes = Vec::new();
+    for field in fields.iter().filter(|field| field.is_common(seen)) {
+        let history = field.history(seen, layout, Value::symbol);
+        let vote = |timing| Some((Vote::take(&history, timing)?, field, timing));
+        votes.extend([Timing::Before, Timing::After].into_iter().filter_map(vote));
+    }
+    // Words come before numbers, which can agree by chance.
+    votes.sort_by_key(|(vote, ..)| Reverse((vote.agreed, vote.has_words)));
+    let Some(&(ref vote, field, timing)) = votes.iter().find(|(vote, ..)| 10 * vote.agreed >= 9 * vote.steps)
+    else {
+        return votes.iter().all(|(vote, ..)| 3 * vote.agreed <= 2 * vote.steps);
+    };
+    let Field { slot, row, index, is_trailing, .. } = *field;
+    layout.direction = Some(DirectionField { slot, meanings: vote.meanings, timing, is_trailing });
+    notes.layout.direction_field = Some(layout.describe(row, index..index + 1));
+    let seen = (0..SYMBOLS).filter(|&symbol| vote.is_seen[symbol]);
+    let clear = seen.filter_map(|symbol| Some((Symbol::SPELLINGS[symbol], vote.meanings[symbol].only()?)));
+    notes.layout.directions = clear.collect();
+    let exchanged =
+        notes.layout.directions.iter().filter(|(word, way)| word.len() > 1 && *word != way.name());
+    let exchanged: Vec<String> = exchanged.map(|(word, way)| format!("`{word}` as {way}")).collect();
+    if !exchanged.is_empty() {
+        notes.add(Note::Exchanged(exchanged.join(", ")), row.place);
+    }
+    vote.meanings.iter().all(|&ways| ways == Directions::ANY || ways.count() == 1)
+}
+
+/// What a field's symbols must mean, if it is the direction.
+struct Vote {
+    steps: usize,
+    agreed: usize,
+    is_seen: [bool; SYMBOLS],
+    has_words: bool,
+    meanings: [Directions; SYMBOLS],
+}
+
+impl Vote {
+    fn take(history: &History<'_, Symbol>, timing: Timing) -> Option<Self> {
+        // For each symbol, the moves with it that each direction explains.
+        let mut explained = [[0; 4]; SYMBOLS];
+        let (mut moves, mut steps) = (0, 0);
+        let mut before = None;
+        for &(one, symbol) in history {
+            if let Some(Verdict::Step(ways) | Verdict::Slide(ways)) = one.verdict {
+                moves += 1;
+                if let Some(symbol) = if timing == Timing::Before { before } else { symbol } {
+                    steps += 1;
+                    ways.iter().for_each(|way| explained[symbol.index()][way as usize] += 1);
+                }
+            }
+            before = symbol.or(before.filter(|_| one.verdict == Some(Verdict::Repeat)));
+        }
+        let is_seen = explained.map(|counts| counts != [0; 4]);
+        let has_words = is_seen[Symbol::FIRST_WORD..].contains(&true);
+        // A column of one number says nothing, and would agree with any log that slid one way.
+        if 2 * steps <= moves || (!has_words && is_seen.iter().filter(|&&is_seen| is_seen).count() < 2) {
+            return None;
+        }
+        let agreed = |convention: &Convention| -> usize {
+            convention.iter().zip(&explained).filter_map(|(way, counts)| Some(counts[(*way)? as usize])).sum()
+        };
+        let most = |conventions: &[Convention]| conventions.iter().map(agreed).max().unwrap_or(0);
+        let mut conventions = if has_words { spelled_conventions() } else { orders(0) };
+        if has_words && most(&orders(Symbol::FIRST_WORD)) >= most(&conventions) + MIN_EXCHANGED_STEPS {
+            conventions = orders(Symbol::FIRST_WORD);
+        }
+        let most = most(&conventions);
+        conventions.retain(|convention| agreed(convention) == most);
+        Some(Self { steps, agreed: most, is_seen, has_words, meanings: meanings(&conventions) })
+    }
+}
+
+/// What each symbol means under any of these conventions. One that none of them has may mean anything.
+pub(super) fn meanings(conventions: &[Convention]) -> [Directions; SYMBOLS] {
+    std::array::from_fn(|symbol| {
+        let ways = Directions::matching(|way| conventions.iter().any(|one| one[symbol] == Some(way)));
+        if ways == Directions::NONE { Directions::ANY } else { ways }
+    })
+}
+
+/// The words with `wasd`, and the words with `udlr`.
+pub(super) fn spelled_conventions() -> Vec<Convention> {
+    let convention = |letter: fn(Direction) -> char| {
+        let spells = |text: &str, way: Direction| text == way.name() || text.chars().eq([letter(way)]);
+        Symbol::SPELLINGS.map(|text| Direction::ALL.into_iter().find(|&way| spells(text, way)))
+    };
+    vec![convention(Direction::letter), convention(|way| char::from(way.name().as_bytes()[0]))]
+}
+
+/// Every way to give the four directions to the four symbols from this one on.
+fn orders(first: usize) -> Vec<Convention> {
+    let ways = (0..256).map(|code| [0, 2, 4, 6].map(|shift| Direction::ALL[code >> shift & 3]));
+    let orders = ways.filter(|ways| Direction::ALL.iter().all(|way| ways.contains(way)));
+    orders.map(|ways| std::array::from_fn(|symbol| ways.get(symbol.wrapping_sub(first)).copied())).collect()
+}
