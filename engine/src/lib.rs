@@ -35,7 +35,7 @@ mod tape;
 
 pub use format::{Format, Writer};
 pub use input::Input;
-pub use live::{Evaluation, Generator, GradedRule, GradingCase, LiveGame, LiveGames};
+pub use live::{Dealer, Evaluation, Generator, GradedRule, GradingCase, LiveGame, LiveGames};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use replay::{Batch, Event, Found, Inspection, Move, Passage, Replayer, Report, Trace};
 pub use review::{Auditor, Estimate, Evidence, Finding, FindingKind, Original, SharedStart, Summary};

@@ -1,5 +1,6 @@
 //! Games that are played as they go, with fair spawns, and games that are made: from a seed, or as tests.
 
+mod dealer;
 mod dice;
 mod evaluation;
 mod game;
@@ -7,6 +8,7 @@ mod games;
 mod generate;
 mod grading;
 
+pub use dealer::Dealer;
 pub(crate) use dice::Dice;
 pub use evaluation::Evaluation;
 pub use game::LiveGame;

@@ -1,8 +1,8 @@
 //! What bot authors use.
 
 use tilt2048_engine::{
-    Auditor, Backend, Board, Cell, Direction, ErrorKind, Evaluation, Evidence, Format, Game, Generator, Grid,
-    Input, LiveGame, LiveGames, Outcome, Replayer, Rules, Spawn, Step, Symmetry,
+    Auditor, Backend, Board, Cell, Dealer, Direction, ErrorKind, Evaluation, Evidence, Format, Game,
+    Generator, Grid, Input, LiveGame, LiveGames, Outcome, Replayer, Rules, Spawn, Step, Symmetry,
 };
 
 fn grid(exponents: &[u8; 16]) -> Grid {
@@ -267,4 +267,41 @@ fn sizes_and_boards_that_live_games_cannot_have_are_refused() {
     games.set_board(0, &Grid::from_exponents(2, 2, &[16, 16, 0, 0]).unwrap()).unwrap();
     games.step(&[Direction::Right]);
     assert_eq!((games.rewards(), games.board(0).max_tile()), (&[131_072][..], 131_072));
+}
+
+#[test]
+fn a_dealer_deals_the_games_of_an_evaluation() {
+    for (rows, cols) in sizes() {
+        for (index, (_, game)) in (0..).zip(evaluate(Evaluation::new(rows, cols, 60, 9).unwrap())) {
+            let mut dealer = Dealer::new(9, index);
+            let mut board = dealer.grid_opening(rows, cols).unwrap();
+            assert_eq!(board, *game.start());
+            for step in game.steps() {
+                board.slide(step.direction);
+                assert_eq!(dealer.spawn_on_grid(&mut board), Some((step.cell, step.spawn)));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_dealer_deals_alike_on_a_board_and_on_a_grid() {
+    for mask in 0..=u16::MAX {
+        let exponents = std::array::from_fn(|cell| (mask >> cell & 1) as u8 * (1 + cell as u8 % 15));
+        let mut board = Board::from_exponents(exponents).unwrap();
+        let mut plain_board = grid(&exponents);
+        let mut dealer = Dealer::new(3, mask.into());
+        let mut plain_dealer = dealer;
+        assert_eq!(dealer.grid_opening(4, 4), Ok(dealer.opening().into()));
+        assert_eq!(dealer.spawn(&mut board), plain_dealer.spawn_on_grid(&mut plain_board));
+        assert_eq!((Grid::from(board), dealer), (plain_board, plain_dealer));
+    }
+}
+
+#[test]
+fn a_dealer_fills_the_largest_board_and_refuses_the_smallest() {
+    let mut dealer = Dealer::new(1, 2);
+    let mut board = dealer.grid_opening(8, 8).unwrap();
+    assert_eq!(std::iter::from_fn(|| dealer.spawn_on_grid(&mut board)).count(), 62);
+    assert!(dealer.grid_opening(1, 1).is_err() && dealer.grid_opening(1, 2).unwrap().is_opening());
 }
