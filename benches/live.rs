@@ -56,6 +56,10 @@ fn all_slides(criterion: &mut Criterion) {
     );
     group.check("legal_directions, then slide", expected, || sum(&one_by_one));
     group.check("slides", expected, || sum(&at_once));
+    let by_moves = |board: Board| {
+        board.moves().fold(0, |sum: u64, (_, slid, score)| sum.wrapping_add(slid.bits() ^ score))
+    };
+    group.check("moves", expected, || sum(&by_moves));
 }
 
 /// What `LiveGames` does, with a generator of random numbers that costs next to nothing.

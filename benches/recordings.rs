@@ -11,18 +11,11 @@ fn opening(game: &Game) -> impl Iterator<Item = Step> + '_ {
     })
 }
 
-fn clockwise_from_up(direction: Direction) -> usize {
-    [Direction::Up, Direction::Right, Direction::Down, Direction::Left]
-        .iter()
-        .position(|&way| way == direction)
-        .unwrap()
-}
-
 pub(crate) fn verse_old(game: &Game) -> String {
     let alphabet: Vec<char> = (' '..='~').chain("ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒá".chars()).collect();
     let record = |Step { direction, cell, spawn }| {
         let (x, y) = (cell.index() % 4, cell.index() / 4);
-        alphabet[clockwise_from_up(direction) << 5 | usize::from(spawn == Spawn::Four) << 4 | x << 2 | y]
+        alphabet[(direction as usize) << 5 | usize::from(spawn == Spawn::Four) << 4 | x << 2 | y]
     };
     format!("replay_{}\n", opening(game).chain(game.steps()).map(record).collect::<String>())
 }
@@ -35,7 +28,7 @@ pub(crate) fn tcg(game: &Game) -> String {
     for (step, number) in game.steps().zip(1..) {
         let reward = board.slide(step.direction);
         assert!(board.spawn(step.cell, step.spawn));
-        text += ["#U", "#R", "#D", "#L"][clockwise_from_up(step.direction)];
+        text += ["#U", "#R", "#D", "#L"][step.direction as usize];
         text.extend((reward > 0).then(|| format!("[{reward}]")));
         text.extend((number % 10 == 0).then_some("(7)"));
         text += &placement(step);

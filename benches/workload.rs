@@ -45,7 +45,7 @@ pub(crate) fn play_on(start: Grid, seed: u64) -> Game {
     let mut board = start;
     let steps = numbers(seed).take(1000).map_while(|number| {
         let before = board;
-        let mut ways = Direction::ALL;
+        let mut ways = [Direction::Left, Direction::Up, Direction::Right, Direction::Down];
         ways.swap(0, number % 2);
         let direction = ways.into_iter().find(|&way| (board.slide(way), board).1 != before)?;
         let free: Vec<usize> =

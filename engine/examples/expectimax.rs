@@ -11,11 +11,8 @@ const DEPTH: u32 = 2;
 
 /// The best slide and its worth, unless the game is over.
 fn best_slide(board: Board, depth: u32) -> Option<(Direction, f64)> {
-    let slides = Direction::ALL.into_iter().zip(board.slides());
-    let legal = slides
-        .filter_map(|(direction, slide)| Some((direction, slide.ok().filter(|&(slid, _)| slid != board)?)));
     let worths =
-        legal.map(|(direction, (slid, score))| (direction, score as f64 + expected_worth(slid, depth)));
+        board.moves().map(|(direction, slid, score)| (direction, score as f64 + expected_worth(slid, depth)));
     worths.max_by(|a, b| a.1.total_cmp(&b.1))
 }
 

@@ -51,7 +51,7 @@ pub mod unstable {
         input::{escaped, is_unsafe_to_show},
         live::{seek_spawns, spawn_position},
         replay::Gatherer,
-        rules::{Appender, CLOCKWISE_FROM_UP, draw_grid},
+        rules::{Appender, draw_grid},
     };
 
     /// A log of boards of one size, from their tiles as values or as exponents.

@@ -4,6 +4,9 @@ use tilt2048_engine::{Cell, Direction, Mask};
 
 use crate::Group;
 
+/// The order in which an explanation lists the edges: left, top, right and bottom.
+const EDGES: [Direction; 4] = [Direction::Left, Direction::Up, Direction::Right, Direction::Down];
+
 /// What kind of pattern a mask is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Class {
@@ -120,7 +123,7 @@ fn is_aligned(mask: Mask) -> bool {
 }
 
 fn edges(mask: Mask) -> impl Iterator<Item = Direction> {
-    Direction::ALL.into_iter().filter(move |&edge| mask.tiles() > 0 && is_packed(mask, edge))
+    EDGES.into_iter().filter(move |&edge| mask.tiles() > 0 && is_packed(mask, edge))
 }
 
 /// Whether every tile has another tile, or the edge, next to it on that side.

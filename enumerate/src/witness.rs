@@ -9,6 +9,9 @@ use crate::{Class, is_reachable};
 /// one is too few.
 const BOARDS_PER_FAMILY: usize = 32;
 
+/// The search keeps the first game that it finds for a mask, so each witness depends on this order.
+const SEARCH_ORDER: [Direction; 4] = [Direction::Left, Direction::Up, Direction::Right, Direction::Down];
+
 static SEARCH: Lazy<Search> = Lazy::new(Search::run);
 
 /// Why no game shows a mask.
@@ -92,7 +95,7 @@ impl Search {
         }
         let mut next = 0;
         while let Some(&Node { board, .. }) = search.nodes.get(next) {
-            for direction in Direction::ALL {
+            for direction in SEARCH_ORDER {
                 if let Some((slid, _)) = board.slide(direction).ok().filter(|&(slid, _)| slid != board) {
                     search.offer_spawns(next as u32, direction, slid);
                 }

@@ -24,7 +24,11 @@ fn lines(mask: Mask, edge: Direction) -> [[bool; 4]; 4] {
 
 fn edges(mask: Mask) -> Vec<Direction> {
     let is_packed = |&edge: &Direction| lines(mask, edge).iter().all(|line| line.is_sorted_by(|a, b| a >= b));
-    Direction::ALL.into_iter().filter(is_packed).filter(|_| mask.bits() != 0).collect()
+    [Direction::Left, Direction::Up, Direction::Right, Direction::Down]
+        .into_iter()
+        .filter(is_packed)
+        .filter(|_| mask.bits() != 0)
+        .collect()
 }
 
 #[test]

@@ -4,28 +4,21 @@ use std::sync::LazyLock;
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use tilt2048_engine::{Direction, unstable::CLOCKWISE_FROM_UP};
+use tilt2048_engine::Direction;
 
 use crate::boards::{Array, value_error};
-
-/// By action.
-pub(crate) const DIRECTIONS: [Direction; 4] = CLOCKWISE_FROM_UP;
-
-pub(crate) fn action(direction: Direction) -> u8 {
-    (direction as u8 + 3) % 4
-}
 
 /// There must be so many.
 pub(crate) fn directions(actions: &[i64], count: usize) -> PyResult<Vec<Direction>> {
     if actions.len() != count {
         return Err(value_error(format!("expected {count} actions, not {}", actions.len())));
     }
-    // An action is its direction's place in `Direction::ALL` less one. Written so, both loops become vector code.
-    let direction = |&action: &i64| match (action as u8).wrapping_add(1) & 3 {
-        0 => Direction::Left,
-        1 => Direction::Up,
-        2 => Direction::Right,
-        _ => Direction::Down,
+    // Written as a match, with the check in a loop of its own, both loops become vector code.
+    let direction = |&action: &i64| match action as u8 & 3 {
+        0 => Direction::Up,
+        1 => Direction::Right,
+        2 => Direction::Down,
+        _ => Direction::Left,
     };
     let (directions, all) =
         (actions.iter().map(direction).collect(), actions.iter().fold(0, |all, action| all | action));
@@ -44,7 +37,7 @@ pub(crate) fn observation<'py>(
     legal: &[u8],
 ) -> (Array<'py, u8>, Array<'py, bool>) {
     static MASKS: LazyLock<[[bool; 4]; 256]> =
-        LazyLock::new(|| std::array::from_fn(|legal| DIRECTIONS.map(|way| legal >> way as u8 & 1 != 0)));
+        LazyLock::new(|| std::array::from_fn(|legal| Direction::ALL.map(|way| legal >> way as u8 & 1 != 0)));
     let masks = &*MASKS;
     let legal: Vec<[bool; 4]> = legal.iter().map(|&legal| masks[usize::from(legal)]).collect();
     // In pieces: at some alignments, one long copy takes AMD's Zen 3 as long as all the rest of a step.

@@ -15,11 +15,10 @@ use pyo3::{
     prelude::*,
     types::PyDict,
 };
-use tilt2048_engine::{Event, Game, Grid, Place, unstable::Gatherer};
+use tilt2048_engine::{Direction, Event, Game, Grid, Place, unstable::Gatherer};
 use tilt2048_enumerate::{Analyser, Analysis, AnalysisError};
 
 use crate::{
-    actions::{DIRECTIONS, action},
     boards::value_error,
     reading::{OwnedReport, PATIENCE, Reading, Size, warn},
     source::Source,
@@ -142,8 +141,8 @@ fn columns<'py>(py: Python<'py>, analyses: &[Analysis], size: Size) -> PyResult<
             episodes.push(episode);
             moves.push(position.move_number as i64);
             boards.extend_from_slice(position.board.exponents());
-            played.push(position.played.map_or(-1, |direction| action(direction) as i8));
-            values.extend(DIRECTIONS.map(|direction| position.value(direction).unwrap_or(f64::NAN)));
+            played.push(position.played.map_or(-1, |direction| direction as i8));
+            values.extend(Direction::ALL.map(|direction| position.value(direction).unwrap_or(f64::NAN)));
             losses.push(position.loss().unwrap_or(f64::NAN));
         }
     }

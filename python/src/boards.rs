@@ -5,7 +5,7 @@ use pyo3::{exceptions::PyValueError, prelude::*};
 use tilt2048_engine::{Board, Direction, Grid};
 use tilt2048_enumerate::Class;
 
-use crate::actions::{DIRECTIONS, directions};
+use crate::actions::directions;
 
 pub(crate) type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -99,7 +99,7 @@ pub(crate) fn legal_actions<'py>(
                 grid.slides().map(|(slid, _)| slid != grid)
             }
         };
-        legal.extend(DIRECTIONS.map(|way| changes[way as usize]));
+        legal.extend(changes);
     })?;
     Ok(legal.into_pyarray(py))
 }

@@ -11,7 +11,6 @@ use pyo3::{prelude::*, types::PyDict};
 use tilt2048_engine::{Board, Event, Grid, Passage};
 
 use crate::{
-    actions::action,
     boards::Array,
     reading::{OwnedReport, Reading, Size, warn},
     source::Source,
@@ -171,7 +170,7 @@ impl Rows<'_> {
         let trace = passage.trace();
         self.boards.copy_from_slice(&trace.boards[..self.boards.len()]);
         self.next_boards.copy_from_slice(&trace.boards[trace.cells..]);
-        self.actions.iter_mut().zip(trace.directions).for_each(|(row, direction)| *row = action(direction));
+        self.actions.iter_mut().zip(trace.directions).for_each(|(row, direction)| *row = direction as u8);
         self.rewards.iter_mut().zip(trace.rewards).for_each(|(row, reward)| *row = reward as i64);
         self.episodes.fill(episode);
         passage.guesses().iter().for_each(|&index| self.guessed[index] = true);

@@ -5,7 +5,7 @@ use crate::{run, snapshot};
 fn circling(rows: usize, cols: usize, seed: u64) -> Game {
     let tiles: Vec<u8> = (0..rows * cols).map(|cell| u8::from(cell < 2)).collect();
     let mut live = LiveGame::starting_at(Grid::from_exponents(rows, cols, &tiles).unwrap(), seed);
-    (0..900).for_each(|turn| _ = live.play(Direction::ALL[turn % 4]));
+    (0..900).for_each(|turn| _ = live.play(Direction::ALL[(turn + 3) % 4]));
     live.record().clone()
 }
 

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use tilt2048_engine::Direction;
-use tilt2048_engine::unstable::CLOCKWISE_FROM_UP;
 use tilt2048_enumerate::{Analysis, Measure, Position};
 
 use super::Subject;
@@ -107,7 +106,7 @@ pub(super) fn print_trace(
             board: (&position.board).into(),
             played: position.played.map(Direction::name),
             values: Object(
-                CLOCKWISE_FROM_UP.map(|direction| (direction.name(), position.value(direction))).into(),
+                Direction::ALL.map(|direction| (direction.name(), position.value(direction))).into(),
             ),
             loss: position.loss(),
         };

@@ -1,9 +1,6 @@
 //! An analysis as people read it.
 
-use tilt2048_engine::{
-    Direction,
-    unstable::{CLOCKWISE_FROM_UP, draw_grid},
-};
+use tilt2048_engine::{Direction, unstable::draw_grid};
 use tilt2048_enumerate::{Analysis, Measure, Position};
 
 use super::Subject;
@@ -71,7 +68,7 @@ fn print_position(position: &Position, measure: Measure, console: &mut Console) 
     let tiles: Vec<String> = position.board.values().map(|tile| tile.to_string()).collect();
     let rows: Vec<String> = tiles.chunks(position.board.cols()).map(|row| row.join(" ")).collect();
     let values =
-        CLOCKWISE_FROM_UP.map(|direction| format!("{direction} {}", value(position, direction, measure)));
+        Direction::ALL.map(|direction| format!("{direction} {}", value(position, direction, measure)));
     let judged = judgement(position, measure).map(|words| format!("; {words}")).unwrap_or_default();
     writeln!(console, "  move {} on {}: {}{judged}", position.move_number, rows.join("/"), values.join(", "));
     console.flush_if_long();
@@ -81,7 +78,7 @@ pub(super) fn print_board(analysis: &Analysis, console: &mut Console) {
     let (measure, position) =
         (analysis.measure(), analysis.positions().next().expect("a game has its start"));
     writeln!(console, "{:#}\nby {measure}:", position.board);
-    for direction in CLOCKWISE_FROM_UP {
+    for direction in Direction::ALL {
         let mark = if position.loss_of(direction) == Some(0.0) { "  best" } else { "" };
         writeln!(console, "  {:<5} {:>10}{mark}", direction.name(), value(&position, direction, measure));
     }

@@ -2,10 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Serialize};
-use tilt2048_engine::{
-    Direction, Error, Event, Game, Outcome, Report,
-    unstable::{CLOCKWISE_FROM_UP, Gatherer},
-};
+use tilt2048_engine::{Direction, Error, Event, Game, Outcome, Report, unstable::Gatherer};
 use tilt2048_enumerate::{Analysis, Measure};
 
 use super::moments::{self, Moment};
@@ -122,10 +119,10 @@ impl From<&Analysis> for Values {
             .map(|position| {
                 let is_best = |direction| u8::from(position.loss_of(direction) == Some(0.0));
                 let values =
-                    CLOCKWISE_FROM_UP.map(|direction| position.value(direction).map(|value| value as f32));
+                    Direction::ALL.map(|direction| position.value(direction).map(|value| value as f32));
                 (
                     values,
-                    CLOCKWISE_FROM_UP.into_iter().rfold(0, |bits, direction| bits << 1 | is_best(direction)),
+                    Direction::ALL.into_iter().rfold(0, |bits, direction| bits << 1 | is_best(direction)),
                 )
             })
             .unzip();

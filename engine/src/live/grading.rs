@@ -9,6 +9,9 @@ use crate::{
 /// The exponents of a line, from the edge that it slides to.
 type Line = [u8; 4];
 
+/// The order in which the cases take the directions. It decides each case's number and board, which reports show.
+const CASE_ORDER: [Direction; 4] = [Direction::Left, Direction::Up, Direction::Right, Direction::Down];
+
 /// Every pattern of gaps. Equal tiles are never neighbours.
 const SLIDES: [Line; 16] = [
     [0, 0, 0, 1],
@@ -185,14 +188,14 @@ fn slide(direction: Direction, lines: [Line; 4]) -> Game {
 fn on_every_line(patterns: &[Line], stride: usize) -> Vec<Game> {
     let four = |first: usize| std::array::from_fn(|line| patterns[(first + line) % patterns.len()]);
     let boards = (0..patterns.len()).step_by(stride).map(four).chain([[patterns[0], [0; 4], [0; 4], [0; 4]]]);
-    boards.flat_map(|lines| Direction::ALL.map(|direction| slide(direction, lines))).collect()
+    boards.flat_map(|lines| CASE_ORDER.map(|direction| slide(direction, lines))).collect()
 }
 
 /// On a cell that the slide has just left, where it can be; and on a full board that a merge opens.
 fn spawns() -> Vec<Game> {
     let mut games = Vec::new();
     for (cell, spawn) in (0..16).flat_map(|cell| Spawn::ALL.map(|spawn| (cell, spawn))) {
-        let direction = Direction::ALL[(cell + cell / 4 + 2 * spawn as usize) % 4];
+        let direction = CASE_ORDER[(cell + cell / 4 + 2 * spawn as usize) % 4];
         let index =
             (0..16).find(|index| cell_at(direction, index / 4, index % 4) == cell).unwrap_or_default();
         let (line, place) = if index % 4 == 0 { ((index / 4 + 1) % 4, 3) } else { (index / 4, index % 4) };
@@ -203,7 +206,7 @@ fn spawns() -> Vec<Game> {
     games.extend((0..4).map(|line| {
         let mut lines = unlike_lines();
         lines[line] = [5, 5, 1, 2];
-        slide(Direction::ALL[line], lines)
+        slide(CASE_ORDER[line], lines)
     }));
     games
 }
@@ -216,7 +219,7 @@ fn unlike_lines() -> [Line; 4] {
 fn idle_slides() -> Vec<Game> {
     let boards =
         [[[1, 0, 0, 0], [0; 4], [0; 4], [0; 4]], [[2, 1, 0, 0], [2, 3, 2, 3], [3, 0, 0, 0], [1, 2, 3, 0]]];
-    boards.into_iter().flat_map(|lines| Direction::ALL.map(|direction| slide(direction, lines))).collect()
+    boards.into_iter().flat_map(|lines| CASE_ORDER.map(|direction| slide(direction, lines))).collect()
 }
 
 /// For each named cell and the one that should get its tile, a real slide that leaves only the cells between taken.
@@ -234,7 +237,7 @@ fn probes(pairs: impl IntoIterator<Item = (usize, usize)>) -> Vec<Game> {
                 && (named..named + 16).map(|cell| cell % 16).find(|cell| slid.bits() >> (4 * cell) & 15 == 0)
                     == Some(free)
         };
-        let game = (turn..turn + 4).map(|turn| Direction::ALL[turn % 4]).find_map(|direction| {
+        let game = (turn..turn + 4).map(|turn| CASE_ORDER[turn % 4]).find_map(|direction| {
             let board = boards.iter().find(|&&board| fits(board, direction))?;
             Some(one_step((*board).into(), direction, named, Spawn::Two))
         });
@@ -247,7 +250,7 @@ fn probes(pairs: impl IntoIterator<Item = (usize, usize)>) -> Vec<Game> {
 fn full_boards() -> Vec<Game> {
     let boards = [unlike_lines(), [[1, 2, 3, 4]; 4]]
         .into_iter()
-        .flat_map(|lines| Direction::ALL.map(|direction| (direction, lines)));
+        .flat_map(|lines| CASE_ORDER.map(|direction| (direction, lines)));
     let game = |(index, (direction, lines))| {
         let (board, cell) = (board_of(direction, lines), 15 * index / 7);
         // Another tile than the cell has, so that it shows if it is put there.
@@ -263,7 +266,7 @@ fn games() -> Vec<Game> {
         let mut game = Game::starting_at(dice.opening().into());
         for _ in 0..steps {
             let (choice, spawn) = dice.choose(64);
-            game.push(Step { direction: Direction::ALL[choice / 16], cell: Cell(choice as u8 % 16), spawn });
+            game.push(Step { direction: CASE_ORDER[choice / 16], cell: Cell(choice as u8 % 16), spawn });
         }
         game
     };

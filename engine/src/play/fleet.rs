@@ -1,6 +1,6 @@
 //! One step of many live games: on vector boards, and by the plain rule.
 //!
-//! The boards are transposed so that each game has a lane, turned until each one's direction points left, slid
+//! The boards are transposed so that each game has a lane, turned until each one's direction points up, slid
 //! together and turned back. A random rank among the free cells then places each spawn, and the boards are
 //! transposed back. A game that had ended gets an opening afterwards, by itself.
 
@@ -125,8 +125,14 @@ impl Fleet {
             let mut board = VectorBoard::from_boards(simd, &self.boards[games.clone()]).turned(angle);
             let mut slide = Slide::<S>::new(S::mask8s::splat(simd, false));
             let walls = walls::<S>(angle, zero + (4 - shape.cols) as i8, zero + (4 - shape.rows) as i8);
-            for row in &mut board.0 {
-                *row = if shape == Shape::CLASSIC { slide.row(*row) } else { slide.walled_row(*row, walls) };
+            for index in 0..4 {
+                let column = board.column(index);
+                let slid = if shape == Shape::CLASSIC {
+                    slide.column(column)
+                } else {
+                    slide.walled_column(column, walls)
+                };
+                board.set_column(index, slid);
             }
             let mut board = board.turned(zero - angle);
             let rewards = &mut self.rewards[games.clone()];
@@ -162,7 +168,7 @@ impl Fleet {
 /// A bit for each direction in which this tile has a neighbour that is empty or its equal.
 fn ways_to_move(board: &[u8; 16], shape: Shape, Cell(cell): Cell) -> u8 {
     let (row, col, tile) = (cell / 4, cell % 4, board[usize::from(cell)]);
-    let sides = [(col > 0, 15), (row > 0, 12), (col + 1 < shape.cols, 1), (row + 1 < shape.rows, 4)];
+    let sides = [(row > 0, 12), (col + 1 < shape.cols, 1), (row + 1 < shape.rows, 4), (col > 0, 15)];
     let yields = |offset: u8| [0, tile].contains(&board[usize::from((cell + offset) % 16)]);
     sides.into_iter().rfold(0, |ways, (is_inside, offset)| ways << 1 | u8::from(is_inside & yields(offset)))
 }
@@ -255,7 +261,7 @@ impl<S: Simd> VectorBoard<S> {
             }
         }
         let [left, up, right, down] = legal;
-        (left.to_vector() & 1) | (up.to_vector() & 2) | (right.to_vector() & 4) | (down.to_vector() & 8)
+        (up.to_vector() & 1) | (right.to_vector() & 2) | (down.to_vector() & 4) | (left.to_vector() & 8)
     }
 }
 

@@ -287,7 +287,7 @@ impl Player {
             [true, true] => 0,
             [false, false] => steps.len(),
             [_, vertical] => {
-                let is_idle = |step: &u8| axis(step) != u8::from(vertical);
+                let is_idle = |step: &u8| axis(step) == u8::from(vertical);
                 let blocks = steps.packed.as_chunks::<BLOCK>().0.iter();
                 let whole =
                     BLOCK * blocks.take_while(|b| b.iter().fold(true, |all, s| all & is_idle(s))).count();

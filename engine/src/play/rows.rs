@@ -120,7 +120,7 @@ fn play_on(
     let (tables, strict) = (&*TABLES, rules == Rules::Strict);
     let (mut board, mut transposed) = (start, false);
     let (mut moves, mut fours) = (0, 0);
-    let gaps = [0, 0, 4 * (4 - shape.cols), 4 * (4 - shape.rows)];
+    let gaps = [0, 4 * (4 - shape.cols), 4 * (4 - shape.rows), 0];
     for &packed in steps.packed {
         let step = Step::unpack(packed);
         let (vertical, table) = (step.direction.is_vertical(), tables.slides(step.direction));

@@ -1,12 +1,12 @@
 //! Many boards at once: a vector for each cell, and in it a byte lane for each board.
 //!
-//! Every lane turns its board until its own direction points left, and then all slide left together. A
-//! slide closes the gaps from the right, marks the pairs that merge, and picks each cell of the result by those
+//! Every lane turns its board until its own direction points up, and then all slide up together. A
+//! slide closes the gaps from the bottom, marks the pairs that merge, and picks each cell of the result by those
 //! marks. There is no branch and no table, so any tile will do.
 
 use fearless_simd::{i8x16, prelude::*, u8x16};
 
-use crate::rules::{CELL_BITS, DIRECTION_SHIFT};
+use crate::rules::{CELL_BITS, DIRECTION_SHIFT, Direction};
 
 pub(super) const MAX_LANES: usize = 64;
 
@@ -32,7 +32,7 @@ impl Lanes {
 /// A quarter turn, in the direction bits of a packed step.
 pub(super) const QUARTER: i8 = 1 << DIRECTION_SHIFT;
 
-/// Where each cell comes from in a quarter turn that makes up into left.
+/// Where each cell comes from in a quarter turn that makes right into up.
 const TURNED_FROM: [usize; 16] = [3, 7, 11, 15, 2, 6, 10, 14, 1, 5, 9, 13, 0, 4, 8, 12];
 /// Where each cell goes in that turn.
 const TURNED_TO: [i8; 16] = [12, 8, 4, 0, 13, 9, 5, 1, 14, 10, 6, 2, 15, 11, 7, 3];
@@ -53,9 +53,9 @@ const ORIGINS: [[u8; 16]; 16] = {
 
 /// Each tile is its exponent plus one, so that 1 equals neither a tile nor an empty cell.
 #[derive(Clone, Copy)]
-pub(super) struct VectorBoard<S: Simd>(pub(super) [Row<S>; 4]);
+pub(super) struct VectorBoard<S: Simd>(pub(super) [Line<S>; 4]);
 
-pub(super) type Row<S> = [<S as Simd>::i8s; 4];
+pub(super) type Line<S> = [<S as Simd>::i8s; 4];
 
 /// For each tile: half its value, wrapping, and a quarter of what two of them score, saturating.
 const HALVES: [u8; 16] = [0, 0, 1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0];
@@ -90,25 +90,41 @@ impl<S: Simd> VectorBoard<S> {
         self.0.as_flattened()
     }
 
-    /// The rows `top` and `3 - top`, with each lane turned by so many `QUARTER`s. Two rows fit in the
+    #[inline(always)]
+    pub(super) fn column(&self, index: usize) -> Line<S> {
+        [self.0[0][index], self.0[1][index], self.0[2][index], self.0[3][index]]
+    }
+
+    #[inline(always)]
+    pub(super) fn set_column(&mut self, index: usize, column: Line<S>) {
+        [self.0[0][index], self.0[1][index], self.0[2][index], self.0[3][index]] = column;
+    }
+
+    /// The columns `left` and `3 - left`, with each lane turned by so many `QUARTER`s. Two columns fit in the
     /// registers of AVX2, and a board does not.
     #[inline(always)]
-    pub(super) fn turned_rows(&self, top: usize, angle: S::i8s) -> [Row<S>; 2] {
+    pub(super) fn turned_columns(&self, left: usize, angle: S::i8s) -> [Line<S>; 2] {
         let ((quarter, half), cells) = (turns::<S>(angle), self.cells());
-        let mut rows = [self.0[top], self.0[3 - top]];
-        for column in 0..4 {
-            let (cell, opposite) = (4 * top + column, 15 - 4 * top - column);
+        let mut columns = [self.column(left), self.column(3 - left)];
+        for row in 0..4 {
+            let (cell, opposite) = (4 * row + left, 15 - 4 * row - left);
             let near = quarter.select(cells[TURNED_FROM[cell]], cells[cell]);
             let far = quarter.select(cells[TURNED_FROM[opposite]], cells[opposite]);
-            (rows[0][column], rows[1][3 - column]) = (half.select(far, near), half.select(near, far));
+            (columns[0][row], columns[1][3 - row]) = (half.select(far, near), half.select(near, far));
         }
-        rows
+        columns
     }
 
     #[inline(always)]
     pub(super) fn turned(&self, angle: S::i8s) -> Self {
-        let ([first, last], [second, third]) = (self.turned_rows(0, angle), self.turned_rows(1, angle));
-        Self([first, second, third, last])
+        let [a, d] = self.turned_columns(0, angle);
+        let [b, c] = self.turned_columns(1, angle);
+        Self([
+            [a[0], b[0], c[0], d[0]],
+            [a[1], b[1], c[1], d[1]],
+            [a[2], b[2], c[2], d[2]],
+            [a[3], b[3], c[3], d[3]],
+        ])
     }
 
     /// On boards that are turned for these steps: the first free cell from each step's own on, in the order
@@ -130,8 +146,8 @@ impl<S: Simd> VectorBoard<S> {
 
     #[inline(always)]
     pub(super) fn place(&mut self, tile: &NewTile<S>) {
-        for (index, row) in self.0.iter_mut().enumerate() {
-            *row = tile.place(index, *row);
+        for index in 0..4 {
+            self.set_column(index, tile.place(index, self.column(index)));
         }
     }
 
@@ -155,7 +171,7 @@ impl<S: Simd> VectorBoard<S> {
     }
 }
 
-/// A slide to the left, a row at a time. The compiler works out only those of its results that are read.
+/// A slide up, a column at a time. The compiler works out only those of its results that are read.
 pub(super) struct Slide<S: Simd> {
     /// What counts as an empty cell. In an idle lane it is above every tile, so nothing moves or merges.
     gap: S::i8s,
@@ -180,17 +196,17 @@ impl<S: Simd> Slide<S> {
     }
 
     #[inline(always)]
-    pub(super) fn row(&mut self, before: Row<S>) -> Row<S> {
-        let (zero, mut row) = (S::i8s::splat(self.gap.token(), 0), before);
+    pub(super) fn column(&mut self, before: Line<S>) -> Line<S> {
+        let (zero, mut column) = (S::i8s::splat(self.gap.token(), 0), before);
         for cell in (0..3).rev() {
-            let is_gap = row[cell].simd_eq(self.gap);
+            let is_gap = column[cell].simd_eq(self.gap);
             for later in cell..3 {
-                row[later] = is_gap.select(row[later + 1], row[later]);
+                column[later] = is_gap.select(column[later + 1], column[later]);
             }
-            row[3] = is_gap.select(zero, row[3]);
+            column[3] = is_gap.select(zero, column[3]);
         }
         // Raising one of two gaps to 1 keeps them from merging.
-        let ([a, b, c, d], floor) = (row, self.gap | 1);
+        let ([a, b, c, d], floor) = (column, self.gap | 1);
         let merges_ab = a.simd_eq(b.max(floor));
         let merges_bc = c.simd_eq(b.max(floor)) & !merges_ab;
         let merges_cd = c.simd_eq(d.max(floor)) & !merges_bc;
@@ -201,7 +217,7 @@ impl<S: Simd> Slide<S> {
             self.largest_merge = self.largest_merge.max(merged);
         }
         let (c, d) = (doubled::<S>(c, merges_cd), merges_cd.select(zero, d));
-        row = [
+        column = [
             doubled::<S>(a, merges_ab),
             merges_ab.select(c, doubled::<S>(b, merges_bc)),
             merges_early.select(d, c),
@@ -209,45 +225,45 @@ impl<S: Simd> Slide<S> {
         ];
         // A slide keeps the sum, so the first cell never changes alone.
         for cell in 1..4 {
-            self.changed |= row[cell] ^ before[cell];
+            self.changed |= column[cell] ^ before[cell];
         }
-        row
+        column
     }
 
-    /// The same for a row whose first cells, 0 to 2 in each lane, are off the board.
+    /// The same for a column whose first cells, 0 to 2 in each lane, are off the board.
     #[inline(always)]
-    pub(super) fn walled_row(&mut self, [a, b, c, d]: Row<S>, walls: S::i8s) -> Row<S> {
+    pub(super) fn walled_column(&mut self, [a, b, c, d]: Line<S>, walls: S::i8s) -> Line<S> {
         // Tiles that never merge stand in for them.
         let (first, second) = (walls.simd_gt(0).to_vector() & 120, walls.simd_gt(1).to_vector() & 121);
-        let [a, b, c, d] = self.row([a ^ first, b ^ second, c, d]);
+        let [a, b, c, d] = self.column([a ^ first, b ^ second, c, d]);
         [a ^ first, b ^ second, c, d]
     }
 }
 
-/// A tile for each lane, to be placed a row at a time. On a taken cell, the smaller of the two tiles is lost.
+/// A tile for each lane, to be placed a column at a time. On a taken cell, the smaller of the two tiles is lost.
 pub(super) struct NewTile<S: Simd> {
     cell: S::i8s,
-    in_columns: Row<S>,
+    in_rows: Line<S>,
 }
 
 impl<S: Simd> NewTile<S> {
     /// An exponent of 0 places nothing.
     #[inline(always)]
     pub(super) fn new(cell: S::i8s, exponent: S::i8s) -> Self {
-        let mut in_columns = [exponent + exponent.min(1); 4];
-        for (column, tile) in (0..).zip(&mut in_columns) {
-            *tile &= (cell & 3).simd_eq(column).to_vector();
+        let mut in_rows = [exponent + exponent.min(1); 4];
+        for (row, tile) in (0..).zip(&mut in_rows) {
+            *tile &= (cell & 12).simd_eq(4 * row).to_vector();
         }
-        Self { cell, in_columns }
+        Self { cell, in_rows }
     }
 
     #[inline(always)]
-    pub(super) fn place(&self, index: usize, mut row: Row<S>) -> Row<S> {
-        let is_in_row = (self.cell & 12).simd_eq(4 * index as i8).to_vector();
-        for (old, &new) in row.iter_mut().zip(&self.in_columns) {
-            *old = (new & is_in_row).max(*old);
+    pub(super) fn place(&self, index: usize, mut column: Line<S>) -> Line<S> {
+        let is_in_column = (self.cell & 3).simd_eq(index as i8).to_vector();
+        for (old, &new) in column.iter_mut().zip(&self.in_rows) {
+            *old = (new & is_in_column).max(*old);
         }
-        row
+        column
     }
 }
 
@@ -260,8 +276,8 @@ fn doubled<S: Simd>(tile: S::i8s, chosen: S::mask8s) -> S::i8s {
 /// slide right or down has any.
 #[inline(always)]
 pub(super) fn walls<S: Simd>(direction: S::i8s, missing_columns: S::i8s, missing_rows: S::i8s) -> S::i8s {
-    (direction.simd_eq(2 * QUARTER).to_vector() & missing_columns)
-        | (direction.simd_eq(3 * QUARTER).to_vector() & missing_rows)
+    (direction.simd_eq(Direction::Right as i8 * QUARTER).to_vector() & missing_columns)
+        | (direction.simd_eq(Direction::Down as i8 * QUARTER).to_vector() & missing_rows)
 }
 
 /// Which lanes need a quarter turn, and which a half turn.

@@ -119,7 +119,7 @@ impl Board {
     /// ```
     /// # use tilt2048_engine::{Board, Direction};
     /// let board: Board = "2 2 0 0  0 0 0 0  0 0 0 0  0 0 0 0".parse()?;
-    /// let [left, up, ..] = board.slides();
+    /// let [up, _, _, left] = board.slides();
     /// assert_eq!((left, up), (board.slide(Direction::Left), Ok((board, 0))));
     /// # Ok::<(), tilt2048_engine::Error>(())
     /// ```
@@ -132,11 +132,42 @@ impl Board {
         let ((left, right, across), (up, down, upright)) =
             (self.both_ways(tables), self.transpose().both_ways(tables));
         [
-            Ok((left, across)),
             Ok((up.transpose(), upright)),
             Ok((right, across)),
             Ok((down.transpose(), upright)),
+            Ok((left, across)),
         ]
+    }
+
+    /// Each legal direction, with the board after that slide and the slide's score, in the order of
+    /// [`Direction::ALL`]. No tile has spawned on those boards yet.
+    ///
+    /// ```
+    /// # use tilt2048_engine::{Board, Direction};
+    /// let board: Board = "2 2 0 0  0 0 0 0  0 0 0 0  0 0 0 0".parse()?;
+    /// let scores: Vec<_> = board.moves().map(|(direction, _slid, score)| (direction, score)).collect();
+    /// assert_eq!(scores, [(Direction::Right, 4), (Direction::Down, 0), (Direction::Left, 4)]);
+    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// ```
+    ///
+    /// # Tiles past 32768
+    ///
+    /// A slide that merges two tiles of 32768 is legal, but no `Board` can hold its result, so it is left out. Ask
+    /// [`is_over`](Self::is_over) whether such a game has ended, and play on with [`Grid::moves`], which has no limit.
+    ///
+    /// ```
+    /// # use tilt2048_engine::{Board, Grid};
+    /// let board: Board = "32768 32768 0 0  0 0 0 0  0 0 0 0  0 0 0 0".parse()?;
+    /// assert_eq!((board.moves().count(), Grid::from(board).moves().count()), (1, 3));
+    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// ```
+    #[inline(always)]
+    pub fn moves(self) -> impl Iterator<Item = (Direction, Self, u64)> {
+        let slides = self.slides().map(|slide| slide.unwrap_or((self, 0)));
+        (0..4).filter_map(move |index| {
+            let (slid, score) = slides[index];
+            (slid != self).then_some((Direction::ALL[index], slid, score))
+        })
     }
 
     /// The board after a slide left, and after one right, and the score of either.

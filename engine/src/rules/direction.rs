@@ -10,26 +10,24 @@ use super::{Error, Quoted};
 /// assert_eq!(("Left".parse(), "d".parse()), (Ok(Direction::Left), Ok(Direction::Right)));
 /// assert_eq!(Direction::Up.opposite().to_string(), "down");
 /// ```
-// In clockwise order: bit 0 is the axis, and a difference is a number of quarter turns.
+// The kernels rely on this order. Bit 0 is the axis (set for a horizontal slide), flipping bit 1 gives the opposite
+// direction, and the difference of two directions is a number of quarter turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Direction {
-    /// `a` in a script.
-    Left,
-    /// `w` in a script.
+    /// Number 0, and `w` in a script.
     Up,
-    /// `d` in a script.
+    /// Number 1, and `d` in a script.
     Right,
-    /// `s` in a script.
+    /// Number 2, and `s` in a script.
     Down,
+    /// Number 3, and `a` in a script.
+    Left,
 }
 
-/// The order in which players, learning environments and old recordings list them.
-pub const CLOCKWISE_FROM_UP: [Direction; 4] =
-    [Direction::Up, Direction::Right, Direction::Down, Direction::Left];
-
 impl Direction {
-    /// The four directions, clockwise from left.
-    pub const ALL: [Self; 4] = [Self::Left, Self::Up, Self::Right, Self::Down];
+    /// The four directions, clockwise from up. `direction as usize` is an index into this array, and is also the
+    /// direction's action in the Python package.
+    pub const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
 
     /// The other way along its axis.
     #[must_use]
@@ -40,34 +38,34 @@ impl Direction {
     /// The letter that a script uses.
     pub const fn letter(self) -> char {
         match self {
-            Self::Left => 'a',
             Self::Up => 'w',
             Self::Right => 'd',
             Self::Down => 's',
+            Self::Left => 'a',
         }
     }
 
-    /// `left`, `up`, `right` or `down`.
+    /// `up`, `right`, `down` or `left`.
     pub const fn name(self) -> &'static str {
         match self {
-            Self::Left => "left",
             Self::Up => "up",
             Self::Right => "right",
             Self::Down => "down",
+            Self::Left => "left",
         }
     }
 
     pub(crate) const fn is_vertical(self) -> bool {
-        matches!(self, Self::Up | Self::Down)
+        self as u8 & 1 == 0
     }
 
-    /// Whether tiles move toward the higher cell numbers.
+    /// Whether tiles move toward the higher cell numbers, as they do to the right (1) and down (2).
     pub(crate) const fn is_ascending(self) -> bool {
-        matches!(self, Self::Right | Self::Down)
+        (self as u8 + 1) & 2 != 0
     }
 }
 
-/// `left`, `up`, `right` or `down`.
+/// `up`, `right`, `down` or `left`.
 impl fmt::Display for Direction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())

@@ -233,8 +233,26 @@ impl Grid {
     /// # Ok::<(), tilt2048_engine::Error>(())
     /// ```
     pub fn legal_directions(&self) -> impl Iterator<Item = Direction> + use<> {
+        self.moves().map(|(direction, ..)| direction)
+    }
+
+    /// Each legal direction, with the board after that slide and the slide's score, in the order of
+    /// [`Direction::ALL`]. No tile has spawned on those boards yet.
+    ///
+    /// ```
+    /// # use tilt2048_engine::{Direction, Grid};
+    /// let grid = Grid::from_values(1, 3, &[2, 4, 0])?;
+    /// assert!(grid.moves().eq([(Direction::Right, Grid::from_values(1, 3, &[0, 2, 4])?, 0)]));
+    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// ```
+    #[inline]
+    pub fn moves(&self) -> impl Iterator<Item = (Direction, Self, u64)> + use<> {
         let grid = *self;
-        Direction::ALL.into_iter().filter(move |&direction| grid.slid(direction) != grid)
+        Direction::ALL.into_iter().filter_map(move |direction| {
+            let mut slid = grid;
+            let score = slid.slide(direction);
+            (slid != grid).then_some((direction, slid, score))
+        })
     }
 
     /// The board after a slide in each of [`Direction::ALL`], and that slide's score.

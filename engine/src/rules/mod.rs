@@ -17,7 +17,7 @@ mod symmetry;
 pub(crate) mod tables;
 
 pub use board::{Board, Overflow};
-pub use direction::{CLOCKWISE_FROM_UP, Direction};
+pub use direction::Direction;
 pub(crate) use error::Quoted;
 pub use error::{Error, ErrorKind, Place};
 pub use grid::Grid;

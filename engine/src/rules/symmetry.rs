@@ -47,7 +47,9 @@ impl Symmetry {
     pub const fn direction(self, direction: Direction) -> Direction {
         let vertical = direction.is_vertical() != self.transposes();
         let reversed = if vertical { self.flips() } else { self.mirrors() };
-        Direction::ALL[vertical as usize + 2 * (direction.is_ascending() != reversed) as usize]
+        let ascending = direction.is_ascending() != reversed;
+        let by_axis = [[Direction::Left, Direction::Right], [Direction::Up, Direction::Down]];
+        by_axis[vertical as usize][ascending as usize]
     }
 
     /// Where a cell of a 4x4 board goes. One past 16 stays where it is.

@@ -6,15 +6,20 @@ use tilt2048_engine::{
 };
 
 fn assert_slides_as_a_grid(board: Board) {
-    let mut legal = Vec::new();
+    let mut moves = Vec::new();
     for direction in Direction::ALL {
         let mut grid = Grid::from(board);
         let score = grid.slide(direction);
         let expected = Board::try_from(grid).map(|slid| (slid, score)).map_err(|_| Overflow);
         assert_eq!(board.slide(direction), expected, "{board:?} {direction}");
         assert_eq!(board.slides()[direction as usize], expected, "{board:?} {direction}");
-        legal.extend((grid != board.into()).then_some(direction));
+        moves.extend((grid != board.into()).then_some((direction, grid, score)));
     }
+    assert_eq!(Grid::from(board).moves().collect::<Vec<_>>(), moves, "{board:?}");
+    let fitting =
+        moves.iter().filter_map(|&(direction, grid, score)| Some((direction, grid.try_into().ok()?, score)));
+    assert!(board.moves().eq(fitting), "{board:?}");
+    let legal: Vec<_> = moves.iter().map(|&(direction, ..)| direction).collect();
     assert_eq!(board.legal_directions().collect::<Vec<_>>(), legal, "{board:?}");
     let is_over = legal.is_empty() && board != Board::EMPTY;
     assert_eq!((board.is_over(), Grid::from(board).is_over()), (is_over, is_over), "{board:?}");

@@ -126,9 +126,9 @@ fn play(game: &Game, bug: Bug, scope: Scope) -> Vec<u64> {
             spawn(&mut board, &before, named, value, bug);
         }
         for line in 0..4 {
-            // By direction: left, up, right and down.
+            // By direction: up, right, down and left.
             let cells = [0, 1, 2, 3].map(|at| {
-                [4 * line + at, 4 * at + line, 4 * line + 3 - at, 12 - 4 * at + line][step.direction as usize]
+                [4 * at + line, 4 * line + 3 - at, 12 - 4 * at + line, 4 * line + at][step.direction as usize]
             });
             let bug = if scope.line.is_none_or(|own| own == line) { bug } else { Bug::None };
             let slid = slide(cells.map(|cell| board[cell]).into(), bug);

@@ -140,7 +140,7 @@ fn the_small_accessors() {
     );
     assert_eq!(
         Direction::ALL.map(Direction::opposite),
-        [Direction::Right, Direction::Down, Direction::Left, Direction::Up]
+        [Direction::Down, Direction::Left, Direction::Up, Direction::Right]
     );
     assert!(Cell::from_index(64).is_none() && Grid::from_exponents(1, 1, &[49]).is_err());
 }

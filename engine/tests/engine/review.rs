@@ -255,7 +255,7 @@ fn a_copy_on_its_side_is_found() {
     let mut start = [0; 15];
     game.start().values().enumerate().for_each(|(index, tile)| start[across(index)] = tile);
     let turn = |Step { direction, cell, spawn }| Step {
-        direction: Direction::ALL[direction as usize ^ 1],
+        direction: Direction::ALL[3 - direction as usize],
         cell: Cell::from_index(across(cell.index())).unwrap(),
         spawn,
     };

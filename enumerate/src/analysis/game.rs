@@ -164,7 +164,6 @@ impl Position {
 
     /// A direction that loses nothing: the one played if it is, and otherwise the first of up, right, down and left.
     pub fn best(&self) -> Option<Direction> {
-        let in_order = [Direction::Up, Direction::Right, Direction::Down, Direction::Left];
-        self.played.into_iter().chain(in_order).find(|&direction| self.loss_of(direction) == Some(0.0))
+        self.played.into_iter().chain(Direction::ALL).find(|&direction| self.loss_of(direction) == Some(0.0))
     }
 }

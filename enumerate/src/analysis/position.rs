@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use tilt2048_engine::{Board, Cell, Direction, Grid, Spawn};
+use tilt2048_engine::{Board, Cell, Grid, Spawn};
 
 use crate::states::{Rectangle, free_cells, hash};
 
@@ -48,10 +48,10 @@ impl Node for u64 {
 
     #[inline(always)]
     fn slides(self, shape: Rectangle) -> [Self; 4] {
-        let [left, up, right, down] = Board::from_bits(self).slides();
+        let [up, right, down, left] = Board::from_bits(self).slides();
         let bits = |slide: Result<(Board, u64), _>| slide.map_or(self, |(slid, _)| slid.bits());
         // A small board is in the top left corner, and has slid past its own edge.
-        [bits(left), bits(up), bits(right) >> (16 - 4 * shape.cols), bits(down) >> (64 - 16 * shape.rows)]
+        [bits(up), bits(right) >> (16 - 4 * shape.cols), bits(down) >> (64 - 16 * shape.rows), bits(left)]
     }
 
     /// No spawn can come between two neighbours.
@@ -89,11 +89,7 @@ impl Node for Grid {
     }
 
     fn slides(self, _: Rectangle) -> [Self; 4] {
-        Direction::ALL.map(|direction| {
-            let mut slid = self;
-            slid.slide(direction);
-            slid
-        })
+        Grid::slides(&self).map(|(slid, _)| slid)
     }
 }
 

@@ -36,8 +36,7 @@ impl Directions {
     /// Where two directions explain a step, the first of up, right, down and left is taken.
     #[inline]
     pub(super) fn first(self) -> Option<Direction> {
-        let from_up = (self.0 | self.0 << 4) >> 1;
-        (self != Self::NONE).then(|| Direction::ALL[(from_up.trailing_zeros() as usize + 1) % 4])
+        Direction::ALL.get(self.0.trailing_zeros() as usize).copied()
     }
 }
 

@@ -4,8 +4,6 @@ use std::fmt;
 
 use fearless_simd::{Level, f32x16, i32x16, prelude::*, u64x8};
 
-use crate::rules::Direction;
-
 /// A whole number, or one of the marks above `FIRST_MARK`. As a 64-bit board, a mark would have eight tiles of
 /// 32768.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -160,7 +158,7 @@ fn number(text: &[u8]) -> Option<Value> {
 pub(super) struct Symbol(u8);
 
 impl Symbol {
-    /// The words, and then `wasd`, are in the order of `Direction::ALL`.
+    /// A log's layout lists its symbols in this order.
     pub(super) const SPELLINGS: [&str; 15] =
         ["0", "1", "2", "3", "left", "up", "right", "down", "a", "w", "d", "s", "l", "u", "r"];
     pub(super) const FIRST_WORD: usize = 4;
@@ -168,9 +166,9 @@ impl Symbol {
 
     fn spelled(text: &[u8]) -> Option<Self> {
         // So also `ArrowLeft` and `Action.LEFT`, but not `group`.
-        let ends_with = |direction: &Direction| {
-            let (front, word) = text.split_at(text.len().saturating_sub(direction.name().len()));
-            word.eq_ignore_ascii_case(direction.name().as_bytes())
+        let ends_with = |name: &&str| {
+            let (front, word) = text.split_at(text.len().saturating_sub(name.len()));
+            word.eq_ignore_ascii_case(name.as_bytes())
                 && front.len() <= 20
                 && front.last().is_none_or(|before| {
                     !before.is_ascii_alphabetic()
@@ -179,7 +177,10 @@ impl Symbol {
         };
         let index = match text {
             [_] => Self::SPELLINGS.iter().position(|letter| letter.as_bytes().eq_ignore_ascii_case(text))?,
-            _ => Self::FIRST_WORD + Direction::ALL.iter().position(ends_with)?,
+            _ => {
+                Self::FIRST_WORD
+                    + Self::SPELLINGS[Self::FIRST_WORD..Self::FIRST_LETTER].iter().position(ends_with)?
+            }
         };
         Some(Self(index as u8))
     }

@@ -13,7 +13,7 @@ use crate::{
         cursor::{Cursor, is_line_end},
         descriptor::Descriptor,
     },
-    rules::{CELL_BITS, CLOCKWISE_FROM_UP, Cell, Error, Grid, NO_STEP, PackedStep, Shape, Spawn, Step},
+    rules::{CELL_BITS, Cell, Direction, Error, Grid, NO_STEP, PackedStep, Shape, Spawn, Step},
     tape::{Record, Tape},
 };
 
@@ -62,7 +62,7 @@ static PACKED_STEPS: [[PackedStep; 256]; 2] = {
 
 const fn step(code: u8) -> Step {
     let (x, y) = (code >> 2 & 3, code & 3);
-    let direction = CLOCKWISE_FROM_UP[(code >> 5 & 3) as usize];
+    let direction = Direction::ALL[(code >> 5 & 3) as usize];
     Step { direction, cell: Cell(4 * y + x), spawn: Spawn::four_if(code & 16 != 0) }
 }
 

@@ -32,24 +32,21 @@ fn value(board: Board) -> i64 {
     lines.as_flattened().iter().map(|&line| i64::from(LINE_VALUES[line])).sum()
 }
 
-/// The slides that change the board. This player never nears 65536.
-fn slides(board: Board) -> impl Iterator<Item = (Direction, Board)> {
-    let slide = move |direction| Some((direction, board.slide(direction).ok()?.0));
-    Direction::ALL.into_iter().filter_map(slide).filter(move |&(_, slid)| slid != board)
-}
-
 /// The mean, over the cells where a 2 may appear, of the best that the next slide can do.
 fn prospect(slid: Board) -> i64 {
     let spawned = slid.free_cells().filter_map(|cell| slid.spawn(cell, Spawn::Two));
     let total: i64 =
-        spawned.map(|board| slides(board).map(|(_, next)| value(next)).max().unwrap_or(DEAD)).sum();
+        spawned.map(|board| board.moves().map(|(_, next, _)| value(next)).max().unwrap_or(DEAD)).sum();
     total / i64::from(16 - slid.mask().tiles())
 }
 
 pub(super) fn play(dice: &mut Dice) -> Game {
     let mut board = dice.opening();
     let mut game = Game::starting_at(board.into());
-    while let Some((direction, slid)) = slides(board).max_by_key(|&(_, slid)| prospect(slid)) {
+    // A tie goes to down, then right, then up, then left. The game that a seed gives depends on that.
+    let preference =
+        |&(direction, slid, _): &(Direction, Board, u64)| (prospect(slid), direction != Direction::Left);
+    while let Some((direction, slid, _)) = board.moves().max_by_key(preference) {
         let (cell, spawn, spawned) = dice.spawn(slid);
         game.push(Step { direction, cell, spawn });
         board = spawned;

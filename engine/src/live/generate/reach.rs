@@ -12,6 +12,9 @@ const LARGEST_TILE: u64 = 1 << 17;
 
 const SNAKE: [usize; 16] = [0, 1, 2, 3, 7, 6, 5, 4, 8, 9, 10, 11, 15, 14, 13, 12];
 
+/// Of two ways to one board the search keeps the first, so the game that a seed gives depends on this order.
+const SEARCH_ORDER: [Direction; 4] = [Direction::Left, Direction::Up, Direction::Right, Direction::Down];
+
 /// The boards kept for each tile sum, while all goes well.
 const WIDTH: usize = 4;
 /// Untidier boards are dropped: they would live on for thousands of moves, and hide the wrong turn.
@@ -88,7 +91,7 @@ fn advance(beam: &mut Beam, width: usize, tile: u64, trail: &mut Vec<Option<Orig
     for node in std::mem::take(&mut beam[0]) {
         trail.push(node.origin);
         let board = node.board();
-        for direction in Direction::ALL {
+        for direction in SEARCH_ORDER {
             let mut slid = board;
             let score = slid.slide(direction);
             // An opening may hold two 4s, whose merge would pass a goal of 4.

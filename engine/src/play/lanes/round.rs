@@ -1,7 +1,7 @@
 //! One round of play in the lanes.
 //!
 //! It copies each game's next steps into a row of a square and transposes it, so that each row holds one step of every
-//! game. For each row, every board turns until its step points left, all slide left together, and each gets its tile.
+//! game. For each row, every board turns until its step points up, all slide up together, and each gets its tile.
 //! Boards are turned upright only after the round.
 
 use std::array;
@@ -11,7 +11,7 @@ use fearless_simd::{Level, prelude::*};
 use crate::{
     play::{
         Player, dispatch,
-        vector_board::{Lanes, MAX_LANES, NewTile, QUARTER, Row, Slide, VectorBoard, turned_cell, walls},
+        vector_board::{Lanes, Line, MAX_LANES, NewTile, QUARTER, Slide, VectorBoard, turned_cell, walls},
     },
     rules::{FOUR_BIT, NO_STEP, Shape},
     tape::{Reward, Short},
@@ -211,24 +211,25 @@ fn turn_and_slide<S: Simd>(
     tile: Option<&NewTile<S>>,
 ) {
     // Written out, since the compiler would keep a loop.
-    let [first, last] = from.turned_rows(0, angle);
-    to.0[0] = play_row(0, first, slide, walls, tile);
-    to.0[3] = play_row(3, last, slide, walls, tile);
-    let [second, third] = from.turned_rows(1, angle);
-    to.0[1] = play_row(1, second, slide, walls, tile);
-    to.0[2] = play_row(2, third, slide, walls, tile);
+    let [first, last] = from.turned_columns(0, angle);
+    to.set_column(0, play_column(0, first, slide, walls, tile));
+    to.set_column(3, play_column(3, last, slide, walls, tile));
+    let [second, third] = from.turned_columns(1, angle);
+    to.set_column(1, play_column(1, second, slide, walls, tile));
+    to.set_column(2, play_column(2, third, slide, walls, tile));
 }
 
 #[inline(always)]
-fn play_row<S: Simd>(
+fn play_column<S: Simd>(
     index: usize,
-    row: Row<S>,
+    column: Line<S>,
     slide: &mut Slide<S>,
     walls: Option<S::i8s>,
     tile: Option<&NewTile<S>>,
-) -> Row<S> {
-    let row = if let Some(walls) = walls { slide.walled_row(row, walls) } else { slide.row(row) };
-    if let Some(tile) = tile { tile.place(index, row) } else { row }
+) -> Line<S> {
+    let column =
+        if let Some(walls) = walls { slide.walled_column(column, walls) } else { slide.column(column) };
+    if let Some(tile) = tile { tile.place(index, column) } else { column }
 }
 
 /// A byte for each lane and each step of a round, and room to transpose them.

@@ -19,7 +19,7 @@ fn games(rows: usize, cols: usize) -> Vec<Game> {
     let opening = Grid::from_exponents(rows, cols, &opening).unwrap();
     let play = |seed| {
         let mut game = LiveGame::starting_at(opening, seed);
-        for direction in Direction::ALL.repeat(8) {
+        for direction in [Direction::Left, Direction::Up, Direction::Right, Direction::Down].repeat(8) {
             game.play(direction);
         }
         game.record().clone()

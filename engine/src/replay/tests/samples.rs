@@ -81,7 +81,7 @@ pub(super) fn as_tcg(game: usize, moves: usize, gap: usize) -> String {
     for (index, Step { direction, cell, spawn }) in game.steps().take(moves).enumerate() {
         let reward = board.slide(direction);
         assert!(board.spawn(cell, spawn));
-        text += ["#L", "#U", "#R", "#D"][direction as usize];
+        text += ["#U", "#R", "#D", "#L"][direction as usize];
         text.extend((reward > 0).then(|| format!("[{reward}]")));
         let time = if index % gap == 0 { format!("({})", index.pow(4)) } else { String::new() };
         text.extend([time.clone(), place(cell.index(), spawn.value()), time]);
@@ -96,8 +96,7 @@ pub(super) fn verse_old() -> impl Strategy<Value = String> {
 pub(super) fn as_verse_old(game: usize, moves: usize) -> String {
     let alphabet: Vec<char> = (' '..='~').chain("ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒá".chars()).collect();
     let record = |direction: Direction, cell: usize, value: u64| {
-        alphabet
-            [((direction as usize + 3) % 4) << 5 | (value as usize / 4) << 4 | (cell % 4) << 2 | (cell / 4)]
+        alphabet[(direction as usize) << 5 | (value as usize / 4) << 4 | (cell % 4) << 2 | (cell / 4)]
     };
     let tiles = GAMES[game].start().values().enumerate().filter(|tile| tile.1 > 0);
     let opening = tiles.map(|(cell, value)| record(Direction::Up, cell, value));

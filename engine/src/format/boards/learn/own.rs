@@ -58,7 +58,9 @@ pub(in super::super) fn layout(shape: Shape, request: Request) -> (Layout, LogLa
         tiles: vec![Scale::Values.words().0],
         board_fields: vec![format!("`{}` to `{}`", names[COLUMNS_BEFORE], names[length - 1])],
         direction_field: Some(format!("`{}`", names[length])),
-        directions: Direction::ALL.map(|way| (way.name(), way)).into(),
+        directions: [Direction::Left, Direction::Up, Direction::Right, Direction::Down]
+            .map(|way| (way.name(), way))
+            .into(),
         lanes: 1,
     };
     (layout, description)
