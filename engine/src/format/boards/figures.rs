@@ -146,7 +146,7 @@ impl Ledger {
         let mut has_agreed = false;
         for (index, (figure, &value)) in figures.iter().zip(stated).enumerate() {
             self.latest[index] = if value == Value::BLANK { self.latest[index] } else { value };
-            let (Meaning::Score(way) | Meaning::Reward(way)) = figure.meaning else { continue };
+            let Some(way) = figure.scoring() else { continue };
             let Some(found) = self.tallies[index].take(way, value.number(), reward) else { continue };
             match figure.meaning {
                 Meaning::Score(_) if found.stated > found.expected => high = Some((index, found)),

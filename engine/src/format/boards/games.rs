@@ -82,7 +82,8 @@ impl GameBuilder {
         }
         self.note_board(direction.is_none(), context);
         if !context.layout.figures.is_empty() {
-            let reward = direction.and_then(|way| last.slide(way).ok()).map(|(_, reward)| reward);
+            let is_scored = context.layout.figures.iter().any(|figure| figure.scoring().is_some());
+            let reward = direction.filter(|_| is_scored).and_then(|way| Some(last.slide(way).ok()?.1));
             self.check_figures(context.marks, reward, context);
         }
         context.tape.notes.boards_found += 1;
@@ -191,13 +192,13 @@ impl GameBuilder {
         let Context { place, layout, tape, .. } = context;
         let Some((figure, found)) = self.ledger.take(&layout.figures, &marks.stated, reward) else { return };
         let words = format!("{} is {}, where the rules give {}", figure.name, found.stated, found.expected);
-        let Meaning::Score(scoring) = figure.meaning else {
+        if matches!(figure.meaning, Meaning::Reward(_)) {
             return tape.notes.add_detail(Note::HighReward, words, *place);
-        };
+        }
         self.write(tape);
         // A slide alone is not yet on the tape, and a late figure tells of the step before this board's.
         let steps = tape.steps_in_run() + u64::from(self.slide.take().is_some());
-        let number = steps.saturating_sub((scoring.timing == Timing::Late && reward.is_some()).into());
+        let number = steps.saturating_sub((figure.is_late() && reward.is_some()).into());
         let error = Error::new(ErrorKind::Score, words).at(*place);
         tape.fail(if self.chain.steps > 0 { error.in_move(number) } else { error });
         self.state = State::Failed;

@@ -25,28 +25,22 @@ pub(super) struct Environments {
 impl Sink for Environments {
     #[inline(always)]
     fn usual_board(&mut self, board: Board, context: &mut Context<'_>) -> bool {
-        let [builder] = &mut self.builders[..] else { return false };
-        self.has_fast_path && builder.take_usual(board, context)
+        self.has_fast_path && self.take_turn(|builder| builder.take_usual(board, context))
     }
 
     fn board(&mut self, board: Result<Grid, Error>, _: Option<Source>, context: &mut Context<'_>) {
-        if let [builder] = &mut self.builders[..] {
-            return builder.take(board, context);
-        }
         // An empty row above a table is no environment's padding.
-        if self.turn == 0 && board.as_ref().is_ok_and(Grid::is_empty) && self.builders[0].chain.last.is_none()
-        {
+        let is_first = self.builders.len() > 1 && self.turn == 0 && self.builders[0].chain.last.is_none();
+        if is_first && board.as_ref().is_ok_and(Grid::is_empty) {
             return;
         }
-        let Interleaving { environments, group } = self.interleaving;
         if let Some(owner) = board.as_ref().ok().and_then(|board| self.owner_out_of_turn(board)) {
-            self.turn = owner * group;
+            self.turn = owner * self.interleaving.group;
         }
-        let builder = &mut self.builders[self.interleaving.owner(self.turn)];
-        self.held_bytes -= builder.steps.bytes();
-        builder.take(board, context);
-        self.held_bytes += builder.steps.bytes();
-        self.turn = (self.turn + 1) % (environments * group);
+        self.take_turn(|builder| {
+            builder.take(board, context);
+            true
+        });
     }
 }
 
@@ -61,9 +55,23 @@ impl Environments {
         self.builders.first().filter(|_| self.builders.len() == 1)
     }
 
+    /// Offers a board to the environment in turn. If that takes it, the turn passes on.
+    #[inline(always)]
+    fn take_turn(&mut self, take: impl FnOnce(&mut GameBuilder) -> bool) -> bool {
+        let is_single = self.builders.len() == 1;
+        let builder = &mut self.builders[if is_single { 0 } else { self.interleaving.owner(self.turn) }];
+        let before = if is_single { 0 } else { builder.steps.bytes() };
+        let is_taken = take(builder);
+        if is_taken && !is_single {
+            self.held_bytes = self.held_bytes + builder.steps.bytes() - before;
+            self.turn = (self.turn + 1) % (self.builders.len() * self.interleaving.group);
+        }
+        is_taken
+    }
+
     /// The environment in turn may have dropped out or lost a board, and that must not cost the others their games.
     fn owner_out_of_turn(&self, board: &Grid) -> Option<usize> {
-        let count = self.builders.len();
+        let count = Some(self.builders.len()).filter(|&count| count > 1)?;
         let in_turn = self.interleaving.owner(self.turn);
         let follows =
             |owner: &usize| Some(Link::between(&self.builders[*owner].chain.last?, board) != Link::Mismatch);

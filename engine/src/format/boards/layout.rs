@@ -206,8 +206,12 @@ pub(super) enum Meaning {
 }
 
 impl Figure {
+    pub(super) fn scoring(&self) -> Option<Scoring> {
+        if let Meaning::Score(way) | Meaning::Reward(way) = self.meaning { Some(way) } else { None }
+    }
+
     pub(super) fn is_late(&self) -> bool {
-        matches!(self.meaning, Meaning::Score(way) | Meaning::Reward(way) if way.timing == Timing::Late)
+        self.scoring().is_some_and(|way| way.timing == Timing::Late)
     }
 }
 

@@ -43,17 +43,13 @@ impl Name {
         &self.0[..self.0.iter().position(|&byte| byte == 0).unwrap_or(self.0.len())]
     }
 
-    pub(super) fn is(&self, text: &str) -> bool {
-        self.bytes().eq_ignore_ascii_case(text.as_bytes())
+    pub(super) fn is(&self, text: impl AsRef<[u8]>) -> bool {
+        self.bytes().eq_ignore_ascii_case(text.as_ref())
     }
 
     /// The name with a further word.
     pub(super) fn and(&self, word: &Self) -> Self {
         Self::of(&[self.bytes(), word.bytes()].join(&b' '))
-    }
-
-    pub(super) fn is_like(&self, other: &Self) -> bool {
-        self.0.eq_ignore_ascii_case(&other.0)
     }
 
     /// Whether it is the plain name of a game's score.

@@ -15,9 +15,8 @@ pub(super) fn columns(shape: Shape) -> impl Iterator<Item = String> {
         _ if shape == Shape::CLASSIC => format!("c{}", index + 1),
         cols => format!("r{}c{}", index / cols + 1, index % cols + 1),
     };
-    let (before, after) =
-        (["game", "move"].map(String::from), ["direction", "reward", "ms"].map(String::from));
-    before.into_iter().chain((0..shape.cells()).map(cell)).chain(after)
+    let before = ["game", "move"].map(String::from).into_iter();
+    before.chain((0..shape.cells()).map(cell)).chain(["direction", "reward", "ms"].map(String::from))
 }
 
 pub(super) struct CsvWriting;

@@ -190,7 +190,9 @@ impl<S: Sink> Finder<'_, S> {
             series.clone().for_each(|cells| self.window(row, cells, shape, &window));
             !series.remainder().is_empty()
         } else {
-            windows.iter().for_each(|window| self.window(row, &cells[window.start..], shape, window));
+            for window in windows {
+                self.window(row, &cells[window.start..], shape, window);
+            }
             has_remnant && cells.last() != Some(&Value::BLANK)
         };
         if is_cut_short {

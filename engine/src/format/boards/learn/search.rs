@@ -40,7 +40,7 @@ pub(super) fn best_layout(sample: &Sample<'_>, groups: &[Group<'_>], mut layout:
         let ranked = groups.iter().enumerate();
         let each = ranked.flat_map(|(rank, group)| group.candidates(layout, rank < THOROUGH_GROUPS));
         let name = |one: &Candidate<'_>| layout.name_of(one.group.rows[0].1, one.start);
-        let wanted = each.filter(|one| layout.request.field.is_none_or(|field| name(one).is_like(&field)));
+        let wanted = each.filter(|one| layout.request.field.is_none_or(|field| name(one).is(field.bytes())));
         let mut candidates: Vec<_> = wanted.collect();
         candidates.sort_by_key(Candidate::rank);
         candidates
