@@ -353,7 +353,8 @@ impl Layout {
             1 => format!("{noun} {}", offset + cells.start),
             _ => format!("{noun}s {} to {}", offset + cells.start, offset + cells.end - 1),
         };
-        let (is_whole, is_bare) = (cells.len() == row.len(), row.is(Flags::BARE));
+        let is_whole = cells.len() == row.len();
+        let is_bare = row.is(Flags::BARE);
         match (first, last) {
             (Some(first), Some(last)) if first != last => format!("{first} to {last}"),
             (Some(name), _) if is_whole || is_bare => name.to_string(),

@@ -96,7 +96,8 @@ pub(super) fn packed(grid: &Grid) -> Option<Board> {
 /// none would be predicted.
 #[inline(always)]
 fn explanations(last: Board, next: Board) -> (Directions, [u64; 4]) {
-    let (slides, mut tiles) = (last.slides(), [0; 4]);
+    let slides = last.slides();
+    let mut tiles = [0; 4];
     let ways = Directions::matching(|way| {
         let slid = slides[way as usize].map_or(last, |(slid, _)| slid);
         let difference = slid.bits() ^ next.bits();
@@ -122,7 +123,8 @@ pub(super) fn packed_step(last: Board, next: Board, allowed: Directions) -> Opti
 #[inline(always)]
 pub(super) fn new_tile(before: &Grid, after: &Grid) -> Option<(Cell, Spawn)> {
     let cell = Cell(before.first_difference(after)? as u8);
-    let (spawn, mut spawned) = (Spawn::four_if(after.exponents().get(cell.index()) == Some(&2)), *before);
+    let spawn = Spawn::four_if(after.exponents().get(cell.index()) == Some(&2));
+    let mut spawned = *before;
     (spawned.spawn(cell, spawn) && spawned == *after).then_some((cell, spawn))
 }
 

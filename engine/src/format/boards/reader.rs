@@ -39,7 +39,8 @@ pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     // Half a row would read as another kind.
     let lines = memchr::memrchr2(b'\n', b'\r', head.text).filter(|_| !head.is_whole).map(|end| end + 1);
     let text = &head.text[..lines.filter(|&length| length > head.text.len() / 2).unwrap_or(head.text.len())];
-    let (mut trial, cursor) = (top.clone(), &mut Cursor::over(text));
+    let mut trial = top.clone();
+    let cursor = &mut Cursor::over(text);
     // Of a longer text, all of the head is read, for a layout to guess from.
     trial.read_while(cursor, &mut tape, |trial| !(head.is_whole && trial.likeness > Likeness::Steps));
     let is_settled = trial.likeness > Likeness::Steps;
@@ -137,7 +138,9 @@ impl Reader {
         let place = error.place().unwrap_or(Place::START);
         self.environments.give_up(error, &mut self.pending.context(place, &self.layout, tape));
         self.likeness = self.likeness.max(Likeness::PastLimit);
-        (self.scanner, self.done, self.is_stopped) = (Scanner::new(false), 0, true);
+        self.scanner = Scanner::new(false);
+        self.done = 0;
+        self.is_stopped = true;
     }
 
     #[inline(always)]
@@ -160,12 +163,14 @@ impl Reader {
                 self.take_own_layout(shape, tape);
             }
             let row = &self.scanner.ready()[self.done];
-            let (cells, reading) = (self.scanner.rows.cells_of(row), self.layout.reading(row.kind));
+            let cells = self.scanner.rows.cells_of(row);
+            let reading = self.layout.reading(row.kind);
             if self.covered == 0 && is_puzzling(row, cells, reading, &self.layout) {
                 self.start_sample();
                 continue;
             }
-            let (pending, sink) = (&mut self.pending, &mut self.environments);
+            let pending = &mut self.pending;
+            let sink = &mut self.environments;
             Finder { pending, layout: &self.layout, sink, tape }.row(row, cells, reading);
             self.environments.check_limit().map_err(|error| error.at(row.place))?;
             self.done += 1;
@@ -312,7 +317,8 @@ impl Grammar for Reader {
             return None;
         }
         let fresh = Self { layout, rests_on_guess: true, ..self.clone() };
-        let (mut guess, mut tape) = (fresh.clone(), Tape::default());
+        let mut guess = fresh.clone();
+        let mut tape = Tape::default();
         let mut ends = memchr::memchr_iter(b'\n', text).take(MAX_LINES).map(|end| end + 1);
         let mut start = ends.next()?;
         for end in ends {

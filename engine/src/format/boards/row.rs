@@ -34,7 +34,8 @@ impl Name {
 
     #[inline]
     pub(super) fn of(text: &[u8]) -> Self {
-        let (mut name, length) = (Self::NONE, text.len().min(size_of::<Self>()));
+        let mut name = Self::NONE;
+        let length = text.len().min(size_of::<Self>());
         name.0[..length].copy_from_slice(&text[..length]);
         name
     }

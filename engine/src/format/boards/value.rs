@@ -53,7 +53,8 @@ impl Value {
     pub(super) fn small_tiles(cells: &[Self; 16]) -> Option<[u8; 16]> {
         fearless_simd::dispatch!(Level::baseline(), simd => {
             let [first, last] = [0, 8].map(|start| u64x8::from_fn(simd, |lane| cells[start + lane].0));
-            let (low, high) = (first.narrow(last), (first >> 32).narrow(last >> 32));
+            let low = first.narrow(last);
+            let high = (first >> 32).narrow(last >> 32);
             let is_blank = low.simd_eq(0) & high.simd_eq((Self::BLANK.0 >> 32) as u32);
             let faults = is_blank.select(low, high) | low & ((low - 1) | !0xfffe);
             // A float has its number's logarithm in its top bits.
@@ -205,7 +206,8 @@ mod tests {
         let near_powers =
             (0..64).flat_map(|shift| [0, 1, 3, u64::MAX].map(|more| (1_u64 << shift).wrapping_add(more)));
         for (index, value) in near_powers.chain(FIRST_MARK - 2..FIRST_SYMBOL + 17).map(Value).enumerate() {
-            let (mut cells, mut expected) = ([Value(2); 16], [1; 16]);
+            let mut cells = [Value(2); 16];
+            let mut expected = [1; 16];
             cells[index % 16] = value;
             let exponent =
                 tile_exponent(value.or_zero(), 1 << 15).inspect(|&exponent| expected[index % 16] = exponent);

@@ -46,7 +46,8 @@ impl Writing for CsvWriting {
         let mut player = Player::new(&game.board, Rules::Lenient, Backend::TABLES);
         player.trace(steps, &mut boards, &mut rewards);
         let number = padded::<24>(itoa::Buffer::new().format(game.number));
-        let (words, mut text) = (Direction::ALL.map(|way| padded::<8>(way.name())), Appender::in_bulk(text));
+        let words = Direction::ALL.map(|way| padded::<8>(way.name()));
+        let mut text = Appender::in_bulk(text);
         let rows = boards.chunks_exact(cells).zip(rewards).zip(steps.millis.iter());
         for (index, ((board, reward), millis)) in rows.enumerate() {
             let word = words[steps.direction(index) as usize];

@@ -262,7 +262,8 @@ impl<'a> Group<'a> {
         };
         let scales = &[Scale::Values, Scale::Exponents];
         for shape in shapes {
-            let (size, cols) = (shape.cells(), usize::from(shape.cols));
+            let size = shape.cells();
+            let cols = usize::from(shape.cols);
             let is_expected = shape == Shape::CLASSIC || is_usual(shape);
             let is_sought = is_expected || shape.rows == shape.cols || length <= MAX_SEARCHED_CELLS;
             if size == length && (has_windows || nesting == cols) {

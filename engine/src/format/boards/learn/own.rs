@@ -47,7 +47,8 @@ pub(in super::super) fn layout(shape: Shape, request: Request) -> (Layout, LogLa
         layout.kinds.insert(Kind::flat(Field::LINE, length), Reading::Boards(boards.clone()));
     }
     let [game, moves, slot, reward] = [0, 1, length, length + 1].map(|column| Slot::Column(column as u16));
-    let (meanings, timing) = (meanings(&spelled_conventions()), Timing::Before);
+    let meanings = meanings(&spelled_conventions());
+    let timing = Timing::Before;
     layout.direction = Some(DirectionField { slot, meanings, timing, is_trailing: false });
     let figure = |slot, name, meaning| Figure { slot, name: Name::of(name), meaning, is_trailing: false };
     let reward = figure(reward, b"reward", Meaning::Reward(Scoring { is_running: false, timing }));

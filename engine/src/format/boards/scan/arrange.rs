@@ -107,7 +107,8 @@ pub(super) fn zip(rows: &mut Rows, lists: &[List]) {
 /// The rows of this item of each column.
 fn items<'a>(rows: &'a [Row], columns: &'a [&List], item: usize) -> impl Iterator<Item = Row> + 'a {
     columns.iter().filter(move |list| item < list.items).flat_map(move |list| {
-        let (rows, each) = (&rows[list.rows.clone()], list.rows.len() / list.items);
+        let rows = &rows[list.rows.clone()];
+        let each = list.rows.len() / list.items;
         let cell = (list.holds == Items::Cells).then(|| Row {
             kind: Kind::flat(Field::child(rows[0].kind.field, 0), 1),
             start: rows[0].start + item as u32,
@@ -123,7 +124,8 @@ fn items<'a>(rows: &'a [Row], columns: &'a [&List], item: usize) -> impl Iterato
 /// games that are equally long do not.
 fn repeats(rows: &Rows, list: &List, other: &List) -> bool {
     let taken = |row: &Row| rows.cells_of(row).iter().map(|cell| cell.or_zero() != 0);
-    let (own, others) = (&rows.list[list.rows.clone()], &rows.list[other.rows.clone()]);
+    let own = &rows.list[list.rows.clone()];
+    let others = &rows.list[other.rows.clone()];
     let is_alike = |own: &[Row], others: &[Row]| {
         let alike = own.iter().zip(others).filter(|(a, b)| taken(a).eq(taken(b))).count();
         4 * alike > 3 * own.len().min(others.len())

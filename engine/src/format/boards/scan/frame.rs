@@ -200,7 +200,9 @@ impl Scanner {
         if frame.is_string() {
             self.quote = None;
         }
-        (self.label, self.line.is_cell_filled, self.line.has_text) = (Label::NONE, true, true);
+        self.label = Label::NONE;
+        self.line.is_cell_filled = true;
+        self.line.has_text = true;
         self.release_unless_held();
     }
 
@@ -212,7 +214,9 @@ impl Scanner {
             let later_item = (self.frame.children > 0).then_some(0);
             let gap = if self.frame.is_line() { self.take_gap() } else { later_item.unwrap_or(Row::APART) };
             let row = &mut self.rows.list[frame.first_row];
-            (row.place, row.gap, row.flags) = (frame.place, gap, row.flags | Flags::ALONE);
+            row.place = frame.place;
+            row.gap = gap;
+            row.flags = row.flags | Flags::ALONE;
             return Ok(frame.is_list().then_some((row.len(), Items::Cells)));
         }
         let is_list_of_frames = frame.is_list() && !frame.has_values && frame.children > 0;

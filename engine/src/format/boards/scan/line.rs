@@ -41,7 +41,8 @@ pub(super) struct Line {
 impl Line {
     #[inline]
     pub(super) fn restart_cells(&mut self) {
-        (self.delimiter, self.is_cell_filled) = (0, false);
+        self.delimiter = 0;
+        self.is_cell_filled = false;
     }
 
     #[inline]
@@ -120,7 +121,9 @@ impl Scanner {
             _ => Row::APART,
         };
         self.release();
-        (self.line, self.label, self.is_record_new) = (Line::default(), Label::NONE, true);
+        self.line = Line::default();
+        self.label = Label::NONE;
+        self.is_record_new = true;
         self.frame.first_row = self.ready;
         self.lists.clear();
         Ok(())
@@ -128,7 +131,8 @@ impl Scanner {
 
     #[inline]
     fn mark_rows(&mut self, line: &Frame) {
-        let (rows, cells) = (&mut self.rows.list[self.ready..], &self.rows.cells);
+        let rows = &mut self.rows.list[self.ready..];
+        let cells = &self.rows.cells;
         if let ([row], 0, false) = (&mut *rows, line.children, line.has_names)
             && !cells[row.start as usize].is_text()
         {

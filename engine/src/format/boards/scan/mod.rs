@@ -115,7 +115,8 @@ impl Scanner {
     #[inline]
     pub(super) fn drop_rows(&mut self, count: usize) {
         self.rows.drop_first(count, self.run.length);
-        (self.ready, self.ready_bytes) = (self.ready - count, self.rows.bytes());
+        self.ready = self.ready - count;
+        self.ready_bytes = self.rows.bytes();
         self.frame.first_row = self.ready;
     }
 
@@ -140,7 +141,8 @@ impl Scanner {
             if cursor.rest().starts_with(b"[[") && self.may_take_fast_path() && self.plain_grid(cursor)? {
                 continue;
             }
-            let (place, first_byte) = (cursor.place(), cursor.peek());
+            let place = cursor.place();
+            let first_byte = cursor.peek();
             if self.line.is_broken && self.leaves_brackets(first_byte, place) {
                 self.end_line(place)?;
                 continue;
@@ -186,7 +188,8 @@ impl Scanner {
 
     /// The text ends here.
     pub(super) fn finish(&mut self, place: Place) -> Result<(), Error> {
-        let (ready, is_bare) = (self.ready, self.outer.is_empty() && self.frame.children == 0);
+        let ready = self.ready;
+        let is_bare = self.outer.is_empty() && self.frame.children == 0;
         self.end_line(place)?;
         if is_bare && let Some(last) = self.rows.list[ready..].last_mut() {
             last.flags |= Flags::CUT_OFF;
@@ -219,7 +222,8 @@ impl Scanner {
             first.flags |= Flags::FIRST_IN_RECORD;
             self.is_record_new = false;
         }
-        (self.ready, self.ready_bytes) = (self.rows.list.len(), self.rows.bytes());
+        self.ready = self.rows.list.len();
+        self.ready_bytes = self.rows.bytes();
     }
 
     #[inline]
@@ -254,11 +258,13 @@ mod tests {
             "      7   .      2 1024\t0",
             " 7 |    . |    2 | 1024 |    0",
         ] {
-            let (text, mut scanner) = (format!("{row}\n{:80}", ""), Scanner::new(true));
+            let text = format!("{row}\n{:80}", "");
+            let mut scanner = Scanner::new(true);
             assert!(scanner.plain_numbers(&mut Cursor::over(text.as_bytes())));
             assert!(scanner.rows.cells.iter().map(|cell| cell.or_zero()).eq([7, 0, 2, 1024, 0]), "{row}");
         }
-        let (text, mut scanner) = (format!("[[7, null], [2,1024]]{:8}", ""), Scanner::new(true));
+        let text = format!("[[7, null], [2,1024]]{:8}", "");
+        let mut scanner = Scanner::new(true);
         assert_eq!(scanner.plain_grid(&mut Cursor::over(text.as_bytes())), Ok(true));
         assert!(scanner.rows.cells.iter().map(|cell| cell.or_zero()).eq([7, 0, 2, 1024]));
     }

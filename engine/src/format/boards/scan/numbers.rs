@@ -52,14 +52,16 @@ fn leading_value(word: u64) -> (Value, usize) {
 /// Reads a list of equally long lists of numbers, and returns their length, their count and its bytes.
 #[inline(always)]
 fn grid(text: &[u8], cells: &mut Vec<Value>) -> Option<(usize, usize, usize)> {
-    let (mut rest, mut width) = (&text[1..], 0);
+    let mut rest = &text[1..];
+    let mut width = 0;
     for lines in 1..=MAX_SIDE {
         rest = rest.strip_prefix(b"[")?;
         let mut count = 0;
         while count < MAX_SIDE {
             let (value, length) = leading_value(u64::from_le_bytes(*rest.first_chunk()?));
             cells.push(Some(value).filter(|_| length > 0)?);
-            (rest, count) = (&rest[length..], count + 1);
+            rest = &rest[length..];
+            count = count + 1;
             let Some(after) = after_comma(rest) else { break };
             rest = if count < MAX_SIDE { after } else { rest };
         }
@@ -67,7 +69,8 @@ fn grid(text: &[u8], cells: &mut Vec<Value>) -> Option<(usize, usize, usize)> {
         if rest.starts_with(b"]") && lines > 1 {
             return Some((count, lines, text.len() - rest.len() + 1));
         }
-        (rest, width) = (after_comma(rest)?, count);
+        rest = after_comma(rest)?;
+        width = count;
     }
     None
 }
@@ -83,13 +86,16 @@ impl Scanner {
     pub(super) fn plain_grid(&mut self, cursor: &mut Cursor<'_>) -> Result<bool, Error> {
         // An opening bracket ends the run whether or not a grid follows.
         self.end_run();
-        let (place, count_before) = (cursor.place(), self.rows.cells.len());
+        let place = cursor.place();
+        let count_before = self.rows.cells.len();
         let Some((width, lines, bytes)) = grid(cursor.up_to_limit(WINDOW_BYTES), &mut self.rows.cells) else {
             self.rows.cells.truncate(count_before);
             return Ok(false);
         };
         self.take_grid(width, lines, place)?;
-        (self.line.delimiter, self.line.promises_more, self.line.has_token) = (b',', false, true);
+        self.line.delimiter = b',';
+        self.line.promises_more = false;
+        self.line.has_token = true;
         cursor.advance(bytes, bytes);
         Ok(true)
     }
@@ -97,11 +103,15 @@ impl Scanner {
     /// On a line or in a list, with no label waiting. Says whether it read anything.
     #[inline(never)]
     pub(super) fn plain_numbers(&mut self, cursor: &mut Cursor<'_>) -> bool {
-        let (text, limit) = (cursor.rest(), cursor.up_to_limit(WINDOW_BYTES).len());
-        let (is_line, count_before) = (self.frame.is_line(), self.rows.cells.len());
-        let (mut delimiter, mut is_filled) = (self.line.delimiter, self.line.is_cell_filled);
+        let text = cursor.rest();
+        let limit = cursor.up_to_limit(WINDOW_BYTES).len();
+        let is_line = self.frame.is_line();
+        let count_before = self.rows.cells.len();
+        let mut delimiter = self.line.delimiter;
+        let mut is_filled = self.line.is_cell_filled;
         // With each offset, the delimiters before it.
-        let (mut first, mut end) = (None, (0, 0));
+        let mut first = None;
+        let mut end = (0, 0);
         while let Some(cell) = text[end.0..].first_chunk() {
             let mut start = after_spaces(cell, 0);
             let has_delimiter = is_filled && is_delimiter(cell[start]);
@@ -110,7 +120,8 @@ impl Scanner {
                 start = after_spaces(cell, start + 1);
             }
             let (value, length) = leading_value(word(cell, start));
-            let (after, next) = (start + length, cell[(start + length) % CELL_BYTES]);
+            let after = start + length;
+            let next = cell[(start + length) % CELL_BYTES];
             // One that starts the row is left to the tokens, since the row may have nothing else.
             let is_empty_cell = || is_line && has_delimiter && next == latest && first.is_some();
             let is_decimal = || decimal_part(&cell[start..after], &text[end.0 + after..], latest) > 0;
@@ -124,16 +135,21 @@ impl Scanner {
             let delimiters = end.1 + u16::from(has_delimiter && is_line);
             first.get_or_insert((end.0 + start, delimiters));
             self.rows.cells.push(value);
-            (end, delimiter, is_filled) = ((end.0 + after, delimiters), latest, true);
+            end = (end.0 + after, delimiters);
+            delimiter = latest;
+            is_filled = true;
         }
         let Some((offset, delimiters)) = first else { return false };
-        let (place, column) = (cursor.place(), self.line.column);
+        let place = cursor.place();
+        let column = self.line.column;
         self.line.column = column.saturating_add(delimiters);
         self.start_run(Label::NONE, Place { column: place.column + offset as u64, ..place });
         self.run.length += self.rows.cells.len() - count_before;
         self.frame.has_values = true;
         let line = &mut self.line;
-        (line.column, line.delimiter, line.promises_more) = (column.saturating_add(end.1), delimiter, false);
+        line.column = column.saturating_add(end.1);
+        line.delimiter = delimiter;
+        line.promises_more = false;
         (line.is_cell_filled, line.has_text, line.has_token) = (true, true, true);
         cursor.advance(end.0, end.0);
         true

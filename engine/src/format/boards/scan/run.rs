@@ -28,7 +28,8 @@ impl Label {
         let is_id = text.len() >= 4
             && (text.len() >= LONG_ID || is_hexadecimal())
             && text.iter().any(u8::is_ascii_digit);
-        let (mut key, mut is_in_number) = (1_u32, false);
+        let mut key = 1_u32;
+        let mut is_in_number = false;
         for &byte in if is_id { b"0" } else { text } {
             let is_digit = byte.is_ascii_digit();
             if !(is_in_number && is_digit) {
@@ -62,7 +63,8 @@ impl Scanner {
         if !self.frame.is_object() {
             self.end_run();
         }
-        (self.frame.has_names, self.label) = (true, Label::of(text, true));
+        self.frame.has_names = true;
+        self.label = Label::of(text, true);
         (self.line.has_text, self.line.is_cell_filled) = (true, true);
     }
 
@@ -97,7 +99,8 @@ impl Scanner {
             return;
         }
         self.label = Label::of(text, false);
-        let (symbol, starts_cell) = (value.symbol(), !self.line.is_cell_filled);
+        let symbol = value.symbol();
+        let starts_cell = !self.line.is_cell_filled;
         let goes_on = self.rows.list[self.ready..].last().is_some_and(|row| row.is(Flags::HEADING));
         let is_heading = starts_cell || (goes_on && symbol.is_none() && !label.has_colon);
         if self.frame.is_line() && (is_heading || label.has_colon || symbol.is_some()) {
@@ -109,7 +112,8 @@ impl Scanner {
             let own_name = self.label.name;
             let row = self.push_single(field, label.name, place);
             if is_heading {
-                (row.name, row.flags) = (own_name, row.flags | Flags::HEADING);
+                row.name = own_name;
+                row.flags = row.flags | Flags::HEADING;
             }
         }
     }
@@ -126,7 +130,8 @@ impl Scanner {
         if !self.label.has_colon {
             self.label = Label::NONE;
         }
-        (self.line.delimiter, self.line.is_cell_filled) = (delimiter, false);
+        self.line.delimiter = delimiter;
+        self.line.is_cell_filled = false;
     }
 
     #[inline(always)]
@@ -169,7 +174,8 @@ impl Scanner {
             row.name = label.name;
             row.flags |= flags;
         } else if self.frame.is_line() {
-            (row.kind.field, row.gap) = (self.line.next_field(), self.take_gap());
+            row.kind.field = self.line.next_field();
+            row.gap = self.take_gap();
             row.name = label.name;
             row.flags |= Flags::BARE;
             self.line.ordinal += 1;
@@ -189,8 +195,9 @@ impl Scanner {
     pub(super) fn row(&self, kind: Kind, place: Place) -> Row {
         let start = self.rows.cells.len() - kind.length as usize;
         let is_short = (kind.length as usize) < MIN_BOARD_CELLS;
-        let (name, column, flags) =
-            (self.frame.name, self.line.column, if is_short { Flags::LOOSE } else { Flags::empty() });
+        let name = self.frame.name;
+        let column = self.line.column;
+        let flags = if is_short { Flags::LOOSE } else { Flags::empty() };
         Row { kind, start: start as u32, place, name, column, gap: Row::APART, flags }
     }
 }

@@ -84,13 +84,12 @@ impl Parts {
         if self.skeleton_length != other.length {
             return false;
         }
-        let (width, mut differences) = (S::u8s::LEN, 0);
+        let width = S::u8s::LEN;
+        let mut differences = 0;
         for (own, (other, counted)) in self.skeleton.as_chunks::<BLOCK_BYTES>().0.iter().zip(&other.blocks) {
             for start in (0..BLOCK_BYTES).step_by(width) {
-                let (own, other) = (
-                    S::u8s::from_slice(simd, &own[start..][..width]),
-                    S::u8s::from_slice(simd, &other[start..][..width]),
-                );
+                let own = S::u8s::from_slice(simd, &own[start..][..width]);
+                let other = S::u8s::from_slice(simd, &other[start..][..width]);
                 differences |= (!own.simd_eq(other)).to_bitmask() << start & counted;
             }
         }
@@ -100,7 +99,11 @@ impl Parts {
     /// Takes the line that starts after the lead, and returns its length. `None` if it is long or not all ASCII.
     #[inline(always)]
     pub(super) fn split<S: Simd>(&mut self, simd: S, text: &[u8]) -> Option<usize> {
-        let (width, mut length, mut count, mut padding, mut has_dot) = (S::u8s::LEN, 0, 0, 0, false);
+        let width = S::u8s::LEN;
+        let mut length = 0;
+        let mut count = 0;
+        let mut padding = 0;
+        let mut has_dot = false;
         for index in 0..MAX_BLOCKS {
             let block: &Block = text.get(index * BLOCK_BYTES..)?.first_chunk()?;
             let (mut kept, mut ends, mut stops, mut spaces, mut dots) = (0, 0, 0, 0, 0);
@@ -120,12 +123,15 @@ impl Parts {
                     (here.simd_eq(b'\n') | here.simd_eq(b'\r') | here.simd_ge(0x80)).to_bitmask() << start;
             }
             let in_line = stops.wrapping_sub(1) & !stops;
-            (self.kept[index], padding) = (kept, padding | spaces & in_line);
+            self.kept[index] = kept;
+            padding = padding | spaces & in_line;
             has_dot |= dots & in_line != 0;
             length += (kept & in_line).count_ones() as usize;
             count = self.copy_words(block, ends & in_line, count);
             if stops != 0 {
-                (self.skeleton_length, self.count, self.is_drawn) = (length, count, padding != 0);
+                self.skeleton_length = length;
+                self.count = count;
+                self.is_drawn = padding != 0;
                 if has_dot {
                     self.read_words::<S, true>(simd)
                 } else {
@@ -154,7 +160,8 @@ impl Parts {
 
     #[inline(always)]
     fn read_words<S: Simd, const HAS_DOT: bool>(&mut self, simd: S) {
-        let (width, splat) = (S::u64s::LEN, |bits| S::u64s::splat(simd, bits));
+        let width = S::u64s::LEN;
+        let splat = |bits| S::u64s::splat(simd, bits);
         // Whole vectors leave the loop no remainder.
         self.numbers[self.count..][..width].fill(u64::from(SLOT) << 56);
         let (mut has_unread, mut has_blank) =
@@ -167,19 +174,20 @@ impl Parts {
             let before = others | others >> 8;
             let before = before | before >> 16;
             let before = before | before >> 32;
-            let (mut number, mut is_unread) =
-                (join_digits::<S>((bytes - b'0').bitcast::<S::u64s>() & !before), before.simd_eq(0));
+            let mut number = join_digits::<S>((bytes - b'0').bitcast::<S::u64s>() & !before);
+            let mut is_unread = before.simd_eq(0);
             if HAS_DOT {
                 let dots: S::u64s = bytes.simd_eq(b'.').to_vector().bitcast();
                 let is_blank = (dots >> 48).simd_eq(0xff00) & (others >> 48).simd_eq(0xffff);
                 is_unread |= !(dots & !(before >> 8)).simd_eq(0) & !is_blank;
-                (number, has_blank) =
-                    (is_blank.select(splat(Value::BLANK.bits()), number), has_blank | is_blank);
+                number = is_blank.select(splat(Value::BLANK.bits()), number);
+                has_blank = has_blank | is_blank;
             }
             is_unread.select(splat(UNREAD), number).store_slice(words);
             has_unread |= is_unread;
         }
-        (self.has_unread, self.is_drawn) = (has_unread.any_true(), self.is_drawn || has_blank.any_true());
+        self.has_unread = has_unread.any_true();
+        self.is_drawn = self.is_drawn || has_blank.any_true();
     }
 
     /// Where in the line the run starts that gave this byte of the skeleton.
@@ -189,7 +197,8 @@ impl Parts {
         let Some(mut rank) = index.checked_sub(1).map(|rank| rank as u32) else { return 0 };
         let mut block = 0;
         while rank >= self.kept[block].count_ones() {
-            (rank, block) = (rank - self.kept[block].count_ones(), block + 1);
+            rank = rank - self.kept[block].count_ones();
+            block = block + 1;
         }
         let mut offset = 0;
         for half in [32, 16, 8, 4, 2, 1] {

@@ -101,7 +101,8 @@ impl Scanner {
         for _ in 0..BATCH_LINES {
             let Some(text) = cursor.with_lead(LEAD_BYTES) else { break };
             let Some(length) = parts.split(simd, text) else { break };
-            let (skeleton, before) = (parts.skeleton(), self.between);
+            let skeleton = parts.skeleton();
+            let before = self.between;
             let Some(template) =
                 known.iter().find(|one| one.before == before && parts.has_skeleton(simd, &one.skeleton))
             else {
@@ -119,7 +120,8 @@ impl Scanner {
             cursor.advance(length, length);
             cursor.take_line_end();
         }
-        (self.ready, self.ready_bytes) = (self.rows.list.len(), self.rows.bytes());
+        self.ready = self.rows.list.len();
+        self.ready_bytes = self.rows.bytes();
         self.frame.first_row = self.ready;
     }
 
@@ -131,7 +133,8 @@ impl Scanner {
         {
             return false;
         }
-        let (cells, mut numbers) = (&mut self.rows.cells, &parts.numbers[..]);
+        let cells = &mut self.rows.cells;
+        let mut numbers = &parts.numbers[..];
         let first_cell = cells.len();
         for (count, constants) in &scan.cells {
             cells.extend(numbers[..*count].iter().map(|&bits| Value::from_bits(bits)));
@@ -211,7 +214,8 @@ impl Scan {
         }
         let scanner = scan_record(&text, before)?;
 
-        let (mut cells, mut count) = (vec![(0, Vec::new())], 0);
+        let mut cells = vec![(0, Vec::new())];
+        let mut count = 0;
         for &cell in &scanner.rows.cells {
             let (numbers, constants) = cells.last_mut()?;
             match cell.number() {
@@ -234,7 +238,9 @@ impl Scan {
 
 /// The scanner after a line, if that ends its record, gives its rows all at once, and no value decided their order.
 fn scan_record(line: &[u8], before: Between) -> Option<Scanner> {
-    let (mut scanner, cursor, mut releases) = (Scanner::new(false), &mut Cursor::over(line), 0);
+    let mut scanner = Scanner::new(false);
+    let cursor = &mut Cursor::over(line);
+    let mut releases = 0;
     scanner.between = before;
     while cursor.has_more() {
         let ready = scanner.ready;
@@ -256,7 +262,8 @@ mod tests {
     use crate::play::Backend;
 
     fn scan(text: &str, level: Option<Level>, has_fast_path: bool) -> Scanner {
-        let (mut scanner, cursor) = (Scanner::new(has_fast_path), &mut Cursor::over(text.as_bytes()));
+        let mut scanner = Scanner::new(has_fast_path);
+        let cursor = &mut Cursor::over(text.as_bytes());
         let templates = &mut Templates::new(level);
         while cursor.has_more() && scanner.advance(cursor, templates).is_ok() {}
         Scanner { has_fast_path: false, ..scanner }
@@ -275,8 +282,10 @@ mod tests {
             "{\"n\": 9, \"b\": [[7, 0], [2, 4]]}\n",
         ];
         for (line, level) in lines.into_iter().flat_map(|line| levels().map(move |level| (line, level))) {
-            let (text, templates) = (line.repeat(100), &mut Templates::new(Some(level)));
-            let (mut scanner, cursor) = (Scanner::new(false), &mut Cursor::over(text.as_bytes()));
+            let text = line.repeat(100);
+            let templates = &mut Templates::new(Some(level));
+            let mut scanner = Scanner::new(false);
+            let cursor = &mut Cursor::over(text.as_bytes());
             while cursor.place().line < 6 {
                 scanner.advance(cursor, templates).unwrap();
             }
@@ -294,7 +303,8 @@ mod tests {
             pieces in prop::collection::vec(select("N,~N,~N,~N,N,N,N~N~N_~N;~,N~[~]~[N,N,N,N]~[[N,N],[N,N]],~{~}~\"k\": ~k:~\"~'~(~)~_~|~;~\t~,~up~x~e~-~#~=~/~\\~\x1b[~L~\r~\n\u{feff}".split('~').collect::<Vec<_>>()), 1..14),
             numbers in prop::collection::vec(select("0 0 1 2 3 4 9 16 . .   null None nulls 007 1234567 12345678 99999999 2.0 0.5 .5 5. .0 ..0 1.2.0 2.00 32768.0 131072.0 99999999.0 .. 1.2.3 0000000000000011".split(' ').collect::<Vec<_>>()), 1..24),
         ) {
-            let (mut turn, template) = (0, pieces.concat() + "\n");
+            let mut turn = 0;
+            let template = pieces.concat() + "\n";
             let fill = |character| {
                 turn += 1;
                 match character {

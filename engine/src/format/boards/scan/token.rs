@@ -49,7 +49,8 @@ enum Class {
 }
 
 static CLASSES: [Class; 256] = {
-    let (mut classes, mut index) = ([Class::Wide; _], 0_u8);
+    let mut classes = [Class::Wide; _];
+    let mut index = 0_u8;
     while index < 128 {
         classes[index as usize] = match index {
             b'\n' | b'\r' => Class::LineEnd,
@@ -111,9 +112,12 @@ impl Lexer {
     /// Moves over a token, or over something that means nothing.
     #[inline(always)]
     pub(super) fn next<'a>(&mut self, cursor: &mut Cursor<'a>, context: Context) -> Option<Token<'a>> {
-        let (byte, text) = (cursor.peek(), cursor.rest());
+        let byte = cursor.peek();
+        let text = cursor.rest();
         let text = &text[..text.len().min(REACH)];
-        let (mut class, mut length, mut width) = (CLASSES[usize::from(byte)], 1, 1);
+        let mut class = CLASSES[usize::from(byte)];
+        let mut length = 1;
+        let mut width = 1;
         if class == Class::Wide {
             let character;
             (character, length) = first_char(text);
@@ -176,7 +180,8 @@ impl Lexer {
 
     #[inline(always)]
     fn word<'a>(&mut self, cursor: &mut Cursor<'a>, text: &'a [u8], context: Context) -> Option<Token<'a>> {
-        let (mut length, mut is_ascii) = (0, true);
+        let mut length = 0;
+        let mut is_ascii = true;
         while let Some(&byte) = text.get(length) {
             length += match CLASSES[usize::from(byte)] {
                 Class::Word => 1,
@@ -226,7 +231,10 @@ impl Lexer {
     #[inline(always)]
     fn quoted<'a>(&mut self, cursor: &mut Cursor<'a>, text: &'a [u8], context: Context) -> Token<'a> {
         let quote = text[0];
-        let (mut end, mut has_digit, mut gaps, mut is_ascii) = (1, false, 0, true);
+        let mut end = 1;
+        let mut has_digit = false;
+        let mut gaps = 0;
+        let mut is_ascii = true;
         while let Some(&byte) = text.get(end).filter(|&&byte| byte != quote && !is_line_end(byte)) {
             has_digit |= byte.is_ascii_digit();
             is_ascii &= byte.is_ascii();
@@ -239,7 +247,8 @@ impl Lexer {
             end += 1 + usize::from(escapes && text.get(end + 1).is_some_and(|&next| !is_line_end(next)));
         }
         if text.get(end) == Some(&quote) && text.get(end + 1) != Some(&quote) {
-            let (inside, colon) = (text[1..end].trim_ascii(), colon(&text[end + 1..], true));
+            let inside = text[1..end].trim_ascii();
+            let colon = colon(&text[end + 1..], true);
             if colon.is_some() || !has_digit || gaps < 2 {
                 let length = end + 1 + colon.unwrap_or(0);
                 advance(cursor, length, is_ascii);
