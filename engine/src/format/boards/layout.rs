@@ -78,7 +78,7 @@ impl Scale {
     }
 }
 
-/// Where in a row a board starts.
+/// The cells of a row that hold one board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Window {
     pub(super) start: usize,
@@ -95,9 +95,9 @@ impl Window {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     Game,
-    /// It is written before a board that it comes after, as `next_state` is where keys are sorted.
+    /// The board is written before one that it comes after, as `next_state` is where keys are sorted.
     Early,
-    /// It takes no part in the game.
+    /// The board takes no part in the game.
     Side,
 }
 
@@ -118,9 +118,9 @@ pub(super) struct Boards {
     pub(super) shape: Shape,
     pub(super) form: Form,
     pub(super) windows: Vec<Window>,
-    /// The rules have borne it out. If not, it serves only for the rows that it was learnt from.
+    /// The boards follow one another. If not, this reading serves only for the rows that it was learnt from.
     pub(super) is_proven: bool,
-    /// It has fewer boards than other rows of its field, and more other cells.
+    /// These rows end within a board: they have fewer boards than others of their field, and more other cells.
     pub(super) has_remnant: bool,
 }
 
@@ -191,7 +191,7 @@ pub(super) struct Figure {
     pub(super) slot: Slot,
     pub(super) name: Name,
     pub(super) meaning: Meaning,
-    /// As for a direction.
+    /// The figure has lines of its own below the boards.
     pub(super) is_trailing: bool,
 }
 
@@ -217,7 +217,7 @@ impl Figure {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Scoring {
-    /// It is the game's score so far, and not one step's.
+    /// The figure is the game's score so far, and not one step's.
     pub(super) is_running: bool,
     pub(super) timing: Timing,
 }
@@ -239,14 +239,14 @@ impl Interleaving {
     pub(super) const NONE: Self = Self { environments: 1, group: 1 };
     pub(super) const MAX_ENVIRONMENTS: usize = 4096;
 
-    /// For boards that follow at this distance.
+    /// The interleaving under which boards follow at this distance, if there is one.
     pub(super) fn of(period: usize, group: usize) -> Option<Self> {
         let environments = period / group;
         (period.is_multiple_of(group) && (2..=Self::MAX_ENVIRONMENTS).contains(&environments))
             .then_some(Self { environments, group })
     }
 
-    /// Something of each board, in the order of one environment after another.
+    /// Sorts one item for each board so that each environment's items are together.
     pub(super) fn sorted<T>(self, items: impl Iterator<Item = T>) -> Vec<T> {
         let mut items: Vec<_> = items.enumerate().collect();
         items.sort_by_key(|&(index, _)| self.owner(index));

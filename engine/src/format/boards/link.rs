@@ -45,7 +45,7 @@ pub(super) enum Link {
     Same,
     /// A slide in any of these directions, and then a spawn.
     Step(Directions),
-    /// The same with no spawn.
+    /// A slide in any of these directions, with no spawn.
     Slide(Directions),
     /// A tile appears and nothing slides.
     Spawn,

@@ -1,4 +1,5 @@
-//! Puts the stages together, and looks ahead to learn whenever a new kind of row appears.
+//! Runs the stages in turn. When a row of an unknown kind appears, the reader holds it back, gathers a *sample* of
+//! the rows after it, learns a layout from them, and then reads on from the row that it held back.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -30,18 +31,18 @@ const FIRST_SAMPLE_ROWS: usize = 128;
 const MAX_SAMPLE_ROWS: usize = 128 << 10;
 const MAX_SAMPLE_BYTES: usize = 16 << 20;
 
-/// So many values of its record in front of a new kind of row are learnt with it.
+/// A sample also takes in up to this many single values that stand before the new row in its record.
 const MAX_LEADING_ROWS: usize = 32;
 
 pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     let top = Reader::new(head);
     let mut tape = Tape::default();
-    // Half a row would read as another kind.
+    // The head is cut at a line end, because half a row would look like a row of another kind.
     let lines = memchr::memrchr2(b'\n', b'\r', head.text).filter(|_| !head.is_whole).map(|end| end + 1);
     let text = &head.text[..lines.filter(|&length| length > head.text.len() / 2).unwrap_or(head.text.len())];
     let mut trial = top.clone();
     let cursor = &mut Cursor::over(text);
-    // Of a longer text, all of the head is read, for a layout to guess from.
+    // A longer text has all of its head read, so that the workers have a layout to start their chunks with.
     trial.read_while(cursor, &mut tape, |trial| !(head.is_whole && trial.likeness > Likeness::Steps));
     let is_settled = trial.likeness > Likeness::Steps;
     if !is_settled {
@@ -61,11 +62,11 @@ pub(crate) fn array_parser(shape: Shape, numbers: Arc<Vec<u32>>, head: &Head<'_>
 struct Reader {
     vectors: Option<Level>,
     scanner: Scanner,
-    /// The rows that have been read, of those that are ready.
+    /// How many of the scanner's finished rows have been read.
     done: usize,
     /// The size of the sample that is being gathered, and the rows of it that must be covered.
     wanted: Option<(usize, usize)>,
-    /// The rows that the latest lesson has yet to cover.
+    /// How many more rows are read by the latest layout before the reader may learn again.
     covered: usize,
     layout: Arc<Layout>,
     pending: Pending,
@@ -75,7 +76,7 @@ struct Reader {
     likeness: Likeness,
     has_ended: bool,
     is_stopped: bool,
-    /// The layout to guess from: the latest of any reader of this text that does not rest on a guess.
+    /// The latest layout that is known to be right, which readers of later chunks start from.
     latest_layout: Arc<Mutex<Arc<Layout>>>,
     rests_on_guess: bool,
 }
@@ -259,7 +260,7 @@ impl Reader {
         true
     }
 
-    /// Whether all that it holds is the same for any reader that is at this point of this game.
+    /// Whether the state is one that a reader starting a few lines earlier would also reach.
     fn is_in_mid_game(&self) -> bool {
         self.scanner.is_between_records()
             && self.pending.is_between_boards()
@@ -327,7 +328,7 @@ impl Grammar for Reader {
             if guess.is_in_mid_game() && guess.layout == fresh.layout {
                 return Some((end, guess));
             }
-            // It began in the middle of a grid or a record.
+            // The guess began in the middle of a grid or a record, so it starts again.
             if guess.wanted.is_some() || guess.environments.single().is_none_or(GameBuilder::has_failed) {
                 guess = fresh.clone();
             }

@@ -1,4 +1,7 @@
-//! What the scan makes of any text: rows of cells.
+//! Rows of cells, which are what the scanner makes of any text.
+//!
+//! In `{"obs": {"grid": [[0, 2], [2, 0]]}, "n": 7}` there are two rows. One has four cells, the width 2 and the field
+//! `obs.grid`, and the other has one cell and the field `n`. A row's *kind* is its field, its length and its width.
 
 use std::fmt;
 
@@ -10,10 +13,10 @@ use crate::rules::{Place, Quoted};
 pub(super) struct Field(u32);
 
 impl Field {
-    /// The first few numbers in a row on a line, with or without brackets.
+    /// The field of the first run of numbers on a line, with or without brackets.
     pub(super) const LINE: Self = Self(0);
 
-    /// That of a word on a line, after so many delimiters and a label with this key.
+    /// The field of a word that stands in this column, after a label with this key.
     #[inline]
     pub(super) fn of_word(column: u16, key: u32) -> Self {
         Self::LINE.child(!u32::from(column)).child(key)
@@ -79,7 +82,7 @@ impl fmt::Display for Name {
 pub(super) struct Kind {
     pub(super) field: Field,
     pub(super) length: u32,
-    /// That of the lists that it was nested in, or `FLAT`, or `RAGGED`.
+    /// The length of the inner lists if the row is a list of lists, and otherwise `FLAT`, or `RAGGED`.
     pub(super) width: u8,
 }
 
@@ -101,9 +104,9 @@ pub(super) struct Row {
     pub(super) start: u32,
     pub(super) place: Place,
     pub(super) name: Name,
-    /// The delimiters before it on its line.
+    /// The number of delimiters before the row on its line.
     pub(super) column: u16,
-    /// The blank lines and rules between it and the row above, or `APART`.
+    /// The number of blank or ruled lines between the row and the one above it, or `APART` if text is between.
     pub(super) gap: u8,
     pub(super) flags: Flags,
 }
@@ -136,9 +139,9 @@ impl Row {
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(super) struct Flags: u8 {
-        /// A record is a line, with the further lines that its brackets run over.
+        /// The row starts a record, which is a line with any further lines that its brackets run over.
         const FIRST_IN_RECORD = 1;
-        /// It is all of its line or of its list.
+        /// The row is the whole of its line or its list.
         const ALONE = 1 << 1;
         /// Its line names columns.
         const HEADING = 1 << 2;
@@ -146,9 +149,9 @@ bitflags::bitflags! {
         const COMMENT = 1 << 3;
         /// It has a number of 16 hexadecimal digits, which can hardly be anything but a board.
         const HEXADECIMAL = 1 << 4;
-        /// Its line has no end. With no cells, it stands for brackets that were never closed.
+        /// The text ends within the row. A row with no cells stands for brackets that were never closed.
         const CUT_OFF = 1 << 5;
-        /// It is short, and has yet to be put in front of the longer rows of its record.
+        /// The row is short, and has yet to be put in front of the longer rows of its record.
         const LOOSE = 1 << 6;
         /// It has no brackets, so its cells are columns of its line.
         const BARE = 1 << 7;
@@ -168,7 +171,7 @@ impl Rows {
         &self.cells[row.start as usize..][..row.len()]
     }
 
-    /// The memory that they take.
+    /// The memory that the rows take.
     #[inline]
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&self.list[..]) + size_of_val(&self.cells[..])

@@ -14,7 +14,7 @@ const FIRST_SYMBOL: u64 = FIRST_MARK + 16;
 /// The bits below this are a hash of the text.
 const FIRST_TEXT: u64 = FIRST_MARK + (1 << 31);
 
-/// Far above what a game that starts with tiles up to 2^30 can reach.
+/// The largest exponent that is read. No game that starts with tiles up to 2^30 comes near it.
 pub(super) const MAX_EXPONENT: u8 = 40;
 
 impl Default for Value {
@@ -39,7 +39,7 @@ impl Value {
         Self(number.into())
     }
 
-    /// For vectors, which hold no other type.
+    /// The raw bits, since a SIMD vector holds only plain numbers.
     pub(super) const fn bits(self) -> u64 {
         self.0
     }
@@ -94,7 +94,7 @@ impl Value {
         (self.0 < FIRST_MARK).then_some(self.0)
     }
 
-    /// The same, but a blank is 0, and any other mark a number that is no tile.
+    /// The number, with 0 for a blank. Any other mark gives a number that is no tile.
     #[inline]
     pub(super) fn or_zero(self) -> u64 {
         if self == Self::BLANK { 0 } else { self.0 }
@@ -166,7 +166,7 @@ impl Symbol {
     const FIRST_LETTER: usize = 8;
 
     fn spelled(text: &[u8]) -> Option<Self> {
-        // So also `ArrowLeft` and `Action.LEFT`, but not `group`.
+        // `ArrowLeft` and `Action.LEFT` end in a direction, but `group` does not.
         let ends_with = |name: &&str| {
             let (front, word) = text.split_at(text.len().saturating_sub(name.len()));
             word.eq_ignore_ascii_case(name.as_bytes())

@@ -7,7 +7,7 @@ use crate::{
     tape::Steps,
 };
 
-/// That of 4x4 games.
+/// The header for 4x4 games.
 const HEADER: &str = "game,move,c1,c2,c3,c4,c5,c6,c7,c8,c9,c10,c11,c12,c13,c14,c15,c16,direction,reward,ms\n";
 
 pub(super) fn columns(shape: Shape) -> impl Iterator<Item = String> {

@@ -1,5 +1,9 @@
 //! Learns a log's layout from a sample of its next rows, with the rules of the game for a schema.
 //!
+//! The rows `1,0,0,2,...,up` of a table could hold many things. Read as a count and a 4x4 board of values, one row
+//! leads to the next by a slide and a spawn. Under any other reading it almost never does. So the reading under which
+//! the most boards follow one another is the right one.
+//!
 //! `search` finds where the boards are, among the readings that `candidate` lists. Then `beside` finds the
 //! directions and the figures that stand beside them. If the boards make no game, `cause` says why.
 

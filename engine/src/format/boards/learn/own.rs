@@ -14,7 +14,7 @@ use crate::{
     tape::LogLayout,
 };
 
-/// The game's number and the move's.
+/// The columns before the board hold the game's number and the move's.
 const COLUMNS_BEFORE: usize = 2;
 const COLUMNS_AFTER: usize = 3;
 

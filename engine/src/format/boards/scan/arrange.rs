@@ -19,9 +19,9 @@ pub(super) struct List {
 pub(super) enum Items {
     /// The list is one row.
     Cells,
-    /// Each is one row that is long enough for a board.
+    /// Each item is one row that is long enough for a board.
     Rows,
-    /// Each is as many rows as the others.
+    /// Each item makes as many rows as the others.
     Records,
 }
 

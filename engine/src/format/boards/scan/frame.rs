@@ -28,7 +28,7 @@ pub(super) struct Frame {
     pub(super) field: Field,
     pub(super) name: Name,
     pub(super) place: Place,
-    /// It means nothing unless this frame or one around it holds its rows back.
+    /// The index of the first row in the frame. It means nothing unless this frame or one around it holds its rows back.
     pub(super) first_row: usize,
     first_list: usize,
     /// The frames that have closed in it, and those of them that made one long row.
@@ -114,7 +114,7 @@ impl Scanner {
             self.quote = Some((closer, self.frame.is_bracket()));
             self.line.restart_cells();
         } else if self.frame.is_line() && !self.line.has_token && closer != b')' {
-            // A document has nothing beside it to wait for.
+            // A bracket that starts a line has no other values on that line to be sorted with.
             self.frame.holds = false;
         }
         frame.first_row = self.rows.list.len();
@@ -220,7 +220,7 @@ impl Scanner {
             return Ok(frame.is_list().then_some((row.len(), Items::Cells)));
         }
         let is_list_of_frames = frame.is_list() && !frame.has_values && frame.children > 0;
-        // `array(...)`, or a cell of CSV, around a list.
+        // A list inside `array(...)`, or inside a quoted cell of CSV, is just that list.
         if let [only] = &self.lists[frame.first_list..]
             && (frame.children, only.rows.len()) == (1, count)
             && matches!(frame.closer, b')' | b'"')

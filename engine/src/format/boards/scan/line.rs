@@ -15,26 +15,26 @@ use crate::{
 /// A cell of CSV may hold a printed grid, with rules between its rows.
 const MAX_STRING_LINES: u64 = 2 * MAX_SIDE as u64;
 
-/// More blank lines and rules than this part two rows as text does.
+/// Two rows with more blank or ruled lines than this between them are not of one grid.
 const MAX_GAP: u8 = 3;
 
 /// What is known of the present line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Line {
     pub(super) column: u16,
-    /// The latest, or 0.
+    /// The latest delimiter, or 0 if there has been none.
     pub(super) delimiter: u8,
-    /// Something has come since that.
+    /// Something has come since that delimiter.
     pub(super) is_cell_filled: bool,
-    /// Its lists and runs so far.
+    /// The number of lists and runs of numbers so far.
     pub(super) ordinal: u32,
     pub(super) has_token: bool,
     pub(super) has_text: bool,
     has_grid_row: bool,
     pub(super) is_comment: bool,
-    /// As a comma does.
+    /// The last token needs another after it, as a comma does.
     pub(super) promises_more: bool,
-    /// It has ended inside brackets, and the next may go on with it.
+    /// The line has ended inside brackets, and the next may go on with it.
     pub(super) is_broken: bool,
 }
 
@@ -58,7 +58,7 @@ impl Line {
 }
 
 impl Scanner {
-    /// For the first row on a line that may be part of a grid.
+    /// The gap above this line, which goes to the first row on it that may be part of a grid.
     #[inline]
     pub(super) fn take_gap(&mut self) -> u8 {
         self.line.has_grid_row = true;

@@ -1,4 +1,4 @@
-//! From a table, JSON or printed text to rows. It knows nothing of 2048.
+//! Splits a table, JSON or printed text into rows. It applies no rule of the game, and knows only how large a board can be.
 //!
 //! A row is a list in brackets, a list of short lists, a run of numbers on a line or in a string, or one value
 //! by itself. Rows are held back while their line, or a bracket around them, may still rearrange them.
@@ -43,17 +43,17 @@ pub(super) const MIN_BOARD_CELLS: usize = 4;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Scanner {
     has_fast_path: bool,
-    /// What stands in for the text.
+    /// An array of numbers that is read in place of a text.
     array: Option<Array>,
     pub(super) rows: Rows,
     /// The rows that are no longer held back, and the memory that they take.
     ready: usize,
     ready_bytes: usize,
     between: Between,
-    /// The innermost, and those around it from the line inward.
+    /// The innermost open frame. `outer` has those around it, from the line inward.
     frame: Frame,
     outer: Vec<Frame>,
-    /// Those that have closed in the open frames.
+    /// The lists that have closed inside the open frames.
     lists: Vec<List>,
     /// The quote that is open, and whether it opened inside brackets.
     quote: Option<(u8, bool)>,
@@ -111,7 +111,7 @@ impl Scanner {
         self.outer.is_empty() && !self.line.has_token && self.rows.list.is_empty()
     }
 
-    /// Drops the first rows. Only while none is held back.
+    /// Drops the first rows. No row may be held back at the time.
     #[inline]
     pub(super) fn drop_rows(&mut self, count: usize) {
         self.rows.drop_first(count, self.run.length);
@@ -233,7 +233,7 @@ impl Scanner {
         }
     }
 
-    /// Stops holding rows back for the outermost frame. A small one inside it has some grace to end in.
+    /// Stops holding rows back for the outermost frame. A frame that has only just opened may go on a little longer.
     #[cold]
     fn let_go(&mut self) {
         let is_overdue = self.rows.bytes() > self.ready_bytes + MAX_HELD_BYTES / 4 * 5;

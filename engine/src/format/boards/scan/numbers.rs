@@ -13,10 +13,10 @@ use crate::{
     rules::{Error, MAX_SIDE, Place},
 };
 
-/// Spaces, a delimiter, spaces and digits, each read as one word.
+/// Room for spaces, a delimiter, more spaces and digits, each of which is read as one `u64`.
 const CELL_BYTES: usize = 32;
 
-/// They read no more at once, so that the scanner can check its limits.
+/// The fast paths read no more than this at once, so that the scanner can check its limits.
 pub(super) const WINDOW_BYTES: usize = 2048;
 
 #[inline(always)]
@@ -81,7 +81,7 @@ fn after_comma(text: &[u8]) -> Option<&[u8]> {
 }
 
 impl Scanner {
-    /// At two opening brackets. Says whether it read anything.
+    /// Reads a nested grid that starts at the cursor. Says whether it read anything.
     #[inline(never)]
     pub(super) fn plain_grid(&mut self, cursor: &mut Cursor<'_>) -> Result<bool, Error> {
         // An opening bracket ends the run whether or not a grid follows.
@@ -100,7 +100,7 @@ impl Scanner {
         Ok(true)
     }
 
-    /// On a line or in a list, with no label waiting. Says whether it read anything.
+    /// Reads numbers on a line or in a list, when no label is waiting. Says whether it read anything.
     #[inline(never)]
     pub(super) fn plain_numbers(&mut self, cursor: &mut Cursor<'_>) -> bool {
         let text = cursor.rest();
@@ -109,7 +109,7 @@ impl Scanner {
         let count_before = self.rows.cells.len();
         let mut delimiter = self.line.delimiter;
         let mut is_filled = self.line.is_cell_filled;
-        // With each offset, the delimiters before it.
+        // Each offset comes with the number of delimiters before it.
         let mut first = None;
         let mut end = (0, 0);
         while let Some(cell) = text[end.0..].first_chunk() {
@@ -122,7 +122,7 @@ impl Scanner {
             let (value, length) = leading_value(word(cell, start));
             let after = start + length;
             let next = cell[(start + length) % CELL_BYTES];
-            // One that starts the row is left to the tokens, since the row may have nothing else.
+            // An empty cell that starts the row is left to the tokens, since the row may have nothing else.
             let is_empty_cell = || is_line && has_delimiter && next == latest && first.is_some();
             let is_decimal = || decimal_part(&cell[start..after], &text[end.0 + after..], latest) > 0;
             if (length == 0 && !is_empty_cell())

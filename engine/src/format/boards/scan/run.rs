@@ -41,7 +41,7 @@ impl Label {
     }
 }
 
-/// The last cells, which are not yet a row.
+/// A run of numbers that has not ended, and so is not yet a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Run {
     pub(super) length: usize,
@@ -141,7 +141,7 @@ impl Scanner {
         self.rows.cells.push(value);
     }
 
-    /// Unless one is under way.
+    /// Starts a run of numbers, unless one is under way.
     #[inline(always)]
     pub(super) fn start_run(&mut self, label: Label, place: Place) {
         if self.run.length == 0 {

@@ -39,16 +39,16 @@ pub(super) struct Parts {
     pub(super) numbers: [u64; MAX_NUMBERS],
     pub(super) count: usize,
     pub(super) has_unread: bool,
-    /// It has two spaces in a row, or a dot by itself.
+    /// The line has two spaces in a row, or a dot by itself.
     pub(super) is_drawn: bool,
 }
 
 pub(super) const UNREAD: u64 = Value::INEXACT.bits();
 
-/// One that is kept, in whole blocks.
+/// The skeleton of a template, in whole blocks.
 pub(super) struct Skeleton {
     length: usize,
-    /// Each with a bit for the bytes that count.
+    /// Each block has a mask of the bytes that belong to the skeleton.
     blocks: Vec<([u8; BLOCK_BYTES], u64)>,
 }
 
@@ -193,7 +193,7 @@ impl Parts {
     /// Where in the line the run starts that gave this byte of the skeleton.
     #[inline(always)]
     pub(super) fn start_of(&self, index: usize) -> usize {
-        // It follows the end of the run before.
+        // A run starts just after the end of the run before it.
         let Some(mut rank) = index.checked_sub(1).map(|rank| rank as u32) else { return 0 };
         let mut block = 0;
         while rank >= self.kept[block].count_ones() {

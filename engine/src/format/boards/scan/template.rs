@@ -25,11 +25,11 @@ use crate::{
 
 const MAX_TEMPLATES: usize = 48;
 
-/// Making one costs as much as reading two lines, so after the first few only one miss in so many gets one.
+/// Making a template costs as much as reading two lines, so after the first few only one miss in so many gets one.
 const MISSES_PER_TEMPLATE: usize = 16;
 
-/// Where few lines repeat, as with `null` for an empty cell, looking is wasted. A hit repays a quarter of a miss, and
-/// after a miss one line is left to the tokens for so much debt, up to a limit.
+/// Where few lines repeat, looking for templates wastes time. So each miss adds to a debt that each hit pays off a
+/// little, and the larger the debt, the more lines after a miss go straight to the tokenizer.
 const DEBT_PER_MISS: usize = 4;
 const DEBT_PER_REST: usize = DEBT_PER_MISS * MAX_TEMPLATES;
 const MAX_DEBT: usize = 64 * DEBT_PER_REST;
@@ -37,7 +37,7 @@ const MAX_DEBT: usize = 64 * DEBT_PER_REST;
 /// So many lines are scanned before their rows are read.
 const BATCH_LINES: usize = 32;
 
-/// With more in rows that are ready, the size of a sample might depend on the batch.
+/// Batches stop when the waiting rows take this much, so that they never change the size of a sample.
 const MAX_READY_BYTES: usize = 4 << 20;
 
 pub(in super::super) struct Templates {
@@ -46,7 +46,7 @@ pub(in super::super) struct Templates {
     known: Vec<Template>,
     misses: usize,
     debt: usize,
-    /// The lines to pass over.
+    /// How many more lines go straight to the tokenizer.
     resting: usize,
 }
 
@@ -154,7 +154,7 @@ impl Scanner {
     }
 }
 
-/// Says whether they are all such as the tokens treat like any other.
+/// Reads the numbers that the vectors could not. Returns false if the tokenizer would treat one specially.
 #[inline(always)]
 fn read_long_numbers(scan: &Scan, parts: &mut Parts, text: &[u8]) -> bool {
     const HEXADECIMAL_BOARD: usize = 16;
@@ -202,7 +202,7 @@ impl Scan {
         if !skeleton.array_windows().all(is_apart) {
             return None;
         }
-        // Each has three digits, and they do not count up.
+        // The numbers that stand in for the real ones each have three digits, and do not count up.
         let stand_in = |slot: usize| 100 + 2 * slot as u64;
         let (mut text, mut origins) = (Vec::new(), Vec::new());
         for (index, &byte) in skeleton.iter().chain(b"\n").enumerate() {

@@ -12,7 +12,7 @@ const REACH: usize = LOOKAHEAD - 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
-    /// With its text. It may have stood alone in quotes or brackets, as in `"2"` and `np.int64(2)`.
+    /// A value with its text. It may have stood alone in quotes or brackets, as in `"2"` and `np.int64(2)`.
     Value {
         value: Value,
         text: &'a [u8],
@@ -98,7 +98,7 @@ pub(super) struct Context {
     pub(super) is_among_lists: bool,
     /// A name or a word stands in front of it.
     pub(super) is_labelled: bool,
-    /// The latest on the line, or 0.
+    /// The latest delimiter on the line, or 0.
     pub(super) delimiter: u8,
 }
 
@@ -220,7 +220,7 @@ impl Lexer {
             cursor.advance(bytes, bytes);
             Some(Token::Name(word))
         } else if value.is_text() && !is_direction && after.starts_with(b"(") {
-            // The name of a type.
+            // A word before a bracket is the name of a type, as in `array(`.
             None
         } else {
             Some(Token::Value { value, text: word, is_quoted: false })
