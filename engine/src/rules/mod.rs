@@ -8,6 +8,7 @@ mod direction;
 mod error;
 mod grid;
 mod grid_text;
+pub(crate) mod link;
 mod mask;
 mod number_text;
 mod shape;

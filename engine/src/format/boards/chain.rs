@@ -8,8 +8,10 @@
 //!
 //! Both the reading of a log and the search for its layout go by these rules, and there are no others.
 
-use super::link::{self, Directions, Link};
-use crate::rules::{Cell, Direction, Grid, Spawn};
+use crate::rules::{
+    Cell, Direction, Grid, Spawn,
+    link::{self, Directions, Link},
+};
 
 /// A game with this many steps is past the boards that could be mistaken for the start of another.
 pub(super) const ESTABLISHED_STEPS: u8 = 8;

@@ -8,11 +8,13 @@ use super::{
     figures::Ledger,
     find::{Context, Marks},
     layout::{Meaning, Timing},
-    link::{self, Directions, Link},
     value::Value,
 };
 use crate::{
-    rules::{Board, Direction, Error, ErrorKind, Grid, Place, Shape, Step},
+    rules::{
+        Board, Direction, Error, ErrorKind, Grid, Place, Shape, Step,
+        link::{self, Directions, Link},
+    },
     tape::{Columns, Note, Record, Tape},
 };
 

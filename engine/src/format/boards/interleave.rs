@@ -6,9 +6,8 @@ use super::{
     find::{Context, Marks, Sink, Source},
     games::GameBuilder,
     layout::Interleaving,
-    link::Link,
 };
-use crate::rules::{Board, Error, Grid};
+use crate::rules::{Board, Error, Grid, link::Link};
 
 /// A game in one of several environments waits in memory until it ends.
 const MAX_HELD_BYTES: usize = 24 << 20;

@@ -3,11 +3,10 @@
 use std::{collections::BTreeMap, ops::Range};
 
 use super::{
-    link::Directions,
     row::{Field, Flags, Kind, Name, Row},
     value::{MAX_EXPONENT, Symbol, Value},
 };
-use crate::rules::{Board, Grid, MAX_SIDE, Shape, tile_exponent};
+use crate::rules::{Board, Grid, MAX_SIDE, Shape, link::Directions, tile_exponent};
 
 /// How a log writes a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -18,7 +18,6 @@ mod games;
 mod interleave;
 mod layout;
 mod learn;
-mod link;
 mod reader;
 mod row;
 mod scan;

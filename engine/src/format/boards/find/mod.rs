@@ -5,13 +5,12 @@ mod stray;
 use super::{
     figures::Stated,
     layout::{Boards, Figure, Form, Header, Layout, Meaning, Reading, Role, Scale, Window},
-    link::Directions,
     row::{Flags, Kind, Row, counts_up},
     scan::MIN_BOARD_CELLS,
     value::Value,
 };
 use crate::{
-    rules::{Board, Error, Grid, Place, Shape},
+    rules::{Board, Error, Grid, Place, Shape, link::Directions},
     tape::{Note, Tape},
 };
 

@@ -13,10 +13,9 @@ use crate::{
     format::boards::{
         chain::Verdict,
         layout::{DirectionField, Layout, Timing},
-        link::Directions,
         value::{Symbol, Value},
     },
-    rules::Direction,
+    rules::{Direction, link::Directions},
     tape::{Note, Notes},
 };
 

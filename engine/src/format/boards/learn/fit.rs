@@ -5,9 +5,11 @@ use crate::{
         chain::{Chain, Verdict},
         find::{Context, Sink, Source},
         layout::Interleaving,
+    },
+    rules::{
+        Error, Grid, Place,
         link::{Directions, Link},
     },
-    rules::{Error, Grid, Place},
 };
 
 /// The counts of what some boards are to the ones before them.

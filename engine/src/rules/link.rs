@@ -1,47 +1,47 @@
-//! How one board leads to the next, on a board of any size.
+//! The rules read backward: which slide and spawn, if any, lead from one board to another.
 
-use crate::rules::{Board, Cell, Direction, Grid, Spawn, Step};
+use super::{Board, Cell, Direction, Grid, Spawn, Step};
 
 /// A set of directions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Directions(u8);
+pub(crate) struct Directions(u8);
 
 impl Directions {
-    pub(super) const NONE: Self = Self(0);
-    pub(super) const ANY: Self = Self(0xf);
+    pub(crate) const NONE: Self = Self(0);
+    pub(crate) const ANY: Self = Self(0xf);
 
     #[inline]
-    pub(super) fn matching(mut test: impl FnMut(Direction) -> bool) -> Self {
+    pub(crate) fn matching(mut test: impl FnMut(Direction) -> bool) -> Self {
         Self(Direction::ALL.into_iter().map(|way| u8::from(test(way)) << way as u8).sum())
     }
 
-    pub(super) fn iter(self) -> impl Iterator<Item = Direction> {
+    pub(crate) fn iter(self) -> impl Iterator<Item = Direction> {
         Direction::ALL.into_iter().filter(move |&way| self.0 >> way as u8 & 1 != 0)
     }
 
     /// The direction, if there is exactly one.
-    pub(super) fn only(self) -> Option<Direction> {
+    pub(crate) fn only(self) -> Option<Direction> {
         self.first().filter(|_| self.count() == 1)
     }
 
-    pub(super) fn count(self) -> u32 {
+    pub(crate) fn count(self) -> u32 {
         self.0.count_ones()
     }
 
     #[inline]
-    pub(super) fn and(self, other: Self) -> Self {
+    pub(crate) fn and(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
 
     /// Where two directions explain a step, the first of up, right, down and left is taken.
     #[inline]
-    pub(super) fn first(self) -> Option<Direction> {
+    pub(crate) fn first(self) -> Option<Direction> {
         Direction::ALL.get(self.0.trailing_zeros() as usize).copied()
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Link {
+pub(crate) enum Link {
     Same,
     /// A slide in any of these directions, and then a spawn.
     Step(Directions),
@@ -54,7 +54,7 @@ pub(super) enum Link {
 
 impl Link {
     #[inline]
-    pub(super) fn between(last: &Grid, next: &Grid) -> Self {
+    pub(crate) fn between(last: &Grid, next: &Grid) -> Self {
         match packed(last).zip(packed(next)) {
             Some((last, next)) if last == next => Self::Same,
             Some((last, next)) if let (ways @ Directions(1..), _) = explanations(last, next) => {
@@ -88,7 +88,7 @@ impl Link {
 
 /// The board in a `u64`, if no slide can overflow it.
 #[inline(always)]
-pub(super) fn packed(grid: &Grid) -> Option<Board> {
+pub(crate) fn packed(grid: &Grid) -> Option<Board> {
     Board::from_exponents(grid.as_4x4()?).filter(|board| !board.may_overflow())
 }
 
@@ -111,7 +111,7 @@ fn explanations(last: Board, next: Board) -> (Directions, [u64; 4]) {
 /// The step in an allowed direction that leads from one board to the other, and all such directions. No slide may
 /// overflow the first board.
 #[inline(always)]
-pub(super) fn packed_step(last: Board, next: Board, allowed: Directions) -> Option<(Step, Directions)> {
+pub(crate) fn packed_step(last: Board, next: Board, allowed: Directions) -> Option<(Step, Directions)> {
     let (ways, tiles) = explanations(last, next);
     let direction = ways.and(allowed).first()?;
     let place = tiles[direction as usize].trailing_zeros();
@@ -121,7 +121,7 @@ pub(super) fn packed_step(last: Board, next: Board, allowed: Directions) -> Opti
 
 /// The spawn, if that is all that sets two boards of one shape apart.
 #[inline(always)]
-pub(super) fn new_tile(before: &Grid, after: &Grid) -> Option<(Cell, Spawn)> {
+pub(crate) fn new_tile(before: &Grid, after: &Grid) -> Option<(Cell, Spawn)> {
     let cell = Cell(before.first_difference(after)? as u8);
     let spawn = Spawn::four_if(after.exponents().get(cell.index()) == Some(&2));
     let mut spawned = *before;
@@ -131,11 +131,15 @@ pub(super) fn new_tile(before: &Grid, after: &Grid) -> Option<(Cell, Spawn)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::live::Generator;
 
     #[test]
     fn the_tables_link_as_the_plain_rule_does() {
-        let boards: Vec<Grid> = Generator::new(1).game(0).positions().collect();
+        let mut boards: Vec<Grid> = vec!["0 2 0 0  0 0 0 0  0 0 0 0  0 0 2 0".parse().unwrap()];
+        for turn in 0..2000 {
+            let last = boards[boards.len() - 1];
+            let next: Vec<_> = last.moves().flat_map(|(_, slid, _)| slid.spawns()).collect();
+            boards.push(next.get(turn * turn % next.len().max(1)).map_or(boards[0], |&(board, _)| board));
+        }
         for (index, last) in boards.iter().enumerate() {
             for next in
                 boards[index..].iter().take(3).copied().chain(Direction::ALL.map(|way| last.slid(way)))
