@@ -48,10 +48,11 @@ pub use tape::LogLayout;
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::{
+        format::Appender,
         input::{escaped, is_unsafe_to_show},
         live::{seek_spawns, spawn_position},
         replay::Gatherer,
-        rules::{Appender, draw_grid},
+        rules::draw_grid,
     };
 
     /// A log of boards of one size, from their tiles as values or as exponents.

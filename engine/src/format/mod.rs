@@ -1,5 +1,6 @@
 //! The formats: from a chunk of text to a tape, and from steps to text. Nothing here does any I/O.
 
+mod appender;
 mod boards;
 mod charset;
 mod cursor;
@@ -16,6 +17,7 @@ mod spelling;
 mod writer;
 mod writing;
 
+pub use appender::Appender;
 pub(crate) use boards::array_parser;
 pub(crate) use cursor::LOOKAHEAD;
 pub(crate) use descriptor::Head;

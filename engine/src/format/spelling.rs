@@ -1,6 +1,7 @@
 //! Writes steps by table.
 
-use crate::rules::{Appender, PackedStep};
+use super::Appender;
+use crate::rules::PackedStep;
 
 /// Up to seven bytes of UTF-8, and their count in the last.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{Appender, Error, Grid, Quoted, tile_value};
+use super::{Error, Grid, Quoted, tile_value};
 
 /// The values with single spaces between them, or with `{:#}` drawn as a board.
 impl fmt::Display for Grid {
@@ -11,7 +11,10 @@ impl fmt::Display for Grid {
         if f.alternate() {
             draw_grid(self, 0, &mut text);
         } else {
-            Appender::new(&mut text).tiles::<b' '>(self.exponents());
+            for value in self.values() {
+                text.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+                text.push(b' ');
+            }
         }
         f.write_str(str::from_utf8(text.trim_ascii_end()).map_err(|_| fmt::Error)?)
     }

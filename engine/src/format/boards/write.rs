@@ -1,9 +1,10 @@
 //! Writes CSV with a row for every position.
 
 use crate::{
+    format::Appender,
     format::writing::{GameSoFar, Writing, check_start_tiles},
     play::{Backend, Player},
-    rules::{Appender, Direction, Error, Grid, Rules, Shape},
+    rules::{Direction, Error, Grid, Rules, Shape},
     tape::Steps,
 };
 

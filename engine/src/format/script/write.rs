@@ -22,7 +22,7 @@ impl Writing for ScriptWriting {
     }
 
     fn start(&self, game: &GameSoFar, text: &mut Vec<u8>) {
-        text.extend(format!("{}\n", game.board).bytes());
+        crate::format::Appender::new(text).tiles::<b' '>(game.board.exponents()).end_line();
     }
 
     fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {

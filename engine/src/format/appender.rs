@@ -1,6 +1,6 @@
 //! Tiles and other numbers as text. Formatting a board's numbers would take longer than playing a short game.
 
-use super::grid::tile_value;
+use crate::rules::tile_value;
 
 /// Tiles up to 131072, the most that a 4x4 game can make, are in the table.
 const SHORT_EXPONENTS: usize = 18;
