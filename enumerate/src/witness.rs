@@ -12,7 +12,7 @@ const BOARDS_PER_FAMILY: usize = 32;
 /// The search keeps the first game that it finds for a mask, so each witness depends on this order.
 const SEARCH_ORDER: [Direction; 4] = [Direction::Left, Direction::Up, Direction::Right, Direction::Down];
 
-static SEARCH: Lazy<Search> = Lazy::new(Search::run);
+static SEARCH: Lazy<WitnessSearch> = Lazy::new(WitnessSearch::run);
 
 /// Why no game shows a mask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,7 +50,7 @@ pub fn witness(mask: Mask) -> Result<Game, NoWitness> {
 
 /// Searches again, and counts the masks found.
 pub(crate) fn search_afresh() -> usize {
-    let search = Search::run();
+    let search = WitnessSearch::run();
     search.family_of.iter().filter(|&&family| search.families[usize::from(family)].first.is_some()).count()
 }
 
@@ -70,14 +70,14 @@ struct Family {
     boards: Vec<Board>,
 }
 
-struct Search {
+struct WitnessSearch {
     nodes: Vec<Node>,
     /// By the mask's bits: its index in `families`.
     family_of: Vec<u16>,
     families: Vec<Family>,
 }
 
-impl Search {
+impl WitnessSearch {
     fn run() -> Self {
         let mut search =
             Self { nodes: Vec::new(), family_of: vec![0; 1 << 16], families: vec![Family::default()] };

@@ -1,6 +1,6 @@
 use super::dice::Dice;
 use crate::{
-    play::{Backend, Game, Player},
+    play::{Backend, Game, GameState},
     rules::{Direction, Error, Grid, Rules, Step},
 };
 
@@ -17,7 +17,7 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct LiveGame {
-    player: Player,
+    state: GameState,
     record: Game,
     dice: Dice,
 }
@@ -36,7 +36,7 @@ impl LiveGame {
 
     fn with(start: Grid, dice: Dice) -> Self {
         Self {
-            player: Player::new(&start, Rules::Strict, Backend::TABLES),
+            state: GameState::new(&start, Rules::Strict, Backend::TABLES),
             record: Game::starting_at(start),
             dice,
         }
@@ -44,12 +44,12 @@ impl LiveGame {
 
     /// The board now.
     pub fn board(&self) -> Grid {
-        self.player.board()
+        self.state.board()
     }
 
     /// The score so far.
     pub fn score(&self) -> u64 {
-        self.player.outcome().score
+        self.state.outcome().score
     }
 
     /// The start and every step so far.
@@ -59,7 +59,7 @@ impl LiveGame {
 
     /// Slides, places a fair spawn, and returns the slide's score. A slide that changes nothing does nothing.
     pub fn play(&mut self, direction: Direction) -> Option<u64> {
-        let slid = self.player.slid(direction)?;
+        let slid = self.state.slid(direction)?;
         let (rank, spawn) = self.dice.choose(slid.free_cells().count());
         let cell = slid.free_cells().nth(rank)?;
         self.apply(Step { direction, cell, spawn }).ok()
@@ -72,7 +72,7 @@ impl LiveGame {
     /// If the step is illegal, or its cell is off the board. It then changes nothing.
     pub fn apply(&mut self, step: Step) -> Result<u64, Error> {
         step.cell.check(self.record.start().exponents().len())?;
-        let score = self.player.step(step.into()).map_err(|why| self.player.explain(why, step.direction))?;
+        let score = self.state.step(step.into()).map_err(|why| self.state.explain(why, step.direction))?;
         self.record.push(step);
         Ok(score)
     }

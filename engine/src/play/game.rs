@@ -1,4 +1,4 @@
-use super::{Backend, Job, Outcome, Player, play_in_lanes};
+use super::{Backend, GameState, Job, Outcome, play_in_lanes};
 use crate::{
     rules::{Direction, Error, Grid, PackedStep, Rules, Step},
     tape::{Columns, Steps},
@@ -77,9 +77,9 @@ impl Game {
 
     /// The start, and then the board after each move. The rules are lenient, which for a legal game is the same.
     pub fn positions(&self) -> impl Iterator<Item = Grid> + '_ {
-        let mut player = Player::new(&self.start, Rules::Lenient, Backend::TABLES);
+        let mut state = GameState::new(&self.start, Rules::Lenient, Backend::TABLES);
         let later =
-            self.records().iter().map_while(move |record| player.step(record).ok().map(|_| player.board()));
+            self.records().iter().map_while(move |record| state.step(record).ok().map(|_| state.board()));
         [self.start].into_iter().chain(later)
     }
 
@@ -100,10 +100,10 @@ impl Game {
     }
 
     fn job(&self, rules: Rules, backend: Backend) -> Job<'_> {
-        Job { player: Player::new(&self.start, rules, backend), steps: self.records() }
+        Job { state: GameState::new(&self.start, rules, backend), steps: self.records() }
     }
 }
 
 fn finish(mut job: Job<'_>) -> Result<Outcome, Error> {
-    job.finish().map(|()| job.player.into_outcome(0))
+    job.finish().map(|()| job.state.into_outcome(0))
 }

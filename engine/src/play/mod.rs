@@ -1,6 +1,6 @@
 //! From a board and steps to an outcome. Nothing here knows of text.
 //!
-//! The `player` decides what the rules allow. The kernels take the steps about which there is no doubt: `rows` for
+//! The `game state` decides what the rules allow. The kernels take the steps about which there is no doubt: `rows` for
 //! one game, `lines` for one that no `u64` holds, `lanes` for many, and `fleet` for many that are played as they go.
 
 mod backend;
@@ -10,8 +10,8 @@ mod game;
 mod lanes;
 mod lines;
 mod outcome;
-mod player;
 mod rows;
+mod state;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -24,5 +24,5 @@ pub(crate) use fleet::Fleet;
 pub use game::Game;
 pub(crate) use lanes::play_in_lanes;
 pub use outcome::Outcome;
-pub(crate) use player::{Job, Player};
+pub(crate) use state::{GameState, Job};
 pub use timing::{Elapsed, Timing};

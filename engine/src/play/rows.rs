@@ -42,7 +42,7 @@ static LINES: [[(u64, u64); 4]; 2] = {
 
 /// How far `play` got.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Played {
+pub(super) struct Reached {
     pub(super) board: Board,
     pub(super) moves: usize,
     pub(super) fours: u64,
@@ -51,7 +51,7 @@ pub(super) struct Played {
 /// Plays steps that all have a spawn, up to the first that is illegal, has no room for its spawn, must probe on a
 /// smaller board, might make `watched_tile` or 65536, or has a large reward.
 #[inline]
-pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: Option<u64>) -> Played {
+pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: Option<u64>) -> Reached {
     // Most games need no score until their end, when it follows from the board.
     if steps.rewards.short.is_empty() && watched_tile.is_none() {
         play_while(start, steps, rules, |_, board, _, _| !board.may_overflow())
@@ -70,7 +70,7 @@ pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: O
 }
 
 /// The same for some steps that are known to be legal. Fills in the exponents before each that it plays, and its score.
-pub(super) fn trace(start: Board, steps: Steps<'_>, exponents: &mut [u8], scores: &mut [u64]) -> Played {
+pub(super) fn trace(start: Board, steps: Steps<'_>, exponents: &mut [u8], scores: &mut [u64]) -> Reached {
     const MAX_STEPS: usize = 256;
     let (tables, mut boards) = (&*TABLES, [[0; 8]; MAX_STEPS]);
     let played =
@@ -101,7 +101,7 @@ fn play_while(
     steps: Steps<'_>,
     rules: Rules,
     is_ordinary: impl FnMut(usize, Board, bool, [u16; 4]) -> bool,
-) -> Played {
+) -> Reached {
     // As a constant, the full size costs no shift.
     match steps.shape {
         Shape::CLASSIC => play_on(Shape::CLASSIC, start, steps, rules, is_ordinary),
@@ -116,7 +116,7 @@ fn play_on(
     steps: Steps<'_>,
     rules: Rules,
     mut is_ordinary: impl FnMut(usize, Board, bool, [u16; 4]) -> bool,
-) -> Played {
+) -> Reached {
     let (tables, strict) = (&*TABLES, rules == Rules::Strict);
     let (mut board, mut transposed) = (start, false);
     let (mut moves, mut fours) = (0, 0);
@@ -144,5 +144,5 @@ fn play_on(
         fours += u64::from(packed & FOUR_BIT != 0);
         moves += 1;
     }
-    Played { board: board.transpose_if(transposed), moves, fours }
+    Reached { board: board.transpose_if(transposed), moves, fours }
 }

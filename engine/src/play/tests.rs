@@ -1,6 +1,6 @@
 //! A kernel that gave up on every game would still give right results, so check that each does the work.
 
-use super::{Backend, Game, Job, Outcome, Player, lines, play_in_lanes, rows};
+use super::{Backend, Game, GameState, Job, Outcome, lines, play_in_lanes, rows};
 use crate::{
     live::{Generator, LiveGame},
     rules::{Board, Cell, Direction, Grid, Rules, Step},
@@ -16,7 +16,7 @@ fn assert_lanes_do_the_work(game: &Game, rewards: &[u8], rules: Rules) {
     let expected = Game::replay_all(std::slice::from_ref(game), rules, Backend::PLAIN).remove(0).unwrap();
     let steps = Steps { rewards: NumbersRef { short: rewards, large: &[] }, ..game.records() };
     assert_lanes_finish(
-        |backend| Job { player: Player::new(game.start(), rules, backend), steps },
+        |backend| Job { state: GameState::new(game.start(), rules, backend), steps },
         &expected,
     );
 }
@@ -28,7 +28,7 @@ fn assert_lanes_finish<'a>(job: impl Fn(Backend) -> Job<'a>, expected: &Outcome)
         play_in_lanes(&mut jobs, backend);
         assert_eq!(super::lanes::REPLAYED_ROUNDS.get(), 0, "{backend}");
         assert!(
-            jobs.into_iter().all(|job| job.steps.is_empty() && job.player.into_outcome(0) == *expected),
+            jobs.into_iter().all(|job| job.steps.is_empty() && job.state.into_outcome(0) == *expected),
             "{backend}"
         );
     }
@@ -44,8 +44,8 @@ fn the_tables_play_a_legal_game_to_its_end() {
 #[test]
 fn the_lanes_play_legal_games_and_check_their_rewards() {
     let game = fair_game(1, 300);
-    let mut player = Player::new(game.start(), Rules::Strict, Backend::PLAIN);
-    let rewards: Vec<u8> = game.records().iter().map(|record| Short::of(player.step(record).ok())).collect();
+    let mut state = GameState::new(game.start(), Rules::Strict, Backend::PLAIN);
+    let rewards: Vec<u8> = game.records().iter().map(|record| Short::of(state.step(record).ok())).collect();
     assert_lanes_do_the_work(&game, &[], Rules::Lenient);
     assert_lanes_do_the_work(&game, &[], Rules::Strict);
     assert_lanes_do_the_work(&game, &rewards, Rules::Strict);
@@ -59,10 +59,10 @@ fn the_lanes_time_each_tile() {
             .for_each(|step| times.push((step % 9 > 0).then_some(step * step % 70_000)));
         let steps = Steps { millis: times.between([0, 0], times.end()), ..game.records() };
         let job =
-            |backend| Job { player: Player::new(game.start(), Rules::Strict, backend).timed(true), steps };
+            |backend| Job { state: GameState::new(game.start(), Rules::Strict, backend).timed(true), steps };
         let mut plain = job(Backend::PLAIN);
         plain.finish().unwrap();
-        let expected = plain.player.into_outcome(0);
+        let expected = plain.state.into_outcome(0);
         assert!(!expected.timing.as_ref().unwrap().tiles.is_empty());
         assert_lanes_finish(job, &expected);
     }
@@ -96,7 +96,11 @@ fn the_lanes_and_the_tables_play_small_boards() {
         assert_eq!((played.moves, played.board.exponents()), (game.steps().len(), board.embedded()));
 
         let (mut boards, mut scores) = (vec![0; rows * cols * (played.moves + 1)], vec![0; played.moves]);
-        Player::new(&start, Rules::Strict, Backend::TABLES).trace(game.records(), &mut boards, &mut scores);
+        GameState::new(&start, Rules::Strict, Backend::TABLES).trace(
+            game.records(),
+            &mut boards,
+            &mut scores,
+        );
         assert!(
             game.positions()
                 .zip(boards.chunks(rows * cols))

@@ -40,10 +40,10 @@ struct Position {
 impl Position {
     #[inline]
     fn pass(&mut self, item: &Item, only_game: Option<u64>) {
-        if let Item::Finished { player, .. } = item
+        if let Item::Finished { state, .. } = item
             && only_game.is_none_or(|only| only == self.game)
         {
-            self.shape_above = player.shape();
+            self.shape_above = state.shape();
         }
         match item {
             Item::Document(document) => {
@@ -105,8 +105,8 @@ impl Batch {
                         report(game, Event::Passage(passage))?;
                     }
                 }
-                Item::Finished { player, idle_moves } => {
-                    report(game, Event::Finished(player.into_outcome(idle_moves)))?
+                Item::Finished { state, idle_moves } => {
+                    report(game, Event::Finished(state.into_outcome(idle_moves)))?
                 }
                 Item::Failed(error) => report(game, Event::Failed(error))?,
                 Item::Document(_) | Item::Remark(..) | Item::Notes(_) | Item::End => {}
@@ -147,9 +147,9 @@ impl Seen {
     #[inline]
     fn count(&mut self, item: &Item, inspects: bool) {
         let (shape, is_bad) = match item {
-            Item::Finished { player, .. } => {
-                (self.good_game, self.step) = (true, self.step || player.moves() > 0);
-                (Some(player.shape()), false)
+            Item::Finished { state, .. } => {
+                (self.good_game, self.step) = (true, self.step || state.moves() > 0);
+                (Some(state.shape()), false)
             }
             Item::Failed(error) => {
                 self.step |= error.move_number().is_some();
@@ -239,7 +239,7 @@ impl Batcher {
         let Some(position) = &mut self.position else { return };
         let (boards, shape) = match &item {
             Item::Passage(passage) => (passage.steps().len(), passage.steps().shape),
-            Item::Finished { player, .. } => (1, player.shape()),
+            Item::Finished { state, .. } => (1, state.shape()),
             _ => (2, Shape::CLASSIC),
         };
         let weight = boards * Plan::board_weight(&position.document.name, shape);

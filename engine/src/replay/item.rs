@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{event::Event, passage::Passage, task::Document};
 use crate::{
-    play::Player,
+    play::GameState,
     rules::{Error, Grid, Place},
     tape::Notes,
 };
@@ -16,7 +16,7 @@ pub(super) enum Item {
     Started(Grid, Place, Option<Arc<str>>),
     Passage(Passage),
     Finished {
-        player: Player,
+        state: GameState,
         idle_moves: u64,
     },
     Failed(Error),

@@ -1,5 +1,5 @@
 use crate::{
-    play::{Outcome, Player},
+    play::{GameState, Outcome},
     rules::{Direction, Shape, Step},
     tape::{Columns, Steps},
 };
@@ -26,7 +26,7 @@ pub struct Passage(Box<Contents>);
 
 #[derive(Clone, Debug)]
 struct Contents {
-    before: Player,
+    before: GameState,
     shape: Shape,
     steps: Columns,
     guesses: Vec<usize>,
@@ -68,8 +68,8 @@ impl Passage {
         self.steps().spawning().len() < self.steps().len()
     }
 
-    /// The steps must be legal for this player.
-    pub(super) fn new(before: Player, steps: Steps<'_>, guesses: Vec<usize>) -> Self {
+    /// The steps must be legal for this game state.
+    pub(super) fn new(before: GameState, steps: Steps<'_>, guesses: Vec<usize>) -> Self {
         let columns = steps.without_rewards().to_columns();
         Self(Box::new(Contents { before, shape: steps.shape, steps: columns, guesses }))
     }
@@ -94,12 +94,12 @@ impl Passage {
     /// The moves, each played as it is asked for.
     #[inline]
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Move> + '_ {
-        let (mut player, mut steps) = (self.0.before.clone(), self.steps());
+        let (mut state, mut steps) = (self.0.before.clone(), self.steps());
         (0..steps.len()).map(move |_| {
             let record = steps.take(1).get(0);
-            let reward = player.step(record).expect("a passage has been played before");
+            let reward = state.step(record).expect("a passage has been played before");
             let (direction, millis) = (record.direction, record.millis);
-            Move { direction, step: record.step(), reward, millis, outcome: player.outcome() }
+            Move { direction, step: record.step(), reward, millis, outcome: state.outcome() }
         })
     }
 

@@ -4,7 +4,7 @@ use std::{iter, slice::IterMut, sync::Arc};
 
 use super::{item::Item, options::Plan, passage::Passage, task::Document};
 use crate::{
-    play::{Job, Player},
+    play::{GameState, Job},
     rules::{Error, Grid, Place},
     tape::{End, Note, Notes, Run, Steps, Tape},
 };
@@ -12,7 +12,7 @@ use crate::{
 /// A game between two runs.
 pub(super) struct OpenGame {
     /// `None` once the game has failed. It gets no second error.
-    player: Option<Player>,
+    state: Option<GameState>,
     /// Played or not.
     steps_read: u64,
     idle_moves: u64,
@@ -35,7 +35,7 @@ pub(super) struct PendingRun<'t> {
 struct Before<'t> {
     start: Option<(Grid, Place)>,
     tag: Option<Arc<str>>,
-    player: Player,
+    state: GameState,
     steps: Steps<'t>,
     /// The indices of the steps whose direction is a guess.
     guesses: Vec<usize>,
@@ -78,31 +78,27 @@ impl Setting<'_> {
     ) -> PendingRun<'t> {
         let steps = tape.steps(run);
         let (options, mut refusal) = (&self.plan.options, None);
-        let OpenGame { player, steps_read, idle_moves } = match &run.start {
+        let OpenGame { state, steps_read, idle_moves } = match &run.start {
             Some((board, place)) => {
                 refusal = options.target.and_then(|target| Some(target.writing_for(board).err()?.at(*place)));
-                OpenGame {
-                    player: refusal.is_none().then(|| self.player(board)),
-                    steps_read: 0,
-                    idle_moves: 0,
-                }
+                OpenGame { state: refusal.is_none().then(|| self.state(board)), steps_read: 0, idle_moves: 0 }
             }
             None => open_game.take().expect("a run without a start follows an open one"),
         };
         let mut wanted =
             steps.first(options.max_moves.saturating_sub(steps_read).try_into().unwrap_or(usize::MAX));
-        let (has_job, mut before) = (player.is_some(), None);
-        if let Some(player) = player {
+        let (has_job, mut before) = (state.is_some(), None);
+        if let Some(state) = state {
             if let Some(Err(error)) = options.target.map(|target| target.check_last_slide(wanted)) {
                 (refusal, wanted) = (Some(error.after_moves(steps_read)), wanted.spawning());
             }
             if options.reports_steps() {
-                let player = player.clone().timed(false);
+                let state = state.clone().timed(false);
                 let guesses = tape.guesses(run);
                 let tag = run.tag.clone();
-                before = Some(Box::new(Before { start: run.start, tag, player, steps: wanted, guesses }));
+                before = Some(Box::new(Before { start: run.start, tag, state, steps: wanted, guesses }));
             }
-            jobs.push(Job { player, steps: if options.plays_steps { wanted } else { wanted.first(0) } });
+            jobs.push(Job { state, steps: if options.plays_steps { wanted } else { wanted.first(0) } });
         }
         PendingRun {
             before,
@@ -116,9 +112,9 @@ impl Setting<'_> {
     }
 
     #[inline(always)]
-    fn player(self, start: &Grid) -> Player {
+    fn state(self, start: &Grid) -> GameState {
         let (options, format) = (&self.plan.options, self.document.format);
-        Player::new(start, format.rules(options.rules), options.backend)
+        GameState::new(start, format.rules(options.rules), options.backend)
             .timed(options.timed && format.descriptor().has_times)
     }
 
@@ -133,7 +129,7 @@ impl Setting<'_> {
         unplaced: &mut Vec<Unplaced>,
     ) -> Option<OpenGame> {
         let PendingRun { steps_read, idle_moves, .. } = *run;
-        let mut player = None;
+        let mut state = None;
         if run.has_job {
             let job = jobs.next().expect("a job for each run that has one");
             let illegal = job.finish().err().map(|error| self.with_hint(error));
@@ -145,20 +141,20 @@ impl Setting<'_> {
                     .push(Unplaced { item: items.len(), step: run.end_of_steps - job.steps.packed.len() });
                 items.push(Item::Failed(error));
             } else {
-                player = Some(&mut job.player);
+                state = Some(&mut job.state);
             }
         } else if let Some(error) = run.refusal.take() {
             items.push(Item::Failed(error));
         }
         let last = match end {
-            End::Open => return Some(OpenGame { player: player.cloned(), steps_read, idle_moves }),
-            End::Whole => Item::Finished { player: player?.take(), idle_moves },
+            End::Open => return Some(OpenGame { state: state.cloned(), steps_read, idle_moves }),
+            End::Whole => Item::Finished { state: state?.take(), idle_moves },
             End::Claimed(claim) => {
-                let player = player?.take();
-                items.extend(self.doubt(*claim, &player, steps_read));
-                Item::Finished { player, idle_moves }
+                let state = state?.take();
+                items.extend(self.doubt(*claim, &state, steps_read));
+                Item::Finished { state, idle_moves }
             }
-            End::Malformed(error) => self.end_badly(player?, error.after_moves(run.steps_read_before)),
+            End::Malformed(error) => self.end_badly(state?, error.after_moves(run.steps_read_before)),
         };
         items.push(last);
         None
@@ -166,9 +162,9 @@ impl Setting<'_> {
 
     /// The warning for a log whose last figure for a game is not the game's score.
     #[cold]
-    fn doubt(self, (stated, place): (u64, Place), player: &Player, steps: u64) -> Option<Item> {
-        let score = player.clone().into_outcome(0).score;
-        (player.moves() == steps && stated != score).then(|| {
+    fn doubt(self, (stated, place): (u64, Place), state: &GameState, steps: u64) -> Option<Item> {
+        let score = state.clone().into_outcome(0).score;
+        (state.moves() == steps && stated != score).then(|| {
             let mut notes = Box::<Notes>::default();
             notes.add_detail(
                 Note::LastScore,
@@ -187,15 +183,15 @@ impl Setting<'_> {
     }
 
     /// A parser that works out steps from boards finds illegal ones, which may lie past those asked for.
-    fn end_badly(self, player: &mut Player, error: Error) -> Item {
+    fn end_badly(self, state: &mut GameState, error: Error) -> Item {
         let is_unasked = error.board().is_some() && error.move_number() > Some(self.plan.options.max_moves);
-        if is_unasked { Item::Finished { player: player.take(), idle_moves: 0 } } else { Item::Failed(error) }
+        if is_unasked { Item::Finished { state: state.take(), idle_moves: 0 } } else { Item::Failed(error) }
     }
 
     /// Reports the start, and all but the last `unplayed` steps as passages that are each short enough for one batch.
     fn report_steps(
         self,
-        Before { start, tag, mut player, steps, guesses }: Before<'_>,
+        Before { start, tag, mut state, steps, guesses }: Before<'_>,
         unplayed: usize,
         items: &mut Vec<Item>,
     ) {
@@ -210,10 +206,10 @@ impl Setting<'_> {
             let mut passage = steps.take(max_steps.max(1));
             let end = first + passage.len();
             let own_guesses = iter::from_fn(|| Some(guesses.next_if(|&index| index < end)? - first));
-            items.push(Item::Passage(Passage::new(player.clone(), passage, own_guesses.collect())));
+            items.push(Item::Passage(Passage::new(state.clone(), passage, own_guesses.collect())));
             first = end;
             if !steps.is_empty() && self.plan.options.plays_steps {
-                player.run(&mut passage).expect("these steps have been played before");
+                state.run(&mut passage).expect("these steps have been played before");
             }
         }
     }

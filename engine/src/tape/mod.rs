@@ -61,7 +61,7 @@ pub(crate) struct Tape {
     /// The index of the run that has not ended. It is written in place, as moving it would cost a short game dear.
     current: Option<usize>,
     stretches: Vec<Stretch>,
-    search: Option<Search>,
+    search: Option<PlaceSearch>,
 }
 
 /// Steps in a row on one line, whose width follows from what they are.
@@ -73,7 +73,7 @@ struct Stretch {
 }
 
 /// The places of illegal steps that are in no stretch are found by reading the chunk again.
-struct Search {
+struct PlaceSearch {
     /// Offsets in the packed column, ascending.
     wanted: Vec<usize>,
     found: Vec<Place>,
@@ -82,7 +82,7 @@ struct Search {
 impl Tape {
     /// A tape that notes the places of these steps, and is then full.
     pub(crate) fn searching(wanted: Vec<usize>) -> Self {
-        Self { search: Some(Search { wanted, found: Vec::new() }), ..Self::default() }
+        Self { search: Some(PlaceSearch { wanted, found: Vec::new() }), ..Self::default() }
     }
 
     pub(crate) fn into_found(self) -> Vec<Place> {

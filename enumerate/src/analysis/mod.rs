@@ -2,7 +2,7 @@
 
 mod error;
 mod game;
-mod position;
+mod search_board;
 mod solver;
 mod survival;
 mod watch;

@@ -15,7 +15,7 @@ use std::{
 use rayon::prelude::*;
 use tilt2048_engine::{Board, Direction, Grid};
 
-use super::{AnalysisError, Progress, game::Values, position::embedded, watch::Watch};
+use super::{AnalysisError, Progress, game::Values, search_board::embedded, watch::Watch};
 use crate::states::{Layers, Rectangle, States, free_cells, from_home, lone_tiles};
 
 /// A board of at most three rows takes no more bytes than this.

@@ -15,7 +15,7 @@ use tilt2048_engine::{Grid, Spawn};
 use super::{
     AnalysisError, Progress,
     game::Values,
-    position::{Node, count, shrunk},
+    search_board::{SearchBoard, count, shrunk},
     watch::Watch,
 };
 use crate::states::Rectangle;
@@ -44,8 +44,8 @@ pub(super) fn values(boards: &[Grid], depth: u32, watch: &Watch<'_>) -> Result<V
             let (mut packed, mut plain) = spare().pop().unwrap_or_default();
             for (values, board) in values.iter_mut().zip(boards) {
                 *values = match shrunk(board, depth) {
-                    Some(bits) => Search::new(shape, depth, &mut packed, &look).values(bits, depth)?,
-                    None => Search::new(shape, depth, &mut plain, &look).values(*board, depth)?,
+                    Some(bits) => RiskSearch::new(shape, depth, &mut packed, &look).values(bits, depth)?,
+                    None => RiskSearch::new(shape, depth, &mut plain, &look).values(*board, depth)?,
                 };
             }
             spare().push((packed, plain));
@@ -64,7 +64,7 @@ struct Known<N> {
     fact: u64,
 }
 
-struct Search<'a, N> {
+struct RiskSearch<'a, N> {
     shape: Rectangle,
     /// A power of two of slots, in which a later board replaces an earlier.
     known: &'a mut [Known<N>],
@@ -73,7 +73,7 @@ struct Search<'a, N> {
     stop: Result<(), AnalysisError>,
 }
 
-impl<'a, N: Node> Search<'a, N> {
+impl<'a, N: SearchBoard> RiskSearch<'a, N> {
     fn new(
         shape: Rectangle,
         depth: u32,
@@ -162,7 +162,7 @@ impl<'a, N: Node> Search<'a, N> {
     }
 }
 
-impl<N: Node> Known<N> {
+impl<N: SearchBoard> Known<N> {
     /// Risk never falls with depth.
     #[inline(always)]
     fn recall(self, slid: N, depth: u32, bound: u64) -> Option<u64> {

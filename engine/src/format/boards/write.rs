@@ -3,7 +3,7 @@
 use crate::{
     format::Appender,
     format::writing::{GameSoFar, Writing, check_start_tiles},
-    play::{Backend, Player},
+    play::{Backend, GameState},
     rules::{Direction, Error, Grid, Rules, Shape},
     tape::Steps,
 };
@@ -44,8 +44,8 @@ impl Writing for CsvWriting {
     fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
         let cells = steps.shape.cells();
         let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);
-        let mut player = Player::new(&game.board, Rules::Lenient, Backend::TABLES);
-        player.trace(steps, &mut boards, &mut rewards);
+        let mut state = GameState::new(&game.board, Rules::Lenient, Backend::TABLES);
+        state.trace(steps, &mut boards, &mut rewards);
         let number = padded::<24>(itoa::Buffer::new().format(game.number));
         let words = Direction::ALL.map(|way| padded::<8>(way.name()));
         let mut text = Appender::in_bulk(text);
@@ -59,7 +59,7 @@ impl Writing for CsvWriting {
             }
             text.byte(b'\n');
         }
-        game.board = player.board();
+        game.board = state.board();
     }
 
     fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>) {

@@ -1,7 +1,7 @@
 //! Many games at once, a game in each lane of a vector board.
 //!
 //! Play goes in rounds of as many steps as there are lanes. Between two rounds, a lane whose game has ended is given to
-//! the next. Nothing is explained here: if anything out of the ordinary happens to a game, its player takes that round
+//! the next. Nothing is explained here: if anything out of the ordinary happens to a game, its game state takes that round
 //! again, step by step.
 
 mod round;
@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use fearless_simd::{Level, prelude::*};
 
 use self::round::{Mode, Round};
-use super::{Backend, dispatch, player::Job};
+use super::{Backend, dispatch, state::Job};
 use crate::rules::{PackedStep, Rules, Shape};
 
 /// With fewer games than this, the tables are faster.
@@ -20,11 +20,11 @@ const MIN_GAMES: usize = 4;
 impl Mode {
     fn of(job: &Job<'_>) -> Option<Self> {
         let Shape { rows, cols } = job.steps.shape;
-        match (job.player.rules(), rows, cols) {
+        match (job.state.rules(), rows, cols) {
             _ if job.steps.spawning().is_empty() => None,
             (Rules::Strict, 4, 4) if !job.steps.rewards.short.is_empty() => Some(Self::Scored),
             (Rules::Lenient, 4, 4) => Some(Self::Hopeful),
-            (Rules::Strict, 4, 4) if job.player.watched_tile().is_some() => Some(Self::Timed),
+            (Rules::Strict, 4, 4) if job.state.watched_tile().is_some() => Some(Self::Timed),
             (Rules::Strict, 4, 4) => Some(Self::Strict),
             (Rules::Strict, 2..=4, 2..=4) => Some(Self::Walled),
             _ => None,
@@ -56,7 +56,7 @@ pub(crate) fn play_in_lanes(jobs: &mut [Job<'_>], backend: Backend) {
 }
 
 /// The game in a lane.
-struct Seat<'j, 'a> {
+struct Occupant<'j, 'a> {
     job: &'j mut Job<'a>,
     /// The steps that the lane has yet to play, of so many that it was given.
     rest: &'a [PackedStep],
@@ -70,19 +70,19 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
     let mut unfinished = jobs.len();
     let mut waiting = jobs.into_iter();
     let mut round = Round::new();
-    let mut seats: Vec<Option<Seat<'_, '_>>> =
-        (0..width).map(|lane| Some(Seat::new(waiting.next()?, &mut round, lane))).collect();
+    let mut occupants: Vec<Option<Occupant<'_, '_>>> =
+        (0..width).map(|lane| Some(Occupant::new(waiting.next()?, &mut round, lane))).collect();
     while unfinished >= MIN_GAMES {
         round.fill_steps(
             simd,
             level,
-            seats.iter().map(|seat| seat.as_ref().map_or(&[][..], |seat| seat.rest)),
+            occupants.iter().map(|occupant| occupant.as_ref().map_or(&[][..], |occupant| occupant.rest)),
         );
         if mode == Mode::Scored {
             round.fill_claims(
                 simd,
                 level,
-                seats.iter().map(|seat| seat.as_ref().map_or(&[][..], Seat::claims)),
+                occupants.iter().map(|occupant| occupant.as_ref().map_or(&[][..], Occupant::claims)),
             );
         }
         let mut unusual = round.play(level, mode);
@@ -98,32 +98,32 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
         let mut watchers = round.has_made_tile & !unusual;
         while watchers != 0 {
             let lane = watchers.trailing_zeros() as usize;
-            if let Some(seat) = &mut seats[lane] {
-                seat.reach_watched_tile(round.pass_watched_tile(lane));
+            if let Some(occupant) = &mut occupants[lane] {
+                occupant.reach_watched_tile(round.pass_watched_tile(lane));
             }
             watchers &= watchers - 1;
         }
-        for (lane, place) in seats.iter_mut().enumerate() {
-            let Some(seat) = place else { continue };
+        for (lane, place) in occupants.iter_mut().enumerate() {
+            let Some(occupant) = place else { continue };
             let is_unusual = unusual >> lane & 1 != 0;
             if !is_unusual {
-                seat.rest = &seat.rest[width.min(seat.rest.len())..];
-                seat.fours += round.fours(lane);
-                if !seat.rest.is_empty() {
+                occupant.rest = &occupant.rest[width.min(occupant.rest.len())..];
+                occupant.fours += round.fours(lane);
+                if !occupant.rest.is_empty() {
                     continue;
                 }
             }
-            let Some(seat) = place.take() else { continue };
-            let job = seat.leave(round.board(lane, is_unusual));
+            let Some(occupant) = place.take() else { continue };
+            let job = occupant.leave(round.board(lane, is_unusual));
             let goes_on = is_unusual && replay_round(job, width);
             unfinished -= usize::from(!goes_on);
-            *place =
-                if goes_on { Some(job) } else { waiting.next() }.map(|job| Seat::new(job, &mut round, lane));
+            *place = if goes_on { Some(job) } else { waiting.next() }
+                .map(|job| Occupant::new(job, &mut round, lane));
         }
     }
-    for (lane, seat) in seats.into_iter().enumerate() {
-        if let Some(seat) = seat {
-            seat.leave(round.board(lane, false));
+    for (lane, occupant) in occupants.into_iter().enumerate() {
+        if let Some(occupant) = occupant {
+            occupant.leave(round.board(lane, false));
         }
     }
 }
@@ -131,22 +131,22 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
 #[cfg(test)]
 thread_local!(pub(super) static REPLAYED_ROUNDS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
 
-/// Has the player take so many steps, and says whether they were legal and there are more.
+/// Has the game state take so many steps, and says whether they were legal and there are more.
 #[cold]
 fn replay_round(job: &mut Job<'_>, steps: usize) -> bool {
     #[cfg(test)]
     REPLAYED_ROUNDS.set(REPLAYED_ROUNDS.get() + 1);
     let mut round = job.steps.first(steps);
     let length = round.len();
-    let is_legal = job.player.run(&mut round).is_ok();
+    let is_legal = job.state.run(&mut round).is_ok();
     job.steps.take(length - round.len());
     is_legal && !job.steps.spawning().is_empty()
 }
 
-impl<'j, 'a> Seat<'j, 'a> {
+impl<'j, 'a> Occupant<'j, 'a> {
     #[inline(always)]
     fn new(job: &'j mut Job<'a>, round: &mut Round, lane: usize) -> Self {
-        round.set_up(lane, &job.player, job.steps.shape);
+        round.set_up(lane, &job.state, job.steps.shape);
         let rest = job.steps.spawning().packed;
         Self { job, rest, given: rest.len(), fours: 0 }
     }
@@ -162,19 +162,19 @@ impl<'j, 'a> Seat<'j, 'a> {
         self.given - self.rest.len()
     }
 
-    /// Tells the player which step of the present round made its tile.
+    /// Tells the game state which step of the present round made its tile.
     #[cold]
     fn reach_watched_tile(&mut self, step: usize) {
         let steps = self.job.steps.take(self.played() + step + 1);
         self.given -= steps.len();
-        self.job.player.reach_watched_tile(steps);
+        self.job.state.reach_watched_tile(steps);
     }
 
-    /// Tells the player how far the lane got.
+    /// Tells the game state how far the lane got.
     #[inline(always)]
     fn leave(self, cells: [u8; 16]) -> &'j mut Job<'a> {
         let played = self.job.steps.take(self.played());
-        self.job.player.advance(played, cells, self.fours);
+        self.job.state.advance(played, cells, self.fours);
         self.job
     }
 }

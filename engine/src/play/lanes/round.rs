@@ -10,7 +10,7 @@ use fearless_simd::{Level, prelude::*};
 
 use crate::{
     play::{
-        Player, dispatch,
+        GameState, dispatch,
         vector_board::{Lanes, Line, MAX_LANES, NewTile, QUARTER, Slide, VectorBoard, turned_cell, walls},
     },
     rules::{FOUR_BIT, NO_STEP, Shape},
@@ -73,11 +73,11 @@ impl Round {
     }
 
     #[inline(always)]
-    pub(super) fn set_up(&mut self, lane: usize, player: &Player, shape: Shape) {
-        for (cell, exponent) in self.cells[self.latest].iter_mut().zip(player.embedded()) {
+    pub(super) fn set_up(&mut self, lane: usize, state: &GameState, shape: Shape) {
+        for (cell, exponent) in self.cells[self.latest].iter_mut().zip(state.embedded()) {
             cell.0[lane] = exponent;
         }
-        self.watched.0[lane] = player.watched_tile().map_or(u64::BITS, u64::ilog2) as u8;
+        self.watched.0[lane] = state.watched_tile().map_or(u64::BITS, u64::ilog2) as u8;
         self.missing[0].0[lane] = 4 - shape.cols;
         self.missing[1].0[lane] = 4 - shape.rows;
     }

@@ -6,7 +6,7 @@ use tilt2048_engine::{Board, Cell, Grid, Spawn};
 
 use crate::states::{Rectangle, free_cells, hash};
 
-pub(super) trait Node: Copy + Eq + Send {
+pub(super) trait SearchBoard: Copy + Eq + Send {
     /// One that no search meets.
     fn none() -> Self;
 
@@ -26,7 +26,7 @@ pub(super) trait Node: Copy + Eq + Send {
     }
 }
 
-impl Node for u64 {
+impl SearchBoard for u64 {
     fn none() -> Self {
         0
     }
@@ -70,7 +70,7 @@ pub(super) fn count(low_bits: u64) -> u32 {
     (low_bits.wrapping_mul(u64::MAX / 15) >> 60) as u32
 }
 
-impl Node for Grid {
+impl SearchBoard for Grid {
     fn none() -> Self {
         Board::EMPTY.into()
     }

@@ -10,8 +10,8 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub(crate) struct Player {
-    position: Position,
+pub(crate) struct GameState {
+    stored: StoredBoard,
     rules: Rules,
     moves: u64,
     score: u64,
@@ -21,9 +21,9 @@ pub(crate) struct Player {
     timing: Option<Timing>,
 }
 
-/// Small, since a short game takes no longer to play than its player to move about.
+/// Small, since a short game takes no longer to play than its game state to move about.
 #[derive(Clone, Debug)]
-enum Position {
+enum StoredBoard {
     Packed(Board),
     /// A smaller board, in the top left corner.
     Embedded(Board, Shape),
@@ -41,9 +41,9 @@ pub(crate) enum Illegal {
     Occupied(Cell),
 }
 
-/// A player, and the steps that it has yet to play.
+/// A game state, and the steps that it has yet to play.
 pub(crate) struct Job<'a> {
-    pub(crate) player: Player,
+    pub(crate) state: GameState,
     pub(crate) steps: Steps<'a>,
 }
 
@@ -54,17 +54,17 @@ impl Job<'_> {
         if self.steps.is_empty() {
             return Ok(());
         }
-        self.player.run(&mut self.steps).map_err(|why| self.player.explain(why, self.steps.get(0).direction))
+        self.state.run(&mut self.steps).map_err(|why| self.state.explain(why, self.steps.get(0).direction))
     }
 }
 
-impl Player {
+impl GameState {
     #[inline]
     pub(crate) fn new(start: &Grid, rules: Rules, backend: Backend) -> Self {
-        let position =
-            if backend.is_plain() { Position::Plain(Box::new(*start)) } else { Position::new(start) };
+        let stored =
+            if backend.is_plain() { StoredBoard::Plain(Box::new(*start)) } else { StoredBoard::new(start) };
         Self {
-            position,
+            stored,
             rules,
             moves: 0,
             score: 0,
@@ -92,37 +92,37 @@ impl Player {
 
     #[inline]
     pub(crate) fn shape(&self) -> Shape {
-        match &self.position {
-            Position::Packed(_) => Shape::CLASSIC,
-            Position::Embedded(_, shape) => *shape,
-            Position::Unpacked(grid) | Position::Plain(grid) => grid.shape(),
+        match &self.stored {
+            StoredBoard::Packed(_) => Shape::CLASSIC,
+            StoredBoard::Embedded(_, shape) => *shape,
+            StoredBoard::Unpacked(grid) | StoredBoard::Plain(grid) => grid.shape(),
         }
     }
 
     #[inline]
     pub(crate) fn board(&self) -> Grid {
-        match &self.position {
-            Position::Packed(board) => (*board).into(),
-            Position::Embedded(board, shape) => Grid::from_embedded(*shape, board.exponents()),
-            Position::Unpacked(grid) | Position::Plain(grid) => **grid,
+        match &self.stored {
+            StoredBoard::Packed(board) => (*board).into(),
+            StoredBoard::Embedded(board, shape) => Grid::from_embedded(*shape, board.exponents()),
+            StoredBoard::Unpacked(grid) | StoredBoard::Plain(grid) => **grid,
         }
     }
 
     /// A small board in the top left corner of a 4x4 one.
     #[inline(always)]
     pub(super) fn embedded(&self) -> [u8; 16] {
-        match &self.position {
-            Position::Packed(board) | Position::Embedded(board, _) => board.exponents(),
-            Position::Unpacked(grid) | Position::Plain(grid) => grid.embedded(),
+        match &self.stored {
+            StoredBoard::Packed(board) | StoredBoard::Embedded(board, _) => board.exponents(),
+            StoredBoard::Unpacked(grid) | StoredBoard::Plain(grid) => grid.embedded(),
         }
     }
 
     /// The same in a `u64`, if it fits and the tables may play it.
     #[inline(always)]
     fn packed(&self) -> Option<Board> {
-        match &self.position {
-            Position::Packed(board) | Position::Embedded(board, _) => Some(*board),
-            Position::Unpacked(grid) if grid.shape().is_small() => Board::from_exponents(grid.embedded()),
+        match &self.stored {
+            StoredBoard::Packed(board) | StoredBoard::Embedded(board, _) => Some(*board),
+            StoredBoard::Unpacked(grid) if grid.shape().is_small() => Board::from_exponents(grid.embedded()),
             _ => None,
         }
     }
@@ -150,11 +150,11 @@ impl Player {
         Outcome { idle_moves, timing: self.timing.map(Box::new), ..untimed }
     }
 
-    /// Leaves a player that is of no use.
+    /// Leaves a game state that is of no use.
     #[inline(always)]
     pub(crate) fn take(&mut self) -> Self {
-        let position = std::mem::replace(&mut self.position, Position::Packed(Board::EMPTY));
-        Self { position, timing: self.timing.take(), ..*self }
+        let stored = std::mem::replace(&mut self.stored, StoredBoard::Packed(Board::EMPTY));
+        Self { stored, timing: self.timing.take(), ..*self }
     }
 
     /// The tile whose making a kernel must report, or leave to `step`.
@@ -173,8 +173,8 @@ impl Player {
     /// Plays a step and returns its score. An illegal step changes nothing.
     #[inline(always)]
     pub(crate) fn step(&mut self, record: Record) -> Result<u64, Illegal> {
-        let (score, placed) = match &mut self.position {
-            Position::Packed(board) if let Ok((slid, score)) = board.slide(record.direction) => {
+        let (score, placed) = match &mut self.stored {
+            StoredBoard::Packed(board) if let Ok((slid, score)) = board.slide(record.direction) => {
                 (score, complete(self.rules, record, board, slid, score, Board::probe)?)
             }
             _ => self.step_on_grid(record)?,
@@ -191,12 +191,12 @@ impl Player {
 
     fn step_on_grid(&mut self, record: Record) -> Result<(u64, Option<Spawn>), Illegal> {
         let mut slid = self.board();
-        let (grid, score) = match &mut self.position {
-            Position::Packed(_) | Position::Embedded(..) => {
-                self.position = Position::Unpacked(Box::new(slid));
+        let (grid, score) = match &mut self.stored {
+            StoredBoard::Packed(_) | StoredBoard::Embedded(..) => {
+                self.stored = StoredBoard::Unpacked(Box::new(slid));
                 return self.step_on_grid(record);
             }
-            Position::Unpacked(grid) => {
+            StoredBoard::Unpacked(grid) => {
                 let tables = &*TABLES;
                 (
                     grid,
@@ -207,7 +207,7 @@ impl Player {
                     ),
                 )
             }
-            Position::Plain(grid) => (grid, slid.slide(record.direction)),
+            StoredBoard::Plain(grid) => (grid, slid.slide(record.direction)),
         };
         Ok((score, complete(self.rules, record, &mut **grid, slid, score, Grid::probe)?))
     }
@@ -229,7 +229,7 @@ impl Player {
                 if played.moves > 0 {
                     self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
                 }
-            } else if let Position::Unpacked(grid) = &mut self.position
+            } else if let StoredBoard::Unpacked(grid) = &mut self.stored
                 && steps.rewards.short.is_empty()
             {
                 let (board, moves, fours) =
@@ -275,7 +275,7 @@ impl Player {
     fn skip_idle(&mut self, steps: &mut Steps<'_>) {
         const BLOCK: usize = 64;
         let may_skip = self.rules == Rules::Lenient
-            && !matches!(self.position, Position::Plain(_))
+            && !matches!(self.stored, StoredBoard::Plain(_))
             && steps.shape.is_small();
         let Some(board) = may_skip.then(|| self.board()).filter(|board| !board.exponents().contains(&0))
         else {
@@ -302,10 +302,10 @@ impl Player {
     pub(super) fn advance(&mut self, steps: Steps<'_>, cells: [u8; 16], fours: u64) {
         let gain = merged_from_twos(&cells) - merged_from_twos(&self.embedded());
         let grid = || Grid::from_embedded(steps.shape, cells);
-        match (Board::from_exponents(cells), &mut self.position) {
-            (Some(board), position) => *position = Position::small(board, steps.shape),
-            (None, Position::Unpacked(old)) => **old = grid(),
-            (None, position) => *position = Position::Unpacked(Box::new(grid())),
+        match (Board::from_exponents(cells), &mut self.stored) {
+            (Some(board), stored) => *stored = StoredBoard::small(board, steps.shape),
+            (None, StoredBoard::Unpacked(old)) => **old = grid(),
+            (None, stored) => *stored = StoredBoard::Unpacked(Box::new(grid())),
         }
         self.count(steps, gain, fours);
     }
@@ -348,7 +348,7 @@ impl Player {
     }
 }
 
-impl Position {
+impl StoredBoard {
     #[inline]
     fn new(grid: &Grid) -> Self {
         match grid.shape().is_small().then(|| Board::from_exponents(grid.embedded())) {
