@@ -28,6 +28,19 @@ static SPAWNS: [(u64, u64); 256] = {
     spawns
 };
 
+/// For each packed step, whether its slide is vertical and whether it is ascending. Loading these takes fewer
+/// instructions than working them out from the direction's bits.
+static SLIDES: [[bool; 2]; 256] = {
+    let mut slides = [[false; 2]; 256];
+    let mut packed = 0;
+    while packed < slides.len() {
+        let direction = Step::unpack(packed as u8).direction;
+        slides[packed] = [direction.is_vertical(), direction.is_ascending()];
+        packed += 1;
+    }
+    slides
+};
+
 /// For the four rows and then the four columns: a mask for the line, and a factor that gathers its cells
 /// in the top 16 bits. No two cells of a product overlap, so nothing carries.
 static LINES: [[(u64, u64); 4]; 2] = {
@@ -123,7 +136,8 @@ fn play_on(
     let gaps = [0, 4 * (4 - shape.cols), 4 * (4 - shape.rows), 0];
     for &packed in steps.packed {
         let step = Step::unpack(packed);
-        let (vertical, table) = (step.direction.is_vertical(), tables.slides(step.direction));
+        let [vertical, ascending] = SLIDES[usize::from(packed)];
+        let table = tables.slides_toward(ascending);
         let gather = |(mask, factor): (u64, u64)| ((board.bits() & mask).wrapping_mul(factor) >> 48) as u16;
         let before = LINES[usize::from(vertical != transposed)].map(gather);
         let gap = if shape == Shape::CLASSIC { 0 } else { gaps[step.direction as usize] };

@@ -47,7 +47,13 @@ impl Tables {
     /// The table for a direction. Up is left, and down is right, on a transposed board.
     #[inline(always)]
     pub(crate) fn slides(&self, direction: Direction) -> &RowTable {
-        &self.0[usize::from(direction.is_ascending())]
+        self.slides_toward(direction.is_ascending())
+    }
+
+    /// The table for a slide right if `ascending`, and otherwise the one for a slide left.
+    #[inline(always)]
+    pub(crate) fn slides_toward(&self, ascending: bool) -> &RowTable {
+        &self.0[usize::from(ascending)]
     }
 
     #[inline(always)]

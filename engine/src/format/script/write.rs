@@ -2,6 +2,7 @@
 
 use crate::{
     format::{
+        Appender,
         spelling::{Spelling, Spellings, spell_all},
         writing::{GameSoFar, Writing, check_start_tiles},
     },
@@ -22,7 +23,7 @@ impl Writing for ScriptWriting {
     }
 
     fn start(&self, game: &GameSoFar, text: &mut Vec<u8>) {
-        crate::format::Appender::new(text).tiles::<b' '>(game.board.exponents()).end_line();
+        Appender::new(text).tiles::<b' '>(game.board.exponents()).end_line();
     }
 
     fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
