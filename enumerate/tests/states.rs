@@ -44,7 +44,9 @@ fn spawns(grid: Grid) -> impl Iterator<Item = Grid> {
 
 /// Whether no way of turning or mirroring the board within its rectangle gives a lesser one.
 fn is_least(grid: &Grid) -> bool {
-    let (rows, cols, tiles) = (grid.rows(), grid.cols(), grid.exponents());
+    let rows = grid.rows();
+    let cols = grid.cols();
+    let tiles = grid.exponents();
     (0..if rows == cols { 8 } else { 4 }).all(|way| {
         let tile = |cell: usize| {
             let (row, col) = if way < 4 { (cell / cols, cell % cols) } else { (cell % cols, cell / cols) };
@@ -70,7 +72,8 @@ fn a_naive_count_agrees() {
     ] {
         let empty = Grid::from_values(rows, cols, &vec![0; rows * cols]).unwrap();
         let mut waiting: Vec<Grid> = spawns(empty).flat_map(spawns).collect();
-        let (mut seen, mut counts) = (HashSet::new(), BTreeMap::new());
+        let mut seen = HashSet::new();
+        let mut counts = BTreeMap::new();
         while let Some(grid) = waiting.pop() {
             let sum = grid.values().sum::<u64>();
             if sum > max_sum || !seen.insert(grid) {

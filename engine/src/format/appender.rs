@@ -16,14 +16,19 @@ impl Pairs {
     const fn with(separator: u8) -> Self {
         const fn append(text: &mut [u8; PAIR_BYTES], exponent: usize, separator: u8) {
             let mut value = tile_value(exponent as u8);
-            let (start, digits) = (text[PAIR_BYTES - 1] as usize, (value | 1).ilog10() as usize + 1);
-            (text[start + digits], text[PAIR_BYTES - 1]) = (separator, (start + digits + 1) as u8);
+            let start = text[PAIR_BYTES - 1] as usize;
+            let digits = (value | 1).ilog10() as usize + 1;
+            text[start + digits] = separator;
+            text[PAIR_BYTES - 1] = (start + digits + 1) as u8;
             let mut end = start + digits;
             while end > start {
-                (text[end - 1], value, end) = (b'0' + (value % 10) as u8, value / 10, end - 1);
+                text[end - 1] = b'0' + (value % 10) as u8;
+                value /= 10;
+                end -= 1;
             }
         }
-        let (mut pairs, mut index) = ([[0; _]; _], 0);
+        let mut pairs = [[0; _]; _];
+        let mut index = 0;
         while index < 32 * SHORT_EXPONENTS {
             if index % 32 < SHORT_EXPONENTS {
                 append(&mut pairs[index], index % 32, separator);
@@ -37,7 +42,8 @@ impl Pairs {
 
 /// The four digits of each number, with zeros in front.
 static FOUR_DIGITS: [[u8; 4]; 10_000] = {
-    let (mut digits, mut number) = ([[0; _]; _], 0);
+    let mut digits = [[0; _]; _];
+    let mut number = 0;
     while number < digits.len() {
         digits[number] =
             [(number / 1000) as u8, (number / 100 % 10) as u8, (number / 10 % 10) as u8, (number % 10) as u8];
@@ -99,13 +105,16 @@ impl<'a> Appender<'a> {
     #[inline(always)]
     pub fn tiles<const SEPARATOR: u8>(&mut self, exponents: &[u8]) -> &mut Self {
         const ROOM: usize = BLOCK_TILES / 2 * PAIR_BYTES;
-        let (Pairs(pairs), mut rest) = (const { &Pairs::with(SEPARATOR) }, exponents);
+        let Pairs(pairs) = const { &Pairs::with(SEPARATOR) };
+        let mut rest = exponents;
         while let Some((block, later)) = rest.split_first_chunk::<BLOCK_TILES>()
             && block.iter().fold(true, |all, &tile| all & (usize::from(tile) < SHORT_EXPONENTS))
         {
-            let (room, mut length) = (self.room::<{ ROOM + PAIR_BYTES }>(), 0);
+            let room = self.room::<{ ROOM + PAIR_BYTES }>();
+            let mut length = 0;
             for &eight in block.as_chunks().0 {
-                let (tiles, firsts) = (u64::from_le_bytes(eight), 0x00ff_00ff_00ff_00ff);
+                let tiles = u64::from_le_bytes(eight);
+                let firsts = 0x00ff_00ff_00ff_00ff;
                 let indices = tiles & firsts | (tiles & !firsts) >> 3;
                 for shift in [0, 16, 32, 48] {
                     let pair = &pairs[(indices >> shift) as usize % pairs.len()];
@@ -113,7 +122,8 @@ impl<'a> Appender<'a> {
                     length += usize::from(pair[PAIR_BYTES - 1]);
                 }
             }
-            (self.end, rest) = (self.end + length, later);
+            self.end += length;
+            rest = later;
         }
         for &exponent in rest {
             self.number(tile_value(exponent)).byte(SEPARATOR);
@@ -183,7 +193,8 @@ mod tests {
     fn any_two_tiles_are_pushed_as_they_are_formatted() {
         for (first, second) in (0..=48).flat_map(|first| (0..=48).map(move |second| (first, second))) {
             for count in [1, 9, 16, 25, 64] {
-                let (exponents, mut text) = (&[first, second].repeat(32)[..count], b"before ".to_vec());
+                let exponents = &[first, second].repeat(32)[..count];
+                let mut text = b"before ".to_vec();
                 Appender::in_bulk(&mut text).tiles::<b','>(exponents);
                 let expected: String =
                     exponents.iter().map(|&tile| format!("{},", tile_value(tile))).collect();

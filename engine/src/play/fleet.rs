@@ -51,19 +51,23 @@ impl Fleet {
 
     /// Puts an opening in place of a game.
     pub(crate) fn open(&mut self, game: usize) {
-        let (shape, cells) = (self.shape, self.shape.cells() as u32);
+        let shape = self.shape;
+        let cells = self.shape.cells() as u32;
         let choice = ((u64::from(u32::from_le_bytes(self.rolls[game]))
             * u64::from(cells * (cells - 1) * 100))
             >> 32) as u32;
-        let (first, later, tiles) =
-            (choice % cells, choice / cells % (cells - 1), choice / cells / (cells - 1));
+        let first = choice % cells;
+        let later = choice / cells % (cells - 1);
+        let tiles = choice / cells / (cells - 1);
         let [first, second] = [first, (first + 1 + later) % cells].map(|cell| shape.embed(Cell(cell as u8)));
         let mut board = [0; 16];
         board[first.index()] = Spawn::four_if(tiles % 10 == 0).exponent();
         board[second.index()] = Spawn::four_if(tiles / 10 == 0).exponent();
         let legal = ways_to_move(&board, shape, first) | ways_to_move(&board, shape, second);
-        (self.boards[game], self.legal[game], self.rewards[game], self.steps[game]) =
-            (board, legal, 0, NO_STEP);
+        self.boards[game] = board;
+        self.legal[game] = legal;
+        self.rewards[game] = 0;
+        self.steps[game] = NO_STEP;
     }
 
     /// The board must have the fleet's shape.
@@ -74,8 +78,9 @@ impl Fleet {
 
     /// Moves a game's board and next roll into the place of another's.
     pub(crate) fn shift(&mut self, from: usize, to: usize) {
-        (self.boards[to], self.legal[to], self.rolls[to]) =
-            (self.boards[from], self.legal[from], self.rolls[from]);
+        self.boards[to] = self.boards[from];
+        self.legal[to] = self.legal[from];
+        self.rolls[to] = self.rolls[from];
     }
 
     /// Plays the first games, one for each direction. Those that have no legal direction get an opening.
@@ -98,10 +103,12 @@ impl Fleet {
             return self.open(game);
         }
         let mut board = self.grid(game);
-        (self.rewards[game], self.steps[game]) = (board.slide(direction) as u32, NO_STEP);
+        self.rewards[game] = board.slide(direction) as u32;
+        self.steps[game] = NO_STEP;
         if board != self.grid(game) {
             let (rank, is_four) = spawn_of(self.rolls[game], board.free_cells().count() as u8);
-            let (cell, spawn) = (board.free_cells().nth(rank.into()), Spawn::four_if(is_four));
+            let cell = board.free_cells().nth(rank.into());
+            let spawn = Spawn::four_if(is_four);
             let cell = cell.filter(|&cell| board.spawn(cell, spawn)).expect("a slide leaves a free cell");
             self.steps[game] = Step { direction, cell: self.shape.embed(cell), spawn }.pack();
         }
@@ -110,7 +117,8 @@ impl Fleet {
 
     #[inline(always)]
     fn step_in_lanes<S: Simd>(&mut self, simd: S, shape: Shape, directions: &[Direction]) {
-        let (width, zero) = (S::u8s::LEN, S::i8s::splat(simd, 0));
+        let width = S::u8s::LEN;
+        let zero = S::i8s::splat(simd, 0);
         for (index, directions) in directions.chunks(width).enumerate() {
             let games = index * width..(index + 1) * width;
             let mut lanes = Lanes::ZERO;
@@ -146,13 +154,16 @@ impl Fleet {
                     self.grid(games.start + lane).slide(directions[lane]) as u32;
             }
 
-            let (mut ranks, mut fours) = (Lanes::ZERO, Lanes::ZERO);
+            let mut ranks = Lanes::ZERO;
+            let mut fours = Lanes::ZERO;
             lanes.store::<S>(board.free_cells(shape));
             for (lane, &roll) in self.rolls[games.clone()].iter().enumerate() {
                 let (rank, is_four) = spawn_of(roll, lanes.0[lane]);
-                (ranks.0[lane], fours.0[lane]) = (rank, is_four.into());
+                ranks.0[lane] = rank;
+                fours.0[lane] = is_four.into();
             }
-            let (is_idle, four) = (slide.changed.simd_eq(0), fours.load(simd));
+            let is_idle = slide.changed.simd_eq(0);
+            let four = fours.load(simd);
             let cell = board.spawn_on_rank(shape, ranks.load(simd), is_idle.select(zero, four + 1));
             let step = is_idle.select(zero + NO_STEP as i8, angle | cell | ((zero - four) & FOUR_BIT as i8));
             step.bitcast::<S::u8s>().store_slice(&mut self.steps[games.clone()]);
@@ -167,7 +178,9 @@ impl Fleet {
 
 /// A bit for each direction in which this tile has a neighbour that is empty or its equal.
 fn ways_to_move(board: &[u8; 16], shape: Shape, Cell(cell): Cell) -> u8 {
-    let (row, col, tile) = (cell / 4, cell % 4, board[usize::from(cell)]);
+    let row = cell / 4;
+    let col = cell % 4;
+    let tile = board[usize::from(cell)];
     let sides = [(row > 0, 12), (col + 1 < shape.cols, 1), (row + 1 < shape.rows, 4), (col > 0, 15)];
     let yields = |offset: u8| [0, tile].contains(&board[usize::from((cell + offset) % 16)]);
     sides.into_iter().rfold(0, |ways, (is_inside, offset)| ways << 1 | u8::from(is_inside & yields(offset)))
@@ -194,7 +207,8 @@ impl<S: Simd> VectorBoard<S> {
             *cell = exponents + exponents.min(1);
         }
         for _ in 0..4 {
-            let (before, cells) = (rows, rows.as_flattened_mut());
+            let before = rows;
+            let cells = rows.as_flattened_mut();
             for (pair, [even, odd]) in before.as_flattened().as_chunks().0.iter().enumerate() {
                 (cells[pair], cells[pair + 8]) = even.deinterleave(*odd);
             }
@@ -205,7 +219,8 @@ impl<S: Simd> VectorBoard<S> {
     #[inline(always)]
     fn to_boards(mut self, boards: &mut [[u8; 16]]) {
         for _ in 0..4 {
-            let (before, cells) = (self.0, self.0.as_flattened_mut());
+            let before = self.0;
+            let cells = self.0.as_flattened_mut();
             for pair in 0..8 {
                 (cells[2 * pair], cells[2 * pair + 1]) =
                     before.as_flattened()[pair].interleave(before.as_flattened()[pair + 8]);
@@ -232,7 +247,8 @@ impl<S: Simd> VectorBoard<S> {
     /// Puts a tile of this exponent, unless it is 0, on the free cell of this rank, and returns that cell.
     #[inline(always)]
     fn spawn_on_rank(&mut self, shape: Shape, mut rank: S::i8s, exponent: S::i8s) -> S::i8s {
-        let (tile, mut passed) = (exponent + exponent.min(1), S::i8s::splat(rank.token(), 0));
+        let tile = exponent + exponent.min(1);
+        let mut passed = S::i8s::splat(rank.token(), 0);
         for (index, cell) in (0..).zip(self.0.as_flattened_mut()) {
             let is_free = cell.simd_eq(0) & S::mask8s::splat(rank.token(), shape.contains(Cell(index)));
             *cell |= tile & (is_free & rank.simd_eq(0)).to_vector();
@@ -245,7 +261,8 @@ impl<S: Simd> VectorBoard<S> {
     /// A bit for each direction.
     #[inline(always)]
     fn legal_directions(&self, shape: Shape) -> S::i8s {
-        let (simd, cells) = (self.0[0][0].token(), self.0.as_flattened());
+        let simd = self.0[0][0].token();
+        let cells = self.0.as_flattened();
         let mut legal = [S::mask8s::splat(simd, false); 4];
         for line in 0..4 {
             for place in 0..3 {
@@ -254,7 +271,8 @@ impl<S: Simd> VectorBoard<S> {
                         continue;
                     }
                     // A tile moves onto a neighbour that is empty or its equal.
-                    let (near, far) = (cells[first], cells[first + stride]);
+                    let near = cells[first];
+                    let far = cells[first + stride];
                     legal[axis] |= !far.simd_eq(0) & (near.simd_eq(0) | near.simd_eq(far));
                     legal[axis + 2] |= !near.simd_eq(0) & (far.simd_eq(0) | near.simd_eq(far));
                 }

@@ -35,33 +35,43 @@ fn play_with<S: Simd, const SIDE: usize>(
     steps: Steps<'_>,
     watched: u8,
 ) -> (Grid, usize, u64) {
-    let (shape, mut board) = (start.shape(), [Strips::default(); 2]);
+    let shape = start.shape();
+    let mut board = [Strips::default(); 2];
     for (strip, row) in board[1].iter_mut().zip(start.exponents().chunks(start.cols())) {
         *strip = row.iter().rfold(0, |strip, &tile| strip << 8 | u64::from(tile));
     }
     board[0] = transposed(simd, &board[1]);
     let orders = Direction::ALL.map(|direction| order::<SIDE>(shape, direction));
-    let (steps, mut moves, mut fours) = (steps.untimed().without_rewards(), 0, 0);
+    let steps = steps.untimed().without_rewards();
+    let mut moves = 0;
+    let mut fours = 0;
     while moves < steps.len()
         && let Record { direction, tile: Some((cell, spawn)), .. } = steps.get(moves)
     {
-        let (axis, order) = (usize::from(direction.is_vertical()), &orders[direction as usize]);
+        let axis = usize::from(direction.is_vertical());
+        let order = &orders[direction as usize];
         let before: [_; SIDE] = array::from_fn(|depth| vector(simd, board[axis][order[depth]]));
         let after = slide(before);
-        let (mut slid, mut changed, mut largest) = (Strips::default(), vector(simd, 0), after[0]);
+        let mut slid = Strips::default();
+        let mut changed = vector(simd, 0);
+        let mut largest = after[0];
         for depth in 0..SIDE {
             slid[order[depth]] = after[depth].bitcast::<u64x2<S>>()[0];
-            (changed, largest) = (changed | (before[depth] ^ after[depth]), largest.max(after[depth]));
+            changed |= before[depth] ^ after[depth];
+            largest = largest.max(after[depth]);
         }
         let place = [cell.0 % shape.cols, cell.0 / shape.cols];
-        let (strip, shift) = (&mut slid[usize::from(place[axis])], 8 * place[axis ^ 1]);
+        let strip = &mut slid[usize::from(place[axis])];
+        let shift = 8 * place[axis ^ 1];
         if changed.simd_eq(0).all_true() || largest.simd_ge(watched).any_true() || *strip >> shift & 0xff != 0
         {
             break;
         }
         *strip |= u64::from(spawn.exponent()) << shift;
-        (board[axis], board[axis ^ 1]) = (slid, transposed(simd, &slid));
-        (moves, fours) = (moves + 1, fours + u64::from(spawn == Spawn::Four));
+        board[axis] = slid;
+        board[axis ^ 1] = transposed(simd, &slid);
+        moves += 1;
+        fours += u64::from(spawn == Spawn::Four);
     }
     let mut exponents = [0; _];
     for (row, strip) in exponents.chunks_exact_mut(start.cols()).zip(board[1]) {
@@ -114,7 +124,8 @@ fn transposed<S: Simd>(simd: S, strips: &Strips) -> Strips {
     let mut pairs: [_; 4] =
         array::from_fn(|index| vector(simd, strips[index]).zip_low(vector(simd, strips[index + 4])));
     for _ in 0..2 {
-        let ((a, b), (c, d)) = (pairs[0].interleave(pairs[2]), pairs[1].interleave(pairs[3]));
+        let (a, b) = pairs[0].interleave(pairs[2]);
+        let (c, d) = pairs[1].interleave(pairs[3]);
         pairs = [a, b, c, d];
     }
     array::from_fn(|index| pairs.get(index / 2).map_or(0, |pair| pair.bitcast::<u64x2<S>>()[index % 2]))

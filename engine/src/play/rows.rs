@@ -44,7 +44,8 @@ static SLIDES: [[bool; 2]; 256] = {
 /// For the four rows and then the four columns: a mask for the line, and a factor that gathers its cells
 /// in the top 16 bits. No two cells of a product overlap, so nothing carries.
 static LINES: [[(u64, u64); 4]; 2] = {
-    let (mut lines, mut line) = ([[(0, 0); 4]; 2], 0);
+    let mut lines = [[(0, 0); 4]; 2];
+    let mut line = 0;
     while line < 4 {
         lines[0][line] = (0xffff << (16 * line), 1 << (48 - 16 * line));
         lines[1][line] = (0x000f_000f_000f_000f << (4 * line), 0x0001_0010_0100_1000 >> (4 * line));
@@ -69,7 +70,8 @@ pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: O
     if steps.rewards.short.is_empty() && watched_tile.is_none() {
         play_while(start, steps, rules, |_, board, _, _| !board.may_overflow())
     } else {
-        let (tables, limit) = (&*TABLES, watched_tile.unwrap_or(u64::MAX).min(1 << 16));
+        let tables = &*TABLES;
+        let limit = watched_tile.unwrap_or(u64::MAX).min(1 << 16);
         play_while(start, steps, rules, |index, _, _, lines| {
             let score: u64 = lines.iter().map(|&line| tables.score(line.into())).sum();
             score < limit
@@ -85,7 +87,8 @@ pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: O
 /// The same for some steps that are known to be legal. Fills in the exponents before each that it plays, and its score.
 pub(super) fn trace(start: Board, steps: Steps<'_>, exponents: &mut [u8], scores: &mut [u64]) -> Reached {
     const MAX_STEPS: usize = 256;
-    let (tables, mut boards) = (&*TABLES, [[0; 8]; MAX_STEPS]);
+    let tables = &*TABLES;
+    let mut boards = [[0; 8]; MAX_STEPS];
     let played =
         play_while(start, steps.first(MAX_STEPS), Rules::Lenient, |index, board, transposed, lines| {
             boards[index % MAX_STEPS] = board.transpose_if(transposed).bits().to_le_bytes();
@@ -130,9 +133,12 @@ fn play_on(
     rules: Rules,
     mut is_ordinary: impl FnMut(usize, Board, bool, [u16; 4]) -> bool,
 ) -> Reached {
-    let (tables, strict) = (&*TABLES, rules == Rules::Strict);
-    let (mut board, mut transposed) = (start, false);
-    let (mut moves, mut fours) = (0, 0);
+    let tables = &*TABLES;
+    let strict = rules == Rules::Strict;
+    let mut board = start;
+    let mut transposed = false;
+    let mut moves = 0;
+    let mut fours = 0;
     let gaps = [0, 4 * (4 - shape.cols), 4 * (4 - shape.rows), 0];
     for &packed in steps.packed {
         let step = Step::unpack(packed);
@@ -147,13 +153,15 @@ fn play_on(
         }
         let (tile, cell) = SPAWNS[usize::from(packed)];
         if slid & cell == 0 {
-            (board, transposed) = (Board::from_bits(slid | tile), vertical);
+            board = Board::from_bits(slid | tile);
+            transposed = vertical;
         } else {
             let mut upright = Board::from_bits(slid).transpose_if(vertical);
             if strict || shape != Shape::CLASSIC || upright.probe(step.cell, step.spawn).is_none() {
                 break;
             }
-            (board, transposed) = (upright, false);
+            board = upright;
+            transposed = false;
         }
         fours += u64::from(packed & FOUR_BIT != 0);
         moves += 1;

@@ -258,7 +258,8 @@ impl GameState {
                 let played = rows::trace(board, steps.spawning(), boards, scores);
                 if played.moves > 0 {
                     self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
-                    (boards, scores) = (&mut boards[cells * played.moves..], &mut scores[played.moves..]);
+                    boards = &mut boards[cells * played.moves..];
+                    scores = &mut scores[played.moves..];
                 }
             }
             boards[..cells].copy_from_slice(self.board().exponents());
@@ -266,7 +267,8 @@ impl GameState {
                 return;
             }
             scores[0] = self.step(steps.take(1).get(0)).expect("the steps are legal");
-            (boards, scores) = (&mut boards[cells..], &mut scores[1..]);
+            boards = &mut boards[cells..];
+            scores = &mut scores[1..];
         }
     }
 
@@ -398,7 +400,8 @@ fn complete<B: PartialEq>(
 #[inline(always)]
 fn merged_from_twos(cells: &[u8]) -> u64 {
     static SCORES: [u64; 64] = {
-        let (mut scores, mut exponent) = ([0; _], 1);
+        let mut scores = [0; _];
+        let mut exponent = 1;
         while exponent < scores.len() {
             scores[exponent] = (exponent as u64 - 1) << exponent;
             exponent += 1;

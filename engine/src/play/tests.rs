@@ -95,7 +95,8 @@ fn the_lanes_and_the_tables_play_small_boards() {
             rows::play(Board::from_exponents(start.embedded()).unwrap(), game.records(), Rules::Strict, None);
         assert_eq!((played.moves, played.board.exponents()), (game.steps().len(), board.embedded()));
 
-        let (mut boards, mut scores) = (vec![0; rows * cols * (played.moves + 1)], vec![0; played.moves]);
+        let mut boards = vec![0; rows * cols * (played.moves + 1)];
+        let mut scores = vec![0; played.moves];
         GameState::new(&start, Rules::Strict, Backend::TABLES).trace(
             game.records(),
             &mut boards,

@@ -56,16 +56,19 @@ impl Timing {
     /// The same for many steps.
     #[inline(always)]
     pub(crate) fn add_all(&mut self, times: NumbersRef<'_, Millis>) {
-        let (mut sum, mut others) = (0, 0);
+        let mut sum = 0;
+        let mut others = 0;
         // In blocks, so that the vectors need no wider lanes.
         for block in times.short.chunks(Millis::MAX.into()) {
-            let (mut block_sum, mut block_others) = (0, 0);
+            let mut block_sum = 0;
+            let mut block_others = 0;
             for &short in block {
                 let is_other = short >= Millis::ESCAPE;
                 block_sum += if is_other { 0 } else { u32::from(short) };
                 block_others += u32::from(is_other);
             }
-            (sum, others) = (sum + u64::from(block_sum), others + u64::from(block_others));
+            sum += u64::from(block_sum);
+            others += u64::from(block_others);
         }
         self.total.first_is_unknown |= self.total.moves == 0 && times.short.first() == Some(&UNKNOWN_MILLIS);
         self.total.moves += times.short.len() as u64;

@@ -39,12 +39,15 @@ const TURNED_TO: [i8; 16] = [12, 8, 4, 0, 13, 9, 5, 1, 14, 10, 6, 2, 15, 11, 7, 
 
 /// For each cell and each number of quarter turns: where it was before them, times 16, plus where it is.
 const ORIGINS: [[u8; 16]; 16] = {
-    let (mut origins, mut cell) = ([[0; 16]; 16], 0);
+    let mut origins = [[0; 16]; 16];
+    let mut cell = 0;
     while cell < 16 {
-        let (mut origin, mut turns) = (cell, 0);
+        let mut origin = cell;
+        let mut turns = 0;
         while turns < 4 {
             origins[cell][turns] = (16 * origin + cell) as u8;
-            (origin, turns) = (TURNED_FROM[origin], turns + 1);
+            origin = TURNED_FROM[origin];
+            turns += 1;
         }
         cell += 1;
     }
@@ -104,13 +107,16 @@ impl<S: Simd> VectorBoard<S> {
     /// registers of AVX2, and a board does not.
     #[inline(always)]
     pub(super) fn turned_columns(&self, left: usize, angle: S::i8s) -> [Line<S>; 2] {
-        let ((quarter, half), cells) = (turns::<S>(angle), self.cells());
+        let (quarter, half) = turns::<S>(angle);
+        let cells = self.cells();
         let mut columns = [self.column(left), self.column(3 - left)];
         for row in 0..4 {
-            let (cell, opposite) = (4 * row + left, 15 - 4 * row - left);
+            let cell = 4 * row + left;
+            let opposite = 15 - 4 * row - left;
             let near = quarter.select(cells[TURNED_FROM[cell]], cells[cell]);
             let far = quarter.select(cells[TURNED_FROM[opposite]], cells[opposite]);
-            (columns[0][row], columns[1][3 - row]) = (half.select(far, near), half.select(near, far));
+            columns[0][row] = half.select(far, near);
+            columns[1][3 - row] = half.select(near, far);
         }
         columns
     }
@@ -131,8 +137,10 @@ impl<S: Simd> VectorBoard<S> {
     /// of an upright board, and whether there is one.
     #[inline(always)]
     pub(super) fn probe(&self, step: S::i8s) -> (S::i8s, S::mask8s) {
-        let (simd, step) = (step.token(), step.bitcast::<S::u8s>());
-        let (turns, wanted) = (step >> DIRECTION_SHIFT & 3, step << 4);
+        let simd = step.token();
+        let step = step.bitcast::<S::u8s>();
+        let turns = step >> DIRECTION_SHIFT & 3;
+        let wanted = step << 4;
         let taken = S::u8s::splat(simd, u8::MAX);
         // The high four bits are the distance from the wanted cell, which wraps as the probing does.
         let mut nearest = taken;
@@ -197,7 +205,8 @@ impl<S: Simd> Slide<S> {
 
     #[inline(always)]
     pub(super) fn column(&mut self, before: Line<S>) -> Line<S> {
-        let (zero, mut column) = (S::i8s::splat(self.gap.token(), 0), before);
+        let zero = S::i8s::splat(self.gap.token(), 0);
+        let mut column = before;
         for cell in (0..3).rev() {
             let is_gap = column[cell].simd_eq(self.gap);
             for later in cell..3 {
@@ -206,7 +215,8 @@ impl<S: Simd> Slide<S> {
             column[3] = is_gap.select(zero, column[3]);
         }
         // Raising one of two gaps to 1 keeps them from merging.
-        let ([a, b, c, d], floor) = (column, self.gap | 1);
+        let [a, b, c, d] = column;
+        let floor = self.gap | 1;
         let merges_ab = a.simd_eq(b.max(floor));
         let merges_bc = c.simd_eq(b.max(floor)) & !merges_ab;
         let merges_cd = c.simd_eq(d.max(floor)) & !merges_bc;
@@ -216,7 +226,8 @@ impl<S: Simd> Slide<S> {
             self.quarter_score = self.quarter_score.saturating_add(score);
             self.largest_merge = self.largest_merge.max(merged);
         }
-        let (c, d) = (doubled::<S>(c, merges_cd), merges_cd.select(zero, d));
+        let c = doubled::<S>(c, merges_cd);
+        let d = merges_cd.select(zero, d);
         column = [
             doubled::<S>(a, merges_ab),
             merges_ab.select(c, doubled::<S>(b, merges_bc)),
@@ -234,7 +245,8 @@ impl<S: Simd> Slide<S> {
     #[inline(always)]
     pub(super) fn walled_column(&mut self, [a, b, c, d]: Line<S>, walls: S::i8s) -> Line<S> {
         // Tiles that never merge stand in for them.
-        let (first, second) = (walls.simd_gt(0).to_vector() & 120, walls.simd_gt(1).to_vector() & 121);
+        let first = walls.simd_gt(0).to_vector() & 120;
+        let second = walls.simd_gt(1).to_vector() & 121;
         let [a, b, c, d] = self.column([a ^ first, b ^ second, c, d]);
         [a ^ first, b ^ second, c, d]
     }

@@ -129,8 +129,8 @@ impl Board {
             return self.slides_one_by_one();
         }
         let tables = &*TABLES;
-        let ((left, right, across), (up, down, upright)) =
-            (self.both_ways(tables), self.transpose().both_ways(tables));
+        let (left, right, across) = self.both_ways(tables);
+        let (up, down, upright) = self.transpose().both_ways(tables);
         [
             Ok((up.transpose(), upright)),
             Ok((right, across)),
@@ -173,8 +173,9 @@ impl Board {
     /// The board after a slide left, and after one right, and the score of either.
     #[inline(always)]
     fn both_ways(self, tables: &Tables) -> (Self, Self, u64) {
-        let ([a, b, c, d], left, right) =
-            (tables::rows(self.0), tables.slides(Direction::Left), tables.slides(Direction::Right));
+        let [a, b, c, d] = tables::rows(self.0);
+        let left = tables.slides(Direction::Left);
+        let right = tables.slides(Direction::Right);
         (
             Self(tables::join_rows([left[a], left[b], left[c], left[d]])),
             Self(tables::join_rows([right[a], right[b], right[c], right[d]])),

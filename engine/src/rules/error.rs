@@ -196,7 +196,8 @@ impl Error {
     }
 
     pub(crate) fn by(mut self, direction: Direction, cell: Option<Cell>) -> Self {
-        (self.0.direction, self.0.cell) = (Some(direction), cell);
+        self.0.direction = Some(direction);
+        self.0.cell = cell;
         self
     }
 

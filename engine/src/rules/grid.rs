@@ -10,7 +10,8 @@ const MAX_START_TILE: u64 = 1 << 48;
 /// Slides a line of exponents toward its first cell, and returns the score.
 #[inline]
 pub(crate) fn slide_line(line: &mut [u8]) -> u64 {
-    let (mut packed, mut score) = (0, 0);
+    let mut packed = 0;
+    let mut score = 0;
     let mut may_merge = false;
     for index in 0..line.len() {
         let tile = std::mem::take(&mut line[index]);
@@ -266,7 +267,8 @@ impl Grid {
 
     /// The board after each spawn that there can be, with its chance in a fair game.
     pub fn spawns(&self) -> impl Iterator<Item = (Self, f64)> + use<> {
-        let (grid, free_cells) = (*self, self.free_cells().count() as f64);
+        let grid = *self;
+        let free_cells = self.free_cells().count() as f64;
         self.free_cells().flat_map(move |cell| {
             Spawn::ALL.map(|spawn| {
                 let mut spawned = grid;
@@ -384,7 +386,8 @@ impl Grid {
 
     /// Whether the board is full and no slide changes it.
     pub fn is_over(&self) -> bool {
-        let (tiles, cols) = (self.exponents(), self.cols());
+        let tiles = self.exponents();
+        let cols = self.cols();
         // With no early way out, since no processor predicts where that would be.
         let is_full = tiles.iter().fold(true, |all, &tile| all & (tile != 0));
         let differ = |a: &[u8], b: &[u8]| a.iter().zip(b).fold(true, |all, (a, b)| all & (a != b));

@@ -23,14 +23,17 @@ impl fmt::Display for Grid {
 /// Appends the lines of a drawn board, each after so many spaces. `write!` would take longer than playing its game.
 pub fn draw_grid(grid: &Grid, indent: usize, text: &mut Vec<u8>) {
     let width = (grid.max_tile().checked_ilog10().unwrap_or(0) as usize + 1).max(4) + 3;
-    let (top, line) = (text.len(), indent + grid.cols() * width + 2);
+    let top = text.len();
+    let line = indent + grid.cols() * width + 2;
     text.resize(top + 2 * line, b' ');
     let (rule, row) = text[top..].split_at_mut(line);
     rule[indent..].fill(b'-');
     for joint in (indent..line).step_by(width) {
-        (rule[joint], row[joint]) = (b'+', b'|');
+        rule[joint] = b'+';
+        row[joint] = b'|';
     }
-    (rule[line - 1], row[line - 1]) = (b'\n', b'\n');
+    rule[line - 1] = b'\n';
+    row[line - 1] = b'\n';
     for _ in 1..grid.rows() {
         text.extend_from_within(top..top + 2 * line);
     }

@@ -65,7 +65,9 @@ impl Symmetry {
     /// Where a cell of such a board goes.
     #[inline]
     pub(crate) const fn cell_on(self, shape: Shape, cell: Cell) -> Cell {
-        let (row, col, Shape { rows, cols }) = (cell.0 / shape.cols, cell.0 % shape.cols, self.shape(shape));
+        let row = cell.0 / shape.cols;
+        let col = cell.0 % shape.cols;
+        let Shape { rows, cols } = self.shape(shape);
         let (row, col) = if self.transposes() { (col, row) } else { (row, col) };
         let row = if self.flips() { rows - 1 - row } else { row };
         let col = if self.mirrors() { cols - 1 - col } else { col };

@@ -267,7 +267,8 @@ impl Tape {
     fn close(&mut self, end: End) {
         let here = self.columns.end();
         if let Some(run) = self.current_run() {
-            (run.steps.end, run.end) = (here, end);
+            run.steps.end = here;
+            run.end = end;
         }
         self.current = None;
     }

@@ -100,7 +100,8 @@ impl<'a, T: Short> NumbersRef<'a, T> {
     /// Each in turn, and then `None` without end.
     #[inline(always)]
     pub(crate) fn iter(self) -> impl Iterator<Item = Option<u64>> + 'a {
-        let (mut shorts, mut large) = (self.short.iter(), self.large.iter().copied());
+        let mut shorts = self.short.iter();
+        let mut large = self.large.iter().copied();
         std::iter::repeat_with(move || {
             shorts.next().and_then(|&short| if short == T::ESCAPE { large.next() } else { short.number() })
         })
@@ -119,8 +120,8 @@ impl<'a, T: Short> NumbersRef<'a, T> {
         if count >= self.short.len() {
             return std::mem::take(self);
         }
-        let ((short, later), (large, later_large)) =
-            (self.short.split_at(count), self.large.split_at(self.large_before(count)));
+        let (short, later) = self.short.split_at(count);
+        let (large, later_large) = self.large.split_at(self.large_before(count));
         *self = Self { short: later, large: later_large };
         Self { short, large }
     }

@@ -34,7 +34,8 @@ fn every_row_in_every_direction() {
         let cell = |line: usize, place: usize| if vertical { 4 * place + line } else { 4 * line + place };
         let game = |row: usize| {
             // The line varies with the row, and the spawn goes to another, so that no lane gives up.
-            let (line, mut values) = (row % 7 % 4, [0; 16]);
+            let line = row % 7 % 4;
+            let mut values = [0; 16];
             (0..4).for_each(|place| values[cell(line, place)] = (1 << (row >> (4 * place) & 15)) & !1);
             let spawn_cell = Cell::from_number(1 + cell((line + 1 + row % 3) % 4, row % 5 % 4)).unwrap();
             let step = Step { direction, cell: spawn_cell, spawn: Spawn::ALL[row % 11 % 2] };

@@ -141,7 +141,8 @@ impl Analyser {
         games: &[Game],
         watch: impl Fn(Progress) -> ControlFlow<()> + Sync,
     ) -> Vec<Result<Analysis, AnalysisError>> {
-        let (watch, mut by_size) = (&Watch::new(&watch), BTreeMap::<_, Vec<usize>>::new());
+        let watch = &Watch::new(&watch);
+        let mut by_size = BTreeMap::<_, Vec<usize>>::new();
         let mut results: Vec<_> =
             games.iter().map(|game| Ok(Analysis::new(game, self.check(game)?))).collect();
         for (index, game) in games.iter().enumerate().filter(|&(index, _)| results[index].is_ok()) {

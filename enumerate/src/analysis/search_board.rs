@@ -106,7 +106,9 @@ pub(super) fn embedded(board: &Grid, exponent: impl Fn(u8) -> u8) -> u64 {
 pub(super) fn shrunk(board: &Grid, spawns: u32) -> Option<u64> {
     let mut tiles: Vec<u8> = board.exponents().iter().copied().filter(|&tile| tile > 0).collect();
     tiles.sort_unstable();
-    let (mut smaller, mut sum, mut cut) = ([0; 64], 4 * u64::from(spawns), 0);
+    let mut smaller = [0; 64];
+    let mut sum = 4 * u64::from(spawns);
+    let mut cut = 0;
     for tile in tiles {
         cut = cut.max(tile.saturating_sub(sum.ilog2() as u8 + 1));
         smaller[usize::from(tile)] = tile - cut;

@@ -50,7 +50,8 @@ impl Solver {
 
     /// The second tile of an opening spawns as any other does.
     pub(super) fn opening_value(&self, watch: &Watch<'_>) -> Result<f64, AnalysisError> {
-        let (roots, mut value) = (lone_tiles(self.shape), 0.0);
+        let roots = lone_tiles(self.shape);
+        let mut value = 0.0;
         self.pass(roots.clone(), watch, |sum, table| {
             let Some(boards) = roots.get(&sum) else { return };
             let total: f64 = boards.iter().map(|&board| table.get(board) - self.spent(board)).sum();
@@ -66,7 +67,8 @@ impl Solver {
         boards: impl Iterator<Item = Grid>,
         watch: &Watch<'_>,
     ) -> Result<Vec<Values>, AnalysisError> {
-        let (mut roots, mut asked) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut roots = BTreeMap::<_, Vec<_>>::new();
+        let mut asked = BTreeMap::<_, Vec<_>>::new();
         for (sum, start) in starts.map(|start| self.packed(&start)) {
             let slides = self.shape.slides(start).into_iter().filter(|&(_, is_change)| is_change);
             roots.entry(sum).or_default().extend(slides.map(|(slid, _)| slid));
@@ -92,7 +94,8 @@ impl Solver {
     }
 
     fn slide_values(&self, board: u64, value: impl Fn(u64) -> f64) -> Values {
-        let (mut values, directions) = ([f64::NAN; 4], DIRECTIONS[usize::from(self.is_transposed)]);
+        let mut values = [f64::NAN; 4];
+        let directions = DIRECTIONS[usize::from(self.is_transposed)];
         for (direction, (slid, is_change)) in directions.into_iter().zip(self.shape.slides(board)) {
             if is_change {
                 values[direction as usize] = value(slid).max(0.0);
@@ -149,16 +152,18 @@ impl Solver {
         roots: BTreeMap<u64, Vec<u64>>,
         watch: &Watch<'_>,
     ) -> Result<Vec<(u64, Vec<Stored>)>, AnalysisError> {
-        let (mut layers, mut found) =
-            (Layers::from_roots(States::of(self.shape, self.goal), roots), Vec::new());
-        let (mut stored, mut largest, mut boards) = (0, 0, Vec::new());
+        let mut layers = Layers::from_roots(States::of(self.shape, self.goal), roots);
+        let mut found = Vec::new();
+        let mut stored = 0;
+        let mut largest = 0;
+        let mut boards = Vec::new();
         while let Some(layer) = layers.advance(self.max_memory.saturating_sub(stored)) {
             let (sum, _) = layer.map_err(|sum| AnalysisError::OutOfMemory { sum })?;
             watch.tell(Progress::Finding(sum))?;
             let mut layer = Vec::new();
             let is_copied = layers.copy_latest(&mut boards) && layer.try_reserve_exact(boards.len()).is_ok();
-            (stored, largest) =
-                (stored + size_of::<Stored>() as u64 * boards.len() as u64, largest.max(boards.len()));
+            stored += size_of::<Stored>() as u64 * boards.len() as u64;
+            largest = largest.max(boards.len());
             if !is_copied || stored + 3 * Table::bytes_for(largest) > self.max_memory {
                 return Err(AnalysisError::OutOfMemory { sum });
             }
@@ -177,7 +182,9 @@ impl Solver {
 
     #[inline(always)]
     fn value(&self, shape: Rectangle, slid: u64, after_two: &Table, after_four: &Table) -> f64 {
-        let (mut free, mut total, mut cells) = (free_cells(slid) & shape.cells(), 0.0, 0.0);
+        let mut free = free_cells(slid) & shape.cells();
+        let mut total = 0.0;
+        let mut cells = 0.0;
         let cost_of_four = if self.goal.is_some() { 0.0 } else { 4.0 };
         while free != 0 {
             for (exponent, chance, cost, table) in
@@ -192,7 +199,8 @@ impl Solver {
                 }
                 total += chance * if best < 0.0 { self.spent(slid) } else { best - cost };
             }
-            (free, cells) = (free & (free - 1), cells + 1.0);
+            free &= free - 1;
+            cells += 1.0;
         }
         total / cells
     }

@@ -34,7 +34,8 @@ const NODES_BETWEEN_LOOKS: u32 = 1 << 16;
 
 /// The boards all have one shape.
 pub(super) fn values(boards: &[Grid], depth: u32, watch: &Watch<'_>) -> Result<Vec<Values>, AnalysisError> {
-    let (done, spare) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let done = AtomicUsize::new(0);
+    let spare = Mutex::new(Vec::new());
     let look = || watch.tell(Progress::Searching(done.load(Relaxed), boards.len()));
     let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
     let mut values = vec![[0.0; 4]; boards.len()];
@@ -108,7 +109,8 @@ impl<'a, N: SearchBoard> RiskSearch<'a, N> {
             return risk;
         }
         // A sum past this limit rounds up to the bound.
-        let (limit, mut sum) = ((bound - 1) * 10 * cells, 0);
+        let limit = (bound - 1) * 10 * cells;
+        let mut sum = 0;
         'spawns: while free != 0 {
             for (spawn, chance) in CHANCES {
                 let own_bound = NO_BOUND.min((limit - sum) / chance + 1);
@@ -166,7 +168,9 @@ impl<N: SearchBoard> Known<N> {
     /// Risk never falls with depth.
     #[inline(always)]
     fn recall(self, slid: N, depth: u32, bound: u64) -> Option<u64> {
-        let (risk, own_depth, is_exact) = (self.fact >> 5, self.fact as u32 >> 1 & 15, self.fact & 1 != 0);
+        let risk = self.fact >> 5;
+        let own_depth = self.fact as u32 >> 1 & 15;
+        let is_exact = self.fact & 1 != 0;
         let is_settled = (is_exact && (own_depth == depth || (own_depth > depth && risk == 0)))
             || (own_depth <= depth && risk >= bound);
         (self.slid == slid && is_settled).then_some(risk)

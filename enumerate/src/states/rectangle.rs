@@ -40,8 +40,8 @@ impl Rectangle {
     #[inline(always)]
     pub(super) fn images(self, board: u64) -> [u64; 8] {
         let four = |board| [board, self.mirror(board), self.flip(board), self.flip(self.mirror(board))];
-        let ([a, b, c, d], [e, f, g, h]) =
-            (four(board), four(if self.rows == self.cols { transpose(board) } else { board }));
+        let [a, b, c, d] = four(board);
+        let [e, f, g, h] = four(if self.rows == self.cols { transpose(board) } else { board });
         [a, b, c, d, e, f, g, h]
     }
 

@@ -51,7 +51,8 @@ impl Scratch {
     fn expand_on(&mut self, shape: Rectangle, share: [&[u64]; 2]) -> (Counts, &[u64]) {
         let (classes, boards) = self.spawn(shape, share);
         grow(&mut self.slid, 4 * classes);
-        let (mut slides, mut dead_classes) = (0, 0);
+        let mut slides = 0;
+        let mut dead_classes = 0;
         for &board in &self.classes[..classes] {
             let before = slides;
             for (slid, is_change) in shape.slides(board) {
@@ -72,7 +73,8 @@ impl Scratch {
         self.seen.clear();
         self.seen.resize((2 * spawns).next_power_of_two().max(2), 0);
         grow(&mut self.classes, spawns);
-        let (mut classes, mut boards) = (0, 0);
+        let mut classes = 0;
+        let mut boards = 0;
         for (slid, exponent) in share.into_iter().zip([1, 2]) {
             for kin in slid.chunk_by(|&a, &b| skeleton(a) == skeleton(b)) {
                 let skeletons = shape.images(skeleton(kin[0]));

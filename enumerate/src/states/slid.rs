@@ -36,7 +36,8 @@ impl Slid {
             self.0.retain(|&board| Board::from_bits(board).max_tile() < below);
         }
         self.0.par_iter_mut().for_each(|board| {
-            let (images, skeletons) = (shape.images(*board), shape.images(skeleton(*board)));
+            let images = shape.images(*board);
+            let skeletons = shape.images(skeleton(*board));
             *board = images
                 .into_iter()
                 .zip(skeletons)

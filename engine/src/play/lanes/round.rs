@@ -145,19 +145,25 @@ impl Round {
         let zero = S::i8s::splat(simd, 0);
         // Each step reads one board and writes the other.
         let mut boards = [VectorBoard::load(simd, &self.cells[self.latest]); 2];
-        let (mut facing, mut fours, mut half_sum) = (zero, zero, boards[0].half_sum());
+        let mut facing = zero;
+        let mut fours = zero;
+        let mut half_sum = boards[0].half_sum();
         let [mut from, mut to] = boards.each_mut();
         let mut unusual = S::mask8s::splat(simd, false);
-        let (watched, mut largest_merge, mut steps_with_tile) = (self.watched.load(simd), zero, zero);
+        let watched = self.watched.load(simd);
+        let mut largest_merge = zero;
+        let mut steps_with_tile = zero;
         let transposed = self.steps.transposed::<S>();
         for (steps, claims) in transposed[..self.length].iter().zip(self.claims.transposed::<S>()) {
             let step = steps.load(simd);
-            let (is_idle, direction) = (step.simd_lt(0), step & (3 * QUARTER));
+            let is_idle = step.simd_lt(0);
+            let direction = step & (3 * QUARTER);
             let angle = direction - std::mem::replace(&mut facing, direction);
             let cell = turned_cell::<S>(step);
             let mut exponent = is_idle.select(zero, (step & FOUR_BIT as i8).min(1) + 1);
 
-            let (mut slide, tile) = (Slide::<S>::new(is_idle), NewTile::<S>::new(cell, exponent));
+            let mut slide = Slide::<S>::new(is_idle);
+            let tile = NewTile::<S>::new(cell, exponent);
             let walls = (mode == Mode::Walled).then_some(walls::<S>(
                 direction,
                 self.missing[0].load(simd),
@@ -251,9 +257,11 @@ impl Square {
     #[inline(always)]
     fn transpose<S: Simd>(&mut self, simd: S) {
         // A perfect shuffle rotates the bits of (row, column) by one; so many of them swap the two.
-        let (width, half) = (S::i8s::LEN, S::i8s::LEN / 2);
+        let width = S::i8s::LEN;
+        let half = S::i8s::LEN / 2;
         let [from, to] = &mut self.0;
-        let (mut from, mut to) = (from, to);
+        let mut from = from;
+        let mut to = to;
         for _ in 0..width.ilog2() {
             for row in 0..half {
                 let (low, high) = from[row].load(simd).interleave(from[row + half].load(simd));
