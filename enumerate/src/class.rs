@@ -57,7 +57,7 @@ impl fmt::Display for Class {
 #[non_exhaustive]
 pub struct UnknownClass;
 
-/// As the [`Group`] of that name is.
+/// Reads a class's name, in any spelling that [`Group`] accepts.
 impl FromStr for Class {
     type Err = UnknownClass;
 

@@ -66,13 +66,13 @@ struct Node {
 struct Family {
     /// The first node that shows one of them, and which.
     first: Option<(Mask, Node)>,
-    /// In canonical form.
+    /// The boards that the search has kept for this family, in canonical form.
     boards: Vec<Board>,
 }
 
 struct WitnessSearch {
     nodes: Vec<Node>,
-    /// By the mask's bits: its index in `families`.
+    /// For each mask, indexed by its bits, the index of its family in `families`.
     family_of: Vec<u16>,
     families: Vec<Family>,
 }

@@ -1,4 +1,5 @@
-//! Tiles and other numbers as text. Formatting a board's numbers would take longer than playing a short game.
+//! Appends tiles and other numbers to a text, from tables. Formatting a board's numbers with `write!` would take longer
+//! than playing a short game.
 
 use crate::rules::tile_value;
 
@@ -40,7 +41,8 @@ impl Pairs {
     }
 }
 
-/// The four digits of each number, with zeros in front.
+/// The four digits of each number below 10,000, with zeros in front. Using `itoa` in its place takes about 60% more
+/// instructions for a row of the `boards` CSV.
 static FOUR_DIGITS: [[u8; 4]; 10_000] = {
     let mut digits = [[0; _]; _];
     let mut number = 0;
@@ -62,13 +64,13 @@ pub struct Appender<'a> {
 }
 
 impl<'a> Appender<'a> {
-    /// For a piece or two.
+    /// An appender for a piece or two, which makes no spare room.
     #[inline(always)]
     pub fn new(text: &'a mut Vec<u8>) -> Self {
         Self { end: text.len(), text, spare: 0 }
     }
 
-    /// For many lines.
+    /// An appender for many lines, which makes room in large steps.
     #[inline(always)]
     pub fn in_bulk(text: &'a mut Vec<u8>) -> Self {
         Self { end: text.len(), text, spare: 2048 }
@@ -82,7 +84,7 @@ impl<'a> Appender<'a> {
         &mut self.text[self.end..][..BYTES]
     }
 
-    /// The first bytes of a piece.
+    /// Appends the first `length` bytes of a piece.
     #[inline(always)]
     pub(crate) fn first_of<const BYTES: usize>(&mut self, piece: [u8; BYTES], length: usize) -> &mut Self {
         self.room::<BYTES>().copy_from_slice(&piece);
@@ -101,7 +103,7 @@ impl<'a> Appender<'a> {
         self.text[self.end - 1] = b'\n';
     }
 
-    /// The tile of each exponent, with the separator after it.
+    /// Appends the tile of each exponent, with the separator after it.
     #[inline(always)]
     pub fn tiles<const SEPARATOR: u8>(&mut self, exponents: &[u8]) -> &mut Self {
         const ROOM: usize = BLOCK_TILES / 2 * PAIR_BYTES;
@@ -131,13 +133,13 @@ impl<'a> Appender<'a> {
         self
     }
 
-    /// In decimal.
+    /// Appends a number in decimal.
     #[inline(always)]
     pub fn number(&mut self, number: u64) -> &mut Self {
         self.number_and::<0>(number)
     }
 
-    /// A number and a comma.
+    /// Appends a number and a comma.
     #[inline(always)]
     pub(crate) fn field(&mut self, number: u64) -> &mut Self {
         self.number_and::<1>(number)

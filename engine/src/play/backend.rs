@@ -35,7 +35,7 @@ impl Backend {
             .collect()
     }
 
-    /// Its name, which [`str::parse`] reads back.
+    /// The back end's name, which [`str::parse`] reads back.
     pub fn name(self) -> &'static str {
         self.name
     }
@@ -50,7 +50,8 @@ impl Backend {
     }
 }
 
-/// As the macro of `fearless_simd`, but compiles the work only for the levels that a back end can have.
+/// Runs the work with the vector instructions of a level. Unlike the macro of `fearless_simd`, it compiles the work
+/// only for the levels that a back end can have.
 macro_rules! dispatch {
     ($level:expr, $simd:ident => $work:expr) => {
         match $level {

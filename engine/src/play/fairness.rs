@@ -4,11 +4,12 @@ use statrs::distribution::{Binomial, DiscreteCDF};
 
 use crate::rules::Spawn;
 
-/// That a spawn is a 4, in the real game.
+/// The chance that a spawn is a 4 in the real game.
 pub(crate) const FOUR_CHANCE: f64 = Spawn::Four.chance();
 const ALARM: f64 = 1e-6;
 
-/// Twice the binomial tail, which is a true chance only if the number of spawns was fixed beforehand.
+/// Whether twice the binomial tail of this many 4s is under `ALARM`. That is a true chance only if the number of spawns
+/// was fixed beforehand.
 pub(crate) fn is_suspect(fours: u64, spawns: u64) -> bool {
     let mean = spawns as f64 * FOUR_CHANCE;
     // Most games end here: within three deviations, no tail is near the alarm.

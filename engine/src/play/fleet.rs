@@ -1,8 +1,23 @@
-//! One step of many live games: on vector boards, and by the plain rule.
+//! Plays one step of many live games, as a learning environment needs.
 //!
-//! The boards are transposed so that each game has a lane, turned until each one's direction points up, slid
-//! together and turned back. A random rank among the free cells then places each spawn, and the boards are
-//! transposed back. A game that had ended gets an opening afterwards, by itself.
+//! # The problem
+//!
+//! The caller chooses each direction after seeing the board. So, unlike in `lanes`, the boards cannot stay in vectors
+//! from step to step, and each spawn must be drawn at random from the cells that the slide leaves free.
+//!
+//! # The algorithm
+//!
+//! The boards are transposed so that each game has a lane. They are turned until each direction points up, slid together
+//! and turned back. Each game's random bits choose a *rank* among its free cells, and one pass over the 16 cells counts
+//! the rank down at every free cell and places the tile where it is 0. The legal directions are found by comparing
+//! neighbours, and the boards are transposed back. A game that was already over then gets a new opening.
+//!
+//! Without vectors, `step_plainly` gives the same results from the plain rule.
+//!
+//! # An example
+//!
+//! If a slide leaves the cells with indices 3, 7 and 12 free, and the random bits stand for the fraction 0.52, then
+//! 3 * 0.52 = 1.56. The whole part is the rank, so the tile goes on cell 7. The remainder is not under 0.1, so it is a 2.
 
 use fearless_simd::prelude::*;
 
@@ -12,11 +27,12 @@ use super::{
 };
 use crate::rules::{Cell, Direction, FOUR_BIT, Grid, NO_STEP, PackedStep, Shape, Spawn, Step};
 
-/// A column for each fact about the games, padded to whole vectors with empty boards.
+/// Many live games. Each `Vec` has an entry for each game, and is padded with empty boards to a whole number of
+/// vectors.
 #[derive(Clone, Debug)]
 pub(crate) struct Fleet {
     pub(crate) shape: Shape,
-    /// Each in the top left corner of 4x4 cells.
+    /// The exponents of each board, in the top left corner of 4x4 cells.
     pub(crate) boards: Vec<[u8; 16]>,
     pub(crate) rewards: Vec<u32>,
     pub(crate) legal: Vec<u8>,
@@ -25,7 +41,8 @@ pub(crate) struct Fleet {
     pub(crate) rolls: Vec<[u8; 4]>,
 }
 
-/// The rank among so many free cells, and whether the tile is a 4. Neither is off by more than one in a million.
+/// Turns random bits into a rank among the free cells, and whether the tile is a 4. No chance is off by more than one
+/// in a million.
 #[inline(always)]
 fn spawn_of(roll: [u8; 4], free_cells: u8) -> (u8, bool) {
     let scaled = (u32::from_le_bytes(roll) >> 5) * u32::from(free_cells);
@@ -70,7 +87,7 @@ impl Fleet {
         self.steps[game] = NO_STEP;
     }
 
-    /// The board must have the fleet's shape.
+    /// Replaces a game's board. The new one must have the fleet's shape.
     pub(crate) fn set(&mut self, game: usize, board: &Grid) {
         self.legal[game] = board.legal_directions().map(|direction| 1 << direction as u8).sum();
         self.boards[game] = board.embedded();
@@ -86,7 +103,7 @@ impl Fleet {
     /// Plays the first games, one for each direction. Those that have no legal direction get an opening.
     pub(crate) fn step(&mut self, directions: &[Direction], backend: Backend) {
         match backend.vectors() {
-            // As a constant, the full size costs no test.
+            // Passing 4x4 as a constant lets the compiler drop the tests that only smaller boards need.
             Some(level) if self.shape == Shape::CLASSIC => {
                 dispatch!(level, simd => self.step_in_lanes(simd, Shape::CLASSIC, directions))
             }
@@ -196,7 +213,8 @@ fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
 }
 
 impl<S: Simd> VectorBoard<S> {
-    /// From a board for each lane. Splitting the even bytes from the odd, four times over, parts the 16 cells.
+    /// Loads one board into each lane. Separating the even bytes from the odd ones four times gives each cell its own
+    /// vector.
     #[inline(always)]
     fn from_boards(simd: S, boards: &[[u8; 16]]) -> Self {
         let mut rows = [[S::i8s::splat(simd, 0); 4]; 4];
@@ -258,7 +276,7 @@ impl<S: Simd> VectorBoard<S> {
         passed
     }
 
-    /// A bit for each direction.
+    /// In each lane, bit `i` is set if a slide toward `Direction::ALL[i]` changes the board.
     #[inline(always)]
     fn legal_directions(&self, shape: Shape) -> S::i8s {
         let simd = self.0[0][0].token();

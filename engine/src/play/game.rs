@@ -17,12 +17,12 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Game {
     start: Grid,
-    /// Without times or rewards.
+    /// The steps, without times or rewards.
     steps: Columns,
 }
 
 impl Game {
-    /// Whether the steps are legal is for a replay to say.
+    /// A game with this start and these steps. Only a replay checks whether the steps are legal.
     ///
     /// # Errors
     ///
@@ -41,12 +41,12 @@ impl Game {
         Self { start, steps: Columns::default() }
     }
 
-    /// The steps must be for this board.
+    /// A game from packed steps, which must be packed for a board of this shape.
     pub(crate) fn from_packed(start: Grid, packed: Vec<PackedStep>) -> Self {
         Self { start, steps: Columns { packed, ..Columns::default() } }
     }
 
-    /// The step's cell must be on the board.
+    /// Adds a step, whose cell must be on the board.
     #[inline]
     pub(crate) fn push(&mut self, step: Step) {
         self.steps.push(self.start.shape(), step.into());

@@ -1,8 +1,28 @@
-//! One game on a board of any size, with any tiles: all its lines slide at once, one in each byte of a vector.
+//! Plays one game on a board of up to 8x8, with tiles of any size.
 //!
-//! The board is kept twice, as eight columns and as eight rows of a `u64` each. A slide takes those that lie across
-//! its way, starting from the edge that the tiles move to, so each holds one cell of every line. It closes the gaps
-//! and merges the pairs by moving whole vectors up where a mask says so. A transposition then gives the other copy.
+//! # The problem
+//!
+//! Such a board has too many different lines for a table, and sliding it cell by cell takes branches that a processor
+//! cannot predict.
+//!
+//! # The algorithm
+//!
+//! All lines slide at once, each in one byte of a vector. A *strip* is a row or a column in a `u64`, with an exponent in
+//! each byte, and the board is kept both as columns and as rows. A slide takes the strips that lie across its direction,
+//! starting at the edge that the tiles move to, so each strip holds one cell of every line. One pass closes the gaps and a
+//! second merges the pairs. Both move bytes from each strip to the one before it, in the lines that a mask selects. A
+//! transposition then brings the other copy of the board up to date.
+//!
+//! # An example
+//!
+//! In a slide up, the strips are the rows. With tiles shown as values:
+//!
+//! ```text
+//!           before    gaps closed    pairs merged
+//! strip 0   2 . 4     2 8 4          4 8 4
+//! strip 1   . 8 2     2 . 2          . . 2
+//! strip 2   2 . .     . . .          . . .
+//! ```
 
 use std::array;
 
@@ -80,7 +100,7 @@ fn play_with<S: Simd, const SIDE: usize>(
     (Grid::from_padded(shape, exponents), moves, fours)
 }
 
-/// Which strip is at each depth from the edge that the tiles move to.
+/// The index of the strip at each distance from the edge that the tiles move to. Past the board it is the empty strip.
 fn order<const SIDE: usize>(shape: Shape, direction: Direction) -> [usize; SIDE] {
     let length = usize::from(if direction.is_vertical() { shape.rows } else { shape.cols });
     array::from_fn(|depth| match depth {
@@ -109,7 +129,7 @@ fn slide<S: Simd, const SIDE: usize>(mut cells: [u8x16<S>; SIDE]) -> [u8x16<S>; 
     cells
 }
 
-/// In the chosen lines, drops the first cell.
+/// In the chosen lines, drops the first cell and moves the later ones forward.
 #[inline(always)]
 fn move_up<S: Simd>(cells: &mut [u8x16<S>], chosen: fearless_simd::mask8x16<S>) {
     for depth in 0..cells.len() {
@@ -118,7 +138,8 @@ fn move_up<S: Simd>(cells: &mut [u8x16<S>], chosen: fearless_simd::mask8x16<S>) 
     }
 }
 
-/// A perfect shuffle rotates the bits of a byte's index by one, so three of them swap row and column.
+/// Turns rows into columns. Interleaving the two halves of the bytes rotates the bits of each byte's index by one, so
+/// doing it three times swaps row and column.
 #[inline(always)]
 fn transposed<S: Simd>(simd: S, strips: &Strips) -> Strips {
     let mut pairs: [_; 4] =

@@ -1,7 +1,17 @@
-//! From a board and steps to an outcome. Nothing here knows of text.
+//! Plays games: from a start board and its steps to an [`Outcome`]. This layer neither reads nor writes a format.
 //!
-//! The `game state` decides what the rules allow. The kernels take the steps about which there is no doubt: `rows` for
-//! one game, `lines` for one that no `u64` holds, `lanes` for many, and `fleet` for many that are played as they go.
+//! `GameState`, in `state.rs`, holds one game and decides what the rules allow. It can play any step, but only one at a
+//! time. The *kernels* are faster loops that play ordinary steps in bulk:
+//!
+//! | Kernel | What it plays |
+//! | --- | --- |
+//! | `rows` | One game whose board fits in a `u64`, on the row tables |
+//! | `lines` | One game on a larger board, or with tiles past 32768 |
+//! | `lanes` | Many recorded games at once, one in each lane of a vector |
+//! | `fleet` | One step of many live games, whose spawns it draws |
+//!
+//! The first three never reject a game. At a step that may be illegal they stop and leave it to the `GameState`, so every
+//! verdict on a step comes from one place. `lanes` and `fleet` share the vector code in `vector_board`.
 
 mod backend;
 mod fairness;

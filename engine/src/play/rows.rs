@@ -1,11 +1,29 @@
-//! One game on the row tables.
+//! Plays one game on a board that fits in a `u64`, with the row tables.
 //!
-//! Each step waits for the one before, so only the length of that chain counts. The board stays transposed
-//! until the axis changes, spawns are transposed to suit, the transposition is folded into picking out the
-//! lines, and every check is off the chain.
+//! # The problem
 //!
-//! A smaller board lies in the top left corner. For a slide right or down, its lines are pushed to the far edge,
-//! and pulled back after it.
+//! Each step needs the board from the step before, so the speed depends on the longest chain of dependent instructions
+//! in a step. The tables slide only rows. Transposing the board before and after each vertical slide would put two
+//! transpositions on that chain.
+//!
+//! # The algorithm
+//!
+//! The board stays the way the last slide saw it: transposed after a vertical slide, and upright after a horizontal one.
+//! A step picks out four lines with a mask and a multiplication each (`LINES`). They are the stored rows if the axis is
+//! the same as before, and otherwise the stored columns. It looks each line up and joins the results as rows, which
+//! transposes the board at no extra cost. The new tile comes from `SPAWNS`, already transposed to match. The checks only
+//! decide whether to stop, so the next step does not wait for them.
+//!
+//! A smaller board lies in the top left corner. For a slide right or down, its lines are shifted to the far edge before
+//! the lookup, and back after it.
+//!
+//! # An example
+//!
+//! | Slide | Stored before | Lines picked out | Stored after |
+//! | --- | --- | --- | --- |
+//! | up | upright | the stored columns | transposed |
+//! | down | transposed | the stored rows | transposed |
+//! | left | transposed | the stored columns | upright |
 
 use crate::{
     rules::{
@@ -54,7 +72,7 @@ static LINES: [[(u64, u64); 4]; 2] = {
     lines
 };
 
-/// How far `play` got.
+/// How far the kernel got: the board, the number of steps that it played, and how many of them placed a 4.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Reached {
     pub(super) board: Board,
@@ -84,7 +102,8 @@ pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: O
     }
 }
 
-/// The same for some steps that are known to be legal. Fills in the exponents before each that it plays, and its score.
+/// Like `play`, for up to 256 steps that are known to be legal. It also writes out the board before each step that it
+/// plays, and that step's score.
 pub(super) fn trace(start: Board, steps: Steps<'_>, exponents: &mut [u8], scores: &mut [u64]) -> Reached {
     const MAX_STEPS: usize = 256;
     let tables = &*TABLES;
@@ -110,7 +129,8 @@ pub(super) fn trace(start: Board, steps: Steps<'_>, exponents: &mut [u8], scores
     played
 }
 
-/// `is_ordinary` sees a step's index, the board before it, whether that is transposed, and the lines that it slides.
+/// Plays steps for as long as `is_ordinary` accepts them. That function gets a step's index, the board before it,
+/// whether the board is transposed, and the four lines that will slide.
 #[inline(always)]
 fn play_while(
     start: Board,
@@ -118,7 +138,7 @@ fn play_while(
     rules: Rules,
     is_ordinary: impl FnMut(usize, Board, bool, [u16; 4]) -> bool,
 ) -> Reached {
-    // As a constant, the full size costs no shift.
+    // Passing 4x4 as a constant lets the compiler drop the shifts that only smaller boards need.
     match steps.shape {
         Shape::CLASSIC => play_on(Shape::CLASSIC, start, steps, rules, is_ordinary),
         shape => play_on(shape, start, steps, rules, is_ordinary),

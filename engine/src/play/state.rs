@@ -1,5 +1,12 @@
-//! One game in play. What lenient and strict rules allow is decided here; the kernels only take the steps
-//! about which there is no doubt.
+//! One game in play: its board, its counts, and the decision whether each step is legal.
+//!
+//! Checking steps one by one is simple but slow, and the kernels are fast but cannot explain a fault. So `GameState::run`
+//! alternates. It lets a kernel play as far as it can, plays the step at which the kernel stopped with `GameState::step`,
+//! and starts the kernel again.
+//!
+//! The kernels keep no score, because the score follows from the boards. Merging a tile of 2^n up from 2s scores
+//! (n - 1) * 2^n, and each 4 that spawned saved a merge worth 4. For example, a game that goes from `2 2` to `8 2`, and in
+//! which one 4 spawned, has scored 16 - 4 = 12: one merge made a 4, and one made the 8.
 
 use super::{Backend, Outcome, Timing, lines, rows};
 use crate::{
@@ -21,15 +28,16 @@ pub(crate) struct GameState {
     timing: Option<Timing>,
 }
 
-/// Small, since a short game takes no longer to play than its game state to move about.
+/// The board, in the form that suits its size and the back end. A `Grid` is boxed to keep this type small, because
+/// moving a large state around would take as long as playing a short game.
 #[derive(Clone, Debug)]
 enum StoredBoard {
     Packed(Board),
     /// A smaller board, in the top left corner.
     Embedded(Board, Shape),
-    /// Any other, and a smaller one that is played a step at a time.
+    /// A board that does not fit in a `u64`, or a smaller one that is being played a step at a time.
     Unpacked(Box<Grid>),
-    /// For the plain back end, which takes no short cut.
+    /// The board of the plain back end, which uses no table and no kernel.
     Plain(Box<Grid>),
 }
 
@@ -41,7 +49,7 @@ pub(crate) enum Illegal {
     Occupied(Cell),
 }
 
-/// A game state, and the steps that it has yet to play.
+/// A game's state, and the steps that it has yet to play.
 pub(crate) struct Job<'a> {
     pub(crate) state: GameState,
     pub(crate) steps: Steps<'a>,
@@ -75,7 +83,7 @@ impl GameState {
         }
     }
 
-    /// Whether to keep the times, which the steps must then have.
+    /// Sets whether to keep the times. If so, the steps must have them.
     #[inline]
     pub(crate) fn timed(self, timed: bool) -> Self {
         Self { timing: timed.then(Timing::default), ..self }
@@ -108,7 +116,7 @@ impl GameState {
         }
     }
 
-    /// A small board in the top left corner of a 4x4 one.
+    /// The exponents of a board of up to 4x4, placed in the top left corner of a 4x4 one.
     #[inline(always)]
     pub(super) fn embedded(&self) -> [u8; 16] {
         match &self.stored {
@@ -117,7 +125,7 @@ impl GameState {
         }
     }
 
-    /// The same in a `u64`, if it fits and the tables may play it.
+    /// The embedded board in a `u64`, if it fits and the back end may use the tables.
     #[inline(always)]
     fn packed(&self) -> Option<Board> {
         match &self.stored {
@@ -143,21 +151,21 @@ impl GameState {
         }
     }
 
-    /// The same with its times, and the moves that its parser left out.
+    /// The outcome with its times. `idle_moves` counts the moves that the parser left out because they changed nothing.
     #[inline(always)]
     pub(crate) fn into_outcome(self, idle_moves: u64) -> Outcome {
         let untimed = self.outcome();
         Outcome { idle_moves, timing: self.timing.map(Box::new), ..untimed }
     }
 
-    /// Leaves a game state that is of no use.
+    /// Moves the state out without cloning it. What is left behind must not be used.
     #[inline(always)]
     pub(crate) fn take(&mut self) -> Self {
         let stored = std::mem::replace(&mut self.stored, StoredBoard::Packed(Board::EMPTY));
         Self { stored, timing: self.timing.take(), ..*self }
     }
 
-    /// The tile whose making a kernel must report, or leave to `step`.
+    /// The next tile whose time is wanted. A kernel must report the step that makes it, or stop before that step.
     #[inline]
     pub(super) fn watched_tile(&self) -> Option<u64> {
         self.timing.as_ref().map(Timing::awaited_tile)
@@ -272,8 +280,8 @@ impl GameState {
         }
     }
 
-    /// On a full board, a lenient step along an axis with no merge changes nothing. That is all of a long
-    /// script but its first few hundred steps.
+    /// Skips lenient steps that cannot change a full board, because their axis has no merge. That is all of a long
+    /// random script but its first few hundred steps.
     fn skip_idle(&mut self, steps: &mut Steps<'_>) {
         const BLOCK: usize = 64;
         let may_skip = self.rules == Rules::Lenient
@@ -284,12 +292,12 @@ impl GameState {
             return;
         };
         let merges = [Direction::Left, Direction::Up].map(|direction| { board }.slide(direction) > 0);
-        let axis = |step: &u8| step >> DIRECTION_SHIFT & 1;
+        let is_horizontal = |step: &u8| step >> DIRECTION_SHIFT & 1 != 0;
         let idle = match merges {
             [true, true] => 0,
             [false, false] => steps.len(),
             [_, vertical] => {
-                let is_idle = |step: &u8| axis(step) == u8::from(vertical);
+                let is_idle = |step: &u8| is_horizontal(step) == vertical;
                 let blocks = steps.packed.as_chunks::<BLOCK>().0.iter();
                 let whole =
                     BLOCK * blocks.take_while(|b| b.iter().fold(true, |all, s| all & is_idle(s))).count();
@@ -299,7 +307,7 @@ impl GameState {
         self.moves += steps.take(idle.min(steps.spawning().len())).len() as u64;
     }
 
-    /// Takes over from a kernel that played these steps, placed so many 4s and left these embedded cells.
+    /// Records the work of a kernel, which played `steps`, placed `fours` 4s and left the embedded exponents `cells`.
     #[inline(always)]
     pub(super) fn advance(&mut self, steps: Steps<'_>, cells: [u8; 16], fours: u64) {
         let gain = merged_from_twos(&cells) - merged_from_twos(&self.embedded());
@@ -320,7 +328,8 @@ impl GameState {
         }
     }
 
-    /// `gain` is what the steps added to `merged_from_twos`.
+    /// Adds steps that a kernel played to the score, the counts and the times. `gain` is what they added to
+    /// `merged_from_twos`.
     #[inline(always)]
     fn count(&mut self, steps: Steps<'_>, gain: u64, fours: u64) {
         self.score += gain - 4 * fours;
@@ -331,7 +340,7 @@ impl GameState {
         }
     }
 
-    /// The error for the next step.
+    /// Builds the error that says why the next step is illegal.
     #[cold]
     pub(crate) fn explain(&self, illegal: Illegal, direction: Direction) -> Error {
         let (kind, reason) = match illegal {

@@ -120,9 +120,10 @@ fn the_lines_play_every_size_as_the_plain_rule_does() {
         for turn in 0..600_usize {
             live.play(Direction::ALL[(turn * turn / 7) % 4]);
         }
-        let (game, plainly) = (live.record(), |game: &Game| {
+        let game = live.record();
+        let plainly = |game: &Game| {
             Game::replay_all(std::slice::from_ref(game), Rules::Strict, Backend::PLAIN).remove(0)
-        });
+        };
         let end = plainly(game).unwrap();
         assert_eq!(
             lines::play(game.start(), game.records(), None),

@@ -28,7 +28,7 @@ impl Elapsed {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Timing {
-    /// Over all steps.
+    /// The time of the whole game.
     pub total: Elapsed,
     /// Each tile from 512 up, with the time through the step that first made it.
     pub tiles: Vec<(u64, Elapsed)>,
@@ -53,12 +53,12 @@ impl Timing {
         self.total.millis = self.total.millis.saturating_add(millis.unwrap_or(0));
     }
 
-    /// The same for many steps.
+    /// Counts many steps with their times.
     #[inline(always)]
     pub(crate) fn add_all(&mut self, times: NumbersRef<'_, Millis>) {
         let mut sum = 0;
         let mut others = 0;
-        // In blocks, so that the vectors need no wider lanes.
+        // The sum is taken in blocks, so that it fits in 32-bit lanes.
         for block in times.short.chunks(Millis::MAX.into()) {
             let mut block_sum = 0;
             let mut block_others = 0;

@@ -1,8 +1,33 @@
-//! Many boards at once: a vector for each cell, and in it a byte lane for each board.
+//! Many 4x4 boards in vectors, and the operations that slide them all at once.
 //!
-//! Every lane turns its board until its own direction points up, and then all slide up together. A
-//! slide closes the gaps from the bottom, marks the pairs that merge, and picks each cell of the result by those
-//! marks. There is no branch and no table, so any tile will do.
+//! # The problem
+//!
+//! A vector instruction does the same thing in every lane, but each board has a direction and merges of its own.
+//!
+//! # The algorithm
+//!
+//! There are 16 vectors, one for each cell, and each board takes the same byte lane in all of them. Every choice is made
+//! by selecting between two vectors with a mask, so there is no branch, and no row table limits the tiles.
+//!
+//! 1. Each board is turned anticlockwise until its direction points up. A direction's number is the count of quarter
+//!    turns that this takes, so bit 0 selects a quarter turn and bit 1 a half turn.
+//! 2. All boards slide up, one column at a time. The slide closes the gaps, starting from the bottom, then marks the
+//!    pairs that merge, and picks each cell of the result by those marks.
+//!
+//! # An example
+//!
+//! One column of three boards, from top (`a`) to bottom (`d`), with tiles shown as values:
+//!
+//! ```text
+//!        before    gaps closed    after
+//! lane   0 1 2     0 1 2          0 1 2
+//! a      2 . 4     2 8 4          4 8 4
+//! b      . 8 2     2 . 2          4 . 4
+//! c      2 . 2     4 . 2          . . 2
+//! d      4 . 2     . . 2          . . .
+//! ```
+//!
+//! Lane 0 merges `a` with `b`. Lane 2 merges `b` with `c`, which keeps `c` from merging with `d`.
 
 use fearless_simd::{i8x16, prelude::*, u8x16};
 
@@ -32,7 +57,7 @@ impl Lanes {
 /// A quarter turn, in the direction bits of a packed step.
 pub(super) const QUARTER: i8 = 1 << DIRECTION_SHIFT;
 
-/// Where each cell comes from in a quarter turn that makes right into up.
+/// Where each cell comes from in an anticlockwise quarter turn, which makes right into up.
 const TURNED_FROM: [usize; 16] = [3, 7, 11, 15, 2, 6, 10, 14, 1, 5, 9, 13, 0, 4, 8, 12];
 /// Where each cell goes in that turn.
 const TURNED_TO: [i8; 16] = [12, 8, 4, 0, 13, 9, 5, 1, 14, 10, 6, 2, 15, 11, 7, 3];
@@ -54,7 +79,8 @@ const ORIGINS: [[u8; 16]; 16] = {
     origins
 };
 
-/// Each tile is its exponent plus one, so that 1 equals neither a tile nor an empty cell.
+/// A 4x4 board in each lane, as four rows of four vectors. An empty cell is 0 and a tile is its exponent plus one, so
+/// the value 1 equals neither. `Slide` uses that value to keep empty cells from merging.
 #[derive(Clone, Copy)]
 pub(super) struct VectorBoard<S: Simd>(pub(super) [Line<S>; 4]);
 
@@ -183,9 +209,9 @@ impl<S: Simd> VectorBoard<S> {
 pub(super) struct Slide<S: Simd> {
     /// What counts as an empty cell. In an idle lane it is above every tile, so nothing moves or merges.
     gap: S::i8s,
-    /// Not 0 where the board has changed.
+    /// Nonzero in each lane whose board has changed.
     pub(super) changed: S::i8s,
-    /// Saturates.
+    /// A quarter of the slide's score, or 255 if that is more.
     pub(super) quarter_score: S::u8s,
     /// The exponent of the largest tile that a merge has made.
     pub(super) largest_merge: S::i8s,
@@ -241,10 +267,10 @@ impl<S: Simd> Slide<S> {
         column
     }
 
-    /// The same for a column whose first cells, 0 to 2 in each lane, are off the board.
+    /// Slides a column whose first cells are off the board. `walls` says how many in each lane, from 0 to 2.
     #[inline(always)]
     pub(super) fn walled_column(&mut self, [a, b, c, d]: Line<S>, walls: S::i8s) -> Line<S> {
-        // Tiles that never merge stand in for them.
+        // Two tiles that nothing can merge with stand in for those cells during the slide.
         let first = walls.simd_gt(0).to_vector() & 120;
         let second = walls.simd_gt(1).to_vector() & 121;
         let [a, b, c, d] = self.column([a ^ first, b ^ second, c, d]);
@@ -259,7 +285,7 @@ pub(super) struct NewTile<S: Simd> {
 }
 
 impl<S: Simd> NewTile<S> {
-    /// An exponent of 0 places nothing.
+    /// Prepares a tile for each lane. An exponent of 0 places nothing.
     #[inline(always)]
     pub(super) fn new(cell: S::i8s, exponent: S::i8s) -> Self {
         let mut in_rows = [exponent + exponent.min(1); 4];

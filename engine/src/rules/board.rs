@@ -42,7 +42,7 @@ impl Board {
         Self(bits)
     }
 
-    /// Its bits.
+    /// The `u64` that holds the board.
     pub const fn bits(self) -> u64 {
         self.0
     }
@@ -188,7 +188,7 @@ impl Board {
         Direction::ALL.map(|direction| self.slide(direction))
     }
 
-    /// Whether two tiles are 32768.
+    /// Whether at least two tiles are 32768, so that a slide might make 65536.
     #[inline(always)]
     pub(crate) const fn may_overflow(self) -> bool {
         let pairs = self.0 & self.0 >> 2;
@@ -292,7 +292,8 @@ impl Board {
         self.transpose_if(true)
     }
 
-    /// Without a branch, since no processor predicts the axis of a game's next slide.
+    /// Transposes the board if `wanted`. It has no branch, since a processor cannot predict the axis of a game's next
+    /// slide.
     #[inline(always)]
     pub(crate) const fn transpose_if(self, wanted: bool) -> Self {
         let all = (wanted as u64).wrapping_neg();
@@ -326,7 +327,8 @@ impl Board {
         Symmetry::ALL.map(|symmetry| self.transform(symmetry))
     }
 
-    /// The least of its eight symmetries, which stands for them all.
+    /// The least of the board's eight symmetries. Boards that are turns or mirror images of each other have the same
+    /// one.
     #[inline]
     #[must_use]
     pub fn canonical(self) -> Self {

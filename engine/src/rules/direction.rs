@@ -29,7 +29,7 @@ impl Direction {
     /// direction's action in the Python package.
     pub const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
 
-    /// The other way along its axis.
+    /// The opposite direction.
     #[must_use]
     pub const fn opposite(self) -> Self {
         Self::ALL[self as usize ^ 2]
@@ -72,7 +72,7 @@ impl fmt::Display for Direction {
     }
 }
 
-/// Its word or its [letter](Self::letter), in any case.
+/// Reads a direction's name or its [letter](Self::letter), in upper or lower case.
 impl FromStr for Direction {
     type Err = Error;
 

@@ -64,7 +64,7 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
-    /// Its name in JSON, such as `no_change`.
+    /// The kind's name in JSON, such as `no_change`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Syntax => "syntax",
@@ -113,7 +113,7 @@ impl Error {
         &self.0.message
     }
 
-    /// Where it is, if the game came from a text.
+    /// Where the fault is, if the game came from a text.
     pub fn place(&self) -> Option<Place> {
         self.0.place
     }
@@ -162,7 +162,7 @@ impl Error {
         Self::new(ErrorKind::Syntax, format!("found {found}, expected {expected}"))
     }
 
-    /// For a text that ends without a game, good or bad.
+    /// The error for a text that ends without any game, good or bad.
     pub(crate) fn no_game(has_comments: bool) -> Self {
         Self::unexpected(
             if has_comments { "no game, as every line is a comment" } else { "no game" },
@@ -171,7 +171,7 @@ impl Error {
         .at(Place::START)
     }
 
-    /// For a text that was read as a log of boards, and holds no game.
+    /// The error for a text that was read as a log of boards, and holds no game.
     pub(crate) fn without_game(reason: &str, place: Place) -> Self {
         Self::new(ErrorKind::NoGame, reason).at(place)
     }

@@ -56,7 +56,7 @@ pub(crate) const fn tile_exponent(value: u64, max: u64) -> Option<u8> {
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Grid {
-    /// Row by row, then zeros.
+    /// The exponent of each tile, row by row. The entries past the last cell are 0.
     exponents: [u8; MAX_SIDE * MAX_SIDE],
     rows: u8,
     cols: u8,
@@ -106,7 +106,7 @@ impl Grid {
         Ok(Self::from_padded(Shape { rows: rows as u8, cols: cols as u8 }, [0; _]))
     }
 
-    /// The exponents past the board's cells must be 0.
+    /// A board from a whole array of exponents. Those past the board's cells must be 0.
     #[inline]
     pub(crate) fn from_padded(Shape { rows, cols }: Shape, exponents: [u8; MAX_SIDE * MAX_SIDE]) -> Self {
         Self { exponents, rows, cols }
@@ -180,12 +180,12 @@ impl Grid {
         Shape { rows: self.rows, cols: self.cols }
     }
 
-    /// Its height.
+    /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows.into()
     }
 
-    /// Its width.
+    /// The number of columns.
     pub fn cols(&self) -> usize {
         self.cols.into()
     }
@@ -305,7 +305,7 @@ impl Grid {
         Symmetry::ALL.map(|symmetry| self.transform(symmetry))
     }
 
-    /// The one that stands for all its symmetries of the same shape. On 4x4 it is the one that a `Board` picks.
+    /// The least of the board's symmetries that have its shape. On 4x4 it is the one that a `Board` picks.
     #[must_use]
     pub fn canonical(&self) -> Self {
         let alike = self.symmetries().into_iter().filter(|image| image.shape() == self.shape());
@@ -317,7 +317,7 @@ impl Grid {
         self.slide_by(direction, slide_line)
     }
 
-    /// The same, with any way to slide a line toward its first cell.
+    /// Like `slide`, with the given function to slide one line toward its first cell.
     #[inline(always)]
     pub(crate) fn slide_by(&mut self, direction: Direction, slide_line: impl Fn(&mut [u8]) -> u64) -> u64 {
         // With the commonest size as constants, the compiler unrolls the loops.
@@ -388,7 +388,7 @@ impl Grid {
     pub fn is_over(&self) -> bool {
         let tiles = self.exponents();
         let cols = self.cols();
-        // With no early way out, since no processor predicts where that would be.
+        // These loops never exit early, since a processor could not predict where they would.
         let is_full = tiles.iter().fold(true, |all, &tile| all & (tile != 0));
         let differ = |a: &[u8], b: &[u8]| a.iter().zip(b).fold(true, |all, (a, b)| all & (a != b));
         is_full

@@ -20,7 +20,7 @@ impl Mask {
         Self(bits)
     }
 
-    /// Its bits.
+    /// The `u16` that holds the mask.
     pub const fn bits(self) -> u16 {
         self.0
     }
@@ -64,7 +64,7 @@ impl Mask {
         self.cells().fold(Self(0), |mask, cell| mask.with(symmetry.cell(cell)))
     }
 
-    /// The least of its eight symmetries, which stands for them all.
+    /// The least of the mask's eight symmetries. Masks that are turns or mirror images of each other have the same one.
     #[must_use]
     pub fn canonical(self) -> Self {
         Symmetry::ALL.into_iter().fold(self, |least, symmetry| least.min(self.transform(symmetry)))

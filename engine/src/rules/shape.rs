@@ -10,7 +10,7 @@ pub(crate) struct Shape {
 impl Shape {
     pub(crate) const CLASSIC: Self = Self { rows: 4, cols: 4 };
 
-    /// One that live games can have, many at once.
+    /// The shape, if the vector kernel for live games can play it: each side must be from 2 to 4.
     pub(crate) fn for_vectors(rows: usize, cols: usize) -> Result<Self, Error> {
         let (2..=4, 2..=4) = (rows, cols) else {
             return Err(Error::unexpected(format_args!("a {rows}x{cols} board"), "sides of 2 to 4"));

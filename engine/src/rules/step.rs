@@ -25,12 +25,12 @@ impl Cell {
         if index < 64 { Some(Self(index as u8)) } else { None }
     }
 
-    /// Its number, counted from 1.
+    /// The cell's number, counted from 1.
     pub const fn number(self) -> usize {
         self.index() + 1
     }
 
-    /// Its place in a board's values, counted from 0.
+    /// The cell's index in a board's values, counted from 0.
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -45,14 +45,14 @@ impl Cell {
     }
 }
 
-/// Its number.
+/// As text, a cell is its number, counted from 1.
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.number().fmt(f)
     }
 }
 
-/// Its number.
+/// As text, a cell is its number, counted from 1.
 impl FromStr for Cell {
     type Err = Error;
 
@@ -75,12 +75,12 @@ impl Spawn {
     /// Both spawns.
     pub const ALL: [Self; 2] = [Self::Two, Self::Four];
 
-    /// 2 or 4.
+    /// The tile's value: 2 or 4.
     pub const fn value(self) -> u64 {
         1 << self.exponent()
     }
 
-    /// In a fair game.
+    /// The chance of this spawn in a fair game.
     pub(crate) const fn chance(self) -> f64 {
         match self {
             Self::Two => 0.9,
@@ -97,14 +97,14 @@ impl Spawn {
     }
 }
 
-/// Its value.
+/// As text, a spawn is `2` or `4`.
 impl fmt::Display for Spawn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.value().fmt(f)
     }
 }
 
-/// Its value.
+/// As text, a spawn is `2` or `4`.
 impl FromStr for Spawn {
     type Err = Error;
 
@@ -153,9 +153,10 @@ impl FromStr for Step {
     }
 }
 
-/// A 4x4 step in one byte, `0fddcccc`: a 4 spawns, the direction, the cell's index.
+/// A 4x4 step in one byte, `0fddcccc`: `f` is set if a 4 spawns, `dd` is the direction's number, and `cccc` is the
+/// cell's index.
 ///
-/// A bare byte, so that runs of steps load straight into vectors.
+/// It is a plain byte, so that runs of steps load straight into vectors.
 pub(crate) type PackedStep = u8;
 
 pub(crate) const CELL_BITS: u8 = 0x0f;
@@ -167,7 +168,7 @@ pub(crate) const NO_SPAWN: u8 = 0x80;
 pub(crate) const NO_STEP: u8 = NO_SPAWN;
 
 impl Step {
-    /// The cell must lie on a 4x4 board.
+    /// Packs the step into a byte. Its cell must lie on a 4x4 board.
     #[inline]
     pub(crate) const fn pack(self) -> PackedStep {
         debug_assert!(self.cell.0 <= CELL_BITS);

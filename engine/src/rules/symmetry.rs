@@ -21,17 +21,17 @@ impl Symmetry {
 
     pub(super) const TRANSPOSITION: Self = Self(4);
 
-    /// Rows become columns. This comes before the other two.
+    /// Whether rows become columns. That is done before mirroring and flipping.
     pub(crate) const fn transposes(self) -> bool {
         self.0 & 4 != 0
     }
 
-    /// Left becomes right.
+    /// Whether left and right are exchanged.
     pub(crate) const fn mirrors(self) -> bool {
         self.0 & 1 != 0
     }
 
-    /// Top becomes bottom.
+    /// Whether top and bottom are exchanged.
     pub(crate) const fn flips(self) -> bool {
         self.0 & 2 != 0
     }
@@ -39,7 +39,7 @@ impl Symmetry {
     /// The symmetry that undoes this one.
     #[must_use]
     pub const fn inverse(self) -> Self {
-        // Only the two quarter turns are not their own.
+        // Every symmetry undoes itself, except for the two quarter turns, which undo each other.
         if self.transposes() && self.mirrors() != self.flips() { Self(self.0 ^ 3) } else { self }
     }
 
@@ -62,7 +62,7 @@ impl Symmetry {
         if self.transposes() { Shape { rows: shape.cols, cols: shape.rows } } else { shape }
     }
 
-    /// Where a cell of such a board goes.
+    /// Where a cell of a board of this shape goes.
     #[inline]
     pub(crate) const fn cell_on(self, shape: Shape, cell: Cell) -> Cell {
         let row = cell.0 / shape.cols;

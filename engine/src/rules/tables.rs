@@ -61,7 +61,8 @@ impl Tables {
         4 * u64::from(self.0[2][row])
     }
 
-    /// As the plain `slide_line`, which is left only the lines that are too long or have two very large tiles.
+    /// Slides a line as the plain `slide_line` does. It calls that function only for a line of more than four cells, or
+    /// with two very large tiles.
     #[inline(always)]
     pub(crate) fn slide_line(&self, line: &mut [u8]) -> u64 {
         let largest = line.iter().fold(0, |max, &tile| tile.max(max));

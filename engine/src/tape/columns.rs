@@ -9,7 +9,7 @@ use crate::rules::{CELL_BITS, Cell, Direction, NO_SPAWN, PackedStep, Shape, Spaw
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Record {
     pub(crate) direction: Direction,
-    /// Only a game's last slide may go without.
+    /// The spawn and its cell. Only a game's last slide may have none.
     pub(crate) tile: Option<(Cell, Spawn)>,
     pub(crate) millis: Option<u64>,
     /// The score that the format claims for the slide.
@@ -51,7 +51,7 @@ pub(crate) struct Offsets {
 }
 
 impl Columns {
-    /// Adds the step alone. Its cell must be on the board.
+    /// Adds a step, without its time or reward. Its cell must be on the board.
     #[inline]
     pub(crate) fn push(&mut self, shape: Shape, record: Record) {
         let (cell, spawn) = record.tile.unwrap_or((Cell(0), Spawn::Two));
@@ -156,7 +156,7 @@ impl<'a> Steps<'a> {
         Step::unpack(self.packed[self.packed_bytes(index)]).direction
     }
 
-    /// Without times or rewards, whose columns have an `iter` of their own.
+    /// Yields the steps without their times or rewards, whose columns have an `iter` of their own.
     #[inline]
     pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = Record> + DoubleEndedIterator + 'a {
         let steps = self.untimed().without_rewards();
@@ -177,7 +177,7 @@ impl<'a> Steps<'a> {
         self.take(count)
     }
 
-    /// All but a last slide that has no spawn.
+    /// The steps that have a spawn: all but a last slide that has none.
     #[inline]
     pub(crate) fn spawning(self) -> Self {
         match self.len().checked_sub(1) {

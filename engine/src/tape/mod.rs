@@ -1,4 +1,5 @@
-//! What the parsers write and the kernels read: the games of some text, with their steps in columns.
+//! The *tape*, which a parser writes and the kernels read. It holds the games of one chunk of text in a form that is the
+//! same for every format: a list of entries, and the steps of all the games in shared columns.
 
 mod columns;
 mod notes;
@@ -20,7 +21,7 @@ pub(crate) enum Entry {
     Run(Run),
     /// A game that has no readable start.
     Malformed(Error),
-    /// The same, for a whole text that may be in no known format.
+    /// A whole text that has no readable start, and may be in no known format.
     Unrecognised(Error),
     /// Lines were skipped. Only the first remark of a document is passed on.
     Remark(String, Place),
@@ -34,7 +35,7 @@ pub(crate) struct Run {
     pub(crate) tag: Option<Arc<str>>,
     pub(crate) shape: Shape,
     pub(crate) steps: Range<Offsets>,
-    /// Boards that a log repeats.
+    /// How many times a log repeated a board, each for a move that changed nothing.
     pub(crate) idle_moves: u64,
     pub(crate) end: End,
 }
@@ -43,36 +44,39 @@ pub(crate) enum End {
     /// The game goes on in the next chunk.
     Open,
     Whole,
-    /// The same, and a log gives this figure for the game's score at this place.
+    /// The game is whole, and a log claims this score for it at this place.
     Claimed(Box<(u64, Place)>),
-    /// A move number in the error counts from the start of the run.
+    /// The game cannot be read any further. A move number in the error counts from the start of the run.
     Malformed(Error),
 }
 
-/// A game is `begin`, any steps, then `end` or `fail`.
+/// The games of one chunk. A parser adds a game by calling `begin`, then adding its steps, then calling `end` or
+/// `fail`.
 #[derive(Default)]
 pub(crate) struct Tape {
     pub(crate) entries: Vec<Entry>,
     /// A fast path may add up to `room` steps here itself.
     pub(crate) columns: Columns,
     pub(crate) keeps_times: bool,
-    /// About the document that is being read.
+    /// What the parser has noticed about the document that it is reading.
     pub(crate) notes: Notes,
-    /// The index of the run that has not ended. It is written in place, as moving it would cost a short game dear.
+    /// The index of the run that has not ended. That run is written in place, because moving it would slow short games
+    /// down.
     current: Option<usize>,
     stretches: Vec<Stretch>,
     search: Option<PlaceSearch>,
 }
 
-/// Steps in a row on one line, whose width follows from what they are.
+/// Consecutive steps on one line of text. Their width in the text can be worked out from the steps, so only the first
+/// needs its place stored.
 struct Stretch {
-    /// In the packed column.
+    /// The steps' offsets in the packed column.
     steps: Range<usize>,
     place: Place,
     width: fn(&[PackedStep]) -> u64,
 }
 
-/// The places of illegal steps that are in no stretch are found by reading the chunk again.
+/// A request for the places of illegal steps that are in no `Stretch`. They are found by parsing the chunk again.
 struct PlaceSearch {
     /// Offsets in the packed column, ascending.
     wanted: Vec<usize>,
@@ -136,7 +140,7 @@ impl Tape {
         Some(Place { column: stretch.place.column + (stretch.width)(before), ..stretch.place })
     }
 
-    /// Asks the parser to pause.
+    /// Whether the parser should pause, because the tape takes no more.
     #[inline]
     pub(crate) fn is_full(&self) -> bool {
         match &self.search {
@@ -145,7 +149,7 @@ impl Tape {
         }
     }
 
-    /// How many steps may come without their places.
+    /// How many steps a fast path may add without giving their places.
     #[inline]
     pub(crate) fn room(&self) -> usize {
         let next = self.search.as_ref().and_then(|search| search.wanted.get(search.found.len()));
@@ -191,7 +195,7 @@ impl Tape {
         }
     }
 
-    /// A step of a format that has no times.
+    /// Adds a step of a format that has no times.
     #[inline]
     pub(crate) fn step(&mut self, record: Record, place: Place) {
         let Some(&mut Run { shape, .. }) = self.current_run() else { return };
@@ -229,7 +233,7 @@ impl Tape {
         self.close(claim.map_or(End::Whole, |claim| End::Claimed(Box::new(claim))));
     }
 
-    /// The chunk ends, perhaps inside a game.
+    /// Ends the chunk. A game that has not ended is left open for the next one.
     pub(crate) fn suspend(&mut self) {
         self.close(End::Open);
     }
@@ -258,7 +262,7 @@ impl Tape {
         self.entries.push(Entry::Unrecognised(error));
     }
 
-    /// Only between games.
+    /// Adds a remark. It must not be called inside a game.
     pub(crate) fn remark(&mut self, message: String, place: Place) {
         self.entries.push(Entry::Remark(message, place));
     }

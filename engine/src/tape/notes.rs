@@ -34,9 +34,9 @@ pub struct LogLayout {
     pub board_fields: Vec<String>,
     /// The field that holds the directions, if one does.
     pub direction_field: Option<String>,
-    /// Each of its symbols whose meaning is known.
+    /// Each symbol in that field whose meaning is known, with its direction.
     pub directions: Vec<(&'static str, Direction)>,
-    /// How many games go on at once.
+    /// How many games are interleaved in the log, as those of a vector environment are.
     pub lanes: usize,
 }
 
@@ -68,7 +68,7 @@ pub(crate) struct Notes {
 #[derive(Clone, Debug)]
 struct Occurrences {
     first: Place,
-    /// What there is to say of the first.
+    /// The details of the first occurrence.
     detail: String,
     count: u64,
 }
@@ -128,7 +128,8 @@ impl Notes {
         })
     }
 
-    /// `has_step` says that some game of the text has one. If none has, another warning says so.
+    /// The warnings, each with its place. `has_step` says whether any game of the text has a step; if none has, another
+    /// warning says so.
     pub(crate) fn warnings(&self, has_step: bool) -> Vec<(String, Place)> {
         let warning = |(note, Occurrences { first, detail, count }): (&Note, &Occurrences)| {
             let counted = |noun: &str| format!("{count} {noun}{}", if *count == 1 { "" } else { "s" });

@@ -1,4 +1,5 @@
-//! Columns of numbers that are nearly all small. Those that are not stand apart, in their order.
+//! Columns of numbers that are nearly all small, such as times and rewards. Each number takes one short entry. For a
+//! large number that entry is `ESCAPE`, and the number itself goes in a second list.
 
 /// The short form of a number.
 pub(crate) trait Short: Copy + Eq + Default {
@@ -7,7 +8,7 @@ pub(crate) trait Short: Copy + Eq + Default {
 
     fn of(number: Option<u64>) -> Self;
 
-    /// Not for `ESCAPE`.
+    /// The number that this stands for, if it is known. It must not be called on `ESCAPE`.
     fn number(self) -> Option<u64>;
 }
 
@@ -97,7 +98,7 @@ pub(crate) struct NumbersRef<'a, T> {
 }
 
 impl<'a, T: Short> NumbersRef<'a, T> {
-    /// Each in turn, and then `None` without end.
+    /// Yields each number in turn, and then `None` without end.
     #[inline(always)]
     pub(crate) fn iter(self) -> impl Iterator<Item = Option<u64>> + 'a {
         let mut shorts = self.short.iter();
@@ -107,7 +108,8 @@ impl<'a, T: Short> NumbersRef<'a, T> {
         })
     }
 
-    /// `None` if it is unknown, or past the end. A large one costs a count of those before it.
+    /// The number at an index, or `None` if it is unknown or past the end. Finding a large one takes a scan of the
+    /// entries before it.
     #[inline(always)]
     pub(crate) fn get(&self, index: usize) -> Option<u64> {
         let short = *self.short.get(index)?;
@@ -130,7 +132,7 @@ impl<'a, T: Short> NumbersRef<'a, T> {
         if self.large.is_empty() {
             0
         } else {
-            // In bytes, so that the vectors need no wider lanes.
+            // The count is taken in blocks, so that it fits in byte lanes.
             let count = |block: &[T]| block.iter().map(|&short| u8::from(short == T::ESCAPE)).sum::<u8>();
             self.short[..index].chunks(128).map(|block| usize::from(count(block))).sum()
         }

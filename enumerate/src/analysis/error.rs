@@ -1,6 +1,6 @@
 use tilt2048_engine::Error;
 
-/// Why there are no values.
+/// Why an analysis failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum AnalysisError {
@@ -14,9 +14,9 @@ pub enum AnalysisError {
     #[error("the board is {rows}x{cols}, and only sides of up to 4 can be analysed")]
     #[non_exhaustive]
     BadSize {
-        /// Its height.
+        /// The number of rows.
         rows: usize,
-        /// Its width.
+        /// The number of columns.
         cols: usize,
     },
     /// Perfect play is out of reach on this board.
@@ -25,9 +25,9 @@ pub enum AnalysisError {
     )]
     #[non_exhaustive]
     TooLargeToSolve {
-        /// Its height.
+        /// The number of rows.
         rows: usize,
-        /// Its width.
+        /// The number of columns.
         cols: usize,
     },
     /// A small board has tiles so large that perfect play might pass 32768.
@@ -45,7 +45,7 @@ pub enum AnalysisError {
     /// The game is illegal under strict rules.
     #[error(transparent)]
     Illegal(Error),
-    /// The watch asked for a stop.
+    /// The caller's `watch` function asked for a stop.
     #[error("the analysis was stopped")]
     Stopped,
 }

@@ -4,10 +4,10 @@ use std::fmt;
 
 use tilt2048_engine::{Direction, Game, Grid};
 
-/// So many of the largest losses are a game's mistakes.
+/// How many of a game's largest losses are listed as its mistakes.
 const MISTAKES: usize = 5;
 
-/// For each of `Direction::ALL`; NaN if it is idle.
+/// The value of each of `Direction::ALL`, or NaN where the slide changes nothing.
 pub(super) type Values = [f64; 4];
 
 /// What a move's value is.
@@ -19,14 +19,14 @@ pub enum Measure {
     /// The chance of making a tile under perfect play.
     #[non_exhaustive]
     Tile {
-        /// That tile.
+        /// The tile to be made.
         goal: u64,
     },
     /// The chance that the game is not over after any of the next spawns, under the safest play. It finds the moves
     /// that risked the game, and is silent on strategy.
     #[non_exhaustive]
     Survival {
-        /// How many spawns.
+        /// How many spawns the search looks ahead.
         depth: u32,
     },
 }
@@ -51,7 +51,7 @@ impl Measure {
         if let Self::Survival { depth } = self { Some(depth) } else { None }
     }
 
-    /// Values that differ by less are equal, but were summed in different orders.
+    /// The tolerance for comparing values. Two that differ by less are equal, and were only summed in different orders.
     const fn rounding(self) -> f64 {
         if matches!(self, Self::Score) { 1e-7 } else { 1e-13 }
     }
@@ -85,7 +85,7 @@ pub struct Position {
     pub move_number: u64,
     /// The board before it.
     pub board: Grid,
-    /// `None` on the last board.
+    /// The direction that was played, or `None` on the last board.
     pub played: Option<Direction>,
     values: Values,
     rounding: f64,
@@ -105,7 +105,7 @@ impl Analysis {
         &self.game
     }
 
-    /// What the values are.
+    /// What the values measure.
     pub fn measure(&self) -> Measure {
         self.measure
     }
@@ -146,18 +146,18 @@ impl Analysis {
 }
 
 impl Position {
-    /// `None` if a slide that way changes nothing.
+    /// The value of a slide in this direction, or `None` if it changes nothing.
     pub fn value(&self, direction: Direction) -> Option<f64> {
         Some(self.values[direction as usize]).filter(|value| !value.is_nan())
     }
 
-    /// How far a direction's value is below the best, unless it is idle.
+    /// How far a direction's value is below the best, or `None` if the slide changes nothing.
     pub fn loss_of(&self, direction: Direction) -> Option<f64> {
         let loss = self.values.into_iter().fold(f64::NAN, f64::max) - self.value(direction)?;
         Some(if loss < self.rounding { 0.0 } else { loss })
     }
 
-    /// That of the move that was played.
+    /// The loss of the move that was played, or `None` on the last board.
     pub fn loss(&self) -> Option<f64> {
         self.loss_of(self.played?)
     }

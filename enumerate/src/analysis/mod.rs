@@ -40,7 +40,7 @@ const MAX_SIDE: usize = 4;
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Analyser {
-    /// `None` is the score on small boards, and survival on the others.
+    /// The chosen measure. `None` means the score on small boards, and survival on the others.
     measure: Option<Measure>,
     max_memory: u64,
 }
@@ -54,7 +54,7 @@ impl Default for Analyser {
 impl Analyser {
     /// The spawns that a search for survival looks ahead, unless told otherwise.
     pub const DEFAULT_DEPTH: u32 = 6;
-    /// Each further spawn takes several times as long.
+    /// The greatest depth allowed. Each further spawn makes a search take several times as long.
     pub const MAX_DEPTH: u32 = 12;
 
     /// Measures the score on boards of up to nine cells, and survival on larger ones.
@@ -112,7 +112,8 @@ impl Analyser {
         self.solve_watched(rows, cols, |_| ControlFlow::Continue(()))
     }
 
-    /// The same, with a `watch` that any thread calls many times a second, and that can stop the work.
+    /// Like [`solve`](Self::solve), with a `watch` function that any thread calls many times a second, and that
+    /// can stop the work.
     ///
     /// # Errors
     ///
@@ -135,7 +136,8 @@ impl Analyser {
         self.analyse_watched(games, |_| ControlFlow::Continue(()))
     }
 
-    /// The same, with a `watch` that any thread calls many times a second, and that can stop the work.
+    /// Like [`analyse`](Self::analyse), with a `watch` function that any thread calls many times a second, and that
+    /// can stop the work.
     pub fn analyse_watched(
         &self,
         games: &[Game],
@@ -172,7 +174,7 @@ impl Analyser {
         }
     }
 
-    /// Each of the boards follows from one of the starts.
+    /// The values of the slides on each board. Every board must be reachable from one of the starts.
     fn values(
         &self,
         rows: usize,

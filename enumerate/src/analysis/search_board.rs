@@ -7,7 +7,7 @@ use tilt2048_engine::{Board, Cell, Grid, Spawn};
 use crate::states::{Rectangle, free_cells, hash};
 
 pub(super) trait SearchBoard: Copy + Eq + Send {
-    /// One that no search meets.
+    /// A board that no search meets, which marks an unused slot.
     fn none() -> Self;
 
     fn hash(self) -> u64;
@@ -17,10 +17,10 @@ pub(super) trait SearchBoard: Copy + Eq + Send {
 
     fn with(self, free_bit: u32, spawn: Spawn) -> Self;
 
-    /// For each of `Direction::ALL`.
+    /// The board after a slide in each of `Direction::ALL`.
     fn slides(self, shape: Rectangle) -> [Self; 4];
 
-    /// Some slide makes at least so many merges, whatever spawns first.
+    /// A number of merges that some slide is sure to make, whichever tile spawns first.
     fn sure_merges(self) -> u32 {
         0
     }
@@ -54,7 +54,7 @@ impl SearchBoard for u64 {
         [bits(up), bits(right) >> (16 - 4 * shape.cols), bits(down) >> (64 - 16 * shape.rows), bits(left)]
     }
 
-    /// No spawn can come between two neighbours.
+    /// Counts pairs of equal neighbours, since no spawn can come between them.
     #[inline(always)]
     fn sure_merges(self) -> u32 {
         let taken = !free_cells(self);

@@ -35,7 +35,7 @@ pub(super) fn check_tiles(start: &Grid) -> Result<(), AnalysisError> {
 }
 
 pub(super) struct Solver {
-    /// No taller than it is wide.
+    /// The board's shape, transposed if need be so that it is no taller than it is wide.
     shape: Rectangle,
     is_transposed: bool,
     goal: Option<u64>,
@@ -48,7 +48,7 @@ impl Solver {
         Self { shape, is_transposed: rows > cols, goal, max_memory }
     }
 
-    /// The second tile of an opening spawns as any other does.
+    /// The mean value of an opening, whose second tile is treated as an ordinary spawn.
     pub(super) fn opening_value(&self, watch: &Watch<'_>) -> Result<f64, AnalysisError> {
         let roots = lone_tiles(self.shape);
         let mut value = 0.0;
@@ -60,7 +60,7 @@ impl Solver {
         Ok(value)
     }
 
-    /// Each of the boards follows from one of the starts.
+    /// The values of the slides on each board. Every board must be reachable from one of the starts.
     pub(super) fn values(
         &self,
         starts: impl Iterator<Item = Grid>,
@@ -76,7 +76,7 @@ impl Solver {
         let mut values = Vec::new();
         for (sum, board) in boards.map(|board| self.packed(&board)) {
             asked.entry(sum).or_default().push((values.len(), board));
-            // These stand where the pass does not reach, which is only past the goal.
+            // These values remain for the boards that the pass does not reach, which are those past the goal.
             values.push(self.slide_values(board, |_| 1.0));
         }
         self.pass(roots, watch, |sum, table| {
@@ -87,7 +87,7 @@ impl Solver {
         Ok(values)
     }
 
-    /// Its sum, and its bits.
+    /// The sum of a board's tiles, and the board as a `u64`.
     fn packed(&self, board: &Grid) -> (u64, u64) {
         let upright = if self.is_transposed { board.transpose() } else { *board };
         (board.values().sum(), embedded(&upright, |tile| tile))
@@ -121,7 +121,7 @@ impl Solver {
         watch: &Watch<'_>,
         mut visit: impl FnMut(u64, &Table),
     ) -> Result<(), AnalysisError> {
-        // Those of this sum, of 2 more and of 4 more.
+        // The tables hold the values for this sum, for 2 more and for 4 more.
         let mut tables: [Table; 3] = Default::default();
         for (sum, boards) in self.find_layers(roots, watch)?.into_iter().rev() {
             watch.tell(Progress::Valuing(sum))?;
@@ -232,7 +232,7 @@ impl Table {
         slot.expect("half the slots are free")[1].store(value.to_bits(), Relaxed);
     }
 
-    /// Only a board that has the goal is missing, and its chance is 1.
+    /// The value of a slid board. Only a board that has the goal is missing from the table, and its chance is 1.
     #[inline(always)]
     fn get(&self, board: u64) -> f64 {
         for [key, value] in from_home(&self.0, board) {

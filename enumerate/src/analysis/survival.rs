@@ -25,14 +25,14 @@ const CERTAIN: u64 = 1 << 52;
 /// A bound that every risk is under.
 const NO_BOUND: u64 = CERTAIN + 1;
 
-/// In tenths.
+/// The chance of each spawn, in tenths.
 const CHANCES: [(Spawn, u64); 2] = [(Spawn::Two, 9), (Spawn::Four, 1)];
 
 /// So many positions in a row go to one thread, since their searches overlap.
 const STRETCH: usize = 16;
 const NODES_BETWEEN_LOOKS: u32 = 1 << 16;
 
-/// The boards all have one shape.
+/// The chance of survival after each slide on each board. The boards must all have the same shape.
 pub(super) fn values(boards: &[Grid], depth: u32, watch: &Watch<'_>) -> Result<Vec<Values>, AnalysisError> {
     let done = AtomicUsize::new(0);
     let spare = Mutex::new(Vec::new());
@@ -67,7 +67,7 @@ struct Known<N> {
 
 struct RiskSearch<'a, N> {
     shape: Rectangle,
-    /// A power of two of slots, in which a later board replaces an earlier.
+    /// The transposition table. Its length is a power of two, and a later board replaces an earlier one in its slot.
     known: &'a mut [Known<N>],
     nodes: u32,
     look: &'a dyn Fn() -> Result<(), AnalysisError>,
@@ -127,7 +127,7 @@ impl<'a, N: SearchBoard> RiskSearch<'a, N> {
         risk
     }
 
-    /// The same for a board after its spawn.
+    /// The risk of a board after its spawn, which is that of its safest slide. `bound` is as in `risk`.
     #[inline(always)]
     fn least_risk(&mut self, board: N, depth: u32, bound: u64) -> u64 {
         let slides = board.slides(self.shape);
@@ -165,7 +165,8 @@ impl<'a, N: SearchBoard> RiskSearch<'a, N> {
 }
 
 impl<N: SearchBoard> Known<N> {
-    /// Risk never falls with depth.
+    /// The stored risk, if it answers this question. An entry for another depth may do so, because risk never falls as
+    /// the depth grows.
     #[inline(always)]
     fn recall(self, slid: N, depth: u32, bound: u64) -> Option<u64> {
         let risk = self.fact >> 5;

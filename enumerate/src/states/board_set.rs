@@ -17,7 +17,7 @@ const FULL_EIGHTHS: usize = 7;
 /// The set has too few slots.
 pub(super) struct Full;
 
-/// Open addressing. A free slot is 0, the empty board, which is never stored.
+/// A hash set of boards, with open addressing. A free slot is 0, the empty board, which is never stored.
 #[derive(Debug, Default)]
 pub(super) struct BoardSet {
     slots: Vec<AtomicU64>,
@@ -62,7 +62,7 @@ impl BoardSet {
         Ok(())
     }
 
-    /// Fails once the set is too full, which does not depend on the order.
+    /// Adds the boards. It fails once the set is too full, and whether it does so is independent of their order.
     pub(super) fn insert_all(&self, boards: &[u64]) -> Result<(), Full> {
         let mut added = 0;
         let mut unseen = [0; FETCH_BOARDS];
@@ -108,7 +108,7 @@ pub(crate) fn from_home<T>(slots: &[T], board: u64) -> impl Iterator<Item = &T> 
     rest.iter().chain(before)
 }
 
-/// Its high bits are well mixed.
+/// A hash of a board, whose high bits are well mixed.
 #[inline(always)]
 pub(crate) fn hash(board: u64) -> u64 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;

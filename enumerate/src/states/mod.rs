@@ -52,11 +52,11 @@ pub struct States {
 pub struct Layer {
     /// The sum of the tiles.
     pub sum: u64,
-    /// The boards.
+    /// The number of boards.
     pub boards: u64,
-    /// The boards up to symmetry: eight ways for a square, and four for an oblong.
+    /// The number of boards up to symmetry. A square has eight symmetries, and an oblong four.
     pub classes: u64,
-    /// The classes in which the game is over.
+    /// The number of classes in which the game is over.
     pub dead_classes: u64,
 }
 
@@ -145,7 +145,7 @@ pub struct Layers {
     limits: States,
     /// The slid boards that the walk starts from, by their sums.
     roots: BTreeMap<u64, Vec<u64>>,
-    /// The next layer's.
+    /// The tile sum of the next layer.
     sum: Option<u64>,
     /// The slides of the layer that is being counted.
     latest: BoardSet,

@@ -20,7 +20,7 @@ pub(super) fn skeleton(board: u64) -> u64 {
     board & (large * 15)
 }
 
-/// Each is turned to its least skeleton, and they are sorted by that.
+/// The slid boards of one sum. Each is turned so that its skeleton is least, and they are sorted by skeleton.
 #[derive(Debug, Default)]
 pub(super) struct Slid(Vec<u64>);
 

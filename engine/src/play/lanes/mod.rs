@@ -1,8 +1,22 @@
-//! Many games at once, a game in each lane of a vector board.
+//! Replays many games at once, one in each lane of a vector.
 //!
-//! Play goes in rounds of as many steps as there are lanes. Between two rounds, a lane whose game has ended is given to
-//! the next. Nothing is explained here: if anything out of the ordinary happens to a game, its game state takes that round
-//! again, step by step.
+//! # The problem
+//!
+//! A vector board plays one step of 16, 32 or 64 games, depending on the processor. But games differ in length, and any
+//! of them may hold an illegal step. Checking for either after every step would cost most of the gain.
+//!
+//! # The algorithm
+//!
+//! Play goes in *rounds* of as many steps as there are lanes, and this module does the bookkeeping between them. A lane
+//! whose game has ended goes to the next waiting game. A round reports only which lanes met something unusual. Such a
+//! game goes back to its board from before the round, and its `GameState` plays those steps again to find out what
+//! happened. Once fewer than `MIN_GAMES` games are left, the caller finishes them one by one.
+//!
+//! # An example
+//!
+//! With 32 lanes, a game of 70 steps stays for three rounds. It plays 32, 32 and 6 steps, and its lane is idle for the
+//! rest of the third. If its step 40 is illegal, the second round flags the lane. The `GameState` then starts from the
+//! board after step 32, plays steps 33 to 39 and stops at step 40. No other game is affected.
 
 mod round;
 
@@ -32,7 +46,8 @@ impl Mode {
     }
 }
 
-/// Plays what it can of the jobs, which is nearly all of many 4x4 games. `Job::finish` does the rest.
+/// Plays as many of the jobs' steps as the lanes can, which for many 4x4 games is nearly all. The caller must then call
+/// `Job::finish` on each job to play the rest.
 pub(crate) fn play_in_lanes(jobs: &mut [Job<'_>], backend: Backend) {
     let Some(level) = backend.vectors().filter(|_| jobs.len() >= MIN_GAMES) else { return };
     let mut by_mode: [Vec<&mut Job<'_>>; 5] = Default::default();
@@ -48,7 +63,8 @@ pub(crate) fn play_in_lanes(jobs: &mut [Job<'_>], backend: Backend) {
         [Mode::Hopeful, Mode::Strict, Mode::Timed, Mode::Walled, Mode::Scored].into_iter().zip(by_mode)
     {
         if chosen.len() >= MIN_GAMES {
-            // Longest first, so that the lanes run dry together. Among short games it matters too little.
+            // The longest games go first, so that all lanes finish at about the same time. The order of short games
+            // hardly matters.
             chosen.sort_by_key(|job| Reverse(job.steps.packed.len() / 512));
             dispatch!(level, simd => play_with(simd, level, mode, chosen));
         }
@@ -58,7 +74,8 @@ pub(crate) fn play_in_lanes(jobs: &mut [Job<'_>], backend: Backend) {
 /// The game in a lane.
 struct Occupant<'j, 'a> {
     job: &'j mut Job<'a>,
-    /// The steps that the lane has yet to play, of so many that it was given.
+    /// The steps that the lane has yet to play. `given` also counts those played but not yet reported to the game's
+    /// state.
     rest: &'a [PackedStep],
     given: usize,
     fours: u64,
@@ -91,7 +108,7 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
             mode = Mode::Probing;
             unusual = round.play(level, mode);
         }
-        // Games that probe do so often, so the search goes on until a round has no use for it.
+        // A game that spawns on a taken cell usually does so often, so probing stays on until a round does not need it.
         if mode == Mode::Probing && std::mem::take(&mut unusual) == 0 {
             mode = Mode::Hopeful;
         }
@@ -131,7 +148,7 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
 #[cfg(test)]
 thread_local!(pub(super) static REPLAYED_ROUNDS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
 
-/// Has the game state take so many steps, and says whether they were legal and there are more.
+/// Plays one round's steps again without vectors. Returns whether they were all legal and the game has more.
 #[cold]
 fn replay_round(job: &mut Job<'_>, steps: usize) -> bool {
     #[cfg(test)]
@@ -151,7 +168,7 @@ impl<'j, 'a> Occupant<'j, 'a> {
         Self { job, rest, given: rest.len(), fours: 0 }
     }
 
-    /// The rewards of the rest.
+    /// The rewards that the record claims for the steps in `rest`.
     #[inline(always)]
     fn claims(&self) -> &[u8] {
         &self.job.steps.rewards.short[self.played()..]
@@ -162,7 +179,7 @@ impl<'j, 'a> Occupant<'j, 'a> {
         self.given - self.rest.len()
     }
 
-    /// Tells the game state which step of the present round made its tile.
+    /// Tells the game's state which step of this round made the tile whose time is wanted.
     #[cold]
     fn reach_watched_tile(&mut self, step: usize) {
         let steps = self.job.steps.take(self.played() + step + 1);
@@ -170,7 +187,7 @@ impl<'j, 'a> Occupant<'j, 'a> {
         self.job.state.reach_watched_tile(steps);
     }
 
-    /// Tells the game state how far the lane got.
+    /// Frees the lane, and tells the game's state how far it got.
     #[inline(always)]
     fn leave(self, cells: [u8; 16]) -> &'j mut Job<'a> {
         let played = self.job.steps.take(self.played());

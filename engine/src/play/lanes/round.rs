@@ -1,8 +1,32 @@
-//! One round of play in the lanes.
+//! Plays one round: the next few dozen steps of the game in each lane.
 //!
-//! It copies each game's next steps into a row of a square and transposes it, so that each row holds one step of every
-//! game. For each row, every board turns until its step points up, all slide up together, and each gets its tile.
-//! Boards are turned upright only after the round.
+//! # The problem
+//!
+//! A game's steps lie next to each other in memory, but a vector needs one step from every game.
+//!
+//! # The algorithm
+//!
+//! Each game's next steps are copied into one row of a square of bytes, and the square is transposed. For each row of the
+//! result, every board turns until its direction points up, all slide up together, and each gets its new tile. A board
+//! does not turn back after a step. It turns by the difference between one direction and the next, and is set upright
+//! only when the round ends.
+//!
+//! Spawns are not checked one by one. A spawn on a taken cell loses a tile, so one comparison of each board's sum at the
+//! end of the round finds it.
+//!
+//! # An example
+//!
+//! With four lanes and the games A to D, where `--` pads a game that has ended:
+//!
+//! ```text
+//! A1 A2 A3 A4        A1 B1 C1 D1
+//! B1 B2 -- --   ->   A2 B2 C2 D2
+//! C1 C2 C3 C4        A3 -- C3 D3
+//! D1 D2 D3 --        A4 -- C4 --
+//! ```
+//!
+//! If A slides right (1), left (3), left (3) and down (2), its board makes 1, 2, 0 and 3 quarter turns, and 2 more at
+//! the end to stand upright.
 
 use std::array;
 
@@ -20,20 +44,21 @@ use crate::{
 /// What a round has to do. Each has a loop of its own, so that no game pays for another's needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {
-    /// Lenient, in the hope that every spawn's cell is free.
+    /// Lenient rules, assuming that every spawn's cell is free. If one is not, the round is played again as `Probing`.
     Hopeful,
     Strict,
-    /// Strict, with a watch for the step that makes a tile.
+    /// Strict rules, and the round finds the step that makes the tile whose time is wanted.
     Timed,
-    /// The same on boards smaller than 4x4.
+    /// Like `Timed`, on boards smaller than 4x4.
     Walled,
-    /// The same with a reward to check for each step.
+    /// Like `Timed`, and the round checks the reward that each step claims.
     Scored,
-    /// Lenient, with a search for each spawn's cell. No game starts so.
+    /// Lenient rules, with a search for the first free cell from each spawn's own. Only `Hopeful` switches to this
+    /// mode.
     Probing,
 }
 
-/// What the vectors work on.
+/// The boards, the steps and the results of a round, laid out so that they load straight into vectors.
 pub(super) struct Round {
     /// The most steps that any lane has.
     length: usize,
@@ -41,11 +66,12 @@ pub(super) struct Round {
     cells: [[Lanes; 16]; 2],
     latest: usize,
     steps: Square,
-    /// The rewards, as their column has them.
+    /// The rewards that the steps claim, in the short form of their column.
     claims: Square,
     /// The exponent of the tile whose time is wanted.
     watched: Lanes,
-    /// A bit for each lane that made it, and for how many steps of the round the lane had it.
+    /// A bit for each lane that made the watched tile. `steps_with_tile` counts the steps of the round from that one
+    /// on.
     pub(super) has_made_tile: u64,
     steps_with_tile: Lanes,
     /// How many columns and rows each board is short of four.
@@ -115,7 +141,8 @@ impl Round {
         self.fours.0[lane].into()
     }
 
-    /// Has a lane that made its tile watch for the next. Returns the step of the round that made it.
+    /// Makes a lane that made its watched tile watch for the next larger one. Returns the step of the round that made
+    /// it.
     #[inline(always)]
     pub(super) fn pass_watched_tile(&mut self, lane: usize) -> usize {
         self.watched.0[lane] += 1;
@@ -188,7 +215,7 @@ impl Round {
             }
             fours -= exponent.simd_eq(2).to_vector();
             half_sum += exponent;
-            // Opaque, or the compiler would carry cells over in registers that it does not have.
+            // The swap is hidden from the compiler, which would otherwise try to keep both boards in too few registers.
             (from, to) = std::hint::black_box((to, from));
         }
         let board = from.turned(zero - facing);
@@ -206,7 +233,7 @@ impl Round {
     }
 }
 
-/// Also places the tile, if there is one.
+/// Turns the boards of `from` by `angle`, slides them up into `to`, and places the tile if there is one.
 #[inline(always)]
 fn turn_and_slide<S: Simd>(
     from: &VectorBoard<S>,
@@ -216,7 +243,7 @@ fn turn_and_slide<S: Simd>(
     walls: Option<S::i8s>,
     tile: Option<&NewTile<S>>,
 ) {
-    // Written out, since the compiler would keep a loop.
+    // The four columns are written out, because the compiler would not unroll a loop over them.
     let [first, last] = from.turned_columns(0, angle);
     to.set_column(0, play_column(0, first, slide, walls, tile));
     to.set_column(3, play_column(3, last, slide, walls, tile));
@@ -256,7 +283,8 @@ impl Square {
 
     #[inline(always)]
     fn transpose<S: Simd>(&mut self, simd: S) {
-        // A perfect shuffle rotates the bits of (row, column) by one; so many of them swap the two.
+        // Interleaving the two halves rotates the bits of (row, column) by one, so log2(width) passes swap row and
+        // column.
         let width = S::i8s::LEN;
         let half = S::i8s::LEN / 2;
         let [from, to] = &mut self.0;
@@ -283,7 +311,7 @@ impl Square {
 #[inline(always)]
 fn fill_row<S: Simd>(level: Level, row: &mut Lanes, column: &[u8]) {
     let row = &mut row.0[..S::u8s::LEN];
-    // The processor does not follow so many streams by itself.
+    // The processor's own prefetcher cannot follow a separate stream for each lane.
     prefetch(level, column.as_ptr().wrapping_add(3 * MAX_LANES));
     match column.get(..row.len()) {
         Some(bytes) => row.copy_from_slice(bytes),
