@@ -78,7 +78,7 @@ impl Fleet {
         let tiles = choice / cells / (cells - 1);
         let [first, second] = [first, (first + 1 + later) % cells].map(|cell| shape.embed(Cell(cell as u8)));
         let mut board = [0; 16];
-        board[first.index()] = Spawn::four_if(tiles % 10 == 0).exponent();
+        board[first.index()] = Spawn::four_if(tiles.is_multiple_of(10)).exponent();
         board[second.index()] = Spawn::four_if(tiles / 10 == 0).exponent();
         let legal = ways_to_move(&board, shape, first) | ways_to_move(&board, shape, second);
         self.boards[game] = board;
