@@ -6,6 +6,8 @@
 //! | Hold, build, play or write a game in memory | [`Game`], [`Generator`] |
 //! | Write a bot or a search | [`Board`], a `u64` moved by row tables |
 //! | Play a game with fair spawns, or thousands at once | [`LiveGame`], [`LiveGames`] |
+//! | Deal fair spawns in a game loop of your own | [`Dealer`] |
+//! | Append games to a file | [`RecordFile`] |
 //! | Judge a player over so many games | [`Evaluation`] |
 //! | Get every step's board and reward | [`Replayer::passages`], [`Passage::trace`] |
 //! | Compare players, or look for cheating | [`Summary`], [`Auditor`] |
@@ -28,6 +30,7 @@ mod format;
 mod input;
 mod live;
 mod play;
+mod record;
 mod replay;
 mod review;
 mod rules;
@@ -37,6 +40,7 @@ pub use format::{Format, Writer};
 pub use input::Input;
 pub use live::{Dealer, Evaluation, Generator, GradedRule, GradingCase, LiveGame, LiveGames};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
+pub use record::RecordFile;
 pub use replay::{Batch, Event, Found, Inspection, Move, Passage, Replayer, Report, Trace};
 pub use review::{Auditor, Estimate, Evidence, Finding, FindingKind, Original, SharedStart, Summary};
 pub use rules::{

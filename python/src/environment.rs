@@ -5,14 +5,14 @@ use std::{path::PathBuf, process};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray3};
 use pyo3::prelude::*;
 use tilt2048_engine::{
-    Evaluation, Format, Game, Grid, LiveGames, Step,
+    Evaluation, Format, Game, Grid, LiveGames, RecordFile, Step,
     unstable::{seek_spawns, spawn_position},
 };
 
 use crate::{
     actions::{directions, observation},
     boards::{Array, Boards, value_error},
-    record::Record,
+    record,
 };
 
 /// A step of fewer games takes less time than giving up the GIL may.
@@ -42,7 +42,7 @@ const ENDED: u32 = u32::MAX;
 type State = (u128, Vec<u32>, Vec<u32>);
 
 struct Recorder {
-    record: Record,
+    record: RecordFile,
     keeps_unfinished: bool,
     /// The process that took the last step. A forked child has a copy of the games in play, and must not record them a
     /// second time.
@@ -86,8 +86,8 @@ impl Games {
         earlier: Option<PyRef<'_, Self>>,
     ) -> PyResult<()> {
         let record = match earlier.as_ref().and_then(|games| games.recorder.as_ref()) {
-            Some(recorder) => recorder.record.reopen()?,
-            None => py.detach(|| Record::open(path, self.size))?,
+            Some(recorder) => record::reopen(&recorder.record)?,
+            None => record::open(py, &path, self.size)?,
         };
         let starts = (0..self.games.boards().len()).map(|game| self.games.board(game));
         if record.format() == Format::Verse && !starts.clone().all(|start| start.is_opening()) {
@@ -104,7 +104,8 @@ impl Games {
     fn close(&mut self) -> PyResult<()> {
         match self.recorder.take() {
             Some(mut recorder) if recorder.keeps_unfinished && recorder.process == process::id() => {
-                recorder.record.append(recorder.games.iter_mut().filter_map(take_game))
+                let games: Vec<Game> = recorder.games.iter_mut().filter_map(take_game).collect();
+                record::append(&mut recorder.record, &games)
             }
             _ => Ok(()),
         }
@@ -193,7 +194,7 @@ impl Recorder {
                 ended.extend(take_game(game).filter(|_| over[index] || self.keeps_unfinished));
             }
         }
-        self.record.append(ended)
+        record::append(&mut self.record, &ended)
     }
 }
 

@@ -4,12 +4,12 @@ use std::{num::NonZeroUsize, path::PathBuf};
 
 use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1};
 use pyo3::{prelude::*, types::PyDict};
-use tilt2048_engine::Grid;
+use tilt2048_engine::{Grid, RecordFile};
 
 use crate::{
     actions::{directions, observation},
     boards::{Array, value_error},
-    record::Record,
+    record,
 };
 
 const NUMBERS: [&str; 4] = ["moves", "idle_moves", "score", "max_tile"];
@@ -17,7 +17,7 @@ const NUMBERS: [&str; 4] = ["moves", "idle_moves", "score", "max_tile"];
 #[pyclass(module = "tilt2048._native")]
 pub(crate) struct Evaluation {
     games: tilt2048_engine::Evaluation,
-    record: Option<Record>,
+    record: Option<RecordFile>,
     raises_if_stuck: bool,
     numbers: [Vec<i64>; NUMBERS.len()],
     over: Vec<bool>,
@@ -36,7 +36,7 @@ impl Evaluation {
         raises_if_stuck: bool,
     ) -> PyResult<Self> {
         let games = tilt2048_engine::Evaluation::new(size.0, size.1, games, seed).map_err(value_error)?;
-        let record = record.map(|path| py.detach(|| Record::open(path, size))).transpose()?;
+        let record = record.map(|path| record::open(py, &path, size)).transpose()?;
         let games = games.batch_size(batch_size).recorded(record.is_some());
         Ok(Self { games, record, raises_if_stuck, numbers: Default::default(), over: Vec::new() })
     }
@@ -64,8 +64,8 @@ impl Evaluation {
             self.over.push(end.board.is_over());
             ended.extend(game);
         }
-        if let Some(record) = &mut self.record {
-            record.append(ended)?;
+        if let Some(file) = &mut self.record {
+            record::append(file, &ended)?;
         }
         match stuck_on {
             Some(board) => Err(stuck_error(py, self.over.len() + 1, &board)?),

@@ -4,7 +4,7 @@ use std::fs;
 
 use walkdir::WalkDir;
 
-const LAYERS: [(&str, &[&str]); 8] = [
+const LAYERS: [(&str, &[&str]); 9] = [
     ("rules", &[]),
     ("tape", &["rules"]),
     ("play", &["rules", "tape"]),
@@ -12,6 +12,7 @@ const LAYERS: [(&str, &[&str]); 8] = [
     ("input", &[]),
     ("format", &["rules", "tape", "play"]),
     ("replay", &["rules", "tape", "play", "input", "format"]),
+    ("record", &["play", "input", "format", "replay"]),
     ("review", &["rules", "tape", "play", "format", "replay"]),
 ];
 
