@@ -52,8 +52,8 @@ def iterate(path: Path, times: int) -> None:
 def time_steps() -> None:
     actions = np.random.default_rng(0).integers(4, size=(1000, GAMES))
 
-    def step(version: int) -> int:
-        env = VectorEnv(GAMES, version=version)
+    def step() -> int:
+        env = VectorEnv(GAMES)
         env.reset(seed=0)
         for row in actions:
             terminated = env.step(row)[2]
@@ -66,11 +66,7 @@ def time_steps() -> None:
         assert games["over"].all()
         return int((games["moves"] + games["idle_moves"]).sum())
 
-    works: dict[str, Callable[[], int]] = {
-        "VectorEnv.step, v0": lambda: step(0),
-        "VectorEnv.step, v1": lambda: step(1),
-        "evaluate": evaluate,
-    }
+    works: dict[str, Callable[[], int]] = {"VectorEnv.step": step, "evaluate": evaluate}
     rates: dict[str, list[float]] = {name: [] for name in works}
     for name, work in 9 * list(works.items()):
         start = time.perf_counter()

@@ -51,7 +51,7 @@ class Network:
         return self.look_ahead(boards, mask)[0]
 
     def train(self, seconds: float) -> None:
-        env, end = VectorEnv(GAMES, version=1), time.monotonic() + seconds
+        env, end = VectorEnv(GAMES), time.monotonic() + seconds
         boards, info = env.reset(seed=0)
         actions, _, features = self.look_ahead(boards, info["action_mask"])
         while time.monotonic() < end:

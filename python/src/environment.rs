@@ -22,14 +22,12 @@ const MIN_GAMES_TO_DETACH: usize = 1 << 14;
 pub(crate) struct Games {
     games: LiveGames,
     size: (usize, usize),
-    /// If games can be truncated.
-    limits: Option<Limits>,
+    limits: Limits,
     recorder: Option<Recorder>,
 }
 
 struct Limits {
     max_steps: u32,
-    max_idle: u32,
     /// For each game: its steps, and its idle ones in a row. Both are `ENDED` until the step that starts the next.
     steps: Vec<u32>,
     idle: Vec<u32>,
@@ -43,7 +41,6 @@ type State = (u128, Vec<u32>, Vec<u32>);
 
 struct Recorder {
     record: RecordFile,
-    keeps_unfinished: bool,
     /// The process that took the last step. A forked child has a copy of the games in play, and must not record them a
     /// second time.
     process: u32,
@@ -54,20 +51,10 @@ struct Recorder {
 #[pymethods]
 impl Games {
     #[new]
-    fn new(
-        count: usize,
-        seed: u64,
-        size: (usize, usize),
-        max_steps: Option<u32>,
-        limits_idle: bool,
-    ) -> PyResult<Self> {
+    fn new(count: usize, seed: u64, size: (usize, usize), max_steps: Option<u32>) -> PyResult<Self> {
         let games = LiveGames::of_size(size.0, size.1, count, seed).map_err(value_error)?;
-        let limits = (max_steps.is_some() || limits_idle).then(|| Limits {
-            max_steps: max_steps.unwrap_or(u32::MAX),
-            max_idle: if limits_idle { Evaluation::MAX_IDLE_MOVES } else { u32::MAX },
-            steps: vec![0; count],
-            idle: vec![0; count],
-        });
+        let limits =
+            Limits { max_steps: max_steps.unwrap_or(u32::MAX), steps: vec![0; count], idle: vec![0; count] };
         Ok(Self { games, size, limits, recorder: None })
     }
 
@@ -78,13 +65,7 @@ impl Games {
     }
 
     /// Starts to record, before the first step. If `earlier` games record to the file, it is not checked again.
-    fn record(
-        &mut self,
-        py: Python<'_>,
-        path: PathBuf,
-        keeps_unfinished: bool,
-        earlier: Option<PyRef<'_, Self>>,
-    ) -> PyResult<()> {
+    fn record(&mut self, py: Python<'_>, path: PathBuf, earlier: Option<PyRef<'_, Self>>) -> PyResult<()> {
         let record = match earlier.as_ref().and_then(|games| games.recorder.as_ref()) {
             Some(recorder) => record::reopen(&recorder.record)?,
             None => record::open(py, &path, self.size)?,
@@ -96,14 +77,14 @@ impl Games {
             ));
         }
         let games = starts.map(|start| (Some(start), Vec::new())).collect();
-        self.recorder = Some(Recorder { record, keeps_unfinished, process: process::id(), games });
+        self.recorder = Some(Recorder { record, process: process::id(), games });
         Ok(())
     }
 
-    /// Records the games in play, if unfinished ones are, and closes the file.
+    /// Records the games in play, and closes the file.
     fn close(&mut self) -> PyResult<()> {
         match self.recorder.take() {
-            Some(mut recorder) if recorder.keeps_unfinished && recorder.process == process::id() => {
+            Some(mut recorder) if recorder.process == process::id() => {
                 let games: Vec<Game> = recorder.games.iter_mut().filter_map(take_game).collect();
                 record::append(&mut recorder.record, &games)
             }
@@ -125,10 +106,7 @@ impl Games {
         }
         let rewards: Vec<f64> = games.rewards().iter().map(|&reward| reward.cast_signed().into()).collect();
         let over: Vec<bool> = games.legal_directions().iter().map(|&legal| legal == 0).collect();
-        let truncated = match &mut self.limits {
-            Some(limits) => limits.apply(games, &over),
-            None => vec![false; over.len()],
-        };
+        let truncated = self.limits.apply(games, &over);
         if let Some(recorder) = &mut self.recorder {
             recorder.note(games, &over, &truncated)?;
         }
@@ -140,24 +118,18 @@ impl Games {
     }
 
     fn state(&self) -> State {
-        let (steps, idle) = self
-            .limits
-            .as_ref()
-            .map(|limits| (limits.steps.clone(), limits.idle.clone()))
-            .unwrap_or_default();
-        (spawn_position(&self.games), steps, idle)
+        (spawn_position(&self.games), self.limits.steps.clone(), self.limits.idle.clone())
     }
 
     /// After the boards have been set.
     fn restore(&mut self, state: State) {
         let (position, steps, idle) = state;
         seek_spawns(&mut self.games, position);
-        if let Some(limits) = &mut self.limits {
-            for (game, counts) in steps.into_iter().zip(idle).take(limits.steps.len()).enumerate() {
-                (limits.steps[game], limits.idle[game]) = counts;
-                if counts.0 == ENDED {
-                    self.games.abandon(game);
-                }
+        let limits = &mut self.limits;
+        for (game, counts) in steps.into_iter().zip(idle).take(limits.steps.len()).enumerate() {
+            (limits.steps[game], limits.idle[game]) = counts;
+            if counts.0 == ENDED {
+                self.games.abandon(game);
             }
         }
     }
@@ -166,12 +138,12 @@ impl Games {
 impl Limits {
     /// Counts a step, and says which games it truncates. The loop has no branch, so that it becomes vector code.
     fn apply(&mut self, games: &mut LiveGames, over: &[bool]) -> Vec<bool> {
-        let Self { max_steps, max_idle, .. } = *self;
+        let max_steps = self.max_steps;
         let counts = self.steps.iter_mut().zip(&mut self.idle);
         let count = |((steps, idle), (step, &is_over)): ((&mut u32, &mut u32), (Option<Step>, &bool))| {
             let (new_steps, new_idle) =
                 (steps.wrapping_add(1), if step.is_some() { 0 } else { idle.wrapping_add(1) });
-            let is_truncated = (new_steps == max_steps) | (new_idle == max_idle);
+            let is_truncated = (new_steps == max_steps) | (new_idle == Evaluation::MAX_IDLE_MOVES);
             (*steps, *idle) = if is_truncated | is_over { (ENDED, ENDED) } else { (new_steps, new_idle) };
             is_truncated
         };
@@ -191,7 +163,7 @@ impl Recorder {
             game.0.get_or_insert_with(|| games.board(index));
             game.1.extend(step);
             if over[index] || truncated[index] {
-                ended.extend(take_game(game).filter(|_| over[index] || self.keeps_unfinished));
+                ended.extend(take_game(game));
             }
         }
         record::append(&mut self.record, &ended)

@@ -1,6 +1,5 @@
 import copy
 import gc
-import hashlib
 import pickle
 import sys
 
@@ -15,23 +14,14 @@ from tilt2048.gym import VectorEnv
 ACTIONS = np.random.default_rng(0).integers(4, size=(500, 33))
 
 
-@pytest.mark.parametrize("name", ["tilt2048/2048-v0", "tilt2048/2048-v1"])
 @pytest.mark.parametrize(("mode", "size"), [(None, (4, 4)), ("ansi", (2, 3)), ("rgb_array", (3, 3))])
-def test_gymnasiums_checker_passes(name, mode, size):
-    env = gymnasium.make(name, render_mode=mode, size=size)
+def test_gymnasiums_checker_passes(mode, size):
+    env = gymnasium.make("tilt2048/2048-v1", render_mode=mode, size=size)
     check_env(env.unwrapped)
     board, info = env.reset(seed=1)
     assert board.shape == size and np.count_nonzero(board) == 2
-    assert info["action_mask"].dtype == (bool if name.endswith("0") else np.int8)
+    assert info["action_mask"].dtype == np.int8
     assert np.array_equal(env.get_wrapper_attr("action_masks")(), info["action_mask"])
-
-
-def test_version_0_keeps_its_run_for_a_seed():
-    env, digest = VectorEnv(33), hashlib.sha256()
-    env.reset(seed=7)
-    for step in map(env.step, ACTIONS):
-        digest.update(b"".join(array.tobytes() for array in (*step[:4], step[4]["action_mask"])))
-    assert digest.hexdigest()[:16] == "beb47cd9f75510cf"
 
 
 def test_a_board_is_rendered_with_its_tiles():
@@ -45,20 +35,18 @@ def test_a_board_is_rendered_with_its_tiles():
     assert pictures[0].shape == (192, 288, 3) and len({one.tobytes() for one in pictures}) == 18
 
 
-def test_version_1_truncates_an_idle_game_and_records_every_game_that_has_a_step(tmp_path):
+def test_an_idle_game_is_truncated_and_every_game_that_has_a_step_is_recorded(tmp_path):
     start = np.zeros((3, 4, 4), int)
     start[0, 0, 0] = start[1:, 3, 3] = 1
-    for version, recorded in [(0, 0), (1, 4)]:
-        env = VectorEnv(3, tmp_path / f"{version}.txt", version=version)
-        env.reset(seed=0, options={"board": start})
-        truncated = np.array([env.step([0, 0, 1 + turn % 4 // 2 * 2])[3] for turn in range(100)])
-        assert np.flatnonzero(truncated[:, 0]).tolist() == [99] * version
-        assert np.count_nonzero(env.step([0, 0, 0])[0][0]) == 1 + version
-        env.reset(options={"board": start[1]})
-        env.step([0, 0, 1])
-        env.close()
-        games = tilt2048.replay(tmp_path / f"{version}.txt", strict=True)
-        assert sum(error is None for error in games["error"]) == recorded
+    env = VectorEnv(3, tmp_path / "games.txt")
+    env.reset(seed=0, options={"board": start})
+    truncated = np.array([env.step([0, 0, 1 + turn % 4 // 2 * 2])[3] for turn in range(100)])
+    assert np.flatnonzero(truncated[:, 0]).tolist() == [99]
+    assert np.count_nonzero(env.step([0, 0, 0])[0][0]) == 2
+    env.reset(options={"board": start[1]})
+    env.step([0, 0, 1])
+    env.close()
+    assert tilt2048.replay(tmp_path / "games.txt", strict=True)["error"].tolist() == [None] * 4
 
 
 @pytest.mark.parametrize("twin_of", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
@@ -92,13 +80,13 @@ def test_a_wrong_option_is_named(options, words):
 
 
 def test_recorded_episodes_verify_with_the_returns_that_the_wrappers_saw(tmp_path):
-    env = gymnasium.make_vec("tilt2048/2048-v0", 33, record=tmp_path / "games.txt")
+    env = gymnasium.make_vec("tilt2048/2048-v1", 33, record=tmp_path / "games.txt")
     assert isinstance(env.unwrapped, VectorEnv)
     env = vector.FlattenObservation(vector.RecordEpisodeStatistics(env))
     env.reset(seed=2)
     infos = [env.step(actions)[4] for actions in ACTIONS]
-    env.close()
     games = tilt2048.replay(tmp_path / "games.txt", strict=True)
+    env.close()
     assert len(games["over"]) > 50 and games["over"].all()
     returns = [info["episode"]["r"][info["_episode"]] for info in infos if "episode" in info]
     assert games["score"].tolist() == np.concatenate(returns).tolist()

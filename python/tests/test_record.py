@@ -31,11 +31,11 @@ def with_evaluate(path, size):
 
 
 def with_env(path, size):
-    play(play(Env(path, version=1, size=size))).close()
+    play(play(Env(path, size=size))).close()
 
 
 def with_vector_env(path, size):
-    play(VectorEnv(2, path, version=1, size=size)).close()
+    play(VectorEnv(2, path, size=size)).close()
 
 
 @pytest.fixture(params=[with_evaluate, with_env, with_vector_env])
@@ -118,7 +118,7 @@ def test_verse_is_in_latin_1_unless_the_file_is_in_utf_8(old, encoding, record_t
 
 
 def test_an_environment_that_is_dropped_records_its_games(tmp_path):
-    play(VectorEnv(3, tmp_path / "games", version=1))
+    play(VectorEnv(3, tmp_path / "games"))
     env = play(gymnasium.make("tilt2048/2048-v1", record=tmp_path / "games"))
     env.cycle = env
     del env
@@ -128,7 +128,7 @@ def test_an_environment_that_is_dropped_records_its_games(tmp_path):
 
 def test_an_environment_records_again_after_it_was_closed_or_its_file_deleted(tmp_path):
     path = tmp_path / "games.gz"
-    env = VectorEnv(3, path, version=1)
+    env = VectorEnv(3, path)
     for games in (3, 6):
         play(env).close()
         assert errors(path) == [None] * games
@@ -144,7 +144,7 @@ from tilt2048.gym import VectorEnv
 
 def start():
     global env
-    env = VectorEnv(3, sys.argv[1], version=1)
+    env = VectorEnv(3, sys.argv[1])
     env.reset(seed=0)
     for action in range(4):
         env.step([action] * 3)

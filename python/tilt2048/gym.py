@@ -1,10 +1,8 @@
-"""2048 for Gymnasium, as ``tilt2048/2048-v1`` and ``tilt2048/2048-v0``. It needs the extra ``gym``.
+"""2048 for Gymnasium, registered as ``tilt2048/2048-v1``. It needs the package's extra ``gym``.
 
-An observation is ``uint8[rows, cols]`` exponents, the reward is the slide's score, and ``info`` has the legal
-actions as ``action_mask``. An idle action changes nothing and scores 0.
-
-In version 1 the mask is ``int8``, a game is truncated after 100 idle actions in a row, and unfinished games
-are recorded too. In version 0 the mask is ``bool``, and neither happens.
+An observation is the board, as ``uint8[rows, cols]`` exponents, and the reward is the slide's score.
+``info["action_mask"]`` is 1 for each legal action. Any other action is idle: it changes nothing and scores 0.
+A game is truncated after 100 idle actions in a row.
 """
 
 from multiprocessing.util import Finalize
@@ -48,7 +46,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         num_envs: int = 1,
         record: Path | None = None,
         *,
-        version: int = 0,
         size: tuple[int, int] = (4, 4),
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
@@ -62,7 +59,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
             max_episode_steps = whole_number(max_episode_steps, "max_episode_steps", 1, 1 << 31)
         self.num_envs, self.render_mode = whole_number(num_envs, "num_envs", 1), render_mode
         self._size, self._max_steps = live_size(size), max_episode_steps
-        self._is_v1, self._record = whole_number(version, "version", 0, 1) == 1, record_path(record)
+        self._record = record_path(record)
         self.single_observation_space = Box(0, _MAX_EXPONENT, self._size, np.uint8)
         self.single_action_space = Discrete(4)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -79,7 +76,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         seed = int(self.np_random.integers(1 << 63))
         games = self._new_games(seed, starts)
         if self._record is not None:
-            games.record(self._record, self._is_v1, self._games)
+            games.record(self._record, self._games)
         self.close_extras()
         self._seed = seed
         self._games = games
@@ -144,7 +141,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         return np.broadcast_to(boards, shape)
 
     def _new_games(self, seed: int, starts: NDArray[np.uint8] | None) -> _native.Games:
-        games = _native.Games(self.num_envs, seed, self._size, self._max_steps, self._is_v1)
+        games = _native.Games(self.num_envs, seed, self._size, self._max_steps)
         if starts is not None:
             games.set_boards(stacked(starts))
         return games
@@ -156,7 +153,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
 
     def _observe(self) -> tuple[NDArray[np.uint8], dict[str, Any]]:
         cells, legal = self._started().observe()
-        mask = (legal.view(np.int8) if self._is_v1 else legal).reshape(-1, 4)
+        mask = legal.view(np.int8).reshape(-1, 4)
         return cropped(cells, self._size), {"action_mask": mask, "_action_mask": self._every_env.copy()}
 
 
@@ -169,11 +166,10 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
         self,
         record: Path | None = None,
         *,
-        version: int = 0,
         size: tuple[int, int] = (4, 4),
         render_mode: str | None = None,
     ) -> None:
-        self._vector = VectorEnv(1, record, version=version, size=size, render_mode=render_mode)
+        self._vector = VectorEnv(1, record, size=size, render_mode=render_mode)
         self.render_mode = render_mode
         self.observation_space = self._vector.single_observation_space
         self.action_space = self._vector.single_action_space
@@ -207,7 +203,4 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
         self._vector.close_extras()
 
 
-gymnasium.register("tilt2048/2048-v0", f"{__name__}:Env", vector_entry_point=f"{__name__}:VectorEnv")
-gymnasium.register(
-    "tilt2048/2048-v1", f"{__name__}:Env", vector_entry_point=f"{__name__}:VectorEnv", kwargs={"version": 1}
-)
+gymnasium.register("tilt2048/2048-v1", f"{__name__}:Env", vector_entry_point=f"{__name__}:VectorEnv")
