@@ -170,17 +170,6 @@ impl Reading {
         Self::start(source, strict, false)
     }
 
-    /// It reads no further than the first.
-    fn has_4x4_game(&mut self, py: Python<'_>) -> PyResult<bool> {
-        let is_4x4 = |board: &Grid| (board.rows(), board.cols()) == (4, 4);
-        while let Some(report) = self.next_report(py)? {
-            if matches!(report.event, Event::Finished(end) if is_4x4(&end.board)) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     /// The columns of `replay`, with `file` and `error` as lists, and with zeros where a bad game is to be masked.
     fn outcomes<'py>(&mut self, py: Python<'py>, with_boards: bool) -> PyResult<Bound<'py, PyDict>> {
         let (mut files, mut errors) = (Vec::new(), Vec::new());

@@ -108,7 +108,12 @@ def test_two_sizes_are_replayed_but_fit_no_array():
     with pytest.raises(ValueError, match="3x3"):
         tilt2048.replay(small, boards=True)
     with pytest.warns(tilt2048.ReplayWarning, match="3x3"):
-        assert tilt2048.transitions(small, errors="skip")["board"].shape == (1, 4, 4)
+        assert tilt2048.transitions(small, errors="skip")["board"].shape == (1, 3, 3)
+        assert tilt2048.transitions(small, errors="skip", size=(4, 4))["board"].shape == (1, 4, 4)
+        batches = tilt2048.iter_transitions(io.BytesIO(small), errors="skip", size=(4, 4))
+        assert [batch["board"].shape for batch in batches] == [(1, 4, 4)]
+    with pytest.raises(tilt2048.ReplayError, match="game 1: the board is 3x3"):
+        tilt2048.transitions(small, size=(4, 4))
 
 
 def test_any_one_size_fits_an_array(tmp_path):
@@ -194,6 +199,7 @@ def test_wrong_arguments_are_named():
         (lambda: tilt2048.replay(-np.ones((3, 4, 4), int)), "tile -1"),
         (lambda: tilt2048.transitions(GOOD, errors="ignore"), "ignore"),
         (lambda: tilt2048.iter_transitions(GOOD, 0), "batch_size"),
+        (lambda: tilt2048.iter_transitions(GOOD, size=(4, 9)), "sides from 1 to 8"),
     ]:
         with pytest.raises(ValueError, match=words):
             call()

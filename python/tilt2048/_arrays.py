@@ -25,12 +25,13 @@ class _NotWhole(ValueError, TypeError):
     """Callers may be catching either."""
 
 
-def live_size(size: Any) -> tuple[int, int]:
+def board_size(size: Any, shortest: int, longest: int) -> tuple[int, int]:
     sides = np.asarray(size, object).tolist() if isinstance(size, tuple | list | np.ndarray) else None
     match sides:
-        case [int() | np.integer() as rows, int() | np.integer() as cols] if {rows, cols} <= {2, 3, 4}:
-            return int(rows), int(cols)
-    raise ValueError(f"size must be (rows, cols) with sides from 2 to 4, not {size!r}")
+        case [int() | np.integer() as rows, int() | np.integer() as cols]:
+            if shortest <= rows <= longest and shortest <= cols <= longest:
+                return int(rows), int(cols)
+    raise ValueError(f"size must be (rows, cols) with sides from {shortest} to {longest}, not {size!r}")
 
 
 def integers(values: ArrayLike, name: str) -> NDArray[np.integer[Any]]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import actions_for, cropped, live_size, whole_number
+from ._arrays import actions_for, board_size, cropped, whole_number
 from ._boards import legal_actions
 from ._sources import Path, record_path
 
@@ -61,7 +61,7 @@ def evaluate(
         raise ValueError(f"policy must be a function of boards and an action mask, not {policy!r}")
     if on_stuck not in ("raise", "stop"):
         raise ValueError(f'on_stuck must be "raise" or "stop", not {on_stuck!r}')
-    games, size = whole_number(games, "games", 0), live_size(size)
+    games, size = whole_number(games, "games", 0), board_size(size, 2, 4)
     seed = whole_number(seed, "seed", 0, (1 << 64) - 1)
     batch_size = min(whole_number(batch_size, "batch_size", 1), _MAX_BATCH)
     evaluation = _native.Evaluation(games, seed, size, batch_size, record_path(record), on_stuck == "raise")

@@ -1,15 +1,16 @@
 """From games in any format to columns."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import exponents, stacked, whole_number
-from ._sources import Opened, Source, can_be_read_twice, opened
+from ._arrays import MAX_SIDE, board_size, exponents, stacked, whole_number
+from ._sources import Source, opened
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 
@@ -37,7 +38,11 @@ def replay(source: Source, strict: bool = False, *, boards: bool = False) -> Col
 
 
 def transitions(
-    source: Source, strict: bool = True, *, errors: Literal["raise", "skip"] = "raise"
+    source: Source,
+    strict: bool = True,
+    *,
+    errors: Literal["raise", "skip"] = "raise",
+    size: tuple[int, int] | None = None,
 ) -> Columns:
     """A row for each step.
 
@@ -47,7 +52,8 @@ def transitions(
     or with ``errors="skip"`` is left out with a `ReplayWarning`. All boards have one size, and a game of
     another counts as bad.
     """
-    return _steps(opened(source), strict, _skips(errors)).take(None)
+    size = None if size is None else board_size(size, 1, MAX_SIDE)
+    return _native.Transitions(opened(source), bool(strict), _skips(errors), size).take(None)
 
 
 def iter_transitions(
@@ -56,13 +62,16 @@ def iter_transitions(
     *,
     strict: bool = True,
     errors: Literal["raise", "skip"] = "raise",
+    size: tuple[int, int] | None = None,
 ) -> Iterator[Columns]:
     """The rows of `transitions` in bounded memory, in batches of ``batch_size`` but for the last.
 
     Reading starts with the first batch, and cannot go on in a process that is forked after that.
     """
-    size, skips = whole_number(batch_size, "batch_size", 1), _skips(errors)
-    return _in_one_process(_batches(opened(source), size, strict, skips))
+    batch_size = whole_number(batch_size, "batch_size", 1)
+    size = None if size is None else board_size(size, 1, MAX_SIDE)
+    start_reading = partial(_native.Transitions, opened(source), bool(strict), _skips(errors), size)
+    return _in_one_process(_batches(start_reading, batch_size))
 
 
 def analyse(
@@ -101,8 +110,9 @@ def _in_one_process(batches: Iterator[Columns]) -> Iterator[Columns]:
             raise RuntimeError("this iterator was started before a fork; call iter_transitions in the child")
 
 
-def _batches(source: Opened, size: int, strict: bool, skips: bool) -> Iterator[Columns]:
-    steps, missing = _steps(source, strict, skips), size
+def _batches(start_reading: Callable[[], _native.Transitions], size: int) -> Iterator[Columns]:
+    steps = start_reading()
+    missing = size
     rest: Columns = {}
     while count := len((block := steps.take(max(missing, BLOCK_STEPS)))["action"]):
         rest = {name: np.concatenate([rest.get(name, new[:0]), new[:missing]]) for name, new in block.items()}
@@ -119,9 +129,3 @@ def _skips(errors: str) -> bool:
     if errors not in ("raise", "skip"):
         raise ValueError(f'errors must be "raise" or "skip", not {errors!r}')
     return errors == "skip"
-
-
-def _steps(source: Opened, strict: bool, skips: bool) -> _native.Transitions:
-    # Among games of several sizes, those that are kept are the 4x4 ones, whichever comes first.
-    keeps_4x4 = skips and can_be_read_twice(source) and _native.Reading(source, bool(strict)).has_4x4_game()
-    return _native.Transitions(source, bool(strict), skips, (4, 4) if keeps_4x4 else None)

@@ -37,12 +37,6 @@ def opened(source: Source) -> Opened:
     return [os.fspath(path) for path in paths]
 
 
-def can_be_read_twice(source: Opened) -> bool:
-    if isinstance(source, list):
-        return all(os.path.isfile(path) or os.path.isdir(path) for path in source)
-    return isinstance(source, bytes)
-
-
 def record_path(record: Path | None) -> str | None:
     if not isinstance(record, str | os.PathLike | None):
         raise ValueError(f"record must be a path, not {record!r}")

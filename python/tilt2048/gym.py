@@ -16,7 +16,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import actions_for, cropped, exponents, live_size, stacked, whole_number
+from ._arrays import actions_for, board_size, cropped, exponents, stacked, whole_number
 from ._boards import legal_actions
 from ._picture import picture
 from ._sources import Path, record_path
@@ -58,7 +58,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         if max_episode_steps is not None:
             max_episode_steps = whole_number(max_episode_steps, "max_episode_steps", 1, 1 << 31)
         self.num_envs, self.render_mode = whole_number(num_envs, "num_envs", 1), render_mode
-        self._size, self._max_steps = live_size(size), max_episode_steps
+        self._size, self._max_steps = board_size(size, 2, 4), max_episode_steps
         self._record = record_path(record)
         self.single_observation_space = Box(0, _MAX_EXPONENT, self._size, np.uint8)
         self.single_action_space = Discrete(4)
