@@ -1,10 +1,6 @@
 //! Steps as rows. They are gathered as passages, at a byte each, and then played straight into NumPy's memory.
 
-use std::{
-    collections::VecDeque,
-    sync::{Mutex, PoisonError},
-    thread,
-};
+use std::{collections::VecDeque, thread};
 
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::{prelude::*, types::PyDict};
@@ -166,7 +162,7 @@ impl Rows<'_> {
         })
     }
 
-    fn fill(self, passage: &Passage, episode: i64) {
+    fn fill(&mut self, passage: &Passage, episode: i64) {
         let trace = passage.trace();
         self.boards.copy_from_slice(&trace.boards[..self.boards.len()]);
         self.next_boards.copy_from_slice(&trace.boards[trace.cells..]);
@@ -236,7 +232,7 @@ fn columns<'py>(py: Python<'py>, passages: &Passages, size: Size) -> PyResult<Bo
             count += job.0.actions.len();
             stride.push(job);
         }
-        py.detach(|| fill_on_threads(stride, count));
+        py.detach(|| fill_on_threads(&mut stride, count));
         py.check_signals()?;
     }
 
@@ -251,24 +247,19 @@ fn columns<'py>(py: Python<'py>, passages: &Passages, size: Size) -> PyResult<Bo
     Ok(columns)
 }
 
-/// The threads end with the call: a pool would not survive the fork of a data loader.
-fn fill_on_threads(mut jobs: Vec<(Rows<'_>, &Passage, i64)>, steps: usize) {
-    let threads =
-        thread::available_parallelism().map_or(1, |cores| cores.get()).min(1 + steps / STEPS_PER_THREAD);
-    // Each takes one stretch, so that no two fault in the same huge page.
-    let (share, mut stretches) = (jobs.len().div_ceil(threads), Vec::new());
-    while !jobs.is_empty() {
-        stretches.push(jobs.split_off(jobs.len().saturating_sub(share)));
-    }
-    let stretches = Mutex::new(stretches);
-    let work = || {
-        let next_stretch = || stretches.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        for (rows, passage, episode) in std::iter::from_fn(next_stretch).flatten() {
-            rows.fill(passage, episode);
-        }
+/// Uses scoped threads, because the threads of a lasting pool would be missing in a forked data loader.
+fn fill_on_threads(jobs: &mut [(Rows<'_>, &Passage, i64)], steps: usize) {
+    let cores = thread::available_parallelism().map_or(1, |cores| cores.get());
+    // Each thread takes one stretch of rows, so that no two of them fault in the same huge page.
+    let share = jobs.len().div_ceil(cores.min(1 + steps / STEPS_PER_THREAD));
+    let fill = |stretch: &mut [(Rows<'_>, &Passage, i64)]| {
+        stretch.iter_mut().for_each(|(rows, passage, episode)| rows.fill(passage, *episode));
     };
+    let (own, others) = jobs.split_at_mut(share);
     thread::scope(|scope| {
-        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
-        work();
+        for stretch in others.chunks_mut(share) {
+            scope.spawn(move || fill(stretch));
+        }
+        fill(own);
     });
 }
