@@ -38,7 +38,7 @@ mod tape;
 
 pub use format::{Format, Writer};
 pub use input::Input;
-pub use live::{Dealer, Evaluation, Generator, GradedRule, GradingCase, LiveGame, LiveGames};
+pub use live::{Dealer, Evaluation, Generator, GradedRule, GradingCase, LiveGame, LiveGames, Progress};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;
 pub use replay::{Batch, Event, Found, Inspection, Move, Passage, Replayer, Report, Trace};
@@ -54,7 +54,6 @@ pub mod unstable {
     pub use crate::{
         format::Appender,
         input::{escaped, is_unsafe_to_show},
-        live::{seek_spawns, spawn_position},
         replay::Gatherer,
         rules::draw_grid,
     };

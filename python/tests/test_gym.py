@@ -9,7 +9,7 @@ import pytest
 import tilt2048
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import vector
-from tilt2048.gym import VectorEnv
+from tilt2048.gym import Env, VectorEnv
 
 ACTIONS = np.random.default_rng(0).integers(4, size=(500, 33))
 
@@ -138,3 +138,24 @@ def test_an_environment_that_could_not_be_made_is_collected_quietly(monkeypatch)
         VectorEnv(2, max_episode_steps=-2)
     gc.collect()
     assert not complaints
+
+
+def test_an_environment_deals_the_games_of_evaluate():
+    expected = tilt2048.evaluate(lambda _, mask: mask.argmax(axis=1), 12, seed=5, size=(3, 3))["score"]
+    env = Env(size=(3, 3))
+    for game, score in enumerate(expected):
+        info = env.reset(seed=None if game else 5)[1]
+        while info["action_mask"].any():
+            _, reward, _, _, info = env.step(info["action_mask"].argmax())
+            score -= reward
+        assert score == 0
+
+    envs = VectorEnv(4, size=(3, 3))
+    info = envs.reset(seed=5)[1]
+    scores = [[0] for _ in range(4)]
+    while min(map(len, scores)) <= 3:
+        _, rewards, terminated, _, info = envs.step(info["action_mask"].argmax(axis=1))
+        for slot in range(4):
+            scores[slot][-1] += rewards[slot]
+            scores[slot] += [0] * int(terminated[slot])
+    assert [scores[game % 4][game // 4] for game in range(12)] == expected.tolist()

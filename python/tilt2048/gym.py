@@ -70,11 +70,21 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
-        """Starts every game afresh. The option ``board`` is a start for all, or one for each."""
+        """Starts a new game in every slot: the first games of ``seed``, or without one each slot's next.
+
+        The option ``board`` gives one board for all games to start from, or one for each.
+        """
         starts = self._starts(options or {})
         super().reset(seed=seed)
-        seed = int(self.np_random.integers(1 << 63))
-        games = self._new_games(seed, starts)
+        if seed is None and self._games is not None:
+            seed = self._seed
+            games = self._new_games(seed)
+            games.follow(self._games)
+        else:
+            seed = int(self.np_random.integers(1 << 63)) if seed is None else seed % (1 << 64)
+            games = self._new_games(seed)
+        if starts is not None:
+            games.set_boards(stacked(starts))
         if self._record is not None:
             games.record(self._record, self._games)
         self.close_extras()
@@ -116,15 +126,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
             games.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        games = self._games and (self._observe()[0], self._games.state())
+        games = self._games and (self._observe()[0], self._games.progress())
         return self.__dict__ | {"_games": games, "_record": None, "_finalizer": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _games=None)
         if state["_games"] is not None:
-            boards, counts = state["_games"]
-            self._games = self._new_games(self._seed, boards)
-            self._games.restore(counts)
+            boards, progress = state["_games"]
+            self._games = self._new_games(self._seed)
+            self._games.set_boards(stacked(boards))
+            self._games.set_progress(progress)
 
     def _starts(self, options: dict[str, Any]) -> NDArray[np.uint8] | None:
         if "reset_mask" in options:
@@ -140,11 +151,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
             raise ValueError("a game cannot start from a board that is empty or over")
         return np.broadcast_to(boards, shape)
 
-    def _new_games(self, seed: int, starts: NDArray[np.uint8] | None) -> _native.Games:
-        games = _native.Games(self.num_envs, seed, self._size, self._max_steps)
-        if starts is not None:
-            games.set_boards(stacked(starts))
-        return games
+    def _new_games(self, seed: int) -> _native.Games:
+        return _native.Games(self.num_envs, seed, self._size, self._max_steps, self._record is not None)
 
     def _started(self) -> _native.Games:
         if self._games is None:
@@ -180,7 +188,7 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
         """Starts a new game, from the option ``board`` if there is one."""
         super().reset(seed=seed)
         self._vector.np_random = self.np_random
-        boards, info = self._vector.reset(options=options)
+        boards, info = self._vector.reset(seed=seed, options=options)
         return boards[0], {"action_mask": info["action_mask"][0]}
 
     def step(self, action: Any) -> tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]:

@@ -71,7 +71,7 @@ impl Dealer {
     /// The dealer of the seed's game with this index, before its first spawn.
     #[inline]
     pub const fn new(seed: u64, game_index: u64) -> Self {
-        Self { key: mix(mix(seed).wrapping_add(game_index.wrapping_mul(STRIDE))), spawns: 0 }
+        Self { key: key(seed, game_index), spawns: 0 }
     }
 
     /// The game's opening on a 4x4 board. Asking for it, or not, has no effect on the spawns.
@@ -141,8 +141,15 @@ impl Dealer {
     }
 }
 
+/// The number from which all of a game's rolls follow.
 #[inline(always)]
-const fn roll(key: u64, index: u64) -> u32 {
+pub(super) const fn key(seed: u64, game_index: u64) -> u64 {
+    mix(mix(seed).wrapping_add(game_index.wrapping_mul(STRIDE)))
+}
+
+/// The random bits of a game's opening, at index 0, or of the spawn with this number.
+#[inline(always)]
+pub(super) const fn roll(key: u64, index: u64) -> u32 {
     (mix(key.wrapping_add(index.wrapping_mul(STRIDE))) >> 32) as u32
 }
 

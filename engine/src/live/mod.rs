@@ -7,11 +7,13 @@ mod game;
 mod games;
 mod generate;
 mod grading;
+mod progress;
 
 pub use dealer::Dealer;
 pub(crate) use dice::Dice;
 pub use evaluation::Evaluation;
 pub use game::LiveGame;
-pub use games::{LiveGames, seek_spawns, spawn_position};
+pub use games::LiveGames;
 pub use generate::Generator;
 pub use grading::{GradedRule, GradingCase};
+pub use progress::Progress;
