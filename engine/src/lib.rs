@@ -27,6 +27,7 @@
 //! ```
 
 mod format;
+mod grading;
 mod input;
 mod live;
 mod play;
@@ -37,8 +38,9 @@ mod rules;
 mod tape;
 
 pub use format::{Format, Writer};
+pub use grading::{GradedRule, GradingCase};
 pub use input::Input;
-pub use live::{Dealer, Evaluation, Generator, GradedRule, GradingCase, LiveGame, LiveGames, Progress};
+pub use live::{Dealer, Evaluation, Generator, LiveGame, LiveGames, Progress};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;
 pub use replay::{Batch, Event, Found, Inspection, Move, Passage, Replayer, Report, Trace};

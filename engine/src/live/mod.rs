@@ -1,4 +1,4 @@
-//! Games that are played as they go, with fair spawns, and games that are made: from a seed, or as tests.
+//! Games that are played move by move with fair spawns, and whole games that are generated from a seed.
 
 mod dealer;
 mod dice;
@@ -6,7 +6,6 @@ mod evaluation;
 mod game;
 mod games;
 mod generate;
-mod grading;
 mod progress;
 
 pub use dealer::Dealer;
@@ -15,5 +14,4 @@ pub use evaluation::Evaluation;
 pub use game::LiveGame;
 pub use games::LiveGames;
 pub use generate::Generator;
-pub use grading::{GradedRule, GradingCase};
 pub use progress::Progress;

@@ -4,11 +4,12 @@ use std::fs;
 
 use walkdir::WalkDir;
 
-const LAYERS: [(&str, &[&str]); 9] = [
+const LAYERS: [(&str, &[&str]); 10] = [
     ("rules", &[]),
     ("tape", &["rules"]),
     ("play", &["rules", "tape"]),
     ("live", &["rules", "tape", "play"]),
+    ("grading", &["rules", "play", "live"]),
     ("input", &[]),
     ("format", &["rules", "tape", "play"]),
     ("replay", &["rules", "tape", "play", "input", "format"]),

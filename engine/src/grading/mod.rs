@@ -1,7 +1,7 @@
 //! Scripts that test another engine, a rule at a time.
 
-use super::{Dice, Generator};
 use crate::{
+    live::{Dice, Generator},
     play::Game,
     rules::{Board, Cell, Direction, Grid, Rules, Spawn, Step},
 };
