@@ -8,7 +8,7 @@
 //! | Play a game with fair spawns, or thousands at once | [`LiveGame`], [`LiveGames`] |
 //! | Deal fair spawns in a game loop of your own | [`Dealer`] |
 //! | Append games to a file | [`RecordFile`] |
-//! | Judge a player over so many games | [`Evaluation`] |
+//! | Judge a player over so many games | [`evaluate`] and [`Policy`], or [`Evaluation`] for batches of boards |
 //! | Get every step's board and reward | [`Replayer::passages`], [`Passage::trace`] |
 //! | Compare players, or look for cheating | [`Summary`], [`Auditor`] |
 //! | Test another engine | [`GradingCase`] |
@@ -40,7 +40,7 @@ mod tape;
 pub use format::{Format, Writer};
 pub use grading::{GradedRule, GradingCase};
 pub use input::Input;
-pub use live::{Dealer, Evaluation, Generator, LiveGame, LiveGames, Progress};
+pub use live::{Dealer, Evaluation, Generator, LiveGame, LiveGames, Policy, Progress, evaluate};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;
 pub use replay::{Batch, Event, Found, Inspection, Move, Passage, Replayer, Report, Trace};

@@ -1,10 +1,10 @@
-use super::dice::Dice;
+use super::{Dealer, Evaluation, Policy};
 use crate::{
-    play::{Backend, Game, GameState},
+    play::{Backend, Game, GameState, Outcome},
     rules::{Direction, Error, Grid, Rules, Step},
 };
 
-/// A game in play, under strict rules, that keeps its score and its record.
+/// One game in play under strict rules, which keeps its score and its record. A [`Dealer`] deals its spawns.
 ///
 /// ```
 /// use tilt2048_engine::{Direction, LiveGame, Rules};
@@ -19,26 +19,35 @@ use crate::{
 pub struct LiveGame {
     state: GameState,
     record: Game,
-    dice: Dice,
+    dealer: Dealer,
 }
 
 impl LiveGame {
-    /// A 4x4 game from a fair opening. One seed gives the same opening and spawns on any machine.
+    /// Starts the seed's first game on a 4x4 board.
     pub fn new(seed: u64) -> Self {
-        let mut dice = Dice::new(seed, 0);
-        Self::with(dice.opening().into(), dice)
+        Self::starting_at(Dealer::new(seed, 0).opening(), seed)
     }
 
-    /// A game from any board.
+    /// Starts the seed's game with this index, counted from 0, on a board of this size.
+    ///
+    /// # Errors
+    ///
+    /// If a side is not from 1 to 8, or the board has only one cell.
+    pub fn of_size(rows: usize, cols: usize, seed: u64, game_index: u64) -> Result<Self, Error> {
+        let dealer = Dealer::new(seed, game_index);
+        Ok(Self::with(dealer.grid_opening(rows, cols)?, dealer))
+    }
+
+    /// Starts from any board, with the spawns of the seed's first game.
     pub fn starting_at(start: impl Into<Grid>, seed: u64) -> Self {
-        Self::with(start.into(), Dice::new(seed, 0))
+        Self::with(start.into(), Dealer::new(seed, 0))
     }
 
-    fn with(start: Grid, dice: Dice) -> Self {
+    fn with(start: Grid, dealer: Dealer) -> Self {
         Self {
             state: GameState::new(&start, Rules::Strict, Backend::TABLES),
             record: Game::starting_at(start),
-            dice,
+            dealer,
         }
     }
 
@@ -57,15 +66,33 @@ impl LiveGame {
         &self.record
     }
 
-    /// Slides, places a fair spawn, and returns the slide's score. A slide that changes nothing does nothing.
+    /// Slides, places a fair spawn, and returns the slide's score. A slide that changes nothing has no
+    /// spawn, and returns `None`.
     pub fn play(&mut self, direction: Direction) -> Option<u64> {
-        let slid = self.state.slid(direction)?;
-        let (rank, spawn) = self.dice.choose(slid.free_cells().count());
-        let cell = slid.free_cells().nth(rank)?;
+        let (cell, spawn) = self.dealer.spawn_on_grid(&mut self.state.slid(direction)?)?;
         self.apply(Step { direction, cell, spawn }).ok()
     }
 
-    /// Plays a given step, and returns its score.
+    /// Lets a policy play until the game is over, and returns the outcome.
+    ///
+    /// The game stops unfinished if the policy gives up, or if it chooses [`Evaluation::MAX_IDLE_MOVES`] slides in a
+    /// row that change nothing.
+    pub fn play_out(&mut self, policy: &mut (impl Policy + ?Sized)) -> Outcome {
+        let mut idle_moves = 0;
+        let mut idle_in_a_row = 0;
+        while idle_in_a_row < Evaluation::MAX_IDLE_MOVES
+            && let board = self.board()
+            && !board.is_over()
+            && let Some(direction) = policy.choose(&board)
+        {
+            let is_idle = self.play(direction).is_none();
+            idle_moves += u64::from(is_idle);
+            idle_in_a_row = if is_idle { idle_in_a_row + 1 } else { 0 };
+        }
+        Outcome { idle_moves, ..self.state.outcome() }
+    }
+
+    /// Plays a step whose spawn is given, and returns its score. It uses none of the dealer's spawns.
     ///
     /// # Errors
     ///

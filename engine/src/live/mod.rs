@@ -6,6 +6,7 @@ mod evaluation;
 mod game;
 mod games;
 mod generate;
+mod policy;
 mod progress;
 
 pub use dealer::Dealer;
@@ -14,4 +15,5 @@ pub use evaluation::Evaluation;
 pub use game::LiveGame;
 pub use games::LiveGames;
 pub use generate::Generator;
+pub use policy::{Policy, evaluate};
 pub use progress::Progress;

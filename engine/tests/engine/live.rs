@@ -1,8 +1,8 @@
 //! What bot authors use.
 
 use tilt2048_engine::{
-    Auditor, Backend, Board, Cell, Dealer, Direction, ErrorKind, Evaluation, Evidence, Format, Game,
-    Generator, Grid, Input, LiveGame, LiveGames, Outcome, Replayer, Rules, Spawn, Step, Symmetry,
+    Auditor, Backend, Board, Cell, Dealer, Direction, ErrorKind, Evaluation, Evidence, Format, Game, Grid,
+    Input, LiveGame, LiveGames, Outcome, Replayer, Rules, Spawn, Step, Symmetry,
 };
 
 fn grid(exponents: &[u8; 16]) -> Grid {
@@ -111,7 +111,7 @@ fn a_live_game_of_any_size_records_what_it_played() {
         assert!(outcome.board.is_over() && (outcome.board, outcome.score) == (live.board(), live.score()));
         assert!(live.record().positions().eq(positions));
     }
-    assert_eq!(LiveGame::new(5).board(), *Generator::new(5).game(0).start());
+    assert_eq!(LiveGame::new(5).board(), Dealer::new(5, 0).opening().into());
 }
 
 #[test]
@@ -304,4 +304,45 @@ fn a_dealer_fills_the_largest_board_and_refuses_the_smallest() {
     let mut board = dealer.grid_opening(8, 8).unwrap();
     assert_eq!(std::iter::from_fn(|| dealer.spawn_on_grid(&mut board)).count(), 62);
     assert!(dealer.grid_opening(1, 1).is_err() && dealer.grid_opening(1, 2).unwrap().is_opening());
+}
+
+#[test]
+fn a_policy_gets_the_results_of_an_evaluation() {
+    // The player of `evaluate` above, on one board at a time.
+    let policy = |board: &Grid| {
+        let sum: u8 = board.exponents().iter().sum();
+        let mut ways = (0..4).map(|turn| Direction::ALL[usize::from((turn + sum) % 4)]);
+        ways.find(|&way| board.exponents()[0] == 5 || board.legal_directions().any(|legal| legal == way))
+    };
+    for (rows, cols) in sizes() {
+        let expected = evaluate(Evaluation::new(rows, cols, 40, 9).unwrap());
+        let outcomes = tilt2048_engine::evaluate(policy, rows, cols, 40, 9).unwrap();
+        assert!(outcomes.iter().eq(expected.iter().map(|(outcome, _)| outcome)), "{rows}x{cols}");
+    }
+    assert_eq!(LiveGame::new(1).play_out(&mut |_: &Grid| None).moves, 0);
+}
+
+#[test]
+fn each_slot_plays_its_games_of_the_seed_up_to_the_limits() {
+    const COUNT: u64 = 5;
+    let mut games = LiveGames::of_size(2, 3, COUNT as usize, 4).unwrap().max_steps(25).recorded(true);
+    let start = |index| (index, 0, LiveGame::of_size(2, 3, 4, index).unwrap());
+    let mut expected: Vec<_> = (0..COUNT).map(start).collect();
+    for direction in Direction::ALL.repeat(50) {
+        games.step(&[direction; COUNT as usize]);
+        for (slot, entry) in expected.iter_mut().enumerate() {
+            let (index, steps, live) = entry;
+            if *steps == 25 || live.board().is_over() {
+                *entry = start(*index + COUNT);
+            } else {
+                live.play(direction);
+                *steps += 1;
+            }
+            let (index, steps, live) = entry;
+            assert_eq!(games.record(slot), Some(live.record()));
+            assert_eq!(games.progress(slot).game_index, *index);
+            assert_eq!(u64::from(games.scores()[slot]), live.score());
+            assert_eq!(games.truncated()[slot], *steps == 25);
+        }
+    }
 }

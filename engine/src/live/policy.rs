@@ -1,0 +1,46 @@
+//! Players that choose one move at a time, and the simple way to judge one.
+
+use super::LiveGame;
+use crate::{
+    play::Outcome,
+    rules::{Direction, Error, Grid},
+};
+
+/// A player. Any closure from `&Grid` to `Option<Direction>` is one.
+pub trait Policy {
+    /// Chooses the next slide on a board that is not over. `None` gives the game up.
+    fn choose(&mut self, board: &Grid) -> Option<Direction>;
+}
+
+impl<F: FnMut(&Grid) -> Option<Direction>> Policy for F {
+    fn choose(&mut self, board: &Grid) -> Option<Direction> {
+        self(board)
+    }
+}
+
+/// Has a policy [play out](LiveGame::play_out) the seed's first games, one after another, and returns their outcomes.
+///
+/// These are the games of an [`Evaluation`](crate::Evaluation) and of Python's `evaluate`, so a policy gets the same
+/// results in all three. A [`Summary`](crate::Summary) turns outcomes into statistics.
+///
+/// ```
+/// use tilt2048_engine::{Grid, evaluate};
+///
+/// let first_legal = |board: &Grid| board.legal_directions().next();
+/// let outcomes = evaluate(first_legal, 4, 4, 100, 7)?;
+/// assert!(outcomes.len() == 100 && outcomes.iter().all(|outcome| outcome.is_over()));
+/// # Ok::<(), tilt2048_engine::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If a side is not from 1 to 8, or the board has only one cell.
+pub fn evaluate(
+    mut policy: impl Policy,
+    rows: usize,
+    cols: usize,
+    games: u64,
+    seed: u64,
+) -> Result<Vec<Outcome>, Error> {
+    (0..games).map(|index| Ok(LiveGame::of_size(rows, cols, seed, index)?.play_out(&mut policy))).collect()
+}
