@@ -20,7 +20,7 @@ use tilt2048_enumerate::{Analyser, Analysis, AnalysisError};
 
 use crate::{
     boards::value_error,
-    reading::{OwnedReport, PATIENCE, Reading, Size, warn},
+    reading::{OwnedReport, PATIENCE, Reading, Size, warn_of_skip},
     source::Source,
 };
 
@@ -48,7 +48,7 @@ pub(crate) fn analyse<'py>(
         Subject::Games(source) => source,
     };
     let refuse = |error: PyErr| {
-        if skips_errors { warn(py, format!("skipped a bad game: {}", error.value(py))) } else { Err(error) }
+        if skips_errors { warn_of_skip(py, &error) } else { Err(error) }
     };
     let unsupported = |report: &OwnedReport, reason: &str, place: Place| {
         refuse(report.error(py, "unsupported", reason, Some(place), None)?)

@@ -7,6 +7,7 @@ mod environment;
 mod evaluation;
 mod reading;
 mod record;
+mod review;
 mod source;
 mod transitions;
 
@@ -21,6 +22,7 @@ mod _native {
         environment::Games,
         evaluation::Evaluation,
         reading::Reading,
+        review::{audit, stats},
         transitions::Transitions,
     };
 }

@@ -4,7 +4,7 @@ use std::{
     io, process,
     sync::{
         Arc, Mutex, PoisonError,
-        mpsc::{self, Receiver, RecvTimeoutError},
+        mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
     },
     thread::{self, JoinHandle},
     time::Duration,
@@ -16,7 +16,7 @@ use pyo3::{
     prelude::*,
     types::PyDict,
 };
-use tilt2048_engine::{Batch, Error, Event, Grid, Place, Replayer, Rules, unstable::escaped};
+use tilt2048_engine::{Batch, Error, Event, Grid, Place, Replayer, Report, Rules, unstable::escaped};
 
 use crate::{boards::value_error, source::Source};
 
@@ -54,6 +54,11 @@ pub(crate) fn warn(py: Python<'_>, message: String) -> PyResult<()> {
     py.import("tilt2048._errors")?.call_method1("warn", (message,)).map(drop)
 }
 
+/// Warns that a bad game is left out, with its `ReplayError` as the reason.
+pub(crate) fn warn_of_skip(py: Python<'_>, error: &PyErr) -> PyResult<()> {
+    warn(py, format!("skipped a bad game: {}", error.value(py)))
+}
+
 /// The rows and columns of an array's boards, once they are known.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Size(pub(crate) Option<(usize, usize)>);
@@ -88,9 +93,20 @@ impl Reading {
         let inputs = source.into_inputs()?;
         let replayer =
             Replayer::new().rules(if strict { Rules::Strict } else { Rules::Lenient }).passages(passages);
+        let digest = |batch: Batch| {
+            let mut owned = Vec::new();
+            batch.for_each(|report| push_owned(&mut owned, report));
+            owned
+        };
+        Self::spawn(move |sender| drop(replayer.run_in_batches(inputs, digest, |batch| sender.send(batch))))
+    }
+
+    /// Runs a replay on a new thread. The replay sends its reports in batches, and must stop when a send fails.
+    pub(crate) fn spawn(
+        replay: impl FnOnce(SyncSender<Vec<OwnedReport>>) + Send + 'static,
+    ) -> PyResult<Self> {
         let (sender, batches) = mpsc::sync_channel(4);
-        let run = move || drop(replayer.run_in_batches(inputs, own, |batch| sender.send(batch)));
-        let thread = Some(thread::Builder::new().spawn(run)?);
+        let thread = Some(thread::Builder::new().spawn(move || replay(sender))?);
         Ok(Self {
             batches: Mutex::new(batches),
             process: process::id(),
@@ -142,14 +158,11 @@ impl Drop for Reading {
     }
 }
 
-fn own(batch: Batch) -> Vec<OwnedReport> {
-    let mut owned: Vec<OwnedReport> = Vec::new();
-    batch.for_each(|report| {
-        let same_file = owned.last().filter(|last| *last.file == *report.file);
-        let file = same_file.map_or_else(|| report.file.into(), |last| Arc::clone(&last.file));
-        owned.push(OwnedReport { file, game: report.game, event: report.event });
-    });
-    owned
+/// Adds a report to a list, in which the reports of one file share its name.
+pub(crate) fn push_owned(owned: &mut Vec<OwnedReport>, report: Report<'_>) {
+    let same_file = owned.last().filter(|last| *last.file == *report.file);
+    let file = same_file.map_or_else(|| report.file.into(), |last| Arc::clone(&last.file));
+    owned.push(OwnedReport { file, game: report.game, event: report.event });
 }
 
 /// With a number, Python picks the subclass, such as `FileNotFoundError`.

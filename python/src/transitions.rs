@@ -8,7 +8,7 @@ use tilt2048_engine::{Board, Event, Grid, Passage};
 
 use crate::{
     boards::Array,
-    reading::{OwnedReport, Reading, Size, warn},
+    reading::{OwnedReport, Reading, Size, warn_of_skip},
     source::Source,
 };
 
@@ -91,7 +91,7 @@ impl Transitions {
             let Some(error) = self.gather(py, report)? else { continue };
             self.held = Passages::default();
             if self.skips_errors {
-                warn(py, format!("skipped a bad game: {}", error.value(py)))?;
+                warn_of_skip(py, &error)?;
             } else {
                 self.error = Some(error);
             }

@@ -10,6 +10,7 @@ from ._boards import legal_actions, mask_classes, slide, spawns, symmetries
 from ._errors import ReplayError, ReplayWarning
 from ._evaluate import StuckPolicyError, evaluate
 from ._reading import analyse, iter_transitions, replay, transitions
+from ._review import audit, stats
 from ._sources import Source
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Source",
     "StuckPolicyError",
     "analyse",
+    "audit",
     "evaluate",
     "iter_transitions",
     "legal_actions",
@@ -25,6 +27,7 @@ __all__ = [
     "replay",
     "slide",
     "spawns",
+    "stats",
     "symmetries",
     "transitions",
 ]
