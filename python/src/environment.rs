@@ -110,6 +110,10 @@ impl Games {
         observation(py, self.games.boards(), self.games.legal_directions())
     }
 
+    fn scores<'py>(&self, py: Python<'py>) -> Array<'py, i64> {
+        self.games.scores().iter().map(|&score| score.into()).collect::<Vec<i64>>().into_pyarray(py)
+    }
+
     /// What a copy needs besides the arguments and the boards.
     fn progress(&self) -> Vec<SavedProgress> {
         let save = |Progress { game_index, score, moves, fours, idle_moves, idle_in_a_row }| {

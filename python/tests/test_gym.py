@@ -159,3 +159,30 @@ def test_an_environment_deals_the_games_of_evaluate():
             scores[slot][-1] += rewards[slot]
             scores[slot] += [0] * int(terminated[slot])
     assert [scores[game % 4][game // 4] for game in range(12)] == expected.tolist()
+
+
+def test_the_score_is_the_sum_of_a_games_rewards():
+    envs = VectorEnv(33, size=(2, 3), max_episode_steps=25)
+    expected = envs.reset(seed=0)[1]["score"]
+    ended = np.ones(33, bool)
+    for actions in ACTIONS[:100]:
+        _, rewards, terminated, truncated, info = envs.step(actions)
+        expected = np.where(ended, 0, expected) + rewards
+        ended = terminated | truncated
+        assert np.array_equal(info["score"], expected)
+    env = Env()
+    assert env.reset(options={"board": [[1, 1, 2, 2]] + [[0] * 4] * 3})[1]["score"] == 0
+    assert env.step(3)[4]["score"] == 12
+
+
+def test_a_one_hot_observation_marks_each_cells_exponent():
+    check_env(gymnasium.make("tilt2048/2048-v1", one_hot=True, render_mode="ansi").unwrapped)
+    plain = VectorEnv(33, size=(3, 4))
+    env = VectorEnv(33, size=(3, 4), one_hot=True)
+    plain.reset(seed=1)
+    env.reset(seed=1)
+    for actions in ACTIONS[:50]:
+        env = copy.deepcopy(env)
+        observation = env.step(actions)[0]
+        assert observation in env.observation_space
+        assert np.array_equal(observation, plain.step(actions)[0][..., None] == np.arange(18))

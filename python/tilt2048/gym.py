@@ -2,7 +2,9 @@
 
 An observation is the board, as ``uint8[rows, cols]`` exponents, and the reward is the slide's score.
 ``info["action_mask"]`` is 1 for each legal action. Any other action is idle: it changes nothing and scores 0.
-A game is truncated after 100 idle actions in a row.
+A game is truncated after 100 idle actions in a row. ``info["score"]`` is the game's score so far.
+
+With ``one_hot=True``, an observation is ``uint8[rows, cols, 18]``, with a 1 at each cell's exponent.
 """
 
 from multiprocessing.util import Finalize
@@ -25,6 +27,7 @@ __all__ = ["Env", "VectorEnv"]
 
 # 131072 is the largest tile that a game can make.
 _MAX_EXPONENT = 17
+_ONE_HOT = np.eye(_MAX_EXPONENT + 1, dtype=np.uint8)
 _RENDER_MODES = ["ansi", "rgb_array"]
 
 
@@ -47,6 +50,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         record: Path | None = None,
         *,
         size: tuple[int, int] = (4, 4),
+        one_hot: bool = False,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
     ) -> None:
@@ -60,7 +64,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         self.num_envs, self.render_mode = whole_number(num_envs, "num_envs", 1), render_mode
         self._size, self._max_steps = board_size(size, 2, 4), max_episode_steps
         self._record = record_path(record)
-        self.single_observation_space = Box(0, _MAX_EXPONENT, self._size, np.uint8)
+        self._is_one_hot = bool(one_hot)
+        if self._is_one_hot:
+            self.single_observation_space = Box(0, 1, (*self._size, len(_ONE_HOT)), np.uint8)
+        else:
+            self.single_observation_space = Box(0, _MAX_EXPONENT, self._size, np.uint8)
         self.single_action_space = Discrete(4)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -114,7 +122,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         """A text or a picture for each game."""
         if self.render_mode is None:
             return None
-        boards = self._observe()[0]
+        boards = self._boards()
         return tuple(_native.draw(boards) if self.render_mode == "ansi" else map(picture, boards))
 
     def close_extras(self, **kwargs: Any) -> None:
@@ -126,7 +134,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
             games.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        games = self._games and (self._observe()[0], self._games.progress())
+        games = self._games and (self._boards(), self._games.progress())
         return self.__dict__ | {"_games": games, "_record": None, "_finalizer": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -159,10 +167,21 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
             raise gymnasium.error.ResetNeeded("call reset first")
         return self._games
 
+    def _boards(self) -> NDArray[np.uint8]:
+        return cropped(self._started().observe()[0], self._size)
+
     def _observe(self) -> tuple[NDArray[np.uint8], dict[str, Any]]:
-        cells, legal = self._started().observe()
-        mask = legal.view(np.int8).reshape(-1, 4)
-        return cropped(cells, self._size), {"action_mask": mask, "_action_mask": self._every_env.copy()}
+        games = self._started()
+        cells, legal = games.observe()
+        boards = cropped(cells, self._size)
+        # In Gymnasium, a key with an underscore says which games have the entry of that name.
+        info = {
+            "action_mask": legal.view(np.int8).reshape(-1, 4),
+            "_action_mask": self._every_env.copy(),
+            "score": games.scores(),
+            "_score": self._every_env.copy(),
+        }
+        return _ONE_HOT.take(boards, axis=0) if self._is_one_hot else boards, info
 
 
 class Env(gymnasium.Env[NDArray[np.uint8], Any]):
@@ -175,9 +194,10 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
         record: Path | None = None,
         *,
         size: tuple[int, int] = (4, 4),
+        one_hot: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        self._vector = VectorEnv(1, record, size=size, render_mode=render_mode)
+        self._vector = VectorEnv(1, record, size=size, one_hot=one_hot, render_mode=render_mode)
         self.render_mode = render_mode
         self.observation_space = self._vector.single_observation_space
         self.action_space = self._vector.single_action_space
@@ -189,13 +209,12 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
         super().reset(seed=seed)
         self._vector.np_random = self.np_random
         boards, info = self._vector.reset(seed=seed, options=options)
-        return boards[0], {"action_mask": info["action_mask"][0]}
+        return boards[0], _single(info)
 
     def step(self, action: Any) -> tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]:
         """Plays an action."""
         boards, rewards, terminated, truncated, info = self._vector.step([action])
-        legal = info["action_mask"][0]
-        return boards[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), {"action_mask": legal}
+        return boards[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), _single(info)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """``bool[4]``: the legal actions now, where MaskablePPO looks for them."""
@@ -209,6 +228,11 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
     def close(self) -> None:
         """Ends the game in play, and closes the file that records it."""
         self._vector.close_extras()
+
+
+def _single(info: dict[str, Any]) -> dict[str, Any]:
+    """The info of the only game of a vector environment."""
+    return {"action_mask": info["action_mask"][0], "score": int(info["score"][0])}
 
 
 gymnasium.register("tilt2048/2048-v1", f"{__name__}:Env", vector_entry_point=f"{__name__}:VectorEnv")
