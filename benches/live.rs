@@ -50,10 +50,8 @@ fn all_slides(criterion: &mut Criterion) {
             sum.wrapping_add(u64::from(slid != board) * (slid.bits() ^ score))
         })
     };
-    let (mut group, expected) = (
-        Group::new(criterion, "all four slides", Throughput::Elements(boards.len() as u64)),
-        sum(&one_by_one),
-    );
+    let mut group = Group::new(criterion, "all four slides", Throughput::Elements(boards.len() as u64));
+    let expected = sum(&one_by_one);
     group.check("legal_directions, then slide", expected, || sum(&one_by_one));
     group.check("slides", expected, || sum(&at_once));
     let by_moves = |board: Board| {
@@ -71,7 +69,8 @@ fn on_boards(directions: &[Direction]) -> u64 {
             board.free_cells().nth(((roll & 0xffff) * (16 - board.mask().tiles() as usize)) >> 16).unwrap();
         board.spawn(cell, Spawn::ALL[usize::from((roll >> 16).is_multiple_of(10))]).unwrap()
     };
-    let (mut games, mut score) = (vec![(Board::EMPTY, 0_u8); COUNT], 0);
+    let mut games = vec![(Board::EMPTY, 0_u8); COUNT];
+    let mut score = 0;
     for directions in directions.chunks(COUNT) {
         for ((board, legal), &direction) in games.iter_mut().zip(directions) {
             let (slid, reward) = board.slide(direction).unwrap();
@@ -79,7 +78,8 @@ fn on_boards(directions: &[Direction]) -> u64 {
                 let first = spawn(Board::EMPTY);
                 *board = spawn(first);
             } else if slid != *board {
-                (*board, score) = (spawn(slid), score + reward);
+                *board = spawn(slid);
+                score = score + reward;
             }
             *legal =
                 board.slides().iter().rfold(0, |bits, slide| bits << 1 | u8::from(*slide != Ok((*board, 0))));

@@ -20,7 +20,8 @@ GAMES = 4096
 
 def write_corpus(path: Path) -> None:
     """Random play, which gives games of about 120 moves."""
-    env, rng = VectorEnv(GAMES, record=path), np.random.default_rng(0)
+    env = VectorEnv(GAMES, record=path)
+    rng = np.random.default_rng(0)
     info = env.reset(seed=0)[1]
     for _ in range(MOVES // GAMES + 100):
         info = env.step((rng.random((GAMES, 4)) * info["action_mask"]).argmax(axis=1))[4]

@@ -21,7 +21,8 @@ Boards = NDArray[np.uint8]
 PATTERNS = [[0, 1, 2, 3], [4, 5, 6, 7], [0, 1, 4, 5], [1, 2, 5, 6], [5, 6, 9, 10]]
 PLACES = tilt2048.symmetries(np.arange(16).reshape(4, 4)).reshape(8, 16)[:, PATTERNS].reshape(-1, 4)
 TABLE = 16**4
-GAMES, RATE = 128, 0.1
+GAMES = 128
+RATE = 0.1
 
 
 class Network:
@@ -44,14 +45,16 @@ class Network:
         afterstates, rewards = tilt2048.slide(boards[:, None], np.arange(4))
         features = self.features(afterstates).reshape(len(PLACES), -1, 4)
         worth = np.where(mask, rewards + self.weights[features].sum(axis=0), -np.inf)
-        games, actions = np.arange(len(boards)), worth.argmax(axis=1)
+        games = np.arange(len(boards))
+        actions = worth.argmax(axis=1)
         return actions, np.where(mask.any(axis=1), worth[games, actions], 0), features[:, games, actions]
 
     def policy(self, boards: Boards, mask: NDArray[np.bool_]) -> NDArray[Any]:
         return self.look_ahead(boards, mask)[0]
 
     def train(self, seconds: float) -> None:
-        env, end = VectorEnv(GAMES), time.monotonic() + seconds
+        env = VectorEnv(GAMES)
+        end = time.monotonic() + seconds
         boards, info = env.reset(seed=0)
         actions, _, features = self.look_ahead(boards, info["action_mask"])
         while time.monotonic() < end:
@@ -77,7 +80,8 @@ def main() -> None:
         record = args.folder / f"{name}.txt"
         record.unlink(missing_ok=True)
         games = tilt2048.evaluate(network.policy, 500, seed=1, record=record)
-        mean, won = games["score"].mean(), (games["max_tile"] >= 2048).mean()
+        mean = games["score"].mean()
+        won = (games["max_tile"] >= 2048).mean()
         print(f"{name}: mean score {mean:,.0f}, 2048 in {won:.0%}")
     print(f"Compare them with: tilt2048 stats --by file {args.folder}")
 

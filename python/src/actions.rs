@@ -20,8 +20,8 @@ pub(crate) fn directions(actions: &[i64], count: usize) -> PyResult<Vec<Directio
         2 => Direction::Down,
         _ => Direction::Left,
     };
-    let (directions, all) =
-        (actions.iter().map(direction).collect(), actions.iter().fold(0, |all, action| all | action));
+    let directions = actions.iter().map(direction).collect();
+    let all = actions.iter().fold(0, |all, action| all | action);
     let Some(index) = (all & !3 != 0).then(|| actions.iter().position(|action| action & !3 != 0)).flatten()
     else {
         return Ok(directions);

@@ -54,8 +54,11 @@ pub(crate) fn analyse<'py>(
         refuse(report.error(py, "unsupported", reason, Some(place), None)?)
     };
 
-    let (mut reading, mut size) = (Reading::start(source, true, true)?, Size::default());
-    let (mut gatherer, mut games, mut subjects) = (Gatherer::default(), Vec::new(), Vec::new());
+    let mut reading = Reading::start(source, true, true)?;
+    let mut size = Size::default();
+    let mut gatherer = Gatherer::default();
+    let mut games = Vec::new();
+    let mut subjects = Vec::new();
     while let Some(report) = reading.next(py)? {
         match &report.event {
             Event::Failed(error) => refuse(report.failure(py, error)?)?,
@@ -114,7 +117,8 @@ fn interruptibly(
     let pool = rayon::ThreadPoolBuilder::new()
         .build()
         .map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
-    let (is_stopped, (sender, results)) = (&AtomicBool::new(false), mpsc::channel());
+    let is_stopped = &AtomicBool::new(false);
+    let (sender, results) = mpsc::channel();
     let watch = |_| if is_stopped.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     py.detach(move || {
         thread::scope(|scope| {
@@ -134,8 +138,12 @@ fn interruptibly(
 }
 
 fn columns<'py>(py: Python<'py>, analyses: &[Analysis], size: Size) -> PyResult<Bound<'py, PyDict>> {
-    let (mut episodes, mut moves, mut boards, mut played, mut values, mut losses) =
-        (vec![], vec![], vec![], vec![], vec![], vec![]);
+    let mut episodes = vec![];
+    let mut moves = vec![];
+    let mut boards = vec![];
+    let mut played = vec![];
+    let mut values = vec![];
+    let mut losses = vec![];
     for (episode, analysis) in (0_i64..).zip(analyses) {
         for position in analysis.positions() {
             episodes.push(episode);
@@ -146,7 +154,8 @@ fn columns<'py>(py: Python<'py>, analyses: &[Analysis], size: Size) -> PyResult<
             losses.push(position.loss().unwrap_or(f64::NAN));
         }
     }
-    let (columns, count) = (PyDict::new(py), moves.len());
+    let columns = PyDict::new(py);
+    let count = moves.len();
     columns.set_item("episode", episodes.into_pyarray(py))?;
     columns.set_item("move", moves.into_pyarray(py))?;
     columns.set_item("board", boards.into_pyarray(py).reshape(size.shape(count))?)?;

@@ -78,8 +78,8 @@ pub(crate) fn slide<'py>(
 ) -> PyResult<(Array<'py, u8>, Array<'py, i64>)> {
     let boards = Boards::of(&boards)?;
     let directions = directions(actions.as_slice()?, boards.len())?;
-    let (mut results, mut rewards) =
-        (Vec::with_capacity(boards.exponents.len()), Vec::with_capacity(boards.len()));
+    let mut results = Vec::with_capacity(boards.exponents.len());
+    let mut rewards = Vec::with_capacity(boards.len());
     boards.for_each(py, |index| rewards.push(boards.slide(index, directions[index], &mut results) as i64))?;
     Ok((results.into_pyarray(py), rewards.into_pyarray(py)))
 }
@@ -110,8 +110,10 @@ pub(crate) fn spawns<'py>(
     py: Python<'py>,
     boards: PyReadonlyArray3<'_, u8>,
 ) -> PyResult<(Array<'py, i64>, Array<'py, u8>, Array<'py, f64>)> {
-    let (boards, mut indexes, mut cells, mut chances) =
-        (Boards::of(&boards)?, Vec::new(), Vec::new(), Vec::new());
+    let boards = Boards::of(&boards)?;
+    let mut indexes = Vec::new();
+    let mut cells = Vec::new();
+    let mut chances = Vec::new();
     boards.for_each(py, |index| {
         for (spawned, chance) in boards.grid(index).spawns() {
             indexes.push(index as i64);
@@ -143,7 +145,8 @@ pub(crate) fn mask_classes<'py>(
             boards.rows, boards.cols
         )));
     }
-    let (mut known, mut classes) = (vec![None; 1 << 16], Vec::with_capacity(boards.len()));
+    let mut known = vec![None; 1 << 16];
+    let mut classes = Vec::with_capacity(boards.len());
     boards.for_each(py, |index| {
         let mask =
             boards.packed(index).map(Board::mask).or_else(|| boards.grid(index).mask()).unwrap_or_default();

@@ -40,7 +40,8 @@ impl OwnedReport {
         place: Option<Place>,
         number: Option<u64>,
     ) -> PyResult<PyErr> {
-        let (line, column) = (place.map(|place| place.line), place.map(|place| place.column));
+        let line = place.map(|place| place.line);
+        let column = place.map(|place| place.column);
         let class = py.import("tilt2048._errors")?.getattr("ReplayError")?;
         Ok(PyErr::from_value(class.call1((message, kind, &*self.file, self.game, number, line, column))?))
     }
@@ -66,8 +67,8 @@ pub(crate) struct Size(pub(crate) Option<(usize, usize)>);
 impl Size {
     /// Why this board cannot go in the array, if it cannot. The first sets the size.
     pub(crate) fn refuse(&mut self, board: &Grid) -> Option<String> {
-        let (own, (rows, cols)) =
-            ((board.rows(), board.cols()), *self.0.get_or_insert((board.rows(), board.cols())));
+        let own = (board.rows(), board.cols());
+        let (rows, cols) = *self.0.get_or_insert((board.rows(), board.cols()));
         (own != (rows, cols))
             .then(|| format!("the board is {}x{}, and this array holds {rows}x{cols} ones", own.0, own.1))
     }
@@ -185,8 +186,11 @@ impl Reading {
 
     /// The columns of `replay`, with `file` and `error` as lists, and with zeros where a bad game is to be masked.
     fn outcomes<'py>(&mut self, py: Python<'py>, with_boards: bool) -> PyResult<Bound<'py, PyDict>> {
-        let (mut files, mut errors) = (Vec::new(), Vec::new());
-        let (mut numbers, mut over, mut boards) = (<[Vec<i64>; 4]>::default(), Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut errors = Vec::new();
+        let mut numbers = <[Vec<i64>; 4]>::default();
+        let mut over = Vec::new();
+        let mut boards = Vec::new();
         let mut size = Size::default();
         let mut name = (Arc::from(""), "".into_pyobject(py)?);
         while let Some(report) = self.next(py)? {

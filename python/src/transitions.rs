@@ -67,8 +67,9 @@ impl Transitions {
         skips_errors: bool,
         size: Option<(usize, usize)>,
     ) -> PyResult<Self> {
-        let (reading, held, due) =
-            (Reading::start(source, strict, true)?, Passages::default(), Passages::default());
+        let reading = Reading::start(source, strict, true)?;
+        let held = Passages::default();
+        let due = Passages::default();
         Ok(Self {
             reading,
             skips_errors,
@@ -83,7 +84,8 @@ impl Transitions {
 
     /// The next steps: all, or at least so many unless they end first.
     fn take<'py>(&mut self, py: Python<'py>, at_least: Option<usize>) -> PyResult<Bound<'py, PyDict>> {
-        let (wanted, mut taken) = (at_least.unwrap_or(usize::MAX), Passages::default());
+        let wanted = at_least.unwrap_or(usize::MAX);
+        let mut taken = Passages::default();
         while self.error.is_none()
             && self.due.steps < wanted
             && let Some(report) = self.reading.next(py)?
@@ -227,7 +229,8 @@ fn columns<'py>(py: Python<'py>, passages: &Passages, size: Size) -> PyResult<Bo
         .map_while(|(passage, episode)| Some((rows.take(passage.len())?, passage, *episode)))
         .peekable();
     while jobs.peek().is_some() {
-        let (mut stride, mut count) = (Vec::new(), 0);
+        let mut stride = Vec::new();
+        let mut count = 0;
         while let Some(job) = jobs.next_if(|_| count < STRIDE) {
             count += job.0.actions.len();
             stride.push(job);

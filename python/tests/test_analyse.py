@@ -14,7 +14,8 @@ def test_the_values_of_a_board_are_in_the_order_of_the_actions():
 
 def test_a_trace_has_each_step_and_each_last_board(tmp_path):
     tilt2048.evaluate(lambda boards, mask: mask.argmax(axis=1), 300, size=(2, 2), record=tmp_path / "games")
-    trace, steps = tilt2048.analyse(tmp_path), tilt2048.transitions(tmp_path)
+    trace = tilt2048.analyse(tmp_path)
+    steps = tilt2048.transitions(tmp_path)
     moves = trace["played"] >= 0
     for own, name in [("board", "board"), ("played", "action"), ("episode", "episode")]:
         assert np.array_equal(trace[own][moves], steps[name])

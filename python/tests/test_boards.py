@@ -44,7 +44,8 @@ def test_wrong_arguments_are_named(boards, actions, words):
 @pytest.mark.parametrize("size", [(4, 4), (3, 3), (2, 8), (5, 3)])
 def test_turned_actions_do_on_turned_boards_what_the_actions_do(size):
     rng = np.random.default_rng(0)
-    boards, actions = rng.integers(4, size=(50, *size)), rng.integers(4, size=50)
+    boards = rng.integers(4, size=(50, *size))
+    actions = rng.integers(4, size=50)
     images, turned = tilt2048.symmetries(boards, actions)
     assert len({image.tobytes() for image in images}) == (8 if size[0] == size[1] else 4)
     assert np.array_equal(images[0], boards) and np.array_equal(images, tilt2048.symmetries(boards))

@@ -21,7 +21,8 @@ def test_every_game_is_played_whole_and_recorded_in_order_whatever_the_batch(siz
 
     games = tilt2048.evaluate(policy, 60, seed=3, size=size, batch_size=9, record=tmp_path / "games")
     assert list(games) == ["moves", "idle_moves", "score", "max_tile", "over"] and games["over"].all()
-    more, recorded = tilt2048.evaluate(first_legal, 99, seed=3, size=size), tilt2048.replay(tmp_path, True)
+    more = tilt2048.evaluate(first_legal, 99, seed=3, size=size)
+    recorded = tilt2048.replay(tmp_path, True)
     for name in ("moves", "score", "max_tile", "over"):
         assert games[name].tolist() == more[name][:60].tolist() == recorded[name].tolist()
     assert not np.array_equal(tilt2048.evaluate(first_legal, 60, seed=4, size=size)["score"], games["score"])
@@ -33,7 +34,8 @@ def test_idle_actions_use_no_spawn_and_a_hundred_in_a_row_may_stop_a_game():
     def dithering(boards, mask):
         return np.where(rng.random(len(mask)) < 0.3, mask.argmin(axis=1), mask.argmax(axis=1))
 
-    slow, quick = tilt2048.evaluate(dithering, 50), tilt2048.evaluate(first_legal, 50)
+    slow = tilt2048.evaluate(dithering, 50)
+    quick = tilt2048.evaluate(first_legal, 50)
     assert np.array_equal(slow["score"], quick["score"]) and slow["idle_moves"].all()
     stuck = tilt2048.evaluate(lambda boards, mask: [0] * len(boards), 50, on_stuck="stop")
     assert not stuck["over"].any() and (stuck["idle_moves"] == 100).all()

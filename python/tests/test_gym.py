@@ -113,7 +113,8 @@ def test_one_seed_gives_one_run_whose_arrays_never_change():
 
 
 def test_wrong_calls_are_named_and_change_nothing():
-    env, twin = VectorEnv(2), VectorEnv(2)
+    env = VectorEnv(2)
+    twin = VectorEnv(2)
     with pytest.raises(gymnasium.error.ResetNeeded):
         env.step([0, 0])
     env.reset(seed=1)

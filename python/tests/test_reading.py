@@ -78,7 +78,8 @@ def test_an_action_is_guessed_where_the_source_does_not_give_it_and_two_would_do
     is_ambiguous = (explains & tilt2048.legal_actions(true["board"])).sum(axis=1) > 1
     assert is_ambiguous.any() and not true["action_is_guessed"].any()
 
-    boards, actions = [], []
+    boards = []
+    actions = []
     for board, action, next_board, is_last in zip(
         true["board"], true["action"], true["next_board"], true["terminated"], strict=True
     ):
@@ -118,7 +119,8 @@ def test_two_sizes_are_replayed_but_fit_no_array():
 
 def test_any_one_size_fits_an_array(tmp_path):
     tilt2048.evaluate(lambda boards, mask: mask.argmax(axis=1), 20, size=(3, 4), record=tmp_path / "games")
-    steps, ends = tilt2048.transitions(tmp_path, errors="skip"), tilt2048.replay(tmp_path, boards=True)
+    steps = tilt2048.transitions(tmp_path, errors="skip")
+    ends = tilt2048.replay(tmp_path, boards=True)
     assert np.array_equal(steps["next_board"][steps["terminated"]], ends["board"])
     assert np.array_equal(next(tilt2048.iter_transitions(tmp_path, 7))["board"], steps["board"][:7])
     first = steps["board"][steps["episode"] == 0]
@@ -167,7 +169,8 @@ def test_a_long_game_that_was_held_back_goes_out_a_block_at_a_time():
 @pytest.mark.parametrize("size", [1, 1000, 65536, 10**6])
 def test_batches_have_their_size_and_join_to_the_whole(size):
     source = [LOGS] * (1 if size == 1 else 40)
-    whole, batches = tilt2048.transitions(source), list(tilt2048.iter_transitions(source, size))
+    whole = tilt2048.transitions(source)
+    batches = list(tilt2048.iter_transitions(source, size))
     assert all(len(batch["action"]) == size for batch in batches[:-1]) and len(batches[-1]["action"])
     for name, column in whole.items():
         assert np.array_equal(np.concatenate([batch[name] for batch in batches]), column)

@@ -78,7 +78,8 @@ def mask_classes(boards: ArrayLike) -> NDArray[np.str_]:
 
 
 def _broadcast(boards: ArrayLike, actions: ArrayLike) -> tuple[NDArray[np.uint8], NDArray[np.integer[Any]]]:
-    cells, chosen = exponents(boards), integers(actions, "actions")
+    cells = exponents(boards)
+    chosen = integers(actions, "actions")
     try:
         shape = np.broadcast_shapes(cells.shape[:-2], chosen.shape)
     except ValueError:

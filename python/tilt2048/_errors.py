@@ -22,8 +22,13 @@ class ReplayError(ValueError):
         column: int | None,
     ) -> None:
         super().__init__(message, kind, file, game, move, line, column)
-        self.message, self.kind, self.file, self.game = message, kind, file, game
-        self.move, self.line, self.column = move, line, column
+        self.message = message
+        self.kind = kind
+        self.file = file
+        self.game = game
+        self.move = move
+        self.line = line
+        self.column = column
 
     def __str__(self) -> str:
         name = self.file if self.file.isprintable() else repr(self.file)
@@ -38,7 +43,9 @@ class ReplayWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Warns from the line that called into the package."""
-    level, frame = 1, sys._getframe()
+    level = 1
+    frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
-        level, frame = level + 1, frame.f_back
+        level = level + 1
+        frame = frame.f_back
     warnings.warn(message, ReplayWarning, stacklevel=level)

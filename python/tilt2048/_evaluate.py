@@ -61,7 +61,8 @@ def evaluate(
         raise ValueError(f"policy must be a function of boards and an action mask, not {policy!r}")
     if on_stuck not in ("raise", "stop"):
         raise ValueError(f'on_stuck must be "raise" or "stop", not {on_stuck!r}')
-    games, size = whole_number(games, "games", 0), board_size(size, 2, 4)
+    games = whole_number(games, "games", 0)
+    size = board_size(size, 2, 4)
     seed = whole_number(seed, "seed", 0, (1 << 64) - 1)
     batch_size = min(whole_number(batch_size, "batch_size", 1), _MAX_BATCH)
     evaluation = _native.Evaluation(games, seed, size, batch_size, record_path(record), on_stuck == "raise")
@@ -78,7 +79,9 @@ def evaluate(
 @contextmanager
 def _progress(games: int) -> Iterator[Callable[[int], None]]:
     is_terminal = sys.stderr is not None and sys.stderr.isatty()
-    due, line, turns = time.monotonic() + _SECONDS_BETWEEN_REPORTS, "", 0
+    due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+    line = ""
+    turns = 0
 
     def report(done: int) -> None:
         nonlocal due, line, turns

@@ -5,8 +5,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-_CELL, _MARGIN = 96, 4
-_FRAME, _DARK, _LIGHT = (150, 140, 130), (50, 45, 40), (255, 255, 255)
+_CELL = 96
+_MARGIN = 4
+_FRAME = (150, 140, 130)
+_DARK = (50, 45, 40)
+_LIGHT = (255, 255, 255)
 
 # Five rows of three dots, an octal digit each.
 _DIGITS = [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71111, 0o75757, 0o75717]
@@ -29,7 +32,8 @@ def _cell(exponent: int) -> NDArray[np.uint8]:
         dots = np.hstack([_dots(int(digit)) for digit in str(1 << exponent)])[:, :-1]
         scale = min(8, (_CELL - 4 * _MARGIN) // dots.shape[1])
         ink = dots.repeat(scale, 0).repeat(scale, 1)
-        top, left = (_CELL - ink.shape[0]) // 2, (_CELL - ink.shape[1]) // 2
+        top = (_CELL - ink.shape[0]) // 2
+        left = (_CELL - ink.shape[1]) // 2
         cell[top : top + ink.shape[0], left : left + ink.shape[1]][ink] = _DARK if exponent < 8 else _LIGHT
     return cell
 

@@ -61,8 +61,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
             max_episode_steps = None
         if max_episode_steps is not None:
             max_episode_steps = whole_number(max_episode_steps, "max_episode_steps", 1, 1 << 31)
-        self.num_envs, self.render_mode = whole_number(num_envs, "num_envs", 1), render_mode
-        self._size, self._max_steps = board_size(size, 2, 4), max_episode_steps
+        self.num_envs = whole_number(num_envs, "num_envs", 1)
+        self.render_mode = render_mode
+        self._size = board_size(size, 2, 4)
+        self._max_steps = max_episode_steps
         self._record = record_path(record)
         self._is_one_hot = bool(one_hot)
         if self._is_one_hot:
@@ -129,7 +131,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         """Ends the games in play, and closes the file that records them."""
         if self._finalizer is not None:
             self._finalizer.cancel()
-        games, self._games = self._games, None
+        games = self._games
+        self._games = None
         if games is not None:
             games.close()
 
@@ -152,7 +155,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
             raise ValueError(f'the only option is "board", not {unknown[0]!r}')
         if options.get("board") is None:
             return None
-        boards, shape = exponents(options["board"]), (self.num_envs, *self._size)
+        boards = exponents(options["board"])
+        shape = (self.num_envs, *self._size)
         if boards.shape not in (shape, shape[1:]):
             raise ValueError(f"board must have the shape {list(shape[1:])}, not {list(boards.shape)}")
         if not legal_actions(boards).any(axis=-1).all():

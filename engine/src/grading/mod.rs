@@ -252,7 +252,8 @@ fn full_boards() -> Vec<Game> {
         .into_iter()
         .flat_map(|lines| CASE_ORDER.map(|direction| (direction, lines)));
     let game = |(index, (direction, lines))| {
-        let (board, cell) = (board_of(direction, lines), 15 * index / 7);
+        let board = board_of(direction, lines);
+        let cell = 15 * index / 7;
         // Another tile than the cell has, so that it shows if it is put there.
         one_step(board, direction, cell, Spawn::four_if(board.exponents()[cell] == 1))
     };

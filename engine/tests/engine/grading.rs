@@ -66,7 +66,8 @@ fn slide(mut line: Vec<u64>, bug: Bug) -> Vec<u64> {
     }
     let turn = |line: &mut Vec<u64>| (bug == Bug::FarEndFirst).then(|| line.reverse());
     turn(&mut line);
-    let (mut at, mut merges) = (0, 0);
+    let mut at = 0;
+    let mut merges = 0;
     while at + 1 < line.len() {
         let is_barred = [Bug::NeverMerges, Bug::NoMergeAt(at), Bug::NoMergeOf(line[at])].contains(&bug)
             || (bug == Bug::OneMerge && merges > 0);
@@ -118,7 +119,9 @@ fn spawn(board: &mut [u64], before: &[u64], named: usize, value: u64, bug: Bug) 
 fn play(game: &Game, bug: Bug, scope: Scope) -> Vec<u64> {
     let mut board: Vec<u64> = game.start().values().collect();
     for step in game.steps() {
-        let (named, value, before) = (step.cell.index(), step.spawn.value(), board.clone());
+        let named = step.cell.index();
+        let value = step.spawn.value();
+        let before = board.clone();
         let is_here = scope.direction.is_none_or(|own| own == step.direction)
             && scope.cell.is_none_or(|own| own == named);
         let bug = if is_here { bug } else { Bug::None };

@@ -14,7 +14,8 @@ fn every_back_end_steps_the_same_games_by_the_plain_rule() {
     const COUNT: usize = 70;
     let mut all: Vec<LiveGames> =
         Backend::available().into_iter().map(|backend| LiveGames::new(COUNT, 3).backend(backend)).collect();
-    let (mut openings, mut largest_reward) = (0, 0);
+    let mut openings = 0;
+    let mut largest_reward = 0;
     for round in 0..1500 {
         let before = all[0].boards().to_vec();
         // The first games are played well enough to make large tiles.
@@ -36,7 +37,8 @@ fn every_back_end_steps_the_same_games_by_the_plain_rule() {
 
         let (boards, rewards, legal, steps) = state(&all[0]);
         for game in 0..COUNT {
-            let (mut expected, found) = (grid(&before[game]), grid(&boards[game]));
+            let mut expected = grid(&before[game]);
+            let found = grid(&boards[game]);
             if expected.is_over() {
                 assert!(found.is_opening() && rewards[game] == 0 && steps[game].is_none());
                 openings += 1;
@@ -81,7 +83,8 @@ fn spawns_and_openings_are_fair() {
 
     let before = games.boards().to_vec();
     games.step(&vec![Direction::Left; before.len()]);
-    let (mut ranks, mut fours) = ([0_usize; 14], 0_usize);
+    let mut ranks = [0_usize; 14];
+    let mut fours = 0_usize;
     for (step, board) in
         games.last_steps().zip(games.boards()).filter_map(|(step, board)| Some((step?, board)))
     {
@@ -207,7 +210,8 @@ fn every_size_steps_as_by_the_plain_rule() {
 
 /// By a player that is sometimes idle, and on some boards stuck.
 fn evaluate(evaluation: Evaluation) -> Vec<(Outcome, Game)> {
-    let (mut evaluation, mut results) = (evaluation.recorded(true), Vec::new());
+    let mut evaluation = evaluation.recorded(true);
+    let mut results = Vec::new();
     while !evaluation.boards().is_empty() {
         let choose = |(board, &legal): (&[u8; 16], &u8)| {
             let ways = (0..4).map(|turn| (turn + board.iter().sum::<u8>()) % 4);

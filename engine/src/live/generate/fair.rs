@@ -15,7 +15,9 @@ static LINE_VALUES: Lazy<Vec<i32>> = Lazy::new(|| (0..=u16::MAX).map(line_value)
 
 fn line_value(row: u16) -> i32 {
     let line = tables::unpack(row).map(i32::from);
-    let (mut rises, mut falls, mut pairs) = (0, 0, 0);
+    let mut rises = 0;
+    let mut falls = 0;
+    let mut pairs = 0;
     for (left, right) in line.into_iter().zip(&line[1..]) {
         let change = right.pow(3) - left.pow(3);
         rises += change.max(0);

@@ -65,7 +65,8 @@ pub(super) fn search(tile: u64, dice: &mut Dice) -> Result<Game, Error> {
     let mut trail = Vec::new();
     // The beam at the start of each stage so far, with the length of the trail.
     let mut stages = vec![([vec![Node::new(&start)], Vec::new(), Vec::new()], 0)];
-    let (mut setbacks, mut furthest) = (0, 0);
+    let mut setbacks = 0;
+    let mut furthest = 0;
     loop {
         let (mut beam, trail_length) = stages[stages.len() - 1].clone();
         trail.truncate(trail_length);
