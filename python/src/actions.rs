@@ -1,4 +1,4 @@
-//! What a policy is given, and what it answers.
+//! Converts the observations that a policy is given, and the actions that it returns.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use tilt2048_engine::Direction;
 
 use crate::boards::{Array, value_error};
 
-/// There must be so many.
+/// Converts actions to directions. It fails unless there are `count` of them, each from 0 to 3.
 pub(crate) fn directions(actions: &[i64], count: usize) -> PyResult<Vec<Direction>> {
     if actions.len() != count {
         return Err(value_error(format!("expected {count} actions, not {}", actions.len())));
@@ -30,7 +30,7 @@ pub(crate) fn directions(actions: &[i64], count: usize) -> PyResult<Vec<Directio
     Err(value_error(format!("action {} at index {index} is not {expected}", actions[index])))
 }
 
-/// Boards of 4x4 cells and their legal actions, flat and fresh.
+/// Copies boards of 4x4 cells, and the masks of their legal actions, into new flat arrays.
 pub(crate) fn observation<'py>(
     py: Python<'py>,
     boards: &[[u8; 16]],
@@ -40,7 +40,8 @@ pub(crate) fn observation<'py>(
         LazyLock::new(|| std::array::from_fn(|legal| Direction::ALL.map(|way| legal >> way as u8 & 1 != 0)));
     let masks = &*MASKS;
     let legal: Vec<[bool; 4]> = legal.iter().map(|&legal| masks[usize::from(legal)]).collect();
-    // In pieces: at some alignments, one long copy takes AMD's Zen 3 as long as all the rest of a step.
+    // The boards are copied in pieces, because at some alignments one long copy takes
+    // AMD's Zen 3 as long as all the rest of a step.
     let mut cells = Vec::with_capacity(16 * legal.len());
     boards.as_flattened().chunks(1024).for_each(|piece| cells.extend_from_slice(piece));
     (cells.into_pyarray(py), legal.into_flattened().into_pyarray(py))

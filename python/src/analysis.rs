@@ -1,4 +1,4 @@
-//! The trace of an analysis, as columns.
+//! `analyse`: the value of each action on each board of some games, as columns.
 
 use std::{
     ops::ControlFlow,
@@ -26,7 +26,7 @@ use crate::{
 
 #[derive(FromPyObject)]
 pub(crate) enum Subject<'py> {
-    /// Its exponents.
+    /// The exponents of one board.
     Board(PyReadonlyArray2<'py, u8>),
     Games(Source<'py>),
 }
@@ -108,7 +108,8 @@ fn failure(error: AnalysisError) -> PyErr {
     }
 }
 
-/// It has a pool of its own, since a forked child would lack the threads of a lasting one.
+/// Analyses the games while it watches for Ctrl-C. Each call has a thread pool of its own, because a forked child
+/// would lack the threads of a lasting one.
 fn interruptibly(
     py: Python<'_>,
     analyser: Analyser,

@@ -1,4 +1,5 @@
-//! Functions of arrays of boards, each `[count, rows, cols]`, contiguous and of checked exponents.
+//! Functions of arrays of boards. Each array is contiguous and `[count, rows, cols]`, and the Python side has checked
+//! its exponents.
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray3};
 use pyo3::{exceptions::PyValueError, prelude::*};
@@ -9,7 +10,7 @@ use crate::actions::directions;
 
 pub(crate) type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
-/// Between two looks for Ctrl-C.
+/// How many boards are handled between two checks for Ctrl-C.
 const STRIDE: usize = 1 << 18;
 
 pub(crate) fn value_error(error: impl ToString) -> PyErr {
@@ -44,7 +45,7 @@ impl<'a> Boards<'a> {
             .expect("the package checks the exponents")
     }
 
-    /// If it fits, which is much faster.
+    /// The board as a `Board`, which is much faster than a `Grid`, if it fits in one.
     fn packed(self, index: usize) -> Option<Board> {
         Board::from_exponents(self.cells(index).try_into().ok().filter(|_| self.cols == 4)?)
     }
@@ -124,14 +125,14 @@ pub(crate) fn spawns<'py>(
     Ok((indexes.into_pyarray(py), cells.into_pyarray(py), chances.into_pyarray(py)))
 }
 
-/// Each board as text.
+/// Draws each board as text.
 #[pyfunction]
 pub(crate) fn draw(boards: PyReadonlyArray3<'_, u8>) -> PyResult<Vec<String>> {
     let boards = Boards::of(&boards)?;
     Ok((0..boards.len()).map(|index| format!("{:#}\n", boards.grid(index))).collect())
 }
 
-/// An index for each 4x4 board, and the names that they stand for.
+/// Returns the index of each 4x4 board's class, and the names of the classes.
 #[pyfunction]
 pub(crate) fn mask_classes<'py>(
     py: Python<'py>,

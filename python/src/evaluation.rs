@@ -1,4 +1,4 @@
-//! The games of `evaluate`.
+//! The engine's `Evaluation`, with its results gathered into the columns that `evaluate` returns.
 
 use std::{num::NonZeroUsize, path::PathBuf};
 
@@ -45,8 +45,8 @@ impl Evaluation {
         observation(py, self.games.boards(), self.games.legal_directions())
     }
 
-    /// Returns how many games have their results. Those come in order, so a stuck policy raises for the same game
-    /// whatever the batch size, and the games before that one are recorded.
+    /// Plays the actions, and returns how many games have results so far. Results come in order, so a stuck policy
+    /// raises for the same game whatever the batch size, and the games before that one are recorded.
     fn step(&mut self, py: Python<'_>, actions: PyReadonlyArray1<'_, i64>) -> PyResult<usize> {
         self.games.step(&directions(actions.as_slice()?, self.games.boards().len())?);
         let mut ended = Vec::new();

@@ -20,7 +20,7 @@ use tilt2048_engine::{Batch, Error, Event, Grid, Place, Replayer, Report, Rules,
 
 use crate::{boards::value_error, source::Source};
 
-/// Between two looks for Ctrl-C.
+/// How long a wait may last between two checks for Ctrl-C.
 pub(crate) const PATIENCE: Duration = Duration::from_millis(50);
 
 /// A report that owns its file's name.
@@ -31,7 +31,7 @@ pub(crate) struct OwnedReport {
 }
 
 impl OwnedReport {
-    /// A `ReplayError`.
+    /// Makes a `ReplayError` about this report's game.
     pub(crate) fn error(
         &self,
         py: Python<'_>,
@@ -65,7 +65,7 @@ pub(crate) fn warn_of_skip(py: Python<'_>, error: &PyErr) -> PyResult<()> {
 pub(crate) struct Size(pub(crate) Option<(usize, usize)>);
 
 impl Size {
-    /// Why this board cannot go in the array, if it cannot. The first sets the size.
+    /// Returns the reason if this board cannot go in the array. The first board sets the size, unless it is known.
     pub(crate) fn refuse(&mut self, board: &Grid) -> Option<String> {
         let own = (board.rows(), board.cols());
         let (rows, cols) = *self.0.get_or_insert((board.rows(), board.cols()));
@@ -73,7 +73,7 @@ impl Size {
             .then(|| format!("the board is {}x{}, and this array holds {rows}x{cols} ones", own.0, own.1))
     }
 
-    /// That of an array of so many boards.
+    /// The shape of an array of so many boards.
     pub(crate) fn shape(self, count: usize) -> [usize; 3] {
         let (rows, cols) = self.0.unwrap_or((4, 4));
         [count, rows, cols]
@@ -83,7 +83,7 @@ impl Size {
 #[pyclass(module = "tilt2048._native")]
 pub(crate) struct Reading {
     batches: Mutex<Receiver<Vec<OwnedReport>>>,
-    /// That of the threads.
+    /// The process in which the replay's threads run.
     process: u32,
     batch: std::vec::IntoIter<OwnedReport>,
     thread: Option<JoinHandle<()>>,
@@ -150,7 +150,8 @@ impl Reading {
 }
 
 impl Drop for Reading {
-    /// A forked child has no such thread, and may have the channel as that thread held it.
+    /// A forked child lacks the replay's thread, which may have held the channel's lock at the fork. So the child leaks
+    /// the channel and the thread's handle instead of dropping them.
     fn drop(&mut self) {
         if self.process != process::id() {
             let unused = Mutex::new(mpsc::sync_channel(0).1);
@@ -166,7 +167,7 @@ pub(crate) fn push_owned(owned: &mut Vec<OwnedReport>, report: Report<'_>) {
     owned.push(OwnedReport { file, game: report.game, event: report.event });
 }
 
-/// With a number, Python picks the subclass, such as `FileNotFoundError`.
+/// Makes an `OSError`. Given an error number, Python picks the subclass, such as `FileNotFoundError`.
 pub(crate) fn os_error(file: &str, error: &io::Error) -> PyErr {
     let text = error.to_string();
     match error.raw_os_error().filter(|_| cfg!(unix)) {

@@ -1,4 +1,4 @@
-//! What games are read from.
+//! Turns what Python reads games from into the engine's inputs.
 
 use std::{
     io::{self, Cursor, Read},
@@ -43,7 +43,7 @@ impl Read for OpenFile {
             Ok(self.0.call1(py, (buffer.len(),))?.extract(py)?)
         };
         let bytes = Python::try_attach(read).ok_or_else(|| io::Error::other("Python is ending"))?;
-        // Of no kind that a decoder would take for damage or a pause.
+        // The kind `Other` keeps a decoder from taking the exception for damaged data or a pause.
         let bytes = bytes.map_err(io::Error::other)?;
         let room = buffer
             .get_mut(..bytes.len())

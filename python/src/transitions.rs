@@ -1,4 +1,7 @@
-//! Steps as rows. They are gathered as passages, at a byte each, and then played straight into NumPy's memory.
+//! `transitions`: a row for each step of each game.
+//!
+//! The steps are first gathered as passages, which are runs of one game's steps at a byte each. Once their number is
+//! known, the arrays are allocated and the passages are played straight into NumPy's memory.
 
 use std::{collections::VecDeque, thread};
 
@@ -12,11 +15,11 @@ use crate::{
     source::Source,
 };
 
-/// Between two looks for Ctrl-C.
+/// How many rows are filled between two checks for Ctrl-C.
 const STRIDE: usize = 1 << 22;
-/// Fewer steps are not worth a thread.
+/// A thread is worth starting only for this many steps.
 const STEPS_PER_THREAD: usize = 1 << 14;
-/// Where a bad game raises, so much of a game goes out before it is known to be good.
+/// If a bad game raises, a game with more steps than this is given out before it is known to be good.
 const MAX_HELD_STEPS: usize = 1 << 20;
 
 #[pyclass(module = "tilt2048._native")]
@@ -24,17 +27,17 @@ pub(crate) struct Transitions {
     reading: Reading,
     skips_errors: bool,
     size: Size,
-    /// Of the present game.
+    /// The steps of the present game, which may still turn out bad.
     held: Passages,
-    /// Of good games.
+    /// The steps of good games, which are ready to be given out.
     due: Passages,
     is_game_refused: bool,
     episode: i64,
-    /// It is raised once the steps before it have gone out.
+    /// The error of a bad game. It is raised once the steps before it have been given out.
     error: Option<PyErr>,
 }
 
-/// Each with its episode.
+/// A queue of passages, each with the number of its episode.
 #[derive(Default)]
 struct Passages {
     list: VecDeque<(Passage, i64)>,
@@ -47,7 +50,7 @@ impl Passages {
         self.list.push_back((passage, episode));
     }
 
-    /// Moves the first to `other`, until that has so many steps.
+    /// Moves passages from the front to `other`, until that has at least so many steps.
     fn move_to(&mut self, other: &mut Self, steps: usize) {
         while other.steps < steps
             && let Some((passage, episode)) = self.list.pop_front()
@@ -82,7 +85,7 @@ impl Transitions {
         })
     }
 
-    /// The next steps: all, or at least so many unless they end first.
+    /// Returns the next rows: all that are left, or at least so many unless the source ends first.
     fn take<'py>(&mut self, py: Python<'py>, at_least: Option<usize>) -> PyResult<Bound<'py, PyDict>> {
         let wanted = at_least.unwrap_or(usize::MAX);
         let mut taken = Passages::default();
@@ -194,7 +197,7 @@ impl Rows<'_> {
     }
 }
 
-/// NumPy asks for huge pages, and raises `MemoryError` where Rust would abort.
+/// Has NumPy allocate an array, because it asks for huge pages and raises `MemoryError` where Rust would abort.
 fn zeros<'py, T: Element>(py: Python<'py>, length: usize) -> PyResult<Array<'py, T>> {
     Ok(py.import("numpy")?.call_method1("zeros", (length, T::get_dtype(py)))?.cast_into::<PyArray1<T>>()?)
 }

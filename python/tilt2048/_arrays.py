@@ -22,7 +22,7 @@ def whole_number(value: Any, name: str, least: int, most: int = (1 << 63) - 1) -
 
 
 class _NotWhole(ValueError, TypeError):
-    """Callers may be catching either."""
+    """An argument that is no whole number. Callers may catch it as either of its base classes."""
 
 
 def board_size(size: Any, shortest: int, longest: int) -> tuple[int, int]:
@@ -72,11 +72,11 @@ def flat(array: ArrayLike, dtype: type[np.generic]) -> NDArray[Any]:
 
 
 def stacked(boards: NDArray[Any], dtype: type[np.generic] = np.uint8) -> NDArray[Any]:
-    """As ``[count, rows, cols]``."""
+    """Returns the boards as one contiguous array ``[count, rows, cols]``."""
     return flat(boards, dtype).reshape(-1, *boards.shape[-2:])
 
 
 def cropped(cells: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
-    """Boards from the top left corners of flat 4x4 ones."""
+    """Cuts boards of this size from the top left corners of a flat array of 4x4 boards."""
     boards = cells.reshape(-1, 4, 4)
     return boards if size == (4, 4) else np.ascontiguousarray(boards[:, : size[0], : size[1]])

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arrays import exponents, flat, integers, stacked
 
-# What each action becomes: as it is, mirrored, flipped, and both; then the same after a transposition.
+# What each action becomes on a board that is unchanged, mirrored, flipped, or both. The last four rows are
+# the same after a transposition.
 _TURNED_ACTIONS = np.array(
     [
         [0, 1, 2, 3],
@@ -24,22 +25,23 @@ _TURNED_ACTIONS = np.array(
 
 
 def slide(boards: ArrayLike, actions: ArrayLike) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
-    """The boards after a slide, with no spawn, and the rewards. Boards and actions are broadcast."""
+    """Returns the boards after a slide, before any spawn, and the rewards. The arguments are broadcast."""
     cells, chosen = _broadcast(boards, actions)
     slid, rewards = _native.slide(stacked(cells), flat(chosen, np.int64))
     return slid.reshape(cells.shape), rewards.reshape(chosen.shape)
 
 
 def legal_actions(boards: ArrayLike) -> NDArray[np.bool_]:
-    """``bool[..., 4]``: whether each action changes each board."""
+    """Returns ``bool[..., 4]``, which is true for each action that changes its board."""
     cells = exponents(boards)
     return _native.legal_actions(stacked(cells)).reshape(*cells.shape[:-2], 4)
 
 
 def spawns(boards: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.uint8], NDArray[np.float64]]:
-    """``(index, boards, chances)``: every board that a spawn can make from each of ``[N, rows, cols]``.
+    """Lists every board that a spawn can make from each of the boards ``[N, rows, cols]``.
 
-    ``index`` says which board it comes from. A full board has none.
+    Returns ``(index, boards, chances)`` with a row for each spawn: the index of the board that it falls on,
+    the new board, and its chance in a fair game. A full board has no rows.
     """
     cells = exponents(boards)
     if cells.ndim != 3:
@@ -55,9 +57,10 @@ def symmetries(boards: ArrayLike, actions: ArrayLike) -> tuple[NDArray[np.uint8]
 def symmetries(
     boards: ArrayLike, actions: ArrayLike | None = None
 ) -> NDArray[np.uint8] | tuple[NDArray[np.uint8], NDArray[np.int64]]:
-    """The boards turned and mirrored: ``[8, ...]``, or ``[4, ...]`` if oblong, the identity first.
+    """Returns the rotations and reflections of the boards along a new first axis, the unchanged ones first.
 
-    With actions, which are broadcast, it gives a pair, and the actions are turned to match.
+    A square board has 8, and any other has the 4 that keep its shape. With actions, which are broadcast,
+    it returns ``(boards, actions)``, and the actions are turned to match.
     """
     cells, chosen = _broadcast(boards, 0 if actions is None else actions)
     if ((chosen < 0) | (chosen > 3)).any():
@@ -70,7 +73,7 @@ def symmetries(
 
 
 def mask_classes(boards: ArrayLike) -> NDArray[np.str_]:
-    """The class of each 4x4 board's occupied cells: edge-aligned, one-off, opening-only or other."""
+    """Names the class of each 4x4 board's occupied cells: edge-aligned, one-off, opening-only or other."""
     cells = exponents(boards)
     indices, names = _native.mask_classes(stacked(cells))
     classes: NDArray[np.str_] = np.array(names)[indices]

@@ -15,7 +15,7 @@ from ._boards import legal_actions
 from ._sources import Path, record_path
 
 Policy: TypeAlias = Callable[[NDArray[np.uint8], NDArray[np.bool_]], ArrayLike]
-"""From boards ``[N, rows, cols]`` and their legal actions ``bool[N, 4]`` to an action for each."""
+"""Takes boards ``[N, rows, cols]`` and legal actions ``bool[N, 4]``, and returns N actions."""
 
 _MAX_BATCH = 1 << 24
 _SECONDS_BETWEEN_REPORTS = 0.5
@@ -48,14 +48,14 @@ def evaluate(
     record: Path | None = None,
     on_stuck: Literal["raise", "stop"] = "raise",
 ) -> dict[str, NDArray[Any]]:
-    """Plays exactly so many games, each to its end, and gives a row for each, in order.
+    """Has a policy play ``games`` games, each to its end, and returns a row for each, in order.
 
     The columns are ``moves``, ``idle_moves``, ``score``, ``max_tile`` and ``over``. The policy gets the
     games in play, at most ``batch_size`` of them, in no fixed order. A game's spawns depend only on the
     seed, its number and its own moves. With ``record``, every game is appended to that file.
 
-    After 100 idle actions in a row, it raises `StuckPolicyError`. With ``on_stuck="stop"`` that game ends
-    instead, and its ``over`` is false.
+    An action that changes nothing is idle. After 100 in a row, `StuckPolicyError` is raised. With
+    ``on_stuck="stop"`` that game ends instead, and its ``over`` is false.
     """
     if not callable(policy):
         raise ValueError(f"policy must be a function of boards and an action mask, not {policy!r}")

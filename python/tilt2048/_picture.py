@@ -11,12 +11,12 @@ _FRAME = (150, 140, 130)
 _DARK = (50, 45, 40)
 _LIGHT = (255, 255, 255)
 
-# Five rows of three dots, an octal digit each.
+# The font: each number is five rows of three dots, with an octal digit for each row.
 _DIGITS = [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71111, 0o75757, 0o75717]
 
 
 def picture(board: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """``uint8[96 * rows, 96 * cols, 3]``."""
+    """Draws a board as an RGB image, ``uint8[96 * rows, 96 * cols, 3]``."""
     return np.vstack([np.hstack([_cell(int(exponent)) for exponent in row]) for row in board])
 
 
@@ -39,6 +39,6 @@ def _cell(exponent: int) -> NDArray[np.uint8]:
 
 
 def _dots(digit: int) -> NDArray[np.bool_]:
-    """With an empty column after it."""
+    """The dots of a digit, with an empty column after them."""
     bits = (_DIGITS[digit] >> np.arange(14, -1, -1) & 1).astype(np.bool_)
     return np.pad(bits.reshape(5, 3), ((0, 0), (0, 1)))

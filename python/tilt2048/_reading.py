@@ -1,4 +1,4 @@
-"""From games in any format to columns."""
+"""Reads games in any format into columns: dicts of NumPy arrays of one length."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ BLOCK_STEPS = 1 << 16
 
 
 def replay(source: Source, strict: bool = False, *, boards: bool = False) -> Columns:
-    """A row for each game, ready for ``pandas.DataFrame``.
+    """Replays the games of a source, and returns a row for each, ready for ``pandas.DataFrame``.
 
     The columns are ``file``, ``game``, ``error``, ``moves``, ``score``, ``max_tile`` and ``over``.
     ``error`` is ``None`` for a good game. A bad one has its message there, and is masked (``numpy.ma``) in
@@ -44,13 +44,13 @@ def transitions(
     errors: Literal["raise", "skip"] = "raise",
     size: tuple[int, int] | None = None,
 ) -> Columns:
-    """A row for each step.
+    """Replays the games of a source, and returns a row for each step.
 
     The columns are ``board``, ``action``, ``reward``, ``next_board``, ``terminated`` (the game is over
     after the step), ``episode`` (the good games, counted from 0) and ``action_is_guessed`` (the source does
     not give the action, and another one also leads to ``next_board``). A bad game raises `ReplayError`,
-    or with ``errors="skip"`` is left out with a `ReplayWarning`. All boards have one size, and a game of
-    another counts as bad.
+    or with ``errors="skip"`` is left out with a `ReplayWarning`. All boards have one size, which is
+    ``size`` or else that of the first game. A game of another size counts as bad.
     """
     size = None if size is None else board_size(size, 1, MAX_SIDE)
     return _native.Transitions(opened(source), bool(strict), _skips(errors), size).take(None)
@@ -64,7 +64,7 @@ def iter_transitions(
     errors: Literal["raise", "skip"] = "raise",
     size: tuple[int, int] | None = None,
 ) -> Iterator[Columns]:
-    """The rows of `transitions` in bounded memory, in batches of ``batch_size`` but for the last.
+    """Yields the rows of `transitions` in bounded memory. Each batch but the last has ``batch_size`` rows.
 
     Reading starts with the first batch, and cannot go on in a process that is forked after that.
     """
@@ -82,7 +82,7 @@ def analyse(
     max_memory: int = 2 << 30,
     errors: Literal["raise", "skip"] = "raise",
 ) -> Columns:
-    """A row for each board of each game, the last included, with the exact value of each action.
+    """Returns a row for each board of each game, the last included, with the exact value of each action.
 
     On up to nine cells, a value is the points still to come under perfect play, or the chance of making the
     tile ``goal``. On larger boards, and with ``depth``, it is the chance of surviving that many spawns, 6 by
@@ -116,7 +116,7 @@ def _batches(start_reading: Callable[[], _native.Transitions], size: int) -> Ite
     rest: Columns = {}
     while count := len((block := steps.take(max(missing, BLOCK_STEPS)))["action"]):
         rest = {name: np.concatenate([rest.get(name, new[:0]), new[:missing]]) for name, new in block.items()}
-        # Copies, so that a batch that is kept does not keep its whole block.
+        # Each batch is a copy, so that keeping it does not keep its whole block in memory.
         for start in range(missing, count + 1, size):
             yield rest
             rest = {name: column[start : start + size].copy() for name, column in block.items()}

@@ -18,7 +18,7 @@ Opened: TypeAlias = bytes | list[str] | tuple[str, Callable[[int], bytes]] | NDA
 
 
 def opened(source: Source) -> Opened:
-    """The text, the paths, a name and a way to read, or the boards."""
+    """Checks a source, and returns it as bytes, paths, a file's name and ``read`` method, or boards."""
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     if isinstance(source, str | os.PathLike):

@@ -34,8 +34,9 @@ _RENDER_MODES = ["ansi", "rgb_array"]
 class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
     """``num_envs`` games, stepped together. The step after a game's end starts a new one.
 
-    One seed gives one run on any machine, and arrays that have been returned never change. With ``record``,
-    games are appended to that file. A copy meets the same spawns, and does not record.
+    After ``reset(seed=S)``, slot ``i`` plays the games ``i``, ``i + num_envs`` and so on of
+    ``evaluate(seed=S)``. Arrays that have been returned never change. With ``record``, games are appended to
+    that file. A copy of the environment meets the same spawns, and does not record.
     """
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": _RENDER_MODES, "render_fps": 8}
@@ -117,11 +118,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         return boards, rewards, terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """``bool[num_envs, 4]``: the legal actions now."""
+        """Returns the legal actions in each game, as ``bool[num_envs, 4]``."""
         return self._started().observe()[1].reshape(-1, 4)
 
     def render(self) -> tuple[Any, ...] | None:
-        """A text or a picture for each game."""
+        """Draws each game as text or as an image, according to ``render_mode``."""
         if self.render_mode is None:
             return None
         boards = self._boards()
@@ -209,7 +210,7 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
-        """Starts a new game, from the option ``board`` if there is one."""
+        """Starts the first game of ``seed``, or else the next game, from the option ``board`` if given."""
         super().reset(seed=seed)
         self._vector.np_random = self.np_random
         boards, info = self._vector.reset(seed=seed, options=options)
@@ -221,11 +222,11 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
         return boards[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), _single(info)
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """``bool[4]``: the legal actions now, where MaskablePPO looks for them."""
+        """Returns the legal actions as ``bool[4]``. MaskablePPO looks for a method of this name."""
         return self._vector.action_masks().reshape(4)
 
     def render(self) -> Any:
-        """The board as text or as a picture."""
+        """Draws the board as text or as an image, according to ``render_mode``."""
         frames = self._vector.render()
         return frames and frames[0]
 

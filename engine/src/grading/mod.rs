@@ -1,4 +1,4 @@
-//! Scripts that test another engine, a rule at a time.
+//! The cases with which `grade` tests another engine: short games that each try one rule.
 
 use crate::{
     live::{Dice, Generator},
@@ -12,7 +12,7 @@ type Line = [u8; 4];
 /// The order in which the cases take the directions. It decides each case's number and board, which reports show.
 const CASE_ORDER: [Direction; 4] = [Direction::Left, Direction::Up, Direction::Right, Direction::Down];
 
-/// Every pattern of gaps. Equal tiles are never neighbours.
+/// Lines with every pattern of gaps. Equal tiles are never neighbours, so nothing merges.
 const SLIDES: [Line; 16] = [
     [0, 0, 0, 1],
     [1, 0, 0, 0],
@@ -31,7 +31,7 @@ const SLIDES: [Line; 16] = [
     [0, 2, 1, 2],
     [1, 3, 2, 1],
 ];
-/// A pair in every place and beside other tiles, and two pairs. No new tile has an equal beside it.
+/// Lines with a pair in every place, or with two pairs. No merged tile ends up beside its equal.
 const MERGES: [Line; 12] = [
     [1, 1, 0, 0],
     [2, 0, 2, 0],
@@ -46,7 +46,7 @@ const MERGES: [Line; 12] = [
     [4, 1, 0, 1],
     [3, 3, 0, 1],
 ];
-/// A new tile has an equal before it or after it.
+/// Lines in which a merged tile ends up beside its equal, and must not merge again.
 const CHAINS: [Line; 8] = [
     [1, 1, 2, 0],
     [2, 1, 1, 0],
@@ -57,6 +57,7 @@ const CHAINS: [Line; 8] = [
     [2, 0, 2, 3],
     [0, 5, 4, 4],
 ];
+/// Lines with three equal tiles, of which the two nearest the edge must merge.
 const TRIPLES: [Line; 6] =
     [[1, 1, 1, 0], [2, 2, 0, 2], [3, 0, 3, 3], [0, 1, 1, 1], [2, 2, 2, 5], [4, 1, 1, 1]];
 
@@ -120,14 +121,14 @@ impl GradedRule {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct GradingCase {
-    /// What it tries.
+    /// The rule that the case tries.
     pub rule: GradedRule,
-    /// It has one step, unless the rule is that of whole games.
+    /// The game to play. It has one step, unless the rule is that of whole games.
     pub game: Game,
 }
 
 impl GradingCase {
-    /// Those that are legal under these rules: rule by rule, and in each the simplest first.
+    /// All cases that are legal under these rules, grouped by the rule that they try, with the simplest first.
     pub fn all(rules: Rules) -> Vec<Self> {
         let large: Vec<Line> = (7..=16).map(|tile| [tile - 1, tile, 0, tile]).collect();
         let near = (0..15).map(|cell| (cell, cell + 1));
@@ -177,21 +178,22 @@ fn one_step(board: Grid, direction: Direction, cell: usize, spawn: Spawn) -> Gam
     game
 }
 
-/// With the spawn that is least likely to go wrong: a 2, if it can be on a cell that was free all along.
+/// A game of one slide. Its spawn is the least likely to go wrong: a 2, if possible on a cell that was free before.
 fn slide(direction: Direction, lines: [Line; 4]) -> Game {
     let board = board_of(direction, lines);
     let cell = board.slid(direction).free_cells().min_by_key(|&cell| board.tile(cell) != 0);
     one_step(board, direction, cell.map_or(0, Cell::index), Spawn::Two)
 }
 
-/// In each direction: the first pattern alone, and then four at a time, which move on by `stride` lines.
+/// Slides in each direction: of the first pattern alone, and of boards with four patterns in a row. Each such board
+/// starts `stride` patterns after the one before.
 fn on_every_line(patterns: &[Line], stride: usize) -> Vec<Game> {
     let four = |first: usize| std::array::from_fn(|line| patterns[(first + line) % patterns.len()]);
     let boards = (0..patterns.len()).step_by(stride).map(four).chain([[patterns[0], [0; 4], [0; 4], [0; 4]]]);
     boards.flat_map(|lines| CASE_ORDER.map(|direction| slide(direction, lines))).collect()
 }
 
-/// On a cell that the slide has just left, where it can be; and on a full board that a merge opens.
+/// Games that spawn on each cell, if possible just after a tile has left it, and on a full board that a merge opens.
 fn spawns() -> Vec<Game> {
     let mut games = Vec::new();
     for (cell, spawn) in (0..16).flat_map(|cell| Spawn::ALL.map(|spawn| (cell, spawn))) {
@@ -211,7 +213,7 @@ fn spawns() -> Vec<Game> {
     games
 }
 
-/// No line of it, across or upright, has two equal tiles.
+/// A full board in which no row or column has two equal tiles.
 fn unlike_lines() -> [Line; 4] {
     std::array::from_fn(|line| std::array::from_fn(|place| 1 + ((line + place) % 4) as u8))
 }
@@ -246,7 +248,7 @@ fn probes(pairs: impl IntoIterator<Item = (usize, usize)>) -> Vec<Game> {
     pairs.into_iter().enumerate().map(probe).collect()
 }
 
-/// One that is over, and one that could still slide the other way.
+/// Idle slides on two full boards: one that is over, and one that could still slide along the other axis.
 fn full_boards() -> Vec<Game> {
     let boards = [unlike_lines(), [[1, 2, 3, 4]; 4]]
         .into_iter()
@@ -254,13 +256,13 @@ fn full_boards() -> Vec<Game> {
     let game = |(index, (direction, lines))| {
         let board = board_of(direction, lines);
         let cell = 15 * index / 7;
-        // Another tile than the cell has, so that it shows if it is put there.
+        // The spawn differs from the cell's tile, so that an engine which overwrites the tile is caught.
         one_step(board, direction, cell, Spawn::four_if(board.exponents()[cell] == 1))
     };
     boards.enumerate().map(game).collect()
 }
 
-/// One with no step, three of steps at random, and three real ones.
+/// Whole games: one with no step, three with random steps, and three that are properly played.
 fn games() -> Vec<Game> {
     let careless = |(stream, steps): (usize, usize)| {
         let mut dice = Dice::new(0, stream as u64);

@@ -10,7 +10,7 @@ use crate::{
 
 const DEAD: i64 = -1 << 30;
 
-/// Integers, so that every machine picks the same moves.
+/// The value of each possible line. These are integers, so that every machine picks the same moves.
 static LINE_VALUES: Lazy<Vec<i32>> = Lazy::new(|| (0..=u16::MAX).map(line_value).collect());
 
 fn line_value(row: u16) -> i32 {

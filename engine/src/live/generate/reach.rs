@@ -15,17 +15,19 @@ const SNAKE: [usize; 16] = [0, 1, 2, 3, 7, 6, 5, 4, 8, 9, 10, 11, 15, 14, 13, 12
 /// Of two ways to one board the search keeps the first, so the game that a seed gives depends on this order.
 const SEARCH_ORDER: [Direction; 4] = [Direction::Left, Direction::Up, Direction::Right, Direction::Down];
 
-/// The boards kept for each tile sum, while all goes well.
+/// How many boards are kept for each tile sum, until the search meets a dead end.
 const WIDTH: usize = 4;
-/// Untidier boards are dropped: they would live on for thousands of moves, and hide the wrong turn.
+/// A board is dropped if its tiles that are out of order add up to more than this. It would live on for thousands of
+/// moves, and hide the wrong turn.
 const MAX_STRAY_SUM: u64 = 32;
-/// The tile sums between two points that the search can go back to.
+/// How many tile sums lie between two points that the search can go back to.
 const STAGE_SUMS: usize = 32;
 
 /// The index in the trail of the board before, and the step from it.
 type Origin = (usize, Step);
 
-/// The boards of one tile sum, of 2 more and of 4 more. Sums do not compete: a larger always looks better.
+/// The boards with the present tile sum, with 2 more and with 4 more. They are kept apart, because a board with a
+/// larger sum would always look better.
 type Beam = [Vec<Node>; 3];
 
 #[derive(Clone, Copy)]
@@ -40,7 +42,7 @@ impl Node {
         Self { snake: SNAKE.map(|cell| board.exponents()[cell]), origin: None }
     }
 
-    /// The larger the tiles at the snake's head, the higher.
+    /// A board ranks higher the larger the tiles at the snake's head are.
     fn rank(&self) -> u128 {
         u128::from_be_bytes(self.snake)
     }
