@@ -1,10 +1,8 @@
-//! A short bot: it plays a game by expectimax, prints its record, and has that verified.
+//! A short bot: it plays a game by expectimax, and prints its record.
 //!
 //!     cargo run --release -p tilt2048-engine --example expectimax -- SEED > game.txt
 
-use std::error::Error;
-
-use tilt2048_engine::{Board, Direction, Format, Game, LiveGame, Rules};
+use tilt2048_engine::{Board, Direction, Format, Grid, LiveGame};
 
 /// How many spawns the bot looks ahead.
 const DEPTH: u32 = 2;
@@ -26,16 +24,10 @@ fn expected_worth(slid: Board, depth: u32) -> f64 {
     slid.spawns().map(|(next, chance)| chance * worth(next)).sum()
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let seed = std::env::args().nth(1).map_or(Ok(0), |seed| seed.parse())?;
-    let mut live = LiveGame::new(seed);
-    while let Some((direction, _)) = best_slide(live.board().try_into()?, DEPTH) {
-        live.play(direction);
-    }
-    let script = live.record().to_text(Format::Script)?;
-    let outcome = script.parse::<Game>()?.replay(Rules::Strict)?;
-    assert_eq!(outcome.score, live.score());
-    print!("{script}");
-    eprintln!("{:#}\nverified: {} moves, score {}", outcome.board, outcome.moves, outcome.score);
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let mut live = LiveGame::new(std::env::args().nth(1).map_or(Ok(0), |seed| seed.parse())?);
+    let outcome = live.play_out(&mut |&board: &Grid| Some(best_slide(board.try_into().ok()?, DEPTH)?.0));
+    print!("{}", live.record().to_text(Format::Script)?);
+    eprintln!("{:#}\n{} moves, score {}", outcome.board, outcome.moves, outcome.score);
     Ok(())
 }
