@@ -216,7 +216,7 @@ impl Scanner {
             let row = &mut self.rows.list[frame.first_row];
             row.place = frame.place;
             row.gap = gap;
-            row.flags = row.flags | Flags::ALONE;
+            row.flags |= Flags::ALONE;
             return Ok(frame.is_list().then_some((row.len(), Items::Cells)));
         }
         let is_list_of_frames = frame.is_list() && !frame.has_values && frame.children > 0;

@@ -115,7 +115,7 @@ impl Scanner {
     #[inline]
     pub(super) fn drop_rows(&mut self, count: usize) {
         self.rows.drop_first(count, self.run.length);
-        self.ready = self.ready - count;
+        self.ready -= count;
         self.ready_bytes = self.rows.bytes();
         self.frame.first_row = self.ready;
     }

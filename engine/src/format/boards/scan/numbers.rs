@@ -61,7 +61,7 @@ fn grid(text: &[u8], cells: &mut Vec<Value>) -> Option<(usize, usize, usize)> {
             let (value, length) = leading_value(u64::from_le_bytes(*rest.first_chunk()?));
             cells.push(Some(value).filter(|_| length > 0)?);
             rest = &rest[length..];
-            count = count + 1;
+            count += 1;
             let Some(after) = after_comma(rest) else { break };
             rest = if count < MAX_SIDE { after } else { rest };
         }

@@ -113,7 +113,7 @@ impl Scanner {
             let row = self.push_single(field, label.name, place);
             if is_heading {
                 row.name = own_name;
-                row.flags = row.flags | Flags::HEADING;
+                row.flags |= Flags::HEADING;
             }
         }
     }

@@ -124,7 +124,7 @@ impl Parts {
             }
             let in_line = stops.wrapping_sub(1) & !stops;
             self.kept[index] = kept;
-            padding = padding | spaces & in_line;
+            padding |= spaces & in_line;
             has_dot |= dots & in_line != 0;
             length += (kept & in_line).count_ones() as usize;
             count = self.copy_words(block, ends & in_line, count);
@@ -181,13 +181,13 @@ impl Parts {
                 let is_blank = (dots >> 48).simd_eq(0xff00) & (others >> 48).simd_eq(0xffff);
                 is_unread |= !(dots & !(before >> 8)).simd_eq(0) & !is_blank;
                 number = is_blank.select(splat(Value::BLANK.bits()), number);
-                has_blank = has_blank | is_blank;
+                has_blank |= is_blank;
             }
             is_unread.select(splat(UNREAD), number).store_slice(words);
             has_unread |= is_unread;
         }
         self.has_unread = has_unread.any_true();
-        self.is_drawn = self.is_drawn || has_blank.any_true();
+        self.is_drawn |= has_blank.any_true();
     }
 
     /// Where in the line the run starts that gave this byte of the skeleton.
@@ -197,8 +197,8 @@ impl Parts {
         let Some(mut rank) = index.checked_sub(1).map(|rank| rank as u32) else { return 0 };
         let mut block = 0;
         while rank >= self.kept[block].count_ones() {
-            rank = rank - self.kept[block].count_ones();
-            block = block + 1;
+            rank -= self.kept[block].count_ones();
+            block += 1;
         }
         let mut offset = 0;
         for half in [32, 16, 8, 4, 2, 1] {
