@@ -7,7 +7,7 @@ use super::inputs::{self, Inputs};
 use crate::output::{
     console::Console,
     page::{Page, escaped},
-    records::{Form, FormFlags},
+    records::{BAD_COLUMNS, Form, FormFlags, GOOD_COLUMNS},
 };
 
 const EXAMPLE: &str = "\
@@ -43,7 +43,8 @@ struct Traced {
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let replayer = args.inputs.replayer(threads).passages(args.trace).stop_after(args.at.unwrap_or(u64::MAX));
-    let form = args.form.start_games([if args.trace { "step" } else { "" }, ""], console);
+    let form =
+        args.form.start_groups(&[GOOD_COLUMNS, if args.trace { "step" } else { "" }, BAD_COLUMNS], console);
     let form = form.as_ref();
     args.inputs.print(&replayer, console, |report, page| match &report.event {
         Event::Passage(passage) if form.is_none() && !args.grid => {

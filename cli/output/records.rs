@@ -5,7 +5,7 @@ use tilt2048_engine::{Error, Grid, Outcome, Report};
 
 use super::{json, page::Page, sheet::Sheet};
 
-const GOOD_COLUMNS: &str = "file game rows cols board moves score max_tile over";
+pub(crate) const GOOD_COLUMNS: &str = "file game rows cols board moves score max_tile over";
 pub(crate) const BAD_COLUMNS: &str = "error.kind error.move error.message error.line error.column error.rows error.cols error.board error.next_board";
 
 /// The flags that ask for records in place of text.
@@ -36,10 +36,9 @@ impl FormFlags {
         if self.csv { Some(Form::Csv(Sheet::start(columns, page))) } else { self.json.then_some(Form::Json) }
     }
 
-    /// The same for records of games, of which the good ones have these columns more: before those of
-    /// the bad ones, and after them.
-    pub(crate) fn start_games(&self, [more, last]: [&str; 2], page: &mut Page) -> Option<Form> {
-        self.start([GOOD_COLUMNS, more, BAD_COLUMNS, last].into_iter().flat_map(str::split_whitespace), page)
+    /// Like [`start`](Self::start), for groups of columns whose names have spaces between them.
+    pub(crate) fn start_groups(&self, groups: &[&str], page: &mut Page) -> Option<Form> {
+        self.start(groups.iter().flat_map(|group| group.split_whitespace()), page)
     }
 }
 

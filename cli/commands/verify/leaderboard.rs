@@ -10,7 +10,7 @@ use serde::Serialize;
 use tilt2048_engine::{Error, Event, Format, Outcome, Replayer, Report};
 
 use super::{
-    Args, COLUMNS, LATER_COLUMNS, Totals,
+    Args, COLUMNS, Totals,
     sheet::{self, Entry, Row},
     verdict::{self, Subject},
 };
@@ -68,7 +68,7 @@ pub(super) fn run(path: &Path, args: &Args, replayer: &Replayer, console: &mut C
         Err(error) => return console.fail(&name, error),
     };
     let files = play(&rows, args, replayer, console);
-    let form = args.form.start_games([COLUMNS, &format!("{LATER_COLUMNS} row")], console);
+    let form = args.form.start_groups(&[COLUMNS, &["row"]].concat(), console);
     let mut totals = Totals::default();
     for row in &rows {
         let file = row.path.as_deref().unwrap_or(Path::new("")).to_string_lossy();

@@ -17,15 +17,18 @@ use crate::output::{
     console::Console,
     numbers::{Counted, Thousands},
     page::Page,
-    records::FormFlags,
+    records::{BAD_COLUMNS, FormFlags, GOOD_COLUMNS},
 };
 
-const COLUMNS: &str = "format from_opening fours four_share suspect_spawns \
-    time.total_ms time.unknown_intervals time.complete time.tiles \
-    claim.score claim.tile claim.finished claim.from_opening claim.holds";
-
-/// They come last, so that the columns before them keep their places.
-const LATER_COLUMNS: &str = "idle_moves claim.size";
+/// The columns of `--csv`, in order.
+const COLUMNS: &[&str] = &[
+    GOOD_COLUMNS,
+    "format from_opening fours four_share suspect_spawns",
+    "time.total_ms time.unknown_intervals time.complete time.tiles",
+    "claim.score claim.tile claim.finished claim.from_opening claim.holds",
+    BAD_COLUMNS,
+    "idle_moves claim.size",
+];
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -59,7 +62,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     if let Some(sheet) = &args.sheet {
         return leaderboard::run(sheet, args, &replayer, console);
     }
-    let form = args.form.start_games([COLUMNS, LATER_COLUMNS], console);
+    let form = args.form.start_groups(COLUMNS, console);
     let digest = |report: &Report<'_>, totals: &mut Totals, page: &mut Page| {
         let subject = Subject { file: report.file, game: report.game, row: None };
         match &report.event {
