@@ -19,8 +19,13 @@ impl Replayer {
     pub(super) fn transcript<'a>(&self, inputs: impl IntoIterator<Item = Input<'a>>) -> Vec<String> {
         let mut lines = Vec::new();
         let Ok(()) = self.run(inputs, |report| {
-            if !matches!(report.event, Event::Progress(_)) {
-                lines.push(format!("{:?}", Report { input: 0, ..report }));
+            match &report.event {
+                Event::Progress(_) => {}
+                // A game is divided into passages wherever its text is cut, so only their moves can be compared.
+                Event::Passage(passage) => {
+                    lines.extend(passage.moves().map(|played| format!("game {}: {played:?}", report.game)));
+                }
+                _ => lines.push(format!("{:?}", Report { input: 0, ..report })),
             }
             Ok::<(), Infallible>(())
         });

@@ -20,8 +20,6 @@ pub struct Batch {
     /// Where the first item is.
     position: Position,
     items: Vec<Item>,
-    traced: bool,
-    passages: bool,
     only_game: Option<u64>,
 }
 
@@ -97,14 +95,7 @@ impl Batch {
                 Item::Fault(error) => report(self.only_game.unwrap_or(game), Event::Failed(error))?,
                 _ if self.only_game.is_some_and(|only| only != game) => {}
                 Item::Started(board, place, tag) => report(game, Event::Started { board, place, tag })?,
-                Item::Passage(passage) => {
-                    if self.traced {
-                        passage.moves().try_for_each(|played| report(game, Event::of_move(played)))?;
-                    }
-                    if self.passages {
-                        report(game, Event::Passage(passage))?;
-                    }
-                }
+                Item::Passage(passage) => report(game, Event::Passage(passage))?,
                 Item::Finished { state, idle_moves } => {
                     report(game, Event::Finished(state.into_outcome(idle_moves)))?
                 }
@@ -253,8 +244,6 @@ impl Batcher {
         let batch = self.batch.get_or_insert_with(|| Batch {
             position: position.clone(),
             items: Vec::with_capacity(expected),
-            traced: options.traced,
-            passages: options.passages,
             only_game: options.only_game,
         });
         position.pass(&item, options.only_game);

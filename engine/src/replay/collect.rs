@@ -72,7 +72,7 @@ impl Replayer {
     where
         I: IntoIterator<Item = Input<'static>>,
     {
-        let (replayer, inputs) = (self.clone().traced(false).passages(false), Vec::from_iter(inputs));
+        let (replayer, inputs) = (self.clone().passages(false), Vec::from_iter(inputs));
         let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
         let digest = |batch: Batch| {
             let mut found = Vec::new();

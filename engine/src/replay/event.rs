@@ -1,13 +1,10 @@
 use std::{io, sync::Arc};
 
-use super::{
-    inspection::Inspection,
-    passage::{Move, Passage},
-};
+use super::{inspection::Inspection, passage::Passage};
 use crate::{
     format::{Format, GameSoFar},
     play::Outcome,
-    rules::{Direction, Error, Grid, Place, Shape, Step},
+    rules::{Error, Grid, Place, Shape},
 };
 
 /// An [`Event`] and where it comes from.
@@ -64,7 +61,7 @@ impl Report<'_> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// A game starts. Only when [traced](crate::Replayer::traced), or with [passages](crate::Replayer::passages).
+    /// A game starts. Only with [passages](crate::Replayer::passages).
     #[non_exhaustive]
     Started {
         /// The board before the first step.
@@ -73,16 +70,6 @@ pub enum Event {
         place: Place,
         /// The tag in the header of a `verse` game, unless it is the usual `1`. A control character in it is a `?`.
         tag: Option<Arc<str>>,
-    },
-    /// A step was played. Only when [traced](crate::Replayer::traced).
-    #[non_exhaustive]
-    Stepped {
-        /// The step as it was recorded.
-        step: Step,
-        /// How long it took, if that is known.
-        millis: Option<u64>,
-        /// The game after it.
-        outcome: Outcome,
     },
     /// A game was good to its end.
     Finished(Outcome),
@@ -102,26 +89,6 @@ pub enum Event {
     Progress(u64),
     /// Some steps were played. Only with [passages](crate::Replayer::passages).
     Passage(Passage),
-    /// A game's last slide was played, with no spawn after it. Only when [traced](crate::Replayer::traced).
-    #[non_exhaustive]
-    Slid {
-        /// Which way the tiles slid.
-        direction: Direction,
-        /// How long it took, if that is known.
-        millis: Option<u64>,
-        /// The game after it.
-        outcome: Outcome,
-    },
     /// A file has been read. Only when [inspecting](crate::Replayer::inspecting).
     Inspected(Box<Inspection>),
-}
-
-impl Event {
-    #[inline]
-    pub(super) fn of_move(Move { direction, step, millis, outcome, .. }: Move) -> Self {
-        match step {
-            Some(step) => Self::Stepped { step, millis, outcome },
-            None => Self::Slid { direction, millis, outcome },
-        }
-    }
 }

@@ -60,7 +60,7 @@ impl<'a, I> Join<'a, I> {
         }
         (self.carry, self.rest) = (done.carry, done.rest);
 
-        let expected = if self.worker.plan.options.reports_steps() { 0 } else { done.items.len() + 3 };
+        let expected = if self.worker.plan.options.passages { 0 } else { done.items.len() + 3 };
         let progress = Item::notice(Event::Progress(self.worker.plan.progress.load(Ordering::Relaxed)));
         for mut item in continued.into_iter().chain(done.items).chain([progress]) {
             if matches!(item, Item::Document(_)) {

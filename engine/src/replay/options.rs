@@ -29,7 +29,6 @@ pub(super) struct Options {
     /// The one game of each document to report.
     pub(super) only_game: Option<u64>,
     pub(super) timed: bool,
-    pub(super) traced: bool,
     pub(super) passages: bool,
     pub(super) inspects: bool,
     /// A game that this format cannot hold fails.
@@ -50,7 +49,6 @@ impl Default for Options {
             max_moves: u64::MAX,
             only_game: None,
             timed: false,
-            traced: false,
             passages: false,
             inspects: false,
             target: None,
@@ -63,10 +61,6 @@ impl Options {
     pub(super) fn head<'a>(&'a self, text: &'a [u8], is_whole: bool) -> Head<'a> {
         let Self { backend, rules, target, .. } = *self;
         Head { text, is_whole, backend, rules, boards_field: self.boards_field.as_deref(), target }
-    }
-
-    pub(super) fn reports_steps(&self) -> bool {
-        self.traced || self.passages
     }
 }
 
@@ -104,7 +98,7 @@ impl Plan {
 
     /// The most text for one tape. 4 MiB keeps 64 lanes busy with games of a few thousand moves.
     pub(super) fn tape_bytes(&self) -> usize {
-        let bytes = (4_000_000 >> u8::from(self.threads > 4)) >> u8::from(self.options.reports_steps());
+        let bytes = (4_000_000 >> u8::from(self.threads > 4)) >> u8::from(self.options.passages);
         self.options.max_chunk_bytes.min(bytes)
     }
 

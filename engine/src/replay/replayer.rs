@@ -85,11 +85,6 @@ impl Replayer {
         Self(Options { timed, ..self.0 })
     }
 
-    /// Also reports [`Event::Started`] and [`Event::Stepped`]. [`passages`](Self::passages) are faster.
-    pub fn traced(self, traced: bool) -> Self {
-        Self(Options { traced, ..self.0 })
-    }
-
     /// Also reports [`Event::Started`], and each game's steps in bulk as [`Event::Passage`].
     pub fn passages(self, passages: bool) -> Self {
         Self(Options { passages, ..self.0 })

@@ -92,7 +92,7 @@ impl Setting<'_> {
             if let Some(Err(error)) = options.target.map(|target| target.check_last_slide(wanted)) {
                 (refusal, wanted) = (Some(error.after_moves(steps_read)), wanted.spawning());
             }
-            if options.reports_steps() {
+            if options.passages {
                 let state = state.clone().timed(false);
                 let guesses = tape.guesses(run);
                 let tag = run.tag.clone();

@@ -73,7 +73,7 @@ impl Worker {
         let (plan, mut done) = (&*self.plan, TaskResult { carry, rest: task, ..TaskResult::default() });
         let mut game = done.carry.as_mut().and_then(|carry| carry.game.take());
         self.with_scratch(|scratch| {
-            scratch.tape.keeps_times = plan.options.timed || plan.options.reports_steps();
+            scratch.tape.keeps_times = plan.options.timed || plan.options.passages;
             let mut held_bytes = 0;
             while done.items.len() < MAX_ENTRIES && held_bytes < plan.tape_bytes() && done.guess.is_none() {
                 let mut sections = self.fill_tape(&mut done, scratch);
@@ -83,7 +83,7 @@ impl Worker {
                     guess.continuation = tape.split_off_continuation();
                     first.entries -= usize::from(guess.continuation.is_some());
                 }
-                if plan.options.reports_steps() {
+                if plan.options.passages {
                     held_bytes += tape.columns.bytes();
                 }
                 game = playback::play(plan, sections, game.take(), tape, buffer, &mut done.items);

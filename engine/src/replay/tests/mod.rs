@@ -27,8 +27,8 @@ fn threads(count: usize) -> NonZeroUsize {
 
 fn replayer() -> impl Strategy<Value = Replayer> {
     (select(vec![Rules::Lenient, Rules::Strict]), select(vec![u64::MAX, u64::MAX, 0, 20]), any::<[bool; 2]>())
-        .prop_map(|(rules, moves, [timed, traced])| {
-            Replayer::new().rules(rules).stop_after(moves).timed(timed).traced(traced && timed)
+        .prop_map(|(rules, moves, [timed, passages])| {
+            Replayer::new().rules(rules).stop_after(moves).timed(timed).passages(passages && timed)
         })
 }
 
