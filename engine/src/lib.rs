@@ -37,7 +37,7 @@ mod review;
 mod rules;
 mod tape;
 
-pub use format::{Format, Writer};
+pub use format::Format;
 pub use grading::{GradedRule, GradingCase};
 pub use input::Input;
 pub use live::{Dealer, Evaluation, Generator, LiveGame, LiveGames, Policy, Progress, evaluate};

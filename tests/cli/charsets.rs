@@ -1,6 +1,6 @@
 //! Each line of a recording has its own character set.
 
-use tilt2048_engine::{Backend, Error, Format, Game, Input, Replayer, Writer};
+use tilt2048_engine::{Backend, Error, Format, Game, Input, Replayer};
 
 use crate::{formats::legal_game, game, recordings};
 
@@ -84,9 +84,7 @@ fn the_set_is_told_however_late_ascii_ends() {
 fn a_damaged_byte_is_reported_at_its_own_place() {
     let (small, large) =
         (game(5, 40), legal_game(8, 8, &(0..30).map(|turn| turn * 1237 % 4096).collect::<Vec<_>>()));
-    let mut timed = String::new();
-    let mut writer = Writer::start(Format::Verse, small.start(), &mut timed).unwrap();
-    small.steps().zip(0..).for_each(|(step, turn)| writer.step(step, Some(turn * 37), &mut timed).unwrap());
+    let timed = small.to_timed_text(Format::Verse, (0..).map(|turn| turn * 37).map(Some)).unwrap();
     let (old, verse) = (recordings::verse_old(&small), large.to_text(Format::Verse).unwrap());
     // No damage here is a character in the line's own set, and most are in another.
     for (line, encode, damages) in [

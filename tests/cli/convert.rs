@@ -2,7 +2,7 @@ use proptest::{
     prelude::*,
     test_runner::{Config, RngSeed},
 };
-use tilt2048_engine::{Format, Writer};
+use tilt2048_engine::Format;
 
 use crate::{SAMPLE, formats::legal_game, game, program, recordings, run, snapshot, verify::timed_verse};
 
@@ -91,9 +91,7 @@ proptest! {
         for (rows, cols) in (1..=8).flat_map(|rows| (1..=8).map(move |cols| (rows, cols))).skip(1) {
             for length in [2, 3, choices.len()] {
                 let game = legal_game(rows, cols, &choices[..length.min(choices.len())]);
-                let mut writer = Writer::start(Format::Verse, game.start(), &mut text).unwrap();
-                game.steps().zip(&times).for_each(|(step, &time)| writer.step(step, time, &mut text).unwrap());
-                writer.finish(&mut text);
+                text += &game.to_timed_text(Format::Verse, times.iter().copied()).unwrap();
             }
         }
         let bytes = latin_1(&text);

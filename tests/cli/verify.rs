@@ -1,19 +1,15 @@
 use std::fs;
 
 use serde_json::json;
-use tilt2048_engine::{Backend, Format, Writer};
+use tilt2048_engine::{Backend, Format};
 
 use crate::{SAMPLE, finish, game, program, recordings, run, snapshot};
 
 /// Each step takes 100 ms, but every hundredth is unknown.
 pub(crate) fn timed_verse(moves: usize) -> String {
-    let (game, mut text) = (game(1, moves), String::new());
-    let mut writer = Writer::start(Format::Verse, game.start(), &mut text).unwrap();
-    game.steps()
-        .zip(1..)
-        .for_each(|(step, number)| writer.step(step, (number % 100 != 0).then_some(100), &mut text).unwrap());
-    writer.finish(&mut text);
-    text
+    game(1, moves)
+        .to_timed_text(Format::Verse, (1..).map(|number| (number % 100 != 0).then_some(100)))
+        .unwrap()
 }
 
 pub(crate) fn scripts() -> String {
@@ -49,13 +45,8 @@ fn times() {
 #[test]
 fn the_first_move_needs_no_time() {
     for (untimed, is_complete) in [(&[1][..], true), (&[], true), (&[2], false), (&[1, 300], false)] {
-        let game = game(1, 300);
-        let mut text = String::new();
-        let mut writer = Writer::start(Format::Verse, game.start(), &mut text).unwrap();
-        for (step, number) in game.steps().zip(1..) {
-            writer.step(step, (!untimed.contains(&number)).then_some(100), &mut text).unwrap();
-        }
-        writer.finish(&mut text);
+        let times = (1..).map(|number| (!untimed.contains(&number)).then_some(100));
+        let text = game(1, 300).to_timed_text(Format::Verse, times).unwrap();
         for backend in Backend::available() {
             let time = &run(&format!("verify --json --backend {backend}"), &text).records()[0]["time"];
             assert_eq!(

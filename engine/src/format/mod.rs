@@ -26,5 +26,4 @@ pub use list::Format;
 pub(crate) use parser::{Parser, Reader};
 #[cfg(test)]
 pub(crate) use recording::FAST_STEPS;
-pub use writer::Writer;
 pub(crate) use writing::GameSoFar;

@@ -1,35 +1,16 @@
+//! Writes a whole game as text, after checking that the format can hold it.
+
+use std::iter;
+
 use super::{
     list::Format,
     writing::{GameSoFar, Writing},
 };
 use crate::{
     play::Game,
-    rules::{Error, Grid, Rules, Step},
-    tape::{Columns, Steps},
+    rules::{Error, Grid, Rules},
+    tape::Steps,
 };
-
-/// Writes one game as `script`, `verse` or `boards` a step at a time, so that a game of any length can be converted.
-///
-/// It writes no [header](Format::header) unless the board needs one of its own, and does not check the game. Replay
-/// the steps under [`Writer::rules`] before you trust the text, or use [`Game::to_text`], which does.
-///
-/// ```
-/// use tilt2048_engine::{Format, Writer};
-///
-/// let (start, mut text) = ("2 2 0 0  0 0 0 0  0 0 0 0  0 0 0 0".parse()?, String::new());
-/// let mut writer = Writer::start(Format::Script, &start, &mut text)?;
-/// writer.step("a 16 4".parse()?, None, &mut text)?;
-/// writer.finish(&mut text);
-/// assert_eq!(text, "2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0\na 16 4\n");
-/// # Ok::<(), tilt2048_engine::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct Writer {
-    format: Format,
-    game: GameSoFar,
-    /// Holds one step at a time.
-    columns: Columns,
-}
 
 impl Format {
     /// How to write a game that starts so, or why it cannot be.
@@ -50,74 +31,45 @@ impl Format {
     }
 }
 
-fn append(text: &mut String, write: impl FnOnce(&mut Vec<u8>)) {
-    let mut bytes = Vec::new();
-    write(&mut bytes);
-    text.push_str(&String::from_utf8_lossy(&bytes));
-}
-
-impl Writer {
-    /// The rules that a game must keep to be written in this format.
-    pub fn rules(format: Format) -> Rules {
-        format.rules(Rules::Lenient)
-    }
-
-    /// Appends the start of a game to `text`.
-    ///
-    /// # Errors
-    ///
-    /// [`Unsupported`](crate::ErrorKind::Unsupported) if the format cannot be written, or cannot hold that board.
-    pub fn start(format: Format, board: &Grid, text: &mut String) -> Result<Self, Error> {
-        let (writing, game) = (format.writing_for(board)?, GameSoFar::first(board));
-        append(text, |text| writing.start(&game, text));
-        Ok(Self { format, game, columns: Columns::default() })
-    }
-
-    /// Appends a step. `boards` keeps the time, and `verse` rounds it to the nearest that it can hold.
-    ///
-    /// # Errors
-    ///
-    /// If the step's cell is off the board. Nothing is then appended.
-    pub fn step(&mut self, step: Step, millis: Option<u64>, text: &mut String) -> Result<(), Error> {
-        let shape = self.game.board.shape();
-        step.cell.check(shape.cells())?;
-        self.columns.clear();
-        self.columns.push(shape, step.into());
-        self.columns.millis.push(millis);
-        let writing = self.writing();
-        append(text, |text| writing.steps(&mut self.game, self.columns.all(shape), text));
-        self.game.moves += 1;
-        Ok(())
-    }
-
-    /// Appends the end of the game.
-    pub fn finish(self, text: &mut String) {
-        append(text, |text| self.writing().finish(&self.game, text));
-    }
-
-    fn writing(&self) -> &'static dyn Writing {
-        self.format.descriptor().writing.expect("a game has been started in this format")
-    }
-}
-
 impl Game {
-    /// The game as `script`, `verse` or `boards`, with any header and a final line end.
+    /// Returns the game as `script`, `verse` or `boards`, with any header and a final line end.
     ///
     /// # Errors
     ///
     /// [`Unsupported`](crate::ErrorKind::Unsupported) if the format cannot hold the game, or the error of its first
-    /// step that is illegal under [`Writer::rules`].
+    /// illegal step. The rules are lenient for `script`, and strict for the other formats.
     pub fn to_text(&self, format: Format) -> Result<String, Error> {
-        let (writing, start) = (format.writing_for(self.start())?, GameSoFar::first(self.start()));
-        let end = self.replay(Writer::rules(format))?;
-        format.check_last_slide(self.records())?;
+        self.write(format, self.records())
+    }
+
+    /// Like [`to_text`](Self::to_text), with the milliseconds that each move took. A time that is `None` or missing
+    /// is unknown. `boards` keeps each time, `verse` rounds it to the nearest that it can hold, and `script` has none.
+    ///
+    /// # Errors
+    ///
+    /// The same as for [`to_text`](Self::to_text).
+    pub fn to_timed_text(
+        &self,
+        format: Format,
+        millis: impl IntoIterator<Item = Option<u64>>,
+    ) -> Result<String, Error> {
+        let steps = self.records();
+        let mut columns = steps.to_columns();
+        let times = millis.into_iter().chain(iter::repeat(None));
+        times.take(steps.len()).for_each(|time| columns.millis.push(time));
+        self.write(format, columns.all(steps.shape))
+    }
+
+    fn write(&self, format: Format, steps: Steps<'_>) -> Result<String, Error> {
+        let writing = format.writing_for(self.start())?;
+        let end = self.replay(format.rules(Rules::Lenient))?;
+        format.check_last_slide(steps)?;
+        let start = GameSoFar::first(self.start());
         let mut text =
-            String::from(if start.board.shape() == start.shape_above { writing.header() } else { "" });
-        append(&mut text, |text| {
-            writing.start(&start, text);
-            writing.steps(&mut { start }, self.records(), text);
-            writing.finish(&GameSoFar { board: end.board, moves: end.moves, ..start }, text);
-        });
-        Ok(text)
+            Vec::from(if start.board.shape() == start.shape_above { writing.header() } else { "" });
+        writing.start(&start, &mut text);
+        writing.steps(&mut { start }, steps, &mut text);
+        writing.finish(&GameSoFar { board: end.board, moves: end.moves, ..start }, &mut text);
+        Ok(String::from_utf8(text).expect("every format writes UTF-8"))
     }
 }

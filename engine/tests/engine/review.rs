@@ -8,7 +8,7 @@ use rand_chacha::{
 };
 use tilt2048_engine::{
     Auditor, Batch, Cell, Direction, Estimate, Evidence, Finding, FindingKind, Format, Game, Generator, Grid,
-    Input, Replayer, Rules, Spawn, Step, Summary, Symmetry, Writer,
+    Input, Replayer, Rules, Spawn, Step, Summary, Symmetry,
 };
 
 fn summary(scores: &[u64]) -> Summary {
@@ -186,11 +186,7 @@ fn slight_leanings_show_over_a_file() {
 }
 
 fn timed(game: &Game, millis: impl Fn(usize) -> Option<u64>) -> String {
-    let mut text = String::new();
-    let mut writer = Writer::start(Format::Verse, game.start(), &mut text).unwrap();
-    game.steps().zip(1..).for_each(|(step, number)| writer.step(step, millis(number), &mut text).unwrap());
-    writer.finish(&mut text);
-    text
+    game.to_timed_text(Format::Verse, (1..).map(millis)).unwrap()
 }
 
 #[test]
