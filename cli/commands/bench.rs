@@ -4,18 +4,14 @@ use std::{
 };
 
 use flate2::Crc;
+use indicatif::HumanCount;
 use rayon::prelude::*;
 use serde::Serialize;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 use tilt2048_engine::{Backend, Error, Generator, Input, Outcome, Replayer, Rules};
 
 use super::generate::script;
-use crate::output::{
-    console::Console,
-    json,
-    numbers::{Tenths, Thousands},
-    page::escaped,
-};
+use crate::output::{console::Console, json, numbers::Tenths, page::escaped};
 
 /// The signature depends on these three.
 const SEED: u64 = 2048;
@@ -53,7 +49,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
         (0..GAMES).into_par_iter().map(|index| script(&Generator::new(SEED).game(index))).collect();
     let text = games.repeat(COPIES);
     if !args.json {
-        let (games, megabytes) = (Thousands(GAMES * COPIES as u64), text.len() / 1_000_000);
+        let (games, megabytes) = (HumanCount(GAMES * COPIES as u64), text.len() / 1_000_000);
         writeln!(
             console,
             "{}, threads: {threads}; verifying {games} games, {megabytes} MB of script in memory",

@@ -1,5 +1,6 @@
 use std::num::NonZeroUsize;
 
+use indicatif::HumanCount;
 use serde::Serialize;
 use tilt2048_engine::{Event, Inspection, Report, Rules};
 
@@ -7,7 +8,7 @@ use super::inputs::{self, Inputs};
 use crate::output::{
     console::Console,
     json::{self, Object},
-    numbers::{Counted, Thousands},
+    numbers::Counted,
     page::{Page, escaped},
 };
 
@@ -85,7 +86,7 @@ impl<'a> Record<'a> {
             );
         };
         line("format", &[self.format.into()]);
-        line("games", &[Thousands(self.games).to_string(), format!("{} failed", Thousands(self.failed))]);
+        line("games", &[HumanCount(self.games).to_string(), format!("{} failed", HumanCount(self.failed))]);
         line("size", &self.sizes);
         let Some(log) = &self.log else { return };
         line("tiles", &[log.tiles.join(", ")]);
@@ -101,7 +102,7 @@ impl<'a> Record<'a> {
                     .collect::<Vec<_>>(),
             );
         }
-        line("lanes", &[Thousands(log.lanes).to_string()]);
+        line("lanes", &[HumanCount(log.lanes as u64).to_string()]);
         line(
             "side fields",
             &log.side_fields
@@ -113,8 +114,8 @@ impl<'a> Record<'a> {
         line(
             "boards",
             &[
-                format!("{} found", Thousands(log.boards_found)),
-                format!("{} checked", Thousands(log.boards_checked)),
+                format!("{} found", HumanCount(log.boards_found)),
+                format!("{} checked", HumanCount(log.boards_checked)),
             ],
         );
     }

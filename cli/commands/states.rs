@@ -1,10 +1,10 @@
 use clap::ArgGroup;
-use indicatif::BinaryBytes;
+use indicatif::{BinaryBytes, HumanCount};
 use serde::Serialize;
 use tilt2048_enumerate::{Layer, States, StatesError};
 
 use super::searches::{self, Memory};
-use crate::output::{console::Console, json, numbers::Thousands};
+use crate::output::{console::Console, json};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("limit").required(true).multiple(true))]
@@ -72,7 +72,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
         }
         console.flush();
         totals = [totals[0] + boards, totals[1] + classes, totals[2] + dead_classes];
-        console.spin(|| format!("counting sum {}, {} classes so far", sum + 2, Thousands(totals[1])));
+        console.spin(|| format!("counting sum {}, {} classes so far", sum + 2, HumanCount(totals[1])));
     }
     if !args.json {
         print_row("all", totals, console);
@@ -80,6 +80,6 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
 }
 
 fn print_row(label: &str, counts: [u64; 3], console: &mut Console) {
-    let [boards, classes, dead] = counts.map(Thousands);
+    let [boards, classes, dead] = counts.map(|count| HumanCount(count).to_string());
     writeln!(console, "{label:>5} {boards:>16} {classes:>15} {dead:>13}");
 }

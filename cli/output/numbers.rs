@@ -2,18 +2,7 @@
 
 use std::fmt::{self, Display};
 
-/// With commas between the thousands.
-pub(crate) struct Thousands<T>(pub(crate) T);
-
-impl<T: Display> Display for Thousands<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = self.0.to_string();
-        for comma in (1..text.len()).rev().skip(2).step_by(3) {
-            text.insert(comma, ',');
-        }
-        f.pad(&text)
-    }
-}
+use indicatif::HumanCount;
 
 /// Rounded to a tenth, with commas between the thousands.
 pub(crate) struct Tenths(pub(crate) f64);
@@ -22,7 +11,7 @@ impl Display for Tenths {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tenths = (10.0 * self.0.abs()).round() as u128;
         let sign = if self.0 < 0.0 && tenths > 0 { "-" } else { "" };
-        write!(f, "{sign}{}.{}", Thousands(tenths / 10), tenths % 10)
+        write!(f, "{sign}{}.{}", HumanCount((tenths / 10) as u64), tenths % 10)
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use indicatif::HumanCount;
 use tilt2048_engine::Mask;
 use tilt2048_enumerate::{Census, Class, Explanation, Group, is_reachable};
 
-use crate::output::numbers::{Counted, Thousands};
+use crate::output::numbers::Counted;
 
 const CELL: usize = 6;
 const BOARD: usize = 4 * CELL - 1;
@@ -40,8 +41,9 @@ impl Atlas {
     fn legend(&self, f: &mut Formatter<'_>) -> fmt::Result {
         const ENTRY_WIDTH: usize = 205;
         let (top, baseline) = (HEADER - 42, HEADER - 25);
-        let count =
-            |test: &dyn Fn(Mask) -> bool| Thousands(self.masks.iter().filter(|&&mask| test(mask)).count());
+        let count = |test: &dyn Fn(Mask) -> bool| {
+            HumanCount(self.masks.iter().filter(|&&mask| test(mask)).count() as u64)
+        };
         let mut x = MARGIN;
         for (class, colour) in COLOURS {
             let masks = count(&|mask| Class::of(mask) == class);
@@ -69,8 +71,10 @@ fn group_height(masks: &[Mask]) -> usize {
 impl Display for Atlas {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let height = HEADER + self.groups().map(group_height).sum::<usize>() + MARGIN;
-        let title =
-            format!("The {} legal occupancy masks of 2048, up to symmetry", Thousands(self.masks.len()));
+        let title = format!(
+            "The {} legal occupancy masks of 2048, up to symmetry",
+            HumanCount(self.masks.len() as u64)
+        );
         let (empty, ring) = (Cells(Mask::from_bits(u16::MAX)), BOARD + 6);
         writeln!(
             f,

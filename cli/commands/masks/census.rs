@@ -1,12 +1,12 @@
 //! The census of masks, as a table and as JSON.
 
+use indicatif::HumanCount;
 use serde::Serialize;
 use tilt2048_engine::Mask;
 use tilt2048_enumerate::{Census, Class, Group};
 
 use crate::output::{
     json::{self, Object},
-    numbers::Thousands,
     page::Page,
 };
 
@@ -86,7 +86,7 @@ pub(crate) fn print_table(page: &mut Page) {
     ];
     writeln!(page, "{:<14} {:>7} {:>15}", "class", "masks", "up to symmetry");
     for (label, groups) in rows {
-        let [masks, families] = [false, true].map(|symmetry| Thousands(tally.count(groups, None, symmetry)));
+        let [masks, families] = [false, true].map(|symmetry| grouped(tally.count(groups, None, symmetry)));
         writeln!(page, "{label:<14} {masks:>7} {families:>15}");
     }
 
@@ -98,8 +98,13 @@ pub(crate) fn print_table(page: &mut Page) {
     for tiles in 0..=16 {
         write!(page, "{tiles:>5}");
         for group in columns {
-            write!(page, "{:>1$}", Thousands(tally.count(&[group], Some(tiles), false)), width(group));
+            write!(page, "{:>1$}", grouped(tally.count(&[group], Some(tiles), false)), width(group));
         }
-        writeln!(page, "{:>22}", Thousands(tally.count(&[Group::Legal], Some(tiles), true)));
+        writeln!(page, "{:>22}", grouped(tally.count(&[Group::Legal], Some(tiles), true)));
     }
+}
+
+/// Returns a count with commas between the thousands, as text that can be padded.
+fn grouped(count: usize) -> String {
+    HumanCount(count as u64).to_string()
 }

@@ -1,14 +1,11 @@
 //! Statistics for people: a column for each group.
 
+use indicatif::HumanCount;
 use tilt2048_engine::{Estimate, Summary};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Group, tiles};
-use crate::output::{
-    console::Console,
-    numbers::{Tenths, Thousands},
-    page::escaped,
-};
+use crate::output::{console::Console, numbers::Tenths, page::escaped};
 
 const LABEL_WIDTH: usize = 14;
 const MIN_COLUMN_WIDTH: usize = 12;
@@ -98,7 +95,12 @@ fn column(group: &Group, rows: &[Row], tiles: &[u64]) -> (Vec<String>, usize) {
 
 fn rate(good: &Summary, tile: u64) -> Option<String> {
     let rate = good.reach_rate(tile)?;
-    Some(format!("{} {:>6} {:>16}", Thousands(good.reached(tile)), percent(rate.value), range(rate, percent)))
+    Some(format!(
+        "{} {:>6} {:>16}",
+        HumanCount(good.reached(tile)),
+        percent(rate.value),
+        range(rate, percent)
+    ))
 }
 
 fn print_difference(first: &Group, second: &Group, console: &mut Console) {
@@ -118,7 +120,7 @@ fn print_difference(first: &Group, second: &Group, console: &mut Console) {
 }
 
 fn count(count: u64) -> Option<String> {
-    Some(Thousands(count).to_string())
+    Some(HumanCount(count).to_string())
 }
 
 fn tenths(value: f64) -> String {

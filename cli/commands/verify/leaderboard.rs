@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use indicatif::HumanCount;
 use serde::Serialize;
 use tilt2048_engine::{Error, Event, Format, Outcome, Replayer, Report};
 
@@ -18,7 +19,7 @@ use crate::{
     commands::inputs::Inputs,
     output::{
         console::Console,
-        numbers::{Counted, Thousands},
+        numbers::Counted,
         page::{BAD, Page, Status, escaped},
         records::Form,
     },
@@ -91,7 +92,7 @@ pub(super) fn run(path: &Path, args: &Args, replayer: &Replayer, console: &mut C
         }
         console.flush_if_long();
     }
-    let unchecked = Thousands(rows.len() as u64 - totals.games());
+    let unchecked = HumanCount(rows.len() as u64 - totals.games());
     let rows = Counted(rows.len() as u64, "row");
     console.remark(format_args!("{rows}: {}; {unchecked} not checked", totals.describe(true)));
 }

@@ -5,6 +5,7 @@ mod verdict;
 
 use std::{num::NonZeroUsize, path::PathBuf};
 
+use indicatif::HumanCount;
 use tilt2048_engine::{Error, ErrorKind, Event, Report, Rules};
 
 pub(crate) use self::verdict::verdict;
@@ -15,7 +16,7 @@ use self::{
 use super::inputs::Inputs;
 use crate::output::{
     console::Console,
-    numbers::{Counted, Thousands},
+    numbers::Counted,
     page::Page,
     records::{BAD_COLUMNS, FormFlags, GOOD_COLUMNS},
 };
@@ -117,7 +118,7 @@ impl Totals {
 
     fn describe(&self, has_claims: bool) -> String {
         let [legal, illegal, malformed, false_claims] =
-            [self.legal, self.illegal, self.malformed, self.false_claims].map(Thousands);
+            [self.legal, self.illegal, self.malformed, self.false_claims].map(HumanCount);
         let claims = if has_claims { format!("; {false_claims} with a false claim") } else { String::new() };
         let files = Counted(self.without_game, "file");
         let empty = if self.without_game > 0 { format!("; no game in {files}") } else { String::new() };

@@ -1,12 +1,13 @@
 //! Every position of one game, and the data that the page gets of it.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
+use indicatif::HumanCount;
 use serde::{Deserialize, Serialize};
 use tilt2048_engine::{Direction, Error, Event, Game, Outcome, Report, unstable::Gatherer};
 use tilt2048_enumerate::{Analysis, Measure};
 
 use super::moments::{self, Moment};
-use crate::{commands::verify, output::numbers::Thousands};
+use crate::commands::verify;
 
 /// The whole game is held in memory and goes in one page, which at 8x8 is then about 190 MB.
 pub(super) const MAX_MOVES: usize = 2_000_000;
@@ -155,7 +156,7 @@ impl Film {
     pub(super) fn title(&self) -> String {
         match &self.end {
             Ok(end) => {
-                format!("2048: {} points, largest tile {}", Thousands(end.score), end.board.max_tile())
+                format!("2048: {} points, largest tile {}", HumanCount(end.score), end.board.max_tile())
             }
             Err(error) => format!("2048: this game is {}", verify::verdict(error)),
         }
@@ -173,7 +174,7 @@ impl Film {
             ]
             .concat(),
             Err(error) => {
-                let at_move = error.move_number().map(|number| format!("Move {}: ", Thousands(number)));
+                let at_move = error.move_number().map(|number| format!("Move {}: ", HumanCount(number)));
                 let place =
                     error.place().map(|place| format!(" (line {}, column {})", place.line, place.column));
                 format!("{}{}{}.", at_move.unwrap_or_default(), error.message(), place.unwrap_or_default())
