@@ -1,66 +1,49 @@
-//! Writes a file so that a failure leaves the old one whole.
+//! Writes a file so that a failure or an interrupt leaves either the old text or the new, and no other file.
 
 use std::{
-    fs::{self, File, Metadata},
-    io::{self, ErrorKind, Write},
+    fs::{self, File},
+    io::{self, ErrorKind::*, Write},
     path::{Path, PathBuf},
 };
 
 use super::signals::{defer_interrupts, end_on_closed_pipe};
 
-/// As many in a row as Linux follows.
-const MAX_LINKS: usize = 40;
-
 /// Like `fs::write`, but a regular file is written under another name and then renamed.
 pub(crate) fn save(path: &Path, text: &str) -> io::Result<()> {
-    let Some((folder, file)) = replaceable(path) else {
+    let Some(file) = regular_file(path) else {
         return match fs::write(path, text) {
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => end_on_closed_pipe(),
+            Err(error) if error.kind() == BrokenPipe => end_on_closed_pipe(),
             result => result,
         };
     };
-    // A rename would not ask whether the old file may be written.
-    let old = match File::options().write(true).open(&file) {
-        Ok(old) => Some(old.metadata()?),
-        Err(error) if error.kind() == ErrorKind::NotFound => None,
-        Err(error) => return Err(error),
-    };
-    // Ctrl-C must not leave the temporary file behind.
-    match defer_interrupts(|| replace(&folder, &file, old.as_ref(), text)) {
+    defer_interrupts(|| match replace(&file, text) {
         // A file may be writable though its folder is not, or though it is a mount point.
-        Err(error) if forbids_renaming(&error) => fs::write(path, text),
+        Err(error) if matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem | ResourceBusy) => {
+            fs::write(path, text)
+        }
         result => result,
+    })
+}
+
+/// Follows links to a regular file, which need not exist yet. Returns `None` for anything else.
+fn regular_file(path: &Path) -> Option<PathBuf> {
+    let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
+    // `/dev/stdout` and its like name a file that is open, and whose holder would not see a new one.
+    let is_held_open = folder.starts_with("/proc") || folder == Path::new("/dev/fd");
+    // A loop of links is an error here, so the recursion ends.
+    if is_held_open || (path.try_exists().ok()? && !path.is_file()) {
+        return None;
     }
+    fs::read_link(path).map_or(std::path::absolute(path).ok(), |target| regular_file(&folder.join(target)))
 }
 
-fn forbids_renaming(error: &io::Error) -> bool {
-    matches!(
-        error.kind(),
-        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem | ErrorKind::ResourceBusy
-    )
-}
-
-/// The folder and the path of the regular file, old or new, that a path leads to through any links.
-fn replaceable(path: &Path) -> Option<(PathBuf, PathBuf)> {
-    let mut path = std::path::absolute(path).ok()?;
-    for _ in 0..=MAX_LINKS {
-        let folder = path.parent()?.canonicalize().ok()?;
-        // Here `/dev/stdout` and its like name a file that is open, and whose holder would not see a new one.
-        if folder.starts_with("/proc") || folder == Path::new("/dev/fd") {
-            return None;
-        }
-        match fs::read_link(&path) {
-            Ok(target) => path = folder.join(target),
-            Err(_) => return (path.is_file() || !path.exists()).then_some((folder, path)),
-        }
-    }
-    None
-}
-
-fn replace(folder: &Path, file: &Path, old: Option<&Metadata>, text: &str) -> io::Result<()> {
+fn replace(file: &Path, text: &str) -> io::Result<()> {
     // `tempfile` by itself would make a file that only its owner can read.
-    let mut new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    if let Some(old) = old {
+    let mut new =
+        tempfile::Builder::new().make_in(file.parent().unwrap_or(file), |path| File::create_new(path))?;
+    if file.exists() {
+        // A rename would not ask whether the old file may be written.
+        let old = File::options().write(true).open(file)?.metadata()?;
         // Not every user may give a file away, and not every file system has permissions.
         #[cfg(unix)]
         {
