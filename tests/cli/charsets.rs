@@ -81,7 +81,7 @@ fn the_set_is_told_however_late_ascii_ends() {
 }
 
 #[test]
-fn a_damaged_byte_is_reported_at_its_own_place() {
+fn a_damaged_byte_fails_its_line_and_is_placed_once_the_set_is_known() {
     let (small, large) =
         (game(5, 40), legal_game(8, 8, &(0..30).map(|turn| turn * 1237 % 4096).collect::<Vec<_>>()));
     let timed = small.to_timed_text(Format::Verse, (0..).map(|turn| turn * 37).map(Some)).unwrap();
@@ -100,16 +100,24 @@ fn a_damaged_byte_is_reported_at_its_own_place() {
         let (mut cases, mut columns) = (encode(line), Vec::new());
         for ((start, character), column) in line.char_indices().zip(1..).skip(header + 1) {
             let first = encode(&line[..start]).len();
+            // The first four characters past ASCII tell the set, and damage among them may hide it.
+            let is_set_known =
+                line[..start].chars().filter(|&c| !c.is_ascii() && c != 'ƒ' && c != 'â').count() >= 4;
             for offset in first..first + encode(&character.to_string()).len() {
                 for &damage in damages {
                     let mut bytes = encode(line);
                     bytes[offset] = damage;
                     cases.extend([b'\n'].into_iter().chain(bytes));
-                    columns.push(Some(column));
+                    columns.push(is_set_known.then_some(column));
                 }
             }
         }
-        let column = |game: &Result<Game, Error>| Some(game.as_ref().err()?.place()?.column);
-        assert_eq!(parse(&cases)[1..].iter().map(column).collect::<Vec<_>>(), columns, "{line}");
+        let games = parse(&cases);
+        assert_eq!(games.len(), 1 + columns.len(), "{line}");
+        for ((game, column), number) in games[1..].iter().zip(&columns).zip(2..) {
+            let place = game.as_ref().unwrap_err().place().unwrap();
+            assert_eq!((place.line, place.column), (number, column.unwrap_or(place.column)), "{line}");
+        }
+        assert!(columns.iter().any(Option::is_some), "{line}");
     }
 }

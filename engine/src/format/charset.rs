@@ -1,9 +1,9 @@
-//! Where bytes become characters. A text is UTF-8, but real recordings have one byte a character.
+//! Turns bytes into characters.
+//!
+//! Text is UTF-8, except that real `verse` and `verse-old` files have one byte for each character. A line of those
+//! formats is read as UTF-8 if it is valid UTF-8 for that format, and otherwise in the format's own character set.
 
-use super::{
-    cursor::{LOOKAHEAD, is_line_end},
-    digits::ONES,
-};
+use super::cursor::{LOOKAHEAD, is_line_end};
 
 pub(super) const BOM: &[u8] = "\u{feff}".as_bytes();
 
@@ -16,8 +16,11 @@ pub(super) const CODE_PAGE_850: [char; 33] = [
     'ò', 'û', 'ù', 'ÿ', 'Ö', 'Ü', 'ø', '£', 'Ø', '×', 'ƒ', 'á',
 ];
 
-/// So many characters outvote those that one damaged byte makes.
-const VOTES: usize = 7;
+/// A line may be of any length, so only this many of its characters past ASCII are tested for UTF-8.
+const TESTED_CHARACTERS: usize = 4;
+
+/// Those characters must start within this many bytes, so that each chunk of the input shows them whole.
+const TESTED_BYTES: usize = LOOKAHEAD - char::MAX_LEN_UTF8;
 
 /// The first character of UTF-8 and its length. A byte that starts none counts as U+FFFD.
 #[inline]
@@ -53,45 +56,35 @@ impl Charset {
         }
     }
 
-    /// The set that most of a line's next characters past ASCII are in. `text` starts with a record.
+    /// Returns UTF-8 if the line is valid UTF-8, and otherwise the format's own set. `text` starts with a record.
     #[inline(always)]
     fn of(text: &[u8], alphabet: Alphabet) -> Self {
-        let (mut offset, mut utf8, mut code_page, mut latin1) = (0, 0, 0, 0);
-        while utf8.max(code_page + latin1) <= VOTES / 2 && offset < LOOKAHEAD / 2 {
-            offset += printable_run(&text[offset..]);
-            let mut length = 1;
-            match text.get(offset) {
-                // So few votes prove little, and a pair of bytes may be two characters that complete a record.
-                None | Some(b'\n' | b'\r') if alphabet.is_whole_only_by_bytes(&text[..offset], utf8) => {
-                    return Self::Latin1;
-                }
-                None | Some(b'\n' | b'\r') => break,
-                Some(0..0x80 | &FLORIN) => {}
-                Some(_)
-                    if let (character, bytes) = first_char(&text[offset..])
-                        && (alphabet.has)(character) =>
-                {
-                    (utf8, length) = (utf8 + 1, bytes)
-                }
-                Some(0x80..=0xa0) => code_page += 1,
-                Some(_) => latin1 += 1,
+        let mut offset = 0;
+        for count in 0..TESTED_CHARACTERS {
+            offset += text
+                .iter()
+                .take(TESTED_BYTES)
+                .skip(offset)
+                .take_while(|&&byte| byte.is_ascii() && !is_line_end(byte))
+                .count();
+            if offset >= TESTED_BYTES {
+                break;
+            }
+            if text.get(offset).is_none_or(|&byte| is_line_end(byte)) {
+                return if alphabet.is_whole_only_by_bytes(&text[..offset], count) {
+                    Self::Latin1
+                } else {
+                    Self::Utf8
+                };
+            }
+            let (character, length) = first_char(&text[offset..]);
+            if !(alphabet.has)(character) {
+                return (alphabet.own_charset)(&text[..text.len().min(TESTED_BYTES)]);
             }
             offset += length;
         }
-        match () {
-            () if utf8 > 0 && utf8 >= code_page + latin1 => Self::Utf8,
-            () if latin1 > code_page => Self::Latin1,
-            () => Self::CodePage850,
-        }
+        Self::Utf8
     }
-}
-
-/// How many of the first eight bytes are printable ASCII. It spares a branch on each, which none would predict.
-#[inline(always)]
-fn printable_run(text: &[u8]) -> usize {
-    let word = text.first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
-    let others = (word | word.wrapping_sub(ONES * u64::from(b' '))) & (ONES * 0x80);
-    others.trailing_zeros() as usize / 8
 }
 
 /// The characters that a format's records are made of.
@@ -99,10 +92,13 @@ fn printable_run(text: &[u8]) -> usize {
 pub(super) struct Alphabet {
     pub(super) characters_per_record: usize,
     pub(super) has: fn(char) -> bool,
+    /// Returns the character set of a line that is not UTF-8, from a text that starts with that line.
+    pub(super) own_charset: fn(&[u8]) -> Charset,
 }
 
 impl Alphabet {
-    /// Whether a line is whole records as single bytes, but not if so many pairs of them are one character each.
+    /// Whether a line is whole records as single bytes, but not as UTF-8 with `pairs` characters of two bytes. Such a
+    /// line is valid UTF-8 only by chance: the Latin-1 digits `Ã¤` are also the UTF-8 of the digit `ä`.
     fn is_whole_only_by_bytes(self, line: &[u8], pairs: usize) -> bool {
         let is_whole = |characters: usize| characters.is_multiple_of(self.characters_per_record);
         is_whole(line.trim_ascii_end().len()) && !is_whole(pairs)

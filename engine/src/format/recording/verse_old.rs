@@ -27,7 +27,16 @@ pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
 };
 
 const ALPHABET: Alphabet =
-    Alphabet { characters_per_record: 1, has: |character| wide_code(character).is_some() };
+    Alphabet { characters_per_record: 1, has: |character| wide_code(character).is_some(), own_charset };
+
+/// The format is found in code page 850 and in Windows-1252. Its characters have different bytes in the two, except
+/// that both use 0x83, so any other byte past ASCII shows which a line is in.
+fn own_charset(text: &[u8]) -> Charset {
+    match text.iter().find(|&&byte| is_line_end(byte) || (!byte.is_ascii() && byte != FLORIN)) {
+        Some(0xa1..) => Charset::Latin1,
+        _ => Charset::CodePage850,
+    }
+}
 
 /// Codes below this are the printable ASCII characters.
 const FIRST_WIDE_CODE: u8 = 95;

@@ -33,8 +33,11 @@ pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     writing: Some(&VerseWriting),
 };
 
-const ALPHABET: Alphabet =
-    Alphabet { characters_per_record: 3, has: |character| digit_of(character).is_some() };
+const ALPHABET: Alphabet = Alphabet {
+    characters_per_record: 3,
+    has: |character| digit_of(character).is_some(),
+    own_charset: |_| Charset::Latin1,
+};
 
 const MAX_TAG_BYTES: usize = 256;
 
