@@ -8,9 +8,7 @@ use tilt2048_engine::{Board, Direction, Game, Grid};
 use crate::workload::{GAMES, Group};
 
 pub(crate) fn run(criterion: &mut Criterion) {
-    // The row `2 2 4 0` slides left to `4 4 0 0`.
-    Group::new(criterion, "tables", Throughput::Elements(2 << 16))
-        .check("set-up", 0x0022, || tilt2048_engine::unstable::build_tables(0x0211));
+    crate::tables::run(criterion);
 
     let boards: Vec<Board> =
         GAMES.games.iter().take(4).flat_map(Game::positions).map(|grid| grid.try_into().unwrap()).collect();

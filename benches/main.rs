@@ -9,6 +9,7 @@ mod logs;
 mod process;
 mod recordings;
 mod shapes;
+mod tables;
 mod text;
 mod workload;
 
@@ -17,6 +18,9 @@ use std::time::Duration;
 use criterion::Criterion;
 
 fn main() {
+    if std::env::args().nth(1).as_deref() == Some(tables::FLAG) {
+        return tables::print_first_slide_nanos();
+    }
     let mut criterion = Criterion::default()
         .sample_size(20)
         .warm_up_time(Duration::from_millis(500))

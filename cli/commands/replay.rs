@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 
 use serde::Serialize;
-use tilt2048_engine::{Event, Move, Outcome, Report, unstable::Appender};
+use tilt2048_engine::{Event, Move, Outcome, Report, display};
 
 use super::inputs::{self, Inputs};
 use crate::output::{
@@ -48,10 +48,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     let form = form.as_ref();
     args.inputs.print(&replayer, console, |report, page| match &report.event {
         Event::Passage(passage) if form.is_none() && !args.grid => {
-            let (trace, mut text) = (passage.trace(), Appender::in_bulk(&mut page.out));
-            for board in trace.boards.chunks_exact(trace.cells).skip(1) {
-                text.tiles::<b' '>(board).end_line();
-            }
+            display::push_trace(&passage.trace(), &mut page.out);
         }
         Event::Passage(passage) => {
             passage.moves().for_each(|played| args.show(form, report, &played.outcome, Some(&played), page));
@@ -103,7 +100,7 @@ impl Args {
                 report.game
             );
         } else {
-            Appender::new(&mut page.out).tiles::<b' '>(outcome.board.exponents()).end_line();
+            display::push_board(&outcome.board, &mut page.out);
         }
     }
 }

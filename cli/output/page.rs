@@ -6,8 +6,8 @@ use std::{
 };
 
 use anstyle::{AnsiColor, Style};
-use tilt2048_engine::unstable::Appender;
-pub(crate) use tilt2048_engine::unstable::{escaped, is_unsafe_to_show};
+use tilt2048_engine::display;
+pub(crate) use tilt2048_engine::display::{escaped, is_unsafe_to_show};
 
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -56,7 +56,7 @@ impl Page {
 
     #[inline(always)]
     pub(crate) fn number(&mut self, number: u64) -> &mut Self {
-        Appender::new(&mut self.out).number(number);
+        display::push_number(number, &mut self.out);
         self
     }
 

@@ -11,6 +11,7 @@
 //! | Judge a player over so many games | [`evaluate`] and [`Policy`], or [`Evaluation`] for batches of boards |
 //! | Get every step's board and reward | [`Replayer::passages`], [`Passage::trace`] |
 //! | Compare players, or look for cheating | [`Summary`], [`Auditor`] |
+//! | Print results quickly and safely | [`display`] |
 //! | Test another engine | [`GradingCase`] |
 //! | Play other sizes, or tiles past 32768 | [`Grid`], the plain board |
 //!
@@ -26,6 +27,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+pub mod display;
 mod format;
 mod grading;
 mod input;
@@ -43,42 +45,9 @@ pub use input::Input;
 pub use live::{Dealer, Evaluation, Generator, LiveGame, LiveGames, Policy, Progress, evaluate};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;
-pub use replay::{Batch, Event, Found, Inspection, Move, Passage, Replayer, Report, Trace};
+pub use replay::{Batch, Event, Found, GameCollector, Inspection, Move, Passage, Replayer, Report, Trace};
 pub use review::{Auditor, Estimate, Evidence, Finding, FindingKind, Original, SharedStart, Summary};
 pub use rules::{
     Board, Cell, Direction, Error, ErrorKind, Grid, Mask, Overflow, Place, Rules, Spawn, Step, Symmetry,
 };
 pub use tape::LogLayout;
-
-/// For this project's program, Python package and benchmarks only: not part of the API.
-#[doc(hidden)]
-pub mod unstable {
-    pub use crate::{
-        format::Appender,
-        input::{escaped, is_unsafe_to_show},
-        replay::Gatherer,
-        rules::draw_grid,
-    };
-
-    /// A log of boards of one size, from their tiles as values or as exponents.
-    pub fn array_input(
-        name: &str,
-        rows: usize,
-        cols: usize,
-        tiles: Vec<u32>,
-    ) -> Result<crate::Input<'static>, crate::Error> {
-        let shape = crate::Grid::empty(rows, cols)?.shape();
-        Ok(crate::Input::array(name, [shape.rows, shape.cols], tiles))
-    }
-
-    /// The error of a game that a command cannot serve.
-    pub fn unsupported(reason: String, place: crate::Place) -> crate::Error {
-        crate::Error::unsupported(reason).at(place)
-    }
-
-    /// Builds the row tables afresh, and slides one row left on them.
-    pub fn build_tables(row: u16) -> u16 {
-        std::hint::black_box(crate::rules::tables::Tables::build()).slides(crate::Direction::Left)
-            [usize::from(row)]
-    }
-}

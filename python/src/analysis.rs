@@ -15,7 +15,7 @@ use pyo3::{
     prelude::*,
     types::PyDict,
 };
-use tilt2048_engine::{Direction, Event, Game, Grid, Place, unstable::Gatherer};
+use tilt2048_engine::{Direction, Event, Game, GameCollector, Grid, Place};
 use tilt2048_enumerate::{Analyser, Analysis, AnalysisError};
 
 use crate::{
@@ -56,7 +56,7 @@ pub(crate) fn analyse<'py>(
 
     let mut reading = Reading::start(source, true, true)?;
     let mut size = Size::default();
-    let mut gatherer = Gatherer::default();
+    let mut gatherer = GameCollector::default();
     let mut games = Vec::new();
     let mut subjects = Vec::new();
     while let Some(report) = reading.next(py)? {

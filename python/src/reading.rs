@@ -16,7 +16,7 @@ use pyo3::{
     prelude::*,
     types::PyDict,
 };
-use tilt2048_engine::{Batch, Error, Event, Grid, Place, Replayer, Report, Rules, unstable::escaped};
+use tilt2048_engine::{Batch, Error, Event, Grid, Place, Replayer, Report, Rules, display::escaped};
 
 use crate::{boards::value_error, source::Source};
 

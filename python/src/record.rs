@@ -3,7 +3,7 @@
 use std::{io, path::Path};
 
 use pyo3::prelude::*;
-use tilt2048_engine::{Game, RecordFile, unstable::escaped};
+use tilt2048_engine::{Game, RecordFile, display::escaped};
 
 use crate::{boards::value_error, reading::os_error};
 

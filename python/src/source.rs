@@ -7,7 +7,7 @@ use std::{
 
 use numpy::PyReadonlyArray3;
 use pyo3::{prelude::*, pybacked::PyBackedBytes};
-use tilt2048_engine::{Input, unstable::array_input};
+use tilt2048_engine::Input;
 
 use crate::boards::value_error;
 
@@ -26,7 +26,7 @@ impl Source<'_> {
         Ok(match self {
             Self::Array(boards) => {
                 let (_, rows, cols) = boards.as_array().dim();
-                vec![array_input("<array>", rows, cols, boards.as_slice()?.to_vec()).map_err(value_error)?]
+                vec![Input::boards("<array>", rows, cols, boards.as_slice()?.to_vec()).map_err(value_error)?]
             }
             Self::Text(text) => vec![Input::reader("<bytes>", Cursor::new(text))],
             Self::File(name, read) => vec![Input::reader(name, OpenFile(read))],

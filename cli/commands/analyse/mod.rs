@@ -3,10 +3,7 @@ pub(crate) mod words;
 
 use std::{mem, num::NonZeroUsize};
 
-use tilt2048_engine::{
-    Error, Event, Game, Grid, Place, Report, Rules,
-    unstable::{Gatherer, unsupported},
-};
+use tilt2048_engine::{Error, Event, Game, GameCollector, Grid, Place, Report, Rules};
 use tilt2048_enumerate::{Analysis, AnalysisError, Measure};
 
 use super::{
@@ -59,8 +56,8 @@ struct Subject {
 #[derive(Default)]
 struct Digest {
     /// Each game that ends in it, with as much of that game as it has.
-    ended: Vec<(Gatherer, Subject, Option<Error>)>,
-    unfinished: Gatherer,
+    ended: Vec<(GameCollector, Subject, Option<Error>)>,
+    unfinished: GameCollector,
 }
 
 impl Digest {
@@ -79,7 +76,7 @@ impl Digest {
 struct Queue<'a> {
     args: &'a Args,
     form: Option<Form>,
-    unfinished: Gatherer,
+    unfinished: GameCollector,
     /// Where each good game starts, or why it is bad.
     subjects: Vec<(Subject, Result<Place, Error>)>,
     /// The good ones.
@@ -162,7 +159,7 @@ impl Queue<'_> {
                     if matches!(error, AnalysisError::OutOfMemory { .. }) {
                         console.status = Status::Failure;
                     }
-                    unsupported(self.args.measuring.memory.explain(&error), place)
+                    Error::unsupported(self.args.measuring.memory.explain(&error)).at(place)
                 })
             });
             match (result, &self.form, self.args.trace) {

@@ -1,6 +1,6 @@
 //! An analysis as people read it.
 
-use tilt2048_engine::{Direction, unstable::draw_grid};
+use tilt2048_engine::{Direction, display::draw_grid};
 use tilt2048_enumerate::{Analysis, Measure, Position};
 
 use super::Subject;

@@ -1,7 +1,7 @@
 //! The verdict on one game, as text or as a record.
 
 use serde::Serialize;
-use tilt2048_engine::{Elapsed, Error, ErrorKind, Format, Outcome, Timing, unstable::draw_grid};
+use tilt2048_engine::{Elapsed, Error, ErrorKind, Format, Outcome, Timing, display::draw_grid};
 
 use super::claims::Ruling;
 use crate::{

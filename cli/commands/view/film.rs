@@ -3,7 +3,7 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use indicatif::HumanCount;
 use serde::{Deserialize, Serialize};
-use tilt2048_engine::{Direction, Error, Event, Game, Outcome, Report, unstable::Gatherer};
+use tilt2048_engine::{Direction, Error, Event, Game, GameCollector, Outcome, Report};
 use tilt2048_enumerate::{Analysis, Measure};
 
 use super::moments::{self, Moment};
@@ -15,7 +15,7 @@ pub(super) const MAX_MOVES: usize = 2_000_000;
 /// What some reports in a row say of the game.
 #[derive(Default)]
 pub(super) struct Frames {
-    game: Gatherer,
+    game: GameCollector,
     moves: Moves,
     end: Option<Result<Outcome, Error>>,
 }

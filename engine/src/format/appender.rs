@@ -56,7 +56,7 @@ static FOUR_DIGITS: [[u8; 4]; 10_000] = {
 
 /// Adds short pieces to a text. Each is stored at a fixed size, and what overhangs is overwritten by the next or cut off
 /// at the end, so no piece costs a branch on its length or a call to copy it.
-pub struct Appender<'a> {
+pub(crate) struct Appender<'a> {
     text: &'a mut Vec<u8>,
     end: usize,
     /// How much more room is made than a piece needs.
@@ -66,13 +66,13 @@ pub struct Appender<'a> {
 impl<'a> Appender<'a> {
     /// An appender for a piece or two, which makes no spare room.
     #[inline(always)]
-    pub fn new(text: &'a mut Vec<u8>) -> Self {
+    pub(crate) fn new(text: &'a mut Vec<u8>) -> Self {
         Self { end: text.len(), text, spare: 0 }
     }
 
     /// An appender for many lines, which makes room in large steps.
     #[inline(always)]
-    pub fn in_bulk(text: &'a mut Vec<u8>) -> Self {
+    pub(crate) fn in_bulk(text: &'a mut Vec<u8>) -> Self {
         Self { end: text.len(), text, spare: 2048 }
     }
 
@@ -99,13 +99,13 @@ impl<'a> Appender<'a> {
 
     /// Makes the last separator a line end.
     #[inline(always)]
-    pub fn end_line(&mut self) {
+    pub(crate) fn end_line(&mut self) {
         self.text[self.end - 1] = b'\n';
     }
 
     /// Appends the tile of each exponent, with the separator after it.
     #[inline(always)]
-    pub fn tiles<const SEPARATOR: u8>(&mut self, exponents: &[u8]) -> &mut Self {
+    pub(crate) fn tiles<const SEPARATOR: u8>(&mut self, exponents: &[u8]) -> &mut Self {
         const ROOM: usize = BLOCK_TILES / 2 * PAIR_BYTES;
         let Pairs(pairs) = const { &Pairs::with(SEPARATOR) };
         let mut rest = exponents;
@@ -135,7 +135,7 @@ impl<'a> Appender<'a> {
 
     /// Appends a number in decimal.
     #[inline(always)]
-    pub fn number(&mut self, number: u64) -> &mut Self {
+    pub(crate) fn number(&mut self, number: u64) -> &mut Self {
         self.number_and::<0>(number)
     }
 

@@ -17,7 +17,7 @@ mod spelling;
 mod writer;
 mod writing;
 
-pub use appender::Appender;
+pub(crate) use appender::Appender;
 pub(crate) use boards::array_parser;
 pub(crate) use cursor::LOOKAHEAD;
 pub(crate) use descriptor::Head;

@@ -8,7 +8,7 @@ pub fn is_unsafe_to_show(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// A file name that stays text on a terminal.
+/// Returns a name with each character that is [unsafe to show](is_unsafe_to_show) written as an escape, such as `\n`.
 #[inline]
 pub fn escaped(name: &str) -> Cow<'_, str> {
     if name.bytes().all(|byte| matches!(byte, b' '..=b'~')) {

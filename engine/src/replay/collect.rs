@@ -10,7 +10,7 @@ use std::{
 use super::{
     batch::Batch,
     event::{Event, Report},
-    gather::Gatherer,
+    gather::GameCollector,
     join::Join,
     options::{Options, Plan},
     parallel::Flow,
@@ -115,7 +115,7 @@ impl Replayer {
         let (tasks, own_worker) =
             (Tasks::new(Input::entries(inputs), Arc::clone(&worker.plan)), Arc::clone(&worker));
         let results = tasks.map(move |task| task.map(|task| own_worker.work(task, None)));
-        let mut game = Gatherer::default();
+        let mut game = GameCollector::default();
         Join::new(worker, results)
             .filter_map(Flow::into_item)
             .flat_map(move |batch| gather_games(batch, &mut game))
@@ -131,7 +131,7 @@ impl Options {
 }
 
 /// The games that end in a batch. `game` is the one that is under way, before the batch and after it.
-fn gather_games(batch: Batch, game: &mut Gatherer) -> Vec<Found<Game>> {
+fn gather_games(batch: Batch, game: &mut GameCollector) -> Vec<Found<Game>> {
     let mut found = Vec::new();
     batch.for_each(|report| {
         game.add(&report.event);

@@ -5,6 +5,7 @@
 
 #[cfg(any(test, fuzzing))]
 mod agreement;
+mod array;
 mod batch;
 mod collect;
 mod event;
@@ -28,7 +29,7 @@ mod worker;
 pub use batch::Batch;
 pub use collect::Found;
 pub use event::{Event, Report};
-pub use gather::Gatherer;
+pub use gather::GameCollector;
 pub use inspection::Inspection;
 pub use passage::{Move, Passage, Trace};
 pub use replayer::Replayer;

@@ -176,11 +176,14 @@ impl Error {
         Self::new(ErrorKind::NoGame, reason).at(place)
     }
 
-    pub(crate) fn unsupported(reason: impl Into<String>) -> Self {
+    /// Makes an error of kind [`Unsupported`](ErrorKind::Unsupported), for a game that your own code cannot handle.
+    pub fn unsupported(reason: impl Into<String>) -> Self {
         Self::new(ErrorKind::Unsupported, reason)
     }
 
-    pub(crate) fn at(mut self, place: Place) -> Self {
+    /// Returns the error with this place in the input.
+    #[must_use]
+    pub fn at(mut self, place: Place) -> Self {
         self.set_place(place);
         self
     }
