@@ -6,7 +6,7 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 use tilt2048_engine::{
-    Direction, Error, ErrorKind, Event, Game, Grid, Input, LiveGame, Outcome, Replayer, Rules,
+    Direction, Error, ErrorKind, Event, Game, Grid, Input, LiveGame, Outcome, Place, Replayer, Rules,
 };
 
 use crate::untidy::{LANED_WAYS, PACKED_WAYS, SCORED_WAYS, Scored, Turns, WAYS, Way, turns};
@@ -75,6 +75,47 @@ fn ways(size: (usize, usize), may_cut: bool) -> impl Iterator<Item = &'static Wa
     WAYS.iter().chain(lanes).chain(PACKED_WAYS.iter().filter(move |_| size == (4, 4) && !may_cut))
 }
 
+/// Returns the place that an error about a board must name. If the way writes each board twice, `is_last_copy`
+/// chooses between them.
+fn place_of((name, write): &Way, logged: &[Turns], game: usize, turn: usize, is_last_copy: bool) -> Place {
+    let text = write(logged);
+    // The board's first tile is where the text changes when that tile does. At least one of two values changes it.
+    let others = [4, 8].map(|tile| {
+        let mut changed = logged.to_vec();
+        changed[game][turn].0.values[0] = tile;
+        write(&changed)
+    });
+    let is_same = |(a, b): &(u8, u8)| a == b;
+    let prefix = |other: &String| text.bytes().zip(other.bytes()).take_while(is_same).count();
+    let suffix = |other: &String| text.bytes().rev().zip(other.bytes().rev()).take_while(is_same).count();
+    let tile = match is_last_copy {
+        true => text.len() - others.iter().map(suffix).min().unwrap(),
+        false => others.iter().map(prefix).min().unwrap(),
+    };
+
+    let before = &text[..tile];
+    let line_start = before.rfind('\n').map_or(0, |end| end + 1);
+    let offset = match *name {
+        // In a table, the place is the start of the run of numbers that holds the board.
+        "a table" | "transitions" | "interleaved rows" => line_start,
+        "a delimiter and a column that change" if before.ends_with(";7;") => tile - 2,
+        // An array starts at its outer bracket.
+        "numbered arrays" | "printed by NumPy" => before.rfind("[[").unwrap(),
+        "Python's printing" => before.rfind("(np.").unwrap(),
+        _ if before.trim_end_matches(char::is_numeric).ends_with("[[") => before.rfind("[[").unwrap(),
+        // A blank cell has no character of its own, so its place is the bar that ends it.
+        "boxes in colour" if text[tile..].starts_with(' ') => tile + text[tile..].find('│').unwrap(),
+        _ if PACKED_WAYS.iter().any(|way| way.0 == *name) => {
+            before.trim_end_matches(char::is_alphanumeric).len()
+        }
+        _ => tile,
+    };
+    Place {
+        line: before.matches('\n').count() as u64 + 1,
+        column: text[line_start..offset].chars().count() as u64 + 1,
+    }
+}
+
 proptest! {
     #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(2048), failure_persistence: None, max_shrink_iters: 0, ..Config::default() })]
 
@@ -98,26 +139,31 @@ proptest! {
         change in select(vec![None, Some(3), Some(16384)]),
     ) {
         let games: Vec<Game> = seeds.iter().map(|&seed| game(size, seed)).collect();
-        let (mut logged, victim): (Vec<Turns>, _) = (games.iter().map(turns).collect(), victim.index(games.len()));
+        let mut logged: Vec<Turns> = games.iter().map(turns).collect();
+        let victim = victim.index(games.len());
         let length = logged[victim].len();
-        let values = &mut logged[victim][edge.map_or(turn.index(length), |edge| edge.min(length - 1))].0.values;
+        let turn = edge.map_or(turn.index(length), |edge| edge.min(length - 1));
+        let values = &mut logged[victim][turn].0.values;
         match change {
             Some(tile) => *cell.get_mut(values) = tile,
             None => values.truncate(4 + cell.index(values.len() - 4)),
         }
-        for (name, write) in ways(size, change.is_none()) {
+        for way @ (name, write) in ways(size, change.is_none()) {
             // As an exponent, 3 is written as a 2 is.
             let is_exact = change != Some(3) || !(name.contains("key that") || PACKED_WAYS.iter().any(|way| way.0 == *name));
             let read = read(&write(&logged));
             // A board that is cut short under a label of its own may be anything, and gets a warning.
             let is_named = !read.errors.is_empty() || (change.is_none() && read.warnings > 0);
             prop_assert!(is_named || !is_exact, "{} on {:?}: nothing fails\n{}", name, size, write(&logged));
-            // The error is at the changed board, or at the next if that is the first not to follow.
-            let (text, honest) = (write(&logged), write(&games.iter().map(turns).collect::<Vec<_>>()));
-            let changed = text.lines().zip(honest.lines()).take_while(|(a, b)| a == b).count() as u64 + 1;
-            if let Some(place) = read.errors.first().and_then(Error::place).filter(|_| is_exact) {
-                let reach = if text.lines().count() > 3 * logged.concat().len() { size.0 as u64 + 3 } else { 2 };
-                prop_assert!(place.line.abs_diff(changed) <= reach, "{}: {} is not near line {}", name, place, changed);
+            if let Some(error) = read.errors.first().filter(|_| is_exact) {
+                let is_mismatch = error.kind() == ErrorKind::Mismatch;
+                // A lane's first board may be any, and a cut board may be skipped with a warning. The error is
+                // then at the next board, which is the first not to follow. Otherwise it is at the changed one.
+                let lanes = if LANED_WAYS.iter().any(|laned| laned.0 == *name) { 2 } else { 1 };
+                let is_at_next = is_mismatch && (change.is_none() || (turn == 0 && victim < lanes));
+                let is_last_copy = *name == "columns" || (name.starts_with("two copies") && change == Some(3) && !is_mismatch);
+                let expected = place_of(way, &logged, victim, turn + usize::from(is_at_next), is_last_copy);
+                prop_assert_eq!(error.place(), Some(expected), "{} on {:?}: {}", name, size, error);
             }
             for (index, game) in games.iter().enumerate().filter(|&(index, _)| index != victim && is_exact) {
                 prop_assert!(read.has(game), "{} on {:?}: game {} is lost with {}\n{}", name, size, index, victim, write(&logged));
