@@ -43,14 +43,14 @@ impl FormFlags {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Board<'a> {
+pub(crate) struct BoardFields<'a> {
     rows: usize,
     cols: usize,
     #[serde(serialize_with = "values")]
     board: &'a Grid,
 }
 
-impl<'a> From<&'a Grid> for Board<'a> {
+impl<'a> From<&'a Grid> for BoardFields<'a> {
     fn from(board: &'a Grid) -> Self {
         Self { rows: board.rows(), cols: board.cols(), board }
     }
@@ -65,7 +65,7 @@ struct GoodGame<'a, More> {
     file: &'a str,
     game: u64,
     #[serde(flatten)]
-    board: Board<'a>,
+    board: BoardFields<'a>,
     moves: u64,
     score: u64,
     max_tile: u64,
@@ -78,11 +78,11 @@ struct GoodGame<'a, More> {
 struct BadGame<'a> {
     file: &'a str,
     game: u64,
-    error: Fault<'a>,
+    error: ErrorFields<'a>,
 }
 
 #[derive(Serialize)]
-struct Fault<'a> {
+struct ErrorFields<'a> {
     kind: &'a str,
     #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
     move_number: Option<u64>,
@@ -90,7 +90,7 @@ struct Fault<'a> {
     line: Option<u64>,
     column: Option<u64>,
     #[serde(flatten)]
-    board: Option<Board<'a>>,
+    board: Option<BoardFields<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_board: Option<Vec<u64>>,
 }
@@ -143,13 +143,13 @@ pub(crate) fn good_game<'a>(
 }
 
 pub(crate) fn bad_game<'a>(file: &'a str, game: u64, error: &'a Error) -> impl Serialize {
-    let error = Fault {
+    let error = ErrorFields {
         kind: error.kind().name(),
         move_number: error.move_number(),
         message: error.message(),
         line: error.place().map(|place| place.line),
         column: error.place().map(|place| place.column),
-        board: error.board().map(Board::from),
+        board: error.board().map(BoardFields::from),
         next_board: error.next_board().map(|board| board.values().collect()),
     };
     BadGame { file, game, error }

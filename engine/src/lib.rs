@@ -45,7 +45,9 @@ pub use input::Input;
 pub use live::{Dealer, Evaluation, Generator, LiveGame, LiveGames, Policy, Progress, evaluate};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;
-pub use replay::{Batch, Event, Found, GameCollector, Inspection, Move, Passage, Replayer, Report, Trace};
+pub use replay::{
+    Batch, Event, GameCollector, GameResult, Inspection, Move, Passage, Replayer, Report, Trace,
+};
 pub use review::{Auditor, Estimate, Evidence, Finding, FindingKind, Original, SharedStart, Summary};
 pub use rules::{
     Board, Cell, Direction, Error, ErrorKind, Grid, Mask, Overflow, Place, Rules, Spawn, Step, Symmetry,

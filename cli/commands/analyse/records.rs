@@ -8,7 +8,7 @@ use super::Subject;
 use crate::output::{
     console::Console,
     json::Object,
-    records::{BAD_COLUMNS, Board, Form},
+    records::{BAD_COLUMNS, BoardFields, Form},
 };
 
 const GAME_COLUMNS: &str = "file game rows cols moves measure depth goal best_moves total_loss mistakes";
@@ -68,7 +68,7 @@ struct PositionRecord<'a> {
     #[serde(rename = "move")]
     move_number: u64,
     #[serde(flatten)]
-    board: Board<'a>,
+    board: BoardFields<'a>,
     played: Option<&'static str>,
     values: Object<&'static str, Option<f64>>,
     loss: Option<f64>,

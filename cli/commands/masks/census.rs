@@ -17,9 +17,9 @@ const OTHER: Group = Group::Class(Class::Other);
 const CLASSES: &[Group] = &[ALIGNED, ONE_OFF, OPENING, OTHER];
 
 /// Each group's masks: all of them, then one of each family.
-struct Tally(Vec<(Group, [Vec<Mask>; 2])>);
+struct MasksByGroup(Vec<(Group, [Vec<Mask>; 2])>);
 
-impl Tally {
+impl MasksByGroup {
     fn new() -> Self {
         let census = Census::take();
         let members = |group| [census.masks(group).collect(), census.canonical_masks(group).collect()];
@@ -58,7 +58,7 @@ struct TileRecord {
 }
 
 pub(crate) fn print_json(page: &mut Page) {
-    let tally = Tally::new();
+    let tally = MasksByGroup::new();
     let by_tiles = (0..=16).map(|tiles| TileRecord {
         tiles,
         counts: tally.counts(Some(tiles), false),
@@ -72,7 +72,7 @@ pub(crate) fn print_json(page: &mut Page) {
 }
 
 pub(crate) fn print_table(page: &mut Page) {
-    let tally = Tally::new();
+    let tally = MasksByGroup::new();
     let rows: [(&str, &[Group]); 9] = [
         ("edge-aligned", &[ALIGNED]),
         ("one-off", &[ONE_OFF]),

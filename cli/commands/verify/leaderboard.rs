@@ -12,7 +12,7 @@ use tilt2048_engine::{Error, Event, Format, Outcome, Replayer, Report};
 
 use super::{
     Args, COLUMNS, Totals,
-    sheet::{self, Entry, Row},
+    sheet::{self, Row, RowClaim},
     verdict::{self, Subject},
 };
 use crate::{
@@ -159,7 +159,7 @@ impl GameFile {
 fn look_up<'a>(
     row: &'a Row,
     files: &'a BTreeMap<&Path, GameFile>,
-) -> Result<(&'a Entry, &'a Played), Unchecked> {
+) -> Result<(&'a RowClaim, &'a Played), Unchecked> {
     let bad_row = |message: String| Unchecked { kind: Cause::BadRow, message };
     let entry = row.entry.as_ref().map_err(|message| bad_row(message.clone()))?;
     let file = row.path.as_deref().and_then(|path| files.get(path));

@@ -91,7 +91,7 @@ struct Data<'a> {
     /// `None` unless some time is known.
     millis: Option<&'a [Option<u64>]>,
     moments: Vec<Moment>,
-    verdict: Verdict,
+    verdict: Conclusion,
     analysis: Option<Values>,
 }
 
@@ -137,7 +137,7 @@ impl From<&Analysis> for Values {
 }
 
 #[derive(Serialize)]
-struct Verdict {
+struct Conclusion {
     word: &'static str,
     detail: String,
     /// Of an illegal step, as far as they are known.
@@ -162,7 +162,7 @@ impl Film {
         }
     }
 
-    fn verdict(&self) -> Verdict {
+    fn verdict(&self) -> Conclusion {
         let detail = match &self.end {
             Ok(end) => [
                 if end.is_over() {
@@ -181,7 +181,7 @@ impl Film {
             }
         };
         let fault = self.end.as_ref().err();
-        Verdict {
+        Conclusion {
             word: fault.map_or("legal", verify::verdict),
             detail,
             direction: fault.and_then(Error::direction).map(Direction::name),

@@ -23,7 +23,7 @@ pub(crate) use cursor::LOOKAHEAD;
 pub(crate) use descriptor::Head;
 pub(crate) use detect::{Detected, HEAD_BYTES, LONG_HEAD_BYTES, detect};
 pub use list::Format;
-pub(crate) use parser::{Parser, Reader};
+pub(crate) use parser::{ChunkParser, Parser};
 #[cfg(test)]
 pub(crate) use recording::FAST_STEPS;
 pub(crate) use writing::GameSoFar;

@@ -74,7 +74,7 @@ impl Clone for Box<dyn Parser> {
 
 /// A parser and where it is.
 #[derive(Clone)]
-pub(crate) struct Reader {
+pub(crate) struct ChunkParser {
     parser: Box<dyn Parser>,
     /// Counted from where this reader began.
     place: Place,
@@ -82,7 +82,7 @@ pub(crate) struct Reader {
     offset: usize,
 }
 
-impl Reader {
+impl ChunkParser {
     pub(crate) fn new(parser: Box<dyn Parser>) -> Self {
         Self { parser, place: Place::START, offset: 0 }
     }

@@ -7,7 +7,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use super::{
     gzip::{self, Gunzip},
     pause::{is_pause, pause},
-    walk::Reader,
+    walk::ByteStream,
 };
 
 /// Why a text stops before its end.
@@ -28,7 +28,7 @@ pub(super) enum Stop {
 
 /// A reader under any number of decoders.
 pub(super) struct Decoder<'a> {
-    reader: Reader<'a>,
+    reader: ByteStream<'a>,
     /// Decoded, and not yet taken.
     pub(super) text: Vec<u8>,
     /// Nothing is read while this is set. After its end, a terminal would wait for more.
@@ -40,7 +40,7 @@ pub(super) struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     /// `first_read` is how much to read at once, if no decoder turns out to be needed.
-    pub(super) fn new(reader: Reader<'a>, first_read: usize) -> Self {
+    pub(super) fn new(reader: ByteStream<'a>, first_read: usize) -> Self {
         let mut decoder = Self { reader, text: Vec::new(), stop: None, is_plain: true, is_gzip: false };
         decoder.fill(first_read);
         if decoder.starts_with([0x1f, 0x8b]) {
@@ -86,7 +86,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Puts the text back, and a decoder on top.
-    fn wrap<D: Read + Send + 'a>(&mut self, decoder: impl FnOnce(Reader<'a>) -> D) {
+    fn wrap<D: Read + Send + 'a>(&mut self, decoder: impl FnOnce(ByteStream<'a>) -> D) {
         let rest = std::mem::replace(&mut self.reader, Box::new(io::empty()));
         let rest = Stopping { stop: self.stop.take(), rest };
         self.reader = Box::new(decoder(Box::new(Cursor::new(std::mem::take(&mut self.text)).chain(rest))));
@@ -105,7 +105,7 @@ impl<'a> Decoder<'a> {
 /// A reader that has stopped, and does so once more for the decoder above it.
 struct Stopping<'a> {
     stop: Option<Stop>,
-    rest: Reader<'a>,
+    rest: ByteStream<'a>,
 }
 
 impl Read for Stopping<'_> {

@@ -7,7 +7,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
 use flate2::bufread::GzDecoder;
 
-use super::walk::Reader;
+use super::walk::ByteStream;
 
 const BLOCK_BYTES: usize = 32 << 10;
 
@@ -21,7 +21,7 @@ pub(super) fn is_damage(error: &io::Error) -> bool {
 pub(super) struct Gunzip<'a>(BufReader<Members<'a>>);
 
 impl<'a> Gunzip<'a> {
-    pub(super) fn new(reader: Reader<'a>) -> Self {
+    pub(super) fn new(reader: ByteStream<'a>) -> Self {
         let members = Members { member: Some(GzDecoder::new(BufReader::with_capacity(BLOCK_BYTES, reader))) };
         Self(BufReader::with_capacity(BLOCK_BYTES, members))
     }
@@ -36,7 +36,7 @@ impl Read for Gunzip<'_> {
 }
 
 struct Members<'a> {
-    member: Option<GzDecoder<BufReader<Reader<'a>>>>,
+    member: Option<GzDecoder<BufReader<ByteStream<'a>>>>,
 }
 
 impl Read for Members<'_> {

@@ -12,6 +12,6 @@ pub(crate) use chunk::{Buffer, Chunk, Next};
 pub(crate) use decode::Fault;
 pub(crate) use name::named;
 pub use name::{escaped, is_unsafe_to_show};
-pub(crate) use text::{Read, Text};
+pub(crate) use text::{NextChunk, Text};
 pub use walk::Input;
-pub(crate) use walk::{Content, Entry};
+pub(crate) use walk::{Content, InputFile};

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::walk::Reader;
+use super::walk::ByteStream;
 
 /// More than a pipe holds, and no round number: a read that fills it has hardly emptied its source exactly.
 const BLOCK_BYTES: usize = 250_007;
@@ -31,12 +31,12 @@ pub(super) fn is_pause(error: &io::Error) -> bool {
 }
 
 /// For a reader that is only borrowed: a thread that was stuck in it could never be left behind.
-pub(super) fn on_this_thread(reader: Reader<'_>) -> Reader<'_> {
+pub(super) fn on_this_thread(reader: ByteStream<'_>) -> ByteStream<'_> {
     Box::new(AfterShortReads { reader: io::BufReader::with_capacity(BLOCK_BYTES, reader), was_short: false })
 }
 
 struct AfterShortReads<'a> {
-    reader: io::BufReader<Reader<'a>>,
+    reader: io::BufReader<ByteStream<'a>>,
     was_short: bool,
 }
 
@@ -55,8 +55,8 @@ impl Read for AfterShortReads<'_> {
 }
 
 /// For a pipe or a terminal: a thread reads ahead, so a pause is seen and need not be guessed.
-pub(super) fn on_its_own_thread(reader: Reader<'static>) -> Reader<'static> {
-    let (hand_over, handed) = mpsc::channel::<Reader<'static>>();
+pub(super) fn on_its_own_thread(reader: ByteStream<'static>) -> ByteStream<'static> {
+    let (hand_over, handed) = mpsc::channel::<ByteStream<'static>>();
     let (sender, blocks) = mpsc::sync_channel(BLOCKS_AHEAD);
     let read_ahead = move || {
         let Ok(mut reader) = handed.recv() else { return };

@@ -14,7 +14,7 @@ use super::{
     chunk::{Bytes, Chunk, Next, read_at},
     decode::{Decoder, Fault, Stop},
     pause,
-    walk::{Content, Reader},
+    walk::{ByteStream, Content},
 };
 
 /// A smaller file is read whole and closed, so that a thread with many files has few of them open.
@@ -39,7 +39,7 @@ enum Due {
 }
 
 /// What a text gives next.
-pub(crate) enum Read<C> {
+pub(crate) enum NextChunk<C> {
     /// With what the search knew about the next chunk, if this one ends at a cut.
     Chunk(Chunk, Option<C>),
     /// The next read may wait.
@@ -53,7 +53,7 @@ impl<'a> Text<'a> {
     pub(crate) fn open(content: Content<'a>, head_bytes: usize, progress: &Arc<AtomicU64>) -> Self {
         let (mut seekable, mut due, mut first_read) = (None, None, head_bytes);
         let reader = match content {
-            Content::File(path, Some(size)) => File::open(path).map(|file| -> Reader<'a> {
+            Content::File(path, Some(size)) => File::open(path).map(|file| -> ByteStream<'a> {
                 first_read = head_bytes.min(size as usize + 1);
                 Box::new(Arc::clone(&seekable.insert((Arc::new(file), 0..size)).0))
             }),
@@ -65,10 +65,10 @@ impl<'a> Text<'a> {
                 None => pause::on_its_own_thread(Box::new(io::stdin())),
             }),
             Content::Reader(reader) => Ok(pause::on_this_thread(reader)),
-            Content::Array { .. } => Ok(Box::new(io::empty()) as Reader<'a>),
+            Content::Array { .. } => Ok(Box::new(io::empty()) as ByteStream<'a>),
             Content::EmptyFolder => {
                 due = Some(Due::Fault(Fault::EmptyFolder));
-                Ok(Box::new(io::empty()) as Reader<'a>)
+                Ok(Box::new(io::empty()) as ByteStream<'a>)
             }
             Content::Unreadable(error) => Err(error),
         };
@@ -76,7 +76,8 @@ impl<'a> Text<'a> {
             due = Some(Due::Fault(Fault::Unreadable(error)));
             Box::new(io::empty())
         });
-        let decoder = Decoder::new(Box::new(Counted { reader, progress: Arc::clone(progress) }), first_read);
+        let decoder =
+            Decoder::new(Box::new(CountingReader { reader, progress: Arc::clone(progress) }), first_read);
         let is_worth_seeking = |range: &Range<u64>| range.end - range.start >= MIN_SEEKABLE_BYTES;
         let seekable =
             seekable.filter(|(_, range)| cfg!(unix) && decoder.is_plain && is_worth_seeking(range));
@@ -118,21 +119,21 @@ impl<'a> Text<'a> {
         bytes: usize,
         overlap: usize,
         find_cut: impl Fn(&[u8]) -> Option<(usize, C)>,
-    ) -> Read<C> {
+    ) -> NextChunk<C> {
         match self.due.take() {
-            Some(Due::Pause) => return Read::Pause,
+            Some(Due::Pause) => return NextChunk::Pause,
             Some(Due::Fault(fault)) => {
                 self.due = Some(Due::End);
-                return Read::Fault(fault);
+                return NextChunk::Fault(fault);
             }
-            Some(Due::End) => return Read::End,
+            Some(Due::End) => return NextChunk::End,
             None => {}
         }
         let (chunk, cut) = match self.seekable {
             Some(_) => self.next_in_file(bytes, overlap, find_cut),
             None => self.next_in_stream(bytes, overlap, find_cut),
         };
-        Read::Chunk(chunk, cut)
+        NextChunk::Chunk(chunk, cut)
     }
 
     fn next_in_file<C>(
@@ -226,12 +227,12 @@ fn redirected_stdin() -> Option<(Arc<File>, Range<u64>)> {
     None
 }
 
-struct Counted<'a> {
-    reader: Reader<'a>,
+struct CountingReader<'a> {
+    reader: ByteStream<'a>,
     progress: Arc<AtomicU64>,
 }
 
-impl io::Read for Counted<'_> {
+impl io::Read for CountingReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.reader.read(buffer)?;
         self.progress.fetch_add(count as u64, Ordering::Relaxed);

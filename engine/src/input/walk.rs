@@ -11,7 +11,7 @@ use std::{
 
 use walkdir::{DirEntry, WalkDir};
 
-pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
+pub(crate) type ByteStream<'a> = Box<dyn Read + Send + 'a>;
 
 /// Something to replay: text in any format, as UTF-8 or as UTF-16 with a BOM, perhaps in gzip.
 pub struct Input<'a> {
@@ -28,7 +28,7 @@ enum Kind<'a> {
 }
 
 /// One file or stream, not yet opened.
-pub(crate) struct Entry<'a> {
+pub(crate) struct InputFile<'a> {
     pub(crate) name: String,
     /// The index of the input that it is or lies in.
     pub(crate) input: usize,
@@ -38,7 +38,7 @@ pub(crate) struct Entry<'a> {
 pub(crate) enum Content<'a> {
     /// With its size, if it is a regular file.
     File(PathBuf, Option<u64>),
-    Reader(Reader<'a>),
+    Reader(ByteStream<'a>),
     Stdin,
     /// Tables of so many rows and columns, one after another, which stand in for a text.
     Array {
@@ -49,7 +49,7 @@ pub(crate) enum Content<'a> {
     Unreadable(io::Error),
 }
 
-impl Entry<'_> {
+impl InputFile<'_> {
     /// How many bytes it stores. `None` means a stream, which can keep a reader waiting.
     pub(crate) fn size(&self) -> Option<u64> {
         match self.content {
@@ -62,7 +62,7 @@ impl Entry<'_> {
 
 const STDIN_NAME: &str = "-";
 
-type Entries<'a> = Box<dyn Iterator<Item = Entry<'a>> + Send + 'a>;
+type Entries<'a> = Box<dyn Iterator<Item = InputFile<'a>> + Send + 'a>;
 
 impl<'a> Input<'a> {
     fn new(kind: Kind<'a>) -> Self {
@@ -115,9 +115,10 @@ impl<'a> Input<'a> {
     }
 
     /// The files and streams of all the inputs.
-    pub(crate) fn entries(inputs: impl IntoIterator<Item = Self>) -> impl Iterator<Item = Entry<'a>> {
-        let numbered =
-            |(input, given): (usize, Self)| given.into_entries().map(move |entry| Entry { input, ..entry });
+    pub(crate) fn entries(inputs: impl IntoIterator<Item = Self>) -> impl Iterator<Item = InputFile<'a>> {
+        let numbered = |(input, given): (usize, Self)| {
+            given.into_entries().map(move |entry| InputFile { input, ..entry })
+        };
         inputs.into_iter().enumerate().flat_map(numbered)
     }
 
@@ -127,7 +128,7 @@ impl<'a> Input<'a> {
             Kind::Path(path) => return entries_at(&path, keep),
             Kind::Named(name, content) => (name, content),
         };
-        Box::new(keep(name.as_ref(), None).then_some(Entry { name, input: 0, content }).into_iter())
+        Box::new(keep(name.as_ref(), None).then_some(InputFile { name, input: 0, content }).into_iter())
     }
 }
 
@@ -140,8 +141,8 @@ impl fmt::Debug for Input<'_> {
     }
 }
 
-fn entry<'a>(path: &Path, content: Content<'a>) -> Entry<'a> {
-    Entry { name: path.to_string_lossy().into_owned(), input: 0, content }
+fn entry<'a>(path: &Path, content: Content<'a>) -> InputFile<'a> {
+    InputFile { name: path.to_string_lossy().into_owned(), input: 0, content }
 }
 
 fn entries_at<'a>(path: &Path, keep: impl Fn(&Path, Option<&Metadata>) -> bool + Send + 'a) -> Entries<'a> {
@@ -173,7 +174,7 @@ fn is_hidden(path: &Path, depth: usize) -> bool {
 fn walked<'a>(
     found: Result<DirEntry, walkdir::Error>,
     keep: impl Fn(&Path, Option<&Metadata>) -> bool,
-) -> Option<Entry<'a>> {
+) -> Option<InputFile<'a>> {
     match found {
         Ok(found) => {
             let content = match found.path().metadata() {

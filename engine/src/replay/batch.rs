@@ -18,13 +18,13 @@ const USUAL_WEIGHT: usize = 3 << 20;
 /// Reports in a row, few enough that text made of every board in them takes a few megabytes.
 pub struct Batch {
     /// Where the first item is.
-    position: Position,
+    numbering: Numbering,
     items: Vec<Item>,
     only_game: Option<u64>,
 }
 
 #[derive(Clone)]
-struct Position {
+struct Numbering {
     document: Arc<Document>,
     /// The documents so far.
     documents: u64,
@@ -35,7 +35,7 @@ struct Position {
     shape_above: Shape,
 }
 
-impl Position {
+impl Numbering {
     #[inline]
     fn pass(&mut self, item: &Item, only_game: Option<u64>) {
         if let Item::Finished { state, .. } = item
@@ -70,12 +70,12 @@ impl Batch {
         self,
         mut report: impl FnMut(Report<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut position = self.position;
+        let mut numbering = self.numbering;
         for item in self.items {
-            let Position { game, serial, shape_above, .. } = position;
-            position.pass(&item, self.only_game);
+            let Numbering { game, serial, shape_above, .. } = numbering;
+            numbering.pass(&item, self.only_game);
             let (&Document { ref name, input, format, .. }, document) =
-                (&*position.document, position.documents);
+                (&*numbering.document, numbering.documents);
             let fails_file = matches!(item, Item::Fault(_));
             let mut report = |game, event| {
                 report(Report {
@@ -109,7 +109,7 @@ impl Batch {
 
 impl fmt::Debug for Batch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Batch(from game {} of {:?})", self.position.game, self.position.document.name)
+        write!(f, "Batch(from game {} of {:?})", self.numbering.game, self.numbering.document.name)
     }
 }
 
@@ -117,15 +117,15 @@ impl fmt::Debug for Batch {
 pub(super) struct Batcher {
     plan: Arc<Plan>,
     /// After the latest item.
-    position: Option<Position>,
+    numbering: Option<Numbering>,
     batch: Option<Batch>,
     weight: usize,
     /// In the present document.
-    seen: Seen,
+    seen: DocumentSummary,
 }
 
 #[derive(Default)]
-struct Seen {
+struct DocumentSummary {
     remark: bool,
     fault: bool,
     good_game: bool,
@@ -134,7 +134,7 @@ struct Seen {
     inspection: Inspection,
 }
 
-impl Seen {
+impl DocumentSummary {
     #[inline]
     fn count(&mut self, item: &Item, inspects: bool) {
         let (shape, is_bad) = match item {
@@ -160,7 +160,7 @@ impl Seen {
 
 impl Batcher {
     pub(super) fn new(plan: Arc<Plan>) -> Self {
-        Self { plan, position: None, batch: None, weight: 0, seen: Seen::default() }
+        Self { plan, numbering: None, batch: None, weight: 0, seen: DocumentSummary::default() }
     }
 
     /// `expected` is about how many items a batch will have.
@@ -168,7 +168,7 @@ impl Batcher {
     pub(super) fn push(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
         match item {
             Item::Document(_) => {
-                self.seen = Seen::default();
+                self.seen = DocumentSummary::default();
                 self.add(item, expected, ready);
             }
             Item::Remark(message, place) if !std::mem::replace(&mut self.seen.remark, true) => {
@@ -195,13 +195,13 @@ impl Batcher {
             self.add(Item::warning(message, place), expected, ready);
         }
         if self.plan.options.inspects {
-            let Seen { inspection, notes, .. } = std::mem::take(&mut self.seen);
+            let DocumentSummary { inspection, notes, .. } = std::mem::take(&mut self.seen);
             self.add(Item::notice(Event::Inspected(Box::new(inspection.with(notes)))), expected, ready);
         }
     }
 
     fn missing_game(&self) -> Option<Error> {
-        let (wanted, games) = (self.plan.options.only_game?, self.position.as_ref()?.game - 1);
+        let (wanted, games) = (self.plan.options.only_game?, self.numbering.as_ref()?.game - 1);
         let found = format_args!("the end after game {games}");
         (games < wanted && !self.seen.fault)
             .then(|| Error::unexpected(found, format_args!("a game {wanted}")))
@@ -209,17 +209,18 @@ impl Batcher {
 
     fn has_checked_nothing(&self) -> bool {
         let options = &self.plan.options;
-        let is_strict = |position: &Position| position.document.format.rules(options.rules) == Rules::Strict;
+        let is_strict =
+            |numbering: &Numbering| numbering.document.format.rules(options.rules) == Rules::Strict;
         self.seen.good_game
             && !self.seen.step
             && options.max_moves > 0
-            && self.position.as_ref().is_some_and(is_strict)
+            && self.numbering.as_ref().is_some_and(is_strict)
     }
 
     #[inline(always)]
     fn add(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
-        if let (None, Item::Document(document)) = (&self.position, &item) {
-            self.position = Some(Position {
+        if let (None, Item::Document(document)) = (&self.numbering, &item) {
+            self.numbering = Some(Numbering {
                 document: Arc::clone(document),
                 documents: 0,
                 game: 1,
@@ -227,13 +228,13 @@ impl Batcher {
                 shape_above: Shape::CLASSIC,
             });
         }
-        let Some(position) = &mut self.position else { return };
+        let Some(numbering) = &mut self.numbering else { return };
         let (boards, shape) = match &item {
             Item::Passage(passage) => (passage.steps().len(), passage.steps().shape),
             Item::Finished { state, .. } => (1, state.shape()),
             _ => (2, Shape::CLASSIC),
         };
-        let weight = boards * Plan::board_weight(&position.document.name, shape);
+        let weight = boards * Plan::board_weight(&numbering.document.name, shape);
         // A game's end stays with its last passage.
         let is_full = self.weight >= USUAL_WEIGHT && !matches!(item, Item::Finished { .. } | Item::Notice(_));
         if is_full || self.weight + weight > self.plan.max_batch_weight() {
@@ -242,11 +243,11 @@ impl Batcher {
         }
         let options = &self.plan.options;
         let batch = self.batch.get_or_insert_with(|| Batch {
-            position: position.clone(),
+            numbering: numbering.clone(),
             items: Vec::with_capacity(expected),
             only_game: options.only_game,
         });
-        position.pass(&item, options.only_game);
+        numbering.pass(&item, options.only_game);
         batch.items.push(item);
         self.weight += weight;
     }

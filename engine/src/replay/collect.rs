@@ -30,7 +30,7 @@ const BATCHES_AHEAD: usize = 2;
 /// A game, good or bad, or a file that could not be read.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Found<T> {
+pub struct GameResult<T> {
     /// The input's path or name, as it is: escape it before showing it.
     pub file: String,
     /// Counted from 1 in each file.
@@ -39,7 +39,7 @@ pub struct Found<T> {
     pub result: io::Result<Result<T, Error>>,
 }
 
-impl<T> Found<T> {
+impl<T> GameResult<T> {
     /// If the report ends a game or a file. `good` says what there is to keep of a good game.
     fn in_report(report: Report<'_>, good: impl FnOnce(Outcome) -> T) -> Option<Self> {
         let result = match report.event {
@@ -68,7 +68,10 @@ impl Replayer {
     /// # Errors
     ///
     /// If no thread can be started.
-    pub fn outcomes<I>(&self, inputs: I) -> io::Result<impl Iterator<Item = Found<Outcome>> + Send + use<I>>
+    pub fn outcomes<I>(
+        &self,
+        inputs: I,
+    ) -> io::Result<impl Iterator<Item = GameResult<Outcome>> + Send + use<I>>
     where
         I: IntoIterator<Item = Input<'static>>,
     {
@@ -76,7 +79,7 @@ impl Replayer {
         let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
         let digest = |batch: Batch| {
             let mut found = Vec::new();
-            batch.for_each(|report| found.extend(Found::in_report(report, |outcome| outcome)));
+            batch.for_each(|report| found.extend(GameResult::in_report(report, |outcome| outcome)));
             found
         };
         let thread = thread::Builder::new()
@@ -110,7 +113,7 @@ impl Replayer {
     pub fn games<'a, I: IntoIterator<Item = Input<'a>>>(
         &self,
         inputs: I,
-    ) -> impl Iterator<Item = Found<Game>> + use<'a, I> {
+    ) -> impl Iterator<Item = GameResult<Game>> + use<'a, I> {
         let worker = Arc::new(Worker::new(Plan::new(&self.0.for_reading_games())));
         let (tasks, own_worker) =
             (Tasks::new(Input::entries(inputs), Arc::clone(&worker.plan)), Arc::clone(&worker));
@@ -131,11 +134,11 @@ impl Options {
 }
 
 /// The games that end in a batch. `game` is the one that is under way, before the batch and after it.
-fn gather_games(batch: Batch, game: &mut GameCollector) -> Vec<Found<Game>> {
+fn gather_games(batch: Batch, game: &mut GameCollector) -> Vec<GameResult<Game>> {
     let mut found = Vec::new();
     batch.for_each(|report| {
         game.add(&report.event);
-        found.extend(Found::in_report(report, |_| game.take().expect("a good game has started").0));
+        found.extend(GameResult::in_report(report, |_| game.take().expect("a good game has started").0));
     });
     found
 }

@@ -3,13 +3,13 @@ use std::io::{self, ErrorKind};
 use crate::{input, rules::Error};
 
 /// Why a document stops before its end.
-pub(super) enum Fault {
+pub(super) enum DocumentFault {
     /// The data is to blame, so it counts as a bad game.
     Damaged(Error),
     Unreadable(io::Error),
 }
 
-impl From<input::Fault> for Fault {
+impl From<input::Fault> for DocumentFault {
     fn from(fault: input::Fault) -> Self {
         match fault {
             input::Fault::EmptyFolder => Self::Damaged(Error::unexpected("a folder with no files", "games")),

@@ -27,7 +27,7 @@ mod tests;
 mod worker;
 
 pub use batch::Batch;
-pub use collect::Found;
+pub use collect::GameResult;
 pub use event::{Event, Report};
 pub use gather::GameCollector;
 pub use inspection::Inspection;

@@ -30,18 +30,18 @@ impl<T> Flow<T> {
     }
 }
 
-type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
+type BoxedWork<'a> = Box<dyn FnOnce() + Send + 'a>;
 
 #[derive(Default)]
 struct Queue<'a> {
     /// For each map, in the order in which they were made.
-    jobs: Vec<VecDeque<Job<'a>>>,
+    jobs: Vec<VecDeque<BoxedWork<'a>>>,
     is_closed: bool,
 }
 
 impl<'a> Queue<'a> {
     /// A later map feeds on an earlier one, so its jobs come first: they free memory.
-    fn pop(&mut self) -> Option<Job<'a>> {
+    fn pop(&mut self) -> Option<BoxedWork<'a>> {
         self.jobs.iter_mut().rev().find_map(VecDeque::pop_front)
     }
 }

@@ -9,7 +9,7 @@ use super::{
     task::Document,
 };
 use crate::{
-    format::{Format, Reader},
+    format::{ChunkParser, Format},
     input::{Buffer, Chunk, Next},
     play::{Job, play_in_lanes},
     tape::{End, Entry, Tape},
@@ -21,23 +21,23 @@ pub(super) struct Section {
     pub(super) is_top: bool,
     pub(super) entries: usize,
     /// `None` if the part was a fault.
-    pub(super) origin: Option<Origin>,
+    pub(super) bookmark: Option<Bookmark>,
     /// What there is to say after its games.
     pub(super) ending: Vec<Item>,
 }
 
 /// What it takes to read a section again.
-pub(super) struct Origin {
+pub(super) struct Bookmark {
     pub(super) chunk: Arc<Chunk>,
     /// As it was before the chunk.
-    pub(super) reader: Reader,
+    pub(super) reader: ChunkParser,
     /// Where the section's steps start in the packed column.
     pub(super) first_step: usize,
 }
 
 impl Section {
     pub(super) fn new(document: Arc<Document>, is_top: bool) -> Self {
-        Self { document, is_top, entries: 0, origin: None, ending: Vec::new() }
+        Self { document, is_top, entries: 0, bookmark: None, ending: Vec::new() }
     }
 }
 
@@ -60,8 +60,8 @@ pub(super) fn play(
         let mut unplaced = Vec::new();
         game = waiting.finish(plan, &section, items, &mut unplaced);
         unplaced.retain(|error| !error.settle(tape.place_of(error.step), items));
-        if let Some(origin) = section.origin.filter(|_| !unplaced.is_empty()) {
-            origin.place_errors(&unplaced, buffer, items);
+        if let Some(bookmark) = section.bookmark.filter(|_| !unplaced.is_empty()) {
+            bookmark.place_errors(&unplaced, buffer, items);
         }
         items.extend(section.ending);
     }
@@ -129,7 +129,7 @@ impl Waiting<'_, '_> {
     }
 }
 
-impl Origin {
+impl Bookmark {
     /// Gives illegal steps their places, by reading the chunk again.
     fn place_errors(mut self, unplaced: &[Unplaced], buffer: &mut Buffer, items: &mut [Item]) {
         let Ok(text) = self.chunk.text(buffer) else { return };

@@ -2,10 +2,10 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::{fault::Fault, options::Plan};
+use super::{fault::DocumentFault, options::Plan};
 use crate::{
     format::{Detected, Format, HEAD_BYTES, LONG_HEAD_BYTES, LOOKAHEAD, Parser, array_parser, detect},
-    input::{Chunk, Content, Entry, Read, Text},
+    input::{Chunk, Content, InputFile, NextChunk, Text},
     rules::{Error, Shape},
 };
 
@@ -23,13 +23,13 @@ pub(super) struct Document {
 pub(super) type Task<'a> = VecDeque<Part<'a>>;
 
 pub(super) enum Part<'a> {
-    Unopened(Entry<'a>),
+    Unopened(InputFile<'a>),
     /// The rest of a document.
     Source(Box<Source<'a>>),
     /// Shared, since the join may need it again.
     Chunk(Arc<Chunk>, Start),
     /// The document stops here.
-    Fault(Fault, Start),
+    Fault(DocumentFault, Start),
 }
 
 /// What is known of the parser at the start of a part.
@@ -58,7 +58,7 @@ pub(super) enum NextPart<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn open(entry: Entry<'a>, plan: &Plan) -> Self {
+    pub(super) fn open(entry: InputFile<'a>, plan: &Plan) -> Self {
         let array = match &entry.content {
             Content::Array { size: [rows, cols], numbers } => Some(array_parser(
                 Shape { rows: *rows, cols: *cols },
@@ -80,21 +80,21 @@ impl<'a> Source<'a> {
 
     pub(super) fn next(&mut self, plan: &Plan) -> NextPart<'a> {
         if let Some(error) = self.refusal.take() {
-            return self.stop(Fault::Damaged(error));
+            return self.stop(DocumentFault::Damaged(error));
         }
         let document = &self.document;
         match self.text.read(plan.chunk_bytes(document.format), LOOKAHEAD, |text| document.parser.cut(text)) {
-            Read::Chunk(chunk, guess) => {
+            NextChunk::Chunk(chunk, guess) => {
                 let next = guess.map_or(Start::Unknown, |guess| Start::Guess(Arc::clone(document), guess));
                 NextPart::Part(Part::Chunk(Arc::new(chunk), std::mem::replace(&mut self.start, next)))
             }
-            Read::Fault(fault) => self.stop(fault.into()),
-            Read::Pause => NextPart::Pause,
-            Read::End => NextPart::End,
+            NextChunk::Fault(fault) => self.stop(fault.into()),
+            NextChunk::Pause => NextPart::Pause,
+            NextChunk::End => NextPart::End,
         }
     }
 
-    fn stop(&mut self, fault: Fault) -> NextPart<'a> {
+    fn stop(&mut self, fault: DocumentFault) -> NextPart<'a> {
         NextPart::Part(Part::Fault(fault, std::mem::replace(&mut self.start, Start::Unknown)))
     }
 }

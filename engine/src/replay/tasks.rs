@@ -7,7 +7,7 @@ use super::{
     parallel::Flow,
     task::{NextPart, Part, Source, Task},
 };
-use crate::input::Entry;
+use crate::input::InputFile;
 
 const MAX_TASK_FILES: usize = 256;
 
@@ -24,7 +24,7 @@ pub(super) struct Tasks<'a, E: Iterator> {
     is_paused: bool,
 }
 
-impl<'a, E: Iterator<Item = Entry<'a>>> Tasks<'a, E> {
+impl<'a, E: Iterator<Item = InputFile<'a>>> Tasks<'a, E> {
     pub(super) fn new(entries: E, plan: Arc<Plan>) -> Self {
         Self { plan, entries: entries.peekable(), source: None, is_paused: true }
     }
@@ -61,7 +61,7 @@ impl<'a, E: Iterator<Item = Entry<'a>>> Tasks<'a, E> {
     }
 }
 
-impl<'a, E: Iterator<Item = Entry<'a>>> Iterator for Tasks<'a, E> {
+impl<'a, E: Iterator<Item = InputFile<'a>>> Iterator for Tasks<'a, E> {
     type Item = Flow<Task<'a>>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -72,7 +72,7 @@ impl<'a, E: Iterator<Item = Entry<'a>>> Iterator for Tasks<'a, E> {
 }
 
 /// About how much text an entry has, if it is one for a single thread. A wrong guess costs only time.
-fn small_size(entry: &Entry<'_>, max_bytes: u64) -> Option<u64> {
+fn small_size(entry: &InputFile<'_>, max_bytes: u64) -> Option<u64> {
     match entry.size()? {
         size if entry.name.ends_with(".gz") => (size <= MAX_WHOLE_GZIP_BYTES).then_some(size * GZIP_RATIO),
         size => (size <= max_bytes / 2).then_some(size),

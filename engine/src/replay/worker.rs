@@ -4,15 +4,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{
     event::Event,
-    fault::Fault,
+    fault::DocumentFault,
     item::Item,
     options::Plan,
-    playback::{self, Origin, Section},
+    playback::{self, Bookmark, Section},
     run::OpenGame,
     task::{Document, NextPart, Part, Source, Start, Task},
 };
 use crate::{
-    format::{Parser, Reader},
+    format::{ChunkParser, Parser},
     input::{Buffer, Chunk, Next},
     tape::{MAX_ENTRIES, Tape},
 };
@@ -20,7 +20,7 @@ use crate::{
 /// What one chunk of a document hands to the next.
 pub(super) struct Carry {
     pub(super) document: Arc<Document>,
-    pub(super) reader: Reader,
+    pub(super) reader: ChunkParser,
     pub(super) game: Option<OpenGame>,
 }
 
@@ -103,8 +103,8 @@ impl Worker {
         items: &mut Vec<Item>,
     ) -> Option<OpenGame> {
         let mut tape = guess.continuation?;
-        let origin = Origin { chunk: guess.chunk, reader: Reader::new(guess.parser), first_step: 0 };
-        let section = Section { entries: 1, origin: Some(origin), ..Section::new(carry.document, false) };
+        let bookmark = Bookmark { chunk: guess.chunk, reader: ChunkParser::new(guess.parser), first_step: 0 };
+        let section = Section { entries: 1, bookmark: Some(bookmark), ..Section::new(carry.document, false) };
         self.with_scratch(|scratch| {
             playback::play(&self.plan, vec![section], carry.game, &mut tape, &mut scratch.buffer, items)
         })
@@ -121,12 +121,14 @@ impl Worker {
             let Some((part, start)) = self.next_part(&mut done.rest, done.carry.is_some()) else { break };
             let is_top = matches!(start, Start::Top(_));
             let (document, reader) = match (start, done.carry.take(), &part) {
-                (Start::Top(document), ..) => (Arc::clone(&document), Reader::new(document.parser.clone())),
+                (Start::Top(document), ..) => {
+                    (Arc::clone(&document), ChunkParser::new(document.parser.clone()))
+                }
                 (_, Some(carry), _) => (carry.document, carry.reader),
                 (Start::Guess(document, parser), None, Ok(chunk)) => {
                     done.guess =
                         Some(Guess { chunk: Arc::clone(chunk), parser: parser.clone(), continuation: None });
-                    (document, Reader::new(parser))
+                    (document, ChunkParser::new(parser))
                 }
                 _ => unreachable!("`next_part` gives no part that cannot be started"),
             };
@@ -134,8 +136,12 @@ impl Worker {
             bytes += part.as_ref().map_or(0, |chunk| chunk.length);
             if let Err(fault) = part.and_then(|chunk| self.read(chunk, reader, &mut section, done, scratch)) {
                 match fault {
-                    Fault::Damaged(error) => section.ending.extend([Item::Fault(error.at(place)), Item::End]),
-                    Fault::Unreadable(error) => section.ending.push(Item::notice(Event::Unreadable(error))),
+                    DocumentFault::Damaged(error) => {
+                        section.ending.extend([Item::Fault(error.at(place)), Item::End])
+                    }
+                    DocumentFault::Unreadable(error) => {
+                        section.ending.push(Item::notice(Event::Unreadable(error)))
+                    }
                 }
                 done.rest.pop_front_if(|part| matches!(part, Part::Source(_)));
             }
@@ -148,14 +154,14 @@ impl Worker {
     fn read(
         &self,
         chunk: Arc<Chunk>,
-        mut reader: Reader,
+        mut reader: ChunkParser,
         section: &mut Section,
         done: &mut TaskResult<'_>,
         Scratch { buffer, tape }: &mut Scratch,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), DocumentFault> {
         let (before, first_entry, first_step) =
             (reader.clone(), tape.entries.len(), tape.columns.packed.len());
-        let text = chunk.text(buffer).map_err(Fault::Unreadable)?;
+        let text = chunk.text(buffer).map_err(DocumentFault::Unreadable)?;
         let is_read = reader.read(text, chunk.length, chunk.next == Next::End, tape);
         section.entries = tape.entries.len() - first_entry;
         if !tape.notes.is_empty() {
@@ -170,12 +176,16 @@ impl Worker {
             self.plan.note_games(section.entries, reader.bytes_since(&before, chunk.length, is_read));
             done.carry = Some(Carry { document: Arc::clone(&section.document), reader, game: None });
         }
-        section.origin = Some(Origin { chunk, reader: before, first_step });
+        section.bookmark = Some(Bookmark { chunk, reader: before, first_step });
         Ok(())
     }
 
     /// Opens and reads what it must to get the task's next chunk or fault, if that can be started.
-    fn next_part(&self, task: &mut Task<'_>, has_carry: bool) -> Option<(Result<Arc<Chunk>, Fault>, Start)> {
+    fn next_part(
+        &self,
+        task: &mut Task<'_>,
+        has_carry: bool,
+    ) -> Option<(Result<Arc<Chunk>, DocumentFault>, Start)> {
         loop {
             match task.pop_front()? {
                 Part::Unopened(entry) => {

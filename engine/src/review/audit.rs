@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     copies::{Copies, Overlap},
-    evidence::{Entry, Evidence, Part, WholeGame},
+    evidence::{Evidence, Observation, PartialGame, WholeGame},
     finding::{Finding, FindingKind, Original, SharedStart},
     spawns::Spawns,
 };
@@ -45,7 +45,7 @@ pub struct Auditor {
     pools: Vec<(u64, Spawns)>,
     /// For each earlier file, the games that begin alike in it and in the present one.
     shared_starts: BTreeMap<usize, Vec<SharedStart>>,
-    open: Option<Part>,
+    open: Option<PartialGame>,
 }
 
 impl Default for Auditor {
@@ -91,22 +91,24 @@ impl Auditor {
         let mut findings = Vec::new();
         for entry in evidence.entries {
             match entry {
-                Entry::File(_, document) if self.document == Some(document) => {}
-                Entry::File(name, document) => {
+                Observation::File(_, document) if self.document == Some(document) => {}
+                Observation::File(name, document) => {
                     self.end_file(&mut findings);
                     self.files.push(name);
                     self.document = Some(document);
                 }
-                Entry::Whole(game, whole) => self.examine(game, whole, &mut findings),
-                Entry::End(game, rest) => {
-                    if let Some(whole) = Part::join(self.open.take(), rest).and_then(Part::into_whole) {
+                Observation::Whole(game, whole) => self.examine(game, whole, &mut findings),
+                Observation::End(game, rest) => {
+                    if let Some(whole) =
+                        PartialGame::join(self.open.take(), rest).and_then(PartialGame::into_whole)
+                    {
                         self.examine(game, whole, &mut findings);
                     }
                 }
-                Entry::Failed => self.open = None,
+                Observation::Failed => self.open = None,
             }
         }
-        self.open = Part::join(self.open.take(), evidence.open);
+        self.open = PartialGame::join(self.open.take(), evidence.open);
         findings
     }
 

@@ -17,28 +17,28 @@ use crate::{
 /// What an [`Auditor`](crate::Auditor) needs of some reports in a row, such as those of one batch.
 #[derive(Debug, Default)]
 pub struct Evidence {
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<Observation>,
     /// That of the latest report.
     document: Option<u64>,
     /// The game that the latest reports are about.
-    pub(super) open: Option<Part>,
+    pub(super) open: Option<PartialGame>,
 }
 
 #[derive(Debug)]
-pub(super) enum Entry {
+pub(super) enum Observation {
     /// What follows is from this file, which has this number among all that were read.
     File(Arc<str>, u64),
     /// A good game with its number.
     Whole(u64, WholeGame),
     /// The same for one that began in earlier reports, with the rest of its steps.
-    End(u64, Option<Part>),
+    End(u64, Option<PartialGame>),
     /// The game from earlier reports, if there is one, is bad.
     Failed,
 }
 
 /// Some steps in a row of one game.
 #[derive(Debug)]
-pub(super) struct Part {
+pub(super) struct PartialGame {
     /// If they are its first.
     start: Option<Grid>,
     steps: Vec<Symbol>,
@@ -62,33 +62,34 @@ impl Evidence {
     /// Takes in the next report of a replay that [`Auditor::prepare`](crate::Auditor::prepare) has set up.
     pub fn add(&mut self, report: &Report<'_>) {
         if self.document.replace(report.document) != Some(report.document) {
-            self.entries.push(Entry::File(report.file.into(), report.document));
+            self.entries.push(Observation::File(report.file.into(), report.document));
         }
         match &report.event {
             Event::Started { board, .. } => {
-                self.open = Some(Part::new(Some(*board), Spawns::new(board.shape())))
+                self.open = Some(PartialGame::new(Some(*board), Spawns::new(board.shape())))
             }
             Event::Passage(passage) => {
-                let part =
-                    self.open.get_or_insert_with(|| Part::new(None, Spawns::new(passage.steps().shape)));
+                let part = self
+                    .open
+                    .get_or_insert_with(|| PartialGame::new(None, Spawns::new(passage.steps().shape)));
                 part.add(passage, report.format == Format::Verse);
             }
             Event::Finished(_) => self.entries.extend(match self.open.take() {
                 Some(part) if part.start.is_some() => {
-                    part.into_whole().map(|whole| Entry::Whole(report.game, whole))
+                    part.into_whole().map(|whole| Observation::Whole(report.game, whole))
                 }
-                part => Some(Entry::End(report.game, part)),
+                part => Some(Observation::End(report.game, part)),
             }),
             Event::Failed(_) | Event::Unreadable(_) => {
                 self.open = None;
-                self.entries.push(Entry::Failed);
+                self.entries.push(Observation::Failed);
             }
             _ => {}
         }
     }
 }
 
-impl Part {
+impl PartialGame {
     fn new(start: Option<Grid>, spawns: Spawns) -> Self {
         Self { start, steps: Vec::new(), times: Vec::new(), spawns }
     }

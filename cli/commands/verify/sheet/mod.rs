@@ -28,11 +28,11 @@ pub(super) struct Row {
     /// The `file` cell, joined to the sheet's folder.
     pub(super) path: Option<PathBuf>,
     /// The numbers, or why the row cannot be read.
-    pub(super) entry: Result<Entry, String>,
+    pub(super) entry: Result<RowClaim, String>,
 }
 
 /// The numbers in a row. An empty cell gives none.
-pub(super) struct Entry {
+pub(super) struct RowClaim {
     pub(super) game: Option<u64>,
     pub(super) score: Option<u64>,
     pub(super) tile: Option<u64>,
@@ -153,7 +153,7 @@ impl Header {
         self.columns.map(|column| column.and_then(|column| cells.get(column)).map_or("", String::as_str))
     }
 
-    fn entry(&self, cells: &Cells, separator: u8) -> Result<Entry, String> {
+    fn entry(&self, cells: &Cells, separator: u8) -> Result<RowClaim, String> {
         let [file, game, score, tile] = self.cells(cells);
         if cells.iter().skip(self.width).any(|cell| !cell.is_empty()) {
             return Err(format!(
@@ -170,6 +170,10 @@ impl Header {
             let number = (!cell.is_empty()).then(|| whole_number(cell, separator)).transpose();
             number.map_err(|fault| format!("the {name} `{}` {fault}", escaped(cell)))
         };
-        Ok(Entry { game: number("game", game)?, score: number("score", score)?, tile: number("tile", tile)? })
+        Ok(RowClaim {
+            game: number("game", game)?,
+            score: number("score", score)?,
+            tile: number("tile", tile)?,
+        })
     }
 }

@@ -8,7 +8,7 @@ use super::{
     line,
     scan::{Scanner, Scratch},
     tiles::{BOARD_TILES, Tile, Tiles},
-    titles::{Titles, Verdict},
+    titles::{TitleDecision, Titles},
 };
 use crate::{
     format::{
@@ -347,12 +347,12 @@ impl Script {
     }
 
     /// If the present line may be a title, acts on what `decide` makes of it.
-    fn settle_title(&mut self, decide: impl FnOnce(&mut Titles) -> Verdict, tape: &mut Tape) {
+    fn settle_title(&mut self, decide: impl FnOnce(&mut Titles) -> TitleDecision, tape: &mut Tape) {
         let Some(titles) = self.titles.as_mut().filter(|titles| titles.is_holding()) else { return };
         match decide(titles) {
-            Verdict::Undecided => {}
-            Verdict::Title => self.state = State::Board,
-            Verdict::Bad(error) => self.fail(error, tape),
+            TitleDecision::Undecided => {}
+            TitleDecision::Title => self.state = State::Board,
+            TitleDecision::Bad(error) => self.fail(error, tape),
         }
     }
 }

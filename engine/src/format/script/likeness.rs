@@ -12,11 +12,11 @@ const TOP_BYTES: usize = 4 << 10;
 
 pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     let script = Script::new(head.backend.vectors());
-    let mut trial = Trial::of(&script, head, TOP_BYTES);
-    if !trial.has_step {
-        trial = Trial::of(&script, head, usize::MAX);
+    let mut sample = Sample::of(&script, head, TOP_BYTES);
+    if !sample.has_step {
+        sample = Sample::of(&script, head, usize::MAX);
     }
-    let Trial { good_games, errors, has_step, has_headings } = trial;
+    let Sample { good_games, errors, has_step, has_headings } = sample;
     let (has_good_game, has_error) = (good_games > 0, errors > 0);
     let top = &head.text[..head.text.len().min(TOP_BYTES)];
     let likeness = match (has_good_game && !has_error, has_step) {
@@ -36,14 +36,14 @@ pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
 
 /// What the parser makes of the first bytes of a head.
 #[derive(Default)]
-struct Trial {
+struct Sample {
     good_games: usize,
     errors: usize,
     has_step: bool,
     has_headings: bool,
 }
 
-impl Trial {
+impl Sample {
     fn of(script: &Script, head: &Head<'_>, bytes: usize) -> Self {
         let (mut tape, text) = (Tape::default(), &head.text[..bytes.min(head.text.len())]);
         let is_all = head.is_whole && text.len() == head.text.len();
@@ -51,15 +51,15 @@ impl Trial {
         let length =
             if is_all { text.len() } else { text.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0) };
         script.clone().read(&mut Cursor::new(head.text, 0..length, Place::START), is_all, &mut tape);
-        let mut trial = Self { has_step: !tape.columns.packed.is_empty(), ..Self::default() };
+        let mut sample = Self { has_step: !tape.columns.packed.is_empty(), ..Self::default() };
         for (index, entry) in tape.entries.iter().enumerate() {
             match entry {
-                Entry::Run(Run { end: End::Whole, .. }) => trial.good_games += 1,
-                Entry::Run(Run { end: End::Open, .. }) => trial.good_games += usize::from(trial.has_step),
-                Entry::Remark(..) => trial.has_headings |= index > 0,
-                _ => trial.errors += 1,
+                Entry::Run(Run { end: End::Whole, .. }) => sample.good_games += 1,
+                Entry::Run(Run { end: End::Open, .. }) => sample.good_games += usize::from(sample.has_step),
+                Entry::Remark(..) => sample.has_headings |= index > 0,
+                _ => sample.errors += 1,
             }
         }
-        trial
+        sample
     }
 }

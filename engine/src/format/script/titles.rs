@@ -21,7 +21,7 @@ pub(super) struct Titles {
     has_foreign_word: bool,
 }
 
-pub(super) enum Verdict {
+pub(super) enum TitleDecision {
     Undecided,
     Title,
     Bad(Error),
@@ -38,28 +38,28 @@ impl Titles {
     }
 
     /// Counts a token of the held line.
-    pub(super) fn count(&mut self, token: &Token, cursor: &Cursor<'_>) -> Verdict {
+    pub(super) fn count(&mut self, token: &Token, cursor: &Cursor<'_>) -> TitleDecision {
         if token.is_overlong {
             self.pending = None;
-            return Verdict::Bad(token.unexpected(cursor, "a board or a title"));
+            return TitleDecision::Bad(token.unexpected(cursor, "a board or a title"));
         }
         match token.kind {
             Kind::Number(_) => self.numbers += 1,
             Kind::BadNumber | Kind::Word | Kind::Dash => self.has_foreign_word = true,
             Kind::Direction(_) => {}
         }
-        if self.numbers > MAX_NUMBERS { self.end_line() } else { Verdict::Undecided }
+        if self.numbers > MAX_NUMBERS { self.end_line() } else { TitleDecision::Undecided }
     }
 
-    pub(super) fn end_line(&mut self) -> Verdict {
+    pub(super) fn end_line(&mut self) -> TitleDecision {
         match self.pending.take() {
-            None => Verdict::Undecided,
+            None => TitleDecision::Undecided,
             Some(error) if self.has_foreign_word && self.numbers <= MAX_NUMBERS => {
                 self.first.get_or_insert(error);
                 self.count += 1;
-                Verdict::Title
+                TitleDecision::Title
             }
-            Some(error) => Verdict::Bad(error),
+            Some(error) => TitleDecision::Bad(error),
         }
     }
 
