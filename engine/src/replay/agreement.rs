@@ -1,4 +1,4 @@
-//! The check that the tests and the fuzzers share: however a text is read, the results are the same.
+//! Checks that a text gives the same results on every back end, wherever it is cut. The tests and the fuzzers use it.
 
 use std::{convert::Infallible, num::NonZeroUsize};
 

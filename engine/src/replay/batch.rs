@@ -1,3 +1,13 @@
+//! Numbers the games, and groups items into batches that any thread can turn into reports.
+//!
+//! A caller may turn each report into far more text than it came from, such as a drawn board for every step, so a count
+//! of items would not bound memory. Each item therefore has a *weight*, the most text that it might become, and a batch
+//! is closed when its weights reach a few megabytes. A batch stores the numbering at its first item only, and counts on
+//! from there as it is read.
+//!
+//! For example, a 4x4 board from `a.txt` weighs 458 bytes, so a batch is full after about 6,900 steps of passages. If the
+//! next batch starts within game 8, it stores that number, and reports game 9 after its first `Finished` or `Failed`.
+
 use std::{collections::VecDeque, convert::Infallible, fmt, sync::Arc};
 
 use super::{

@@ -1,4 +1,4 @@
-//! Games one at a time, for callers that would rather pull than be called.
+//! Offers a replay's games as iterators and lists, for callers that do not want a callback.
 
 use std::{
     io, iter,

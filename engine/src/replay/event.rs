@@ -1,3 +1,5 @@
+//! Defines the events of a replay, and the reports that say where each comes from.
+
 use std::{io, sync::Arc};
 
 use super::{inspection::Inspection, passage::Passage};

@@ -1,3 +1,5 @@
+//! Decides whether a document that stops early is a bad game or an I/O error.
+
 use std::io::{self, ErrorKind};
 
 use crate::{input, rules::Error};

@@ -1,3 +1,5 @@
+//! Collects the passages of a replay into whole games.
+
 use super::event::Event;
 use crate::{
     play::Game,

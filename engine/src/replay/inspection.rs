@@ -1,3 +1,5 @@
+//! Describes how a file was read.
+
 use crate::{
     rules::Shape,
     tape::{LogLayout, Notes},

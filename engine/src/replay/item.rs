@@ -1,4 +1,4 @@
-//! What a worker has to say, before games have their numbers.
+//! Defines the items that workers produce. An item becomes an event once its game has a number.
 
 use std::sync::Arc;
 

@@ -1,5 +1,26 @@
-//! Takes the workers' results in order, on the caller's thread, and settles what each could not know: whether
-//! its guess was right, the game that it began inside, its line numbers, and its games' numbers.
+//! Puts the workers' results together in input order, on the caller's thread.
+//!
+//! A worker starts in the middle of a document, before the text above has been read. It cannot know the parser's state
+//! there, the board of a game that is under way, or its own line number. So it parses from a *guess* at the state,
+//! counts lines from 1, and sets aside the steps of a game that began earlier.
+//!
+//! The join holds the *carry*: the true parser and the open game at the end of the previous chunk. For each result:
+//!
+//! 1. It compares the guess with the carry. If they differ, or there was no guess, it has the chunk done again from
+//!    the carry. A wrong guess therefore costs time, but never changes a result.
+//! 2. It plays the steps that were set aside, from the carry's board.
+//! 3. It adds the chunk's starting place to each place in the items, and passes them on to be batched.
+//!
+//! For example, take this script, cut at the bar:
+//!
+//! ```text
+//! 0 0 0 0 0 0 4 4 2 4 8 16 4 8 16 32
+//! d 5 2 s 4 4 | a 8 4 w 9 2
+//! ```
+//!
+//! The second worker guesses that a step starts at `a`, and parses two steps. The first worker's parser did stop between
+//! two steps, so the join plays `a 8 4 w 9 2` on the board after `s 4 4`. Had the cut been inside a comment, the carry
+//! would have contradicted the guess, and the join would have read the second chunk again as the rest of that comment.
 
 use std::{
     collections::VecDeque,

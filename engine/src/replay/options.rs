@@ -1,4 +1,4 @@
-//! What the caller asked for, and the sizes that keep a replay under 128 MiB.
+//! Holds the caller's options, and derives from them the sizes that keep a replay under 128 MiB.
 
 use std::{
     num::NonZeroUsize,

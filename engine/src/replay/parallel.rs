@@ -1,4 +1,14 @@
-//! Ordered, bounded maps that share a few threads, the caller's among them, and stop when they are dropped.
+//! Maps iterators in parallel, in order and in bounded memory, on a few threads that include the caller's.
+//!
+//! A replay has two parallel stages, parsing and digesting, with the sequential join between them. Neither may run far
+//! ahead, and finished games must be reported before a read from a pipe is allowed to wait.
+//!
+//! Each map keeps a *window* of jobs under way, with a channel for the result of each. Asked for its next item, it fills
+//! the window and waits on the oldest channel, doing queued jobs meanwhile. When its source yields `Flow::Pause`, it
+//! takes no more from that source until the window is empty, and then passes the pause on.
+//!
+//! For example, with a window of 3 and the source `a b c d Pause e`, the map starts `a`, `b` and `c`. It yields the
+//! result of `a` even if `c` finishes first, and then starts `d`. It asks for `e` only after yielding `d` and the pause.
 
 use std::{
     cell::Cell,

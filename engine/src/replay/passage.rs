@@ -1,3 +1,5 @@
+//! Defines passages, in which a replay reports a game's steps in bulk.
+
 use crate::{
     play::{GameState, Outcome},
     rules::{Direction, Shape, Step},

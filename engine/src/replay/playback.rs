@@ -1,4 +1,17 @@
-//! From a full tape to items. All its runs are played together, whichever documents they are from.
+//! Plays a full tape, and turns the results into items.
+//!
+//! A tape may hold games from many documents. They must be played together to keep the vector lanes full, and yet be
+//! reported in order under their own documents. Playback therefore makes three passes:
+//!
+//! 1. It makes a job for each *run*, which is a game or as much of it as lies in one chunk.
+//! 2. The kernels play all the jobs together.
+//! 3. It goes through the tape again, a document's section at a time, finishes each job and reports its result.
+//!
+//! A tape does not keep the line and column of every step, since few steps ever need them. If a step proves illegal and
+//! its place is not known, the section's text is parsed once more to find it.
+//!
+//! For example, if `a.txt` has two games and `b.txt` has one that is illegal, the three jobs are played at once. The
+//! items are `Document`, `Finished`, `Finished`, `End`, `Document`, `Failed`, `End`, and only `b.txt` may be parsed again.
 
 use std::{mem, slice::IterMut, sync::Arc};
 

@@ -1,3 +1,5 @@
+//! Defines `Replayer`, which holds a replay's options and starts it.
+
 use std::{
     io,
     num::{NonZeroU64, NonZeroUsize},

@@ -1,4 +1,12 @@
-//! One run of a tape, before and after the kernels have had their turn at it.
+//! Prepares one run of a tape for the kernels, and reports it once they have played it.
+//!
+//! A *run* is a game, or as much of it as lies in one chunk. It may have no start, no end, or neither, and yet each game
+//! must get exactly one result. `begin_run` takes the state from the run's starting board, or from the `OpenGame` that
+//! the previous run left, and makes a job of the steps that were asked for. `finish_run` then reports the first error
+//! or the game's end, or returns the `OpenGame` for the next run.
+//!
+//! For example, a game of 900 steps may be three runs of 300. If step 450 is illegal, the first run leaves an open game,
+//! the second reports the error and leaves an open game with no state, and the third plays and reports nothing.
 
 use std::{iter, slice::IterMut, sync::Arc};
 

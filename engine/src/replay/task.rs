@@ -1,4 +1,4 @@
-//! What one thread is given to do at a time.
+//! Defines a task, which is the work that one thread is given at a time, and opens the documents in it.
 
 use std::{collections::VecDeque, sync::Arc};
 

@@ -1,4 +1,10 @@
-//! Cuts the inputs into tasks, on the caller's thread.
+//! Divides the inputs into tasks, on the caller's thread.
+//!
+//! A task should be large enough to be worth a thread's time, and small enough to bound memory. Small files that come
+//! in a row are grouped, unopened, into one task. A large file or a stream is opened here, and each chunk is a task.
+//!
+//! For example, a folder of 300 tiny files and then a script of 10 MB gives tasks of 256 files, of 44 files, and then
+//! one for each chunk of the script.
 
 use std::{iter::Peekable, sync::Arc};
 

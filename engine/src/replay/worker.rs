@@ -1,4 +1,13 @@
-//! What any thread does with a task: it parses the text onto a tape, and has the tape played.
+//! Does one task on any thread: parses its text onto a tape, and has the tape played.
+//!
+//! The kernels are fast only with many games at once, but a task's results must fit in bounded memory however short its
+//! games are. So a worker fills a tape with as many small documents as fit, or with one chunk of a large document, and
+//! plays it. It repeats this until the task is done or the results reach their limit. It then returns the rest of the
+//! task with a `Carry`, the state from which the join has that rest done.
+//!
+//! For example, a task of 200 files with one game each becomes one tape of 200 games. A chunk with 10,000 short games
+//! fills the tape at `MAX_ENTRIES` games, so the worker returns those results, the chunk, and a parser that is about to
+//! read the next game.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
