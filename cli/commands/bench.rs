@@ -13,12 +13,12 @@ use tilt2048_engine::{Backend, Error, Generator, Input, Outcome, Replayer, Rules
 use super::generate::script;
 use crate::output::{console::Console, json, numbers::Tenths, page::escaped};
 
-/// The signature depends on these three.
+/// Changing the seed, or either of the next two numbers, changes the signature.
 const SEED: u64 = 2048;
 const GAMES: u64 = 200;
 const COPIES: usize = 16;
 
-/// Each back end runs again until so much time has passed.
+/// Each back end is run repeatedly until this much time has passed.
 const PERIOD: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ use tilt2048_engine::{ErrorKind, Event, Format, Outcome, Report};
 use super::inputs::{self, Inputs};
 use crate::output::{console::Console, page::Page};
 
-/// More of one game than this waits in a temporary file.
+/// Once a game's text is longer than this, it waits in a temporary file.
 const MAX_HELD_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ struct Edges {
     /// The end of a game from an earlier batch, and whether that game was good.
     first: Option<(Vec<u8>, bool)>,
     has_started_game: bool,
-    /// Of the first good game that ends in the batch.
+    /// The board size of the first good game that ends in the batch.
     first_size: Option<(usize, usize)>,
     /// The present game's text so far.
     last: Vec<u8>,

@@ -28,7 +28,7 @@ pub(crate) struct Inputs {
     pub(crate) reading: Reading,
 }
 
-/// How to read and play them.
+/// The options that say how games are read and played.
 #[derive(Clone, clap::Args)]
 pub(crate) struct Reading {
     /// Take only game N of each file, counted from 1
@@ -140,7 +140,7 @@ impl Inputs {
         }
     }
 
-    /// The same, for a command that only prints.
+    /// Like `run`, for a command that only prints.
     pub(crate) fn print(
         &self,
         replayer: &Replayer,
@@ -182,7 +182,7 @@ pub(crate) fn reject(report: &Report<'_>, error: &Error, page: &mut Page) {
     page.reject(source(report.file, error.place()), describe(report.game, error));
 }
 
-/// The same, with a remark if the step is one that lenient rules would accept.
+/// Reports a bad game, with a remark if its step is one that lenient rules would accept.
 pub(crate) fn reject_strictly(report: &Report<'_>, error: &Error, remark: &str, page: &mut Page) {
     if report.format == Format::Script && error.kind() != ErrorKind::Syntax {
         page.reject(

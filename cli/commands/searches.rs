@@ -31,7 +31,7 @@ impl Memory {
     }
 }
 
-/// What a move's value is.
+/// The options that choose how a move's value is measured.
 #[derive(Clone, Copy, clap::Args)]
 pub(crate) struct Measuring {
     /// On up to nine cells, value a move by the chance of making TILE [default: by the score]

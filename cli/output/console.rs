@@ -25,7 +25,7 @@ const SPINNER: &str = "{spinner} {msg}, {elapsed}";
 pub(crate) struct Console {
     page: Page,
     started: Instant,
-    /// With its template.
+    /// The progress bar that is showing, and its indicatif template.
     bar: Option<(ProgressBar, &'static str)>,
 }
 
@@ -86,7 +86,7 @@ impl Console {
         }
     }
 
-    /// For a long run of small results.
+    /// Prints the page once it has grown long, so that many small results share one write.
     pub(crate) fn flush_if_long(&mut self) {
         if self.out.len() >= 1 << 16 {
             self.flush();
@@ -117,7 +117,7 @@ impl Console {
         self.bar.as_ref().map(|(bar, _)| bar)
     }
 
-    /// The same for work that has no length. It takes the place of any other bar.
+    /// Shows a spinner for work of unknown length, in place of any other progress bar.
     pub(crate) fn spin(&mut self, message: impl FnOnce() -> String) {
         if self.bar.as_ref().is_some_and(|&(_, template)| template != SPINNER) {
             self.clear_bar();

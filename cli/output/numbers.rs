@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use indicatif::HumanCount;
 
-/// Rounded to a tenth, with commas between the thousands.
+/// Displays a number rounded to a tenth, with commas between the thousands.
 pub(crate) struct Tenths(pub(crate) f64);
 
 impl Display for Tenths {

@@ -47,7 +47,8 @@ impl Page {
         self.out.write_fmt(text).expect("a Vec takes any text");
     }
 
-    /// With `number`, for a line that is printed for every game: `write!` takes longer than a short game.
+    /// Appends text. Lines that are printed for every game use this and `number`, since `write!` takes longer than
+    /// replaying a short game.
     #[inline]
     pub(crate) fn text(&mut self, text: &str) -> &mut Self {
         self.out.extend_from_slice(text.as_bytes());
@@ -60,7 +61,7 @@ impl Page {
         self
     }
 
-    /// Its last digits, with zeros in front.
+    /// Appends the last `DIGITS` digits of a number, with zeros in front.
     #[inline]
     pub(crate) fn padded<const DIGITS: usize>(&mut self, number: u64) -> &mut Self {
         let digit = |index: usize| b'0' + (number / 10_u64.pow((DIGITS - 1 - index) as u32) % 10) as u8;
@@ -88,7 +89,7 @@ impl Page {
         self.message(source, BAD, "error", message);
     }
 
-    /// The same, for what the results have just said: one reader need not see it twice.
+    /// Like `reject`, for an error that the results already show. It is not repeated if both streams lead to one place.
     pub(crate) fn reject_again(&mut self, source: impl Display, message: impl Display) {
         if self.destination.is_shared {
             self.status = self.status.max(Status::BadGame);

@@ -9,7 +9,7 @@ use super::page::{Page, escaped};
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 pub(crate) struct Sheet {
-    /// A dot leads into an object.
+    /// The names of the columns. A name such as `error.kind` is a path into the JSON record.
     columns: Vec<String>,
 }
 

@@ -35,7 +35,7 @@ pub(crate) struct Args {
     form: FormFlags,
 }
 
-/// Rows become those of a drawn board, which a grid can be read from. So can 16 tiles.
+/// Parses the argument of `--board`: rows with `/` between them, or 16 tiles.
 fn board(text: &str) -> Result<Grid, Error> {
     let drawn = |row: &str| format!("|{}|\n", row.split_whitespace().collect::<Vec<_>>().join("|"));
     let text = text.replace(',', " ");
@@ -52,10 +52,10 @@ struct Subject {
     game: u64,
 }
 
-/// What a batch says, as far as an analysis needs it.
+/// The parts of a batch that an analysis needs.
 #[derive(Default)]
 struct Digest {
-    /// Each game that ends in it, with as much of that game as it has.
+    /// Each game that ends in the batch, with the steps of it that the batch holds.
     ended: Vec<(GameCollector, Subject, Option<Error>)>,
     unfinished: GameCollector,
 }
@@ -79,9 +79,10 @@ struct Queue<'a> {
     unfinished: GameCollector,
     /// Where each good game starts, or why it is bad.
     subjects: Vec<(Subject, Result<Place, Error>)>,
-    /// The good ones.
+    /// The good games among them.
     games: Vec<Game>,
-    /// All small games share one pass, so from the first of them on the games wait for the last.
+    /// Whether the queue is held until the input ends. All games on small boards are analysed in one pass, so the first
+    /// of them starts the wait.
     waits: bool,
     measured_survival: bool,
 }

@@ -10,7 +10,7 @@ use crate::output::{
     page::escaped,
 };
 
-/// With as many decimals as it takes to show that something was lost.
+/// Formats a loss, with as many decimals as it takes to show that it is not zero.
 pub(crate) fn loss(loss: f64, measure: Measure) -> String {
     let (amount, unit) =
         if measure == Measure::Score { (loss, "points") } else { (100.0 * loss, "percentage points") };
@@ -31,7 +31,7 @@ fn value(position: &Position, direction: Direction, measure: Measure) -> String 
     }
 }
 
-/// Such as `up lost 42.5 points; right was best`. The last board has none.
+/// Describes the move from a position, as in `up lost 42.5 points; right was best`. The last position has no move.
 fn judgement(position: &Position, measure: Measure) -> Option<String> {
     let (played, best) = (position.played?, position.best()?);
     let lost = format!("{played} lost {}", loss(position.loss()?, measure));

@@ -20,7 +20,7 @@ use crate::output::{
     page::{Status, escaped},
 };
 
-/// Up to so many steps, every start of a failed game is tried.
+/// Every prefix of a failed game is tried, up to this many steps.
 const TRIED_IN_TURN: usize = 64;
 
 #[derive(clap::Args)]
@@ -121,7 +121,7 @@ fn check(program: &mut Program<'_>, game: Game) -> io::Result<Option<Failure>> {
         .then_some(Failure { game, got }))
 }
 
-/// A start of the game that fails, though it passes without its last step.
+/// Shortens a failed game to a prefix that fails, but passes without its last step.
 fn shorten(program: &mut Program<'_>, mut failure: Failure) -> io::Result<Failure> {
     let mut passed = 0;
     while passed + 1 < failure.game.steps().len() && !program.is_given_up() {

@@ -12,11 +12,11 @@ use super::group;
 use crate::output::page::escaped;
 
 const MAX_OUTPUT: usize = 1 << 16;
-/// Between two looks at a program whose streams are still open.
+/// The time between two checks on a program whose streams are still open.
 const SLICE: Duration = Duration::from_millis(10);
-/// After so many timeouts in a row, nothing more is run.
+/// After this many timeouts in a row, no more cases are run.
 const MAX_TIMEOUTS: u32 = 3;
-/// Of what a program printed, so many characters are shown.
+/// A message shows at most this many characters of what a program printed.
 const EXCERPT: usize = 200;
 
 /// The values of a board, or why there is none, in words that are safe to show.
@@ -31,7 +31,7 @@ pub(super) struct Program<'a> {
 #[derive(Default)]
 struct Output {
     stdout: Vec<u8>,
-    /// Only its end.
+    /// The end of what the program wrote to stderr.
     stderr: Vec<u8>,
 }
 
@@ -42,7 +42,7 @@ enum Ending {
 }
 
 impl<'a> Program<'a> {
-    /// There must be a word.
+    /// `words` holds the program's name and its arguments, and must not be empty.
     pub(super) fn new(words: &'a [OsString], timeout: Duration) -> Self {
         group::end_with_this_process();
         Self { words, timeout, timeouts_in_a_row: 0 }
@@ -52,7 +52,7 @@ impl<'a> Program<'a> {
         self.timeouts_in_a_row == MAX_TIMEOUTS
     }
 
-    /// Fails if it cannot be started.
+    /// Runs the program on a script. It fails only if the program cannot be started.
     pub(super) fn answer(&mut self, script: String) -> io::Result<Answer> {
         if self.is_given_up() {
             return Ok(Err(format!("not run, after {MAX_TIMEOUTS} timeouts in a row")));
@@ -106,7 +106,7 @@ impl<'a> Program<'a> {
     }
 }
 
-/// Any layout will do: whatever is not a number is passed over.
+/// Reads the board that a program printed, in any layout. Anything that is not a number is skipped.
 fn board(text: &str) -> Answer {
     let words = text.split(|character: char| !character.is_ascii_digit() && !"-.".contains(character));
     let words = words.map(|word| word.trim_end_matches(['-', '.'])).filter(|word| !word.is_empty());

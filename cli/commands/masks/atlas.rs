@@ -23,7 +23,7 @@ const COLOURS: [(Class, &str); 3] =
 const ODD_COLOUR: &str = "#000";
 
 pub(crate) struct Atlas {
-    /// By number of tiles, then by class.
+    /// The masks, sorted by number of tiles and then by class.
     masks: Vec<Mask>,
 }
 

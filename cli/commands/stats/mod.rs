@@ -41,7 +41,7 @@ enum By {
 
 #[derive(Default)]
 struct Group {
-    /// The index of its argument, and its name, unless it is of all games.
+    /// The index of the group's argument and the group's name, or `None` for the group of all games.
     source: Option<(usize, String)>,
     good: Summary,
     failed: u64,
@@ -139,7 +139,7 @@ fn gather(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> 
     if groups.is_empty() { vec![Group::default()] } else { groups }
 }
 
-/// A group's games come in a row, so it is the last group or a new one.
+/// Finds the group for a source. A group's games are consecutive, so it is the last group or a new one.
 fn group_for<'a>(source: Option<(usize, &str)>, groups: &'a mut Vec<Group>) -> &'a mut Group {
     if groups.last().is_none_or(|last| last.source() != source) {
         groups.push(Group { source: source.map(|(input, name)| (input, name.into())), ..Group::default() });
@@ -147,7 +147,7 @@ fn group_for<'a>(source: Option<(usize, &str)>, groups: &'a mut Vec<Group>) -> &
     groups.last_mut().expect("there is a group now")
 }
 
-/// From 2 to the largest in any of the groups.
+/// Returns each tile from 2 up to the largest in any of the groups.
 fn tiles(groups: &[Group]) -> impl Iterator<Item = u64> {
     let largest =
         groups.iter().filter_map(|group| Some(group.good.ended().next_back()?.0)).max().unwrap_or(0);
@@ -188,7 +188,8 @@ impl Group {
         }
     }
 
-    /// With a count for each of these tiles, since an empty cell would read as unknown and not as 0.
+    /// Returns the group's record with a count for each of these tiles, since an empty CSV cell would read as unknown
+    /// and not as 0.
     fn record_for(&self, tiles: &[u64]) -> Record<'_> {
         let reached = |tile| self.good.reached(tile);
         Record {

@@ -104,7 +104,7 @@ impl Claims {
         self.each().next().is_some()
     }
 
-    /// `None` if nothing is claimed.
+    /// Checks the claims against a game. Returns `None` if nothing is claimed.
     pub(crate) fn rule_on(self, outcome: &Outcome) -> Option<Ruling> {
         self.is_any().then(|| Ruling { claims: self, holds: self.each().all(|claim| claim.holds(outcome)) })
     }
@@ -135,7 +135,7 @@ impl Claim {
 }
 
 impl Ruling {
-    /// The end of a legal game's line.
+    /// Prints whether the claims hold, at the end of a legal game's line.
     pub(crate) fn print(self, outcome: &Outcome, page: &mut Page) {
         for claim in self.claims.each() {
             page.text("; the claim of ");

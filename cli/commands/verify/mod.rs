@@ -54,7 +54,7 @@ struct Totals {
     malformed: u64,
     /// Files that hold no game.
     without_game: u64,
-    /// Among the legal games.
+    /// The number of legal games of which a claim is false.
     false_claims: u64,
 }
 

@@ -12,7 +12,7 @@ use crate::commands::verify;
 /// The whole game is held in memory and goes in one page, which at 8x8 is then about 190 MB.
 pub(super) const MAX_MOVES: usize = 2_000_000;
 
-/// What some reports in a row say of the game.
+/// The part of the game that some consecutive reports hold.
 #[derive(Default)]
 pub(super) struct Frames {
     game: GameCollector,
@@ -23,9 +23,9 @@ pub(super) struct Frames {
 /// A column for each fact about a move.
 #[derive(Default)]
 struct Moves {
-    /// The exponents after each.
+    /// The exponents of the board after each move.
     boards: Vec<u8>,
-    /// As in a script.
+    /// The letter of each move's direction, as in a script.
     directions: String,
     /// The number of the spawn's cell, or 0 after a last slide.
     spawns: Vec<u8>,
@@ -35,7 +35,7 @@ struct Moves {
 
 /// A game from its start to its end or its fault.
 pub(super) struct Film {
-    /// As far as it is good.
+    /// The game, up to its first bad step.
     pub(super) game: Game,
     moves: Moves,
     end: Result<Outcome, Error>,
@@ -107,9 +107,9 @@ struct Identity<'a> {
 struct Values {
     title: String,
     are_chances: bool,
-    /// For each position, clockwise from up.
+    /// The value of each direction in each position, clockwise from up.
     values: Vec<[Option<f32>; 4]>,
-    /// For each position, a bit for each of those that loses nothing.
+    /// For each position, a bit for each direction that loses nothing.
     best: Vec<u8>,
 }
 
@@ -140,7 +140,7 @@ impl From<&Analysis> for Values {
 struct Conclusion {
     word: &'static str,
     detail: String,
-    /// Of an illegal step, as far as they are known.
+    /// The direction and the cell of an illegal step, as far as they are known.
     direction: Option<&'static str>,
     cell: Option<usize>,
     /// The exponents of a board that does not follow.
@@ -152,7 +152,7 @@ impl Film {
         self.moves.rewards.len() > MAX_MOVES
     }
 
-    /// It holds nothing from the input but numbers.
+    /// Returns the page's title, which takes nothing from the input but numbers.
     pub(super) fn title(&self) -> String {
         match &self.end {
             Ok(end) => {

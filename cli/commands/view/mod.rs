@@ -30,7 +30,7 @@ const TEMPLATE: &str = include_str!("viewer.html");
 const STYLE: &str = include_str!("viewer.css");
 const SCRIPT: &str = include_str!("viewer.js");
 
-/// Near the top of every page.
+/// This tag is near the top of every page, and shows that `view` wrote it.
 const SIGNATURE: &str = r#"<meta name="generator" content="tilt2048">"#;
 
 /// What comes just before the JSON of a page's game.
@@ -101,7 +101,7 @@ impl Args {
         self.reading.game.unwrap_or(NonZeroU64::MIN)
     }
 
-    /// Without its folders, which are no business of those who are sent the page.
+    /// Returns the input's name without its folders, which a reader of the page should not see.
     fn file_name(&self) -> Option<&Path> {
         self.path.file_name().filter(|_| self.path != Path::new(STDIN)).map(Path::new)
     }
@@ -131,7 +131,7 @@ impl Args {
         matches!((input, Handle::from_path(file)), (Ok(input), Ok(file)) if input == file)
     }
 
-    /// Why not to start, and the path that it is about.
+    /// Returns a reason to refuse the command before reading, with the path that it is about.
     fn objection<'a>(&'a self, output: &'a Path) -> Option<(&'a Path, &'static str)> {
         if self.path.is_dir() {
             Some((&self.path, "found a folder, expected one file of games"))

@@ -7,7 +7,7 @@ use tilt2048_enumerate::Analysis;
 
 use crate::commands::analyse::words;
 
-/// Of escapes, and of pauses.
+/// At most this many escapes are listed, and as many pauses.
 const MOST: usize = 5;
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -15,11 +15,11 @@ const MOST: usize = 5;
 pub(super) enum Moment {
     /// The move made a tile larger than any before it.
     Tile { at: usize, exponent: u8 },
-    /// The board was down to so many free cells, after this move and for so many moves in a row.
+    /// After move `at`, the board had only `free` free cells, for `moves` moves in a row.
     Escape { at: usize, free: usize, moves: usize },
-    /// The player thought for so long on the board after this move.
+    /// The player thought for `millis` milliseconds on the board after move `at`.
     Pause { at: usize, millis: u64 },
-    /// The move that was made on the board after this one lost so much.
+    /// The move from the board after move `at` was worse than the best by `loss`.
     Mistake { at: usize, played: &'static str, best: &'static str, loss: String },
 }
 

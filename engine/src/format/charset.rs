@@ -29,7 +29,7 @@ pub(super) fn first_char(text: &[u8]) -> (char, usize) {
     character.map_or((char::REPLACEMENT_CHARACTER, 1), |character| (character, length))
 }
 
-/// Joined files leave one at the start of any line.
+/// Strips a byte order mark, which concatenated files may have at the start of any line.
 pub(super) fn without_bom(line: &[u8]) -> &[u8] {
     line.strip_prefix(BOM).unwrap_or(line)
 }
@@ -39,7 +39,7 @@ pub(super) fn without_bom(line: &[u8]) -> &[u8] {
 pub(super) enum Charset {
     Utf8,
     CodePage850,
-    /// Or Windows-1252, which adds to it.
+    /// Latin-1, or Windows-1252, which adds characters to it.
     Latin1,
 }
 

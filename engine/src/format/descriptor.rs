@@ -5,10 +5,10 @@ use crate::{play::Backend, rules::Rules};
 
 pub(crate) struct Descriptor {
     pub(crate) name: &'static str,
-    /// It records real games, and so is strict under every command.
+    /// Whether the format records real games, and so is replayed under strict rules by every command.
     pub(crate) is_recording: bool,
     pub(crate) has_times: bool,
-    /// Why one of its steps may be illegal, other than that the game is.
+    /// A hint for the error of an illegal step, if something other than cheating is a likely cause.
     pub(crate) hint: Option<&'static str>,
     /// How much a text looks like this format, and a parser for it from its top.
     pub(super) open: fn(&Head<'_>) -> (Likeness, Box<dyn Parser>),
@@ -19,10 +19,10 @@ pub(crate) struct Descriptor {
 #[derive(Clone, Copy)]
 pub(crate) struct Head<'a> {
     pub(crate) text: &'a [u8],
-    /// The text ends with it.
+    /// Whether `text` is the whole document.
     pub(crate) is_whole: bool,
     pub(crate) backend: Backend,
-    /// For scripts.
+    /// The rules under which scripts are played.
     pub(crate) rules: Rules,
     /// The key or the first column that holds the boards of a log, if the caller has named it.
     pub(crate) boards_field: Option<&'a str>,

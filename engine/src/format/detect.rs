@@ -3,21 +3,21 @@
 use super::{descriptor::Head, foreign, likeness::Likeness, list::Format, parser::Parser};
 use crate::rules::{Error, Rules};
 
-/// How much of a text decides.
+/// The format is detected from this many bytes at the start of a text.
 pub(crate) const HEAD_BYTES: usize = 64 << 10;
 
-/// The same, if that much shows no game.
+/// Detection reads this many bytes if the first `HEAD_BYTES` show no game.
 pub(crate) const LONG_HEAD_BYTES: usize = 1 << 20;
 
 pub(crate) struct Detected {
     pub(crate) format: Format,
-    /// For the top of the text.
+    /// A parser in the state for the start of the text.
     pub(crate) parser: Box<dyn Parser>,
-    /// There is no need to wait for more of the head.
+    /// Whether the format is clear enough that there is no need to wait for more text.
     pub(crate) is_settled: bool,
-    /// The head is all titles, comments, prose or one board.
+    /// Whether the head holds only titles, comments, prose or a single board.
     pub(crate) is_preamble: bool,
-    /// The text is not to be read at all.
+    /// The error to report instead, if the text is not to be read at all.
     pub(crate) refusal: Option<Error>,
 }
 

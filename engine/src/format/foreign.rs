@@ -51,7 +51,7 @@ pub(super) fn file(head: &[u8], has_games: bool) -> Option<Error> {
     Some(error.or_else(|| binary(head).filter(|_| !has_games))?.at(Place::START))
 }
 
-/// Its protocol, and then a frame, a list, a dict, a tuple or a class.
+/// Recognises a Python pickle by its protocol, followed by a frame, a list, a dict, a tuple or a class.
 fn pickle(head: &[u8]) -> Option<Error> {
     matches!(head, [0x80, 2..=5, 0x95 | b']' | b'}' | b'(' | b'c', ..])
         .then(|| refusal("a Python pickle", "if you trust it, load it in Python and write it as JSON"))
@@ -68,7 +68,7 @@ fn only_replays(head: &[u8]) -> Option<Error> {
     lines.all(|line| line.is_empty() || replay(line).is_some()).then_some(error)
 }
 
-/// One byte in nine of random data is a control character, and none of a text.
+/// Recognises binary data by its control characters. One random byte in nine is one, and text has next to none.
 fn binary(head: &[u8]) -> Option<Error> {
     let controls = head.iter().filter(|&&byte| byte < b' ' && !b"\t\n\r\x0c\x1b".contains(&byte)).count();
     (controls > head.len() / 20)

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Likeness {
     None,
-    /// A log may have any amount of text before its first board.
+    /// It is some text. A log of boards may have any amount of that before its first board.
     Text,
     /// It has nothing but a script's comments.
     Comments,
@@ -41,7 +41,7 @@ pub(super) enum Likeness {
 }
 
 impl Likeness {
-    /// So many legal steps after a header are no accident.
+    /// This many legal steps after a header prove that it is a real header.
     pub(super) const ENOUGH_STEPS: usize = 16;
 
     pub(super) fn is_conclusive(self) -> bool {

@@ -72,7 +72,7 @@ impl Format {
         self.descriptor().writing.is_some_and(|writing| writing.holds_last_slide())
     }
 
-    /// A recording is of a real game, so it is strict whatever is asked.
+    /// Returns the rules to replay this format under. A recording is of a real game, so it is always strict.
     #[inline]
     pub(crate) fn rules(self, asked: Rules) -> Rules {
         if self.descriptor().is_recording { Rules::Strict } else { asked }

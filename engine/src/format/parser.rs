@@ -33,7 +33,7 @@ pub(super) trait Grammar: Clone + Send + Sync + 'static {
 
 /// A grammar of any format.
 pub(crate) trait Parser: Any + Send + Sync {
-    /// Says whether it is done with the chunk.
+    /// Parses from the cursor onto the tape. Returns whether it has finished the chunk.
     fn read(&mut self, cursor: &mut Cursor<'_>, is_last: bool, tape: &mut Tape) -> bool;
     fn cut(&self, text: &[u8]) -> Option<(usize, Box<dyn Parser>)>;
     fn is_as_guessed(&self, guess: &dyn Parser) -> bool;
@@ -72,13 +72,13 @@ impl Clone for Box<dyn Parser> {
     }
 }
 
-/// A parser and where it is.
+/// A parser with its position in the text, which it keeps from one chunk to the next.
 #[derive(Clone)]
 pub(crate) struct ChunkParser {
     parser: Box<dyn Parser>,
-    /// Counted from where this reader began.
+    /// The line and column, counted from where this parser began.
     place: Place,
-    /// In the chunk at hand. A token that ran into the overlap leaves this above 0 in the next.
+    /// The byte offset in the present chunk. After a token that ran into the overlap, the next chunk starts above 0.
     offset: usize,
 }
 

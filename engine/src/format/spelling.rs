@@ -7,7 +7,7 @@ use crate::rules::PackedStep;
 #[derive(Clone, Copy)]
 pub(super) struct Spelling(u64);
 
-/// One for each packed step.
+/// The spelling of each packed step.
 pub(super) type Spellings = [Spelling; 128];
 
 impl Spelling {
@@ -18,7 +18,7 @@ impl Spelling {
         (self.0 >> 56) as usize
     }
 
-    /// With a character of Latin-1 after it.
+    /// Returns the spelling with one Latin-1 character appended.
     #[inline]
     pub(super) const fn with(self, code: u8) -> Self {
         let (bytes, count) = match code as u64 {

@@ -6,7 +6,7 @@ use crate::{
     tape::Steps,
 };
 
-/// The text is UTF-8.
+/// The methods by which a format writes a game. Each appends UTF-8 to `text`.
 pub(crate) trait Writing {
     /// What a file starts with.
     fn header(&self) -> &'static str {
@@ -28,7 +28,7 @@ pub(crate) trait Writing {
         self.start(game, text);
     }
 
-    /// If the format reads the game's board, this moves it on.
+    /// Writes some steps. A format that prints boards also plays them on `game`.
     fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>);
 
     fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>);
@@ -48,12 +48,12 @@ pub(crate) struct GameSoFar {
     pub(crate) number: u64,
     pub(crate) board: Grid,
     pub(crate) moves: u64,
-    /// That of the good game before, or of the format's header.
+    /// The board size of the previous good game or, for the first game, that of the format's header.
     pub(crate) shape_above: Shape,
 }
 
 impl GameSoFar {
-    /// For a text of one game.
+    /// Returns the state at the start of a text that has only this game.
     pub(super) fn first(start: &Grid) -> Self {
         Self { number: 1, board: *start, moves: 0, shape_above: Shape::CLASSIC }
     }

@@ -10,14 +10,14 @@ use memmap2::MmapMut;
 /// A stretch of one text, and a little of what follows it.
 pub(crate) struct Chunk {
     pub(super) bytes: Bytes,
-    /// Without the overlap. The next chunk starts here.
+    /// The length of the chunk without the overlap. The next chunk starts there.
     pub(crate) length: usize,
     pub(crate) next: Next,
 }
 
 pub(super) enum Bytes {
     Held(Vec<u8>),
-    /// Whichever thread needs them reads them, as often as it does.
+    /// A range of a file. The thread that needs the bytes reads them, each time it needs them.
     InFile {
         file: Arc<File>,
         offset: u64,
@@ -77,7 +77,7 @@ pub(super) fn read_at(file: &File, offset: u64, text: &mut [u8]) -> io::Result<(
     })
 }
 
-/// Elsewhere, every file is read as a stream.
+/// Other systems read every file as a stream, and never call this.
 #[cfg(not(unix))]
 pub(super) fn read_at(_: &File, _: u64, _: &mut [u8]) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())

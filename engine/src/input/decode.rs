@@ -18,7 +18,7 @@ pub(crate) enum Fault {
     Unreadable(io::Error),
 }
 
-/// Why no more text is to be had now.
+/// Why the decoder can give no more text for now.
 #[derive(Debug)]
 pub(super) enum Stop {
     Paused,
@@ -29,9 +29,10 @@ pub(super) enum Stop {
 /// A reader under any number of decoders.
 pub(super) struct Decoder<'a> {
     reader: ByteStream<'a>,
-    /// Decoded, and not yet taken.
+    /// The text that has been decoded and not yet taken.
     pub(super) text: Vec<u8>,
-    /// Nothing is read while this is set. After its end, a terminal would wait for more.
+    /// Why reading has stopped. Nothing is read while this is set, since a terminal would wait for more input after its
+    /// end.
     pub(super) stop: Option<Stop>,
     /// Whether the text is the reader's own bytes.
     pub(super) is_plain: bool,

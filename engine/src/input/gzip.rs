@@ -11,7 +11,7 @@ use super::walk::ByteStream;
 
 const BLOCK_BYTES: usize = 32 << 10;
 
-/// Whether the data is to blame.
+/// Whether an error comes from damaged data, and not from the reader underneath.
 pub(super) fn is_damage(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::UnexpectedEof)
 }

@@ -1,4 +1,4 @@
-//! All I/O: from paths and readers to chunks of text. Nothing here knows of 2048.
+//! Reads paths and streams as chunks of text. This layer does not know the formats or the rules of the game.
 
 mod chunk;
 mod decode;

@@ -11,7 +11,8 @@ use std::{
 
 use super::walk::ByteStream;
 
-/// More than a pipe holds, and no round number: a read that fills it has hardly emptied its source exactly.
+/// The size of one read. It is more than a pipe holds and not a round number, so a read that fills it is unlikely to
+/// have emptied its source.
 const BLOCK_BYTES: usize = 250_007;
 const BLOCKS_AHEAD: usize = 16;
 
@@ -30,7 +31,8 @@ pub(super) fn is_pause(error: &io::Error) -> bool {
     error.get_ref().is_some_and(|cause| cause.is::<Pause>())
 }
 
-/// For a reader that is only borrowed: a thread that was stuck in it could never be left behind.
+/// Reads on the caller's thread. A borrowed reader needs this, because a thread that was blocked in it could not be
+/// abandoned.
 pub(super) fn on_this_thread(reader: ByteStream<'_>) -> ByteStream<'_> {
     Box::new(AfterShortReads { reader: io::BufReader::with_capacity(BLOCK_BYTES, reader), was_short: false })
 }
@@ -54,7 +56,7 @@ impl Read for AfterShortReads<'_> {
     }
 }
 
-/// For a pipe or a terminal: a thread reads ahead, so a pause is seen and need not be guessed.
+/// Reads a pipe or a terminal ahead on another thread, so that a pause is observed and need not be guessed.
 pub(super) fn on_its_own_thread(reader: ByteStream<'static>) -> ByteStream<'static> {
     let (hand_over, handed) = mpsc::channel::<ByteStream<'static>>();
     let (sender, blocks) = mpsc::sync_channel(BLOCKS_AHEAD);
@@ -84,7 +86,7 @@ pub(super) fn on_its_own_thread(reader: ByteStream<'static>) -> ByteStream<'stat
 struct ReadAhead {
     blocks: Receiver<io::Result<Vec<u8>>>,
     block: Cursor<Vec<u8>>,
-    /// When notice is due of the text that has come since the last.
+    /// The time by which a pause must be announced, for the text that has arrived since the last pause.
     deadline: Option<Instant>,
 }
 

@@ -27,7 +27,7 @@ pub(crate) struct Text<'a> {
     decoder: Decoder<'a>,
     /// A file whose bytes are the text, and what is left of it. Any thread can read any part.
     seekable: Option<(Arc<File>, Range<u64>)>,
-    /// What comes before any further text.
+    /// A pause, a fault or the end, which must be reported before any more text.
     due: Option<Due>,
     progress: Arc<AtomicU64>,
 }
@@ -40,7 +40,7 @@ enum Due {
 
 /// What a text gives next.
 pub(crate) enum NextChunk<C> {
-    /// With what the search knew about the next chunk, if this one ends at a cut.
+    /// A chunk and, if it ends at a cut, the guess at how the next chunk starts.
     Chunk(Chunk, Option<C>),
     /// The next read may wait.
     Pause,
@@ -49,7 +49,7 @@ pub(crate) enum NextChunk<C> {
 }
 
 impl<'a> Text<'a> {
-    /// Cannot fail: a fault is what the text gives. `progress` counts the bytes as they are stored.
+    /// Opens a text. A failure is reported by the first `read`. `progress` counts the bytes before any decoding.
     pub(crate) fn open(content: Content<'a>, head_bytes: usize, progress: &Arc<AtomicU64>) -> Self {
         let (mut seekable, mut due, mut first_read) = (None, None, head_bytes);
         let reader = match content {
@@ -84,8 +84,8 @@ impl<'a> Text<'a> {
         Self { decoder, seekable, due, progress: Arc::clone(progress) }
     }
 
-    /// The first bytes of the text: so many, or at a pause the whole lines so far, if they are `enough`.
-    /// With them, whether they are all of it.
+    /// Returns the first `bytes` of the text, and whether they are all of it. If a stream pauses earlier, it returns
+    /// the whole lines so far, provided that `enough` accepts them.
     pub(crate) fn head(&mut self, bytes: usize, mut enough: impl FnMut(&[u8]) -> bool) -> (&[u8], bool) {
         let mut offered = 0;
         loop {
@@ -103,7 +103,8 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Gives no more text, and returns true, unless a fault of its own may be why the text is no good.
+    /// Stops reading and returns true, unless the text has a fault of its own, which is then the better thing to
+    /// report.
     pub(crate) fn abandon(&mut self) -> bool {
         let is_sound = self.due.is_none() && !matches!(self.decoder.stop, Some(Stop::Failed(_)));
         if is_sound {

@@ -23,20 +23,20 @@ type Filter<'a> = Box<dyn Fn(&Path, Option<&Metadata>) -> bool + Send + Sync + '
 
 enum Kind<'a> {
     Path(PathBuf),
-    /// What is in no folder.
+    /// A stream or an array, with the name to report it by.
     Named(String, Content<'a>),
 }
 
 /// One file or stream, not yet opened.
 pub(crate) struct InputFile<'a> {
     pub(crate) name: String,
-    /// The index of the input that it is or lies in.
+    /// The index of the input that this file is, or is a file of.
     pub(crate) input: usize,
     pub(crate) content: Content<'a>,
 }
 
 pub(crate) enum Content<'a> {
-    /// With its size, if it is a regular file.
+    /// A path, with the file's size if it is a regular file.
     File(PathBuf, Option<u64>),
     Reader(ByteStream<'a>),
     Stdin,

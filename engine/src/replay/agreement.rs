@@ -15,7 +15,7 @@ impl Replayer {
         Self(Options { max_chunk_bytes: bytes, ..self.0 })
     }
 
-    /// Every report but progress, without the index of its input.
+    /// Returns a line for each report but progress, without the index of its input.
     pub(super) fn transcript<'a>(&self, inputs: impl IntoIterator<Item = Input<'a>>) -> Vec<String> {
         let mut lines = Vec::new();
         let Ok(()) = self.run(inputs, |report| {
@@ -38,7 +38,7 @@ impl Replayer {
         self.assert_agreement_of(&Backend::available(), text, chunk_sizes, threads);
     }
 
-    /// The same for some back ends.
+    /// Like [`assert_agreement`](Self::assert_agreement), for the given back ends only.
     pub fn assert_agreement_of(
         &self,
         backends: &[Backend],

@@ -22,12 +22,12 @@ use crate::{
     tape::Notes,
 };
 
-/// A batch is full once a caller might make this much text of it, which suits a core's cache.
+/// A batch is full once a caller might make this many bytes of text from it, which fits a core's cache.
 const USUAL_WEIGHT: usize = 3 << 20;
 
-/// Reports in a row, few enough that text made of every board in them takes a few megabytes.
+/// Consecutive reports of a replay. They are few enough that printing every board in them takes a few megabytes.
 pub struct Batch {
-    /// Where the first item is.
+    /// The numbering at the first item.
     numbering: Numbering,
     items: Vec<Item>,
     only_game: Option<u64>,
@@ -36,12 +36,12 @@ pub struct Batch {
 #[derive(Clone)]
 struct Numbering {
     document: Arc<Document>,
-    /// The documents so far.
+    /// How many documents have started.
     documents: u64,
     game: u64,
-    /// Over all documents.
+    /// The number of the present game, counted over all documents.
     serial: u64,
-    /// The board of the last good game that is reported.
+    /// The board size of the last good game that was reported.
     shape_above: Shape,
 }
 
@@ -66,7 +66,7 @@ impl Numbering {
 }
 
 impl Batch {
-    /// Calls `report` with each, in order.
+    /// Calls `report` with each report of the batch, in order.
     #[inline]
     pub fn for_each(self, mut report: impl FnMut(Report<'_>)) {
         let Ok(()) = self.try_for_each(|event| {
@@ -126,11 +126,11 @@ impl fmt::Debug for Batch {
 /// Numbers the games, and gathers items into batches.
 pub(super) struct Batcher {
     plan: Arc<Plan>,
-    /// After the latest item.
+    /// The numbering after the latest item.
     numbering: Option<Numbering>,
     batch: Option<Batch>,
     weight: usize,
-    /// In the present document.
+    /// What the present document has held so far.
     seen: DocumentSummary,
 }
 
@@ -173,7 +173,7 @@ impl Batcher {
         Self { plan, numbering: None, batch: None, weight: 0, seen: DocumentSummary::default() }
     }
 
-    /// `expected` is about how many items a batch will have.
+    /// Adds an item, and moves any batch that is full to `ready`. `expected` estimates the items of a batch.
     #[inline]
     pub(super) fn push(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
         match item {

@@ -27,7 +27,7 @@ use crate::{
 /// How many batches may wait for the caller of `outcomes`.
 const BATCHES_AHEAD: usize = 2;
 
-/// A game, good or bad, or a file that could not be read.
+/// The result for one game, good or bad, or for a file that could not be read.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct GameResult<T> {
@@ -40,7 +40,7 @@ pub struct GameResult<T> {
 }
 
 impl<T> GameResult<T> {
-    /// If the report ends a game or a file. `good` says what there is to keep of a good game.
+    /// Returns a result if the report ends a game or a file. `good` makes the value for a good game.
     fn in_report(report: Report<'_>, good: impl FnOnce(Outcome) -> T) -> Option<Self> {
         let result = match report.event {
             Event::Finished(outcome) => Ok(Ok(good(outcome))),
@@ -109,7 +109,7 @@ impl Replayer {
             .collect()
     }
 
-    /// The same for any inputs, a game at a time.
+    /// Like [`parse`](Self::parse), but for any number of inputs, and yielding one game at a time.
     pub fn games<'a, I: IntoIterator<Item = Input<'a>>>(
         &self,
         inputs: I,
@@ -133,7 +133,7 @@ impl Options {
     }
 }
 
-/// The games that end in a batch. `game` is the one that is under way, before the batch and after it.
+/// Returns the games that end in a batch. `game` holds the unfinished game from one batch to the next.
 fn gather_games(batch: Batch, game: &mut GameCollector) -> Vec<GameResult<Game>> {
     let mut found = Vec::new();
     batch.for_each(|report| {
@@ -143,7 +143,7 @@ fn gather_games(batch: Batch, game: &mut GameCollector) -> Vec<GameResult<Game>>
     found
 }
 
-/// A text that holds exactly one game, in any format.
+/// Parses a text that holds exactly one game, in any format.
 impl FromStr for Game {
     type Err = Error;
 

@@ -15,7 +15,7 @@ use crate::{
 pub struct Report<'a> {
     /// The input's path or name, as it is: escape it before showing it.
     pub file: &'a str,
-    /// Which of the inputs it is or lies in, counted from 0.
+    /// The index of the input, counted from 0. All the files of a folder have that folder's index.
     pub input: usize,
     /// The format in which the input is read.
     pub format: Format,
@@ -28,9 +28,9 @@ pub struct Report<'a> {
     pub fails_file: bool,
     /// The present game, counted from 1 over all inputs.
     pub(super) serial: u64,
-    /// Tells each file or stream from the others, even from one of the same name.
+    /// A number that identifies the file or stream, even among others of the same name.
     pub(crate) document: u64,
-    /// The board of the last good game that was reported.
+    /// The board size of the last good game that was reported.
     pub(super) shape_above: Shape,
 }
 
@@ -80,14 +80,14 @@ pub enum Event {
     /// Something was skipped or looks wrong, and cost no game.
     #[non_exhaustive]
     Warning {
-        /// What it is.
+        /// The text of the warning.
         message: String,
-        /// Where.
+        /// The place in the input that it is about.
         place: Place,
     },
     /// The input could not be read, or not to its end. A game that this cuts short is not reported.
     Unreadable(io::Error),
-    /// About so many bytes of all the inputs have been read.
+    /// Roughly this many bytes of all the inputs have been read.
     Progress(u64),
     /// Some steps were played. Only with [passages](crate::Replayer::passages).
     Passage(Passage),

@@ -6,7 +6,7 @@ use crate::{input, rules::Error};
 
 /// Why a document stops before its end.
 pub(super) enum DocumentFault {
-    /// The data is to blame, so it counts as a bad game.
+    /// The data itself is damaged, which counts as a bad game.
     Damaged(Error),
     Unreadable(io::Error),
 }

@@ -9,19 +9,19 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Inspection {
-    /// Its games, good and bad.
+    /// The number of games, good and bad.
     pub games: u64,
-    /// The bad ones.
+    /// The number of bad games.
     pub failed: u64,
     /// The rows and columns of their boards, in the order in which they first came.
     pub sizes: Vec<(usize, usize)>,
-    /// If it is a log of boards that has a game.
+    /// The layout that was recognised, if the file is a log of boards that has a game.
     pub layout: Option<LogLayout>,
     /// The fields whose boards take no part in its games, and how many each has.
     pub side_fields: Vec<(String, u64)>,
-    /// In a log of boards, all that are not empty.
+    /// The number of boards in a log of boards, not counting empty ones.
     pub boards_found: u64,
-    /// Those that were checked: neither in a side field nor after their game's error.
+    /// The number of those boards that were checked, which leaves out side fields and boards after a game's error.
     pub boards_checked: u64,
 }
 

@@ -44,7 +44,7 @@ pub(super) struct Join<'a, I> {
     worker: Arc<Worker>,
     results: I,
     carry: Option<Carry>,
-    /// Where the present reader began, and counts its places from.
+    /// The place in the document at which the present parser began. Its own places count from there.
     origin: Place,
     /// What is left of the latest task.
     rest: Task<'a>,

@@ -19,7 +19,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(super) struct Options {
     pub(super) rules: Rules,
-    /// If not, games are only read. No step is played, so of a passage only the steps mean anything.
+    /// Whether steps are played. If not, games are only parsed, and a passage's steps are valid but its boards are not.
     pub(super) plays_steps: bool,
     pub(super) format: Option<Format>,
     pub(super) boards_field: Option<String>,
@@ -31,9 +31,9 @@ pub(super) struct Options {
     pub(super) timed: bool,
     pub(super) passages: bool,
     pub(super) inspects: bool,
-    /// A game that this format cannot hold fails.
+    /// The format that the games are being converted to. A game that it cannot hold fails.
     pub(super) target: Option<Format>,
-    /// For tests, so that a short text meets every kind of cut.
+    /// A limit on chunks that tests set, so that a short text meets every kind of cut.
     pub(super) max_chunk_bytes: usize,
 }
 
@@ -76,7 +76,7 @@ pub(super) struct Plan {
     pub(super) threads: usize,
     /// The bytes read so far, as they are stored.
     pub(super) progress: Arc<AtomicU64>,
-    /// Of the latest games.
+    /// The mean length in bytes of the latest games.
     bytes_per_game: AtomicUsize,
 }
 

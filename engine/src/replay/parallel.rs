@@ -44,7 +44,7 @@ type BoxedWork<'a> = Box<dyn FnOnce() + Send + 'a>;
 
 #[derive(Default)]
 struct Queue<'a> {
-    /// For each map, in the order in which they were made.
+    /// A queue of jobs for each map, in the order in which the maps were made.
     jobs: Vec<VecDeque<BoxedWork<'a>>>,
     is_closed: bool,
 }
@@ -82,7 +82,7 @@ impl<'a> Shared<'a> {
     }
 }
 
-/// Threads start only when jobs pile up, so a small input is done without any.
+/// A pool of threads. They start only when jobs pile up, so a small input needs none.
 pub(super) struct Pool<'scope, 'env, 'a> {
     scope: &'scope Scope<'scope, 'env>,
     shared: &'env Shared<'a>,
@@ -103,7 +103,8 @@ impl Drop for Pool<'_, '_, '_> {
 }
 
 impl<'a> Pool<'_, '_, 'a> {
-    /// `work` on each item, in order, with at most `window` of them under way. Only this thread pulls `items`.
+    /// Applies `work` to each item and yields the results in order, with at most `window` under way. Only this thread
+    /// advances `items`.
     pub(super) fn map<T: Send + 'a, U: Send + 'a>(
         &self,
         items: impl Iterator<Item = Flow<T>>,
@@ -147,7 +148,7 @@ impl<'a> Pool<'_, '_, 'a> {
         receiver
     }
 
-    /// Does other jobs while it waits.
+    /// Waits for a result, and does queued jobs meanwhile.
     fn wait<U>(&self, result: &Receiver<U>) -> U {
         loop {
             if let Ok(result) = result.try_recv() {

@@ -6,7 +6,8 @@ use crate::{
     tape::{Columns, Steps},
 };
 
-/// Some good steps in a row of one game: all of them, unless the game is long or the input is cut there.
+/// Consecutive legal steps of one game. They are all of its steps, unless the game is long or crosses into another
+/// chunk of the input.
 ///
 /// It holds the position before them, so passages can be worked on apart and in any order.
 ///
@@ -60,7 +61,7 @@ pub struct Trace {
     pub boards: Vec<u8>,
     /// Which way each move slid.
     pub directions: Vec<Direction>,
-    /// What each scored.
+    /// The score of each move.
     pub rewards: Vec<u64>,
 }
 
@@ -70,7 +71,7 @@ impl Passage {
         self.steps().spawning().len() < self.steps().len()
     }
 
-    /// The steps must be legal for this game state.
+    /// Makes a passage of steps, which must be legal from the position of `before`.
     pub(super) fn new(before: GameState, steps: Steps<'_>, guesses: Vec<usize>) -> Self {
         let columns = steps.without_rewards().to_columns();
         Self(Box::new(Contents { before, shape: steps.shape, steps: columns, guesses }))
@@ -105,7 +106,7 @@ impl Passage {
         })
     }
 
-    /// The moves as columns, which is faster.
+    /// Returns all the moves as columns, which is faster than [`moves`](Self::moves).
     pub fn trace(&self) -> Trace {
         let (steps, cells) = (self.steps(), self.0.shape.cells());
         let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);

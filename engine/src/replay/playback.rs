@@ -28,21 +28,21 @@ use crate::{
     tape::{End, Entry, Tape},
 };
 
-/// One part's share of a tape.
+/// The entries of a tape that come from one part of a task.
 pub(super) struct Section {
     pub(super) document: Arc<Document>,
     pub(super) is_top: bool,
     pub(super) entries: usize,
-    /// `None` if the part was a fault.
+    /// Where to parse the section again, or `None` if the part was a fault.
     pub(super) bookmark: Option<Bookmark>,
-    /// What there is to say after its games.
+    /// The items to report after the section's games.
     pub(super) ending: Vec<Item>,
 }
 
-/// What it takes to read a section again.
+/// Everything that is needed to parse a section again.
 pub(super) struct Bookmark {
     pub(super) chunk: Arc<Chunk>,
-    /// As it was before the chunk.
+    /// The parser as it was before the chunk.
     pub(super) reader: ChunkParser,
     /// Where the section's steps start in the packed column.
     pub(super) first_step: usize,
@@ -104,7 +104,7 @@ fn begin_runs<'t>(
     (runs, jobs)
 }
 
-/// What is left to report of a tape. It is all worked on in place.
+/// The entries, runs and jobs of a tape that have not been reported yet.
 struct Waiting<'a, 't> {
     entries: IterMut<'a, Entry>,
     runs: IterMut<'a, PendingRun<'t>>,

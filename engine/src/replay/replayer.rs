@@ -40,13 +40,13 @@ use crate::{
 pub struct Replayer(pub(super) Options);
 
 impl Replayer {
-    /// Lenient rules, the format told from the content, the fastest back end, and a thread for each core
-    /// up to eight.
+    /// Returns a replayer with lenient rules, automatic detection of the format, the fastest back end, and a thread for
+    /// each core up to eight.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// The rules for scripts. Recordings are always replayed under strict rules.
+    /// Sets the rules for scripts. Recordings are always replayed under strict rules.
     pub fn rules(self, rules: Rules) -> Self {
         Self(Options { rules, ..self.0 })
     }
@@ -116,8 +116,8 @@ impl Replayer {
         self.run_in_batches(inputs, |batch| batch, |batch| batch.try_for_each(&mut report))
     }
 
-    /// Has any thread `digest` the reports a batch at a time, and calls `deliver` on this one with the digests
-    /// in order, until it returns an error. This spreads the work that each report or step costs the caller.
+    /// Calls `digest` with each batch of reports on any thread, and then `deliver` with each result in order on this
+    /// thread, until it returns an error. Use it to spread your own work on the reports over the threads.
     ///
     /// ```
     /// use tilt2048_engine::{Batch, Event, Input, Replayer};

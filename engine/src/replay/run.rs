@@ -17,18 +17,18 @@ use crate::{
     tape::{End, Note, Notes, Run, Steps, Tape},
 };
 
-/// A game between two runs.
+/// The state of a game that goes on in the next run.
 pub(super) struct OpenGame {
     /// `None` once the game has failed. It gets no second error.
     state: Option<GameState>,
-    /// Played or not.
+    /// The number of steps that were parsed, whether or not they were played.
     steps_read: u64,
     idle_moves: u64,
 }
 
 /// What is kept of a run while its job is with the kernels.
 pub(super) struct PendingRun<'t> {
-    /// If the steps are to be reported.
+    /// The state before the run, which is kept only if passages are to be reported.
     before: Option<Box<Before<'t>>>,
     /// Where the steps that are to be played end in the packed column.
     end_of_steps: usize,
@@ -51,9 +51,9 @@ struct Before<'t> {
 
 /// The error of an illegal step, which lacks its place.
 pub(super) struct Unplaced {
-    /// Its index in the items.
+    /// The index of the error among the items.
     pub(super) item: usize,
-    /// Its step's in the packed column.
+    /// The index of the illegal step in the tape's packed column.
     pub(super) step: usize,
 }
 

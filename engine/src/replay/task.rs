@@ -12,10 +12,10 @@ use crate::{
 /// One file or stream.
 pub(super) struct Document {
     pub(super) name: String,
-    /// The index of the input that it is or lies in.
+    /// The index of the input that this document is, or is a file of.
     pub(super) input: usize,
     pub(super) format: Format,
-    /// For its top.
+    /// A parser in the state for the start of the document.
     pub(super) parser: Box<dyn Parser>,
 }
 
@@ -26,7 +26,7 @@ pub(super) enum Part<'a> {
     Unopened(InputFile<'a>),
     /// The rest of a document.
     Source(Box<Source<'a>>),
-    /// Shared, since the join may need it again.
+    /// A chunk of text. It is shared because the join may have to parse it again.
     Chunk(Arc<Chunk>, Start),
     /// The document stops here.
     Fault(DocumentFault, Start),
@@ -36,7 +36,7 @@ pub(super) enum Part<'a> {
 pub(super) enum Start {
     Top(Arc<Document>),
     Guess(Arc<Document>, Box<dyn Parser>),
-    /// It is as the part before leaves it.
+    /// Nothing is known, so the part must wait for the state that the previous part ends in.
     Unknown,
 }
 
@@ -44,9 +44,9 @@ pub(super) enum Start {
 pub(super) struct Source<'a> {
     pub(super) document: Arc<Document>,
     text: Text<'a>,
-    /// Given in place of any text.
+    /// An error to report instead of reading the text, as for a file in a foreign format.
     refusal: Option<Error>,
-    /// For the next part.
+    /// What is known of the parser at the start of the next part.
     start: Start,
 }
 
@@ -106,7 +106,7 @@ fn detect_format(text: &mut Text<'_>, plan: &Plan) -> Detected {
     if head.len() < HEAD_BYTES {
         return detected;
     }
-    // A first guess, which the workers correct.
+    // This first estimate of a game's length is corrected as the workers parse games.
     plan.note_games(memchr::memchr_iter(b'\n', head).count() / 2, head.len());
     if !detected.is_preamble {
         return detected;

@@ -77,7 +77,7 @@ impl<'a, E: Iterator<Item = InputFile<'a>>> Iterator for Tasks<'a, E> {
     }
 }
 
-/// About how much text an entry has, if it is one for a single thread. A wrong guess costs only time.
+/// Estimates the length of a file's text, if the file is small enough for one thread. A wrong estimate costs only time.
 fn small_size(entry: &InputFile<'_>, max_bytes: u64) -> Option<u64> {
     match entry.size()? {
         size if entry.name.ends_with(".gz") => (size <= MAX_WHOLE_GZIP_BYTES).then_some(size * GZIP_RATIO),

@@ -35,12 +35,13 @@ pub(super) struct Carry {
 
 #[derive(Default)]
 pub(super) struct TaskResult<'a> {
-    /// If there is one, all else holds only once the join has confirmed it.
+    /// The guess that the chunk was parsed from. If there is one, the other fields are valid only once the join has
+    /// confirmed it.
     pub(super) guess: Option<Guess>,
     pub(super) items: Vec<Item>,
-    /// `None` if the last document has ended.
+    /// The state to go on from, or `None` if the last document has ended.
     pub(super) carry: Option<Carry>,
-    /// What there was no room for, or no way to start without the task before.
+    /// The parts that were not done, for lack of room or because they need the result of the previous task.
     pub(super) rest: Task<'a>,
 }
 
@@ -52,7 +53,7 @@ pub(super) struct Guess {
     continuation: Option<Tape>,
 }
 
-/// All threads share one. Each borrows a scratch for a task.
+/// Does tasks. All threads share one worker, and each borrows a buffer and a tape from it for a task.
 pub(super) struct Worker {
     pub(super) plan: Arc<Plan>,
     spare: Mutex<Vec<Scratch>>,

@@ -12,7 +12,7 @@ use crate::{
     rules::{Error, Rules},
 };
 
-/// Fair games share so many first steps almost never.
+/// Fair games almost never share this many first steps.
 const PREFIX_STEPS: usize = 20;
 
 /// Looks for signs that legal games were not honestly played. Bad games are left out.
@@ -36,10 +36,10 @@ const PREFIX_STEPS: usize = 20;
 #[derive(Debug)]
 pub struct Auditor {
     four_chance: f64,
-    /// The present one is last.
+    /// The names of the files so far, with the present one last.
     files: Vec<Arc<str>>,
     document: Option<u64>,
-    /// Labelled with an index in `files` and a game's number.
+    /// All games so far, each labelled with an index in `files` and its number in that file.
     copies: Copies<(usize, u64)>,
     /// For each shape of board in the present file, how many games are pooled, and their spawns.
     pools: Vec<(u64, Spawns)>,

@@ -24,11 +24,11 @@ pub(super) fn spawn(symbol: Symbol) -> (Cell, Spawn) {
 
 /// A game's rows, columns, start and steps, in whichever of the eight orientations sorts first.
 ///
-/// The start of that is the same for the start of the game, so games that begin alike have transcripts that do.
+/// The orientation is chosen so that games that begin alike have transcripts that begin alike.
 #[derive(Debug)]
 pub(super) struct Transcript {
     symbols: Box<[Symbol]>,
-    /// How many come before the steps.
+    /// The number of symbols before the first step.
     head: usize,
 }
 
@@ -74,7 +74,7 @@ impl Transcript {
 pub(super) struct Overlap<T> {
     pub(super) with: T,
     pub(super) steps: usize,
-    /// Of the earlier game.
+    /// The number of steps in the earlier game.
     pub(super) steps_in_all: usize,
 }
 
@@ -84,7 +84,8 @@ pub(super) struct Copies<T> {
     games: Vec<(Box<[Symbol]>, T)>,
     /// For a hash of a start, the first game that has it.
     roots: HashMap<u64, usize>,
-    /// The first game that left this one, at this place, for this symbol or to end there.
+    /// Maps a game, an index in it and a symbol to the first game that differs from it there by that symbol, or by
+    /// ending.
     branches: HashMap<(usize, usize, Option<Symbol>), usize>,
 }
 

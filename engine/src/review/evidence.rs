@@ -14,11 +14,11 @@ use crate::{
     tape::Record,
 };
 
-/// What an [`Auditor`](crate::Auditor) needs of some reports in a row, such as those of one batch.
+/// The facts that an [`Auditor`](crate::Auditor) needs from consecutive reports, such as those of one batch.
 #[derive(Debug, Default)]
 pub struct Evidence {
     pub(super) entries: Vec<Observation>,
-    /// That of the latest report.
+    /// The number of the document that the latest report came from.
     document: Option<u64>,
     /// The game that the latest reports are about.
     pub(super) open: Option<PartialGame>,
@@ -30,7 +30,7 @@ pub(super) enum Observation {
     File(Arc<str>, u64),
     /// A good game with its number.
     Whole(u64, WholeGame),
-    /// The same for one that began in earlier reports, with the rest of its steps.
+    /// The number of a good game that began in earlier reports, and the rest of its steps.
     End(u64, Option<PartialGame>),
     /// The game from earlier reports, if there is one, is bad.
     Failed,
@@ -39,10 +39,11 @@ pub(super) enum Observation {
 /// Some steps in a row of one game.
 #[derive(Debug)]
 pub(super) struct PartialGame {
-    /// If they are its first.
+    /// The starting board, if these are the game's first steps.
     start: Option<Grid>,
     steps: Vec<Symbol>,
-    /// Only for `verse`: other times are a program's.
+    /// The time of each step. Only `verse` times are kept, since those of other formats are a program's and not a
+    /// person's.
     times: Vec<u16>,
     spawns: Spawns,
 }
@@ -108,7 +109,7 @@ impl PartialGame {
         }
     }
 
-    /// The open game after these later steps, which may be of a new one.
+    /// Appends `later` to `earlier`, or returns `later` alone if it starts a new game.
     pub(super) fn join(earlier: Option<Self>, later: Option<Self>) -> Option<Self> {
         match (earlier, later) {
             (Some(mut earlier), Some(later)) if later.start.is_none() => {
@@ -121,7 +122,7 @@ impl PartialGame {
         }
     }
 
-    /// `None` if the game's start was never seen.
+    /// Returns the whole game, or `None` if its start was never seen.
     pub(super) fn into_whole(self) -> Option<WholeGame> {
         let start = self.start?;
         Some(WholeGame {

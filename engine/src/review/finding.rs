@@ -54,7 +54,8 @@ pub enum FindingKind {
     Pace,
     /// The game has the start and the steps of an earlier one, perhaps turned or mirrored.
     Duplicate,
-    /// The same for at least 20 steps, after which they part or one ends. Two files get one such finding at most.
+    /// The game has the start and at least the first 20 steps of an earlier one, after which they differ or one ends.
+    /// Two files get one such finding at most.
     Prefix,
     /// Too few of the spawns that could have ended a game did: the mark of undo.
     Luck,

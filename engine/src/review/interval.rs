@@ -4,14 +4,15 @@ use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 const UPPER_QUANTILE: f64 = 0.975;
 
-/// Past this, statrs loses digits of Student's quantile, and its expansion around the normal one has nine.
+/// Above this many degrees of freedom, statrs loses digits of Student's quantile, while an expansion around the normal
+/// quantile gives nine.
 const LARGE_FREEDOM: f64 = 2000.0;
 
 /// A figure, and its 95% confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Estimate {
-    /// What the games themselves give.
+    /// The value that was observed in the games.
     pub value: f64,
     /// The lower end.
     pub low: f64,
@@ -20,7 +21,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// Student's, for a value whose variance was estimated with so many degrees of freedom.
+    /// Returns Student's interval for a value whose variance was estimated with the given degrees of freedom.
     pub(super) fn student(value: f64, variance: f64, freedom: f64) -> Self {
         let z = normal_quantile();
         let quantile = match StudentsT::new(0.0, 1.0, freedom) {
@@ -36,7 +37,7 @@ impl Estimate {
         Self { value, low: value - margin, high: value + margin }
     }
 
-    /// Wilson's, for a share of at least one trial.
+    /// Returns Wilson's interval for the share of hits. There must be at least one trial.
     pub(super) fn wilson(hits: u64, trials: u64) -> Self {
         let z = normal_quantile();
         let lower_end = |hits: u64| {

@@ -8,7 +8,8 @@ use crate::rules::{Cell, Spawn};
 /// The spawns on a last free cell that could have ended a game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Dangers {
-    /// By which tiles are fatal, a bit for each of `Spawn::ALL`: how often a 2 came, and how often a 4.
+    /// How often a 2 and a 4 came, for each set of tiles that would have ended the game. The index has a bit for each
+    /// of `Spawn::ALL`.
     spawns: [[u64; 2]; 4],
 }
 
@@ -30,7 +31,7 @@ impl Dangers {
         self.spawns[fatal as usize][spawn as usize] += 1;
     }
 
-    /// What there is to say if too few were fatal.
+    /// Returns the message of a finding, if too few of these spawns ended a game.
     pub(super) fn odd_luck(&self, four_chance: f64) -> Option<String> {
         let [_, by_two, by_four, by_either] = self.spawns;
         let tally =

@@ -1,4 +1,4 @@
-//! What many games say about their player: how well they were played, and whether honestly.
+//! Statistics and audits of replayed games: how well they were played, and whether honestly.
 
 mod audit;
 mod copies;

@@ -8,7 +8,7 @@ pub(super) fn capped(millis: Option<u64>) -> u16 {
     millis.unwrap_or(MIN_MILLIS).min(MIN_MILLIS) as u16
 }
 
-/// What there is to say of the quickest stretch of these capped times, if it is too quick.
+/// Returns the message of a finding, if the quickest stretch of these capped times is too quick.
 pub(super) fn odd_pace(times: &[u16]) -> Option<String> {
     let mut millis: u64 = times.get(..STEPS)?.iter().map(|&time| u64::from(time)).sum();
     let mut quickest = (millis, 0);

@@ -15,7 +15,7 @@ const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
 const RANKS: [&str; 4] =
     ["the first free cell", "the last free cell", "the middle free cell", "the first half of the free cells"];
 
-/// One in so many.
+/// The chance of one in `n`, at index `n`.
 static SHARES: [u64; MAX_CELLS + 1] = {
     let (mut shares, mut cells) = ([0; _], 1);
     while cells < shares.len() {
@@ -35,7 +35,7 @@ pub(super) struct Spawns {
     count: u64,
     fours: u64,
     pub(super) dangers: Dangers,
-    /// For each of `RANKS`, and then for each cell. A spawn with no choice of cell is no trial.
+    /// A tally for each of `RANKS`, and then for each cell. A spawn with no choice of cell is not counted.
     targets: Vec<Tally>,
 }
 
@@ -90,7 +90,7 @@ impl Spawns {
         self.targets.iter_mut().zip(part.targets).for_each(|(own, less)| *own -= less);
     }
 
-    /// So few steps that a byte can count them, and a word work on eight cells at once.
+    /// Counts a block of steps that is short enough for counts to fit in bytes, so that one word handles eight cells.
     #[inline(always)]
     fn add_block<const WORDS: usize, const CELLS: usize>(
         &mut self,
@@ -144,7 +144,7 @@ impl Spawns {
         }
     }
 
-    /// What there is to say if the share of 4s does not fit this chance.
+    /// Returns the message of a finding, if the share of 4s does not fit this chance.
     pub(super) fn odd_fours(&self, chance: f64) -> Option<String> {
         let (fours, count) = (self.fours, self.count);
         let tally = Tally::with_chance(count, fours, chance);
@@ -155,7 +155,7 @@ impl Spawns {
         ))
     }
 
-    /// The same for the target that is furthest from getting its even share.
+    /// Returns the message of a finding, if some cell or rank is too far from its even share of the spawns.
     pub(super) fn odd_cells(&self) -> Option<String> {
         // The targets share the one false alarm in a billion.
         let limit = (ALARM * self.targets.len() as f64).ln();

@@ -76,12 +76,12 @@ impl Summary {
         self.games
     }
 
-    /// Their moves in all.
+    /// The total number of moves.
     pub fn moves(&self) -> u64 {
         self.moves
     }
 
-    /// Their [idle moves](Outcome::idle_moves) in all.
+    /// The total number of [idle moves](Outcome::idle_moves).
     pub fn idle_moves(&self) -> u64 {
         self.idle_moves
     }
@@ -91,12 +91,12 @@ impl Summary {
         self.sizes.iter().copied()
     }
 
-    /// The games that are over.
+    /// The number of games that are over.
     pub fn finished(&self) -> u64 {
         self.finished
     }
 
-    /// The games that began with two tiles, each a 2 or a 4.
+    /// The number of games that began with two tiles, each a 2 or a 4.
     pub fn from_opening(&self) -> u64 {
         self.from_opening
     }
@@ -166,12 +166,12 @@ impl Summary {
         self.ended.iter().map(|(&tile, &games)| (tile, games))
     }
 
-    /// The games whose largest tile is at least this.
+    /// The number of games whose largest tile is at least `tile`.
     pub fn reached(&self, tile: u64) -> u64 {
         self.ended.range(tile..).map(|(_, games)| games).sum()
     }
 
-    /// Their share with Wilson's interval, if there is a game.
+    /// The share of games that [reached](Self::reached) `tile`, with Wilson's interval, if there is a game.
     pub fn reach_rate(&self, tile: u64) -> Option<Estimate> {
         (self.games > 0).then(|| Estimate::wilson(self.reached(tile), self.games))
     }

@@ -8,7 +8,7 @@
 
 use std::ops::{AddAssign, SubAssign};
 
-/// What a stake must grow to, for a false alarm once in so many tests at most.
+/// The factor by which a stake must grow to raise an alarm. At most one fair test in this many does so.
 pub(super) const ALARM: f64 = 1e9;
 
 /// A chance of 1. Chances are whole numbers so that their sum does not depend on how the work was split.

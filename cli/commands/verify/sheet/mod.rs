@@ -14,7 +14,7 @@ use crate::{commands::inputs::STDIN, output::page::escaped};
 
 const MAX_BYTES: u64 = 16 << 20;
 
-/// The header must be among so many rows at the top, not counting empty lines.
+/// The header must be among this many rows at the top, not counting empty lines.
 const HEADER_ROWS: usize = 100;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -23,7 +23,7 @@ const NAMES: [&str; 4] = ["file", "game", "score", "tile"];
 
 /// A row below the header.
 pub(super) struct Row {
-    /// As a spreadsheet counts it.
+    /// The row's number, as a spreadsheet shows it.
     pub(super) number: u64,
     /// The `file` cell, joined to the sheet's folder.
     pub(super) path: Option<PathBuf>,
@@ -44,7 +44,7 @@ struct Header {
     width: usize,
 }
 
-/// Fails only if the sheet as a whole is of no use. A row that cannot be read holds its own error.
+/// Reads the rows of a sheet. It fails only if the whole sheet is unusable, since a bad row holds its own error.
 pub(super) fn read(path: &Path, mut warn: impl FnMut(String)) -> io::Result<Vec<Row>> {
     let text = read_text(path)?;
     let separator = find_separator(&text).ok_or_else(|| {

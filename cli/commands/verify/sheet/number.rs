@@ -5,7 +5,8 @@ const GROUP_MARKS: [char; 8] = [',', '.', '\'', '’', ' ', '\u{a0}', '\u{202f}'
 
 const NOT_WHOLE: &str = "is not a whole number in digits, such as 12008";
 
-/// The error completes a sentence about the cell. `separator` is that between the sheet's cells.
+/// Parses a cell as a whole number. The error completes a sentence about the cell. `separator` is the one between the
+/// sheet's cells.
 pub(super) fn whole_number(cell: &str, separator: u8) -> Result<u64, &'static str> {
     let with_zero_fraction = cell.rsplit_once(['.', ',']).and_then(|(whole, fraction)| {
         let mark = cell[whole.len()..].chars().next()?;

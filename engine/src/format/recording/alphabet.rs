@@ -9,14 +9,14 @@ use crate::format::{charset::FLORIN, cursor::Cursor};
 
 pub(super) const WINDOW_BYTES: usize = 2048;
 
-/// So many records are worked on at once. Past the last there is room for more, so that no loop has a remainder.
+/// This many records are worked on at once. The window has room past the last, so that no loop has a remainder.
 pub(super) const GROUP: usize = 32;
 
 /// The characters of a window.
 pub(super) struct Window {
     pub(super) codes: [u8; WINDOW_BYTES + 4 * GROUP],
     count: usize,
-    /// Those of the text that they came from.
+    /// The number of bytes of text that the characters came from.
     bytes: usize,
 }
 
@@ -62,7 +62,8 @@ impl Window {
         count
     }
 
-    /// Moves over so many of them. Those that are left are seldom more than part of a record, so it counts back.
+    /// Moves the cursor over the first `characters` of the window. Few are ever left over, so it counts back from the
+    /// end.
     #[inline(always)]
     pub(super) fn advance(&self, cursor: &mut Cursor<'_>, characters: usize, is_utf8: bool) {
         let (text, mut bytes) = (cursor.rest(), self.bytes);

@@ -65,7 +65,7 @@ pub(super) trait Recording: Clone + Send + Sync + 'static {
     ) -> usize;
 }
 
-/// What a recording's descriptor does.
+/// Returns how much a text looks like this recording format, and a parser for it.
 pub(super) fn open<R: Recording>(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     let next_line = |start: usize| Some(start + memchr::memchr2(b'\n', b'\r', &head.text[start..])? + 1);
     let header = first_header::<R>(head.text, 0);

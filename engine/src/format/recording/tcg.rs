@@ -28,14 +28,14 @@ pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
 const OTHER_GAMES: &str = "the log may be of another game in this syntax, such as 2584 or Threes";
 
 const MAX_TAG_BYTES: usize = 256;
-/// So that any number fits in a `u64`, and the sum of two as well.
+/// A number may have this many digits, so that it fits in a `u64`, as does the sum of two.
 const MAX_DIGITS: usize = 18;
 
 /// The fast path reads this much at a time.
 const WINDOW_BYTES: usize = 2048;
 const MIN_RECORD_BYTES: usize = "#U01".len();
 const MAX_RECORDS: usize = WINDOW_BYTES / MIN_RECORD_BYTES;
-/// How far it looks from the start of a record.
+/// The fast path looks this many bytes past the start of a record.
 const RECORD_REACH: usize = 32;
 
 /// What each byte adds to a packed step: as a direction, as a cell, and as a tile.

@@ -40,7 +40,7 @@ fn own_charset(text: &[u8]) -> Charset {
 
 /// Codes below this are the printable ASCII characters.
 const FIRST_WIDE_CODE: u8 = 95;
-/// The rest.
+/// The characters of the codes from `FIRST_WIDE_CODE` on.
 const WIDE_CHARACTERS: [char; 33] = CODE_PAGE_850;
 
 /// The code of each of those characters, by its number; 0 for any other.
@@ -82,7 +82,7 @@ struct VerseOld {
 }
 
 impl VerseOld {
-    /// For so many of the next bytes.
+    /// Returns the character set in which to read the next `bytes` bytes.
     #[inline(always)]
     fn charset(&mut self, cursor: &Cursor<'_>, bytes: usize) -> Charset {
         self.charset.for_next(cursor.rest(), bytes, ALPHABET)

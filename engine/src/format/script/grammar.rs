@@ -43,7 +43,7 @@ pub(super) struct Script {
     scanner: Option<Scanner>,
     state: State,
     tiles: Tiles,
-    /// Present until the first board.
+    /// The title lines so far, or `None` once the first board has been read.
     titles: Option<Titles>,
     /// What is wrong with the first of the headings, if no board follows them.
     heading: Option<Error>,

@@ -12,7 +12,7 @@ const MAX_TOKEN_BYTES: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
-    /// Saturates, so that no huge number wraps round to a valid one.
+    /// A whole number. It saturates, so that no huge number wraps round to a valid one.
     Number(u32),
     Direction(Direction),
     /// Starts as a number does but is not one, such as `-2` or `2.0`.
@@ -73,7 +73,7 @@ static FOLDED_ASCII: [u8; 128] = {
     folded
 };
 
-/// A look-up, since no processor predicts a game's next direction.
+/// The direction of each letter. A table avoids a branch that the processor could not predict.
 static LETTERS: [Option<Direction>; 128] = {
     let (mut letters, mut index) = ([None; 128], 0);
     while index < Direction::ALL.len() {

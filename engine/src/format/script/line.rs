@@ -10,7 +10,7 @@ use crate::{
     rules::Direction,
 };
 
-/// So many of a board's tokens must be numbers.
+/// A line counts as a board only if at least this many of its tokens are numbers.
 const MIN_BOARD_NUMBERS: usize = 12;
 
 fn kinds(line: &[u8]) -> impl Iterator<Item = Kind> {
@@ -18,7 +18,7 @@ fn kinds(line: &[u8]) -> impl Iterator<Item = Kind> {
     std::iter::from_fn(move || lexer.next(&mut cursor)).map(|token| token.kind)
 }
 
-/// Whether it starts with a board, good or bad.
+/// Whether a line starts with a board, good or bad.
 pub(super) fn is_board(line: &[u8]) -> bool {
     let tiles = kinds(line).take(BOARD_TILES).take_while(|kind| !matches!(kind, Kind::Direction(_)));
     let (tokens, numbers) =
@@ -26,12 +26,12 @@ pub(super) fn is_board(line: &[u8]) -> bool {
     tokens == BOARD_TILES && numbers >= MIN_BOARD_NUMBERS
 }
 
-/// Whether it starts with at least a row of a board.
+/// Whether a line starts with at least one row of a board.
 pub(super) fn is_row(line: &[u8]) -> bool {
     kinds(line).take(4).filter(|kind| matches!(kind, Kind::Number(_) | Kind::Dash)).count() == 4
 }
 
-/// Whether it is such as `Game 2` or `Score: 84`, and cannot be a mistyped step or a mistyped row.
+/// Whether a line is a heading such as `Game 2` or `Score: 84`, which cannot be a mistyped step or row.
 pub(super) fn is_heading(line: &[u8]) -> bool {
     let kinds: Vec<Kind> = kinds(line).collect();
     let numbers = kinds.iter().filter(|kind| matches!(kind, Kind::Number(_))).count();

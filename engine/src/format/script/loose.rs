@@ -14,7 +14,7 @@ use crate::rules::{Direction, NO_STEP, PackedStep};
 
 pub(super) const WINDOW_BYTES: usize = 8 << 10;
 const MIN_VECTOR_BYTES: usize = 16;
-/// For the vectors that overhang the last byte.
+/// The size of a buffer: a window, and room for the vectors that overhang its last byte.
 const ROOM: usize = WINDOW_BYTES + 4 * MAX_VECTOR_BYTES;
 
 /// How far the second pass looks past the start of a token: `right`, and the blank after it.
@@ -120,7 +120,7 @@ impl Scratch {
                     token = is_word.select(S::u8s::splat(simd, direction.letter() as u8), token);
                 }
             }
-            // So many zeros may be part of a token that is too long.
+            // Eight zeros in a row may be part of a token that is too long.
             if [1, 2, 4].into_iter().fold(is_zero.to_bitmask(), |run, shift| run & run >> shift) != 0 {
                 break;
             }

@@ -120,7 +120,7 @@ fn take<S: Simd>(simd: S, scanned: &Scanned<'_>, cursor: &mut Cursor<'_>, tape: 
     scanned.goes_on && !scanned.steps.is_empty()
 }
 
-/// The text does not end in one.
+/// Counts the line ends of a text, which must not end in one.
 #[inline(always)]
 fn count_line_ends<S: Simd>(simd: S, text: &[u8]) -> u64 {
     let width = S::u8s::LEN;

@@ -166,7 +166,7 @@ fn gather<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8]) {
     }
 }
 
-/// Or some other character of ASCII past the digits.
+/// Marks the lanes that hold a letter, or any other ASCII character above the digits.
 #[inline(always)]
 fn is_letter<S: Simd>(bytes: S::u8s) -> S::mask8s {
     bytes.bitcast::<S::i8s>().simd_gt(b'@' as i8)

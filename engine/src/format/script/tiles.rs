@@ -14,9 +14,9 @@ pub(super) const BOARD_TILES: usize = 16;
 pub(super) struct Tile {
     exponent: u8,
     place: Place,
-    /// First on its line, and not yet tried as the start of a game.
+    /// Whether the tile is first on its line, and has not yet been tried as the start of a game.
     may_start_game: bool,
-    /// A failed game had a use for this number, as part of its board or of a step.
+    /// Whether a failed game used this number, as part of its board or of a step.
     is_of_failed_game: bool,
 }
 

@@ -12,7 +12,7 @@ pub(super) const MAX_NUMBERS: usize = 3;
 /// The titles so far. They get one warning, and only once a board follows: prose gets an error instead.
 #[derive(Clone, Default)]
 pub(super) struct Titles {
-    /// Why the first of them is no board.
+    /// The error that the first title line would be as a board.
     first: Option<Error>,
     count: u64,
     /// The error of the present line, held until it is clear whether the line is a title.

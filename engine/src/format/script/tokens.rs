@@ -9,12 +9,12 @@ pub(super) const MAX_VECTOR_BYTES: usize = 64;
 /// The steps at the start of a text.
 pub(super) struct Scanned<'a> {
     pub(super) steps: &'a [PackedStep],
-    /// Through the last step's spawn.
+    /// The length of the steps' text, up to the end of the last spawn.
     pub(super) bytes: usize,
-    /// If not, there is no line end to count.
+    /// Whether the text has a control character. If not, it has no line end to count.
     pub(super) has_controls: bool,
     pub(super) is_ascii: bool,
-    /// Nothing odd was seen, so another scan is worth a try.
+    /// Whether the scan met nothing unusual, so that another scan is worth trying.
     pub(super) goes_on: bool,
 }
 
@@ -26,7 +26,7 @@ pub(super) fn look_up<S: Simd>(table: [u8; 16], indices: S::u8s) -> S::u8s {
     S::u8s::block_splat(u8x16::simd_from(indices.token(), table)).swizzle_dyn_within_blocks(indices & 0xf)
 }
 
-/// Line ends count.
+/// Marks the lanes that hold a separator of one byte, including a line end.
 #[inline(always)]
 pub(super) fn is_separator<S: Simd>(bytes: S::u8s) -> S::mask8s {
     look_up::<S>(SEPARATORS, bytes).simd_eq(bytes)

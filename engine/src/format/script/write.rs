@@ -41,7 +41,7 @@ impl Writing for ScriptWriting {
     }
 }
 
-/// Each with a space in front.
+/// The text of each packed step, with a space in front.
 static SPELLINGS: Spellings = {
     let (mut spellings, mut packed) = ([Spelling::EMPTY; _], 0);
     while packed < spellings.len() {

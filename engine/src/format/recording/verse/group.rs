@@ -36,7 +36,7 @@ const STEPS: [u8; 16] = {
     steps
 };
 
-/// So many ranges of times have a short form.
+/// The first this many ranges of times fit the tape's short form.
 const SHORT_RANGES: usize = 5;
 
 /// For each range, its first time over 256, and its unit. The later ranges count from 0xff00, to give the two special values.
@@ -127,7 +127,7 @@ fn look_up<S: Simd>(table: [u8; 16], indices: u8x32<S>) -> u8x32<S> {
     u8x32::block_splat(u8x16::simd_from(indices.token(), table)).swizzle_dyn_within_blocks(indices)
 }
 
-/// Copying all, and then dropping some, needs no call.
+/// Appends the first `count` items. Copying all and then truncating avoids a call to `memcpy`.
 #[inline(always)]
 fn push_first<T: Copy, const N: usize>(count: usize, items: [T; N], column: &mut Vec<T>) {
     let end = column.len() + count;

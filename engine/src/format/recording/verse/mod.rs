@@ -99,7 +99,7 @@ struct Verse {
 }
 
 impl Verse {
-    /// For so many of the next bytes.
+    /// Whether the next `bytes` bytes are to be read as UTF-8.
     #[inline(always)]
     fn is_utf8(&mut self, cursor: &Cursor<'_>, bytes: usize) -> bool {
         self.charset.for_next(cursor.rest(), bytes, ALPHABET) == Charset::Utf8
