@@ -69,12 +69,15 @@ fn program(words: &str, backend: Backend, input: &Path) -> Command {
 
 /// Writes a sample to check, and the input to time. Returns that, and a plain file of the same text.
 fn store(shape: &Shape, folder: &Path) -> (PathBuf, PathBuf) {
-    let (sample, plain, other) = ((shape.text)(), folder.join("plain"), folder.join("other"));
+    let sample = (shape.text)();
+    let plain = folder.join("plain");
+    let other = folder.join("other");
     let repeat = |text: &str| text.repeat(FILE_BYTES.div_ceil(text.len()));
     let text = match (shape.store, sample.split_once('\n')) {
         (Store::OneGame, Some((board, steps))) => format!("{board}\n{}", repeat(&steps.replace('\n', " "))),
         (Store::Unrepeated, _) => {
-            let (mut text, mut games) = (sample.clone(), fair_games(usize::MAX));
+            let mut text = sample.clone();
+            let mut games = fair_games(usize::MAX);
             while text.len() < FILE_BYTES {
                 text.extend(games.next());
             }
@@ -113,7 +116,8 @@ fn compare(criterion: &mut Criterion, name: &str, set_up: impl FnOnce() -> (Comm
         assert_eq!(command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().code(), code);
         started.elapsed()
     };
-    let (mut commands, mut ratios) = (LazyCell::new(set_up), Vec::new());
+    let mut commands = LazyCell::new(set_up);
+    let mut ratios = Vec::new();
     let mut group = criterion.benchmark_group("process");
     group.sampling_mode(SamplingMode::Flat).sample_size(10).warm_up_time(Duration::from_millis(1));
     group.measurement_time(Duration::from_secs(1)).bench_function(name, |bencher| {

@@ -14,7 +14,8 @@ fn opening(game: &Game) -> impl Iterator<Item = Step> + '_ {
 pub(crate) fn verse_old(game: &Game) -> String {
     let alphabet: Vec<char> = (' '..='~').chain("ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒá".chars()).collect();
     let record = |Step { direction, cell, spawn }| {
-        let (x, y) = (cell.index() % 4, cell.index() / 4);
+        let x = cell.index() % 4;
+        let y = cell.index() / 4;
         alphabet[(direction as usize) << 5 | usize::from(spawn == Spawn::Four) << 4 | x << 2 | y]
     };
     format!("replay_{}\n", opening(game).chain(game.steps()).map(record).collect::<String>())

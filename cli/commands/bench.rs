@@ -49,7 +49,8 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
         (0..GAMES).into_par_iter().map(|index| script(&Generator::new(SEED).game(index))).collect();
     let text = games.repeat(COPIES);
     if !args.json {
-        let (games, megabytes) = (HumanCount(GAMES * COPIES as u64), text.len() / 1_000_000);
+        let games = HumanCount(GAMES * COPIES as u64);
+        let megabytes = text.len() / 1_000_000;
         writeln!(
             console,
             "{}, threads: {threads}; verifying {games} games, {megabytes} MB of script in memory",
@@ -62,9 +63,10 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
         console.flush();
         let (results, time) =
             time(&Replayer::new().rules(Rules::Strict).backend(backend).threads(threads), &text);
-        let (moves, signature) =
-            (results.iter().flatten().map(|outcome| outcome.moves).sum(), signature(&results));
-        let (backend, rate) = (backend.to_string(), moves as f64 / time.as_secs_f64());
+        let moves = results.iter().flatten().map(|outcome| outcome.moves).sum();
+        let signature = signature(&results);
+        let backend = backend.to_string();
+        let rate = moves as f64 / time.as_secs_f64();
         if args.json {
             json::print(
                 console,

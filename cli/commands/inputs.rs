@@ -87,11 +87,13 @@ impl Inputs {
         mut deliver: impl FnMut(T, &mut Console),
     ) {
         // Pages are used again, since fresh memory costs more than the text that goes in it.
-        let (destination, spare_pages) = (console.destination, Mutex::new(Vec::new()));
+        let destination = console.destination;
+        let spare_pages = Mutex::new(Vec::new());
         let spare_pages = || spare_pages.lock().unwrap_or_else(PoisonError::into_inner);
         let digest = |batch: Batch| {
             let mut page = spare_pages().pop().unwrap_or(Page { destination, ..Page::default() });
-            let (mut digested, mut progress) = (T::default(), None);
+            let mut digested = T::default();
+            let mut progress = None;
             batch.for_each(|report| {
                 match &report.event {
                     Event::Warning { message, place, .. } => {
@@ -105,7 +107,8 @@ impl Inputs {
             });
             (digested, page, progress)
         };
-        let (outputs, (leave_out, left_out)) = (OutputFiles::find(), mpsc::channel());
+        let outputs = OutputFiles::find();
+        let (leave_out, left_out) = mpsc::channel();
         let is_no_output = |path: &Path, metadata: Option<&Metadata>| {
             let is_output = match metadata {
                 Some(metadata) => outputs.include_file(path, metadata),

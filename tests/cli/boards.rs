@@ -35,7 +35,8 @@ proptest! {
 
 #[test]
 fn other_cells_may_hold_anything() {
-    let (games, rows) = ([game(1, 40)], (LOGS[1].write)(&[game(1, 40)]));
+    let games = [game(1, 40)];
+    let rows = (LOGS[1].write)(&[game(1, 40)]);
     let with_note = |note: &str| {
         rows.lines()
             .map(|row| {
@@ -82,8 +83,8 @@ fn each_way_that_one_board_may_fail_to_follow_another() {
 
 #[test]
 fn a_game_may_end_on_a_slide_but_not_go_on_after_one() {
-    let (steps, slid) =
-        (format!("{START}0,2,4,2,0,0,0,0,0,0,0,0,0,0,0,2\n"), "2,4,2,0,0,0,0,0,0,0,0,0,2,0,0,0\n");
+    let steps = format!("{START}0,2,4,2,0,0,0,0,0,0,0,0,0,0,0,2\n");
+    let slid = "2,4,2,0,0,0,0,0,0,0,0,0,2,0,0,0\n";
     let commands = [
         "verify",
         "replay --format boards --trace --json",
@@ -131,7 +132,8 @@ fn what_is_written_reads_back_whatever_its_games_start_on() {
 #[test]
 fn a_dash_is_no_direction_and_no_move_zero() {
     let script = game(1, 2000).to_text(Format::Script).unwrap();
-    let (sheet, expected) = (run("convert --to boards", &script).out, run("verify", &script));
+    let sheet = run("convert --to boards", &script).out;
+    let expected = run("verify", &script);
     assert_eq!(run("verify", sheet.replacen('\n', &format!("\n{}\n", ["-"; 21].join(",")), 1)), expected);
 
     let numbered = ["up", "right", "down", "left"]
@@ -383,7 +385,8 @@ fn bad_scripts_cost_no_other_game() {
 
 #[test]
 fn odd_text_in_a_spreadsheet_costs_no_move() {
-    let (games, rows) = ([game(1, 40)], (LOGS[1].write)(&[game(1, 40)]));
+    let games = [game(1, 40)];
+    let rows = (LOGS[1].write)(&[game(1, 40)]);
     let numbered =
         (0..16).map(|cell| format!("{} {}", cell / 4 + 1, cell % 4 + 1)).collect::<Vec<_>>().join(",");
     let body = rows.split_once('\n').unwrap().1;

@@ -82,10 +82,11 @@ fn the_set_is_told_however_late_ascii_ends() {
 
 #[test]
 fn a_damaged_byte_fails_its_line_and_is_placed_once_the_set_is_known() {
-    let (small, large) =
-        (game(5, 40), legal_game(8, 8, &(0..30).map(|turn| turn * 1237 % 4096).collect::<Vec<_>>()));
+    let small = game(5, 40);
+    let large = legal_game(8, 8, &(0..30).map(|turn| turn * 1237 % 4096).collect::<Vec<_>>());
     let timed = small.to_timed_text(Format::Verse, (0..).map(|turn| turn * 37).map(Some)).unwrap();
-    let (old, verse) = (recordings::verse_old(&small), large.to_text(Format::Verse).unwrap());
+    let old = recordings::verse_old(&small);
+    let verse = large.to_text(Format::Verse).unwrap();
     // No damage here is a character in the line's own set, and most are in another.
     for (line, encode, damages) in [
         (&old, UTF_8, &[0xe9, 0x8c, 0xff][..]),
@@ -96,8 +97,10 @@ fn a_damaged_byte_fails_its_line_and_is_placed_once_the_set_is_known() {
         (&timed, UTF_8, &[0xff, b'!']),
         (&verse, WINDOWS_1252, &[0x87, b'!']),
     ] {
-        let (line, header) = (line.trim_end_matches('\n'), line.find('_').unwrap());
-        let (mut cases, mut columns) = (encode(line), Vec::new());
+        let line = line.trim_end_matches('\n');
+        let header = line.find('_').unwrap();
+        let mut cases = encode(line);
+        let mut columns = Vec::new();
         for ((start, character), column) in line.char_indices().zip(1..).skip(header + 1) {
             let first = encode(&line[..start]).len();
             // The first four characters past ASCII tell the set, and damage among them may hide it.

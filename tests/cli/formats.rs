@@ -27,8 +27,8 @@ pub(crate) fn legal_game(rows: usize, cols: usize, choices: &[usize]) -> Game {
     let place = |board: &mut Grid, choice: usize| {
         let free: Vec<usize> =
             (1..).zip(board.values()).filter(|&(_, tile)| tile == 0).map(|(cell, _)| cell).collect();
-        let (cell, spawn) =
-            (Cell::from_number(free[choice / 8 % free.len()]).unwrap(), Spawn::ALL[choice / 4 % 2]);
+        let cell = Cell::from_number(free[choice / 8 % free.len()]).unwrap();
+        let spawn = Spawn::ALL[choice / 4 % 2];
         assert!(board.spawn(cell, spawn));
         (cell, spawn)
     };
@@ -37,7 +37,8 @@ pub(crate) fn legal_game(rows: usize, cols: usize, choices: &[usize]) -> Game {
     place(&mut board, choices[1]);
     let start = board;
     let steps = choices[2..].iter().filter_map(|&choice| {
-        let (before, direction) = (board, Direction::ALL[choice % 4]);
+        let before = board;
+        let direction = Direction::ALL[choice % 4];
         board.slide(direction);
         (board != before).then(|| place(&mut board, choice)).map(|(cell, spawn)| Step {
             direction,

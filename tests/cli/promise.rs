@@ -19,7 +19,8 @@ fn game((rows, cols): (usize, usize), seed: u64) -> Game {
     let mut values = vec![0; rows * cols];
     let first = seed as usize % values.len();
     let second = (first + 1 + seed as usize / 64 % (values.len() - 1)) % values.len();
-    (values[first], values[second]) = (2, 2 << (seed / 4096).is_multiple_of(5) as u8);
+    values[first] = 2;
+    values[second] = 2 << (seed / 4096).is_multiple_of(5) as u8;
     let mut live = LiveGame::starting_at(Grid::from_values(rows, cols, &values).unwrap(), seed);
     for turn in 0..if rows * cols > 20 { 60 } else { 5000 } {
         live.play(

@@ -98,7 +98,8 @@ fn wrong_usage() {
 
 #[test]
 fn the_readmes_commands_run_on_the_repositorys_files() {
-    let (root, folder) = (env!("CARGO_MANIFEST_DIR"), tempfile::tempdir().unwrap());
+    let root = env!("CARGO_MANIFEST_DIR");
+    let folder = tempfile::tempdir().unwrap();
     let readme = include_str!("../../README.md");
     let commands: Vec<&str> = readme.split('`').filter_map(|code| code.strip_prefix("tilt2048 ")).collect();
     assert!(

@@ -30,7 +30,8 @@ fn the_signature() {
             "{backend} {threads}"
         );
     }
-    let (text, results) = (crc32(&workload), crc32(&output("replay")));
+    let text = crc32(&workload);
+    let results = crc32(&output("replay"));
     let sums =
         format!("text: {} bytes, CRC-32 {text:08x}\nfinal boards: CRC-32 {results:08x}\n", workload.len());
     snapshot_text("signature", &(sums + &output("stats")));

@@ -18,8 +18,8 @@ fn what_is_finished_is_printed_while_the_pipe_stays_open() {
     for (first, game) in [(SAMPLE, SAMPLE), ("", "4x4-1_00003g00R01y\n")] {
         let result = run("replay", game).out;
         let mut child = spawn("replay", Stdio::piped());
-        let (mut stdin, mut stdout) =
-            (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+        let mut stdin = child.stdin.take().unwrap();
+        let mut stdout = BufReader::new(child.stdout.take().unwrap());
         stdin.write_all(first.as_bytes()).unwrap();
         for _ in 0..3 {
             let mut line = String::new();
@@ -36,7 +36,8 @@ fn what_is_finished_is_printed_while_the_pipe_stays_open() {
 #[test]
 fn memory_stays_under_the_limit_on_good_illegal_and_malformed_games() {
     let good = "2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2\n";
-    let (malformed, long) = (good.replace("16", "17"), " a 1 2".repeat(2));
+    let malformed = good.replace("16", "17");
+    let long = " a 1 2".repeat(2);
     for (words, head, block) in [
         ("verify --json", "", good),
         ("stats", "", SAMPLE),

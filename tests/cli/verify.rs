@@ -83,7 +83,8 @@ fn a_rigged_game_is_legal_with_a_warning() {
 
 #[test]
 fn formats_mix_in_one_folder() {
-    let (folder, game) = (tempfile::tempdir().unwrap(), game(4, 200));
+    let folder = tempfile::tempdir().unwrap();
+    let game = game(4, 200);
     let [script, verse] = [Format::Script, Format::Verse].map(|format| game.to_text(format).unwrap());
     for (text, name) in
         [script, verse, recordings::verse_old(&game), recordings::tcg(&game)].iter().zip(["a", "b", "c", "d"])

@@ -33,13 +33,15 @@ fn value(position: &Position, direction: Direction, measure: Measure) -> String 
 
 /// Describes the move from a position, as in `up lost 42.5 points; right was best`. The last position has no move.
 fn judgement(position: &Position, measure: Measure) -> Option<String> {
-    let (played, best) = (position.played?, position.best()?);
+    let played = position.played?;
+    let best = position.best()?;
     let lost = format!("{played} lost {}", loss(position.loss()?, measure));
     Some(if played == best { lost } else { format!("{lost}; {best} was best") })
 }
 
 pub(super) fn print_game(subject: &Subject, analysis: &Analysis, is_traced: bool, console: &mut Console) {
-    let (measure, start) = (analysis.measure(), analysis.game().start());
+    let measure = analysis.measure();
+    let start = analysis.game().start();
     write!(
         console,
         "{} game {}: on {}x{}, ",
@@ -48,7 +50,8 @@ pub(super) fn print_game(subject: &Subject, analysis: &Analysis, is_traced: bool
         start.rows(),
         start.cols()
     );
-    let (moves, lost) = (Counted(analysis.moves(), "move"), loss(analysis.total_loss(), measure));
+    let moves = Counted(analysis.moves(), "move");
+    let lost = loss(analysis.total_loss(), measure);
     writeln!(console, "{} of {moves} were best by {measure}; {lost} lost in all", analysis.best_moves());
     if is_traced {
         return analysis.positions().for_each(|position| print_position(&position, measure, console));
@@ -75,8 +78,8 @@ fn print_position(position: &Position, measure: Measure, console: &mut Console) 
 }
 
 pub(super) fn print_board(analysis: &Analysis, console: &mut Console) {
-    let (measure, position) =
-        (analysis.measure(), analysis.positions().next().expect("a game has its start"));
+    let measure = analysis.measure();
+    let position = analysis.positions().next().expect("a game has its start");
     writeln!(console, "{:#}\nby {measure}:", position.board);
     for direction in Direction::ALL {
         let mark = if position.loss_of(direction) == Some(0.0) { "  best" } else { "" };

@@ -96,9 +96,11 @@ fn write(cases: &[GradingCase], folder: &Path, console: &mut Console) -> io::Res
 }
 
 fn grade(all: &[GradingCase], args: &Args, console: &mut Console) -> io::Result<()> {
-    let (mut program, mut done) = (Program::new(&args.command, args.timeout), 0);
+    let mut program = Program::new(&args.command, args.timeout);
+    let mut done = 0;
     for cases in by_rule(all) {
-        let (mut failed, mut simplest) = (0, None);
+        let mut failed = 0;
+        let mut simplest = None;
         for case in cases {
             done += 1;
             console.spin(|| format!("case {done} of {}", all.len()));

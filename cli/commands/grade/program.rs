@@ -81,11 +81,12 @@ impl<'a> Program<'a> {
     }
 
     fn follow(&self, job: &mut Job, output: &mut Output) -> io::Result<Ending> {
-        let (started, mut streams) =
-            (Instant::now(), job.communicate()?.limit_size(MAX_OUTPUT).limit_time(SLICE));
+        let started = Instant::now();
+        let mut streams = job.communicate()?.limit_size(MAX_OUTPUT).limit_time(SLICE);
         loop {
             // It is looked at before its streams, which a child of its own may keep open.
-            let (status, before) = (job.poll(), output.stdout.len() + output.stderr.len());
+            let status = job.poll();
+            let before = output.stdout.len() + output.stderr.len();
             let are_open = match streams.read_to(&mut output.stdout, &mut output.stderr) {
                 Err(error) if error.kind() == ErrorKind::TimedOut => true,
                 result => result.map(|()| false)?,

@@ -37,7 +37,8 @@ pub(super) fn print(
     as_json: bool,
     page: &mut Page,
 ) {
-    let (rule, cases) = (cases[0].rule.name(), cases.len());
+    let rule = cases[0].rule.name();
+    let cases = cases.len();
     if as_json {
         let example = example.map(|Failure { game, got }| Example {
             script: script(game),

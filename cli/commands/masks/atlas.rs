@@ -40,7 +40,8 @@ impl Atlas {
 
     fn legend(&self, f: &mut Formatter<'_>) -> fmt::Result {
         const ENTRY_WIDTH: usize = 205;
-        let (top, baseline) = (HEADER - 42, HEADER - 25);
+        let top = HEADER - 42;
+        let baseline = HEADER - 25;
         let count = |test: &dyn Fn(Mask) -> bool| {
             HumanCount(self.masks.iter().filter(|&&mask| test(mask)).count() as u64)
         };
@@ -75,7 +76,8 @@ impl Display for Atlas {
             "The {} legal occupancy masks of 2048, up to symmetry",
             HumanCount(self.masks.len() as u64)
         );
-        let (empty, ring) = (Cells(Mask::from_bits(u16::MAX)), BOARD + 6);
+        let empty = Cells(Mask::from_bits(u16::MAX));
+        let ring = BOARD + 6;
         writeln!(
             f,
             r##"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="15">
@@ -90,8 +92,8 @@ impl Display for Atlas {
         self.legend(f)?;
         let mut top = HEADER;
         for masks in self.groups() {
-            let (tiles, count) =
-                (Counted(masks[0].tiles().into(), "tile"), Counted(masks.len() as u64, "mask"));
+            let tiles = Counted(masks[0].tiles().into(), "tile");
+            let count = Counted(masks.len() as u64, "mask");
             writeln!(
                 f,
                 r#"<text x="{MARGIN}" y="{}" font-weight="bold">{tiles}: {count}</text>"#,

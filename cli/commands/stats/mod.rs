@@ -164,7 +164,8 @@ impl Group {
     }
 
     fn record(&self) -> Record<'_> {
-        let (good, interval) = (&self.good, self.good.mean_score_interval());
+        let good = &self.good;
+        let interval = self.good.mean_score_interval();
         Record {
             file: self.name(),
             games: good.games() + self.failed,

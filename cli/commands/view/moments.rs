@@ -48,9 +48,11 @@ pub(super) fn mistakes(analysis: &Analysis) -> impl Iterator<Item = Moment> {
 /// have the fewest free cells, and then the longest run with so few.
 fn escapes(free: &[usize], cells: usize) -> impl Iterator<Item = Moment> {
     let is_tight = |free: usize| 5 * free < cells;
-    let (mut squeezes, mut start) = (Vec::new(), 0);
+    let mut squeezes = Vec::new();
+    let mut start = 0;
     for stretch in free.chunk_by(|&a, &b| is_tight(a) == is_tight(b)) {
-        let (first, is_survived) = (start, start + stretch.len() < free.len());
+        let first = start;
+        let is_survived = start + stretch.len() < free.len();
         let runs = stretch.chunk_by(usize::eq).scan(first, |at, run| {
             *at += run.len();
             Some((run[0], Reverse(run.len()), *at - run.len()))

@@ -107,7 +107,9 @@ function drawChart(svg, valueAt, top, isBand) {
   const [means, highs, lows] = [[], [], []];
   for (let point = 0; point < points; point++) {
     const [start, end] = [point, point + 1].map((edge) => Math.floor((edge * (lastMove + 1)) / points));
-    let [sum, high, low] = [0, 0, Infinity];
+    let sum = 0;
+    let high = 0;
+    let low = Infinity;
     for (let move = start; move < end; move++) {
       const value = valueAt(move);
       [sum, high, low] = [sum + value, Math.max(high, value), Math.min(low, value)];

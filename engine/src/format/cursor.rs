@@ -92,7 +92,8 @@ impl<'a> Cursor<'a> {
     /// Goes back along the line.
     #[inline]
     pub(super) fn rewind(&mut self, mark: Mark) {
-        (self.offset, self.column_lead) = (mark.offset, mark.place.column.wrapping_sub(mark.offset as u64));
+        self.offset = mark.offset;
+        self.column_lead = mark.place.column.wrapping_sub(mark.offset as u64);
     }
 
     pub(super) fn since(&self, mark: Mark) -> &'a [u8] {
@@ -182,7 +183,8 @@ impl<'a> Cursor<'a> {
     /// An error that quotes up to so many of the line's next characters.
     #[cold]
     pub(super) fn unexpected_text(&self, characters: usize, expected: &str) -> Error {
-        let (rest, mut length) = (self.rest(), 0);
+        let rest = self.rest();
+        let mut length = 0;
         for _ in 0..characters {
             if rest.get(length).is_some_and(|&byte| !is_line_end(byte)) {
                 length += first_char(&rest[length..]).1;

@@ -42,7 +42,11 @@ pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
         }
         match (likeness, rival_likeness, head.rules) {
             (Likeness::Stepless | Likeness::LooseStepless, Likeness::Scattered, Rules::Lenient) => {}
-            _ => (format, likeness, parser) = (rival, rival_likeness, rival_parser),
+            _ => {
+                format = rival;
+                likeness = rival_likeness;
+                parser = rival_parser;
+            }
         }
     }
     let refusal = foreign::file(head.text, likeness.shows_games());

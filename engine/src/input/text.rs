@@ -51,7 +51,9 @@ pub(crate) enum NextChunk<C> {
 impl<'a> Text<'a> {
     /// Opens a text. A failure is reported by the first `read`. `progress` counts the bytes before any decoding.
     pub(crate) fn open(content: Content<'a>, head_bytes: usize, progress: &Arc<AtomicU64>) -> Self {
-        let (mut seekable, mut due, mut first_read) = (None, None, head_bytes);
+        let mut seekable = None;
+        let mut due = None;
+        let mut first_read = head_bytes;
         let reader = match content {
             Content::File(path, Some(size)) => File::open(path).map(|file| -> ByteStream<'a> {
                 first_read = head_bytes.min(size as usize + 1);
@@ -144,7 +146,8 @@ impl<'a> Text<'a> {
         find_cut: impl Fn(&[u8]) -> Option<(usize, C)>,
     ) -> (Chunk, Option<C>) {
         let (file, rest) = self.seekable.as_mut().expect("the caller saw the file");
-        let (offset, left) = (rest.start, rest.end - rest.start);
+        let offset = rest.start;
+        let left = rest.end - rest.start;
         let (length, cut, next) = if left <= (bytes + overlap) as u64 {
             // Leaves a redirected stdin where reading it through would.
             let _ = (&**file).seek(SeekFrom::Start(rest.end));

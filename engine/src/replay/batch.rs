@@ -55,10 +55,13 @@ impl Numbering {
         }
         match item {
             Item::Document(document) => {
-                (self.document, self.documents, self.game) = (Arc::clone(document), self.documents + 1, 1)
+                self.document = Arc::clone(document);
+                self.documents += 1;
+                self.game = 1;
             }
             Item::Finished { .. } | Item::Failed(_) | Item::Fault(_) => {
-                (self.game, self.serial) = (self.game + 1, self.serial + 1)
+                self.game += 1;
+                self.serial += 1;
             }
             _ => {}
         }
@@ -84,8 +87,8 @@ impl Batch {
         for item in self.items {
             let Numbering { game, serial, shape_above, .. } = numbering;
             numbering.pass(&item, self.only_game);
-            let (&Document { ref name, input, format, .. }, document) =
-                (&*numbering.document, numbering.documents);
+            let &Document { ref name, input, format, .. } = &*numbering.document;
+            let document = numbering.documents;
             let fails_file = matches!(item, Item::Fault(_));
             let mut report = |game, event| {
                 report(Report {
@@ -149,7 +152,8 @@ impl DocumentSummary {
     fn count(&mut self, item: &Item, inspects: bool) {
         let (shape, is_bad) = match item {
             Item::Finished { state, .. } => {
-                (self.good_game, self.step) = (true, self.step || state.moves() > 0);
+                self.good_game = true;
+                self.step |= state.moves() > 0;
                 (Some(state.shape()), false)
             }
             Item::Failed(error) => {
@@ -211,7 +215,8 @@ impl Batcher {
     }
 
     fn missing_game(&self) -> Option<Error> {
-        let (wanted, games) = (self.plan.options.only_game?, self.numbering.as_ref()?.game - 1);
+        let wanted = self.plan.options.only_game?;
+        let games = self.numbering.as_ref()?.game - 1;
         let found = format_args!("the end after game {games}");
         (games < wanted && !self.seen.fault)
             .then(|| Error::unexpected(found, format_args!("a game {wanted}")))

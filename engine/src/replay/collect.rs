@@ -75,7 +75,8 @@ impl Replayer {
     where
         I: IntoIterator<Item = Input<'static>>,
     {
-        let (replayer, inputs) = (self.clone().passages(false), Vec::from_iter(inputs));
+        let replayer = self.clone().passages(false);
+        let inputs = Vec::from_iter(inputs);
         let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
         let digest = |batch: Batch| {
             let mut found = Vec::new();
@@ -115,8 +116,8 @@ impl Replayer {
         inputs: I,
     ) -> impl Iterator<Item = GameResult<Game>> + use<'a, I> {
         let worker = Arc::new(Worker::new(Plan::new(&self.0.for_reading_games())));
-        let (tasks, own_worker) =
-            (Tasks::new(Input::entries(inputs), Arc::clone(&worker.plan)), Arc::clone(&worker));
+        let tasks = Tasks::new(Input::entries(inputs), Arc::clone(&worker.plan));
+        let own_worker = Arc::clone(&worker);
         let results = tasks.map(move |task| task.map(|task| own_worker.work(task, None)));
         let mut game = GameCollector::default();
         Join::new(worker, results)

@@ -54,7 +54,8 @@ pub(super) struct Join<'a, I> {
 
 impl<'a, I> Join<'a, I> {
     pub(super) fn new(worker: Arc<Worker>, results: I) -> Self {
-        let (batcher, ready) = (Batcher::new(Arc::clone(&worker.plan)), VecDeque::new());
+        let batcher = Batcher::new(Arc::clone(&worker.plan));
+        let ready = VecDeque::new();
         Self { worker, results, carry: None, origin: Place::START, rest: Task::new(), batcher, ready }
     }
 
@@ -64,7 +65,8 @@ impl<'a, I> Join<'a, I> {
             // With no carry, an earlier chunk could not be read, and that has been reported.
             let Some(carry) = self.carry.take() else { return };
             if !carry.reader.confirms(&*guess.parser) {
-                (self.carry, self.rest) = (Some(carry), [Part::Chunk(guess.chunk, Start::Unknown)].into());
+                self.carry = Some(carry);
+                self.rest = [Part::Chunk(guess.chunk, Start::Unknown)].into();
                 return;
             }
             #[cfg(test)]
@@ -79,7 +81,8 @@ impl<'a, I> Join<'a, I> {
             self.rest = if self.carry.is_some() { done.rest } else { Task::new() };
             return;
         }
-        (self.carry, self.rest) = (done.carry, done.rest);
+        self.carry = done.carry;
+        self.rest = done.rest;
 
         let expected = if self.worker.plan.options.passages { 0 } else { done.items.len() + 3 };
         let progress = Item::notice(Event::Progress(self.worker.plan.progress.load(Ordering::Relaxed)));

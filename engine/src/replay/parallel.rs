@@ -116,7 +116,9 @@ impl<'a> Pool<'_, '_, 'a> {
             jobs.push(VecDeque::new());
             jobs.len() - 1
         };
-        let (mut items, mut results, mut is_paused) = (items.fuse(), VecDeque::new(), false);
+        let mut items = items.fuse();
+        let mut results = VecDeque::new();
+        let mut is_paused = false;
         std::iter::from_fn(move || {
             while !is_paused && results.len() < window {
                 match items.next() {
@@ -171,7 +173,8 @@ mod tests {
 
     #[test]
     fn results_keep_their_order_and_all_come_before_a_pause_ends() {
-        let (double, pulled) = (|number: usize| 2 * number, RefCell::new(0));
+        let double = |number: usize| 2 * number;
+        let pulled = RefCell::new(0);
         for threads in [1, 3] {
             let items = (0..100).map(|number| {
                 pulled.replace(number);

@@ -97,19 +97,23 @@ impl Passage {
     /// The moves, each played as it is asked for.
     #[inline]
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Move> + '_ {
-        let (mut state, mut steps) = (self.0.before.clone(), self.steps());
+        let mut state = self.0.before.clone();
+        let mut steps = self.steps();
         (0..steps.len()).map(move |_| {
             let record = steps.take(1).get(0);
             let reward = state.step(record).expect("a passage has been played before");
-            let (direction, millis) = (record.direction, record.millis);
+            let direction = record.direction;
+            let millis = record.millis;
             Move { direction, step: record.step(), reward, millis, outcome: state.outcome() }
         })
     }
 
     /// Returns all the moves as columns, which is faster than [`moves`](Self::moves).
     pub fn trace(&self) -> Trace {
-        let (steps, cells) = (self.steps(), self.0.shape.cells());
-        let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);
+        let steps = self.steps();
+        let cells = self.0.shape.cells();
+        let mut boards = vec![0; cells * (steps.len() + 1)];
+        let mut rewards = vec![0; steps.len()];
         self.0.before.clone().trace(steps, &mut boards, &mut rewards);
         let directions =
             steps.packed.iter().step_by(steps.packed_bytes(1)).map(|&step| Step::unpack(step).direction);

@@ -67,8 +67,8 @@ pub(super) fn play(
     let (mut runs, mut jobs) = begin_runs(plan, &sections, game, &entries, tape);
     play_in_lanes(&mut jobs, plan.options.backend);
     items.reserve(entries.len() + sections.len());
-    let (mut waiting, mut game) =
-        (Waiting { entries: entries.iter_mut(), runs: runs.iter_mut(), jobs: jobs.iter_mut() }, None);
+    let mut waiting = Waiting { entries: entries.iter_mut(), runs: runs.iter_mut(), jobs: jobs.iter_mut() };
+    let mut game = None;
     for section in sections {
         let mut unplaced = Vec::new();
         game = waiting.finish(plan, &section, items, &mut unplaced);
@@ -91,7 +91,8 @@ fn begin_runs<'t>(
     entries: &[Entry],
     tape: &'t Tape,
 ) -> (Vec<PendingRun<'t>>, Vec<Job<'t>>) {
-    let (mut runs, mut jobs) = (Vec::with_capacity(entries.len()), Vec::with_capacity(entries.len()));
+    let mut runs = Vec::with_capacity(entries.len());
+    let mut jobs = Vec::with_capacity(entries.len());
     let mut entries = entries.iter();
     for section in sections {
         let setting = Setting { plan, document: &section.document };
@@ -120,17 +121,16 @@ impl Waiting<'_, '_> {
         items: &mut Vec<Item>,
         unplaced: &mut Vec<Unplaced>,
     ) -> Option<OpenGame> {
-        let (setting, mut game) = (Setting { plan, document: &section.document }, None);
+        let setting = Setting { plan, document: &section.document };
+        let mut game = None;
         if section.is_top {
             items.push(Item::Document(Arc::clone(&section.document)));
         }
         for entry in self.entries.by_ref().take(section.entries) {
             match entry {
                 Entry::Run(run) => {
-                    let (pending, end) = (
-                        self.runs.next().expect("each run has been begun"),
-                        mem::replace(&mut run.end, End::Open),
-                    );
+                    let pending = self.runs.next().expect("each run has been begun");
+                    let end = mem::replace(&mut run.end, End::Open);
                     game = setting.finish_run(pending, end, &mut self.jobs, items, unplaced);
                 }
                 Entry::Malformed(error) => items.push(Item::Failed(error.clone())),

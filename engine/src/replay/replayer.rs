@@ -131,7 +131,8 @@ impl Replayer {
     ///     });
     ///     best
     /// };
-    /// let (replayer, mut best) = (Replayer::new().passages(true), 0);
+    /// let replayer = Replayer::new().passages(true);
+    /// let mut best = 0;
     /// replayer.run_in_batches([Input::path("examples/games.txt")], best_slide, |found| {
     ///     best = best.max(found);
     ///     Ok::<(), std::io::Error>(())
@@ -150,7 +151,8 @@ impl Replayer {
         deliver: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
         let worker = &Arc::new(Worker::new(Plan::new(&self.0)));
-        let (plan, work) = (&worker.plan, |task| worker.work(task, None));
+        let plan = &worker.plan;
+        let work = |task| worker.work(task, None);
         with_pool(plan.threads, |pool| {
             let tasks = Tasks::new(Input::entries(inputs), Arc::clone(plan));
             let batches = Join::new(Arc::clone(worker), pool.map(tasks, plan.window(), &work));

@@ -85,7 +85,8 @@ impl Setting<'_> {
         jobs: &mut Vec<Job<'t>>,
     ) -> PendingRun<'t> {
         let steps = tape.steps(run);
-        let (options, mut refusal) = (&self.plan.options, None);
+        let options = &self.plan.options;
+        let mut refusal = None;
         let OpenGame { state, steps_read, idle_moves } = match &run.start {
             Some((board, place)) => {
                 refusal = options.target.and_then(|target| Some(target.writing_for(board).err()?.at(*place)));
@@ -95,10 +96,12 @@ impl Setting<'_> {
         };
         let mut wanted =
             steps.first(options.max_moves.saturating_sub(steps_read).try_into().unwrap_or(usize::MAX));
-        let (has_job, mut before) = (state.is_some(), None);
+        let has_job = state.is_some();
+        let mut before = None;
         if let Some(state) = state {
             if let Some(Err(error)) = options.target.map(|target| target.check_last_slide(wanted)) {
-                (refusal, wanted) = (Some(error.after_moves(steps_read)), wanted.spawning());
+                refusal = Some(error.after_moves(steps_read));
+                wanted = wanted.spawning();
             }
             if options.passages {
                 let state = state.clone().timed(false);
@@ -121,7 +124,8 @@ impl Setting<'_> {
 
     #[inline(always)]
     fn state(self, start: &Grid) -> GameState {
-        let (options, format) = (&self.plan.options, self.document.format);
+        let options = &self.plan.options;
+        let format = self.document.format;
         GameState::new(start, format.rules(options.rules), options.backend)
             .timed(options.timed && format.descriptor().has_times)
     }

@@ -36,7 +36,9 @@ impl<'a, E: Iterator<Item = InputFile<'a>>> Tasks<'a, E> {
     }
 
     fn small_files(&mut self) -> Task<'a> {
-        let (mut task, mut bytes, max_bytes) = (Task::new(), 0, self.plan.tape_bytes() as u64);
+        let mut task = Task::new();
+        let mut bytes = 0;
+        let max_bytes = self.plan.tape_bytes() as u64;
         while task.len() < MAX_TASK_FILES
             && let Some(size) = self.entries.peek().and_then(|entry| small_size(entry, max_bytes))
             && (task.is_empty() || bytes + size <= max_bytes)

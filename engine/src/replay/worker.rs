@@ -80,7 +80,8 @@ impl Worker {
 
     /// Does as much of a task as gives results of a bounded size. `carry` is from the task before, if known.
     pub(super) fn work<'a>(&self, task: Task<'a>, carry: Option<Carry>) -> TaskResult<'a> {
-        let (plan, mut done) = (&*self.plan, TaskResult { carry, rest: task, ..TaskResult::default() });
+        let plan = &*self.plan;
+        let mut done = TaskResult { carry, rest: task, ..TaskResult::default() };
         let mut game = done.carry.as_mut().and_then(|carry| carry.game.take());
         self.with_scratch(|scratch| {
             scratch.tape.keeps_times = plan.options.timed || plan.options.passages;
@@ -122,7 +123,8 @@ impl Worker {
 
     /// Fills the tape: with many small documents, but with no more than one chunk of each.
     fn fill_tape(&self, done: &mut TaskResult<'_>, scratch: &mut Scratch) -> Vec<Section> {
-        let (mut sections, mut bytes) = (Vec::new(), 0);
+        let mut sections = Vec::new();
+        let mut bytes = 0;
         while sections.is_empty()
             || (done.carry.is_none()
                 && !scratch.tape.is_full()
@@ -142,7 +144,8 @@ impl Worker {
                 }
                 _ => unreachable!("`next_part` gives no part that cannot be started"),
             };
-            let (mut section, place) = (Section::new(document, is_top), reader.place());
+            let mut section = Section::new(document, is_top);
+            let place = reader.place();
             bytes += part.as_ref().map_or(0, |chunk| chunk.length);
             if let Err(fault) = part.and_then(|chunk| self.read(chunk, reader, &mut section, done, scratch)) {
                 match fault {
@@ -169,8 +172,9 @@ impl Worker {
         done: &mut TaskResult<'_>,
         Scratch { buffer, tape }: &mut Scratch,
     ) -> Result<(), DocumentFault> {
-        let (before, first_entry, first_step) =
-            (reader.clone(), tape.entries.len(), tape.columns.packed.len());
+        let before = reader.clone();
+        let first_entry = tape.entries.len();
+        let first_step = tape.columns.packed.len();
         let text = chunk.text(buffer).map_err(DocumentFault::Unreadable)?;
         let is_read = reader.read(text, chunk.length, chunk.next == Next::End, tape);
         section.entries = tape.entries.len() - first_entry;

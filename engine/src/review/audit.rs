@@ -121,7 +121,8 @@ impl Auditor {
     }
 
     fn examine(&mut self, game: u64, mut whole: WholeGame, findings: &mut Vec<Finding>) {
-        let (file, steps) = (self.files.len() - 1, whole.steps.len());
+        let file = self.files.len() - 1;
+        let steps = whole.steps.len();
         let overlap = self.copies.add(whole.transcript, (file, game));
         let facts = [
             (FindingKind::Fours, whole.spawns.odd_fours(self.four_chance)),
@@ -204,7 +205,8 @@ impl Auditor {
         }
         // One game alone has had its test.
         for (games, pool) in std::mem::take(&mut self.pools).into_iter().filter(|(games, _)| *games > 1) {
-            let (rows, cols) = (pool.shape.rows, pool.shape.cols);
+            let rows = pool.shape.rows;
+            let cols = pool.shape.cols;
             for (kind, fact) in [
                 (FindingKind::Fours, pool.odd_fours(self.four_chance)),
                 (FindingKind::Cells, pool.odd_cells()),

@@ -34,18 +34,22 @@ pub(super) struct Transcript {
 
 impl Transcript {
     pub(super) fn new(start: &Grid, steps: &[Symbol]) -> Self {
-        let (shape, tiles) = (start.shape(), start.exponents());
+        let shape = start.shape();
+        let tiles = start.exponents();
         // Most starts have two tiles, so only those are moved.
         let heads = Symmetry::ALL.map(|symmetry| {
-            let (Shape { rows, cols }, mut head) = (symmetry.shape(shape), [0; 2 + MAX_SIDE * MAX_SIDE]);
-            (head[0], head[1]) = (rows, cols);
+            let Shape { rows, cols } = symmetry.shape(shape);
+            let mut head = [0; 2 + MAX_SIDE * MAX_SIDE];
+            head[0] = rows;
+            head[1] = cols;
             for (cell, &tile) in (0..).zip(tiles).filter(|&(_, &tile)| tile > 0) {
                 head[2 + symmetry.cell_on(shape, Cell(cell)).index()] = tile;
             }
             head
         });
         let turn = move |symmetry: Symmetry, step: Symbol| {
-            let (direction, (cell, spawn)) = (direction(step), spawn(step));
+            let direction = direction(step);
+            let (cell, spawn) = spawn(step);
             symbol(Step {
                 direction: symmetry.direction(direction),
                 cell: symmetry.cell_on(shape, cell),
@@ -55,7 +59,8 @@ impl Transcript {
         let turned = |way: usize| steps.iter().map(move |&step| turn(Symmetry::ALL[way], step));
         let order = |&a: &usize, &b: &usize| heads[a].cmp(&heads[b]).then_with(|| turned(a).cmp(turned(b)));
         let way = (0..heads.len()).min_by(order).unwrap_or(0);
-        let (least, head) = (Symmetry::ALL[way], &heads[way][..2 + tiles.len()]);
+        let least = Symmetry::ALL[way];
+        let head = &heads[way][..2 + tiles.len()];
 
         // Directions and cells turn apart, so a lookup in each of two small tables turns a step.
         let directions = [0, 1, 2, 3].map(|direction| turn(least, direction << 6) & 3 << 6);
@@ -99,7 +104,9 @@ impl<T: Copy> Copies<T> {
     pub(super) fn add(&mut self, Transcript { symbols, head }: Transcript, label: T) -> Option<Overlap<T>> {
         let new = self.games.len();
         let hash = self.roots.hasher().hash_one(&symbols[..head]);
-        let (mut game, mut common, mut overlap) = (*self.roots.entry(hash).or_insert(new), 0, None);
+        let mut game = *self.roots.entry(hash).or_insert(new);
+        let mut common = 0;
+        let mut overlap = None;
         while let Some((other, with)) = self.games.get(game) {
             common += symbols[common..].iter().zip(&other[common..]).take_while(|(a, b)| a == b).count();
             let found = common.checked_sub(head).map(|steps| Overlap {

@@ -96,7 +96,8 @@ impl PartialGame {
     }
 
     fn add(&mut self, passage: &Passage, keeps_times: bool) {
-        let (steps, trace) = (passage.steps().spawning(), passage.trace());
+        let steps = passage.steps().spawning();
+        let trace = passage.trace();
         let first = self.steps.len();
         if steps.shape == Shape::CLASSIC {
             self.steps.extend(steps.packed.iter().map(|&packed| copies::symbol(Step::unpack(packed))));

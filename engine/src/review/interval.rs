@@ -41,7 +41,8 @@ impl Estimate {
     pub(super) fn wilson(hits: u64, trials: u64) -> Self {
         let z = normal_quantile();
         let lower_end = |hits: u64| {
-            let (hits, trials) = (hits as f64, trials as f64);
+            let hits = hits as f64;
+            let trials = trials as f64;
             let spread = z * (hits * (trials - hits) / trials + z * z / 4.0).sqrt();
             // The usual form, with its subtraction moved to where it cannot cancel.
             hits * hits / trials / (hits + z * z / 2.0 + spread)

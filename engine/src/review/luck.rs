@@ -78,7 +78,8 @@ mod tests {
         for (rows, cols, code) in (0..4096_usize).flat_map(|code| [(2, 3, code), (3, 2, code), (1, 6, code)])
         {
             let mut tiles: [u8; 6] = std::array::from_fn(|cell| 1 + (code >> (2 * cell) & 3) as u8);
-            let (cell, mut found) = (code % 7 % 6, Dangers::default());
+            let cell = code % 7 % 6;
+            let mut found = Dangers::default();
             let fatal = [2, 1].map(|exponent| {
                 tiles[cell] = exponent;
                 usize::from(Grid::from_exponents(rows, cols, &tiles).unwrap().is_over())

@@ -17,7 +17,8 @@ const RANKS: [&str; 4] =
 
 /// The chance of one in `n`, at index `n`.
 static SHARES: [u64; MAX_CELLS + 1] = {
-    let (mut shares, mut cells) = ([0; _], 1);
+    let mut shares = [0; _];
+    let mut cells = 1;
     while cells < shares.len() {
         shares[cells] = CERTAIN / cells as u64;
         cells += 1;
@@ -75,7 +76,8 @@ impl Spawns {
 
     /// Takes back the first steps of a game that was counted.
     pub(super) fn remove(&mut self, start: Grid, steps: &[Symbol]) {
-        let (mut board, mut boards) = (start, Vec::with_capacity(steps.len() * self.shape.cells()));
+        let mut board = start;
+        let mut boards = Vec::with_capacity(steps.len() * self.shape.cells());
         for &step in steps {
             let (cell, spawn) = copies::spawn(step);
             board.slide(copies::direction(step));
@@ -99,17 +101,23 @@ impl Spawns {
         boards: &[u8],
     ) {
         // By the number of free cells less one: how many spawns there were, and how often each cell was free.
-        let (mut totals, mut free_times) = ([0_u8; CELLS], [[0_u64; WORDS]; CELLS]);
-        let (mut rank_hits, mut cell_hits, mut fours) = ([0_u8; RANKS.len()], [0_u8; CELLS], 0);
+        let mut totals = [0_u8; CELLS];
+        let mut free_times = [[0_u64; WORDS]; CELLS];
+        let mut rank_hits = [0_u8; RANKS.len()];
+        let mut cell_hits = [0_u8; CELLS];
+        let mut fours = 0;
         let sum = |words: [u64; WORDS]| (words.iter().sum::<u64>().wrapping_mul(ONES) >> 56) as usize;
         for (&step, board) in steps.iter().zip(boards.chunks_exact(cells)) {
-            let ((cell, spawn), mut tiles) = (copies::spawn(step), [1; CELLS]);
+            let (cell, spawn) = copies::spawn(step);
+            let mut tiles = [1; CELLS];
             tiles[..cells].copy_from_slice(board);
             let (free, earlier) = free_before_spawn(&tiles, cell);
-            let (others, rank) = ((sum(free) - 1) % CELLS, sum(earlier));
+            let others = (sum(free) - 1) % CELLS;
+            let rank = sum(earlier);
             totals[others] += 1;
             free_times[others].iter_mut().zip(free).for_each(|(times, more)| *times += more);
-            let (half, has_choice) = (others.div_ceil(2), others > 0);
+            let half = others.div_ceil(2);
+            let has_choice = others > 0;
             for (hits, is_hit) in
                 rank_hits.iter_mut().zip([rank == 0, rank == others, rank == half, rank < half])
             {
@@ -124,11 +132,17 @@ impl Spawns {
         self.count += steps.len() as u64;
         self.fours += fours;
         let (ranks, places) = self.targets.split_at_mut(RANKS.len());
-        let (mut trials, mut chances, mut half_chances) = (0, 0, 0);
-        let (mut cell_trials, mut cell_chances) = ([0; WORDS], [0; CELLS]);
+        let mut trials = 0;
+        let mut chances = 0;
+        let mut half_chances = 0;
+        let mut cell_trials = [0; WORDS];
+        let mut cell_chances = [0; CELLS];
         for free in (2..=cells).filter(|free| totals[free - 1] > 0) {
-            let (total, times, share) = (u64::from(totals[free - 1]), free_times[free - 1], SHARES[free]);
-            (trials, chances) = (trials + total, chances + total * share);
+            let total = u64::from(totals[free - 1]);
+            let times = free_times[free - 1];
+            let share = SHARES[free];
+            trials += total;
+            chances += total * share;
             half_chances += total * (free as u64 / 2) * share;
             cell_trials.iter_mut().zip(times).for_each(|(trials, more)| *trials += more);
             for (chances, &times) in cell_chances.iter_mut().zip(times.map(u64::to_le_bytes).as_flattened()) {
@@ -146,10 +160,12 @@ impl Spawns {
 
     /// Returns the message of a finding, if the share of 4s does not fit this chance.
     pub(super) fn odd_fours(&self, chance: f64) -> Option<String> {
-        let (fours, count) = (self.fours, self.count);
+        let fours = self.fours;
+        let count = self.count;
         let tally = Tally::with_chance(count, fours, chance);
         surprise(&[tally], ALARM.ln())?;
-        let (share, expected) = (100.0 * fours as f64 / count as f64, tally.expected());
+        let share = 100.0 * fours as f64 / count as f64;
+        let expected = tally.expected();
         Some(format!(
             "{fours} of {count} spawns are 4s ({share:.1}%); a chance of {chance} would give about {expected:.0}"
         ))
@@ -165,7 +181,8 @@ impl Spawns {
             .enumerate()
             .filter_map(|(index, &tally)| Some((index, surprise(&[tally], limit)?)));
         let (index, _) = surprises.reduce(|best, next| if next.1 > best.1 { next } else { best })?;
-        let (tally @ Tally { trials, hits, .. }, cols) = (self.targets[index], usize::from(self.shape.cols));
+        let tally @ Tally { trials, hits, .. } = self.targets[index];
+        let cols = usize::from(self.shape.cols);
         let fact = match index.checked_sub(RANKS.len()) {
             None => format!("{hits} of {trials} spawns that had a choice took {}", RANKS[index]),
             Some(cell) => format!(
@@ -184,7 +201,9 @@ impl Spawns {
 fn free_before_spawn<const WORDS: usize>(tiles: &[u8], cell: Cell) -> ([u64; WORDS], [u64; WORDS]) {
     // Adding 127 sets the top bit of every byte but 0.
     let is_zero = |bytes: u64| !(bytes + 127 * ONES) >> 7 & ONES;
-    let (mut free, mut earlier, own) = ([0; WORDS], [0; WORDS], u64::from(cell.0) * ONES);
+    let mut free = [0; WORDS];
+    let mut earlier = [0; WORDS];
+    let own = u64::from(cell.0) * ONES;
     for (word, &tiles) in tiles.as_chunks().0.iter().enumerate() {
         let indexes = 0x0706_0504_0302_0100 + 8 * word as u64 * ONES;
         free[word] = is_zero(u64::from_le_bytes(tiles)) | is_zero(indexes ^ own);
@@ -205,7 +224,8 @@ mod tests {
             assert!(start.spawn(Cell(1), Spawn::Two));
             let mut live = LiveGame::starting_at(start, 1);
             (0..700).for_each(|turn| _ = live.play(Direction::ALL[[0, 1, 0, 1, 2, 1, 3][turn % 7]]));
-            let (game, mut found) = (live.record(), Spawns::new(start.shape()));
+            let game = live.record();
+            let mut found = Spawns::new(start.shape());
             let boards: Vec<u8> =
                 game.positions().skip(1).flat_map(|board| board.exponents().to_vec()).collect();
             let steps: Vec<Symbol> = game.steps().map(copies::symbol).collect();
@@ -221,14 +241,15 @@ mod tests {
                     [&free[..1], &free[count - 1..], &free[count / 2..=count / 2], &free[..count / 2]];
                 let places = free.chunks(1).map(|cell| (RANKS.len() + cell[0], cell));
                 for (target, cells) in ranks.into_iter().enumerate().chain(places).filter(|_| count > 1) {
-                    let (hits, chances) =
-                        (cells.contains(&step.cell.index()), cells.len() as u64 * SHARES[count]);
+                    let hits = cells.contains(&step.cell.index());
+                    let chances = cells.len() as u64 * SHARES[count];
                     expected[target] += Tally { trials: 1, hits: hits.into(), chances: chances.into() };
                 }
             }
             assert_eq!((&found.targets, found.count), (&expected, game.steps().len() as u64));
 
-            let (half, mut rest) = (steps.len() / 2, Spawns::new(start.shape()));
+            let half = steps.len() / 2;
+            let mut rest = Spawns::new(start.shape());
             rest.add(&steps[half..], &boards[half * rows * cols..]);
             found.remove(start, &steps[..half]);
             assert_eq!((found.targets, found.count, found.fours), (rest.targets, rest.count, rest.fours));

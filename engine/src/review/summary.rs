@@ -154,7 +154,8 @@ impl Summary {
 
     /// This mean score less the other's, with Welch's interval, if each has two games.
     pub fn mean_score_over(&self, other: &Self) -> Option<Estimate> {
-        let (own, others) = (self.variance_of_mean()?, other.variance_of_mean()?);
+        let own = self.variance_of_mean()?;
+        let others = other.variance_of_mean()?;
         let freedom =
             (own + others).powi(2) / (own.powi(2) / self.freedom() + others.powi(2) / other.freedom());
         Some(Estimate::student(self.mean_score()? - other.mean_score()?, own + others, freedom))

@@ -48,7 +48,8 @@ impl Tally {
 
     /// No bet wins more than Pearson's statistic. It is infinite if what cannot happen has happened.
     fn pearson(self) -> f64 {
-        let (excess, expected) = (self.hits as f64 - self.expected(), self.expected());
+        let excess = self.hits as f64 - self.expected();
+        let expected = self.expected();
         if excess == 0.0 { 0.0 } else { excess.powi(2) / (expected * (1.0 - expected / self.trials as f64)) }
     }
 
@@ -89,7 +90,8 @@ mod tests {
     #[test]
     fn the_alarm_is_as_rare_as_promised_whenever_the_game_stops() {
         for alarm in [1e2, 1e5, ALARM] {
-            let (mut quiet, mut alarmed) = (vec![1.0], 0.0);
+            let mut quiet = vec![1.0];
+            let mut alarmed = 0.0;
             for trials in 1..=400 {
                 quiet.push(0.0);
                 for hits in (0..quiet.len()).rev() {

@@ -29,7 +29,8 @@ fn assert_near(found: Option<Estimate>, expected: [f64; 3]) {
 /// From Python's `statistics`, and SciPy's `ttest_1samp` and `ttest_ind(equal_var=False)`.
 #[test]
 fn figures_agree_with_scipy() {
-    let (a, b) = (summary(&[1200, 3400, 560, 7800, 3400, 20, 16000]), summary(&[900, 1100, 1020, 640]));
+    let a = summary(&[1200, 3400, 560, 7800, 3400, 20, 16000]);
+    let b = summary(&[900, 1100, 1020, 640]);
     assert_eq!((a.median_score(), b.median_score(), a.max_score()), (Some(3400.0), Some(960.0), Some(16000)));
     assert!((a.sd_score().unwrap() - 5655.87263).abs() < 1e-4);
     assert_near(a.mean_score_interval(), [4625.71429, -605.09547, 9856.52404]);
@@ -79,9 +80,11 @@ fn games_of_at_most(
         };
         let mut board = Grid::from_values(rows, cols, &vec![0; rows * cols]).unwrap();
         (0..2).for_each(|_| _ = spawn_on(&mut board, &mut dice));
-        let (start, mut steps) = (board, Vec::new());
+        let start = board;
+        let mut steps = Vec::new();
         while !board.is_over() && steps.len() < max_steps {
-            let (before, direction) = (board, Direction::ALL[dice.next_u32() as usize % 4]);
+            let before = board;
+            let direction = Direction::ALL[dice.next_u32() as usize % 4];
             board.slide(direction);
             if board != before {
                 let (cell, spawn) = spawn_on(&mut board, &mut dice);
@@ -105,7 +108,8 @@ fn audit_with(mut auditor: Auditor, files: &[&str], threads: usize) -> Vec<Findi
         batch.for_each(|report| evidence.add(&report));
         evidence
     };
-    let (replayer, mut findings) = (Replayer::new().threads(NonZeroUsize::new(threads).unwrap()), Vec::new());
+    let replayer = Replayer::new().threads(NonZeroUsize::new(threads).unwrap());
+    let mut findings = Vec::new();
     let Ok(()) = Auditor::prepare(replayer).run_in_batches(inputs, gather, |evidence| {
         findings.extend(auditor.weigh(evidence));
         Ok::<(), Infallible>(())
@@ -272,7 +276,8 @@ fn a_prefix_is_traced_to_the_game_that_goes_furthest_with_it() {
         first_steps(&game, 60),
         spliced(&game, 200),
     ];
-    let (prefix, duplicate) = (FindingKind::Prefix, FindingKind::Duplicate);
+    let prefix = FindingKind::Prefix;
+    let duplicate = FindingKind::Duplicate;
     let expected = [
         (prefix, 2, 1, 100),
         (prefix, 4, 1, 20),

@@ -115,7 +115,8 @@ fn a_game_cut_short_does_not_eat_the_next_board() {
 fn reading_does_not_resume_inside_the_failed_game() {
     let tall = sample().replace(' ', "\n");
     assert_eq!(summary(format!("{BOARD}\nx\n4\n2\n{tall}")), ["2:1", RESULT]);
-    let (rows, board) = ("2 0 0 0\n0 4 0 0\n0 0 8 0\n0 0 0 16\n", "2 0 0 0 0 4 0 0 0 0 8 0 0 0 0 16");
+    let rows = "2 0 0 0\n0 4 0 0\n0 0 8 0\n0 0 0 16\n";
+    let board = "2 0 0 0 0 4 0 0 0 0 8 0 0 0 0 16";
     assert_eq!(summary(rows.replacen('2', "3", 1) + rows + rows), ["1:1", board, board]);
 }
 

@@ -154,7 +154,9 @@ fn a_file_that_shrinks_is_named_for_that_once() {
 fn passages_hold_every_step_of_a_game_of_any_length() {
     let game = tilt2048_engine::Generator::new(1).reach(131_072).unwrap();
     let text = game.to_text(tilt2048_engine::Format::Script).unwrap();
-    let (mut board, mut steps, mut passages) = (*game.start(), game.steps(), 0);
+    let mut board = *game.start();
+    let mut steps = game.steps();
+    let mut passages = 0;
     let result: Result<(), ()> =
         Replayer::new().passages(true).run([Input::reader("", text.as_bytes())], |report| {
             if let Event::Passage(passage) = report.event {

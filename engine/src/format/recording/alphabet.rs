@@ -29,14 +29,18 @@ impl Window {
     /// A control character ends them, as does any that cannot be told by a byte.
     #[inline(always)]
     pub(super) fn read<S: Simd>(&mut self, simd: S, cursor: &Cursor<'_>, is_utf8: bool) -> usize {
-        let (width, text) = (S::u8s::LEN, cursor.up_to_limit(WINDOW_BYTES));
+        let width = S::u8s::LEN;
+        let text = cursor.up_to_limit(WINDOW_BYTES);
         // A bit for the first byte of the next vector, if that ends a character.
-        let (mut count, mut length, mut overhang) = (0, 0, 0);
+        let mut count = 0;
+        let mut length = 0;
+        let mut overhang = 0;
         for bytes in text.windows(width + 1).step_by(width) {
-            let (here, after) =
-                (S::u8s::from_slice(simd, &bytes[..width]), S::u8s::from_slice(simd, &bytes[1..]));
-            let (mut codes, mut stops, mut starts) =
-                (here, here.simd_lt(b' ').to_bitmask(), u64::MAX >> (64 - width));
+            let here = S::u8s::from_slice(simd, &bytes[..width]);
+            let after = S::u8s::from_slice(simd, &bytes[1..]);
+            let mut codes = here;
+            let mut stops = here.simd_lt(b' ').to_bitmask();
+            let mut starts = u64::MAX >> (64 - width);
             if is_utf8 {
                 let is_continuation = (here & 0xc0).simd_eq(0x80);
                 let is_high = here.simd_eq(0xc3) & (after & 0xc0).simd_eq(0x80);
@@ -53,12 +57,15 @@ impl Window {
             codes.store_slice(&mut self.codes[count..][..width]);
             if stops != 0 {
                 count += (starts & ((1 << stops.trailing_zeros()) - 1)).count_ones() as usize;
-                (length, overhang) = (length + stops.trailing_zeros() as usize, 0);
+                length += stops.trailing_zeros() as usize;
+                overhang = 0;
                 break;
             }
-            (count, length) = (count + starts.count_ones() as usize, length + width);
+            count += starts.count_ones() as usize;
+            length += width;
         }
-        (self.count, self.bytes) = (count, length + overhang as usize);
+        self.count = count;
+        self.bytes = length + overhang as usize;
         count
     }
 
@@ -66,7 +73,8 @@ impl Window {
     /// end.
     #[inline(always)]
     pub(super) fn advance(&self, cursor: &mut Cursor<'_>, characters: usize, is_utf8: bool) {
-        let (text, mut bytes) = (cursor.rest(), self.bytes);
+        let text = cursor.rest();
+        let mut bytes = self.bytes;
         for _ in characters..self.count {
             bytes -= 1 + usize::from(is_utf8 & !text[bytes - 1].is_ascii());
         }

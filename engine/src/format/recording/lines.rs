@@ -193,14 +193,16 @@ impl<R: Recording> Grammar for Lines<R> {
 impl<R: Recording> Lines<R> {
     /// How many steps the first game of a text has, up to enough, if they are well formed and legal.
     fn legal_steps(&self, text: &[u8]) -> Option<usize> {
-        let (mut tape, length) = (Tape::default(), text.len().min(512));
+        let mut tape = Tape::default();
+        let length = text.len().min(512);
         self.clone().read(&mut Cursor::new(text, 0..length, Place::START), length == text.len(), &mut tape);
         let Entry::Run(run @ Run { start: Some((start, _)), end: End::Open | End::Whole, .. }) =
             tape.entries.first()?
         else {
             return None;
         };
-        let (mut board, steps) = (*start, tape.steps(run).first(Likeness::ENOUGH_STEPS));
+        let mut board = *start;
+        let steps = tape.steps(run).first(Likeness::ENOUGH_STEPS);
         steps.iter().all(|record| play(&mut board, record)).then_some(steps.len())
     }
 
@@ -238,7 +240,10 @@ impl<R: Recording> Lines<R> {
             }
             (State::Ending(_), _) => self.fail(cursor.unexpected("the end of the line"), tape),
             (State::BetweenGames, b'\n' | b'\r') => cursor.take_line_end(),
-            (State::BetweenGames, b'#') => (self.state, self.has_seen_comment) = (State::Skipping, true),
+            (State::BetweenGames, b'#') => {
+                self.state = State::Skipping;
+                self.has_seen_comment = true;
+            }
             (State::BetweenGames, _) => {
                 if !cursor.take_bom() {
                     self.open(cursor, tape);

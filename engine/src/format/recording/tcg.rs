@@ -40,7 +40,8 @@ const RECORD_REACH: usize = 32;
 
 /// What each byte adds to a packed step: as a direction, as a cell, and as a tile.
 static PARTS: [[PackedStep; 256]; 3] = {
-    let (mut parts, mut byte) = ([[NO_STEP; 256]; 3], 0_u8);
+    let mut parts = [[NO_STEP; 256]; 3];
+    let mut byte = 0_u8;
     while byte < 128 {
         if let Some(direction) = direction(byte) {
             parts[0][byte as usize] = (direction as u8) << DIRECTION_SHIFT;
@@ -50,7 +51,8 @@ static PARTS: [[PackedStep; 256]; 3] = {
         }
         byte += 1;
     }
-    (parts[2][b'1' as usize], parts[2][b'2' as usize]) = (0, FOUR_BIT);
+    parts[2][b'1' as usize] = 0;
+    parts[2][b'2' as usize] = FOUR_BIT;
     parts
 };
 
@@ -111,7 +113,8 @@ impl Recording for Tcg {
         let direction =
             direction(cursor.peek()).ok_or_else(|| cursor.unexpected("a direction (U, R, D or L)"))?;
         cursor.advance(1, 1);
-        let (reward, slide_millis) = (bracketed(cursor, *b"[]")?, bracketed(cursor, *b"()")?);
+        let reward = bracketed(cursor, *b"[]")?;
+        let slide_millis = bracketed(cursor, *b"()")?;
         if cursor.peek() == b'|' {
             return Ok(Some(Record {
                 direction,
@@ -133,7 +136,8 @@ impl Recording for Tcg {
         _: &mut Window,
     ) -> usize {
         let text = cursor.up_to_limit(WINDOW_BYTES + RECORD_REACH);
-        let (mut starts, mut found) = ([0; MAX_RECORDS + 1], 0);
+        let mut starts = [0; MAX_RECORDS + 1];
+        let mut found = 0;
         // Knowing where each record starts, the processor can work on several at once.
         for (index, bytes) in
             text[..text.len().saturating_sub(RECORD_REACH)].chunks_exact(S::u8s::LEN).enumerate()
@@ -152,8 +156,11 @@ impl Recording for Tcg {
         }
         let found = if text.starts_with(b"#") { found.min(tape.room().saturating_add(1)) } else { 0 };
 
-        let (mut packed, mut rewards, mut times) = ([0; MAX_RECORDS], [0; MAX_RECORDS], [0; MAX_RECORDS]);
-        let (columns, mut count) = (&mut tape.columns, 0);
+        let mut packed = [0; MAX_RECORDS];
+        let mut rewards = [0; MAX_RECORDS];
+        let mut times = [0; MAX_RECORDS];
+        let columns = &mut tape.columns;
+        let mut count = 0;
         let outputs = packed.iter_mut().zip(&mut rewards).zip(&mut times);
         for (&[start, end], ((step, short_reward), short_millis)) in
             starts[..found].array_windows().zip(outputs)
@@ -162,7 +169,8 @@ impl Recording for Tcg {
             else {
                 break;
             };
-            (*step, *short_reward) = (record, columns.rewards.shorten(Some(reward)));
+            *step = record;
+            *short_reward = columns.rewards.shorten(Some(reward));
             if millis > 0 && tape.keeps_times {
                 *short_millis = columns.millis.shorten(Some(millis));
             }
@@ -183,12 +191,15 @@ fn ordinary_record(text: &[u8], length: usize) -> Option<(PackedStep, u64, u64)>
     let text: &[u8; RECORD_REACH] = text.first_chunk()?;
     let number = |start: usize, brackets| short_number(text[start..].first_chunk()?, brackets);
     let (bytes, reward) = usual_reward(text, length).or_else(|| number(2, *b"[]"))?;
-    let (mut placement, mut end, mut millis) = (2 + bytes, 4 + bytes, 0);
+    let mut placement = 2 + bytes;
+    let mut end = 4 + bytes;
+    let mut millis = 0;
     // Whether there is a reward is a toss-up, but most logs have nearly all of their times or nearly none.
     if end != length {
         let (slide_bytes, slide_millis) = number(placement, *b"()")?;
         let (place_bytes, place_millis) = number(end + slide_bytes, *b"()")?;
-        (placement, end) = (placement + slide_bytes, end + slide_bytes + place_bytes);
+        placement += slide_bytes;
+        end += slide_bytes + place_bytes;
         millis = slide_millis + place_millis;
     }
     let part = |kind: usize, offset: usize| PARTS[kind][usize::from(text[offset])];
@@ -227,7 +238,8 @@ fn usual_reward(text: &[u8; RECORD_REACH], length: usize) -> Option<(usize, u64)
 #[inline(always)]
 fn short_number(text: &[u8; 8], [open, close]: [u8; 2]) -> Option<(usize, u64)> {
     let word = u64::from_le_bytes(*text);
-    let (is_open, (value, count)) = (text[0] == open, leading_digits(word >> 8));
+    let is_open = text[0] == open;
+    let (value, count) = leading_digits(word >> 8);
     let is_closed = (count > 0) & ((word >> 8 >> (8 * count)) as u8 == close);
     let if_open = u64::from(is_open).wrapping_neg();
     (is_closed | !is_open).then_some(((count + 2) & if_open as usize, u64::from(value) & if_open))

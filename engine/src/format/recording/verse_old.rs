@@ -45,7 +45,8 @@ const WIDE_CHARACTERS: [char; 33] = CODE_PAGE_850;
 
 /// The code of each of those characters, by its number; 0 for any other.
 static WIDE_CODES: [u8; 0x200] = {
-    let (mut codes, mut index) = ([0; _], 0);
+    let mut codes = [0; _];
+    let mut index = 0;
     while index < WIDE_CHARACTERS.len() {
         codes[WIDE_CHARACTERS[index] as usize] = FIRST_WIDE_CODE + index as u8;
         index += 1;
@@ -55,7 +56,8 @@ static WIDE_CODES: [u8; 0x200] = {
 
 /// The step of each byte in Windows-1252, and in code page 850.
 static PACKED_STEPS: [[PackedStep; 256]; 2] = {
-    let (mut steps, mut code) = ([[NO_STEP; _]; _], 0_u8);
+    let mut steps = [[NO_STEP; _]; _];
+    let mut code = 0_u8;
     while code < 128 {
         let bytes = match code.checked_sub(FIRST_WIDE_CODE) {
             None => [b' ' + code; 2],
@@ -70,7 +72,8 @@ static PACKED_STEPS: [[PackedStep; 256]; 2] = {
 };
 
 const fn step(code: u8) -> Step {
-    let (x, y) = (code >> 2 & 3, code & 3);
+    let x = code >> 2 & 3;
+    let y = code & 3;
     let direction = Direction::ALL[(code >> 5 & 3) as usize];
     Step { direction, cell: Cell(4 * y + x), spawn: Spawn::four_if(code & 16 != 0) }
 }
@@ -103,7 +106,8 @@ fn size_length(text: &[u8]) -> usize {
 /// Whether the records after a bare `replay` start a legal game, as few words do.
 fn starts_game(text: &[u8]) -> bool {
     let ascii = text.iter().take(10).take_while(|byte| matches!(byte, b' '..=b'~'));
-    let (mut board, mut count) = (Grid::from_4x4([0; 16]), 0);
+    let mut board = Grid::from_4x4([0; 16]);
+    let mut count = 0;
     let is_legal = ascii.map(|byte| step(byte - b' ')).all(|step| {
         count += 1;
         if count <= 2 { board.spawn(step.cell, step.spawn) } else { lines::play(&mut board, step.into()) }

@@ -55,7 +55,8 @@ fn read_any(text: &[u8; WINDOW_BYTES], cells: &mut [u8; 16]) -> Option<usize> {
         while is_separator(*text.get(end)?) && !is_line_end(text[end]) {
             end += 1;
         }
-        let (start, mut value) = (end, 0);
+        let start = end;
+        let mut value = 0;
         while text.get(end)?.is_ascii_digit() && end < start + MAX_DIGITS {
             value = 10 * value + u64::from(text[end] - b'0');
             end += 1;

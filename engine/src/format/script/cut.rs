@@ -19,7 +19,8 @@ pub(super) fn find_step(text: &[u8]) -> Option<usize> {
     // What comes before the first line end may be the end of a comment, or at least of a token.
     let line_end = memchr::memchr2(b'\n', b'\r', &text[..text.len() / 2]);
     let from = line_end.or_else(|| text.iter().position(|byte| b" \t,;[]\xa0\x80".contains(byte)))? + 1;
-    let (cursor, mut lexer) = (&mut Cursor::over(&text[from..]), Lexer::default());
+    let cursor = &mut Cursor::over(&text[from..]);
+    let mut lexer = Lexer::default();
     let mut number_line = None;
     for token in std::iter::from_fn(|| lexer.next(cursor)).take(4 * BOARD_TILES) {
         let offset = from + token.mark.offset;
@@ -34,7 +35,8 @@ pub(super) fn find_step(text: &[u8]) -> Option<usize> {
 
 /// Whether some line of a whole text starts a board.
 pub(super) fn has_board(text: &[u8]) -> bool {
-    let (cursor, mut lexer) = (&mut Cursor::over(text), Lexer::default());
+    let cursor = &mut Cursor::over(text);
+    let mut lexer = Lexer::default();
     let mut tiles = None;
     std::iter::from_fn(|| lexer.next(cursor)).any(|token| {
         tiles = tiles

@@ -152,7 +152,8 @@ impl Script {
         match self.state {
             State::Direction | State::Headings if text.len() < LOOKAHEAD / 2 && line::is_heading(text) => {
                 let error = self.heading.take().unwrap_or_else(|| token.unexpected(cursor, &self.expected()));
-                (self.state, self.heading) = (State::Headings, Some(error));
+                self.state = State::Headings;
+                self.heading = Some(error);
                 self.lexer.skip_line();
                 return true;
             }
@@ -230,7 +231,8 @@ impl Script {
             }
             (State::Direction, Kind::Direction(direction)) => {
                 self.tiles.clear();
-                (self.state, self.step_place) = (State::Cell(direction), token.mark.place);
+                self.state = State::Cell(direction);
+                self.step_place = token.mark.place;
             }
             (State::Cell(direction), Kind::Number(number @ 1..=16)) => {
                 self.tiles.push(tile);

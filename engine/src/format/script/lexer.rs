@@ -61,7 +61,8 @@ const LINE_END: u8 = b'\n';
 const COMMENT: u8 = b'#';
 
 static FOLDED_ASCII: [u8; 128] = {
-    let (mut folded, mut byte) = ([0; 128], 0_u8);
+    let mut folded = [0; 128];
+    let mut byte = 0_u8;
     while byte < 128 {
         folded[byte as usize] = match byte {
             b' ' | b'\t' | b',' | b';' | b'[' | b']' => SEPARATOR,
@@ -75,7 +76,8 @@ static FOLDED_ASCII: [u8; 128] = {
 
 /// The direction of each letter. A table avoids a branch that the processor could not predict.
 static LETTERS: [Option<Direction>; 128] = {
-    let (mut letters, mut index) = ([None; 128], 0);
+    let mut letters = [None; 128];
+    let mut index = 0;
     while index < Direction::ALL.len() {
         letters[Direction::ALL[index].letter() as usize] = Some(Direction::ALL[index]);
         index += 1;
@@ -146,7 +148,10 @@ impl Lexer {
                     cursor.take_line_end();
                     self.line_has_token = false;
                 }
-                (COMMENT, _) => (self.skipping, self.has_seen_comment) = (Skipping::Comment, true),
+                (COMMENT, _) => {
+                    self.skipping = Skipping::Comment;
+                    self.has_seen_comment = true;
+                }
                 (FOREIGN, _) if cursor.take_bom() => {}
                 _ => return Some(self.token(cursor)),
             }
@@ -170,9 +175,12 @@ impl Lexer {
 
     #[inline(always)]
     fn token(&mut self, cursor: &mut Cursor<'_>) -> Token {
-        let (mark, text) = (cursor.mark(), cursor.rest());
-        let (mut bytes, mut characters) = (0, 0);
-        let (mut number, mut is_number) = (0_u64, true);
+        let mark = cursor.mark();
+        let text = cursor.rest();
+        let mut bytes = 0;
+        let mut characters = 0;
+        let mut number = 0_u64;
+        let mut is_number = true;
         // The last eight characters, a byte each.
         let mut word = 0_u64;
         while bytes <= MAX_TOKEN_BYTES {

@@ -17,7 +17,8 @@ pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
         sample = Sample::of(&script, head, usize::MAX);
     }
     let Sample { good_games, errors, has_step, has_headings } = sample;
-    let (has_good_game, has_error) = (good_games > 0, errors > 0);
+    let has_good_game = good_games > 0;
+    let has_error = errors > 0;
     let top = &head.text[..head.text.len().min(TOP_BYTES)];
     let likeness = match (has_good_game && !has_error, has_step) {
         // The starts of a few games may follow one another by chance, so an error or two must not make it a log.
@@ -45,7 +46,8 @@ struct Sample {
 
 impl Sample {
     fn of(script: &Script, head: &Head<'_>, bytes: usize) -> Self {
-        let (mut tape, text) = (Tape::default(), &head.text[..bytes.min(head.text.len())]);
+        let mut tape = Tape::default();
+        let text = &head.text[..bytes.min(head.text.len())];
         let is_all = head.is_whole && text.len() == head.text.len();
         // The last token of a head may be cut short.
         let length =

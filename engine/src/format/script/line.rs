@@ -14,7 +14,8 @@ use crate::{
 const MIN_BOARD_NUMBERS: usize = 12;
 
 fn kinds(line: &[u8]) -> impl Iterator<Item = Kind> {
-    let (mut cursor, mut lexer) = (Cursor::over(line), Lexer::default());
+    let mut cursor = Cursor::over(line);
+    let mut lexer = Lexer::default();
     std::iter::from_fn(move || lexer.next(&mut cursor)).map(|token| token.kind)
 }
 

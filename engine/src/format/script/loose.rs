@@ -28,7 +28,8 @@ const OTHER: u8 = 0x7f;
 
 /// 0, 3, 6 and so on.
 const THIRDS: [u8; MAX_VECTOR_BYTES] = {
-    let (mut thirds, mut lane) = ([0; _], 0);
+    let mut thirds = [0; _];
+    let mut lane = 0;
     while lane < MAX_VECTOR_BYTES {
         thirds[lane] = 3 * lane as u8;
         lane += 1;
@@ -66,22 +67,28 @@ impl Scratch {
     /// control character, and whether it was all ASCII.
     #[inline(always)]
     fn blank<S: Simd>(&mut self, simd: S, text: &[u8]) -> (usize, bool, bool) {
-        let (width, zero) = (S::u8s::LEN, S::u8s::splat(simd, 0));
-        let (mut length, mut lowest, mut is_ascii) = (0, zero + b' ', true);
+        let width = S::u8s::LEN;
+        let zero = S::u8s::splat(simd, 0);
+        let mut length = 0;
+        let mut lowest = zero + b' ';
+        let mut is_ascii = true;
         // Bits for the bytes of the next vector that finish a wide space, and whether it starts in a comment.
-        let (mut overhang, mut in_comment) = (0, false);
+        let mut overhang = 0;
+        let mut in_comment = false;
         let blanked = self.blanked[MAX_VECTOR_BYTES..].chunks_exact_mut(width);
         for (bytes, blanked) in text.windows(width + 2).step_by(width).zip(blanked) {
             let here = S::u8s::from_slice(simd, &bytes[..width]);
             let mut is_blank = is_separator::<S>(here) | here.simd_eq(b'[') | here.simd_eq(b']');
-            let (is_wide, is_hash) = (here.simd_ge(0x80), here.simd_eq(b'#'));
+            let is_wide = here.simd_ge(0x80);
+            let is_hash = here.simd_eq(b'#');
             if (is_wide | is_hash).any_true() || in_comment {
                 let line_ends = (here.simd_eq(b'\n') | here.simd_eq(b'\r')).to_bitmask();
                 let mut blanks = comments(is_hash.to_bitmask(), line_ends, width, &mut in_comment);
                 if is_wide.any_true() {
                     is_ascii = false;
                     let spaces = wide_spaces(simd, bytes) | overhang;
-                    (blanks, overhang) = (blanks | spaces as u64, spaces >> width);
+                    blanks |= spaces as u64;
+                    overhang = spaces >> width;
                 }
                 is_blank |= S::mask8s::from_bitmask(simd, blanks);
             }
@@ -97,13 +104,18 @@ impl Scratch {
     /// The second pass. Returns the number of tokens.
     #[inline(always)]
     fn squeeze<S: Simd>(&mut self, simd: S, length: usize) -> usize {
-        let (width, other) = (S::u8s::LEN, S::u8s::splat(simd, OTHER));
-        let (text, mut count) = (&self.blanked[MAX_VECTOR_BYTES - 1..MAX_VECTOR_BYTES + length], 0);
+        let width = S::u8s::LEN;
+        let other = S::u8s::splat(simd, OTHER);
+        let text = &self.blanked[MAX_VECTOR_BYTES - 1..MAX_VECTOR_BYTES + length];
+        let mut count = 0;
         for (bytes, starts) in text.windows(width + TOKEN_REACH).step_by(width).zip(&mut self.starts) {
             let at = |offset: usize| S::u8s::from_slice(simd, &bytes[offset..][..width]);
-            let (before, here, next) = (at(0), at(1), at(2));
-            let (is_single, is_zero, follows_zero) =
-                (next.simd_eq(BLANK), here.simd_eq(b'0'), before.simd_eq(b'0'));
+            let before = at(0);
+            let here = at(1);
+            let next = at(2);
+            let is_single = next.simd_eq(BLANK);
+            let is_zero = here.simd_eq(b'0');
+            let follows_zero = before.simd_eq(b'0');
             // A token starts after its leading zeros. One with a 0 further in is spoilt by what came before that.
             let is_start =
                 (before.simd_eq(BLANK) | follows_zero) & !here.simd_eq(BLANK) & (is_single | !is_zero);
@@ -139,7 +151,8 @@ impl Scratch {
         let steps = self.steps.chunks_exact_mut(width).take(count.div_ceil(width));
         for (group, steps) in steps.enumerate() {
             let tokens = &self.tokens[3 * width * group..][..3 * width + 2];
-            let (letters, cells) = (every_third(simd, tokens), every_third(simd, &tokens[1..]));
+            let letters = every_third(simd, tokens);
+            let cells = every_third(simd, &tokens[1..]);
             let packed =
                 pack_steps::<S>(letters, cells & !TEEN, cells.simd_ge(TEEN), every_third(simd, &tokens[2..]));
             let packed = packed.swizzle_dyn(S::u8s::from_slice(simd, &THIRDS[..width]) & (width as u8 - 1));

@@ -45,7 +45,8 @@ impl Scanner {
     }
 
     pub(super) fn start_game(&mut self) {
-        (self.resting, self.is_loose) = (0, false);
+        self.resting = 0;
+        self.is_loose = false;
     }
 
     /// Reads steps from the direction at `start`, which `cursor` has just passed, and says whether there were any.
@@ -61,7 +62,8 @@ impl Scanner {
             self.resting -= 1;
             return false;
         }
-        let (after_direction, steps_before) = (cursor.clone(), tape.columns.packed.len());
+        let after_direction = cursor.clone();
+        let steps_before = tape.columns.packed.len();
         cursor.rewind(start);
         if !std::mem::replace(&mut self.is_loose, true) {
             dispatch!(self.level, simd => scan_tight(simd, cursor, tape, &mut scratch.tight));
@@ -90,7 +92,8 @@ fn scan_tight<S: Simd>(simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape, scratc
             scanned.bytes += gap;
             scanned.has_controls |= cursor.peek() < b' ';
         }
-        let (first_step, start) = (tape.columns.packed.len(), cursor.place());
+        let first_step = tape.columns.packed.len();
+        let start = cursor.place();
         let goes_on = take(simd, &scanned, cursor, tape);
         if cursor.place().line == start.line {
             tape.add_stretch(first_step, Place { column: start.column + gap as u64, ..start }, tight::width);
@@ -124,10 +127,11 @@ fn take<S: Simd>(simd: S, scanned: &Scanned<'_>, cursor: &mut Cursor<'_>, tape: 
 #[inline(always)]
 fn count_line_ends<S: Simd>(simd: S, text: &[u8]) -> u64 {
     let width = S::u8s::LEN;
-    let (mut count, mut done) = (0, 0);
+    let mut count = 0;
+    let mut done = 0;
     for bytes in text.windows(width + 1).step_by(width) {
-        let (here, after) =
-            (S::u8s::from_slice(simd, &bytes[..width]), S::u8s::from_slice(simd, &bytes[1..]));
+        let here = S::u8s::from_slice(simd, &bytes[..width]);
+        let after = S::u8s::from_slice(simd, &bytes[1..]);
         let ends = here.simd_eq(b'\n') | (here.simd_eq(b'\r') & !after.simd_eq(b'\n'));
         count += u64::from(ends.to_bitmask().count_ones());
         done += width;

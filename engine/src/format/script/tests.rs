@@ -34,9 +34,11 @@ fn the_scans_read_nearly_all_ordinary_steps() {
         };
         let text: String = (0..4000).map(step).collect();
         for level in Backend::available().into_iter().filter_map(Backend::vectors) {
-            let (cursor, tape) = (&mut Cursor::over(text.as_bytes()), &mut Tape::default());
-            let (mut lexer, mut scanner, scratch) =
-                (Lexer::default(), Scanner::new(level), &mut Scratch::new());
+            let cursor = &mut Cursor::over(text.as_bytes());
+            let tape = &mut Tape::default();
+            let mut lexer = Lexer::default();
+            let mut scanner = Scanner::new(level);
+            let scratch = &mut Scratch::new();
             while let Some(token) = lexer.next(cursor) {
                 _ = matches!(token.kind, Kind::Direction(_))
                     && scanner.scan(token.mark, cursor, tape, scratch);

@@ -42,8 +42,11 @@ impl Scratch {
         let (copied, is_window_full) = self.copy(simd, text);
         let width = S::u8s::LEN;
         let wanted = if text.first().is_some_and(u8::is_ascii_alphabetic) { copied.min(room) } else { 0 };
-        let (mut is_whole, mut has_controls) = (true, false);
-        let (mut count, mut teens, mut lowest) = (0, 0, S::u8s::splat(simd, b' '));
+        let mut is_whole = true;
+        let mut has_controls = false;
+        let mut count = 0;
+        let mut teens = 0;
+        let mut lowest = S::u8s::splat(simd, b' ');
         let groups = self
             .copies
             .as_flattened()
@@ -53,8 +56,11 @@ impl Scratch {
             let [letter, gap, b2, b3, b4, b5, b6, b7] = transpose(simd, copies);
             let is_teen = !is_separator::<S>(b3);
             let pick = |teen, single| is_teen.select(teen, single);
-            let (cell, second_gap, spawn, last_gap, next) =
-                (pick(b3, b2), pick(b4, b3), pick(b5, b4), pick(b6, b5), pick(b7, b6));
+            let cell = pick(b3, b2);
+            let second_gap = pick(b4, b3);
+            let spawn = pick(b5, b4);
+            let last_gap = pick(b6, b5);
+            let next = pick(b7, b6);
             let is_tight = is_separator::<S>(gap)
                 & is_separator::<S>(second_gap)
                 & is_separator::<S>(last_gap)
@@ -62,11 +68,13 @@ impl Scratch {
             let packed = pack_steps::<S>(letter, cell, is_teen, spawn);
             in_order::<S>(packed).store_slice(steps);
 
-            let (is_bad, is_followed) = (packed.simd_ge(NO_STEP) | !is_tight, is_letter::<S>(next));
+            let is_bad = packed.simd_ge(NO_STEP) | !is_tight;
+            let is_followed = is_letter::<S>(next);
             let stops = is_bad | !is_followed;
             if stops.all_false() && wanted - count > width {
                 lowest = lowest.min(gap).min(second_gap).min(last_gap);
-                (count, teens) = (count + width, teens + is_teen.to_bitmask().count_ones());
+                count += width;
+                teens += is_teen.to_bitmask().count_ones();
                 continue;
             }
             // Numbers that start no line start no board, so such a step is sure whatever follows it.
@@ -76,16 +84,12 @@ impl Scratch {
                 (before_stop + (bits_in_order::<S>(is_sure).unbounded_shr(before_stop) & 1) as u32) as usize;
             let good = good.min(width).min(wanted - count);
             // The line end after a game's last step must not cost a count of the line ends in all of it.
-            let (inside, after) = (
-                bits_in_order::<S>(gap.min(second_gap).simd_lt(b' ')),
-                bits_in_order::<S>(last_gap.simd_lt(b' ')),
-            );
+            let inside = bits_in_order::<S>(gap.min(second_gap).simd_lt(b' '));
+            let after = bits_in_order::<S>(last_gap.simd_lt(b' '));
             has_controls = (inside | after << 1).unbounded_shl(64 - good as u32) != 0;
             is_whole = good <= before_stop as usize;
-            (count, teens) = (
-                count + good,
-                teens + bits_in_order::<S>(is_teen).unbounded_shl(64 - good as u32).count_ones(),
-            );
+            count += good;
+            teens += bits_in_order::<S>(is_teen).unbounded_shl(64 - good as u32).count_ones();
             break;
         }
         Scanned {
@@ -136,7 +140,8 @@ pub(super) fn width(steps: &[PackedStep]) -> u64 {
 #[inline(always)]
 fn copy_in_pairs<S: Simd>(simd: S, block: &Block, mut letters: u64, copies: &mut [u8]) {
     let order = |second: u8| u8x32::from_fn(simd, |lane| lane as u8 % 8 + lane as u8 / 8 % 2 * second);
-    let (after_short, after_teen) = (order(6), order(7));
+    let after_short = order(6);
+    let after_teen = order(7);
     for four in copies.chunks_exact_mut(4 * COPY_BYTES).take(MAX_BLOCK_STEPS.div_ceil(4)) {
         let mut starts = [0; 2];
         for start in &mut starts {
@@ -154,11 +159,12 @@ fn copy_in_pairs<S: Simd>(simd: S, block: &Block, mut letters: u64, copies: &mut
 /// The copies of a block's first 16 letters, where a vector holds a block and has an instruction to compress it.
 #[inline(always)]
 fn gather<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8]) {
-    let (width, lanes) = (S::u8s::LEN, S::u8s::from_fn(simd, |lane| lane as u8));
+    let width = S::u8s::LEN;
+    let lanes = S::u8s::from_fn(simd, |lane| lane as u8);
     // Merging, since on AMD the form that zeroes waits for its register's last value.
     let starts = lanes.compress_merge(S::mask8s::from_bitmask(simd, letters), lanes);
-    let (here, beyond) =
-        (S::u8s::from_slice(simd, &block[..width]), S::u8s::from_slice(simd, &block[COPY_BYTES..][..width]));
+    let here = S::u8s::from_slice(simd, &block[..width]);
+    let beyond = S::u8s::from_slice(simd, &block[COPY_BYTES..][..width]);
     let beyond = beyond.swizzle_dyn((lanes - COPY_BYTES as u8) & 63);
     for (first, copies) in [0, 8].into_iter().zip(copies.chunks_exact_mut(width)) {
         let offsets = starts.swizzle_dyn((lanes >> 3) + first) + (lanes & 7);
@@ -180,9 +186,12 @@ fn transpose<S: Simd>(simd: S, copies: &[u8]) -> [S::u8s; COPY_BYTES] {
     // A block holds two copies. With their bytes paired, the blocks of eight vectors are a square of 8x8 pairs.
     // Shuffling each row by its index spreads a column over all places, and three rounds of exchanges gather it.
     const SHUFFLES: [[[u8; 16]; 2]; COPY_BYTES] = {
-        let (mut shuffles, mut index) = ([[[0; 16]; 2]; COPY_BYTES], 0);
+        let mut shuffles = [[[0; 16]; 2]; COPY_BYTES];
+        let mut index = 0;
         while index < 16 * COPY_BYTES {
-            let (row, pair, copy) = (index / 16, index % 16 / 2, index % 2);
+            let row = index / 16;
+            let pair = index % 16 / 2;
+            let copy = index % 2;
             shuffles[row][0][index % 16] = (8 * copy + (pair ^ row)) as u8;
             shuffles[row][1][index % 16] = (2 * (pair ^ row) + copy) as u8;
             index += 1;
@@ -198,7 +207,8 @@ fn transpose<S: Simd>(simd: S, copies: &[u8]) -> [S::u8s; COPY_BYTES] {
         *row = shuffle(S::u8s::from_slice(simd, &copies[index * width..][..width]), SHUFFLES[index][0]);
     }
     for (distance, pairs) in [(1, 0xcccc_u64), (2, 0xf0f0), (4, 0xff00)] {
-        let (before, exchanges) = (rows, S::mask8s::from_bitmask(simd, pairs * 0x0001_0001_0001_0001));
+        let before = rows;
+        let exchanges = S::mask8s::from_bitmask(simd, pairs * 0x0001_0001_0001_0001);
         for (index, row) in rows.iter_mut().enumerate() {
             *row = exchanges.select(before[index ^ distance], before[index]);
         }

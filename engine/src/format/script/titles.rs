@@ -30,7 +30,9 @@ pub(super) enum TitleDecision {
 impl Titles {
     /// Holds the error of a line that has had so many numbers before the token at fault.
     pub(super) fn hold(&mut self, error: Error, numbers: usize) {
-        (self.pending, self.numbers, self.has_foreign_word) = (Some(error), numbers, false);
+        self.pending = Some(error);
+        self.numbers = numbers;
+        self.has_foreign_word = false;
     }
 
     pub(super) fn is_holding(&self) -> bool {

@@ -43,11 +43,12 @@ pub(super) fn pack_steps<S: Simd>(
 ) -> S::u8s {
     /// Each direction's letter, and its bits, at the index of the letter's low four bits.
     const DIRECTIONS: [[u8; 16]; 2] = {
-        let (mut tables, mut index) = ([[0; 16]; 2], 0);
+        let mut tables = [[0; 16]; 2];
+        let mut index = 0;
         while index < Direction::ALL.len() {
             let letter = Direction::ALL[index].letter() as usize;
-            (tables[0][letter % 16], tables[1][letter % 16]) =
-                (letter as u8, (index as u8) << DIRECTION_SHIFT);
+            tables[0][letter % 16] = letter as u8;
+            tables[1][letter % 16] = (index as u8) << DIRECTION_SHIFT;
             index += 1;
         }
         tables

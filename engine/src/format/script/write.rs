@@ -43,7 +43,8 @@ impl Writing for ScriptWriting {
 
 /// The text of each packed step, with a space in front.
 static SPELLINGS: Spellings = {
-    let (mut spellings, mut packed) = ([Spelling::EMPTY; _], 0);
+    let mut spellings = [Spelling::EMPTY; _];
+    let mut packed = 0;
     while packed < spellings.len() {
         let Step { direction, cell, spawn } = Step::unpack(packed as u8);
         let mut spelling = Spelling::EMPTY.with(b' ').with(direction.letter() as u8).with(b' ');

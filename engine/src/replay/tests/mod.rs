@@ -97,7 +97,8 @@ fn any_byte_in_a_step_reads_alike_at_any_alignment() {
     for (byte, (step, index)) in
         (0..=255).flat_map(|byte| places.clone().into_iter().flatten().map(move |place| (byte, place)))
     {
-        let (mut odd, shift) = (step.to_vec(), "a 1 2 a 11 2 ".repeat(text.len() % 23));
+        let mut odd = step.to_vec();
+        let shift = "a 1 2 a 11 2 ".repeat(text.len() % 23);
         odd[index] = byte;
         text.extend([board.as_bytes(), b"\na 1 2 ", shift.as_bytes(), step, &odd, step, b"\n"].concat());
     }
@@ -180,7 +181,8 @@ fn an_array_reads_as_its_nested_lists_do() {
         .flat_map(|game| GAMES[game % 8].positions().take(3 + 200 * usize::from(game < 3)))
         .map(|board| board.values().map(|value| value as u32).collect())
         .collect();
-    (boards[50][3], boards[300][0]) = (3, 1024);
+    boards[50][3] = 3;
+    boards[300][0] = 1024;
     let lines: String = boards.iter().map(|board| format!("{:?}\n", board.as_chunks::<4>().0)).collect();
     let replayer = Replayer::new().rules(Rules::Strict);
     let found = replayer.transcript([Input::array("", [4, 4], boards.concat())]);

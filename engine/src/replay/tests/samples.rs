@@ -70,7 +70,8 @@ pub(super) fn tcg() -> impl Strategy<Value = String> {
 }
 
 pub(super) fn as_tcg(game: usize, moves: usize, gap: usize) -> String {
-    let (game, place) = (&GAMES[game], |cell: usize, value: u64| format!("{cell:X}{}", value / 2));
+    let game = &GAMES[game];
+    let place = |cell: usize, value: u64| format!("{cell:X}{}", value / 2);
     let mut board = *game.start();
     let mut text: String = board
         .values()

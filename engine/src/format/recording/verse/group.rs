@@ -14,12 +14,15 @@ use crate::{
 /// The digits among 16 codes in a row are one run. For each such row: the run's first code, how far it goes on, and
 /// its first digit.
 const DIGIT_RUNS: [[u8; 16]; 3] = {
-    let ([mut firsts, mut spans, mut values], mut code) = ([[0; 16], [0; 16], [NO_DIGIT; 16]], u8::MAX);
+    let [mut firsts, mut spans, mut values] = [[0; 16], [0; 16], [NO_DIGIT; 16]];
+    let mut code = u8::MAX;
     while code > 0 {
-        let (row, value) = (code as usize / 16, DIGIT_VALUES[code as usize]);
+        let row = code as usize / 16;
+        let value = DIGIT_VALUES[code as usize];
         if value != NO_DIGIT {
             spans[row] += (values[row] != NO_DIGIT) as u8;
-            (firsts[row], values[row]) = (code, value);
+            firsts[row] = code;
+            values[row] = value;
         }
         code -= 1;
     }
@@ -28,7 +31,8 @@ const DIGIT_RUNS: [[u8; 16]; 3] = {
 
 /// For the low four bits of a last digit, a step without its cell.
 const STEPS: [u8; 16] = {
-    let (mut steps, mut bits) = ([NO_STEP; _], 0);
+    let mut steps = [NO_STEP; _];
+    let mut bits = 0;
     while bits < 8 {
         steps[bits] = (DIRECTIONS[bits % 4] as u8) << DIRECTION_SHIFT | (bits as u8 / 4 * FOUR_BIT);
         bits += 1;
@@ -41,9 +45,11 @@ const SHORT_RANGES: usize = 5;
 
 /// For each range, its first time over 256, and its unit. The later ranges count from 0xff00, to give the two special values.
 const SHORT_TIMES: [[u8; 16]; 2] = {
-    let ([mut firsts, mut units], mut range) = ([[u8::MAX; 16], [1; 16]], 0);
+    let [mut firsts, mut units] = [[u8::MAX; 16], [1; 16]];
+    let mut range = 0;
     while range < SHORT_RANGES {
-        (firsts[range], units[range]) = ((TIME_RANGES[range].0 / 256) as u8, TIME_RANGES[range].1 as u8);
+        firsts[range] = (TIME_RANGES[range].0 / 256) as u8;
+        units[range] = TIME_RANGES[range].1 as u8;
         range += 1;
     }
     [firsts, units]
@@ -66,7 +72,9 @@ impl<S: Simd> Group<S> {
     #[inline(always)]
     pub(super) fn append(&self, shape: Shape, at_most: usize, tape: &mut Tape) -> usize {
         let Self { first, middle, last } = *self;
-        let (x, y, steps) = (last >> 4, middle & 7, look_up(STEPS, last & 0xf));
+        let x = last >> 4;
+        let y = middle & 7;
+        let steps = look_up(STEPS, last & 0xf);
         // `NO_DIGIT` has the bit of `NO_STEP`.
         let is_bad =
             (steps | first | middle | last).simd_ge(NO_STEP) | x.simd_ge(shape.cols) | y.simd_ge(shape.rows);
@@ -86,14 +94,16 @@ impl<S: Simd> Group<S> {
 
     #[inline(always)]
     fn append_times(&self, count: usize, millis: &mut Numbers<Millis>) {
-        let (range, units) = (self.middle >> 3 & 7, self.first << 1 | self.middle >> 6);
+        let range = self.middle >> 3 & 7;
+        let units = self.first << 1 | self.middle >> 6;
         let is_unknown = range.simd_eq(7) & units.simd_eq(u8::MAX);
         let is_special = range.simd_ge(SHORT_RANGES as u8);
         let low_byte = |short: Millis| u8x32::splat(units.token(), short as u8);
         let special = is_unknown.select(low_byte(UNKNOWN_MILLIS), low_byte(Millis::ESCAPE));
-        let (high, unit) = (look_up(SHORT_TIMES[0], range), look_up(SHORT_TIMES[1], range));
-        let ((early_high, late_high), (early, late)) =
-            (high.widen(), unit.widening_mul(is_special.select(special, units)));
+        let high = look_up(SHORT_TIMES[0], range);
+        let unit = look_up(SHORT_TIMES[1], range);
+        let (early_high, late_high) = high.widen();
+        let (early, late) = unit.widening_mul(is_special.select(special, units));
         push_first::<_, GROUP>(
             count,
             ((early_high << 8) + early).combine((late_high << 8) + late).into(),
@@ -117,7 +127,8 @@ fn digits<S: Simd>(simd: S, codes: &[u8; 3 * GROUP], place: usize) -> u8x32<S> {
     let mixed = lanes(2).select(vector(2), lanes(1).select(vector(1), vector(0)));
     let codes = mixed.swizzle_dyn(u8x32::from_fn(simd, |lane| ((3 * lane + place) % GROUP) as u8));
 
-    let ([firsts, spans, values], row) = (DIGIT_RUNS, codes >> 4);
+    let [firsts, spans, values] = DIGIT_RUNS;
+    let row = codes >> 4;
     let offset = codes - look_up(firsts, row);
     offset.simd_le(look_up(spans, row)).select(offset + look_up(values, row), u8x32::splat(simd, NO_DIGIT))
 }

@@ -64,7 +64,8 @@ const NO_DIGIT: u8 = 0xff;
 
 /// The digit that each code of Latin-1 is.
 const DIGIT_VALUES: [u8; 256] = {
-    let (mut values, mut code) = ([NO_DIGIT; _], u8::MAX);
+    let mut values = [NO_DIGIT; _];
+    let mut code = u8::MAX;
     while code > 0 {
         values[code as usize] = match code {
             b'0'..=b'9' => code - b'0',
@@ -81,7 +82,8 @@ const DIGIT_VALUES: [u8; 256] = {
 };
 
 const DIGIT_CODES: [u8; 128] = {
-    let (mut codes, mut code) = ([0; _], 0);
+    let mut codes = [0; _];
+    let mut code = 0;
     while code < DIGIT_VALUES.len() {
         if DIGIT_VALUES[code] != NO_DIGIT {
             codes[DIGIT_VALUES[code] as usize] = code as u8;
@@ -152,7 +154,9 @@ impl Recording for Verse {
         let place = cursor.place();
         let is_utf8 = self.is_utf8(cursor, 3);
         let bits = digit(cursor, is_utf8)? << 14 | digit(cursor, is_utf8)? << 7 | digit(cursor, is_utf8)?;
-        let (spawn, x, y) = (bits >> 2 & 3, (bits >> 4 & 7) as u8, (bits >> 7 & 7) as u8);
+        let spawn = bits >> 2 & 3;
+        let x = (bits >> 4 & 7) as u8;
+        let y = (bits >> 7 & 7) as u8;
         if spawn > 1 {
             return Err(Error::unexpected(format_args!("spawn code {spawn}"), "0 (a 2) or 1 (a 4)").at(place));
         }
@@ -251,7 +255,8 @@ impl Writing for VerseWriting {
 
     fn steps(&self, _: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
         static UNTIMED: Spellings = {
-            let (mut spellings, mut packed) = ([Spelling::EMPTY; _], 0);
+            let mut spellings = [Spelling::EMPTY; _];
+            let mut packed = 0;
             while packed < NO_STEP {
                 spellings[packed as usize] = spell(UNKNOWN_TIME << 10 | encode_step(Step::unpack(packed), 4));
                 packed += 1;
@@ -275,7 +280,8 @@ impl Writing for VerseWriting {
 
 #[inline]
 const fn spell(record: u32) -> Spelling {
-    let (mut spelling, mut shift) = (Spelling::EMPTY, 21);
+    let mut spelling = Spelling::EMPTY;
+    let mut shift = 21;
     while shift > 0 {
         shift -= 7;
         spelling = spelling.with(DIGIT_CODES[(record >> shift & 0x7f) as usize]);
