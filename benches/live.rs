@@ -79,7 +79,7 @@ fn on_boards(directions: &[Direction]) -> u64 {
                 *board = spawn(first);
             } else if slid != *board {
                 *board = spawn(slid);
-                score = score + reward;
+                score += reward;
             }
             *legal =
                 board.slides().iter().rfold(0, |bits, slide| bits << 1 | u8::from(*slide != Ok((*board, 0))));

@@ -232,7 +232,7 @@ impl Scan {
         };
         let rows = scanner.rows.list.iter().map(placed).collect();
         let may_be_drawn = !skeleton.iter().any(|byte| b"\"'([{:=".contains(byte));
-        (count == slots.len()).then(|| Self { rows, cells, slots, may_be_drawn, after: scanner.between })
+        (count == slots.len()).then_some(Self { rows, cells, slots, may_be_drawn, after: scanner.between })
     }
 }
 
