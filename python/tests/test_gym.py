@@ -65,6 +65,18 @@ def test_a_copy_goes_on_alike_past_a_limit_on_steps_and_records_nothing(twin_of,
     assert (tmp_path / "a").stat().st_size == size > 0
 
 
+def test_an_environment_pickled_by_the_first_release_goes_on():
+    boards = np.array([[[1, 2], [0, 0]], [[3, 4], [0, 0]], [[5, 6], [0, 0]]], np.uint8)
+    ended = 2**32 - 1
+    state = VectorEnv(3, size=(2, 2), max_episode_steps=10).__getstate__()
+    del state["_is_one_hot"], state["_finalizer"]
+    env = VectorEnv.__new__(VectorEnv)
+    env.__setstate__(state | {"_is_v1": True, "_games": (boards, (77, [3, 9, ended], [0, 2, ended]))})
+    after, _, _, truncated, _ = env.step([2, 2, 2])
+    assert after[:2, 1].tolist() == [[1, 2], [3, 4]] and after[2].max() <= 2
+    assert truncated.tolist() == [False, True, False]
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [

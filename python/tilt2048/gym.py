@@ -142,6 +142,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         return self.__dict__ | {"_games": games, "_record": None, "_finalizer": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_is_v1" in state:
+            state = _migrated(state)
         self.__dict__.update(state, _games=None)
         if state["_games"] is not None:
             boards, progress = state["_games"]
@@ -233,6 +235,18 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
     def close(self) -> None:
         """Ends the game in play, and closes the file that records it."""
         self._vector.close_extras()
+
+
+def _migrated(state: dict[str, Any]) -> dict[str, Any]:
+    """Brings up to date a `VectorEnv` that version 0.1.0 pickled. That kept no score, so scores start at 0."""
+    state = {key: value for key, value in state.items() if key != "_is_v1"} | {"_is_one_hot": False}
+    if state["_games"] is not None:
+        boards, (_, steps, idle) = state["_games"]
+        # The counts are empty if nothing could truncate a game, and 2**32 - 1 for a game that has just ended.
+        counts = zip(steps, idle, strict=True) if steps else [(0, 0)] * len(boards)
+        progress = [(slot, [0, steps - idle, 0, idle, idle]) for slot, (steps, idle) in enumerate(counts)]
+        state["_games"] = boards, progress
+    return state
 
 
 def _single(info: dict[str, Any]) -> dict[str, Any]:
