@@ -1,0 +1,94 @@
+//! Plays whole games on all threads.
+
+use std::{
+    collections::BTreeMap,
+    ops::ControlFlow,
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+
+use fearless_simd::{Level, Simd, dispatch};
+use tilt2048_engine::{Dealer, Direction, Game, Grid, Step};
+
+use crate::{Player, batch::best_move, search::Search};
+
+impl Player {
+    /// Plays the first so many games of a seed to their ends, on rayon's current pool, and gives each to `report` in
+    /// order until that breaks. The tiles are those of [`Dealer`], so the number of threads changes no game.
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    /// use tilt2048_engine::Rules;
+    /// use tilt2048_player::{Network, Player};
+    ///
+    /// Player::new(Network::built_in(), 1)?.play(2, 7, |game| {
+    ///     assert!(game.replay(Rules::Strict).is_ok_and(|outcome| outcome.is_over()));
+    ///     ControlFlow::Continue(())
+    /// });
+    /// # Ok::<(), tilt2048_player::PlayerError>(())
+    /// ```
+    pub fn play(&self, games: u64, seed: u64, report: impl FnMut(Game) -> ControlFlow<()> + Send) {
+        let started = AtomicU64::new(0);
+        let order = Mutex::new(Order { next: Some(0), waiting: BTreeMap::new(), report });
+        rayon::broadcast(|_| {
+            let mut search = self.search();
+            while let index = started.fetch_add(1, Relaxed)
+                && index < games
+            {
+                let game =
+                    dispatch!(Level::new(), simd => self.game(simd, &mut search, Dealer::new(seed, index)));
+                if order.lock().unwrap_or_else(PoisonError::into_inner).add(index, game).is_break() {
+                    break;
+                }
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn game<S: Simd>(&self, simd: S, search: &mut Search<'_>, mut dealer: Dealer) -> Game {
+        let mut board = dealer.opening();
+        let mut sum: u64 = board.values().iter().sum();
+        // Once there is a large board, `board` is its downgraded one.
+        let mut large: Option<Grid> = None;
+        let mut steps = Vec::new();
+        while let Some(best) = best_move(search.moves(simd, board)) {
+            let direction = Direction::ALL[usize::from(best.direction)];
+            board = best.slid;
+            let tile = match &mut large {
+                None => dealer.spawn(&mut board),
+                Some(large) => {
+                    large.slide(direction);
+                    dealer.spawn_on_grid(large)
+                }
+            };
+            let (cell, spawn) = tile.expect("a slide leaves a free cell");
+            steps.push(Step { direction, cell, spawn });
+            sum += spawn.value();
+            if sum >= self.sum_limit {
+                board = self.downgraded(large.get_or_insert(board.into())).expect("the board is 4x4");
+            }
+        }
+        Game::new(dealer.opening(), steps).expect("every cell is on the board")
+    }
+}
+
+/// Reports games in order, whichever ends first.
+struct Order<F> {
+    /// The index of the game that is due, or `None` once no more are wanted.
+    next: Option<u64>,
+    waiting: BTreeMap<u64, Game>,
+    report: F,
+}
+
+impl<F: FnMut(Game) -> ControlFlow<()>> Order<F> {
+    fn add(&mut self, index: u64, game: Game) -> ControlFlow<()> {
+        self.waiting.insert(index, game);
+        while let Some(next) = self.next {
+            let Some(game) = self.waiting.remove(&next) else { return ControlFlow::Continue(()) };
+            self.next = (self.report)(game).is_continue().then_some(next + 1);
+        }
+        ControlFlow::Break(())
+    }
+}

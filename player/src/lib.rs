@@ -1,0 +1,35 @@
+//! A strong 4x4 player: an n-tuple network with expectimax search.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Get the best move on a board, or play whole games | [`Player`] |
+//! | Read and write weight files, or take the built-in one | [`Network`] |
+//! | Train a network by self-play | [`Trainer`] |
+//!
+//! ```
+//! use tilt2048_engine::Direction;
+//! use tilt2048_player::{Network, Player};
+//!
+//! let player = Player::new(Network::built_in(), 2)?;
+//! let values = player.values(&"0 0 0 0  2 0 0 0  8 4 2 0  1024 512 256 128".parse()?)?;
+//! assert!(values.get(Direction::Up) < values.get(Direction::Right));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod batch;
+mod file;
+mod games;
+mod lookup;
+mod network;
+mod pack;
+mod pattern;
+mod player;
+mod search;
+mod table;
+mod trainer;
+
+pub use file::FileError;
+pub use network::Network;
+pub use pattern::{NAMED_NETWORKS, Pattern, PatternError};
+pub use player::{Player, PlayerError, Values};
+pub use trainer::{Recipe, Scores, Trainer};
