@@ -8,21 +8,37 @@ use std::{
 
 use super::signals::{defer_interrupts, end_on_closed_pipe};
 
+/// Writes the whole content of a file.
+type Content<'a> = &'a dyn Fn(&mut File) -> io::Result<()>;
+
 /// Like `fs::write`, but a regular file is written under another name and then renamed.
 pub(crate) fn save(path: &Path, text: &str) -> io::Result<()> {
-    let Some(file) = regular_file(path) else {
-        return match fs::write(path, text) {
-            Err(error) if error.kind() == BrokenPipe => end_on_closed_pipe(),
-            result => result,
-        };
-    };
-    defer_interrupts(|| match replace(&file, text) {
+    let save = || save_with(path, &|file| file.write_all(text.as_bytes()));
+    // Writing to a pipe may wait for ever, so an interrupt must end it at once.
+    if regular_file(path).is_some() { defer_interrupts(save) } else { save() }
+}
+
+/// Like [`save`], for a caller that defers interrupts itself.
+pub(crate) fn save_with(path: &Path, content: Content<'_>) -> io::Result<()> {
+    let in_place = || content(&mut File::create(path)?);
+    match regular_file(path).map_or_else(in_place, |file| replace(&file, content)) {
+        Err(error) if error.kind() == BrokenPipe => end_on_closed_pipe(),
         // A file may be writable though its folder is not, or though it is a mount point.
         Err(error) if matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem | ResourceBusy) => {
-            fs::write(path, text)
+            in_place()
         }
         result => result,
-    })
+    }
+}
+
+/// Fails unless a regular file can be put at this path whole, so that long work is not started in vain.
+pub(crate) fn check_saving(path: &Path) -> io::Result<()> {
+    let file =
+        regular_file(path).ok_or_else(|| io::Error::other("expected a file in a folder that exists"))?;
+    if file.exists() {
+        File::options().write(true).open(&file)?;
+    }
+    tempfile::tempfile_in(file.parent().unwrap_or(&file)).map(drop)
 }
 
 /// Follows links to a regular file, which need not exist yet. Returns `None` for anything else.
@@ -37,7 +53,7 @@ fn regular_file(path: &Path) -> Option<PathBuf> {
     fs::read_link(path).map_or(std::path::absolute(path).ok(), |target| regular_file(&folder.join(target)))
 }
 
-fn replace(file: &Path, text: &str) -> io::Result<()> {
+fn replace(file: &Path, content: Content<'_>) -> io::Result<()> {
     // `tempfile` by itself would make a file that only its owner can read.
     let mut new =
         tempfile::Builder::new().make_in(file.parent().unwrap_or(file), |path| File::create_new(path))?;
@@ -52,7 +68,7 @@ fn replace(file: &Path, text: &str) -> io::Result<()> {
         }
         let _ = new.as_file().set_permissions(old.permissions());
     }
-    new.as_file_mut().write_all(text.as_bytes())?;
+    content(new.as_file_mut())?;
     new.as_file().sync_all()?;
     new.persist(file)?;
     Ok(())

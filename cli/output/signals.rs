@@ -27,7 +27,12 @@ pub(crate) fn end_on_closed_pipe() -> ! {
 }
 
 /// Runs `work` to its end. An interrupt that comes meanwhile ends the program afterwards.
-pub(super) fn defer_interrupts<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn defer_interrupts<T>(work: impl FnOnce() -> T) -> T {
+    watch_interrupts(|_| work())
+}
+
+/// Like [`defer_interrupts`], but `work` can ask whether an interrupt has come, and so stop early.
+pub(crate) fn watch_interrupts<T>(work: impl FnOnce(&dyn Fn() -> bool) -> T) -> T {
     let is_done = Arc::new(AtomicBool::new(false));
     let received = Arc::new(AtomicUsize::new(0));
     for &signal in INTERRUPTS {
@@ -36,7 +41,7 @@ pub(super) fn defer_interrupts<T>(work: impl FnOnce() -> T) -> T {
         let _ = flag::register_conditional_default(signal, Arc::clone(&is_done))
             .and_then(|_| flag::register_usize(signal, Arc::clone(&received), signal as usize));
     }
-    let result = work();
+    let result = work(&|| received.load(Ordering::SeqCst) != 0);
     is_done.store(true, Ordering::SeqCst);
     if let signal @ 1.. = received.load(Ordering::SeqCst) {
         let _ = emulate_default_handler(signal as c_int);
