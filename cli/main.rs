@@ -10,8 +10,8 @@ use clap_complete::Shell;
 
 use crate::{
     commands::{
-        analyse, audit, bench, convert, generate, grade, inspect, masks, replay, solve, states, stats,
-        verify, view,
+        analyse, audit, bench, convert, generate, grade, hint, inspect, masks, play, replay, solve, states,
+        stats, train, verify, view,
     },
     output::console::Console,
 };
@@ -24,13 +24,13 @@ Example:
 Exit status: 0 all is well; 1 a game was malformed or illegal, a claim was false, an audit
 found something, or a graded program failed; 2 wrong usage or an I/O failure.";
 
-/// Replay, verify, compare, audit, analyse and view 2048 games
+/// Replay, verify, compare, audit, analyse, view and play 2048 games
 #[derive(Parser)]
 #[command(version, after_help = AFTER_HELP)]
 struct Args {
     #[command(subcommand)]
     command: Command,
-    /// Use at most N threads; the output is the same for any N [default: the number of cores]
+    /// Use at most N threads; but for `train`, the output is the same for any N [default: the number of cores]
     #[arg(long, global = true, value_name = "N", value_parser = threads, display_order = 100)]
     threads: Option<NonZeroUsize>,
 }
@@ -54,6 +54,12 @@ enum Command {
     Analyse(analyse::Args),
     /// Write a web page that plays one game
     View(view::Args),
+    /// Give the best move on a board
+    Hint(hint::Args),
+    /// Have the built-in player, or another network, play whole games
+    Play(play::Args),
+    /// Train a network for the player by self-play
+    Train(train::Args),
     /// Say how each file is read
     Inspect(inspect::Args),
     /// Write games in another format
@@ -101,6 +107,9 @@ fn main() -> ExitCode {
             on_pool(threads, console, |console| view::run(&args, threads, console))
         }
         Command::View(args) => view::run(&args, threads, console),
+        Command::Hint(args) => on_pool(threads, console, |console| hint::run(&args, console)),
+        Command::Play(args) => on_pool(threads, console, |console| play::run(&args, console)),
+        Command::Train(args) => on_pool(threads, console, |console| train::run(&args, console)),
         Command::Inspect(args) => inspect::run(&args, threads, console),
         Command::Convert(args) => convert::run(&args, threads, console),
         Command::Generate(args) => on_pool(threads, console, |console| generate::run(&args, console)),

@@ -12,6 +12,7 @@ mod formats;
 mod grade;
 #[path = "../../benches/logs.rs"]
 mod logs;
+mod player;
 mod promise;
 #[path = "../../benches/recordings.rs"]
 mod recordings;

@@ -24,7 +24,11 @@ pub(crate) fn loss(loss: f64, measure: Measure) -> String {
 }
 
 fn value(position: &Position, direction: Direction, measure: Measure) -> String {
-    match position.value(direction) {
+    format_value(position.value(direction), measure)
+}
+
+pub(crate) fn format_value(value: Option<f64>, measure: Measure) -> String {
+    match value {
         None => "idle".into(),
         Some(points) if measure == Measure::Score => format!("{points:.3}"),
         Some(chance) => format!("{:.4}%", 100.0 * chance),

@@ -94,6 +94,11 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     }
 }
 
+/// Prints the table for games that are all good.
+pub(crate) fn print_table(good: Summary, console: &mut Console) {
+    table::print(&[Group { good, ..Group::default() }], console);
+}
+
 /// Scores on boards of different sizes are neither to be pooled nor to be compared.
 fn warn_of_sizes(groups: &[Group], page: &mut Page) {
     let sizes: BTreeSet<_> = groups.iter().flat_map(|group| group.good.sizes()).collect();

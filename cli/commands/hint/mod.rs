@@ -1,0 +1,162 @@
+//! `hint`: the best move on a board.
+
+mod typed;
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Serialize;
+use serde_json::json;
+use tilt2048_engine::{Direction, Game, Grid};
+use tilt2048_enumerate::{Analyser, Measure};
+use tilt2048_player::Player;
+
+use self::typed::{BoardReader, Fault, Typed};
+use super::{
+    analyse::words::format_value,
+    inputs::{self, STDIN},
+    playing::{self, Weights},
+    searches,
+};
+use crate::output::{
+    console::Console,
+    json::{self, Object},
+    numbers::Counted,
+    page::GOOD,
+    records::BoardFields,
+};
+
+/// No board takes nearly so much.
+const MAX_LINE_BYTES: u64 = 64 << 10;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  $ tilt2048 hint '0 0 0 0/2 0 0 0/8 4 2 0/1024 512 256 128'")]
+pub(crate) struct Args {
+    /// The tiles, row by row, with 0 or . for an empty cell [default: answer each board on stdin with a direction]
+    #[arg(value_name = "BOARD")]
+    board: Vec<String>,
+    /// Look N of the player's own moves ahead, from 1 to 6
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = playing::ply)]
+    ply: usize,
+    #[command(flatten)]
+    weights: Weights,
+    /// Print records as JSON lines
+    #[arg(long)]
+    json: bool,
+}
+
+/// The values of the four directions on one board.
+struct Hint {
+    board: Grid,
+    values: [Option<f64>; 4],
+    best: Option<Direction>,
+    /// `None` for the player's estimate.
+    measure: Option<Measure>,
+}
+
+#[derive(Serialize)]
+struct Record<'a> {
+    #[serde(flatten)]
+    board: BoardFields<'a>,
+    measure: &'static str,
+    best: Option<&'static str>,
+    values: Object<&'static str, Option<f64>>,
+}
+
+pub(crate) fn run(args: &Args, console: &mut Console) {
+    let Some(player) = args.weights.player(args.ply, console) else { return };
+    if !args.board.is_empty() {
+        return answer(BoardReader::whole(&args.board.join(" ")), &player, args, console);
+    }
+    let mut input = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(io::stdin()));
+    let mut reader = BoardReader::default();
+    let mut line = Vec::new();
+    for number in 1.. {
+        line.clear();
+        match input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line) {
+            Ok(0) => break,
+            Ok(length) if length as u64 == MAX_LINE_BYTES => {
+                return console
+                    .reject(format_args!("{STDIN}:{number}:1"), "found a line of 64 KiB, expected a board");
+            }
+            Ok(_) => {}
+            Err(error) => return console.fail(STDIN, error),
+        }
+        for text in String::from_utf8_lossy(&line).trim_end_matches(['\n', '\r']).split('\r') {
+            reader.line(text, number).for_each(|typed| answer(typed, &player, args, console));
+        }
+    }
+    reader.finish().into_iter().for_each(|typed| answer(typed, &player, args, console));
+}
+
+fn answer(typed: Typed, player: &Player, args: &Args, console: &mut Console) {
+    let source = if args.board.is_empty() { STDIN } else { "BOARD" };
+    match typed.map(|board| Hint::of(board, player, console)) {
+        Ok(Ok(hint)) if args.json => json::print(console, &hint.record()),
+        Ok(Ok(hint)) => {
+            writeln!(console, "{}", hint.best.map_or("over", Direction::name));
+            if !args.board.is_empty() {
+                hint.draw(player, console);
+            }
+        }
+        Ok(Err(message)) => console.reject(source, message),
+        Err(Fault { message, place }) => {
+            if args.json {
+                let error =
+                    json!({"kind": "syntax", "message": message, "line": place.line, "column": place.column});
+                json::print(console, &json!({ "error": error }));
+            }
+            console.reject(inputs::source(source, Some(place)), message);
+        }
+    }
+    console.flush();
+}
+
+impl Hint {
+    /// The player answers for 4x4, and the exact analysis for any other size.
+    fn of(board: Grid, player: &Player, console: &mut Console) -> Result<Self, String> {
+        if let Ok(found) = player.values(&board) {
+            let values = Direction::ALL.map(|direction| found.get(direction).map(f64::from));
+            return Ok(Self { board, values, best: found.best(), measure: None });
+        }
+        let game = Game::new(board, []).expect("no step is off the board");
+        let analysis = Analyser::new().analyse_watched(&[game], searches::watch(console)).remove(0);
+        let analysis = analysis.map_err(|error| error.to_string())?;
+        let position = analysis.positions().next().expect("a game has its start");
+        let values = Direction::ALL.map(|direction| position.value(direction));
+        Ok(Self { board, values, best: position.best(), measure: Some(analysis.measure()) })
+    }
+
+    fn record(&self) -> Record<'_> {
+        Record {
+            board: (&self.board).into(),
+            measure: self.measure.map_or("estimate", Measure::name),
+            best: self.best.map(Direction::name),
+            values: Object(Direction::ALL.map(Direction::name).into_iter().zip(self.values).collect()),
+        }
+    }
+
+    fn draw(&self, player: &Player, console: &mut Console) {
+        writeln!(console, "{:#}", self.board);
+        match self.measure {
+            Some(measure) => writeln!(console, "by {measure}:"),
+            None => writeln!(
+                console,
+                "points to come, as estimated {} ahead:",
+                Counted(player.ply() as u64, "move")
+            ),
+        }
+        for (direction, value) in Direction::ALL.into_iter().zip(self.values) {
+            let shown = match (value, self.measure) {
+                (value, Some(measure)) => format_value(value, measure),
+                (Some(points), None) => format!("{points:.0}"),
+                (None, None) => "idle".into(),
+            };
+            write!(console, "  {direction:<5} {shown:>10}");
+            if self.best == Some(direction) {
+                console.text("  ").styled(GOOD, "best");
+            }
+            console.text("\n");
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! `train`: a network from self-play.
+
+use std::{
+    io::{self, BufWriter, Write},
+    num::NonZeroUsize,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use flate2::{Compression, write::GzEncoder};
+use indicatif::{BinaryBytes, HumanCount};
+use serde::Serialize;
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use tilt2048_player::{Network, Pattern, Recipe, Scores, Trainer};
+
+use super::playing::Weights;
+use crate::output::{
+    console::Console,
+    page::escaped,
+    records::{Form, FormFlags},
+    save::{check_saving, save_with},
+    signals::{defer_interrupts, watch_interrupts},
+};
+
+/// Interrupts are answered after each round of so many moves for each thread.
+const ROUND_MOVES: u64 = 200_000;
+
+/// The mean score and the speed are reported so many times.
+const REPORTS: u64 = 50;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  $ tilt2048 train --moves 100M --output mine.w\n  $ tilt2048 play --weights mine.w"
+)]
+pub(crate) struct Args {
+    /// Save the network to FILE, in gzip if its name ends in .gz
+    #[arg(long, short, value_name = "FILE")]
+    output: PathBuf,
+    /// 4x5, 6x5, 4x6, 8x6, or patterns of cells in hex with commas between them, such as 0123,4567
+    #[arg(long, value_name = "NAME", default_value = "4x5", value_parser = Pattern::list, conflicts_with = "weights")]
+    network: ::std::vec::Vec<Pattern>,
+    /// Learn from N moves, such as 500M or 2G
+    #[arg(long, value_name = "N", default_value = "500M", value_parser = count)]
+    moves: u64,
+    /// On one thread, the same seed gives the same file
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    weights: Weights,
+    /// The share of an error that one update removes [default: 1, or 0.1 with --no-coherence]
+    #[arg(long, value_parser = share, help_heading = "Recipe")]
+    rate: Option<f32>,
+    /// How much a board's target rests on later moves and not on the next board's value
+    #[arg(long, default_value_t = Recipe::default().lambda, value_parser = share, help_heading = "Recipe")]
+    lambda: f32,
+    /// The value that an untrained network gives every board
+    #[arg(
+        long,
+        value_name = "POINTS",
+        default_value_t = 0,
+        conflicts_with = "weights",
+        help_heading = "Recipe"
+    )]
+    first_value: u32,
+    /// Keep every weight at one rate; this needs a third of the memory
+    #[arg(long, help_heading = "Recipe")]
+    no_coherence: bool,
+    /// Never start a finished game again from its middle
+    #[arg(long, help_heading = "Recipe")]
+    no_restarts: bool,
+    /// At the end, round the weights so that the file, in gzip, has at most SIZE bytes, such as 4M
+    #[arg(long, value_name = "SIZE", value_parser = count)]
+    pack: Option<u64>,
+    /// Save after every so many seconds, as well as at the end and on Ctrl-C
+    #[arg(long, value_name = "SECONDS", default_value_t = 300)]
+    save_every: u64,
+    #[command(flatten)]
+    form: FormFlags,
+}
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    // `2B` would be read as two bytes.
+    let count = parse_size::parse_size(text).ok().filter(|&count| count > 0 && !text.ends_with(['b', 'B']));
+    count.ok_or("expected a number above 0, such as 20000, 500M or 2G")
+}
+
+fn share(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+}
+
+/// How training has gone since the report before.
+#[derive(Serialize)]
+struct Report {
+    moves: u64,
+    games: u64,
+    mean_score: Option<f64>,
+    moves_per_second: u64,
+}
+
+pub(crate) fn run(args: &Args, console: &mut Console) {
+    let name = args.output.to_string_lossy();
+    let name = escaped(&name);
+    if let Err(error) = check_saving(&args.output) {
+        return console.fail(name, error);
+    }
+    let Ok(start) = args.weights.open(console) else { return };
+    let mut trainer = match args.trainer(start) {
+        Ok(trainer) => trainer,
+        Err(error) => return console.fail("tilt2048", error),
+    };
+    let form = args.form.start(["moves", "games", "mean_score", "moves_per_second"], console);
+    let trained = watch_interrupts(|is_interrupted| {
+        let result = args.train(&mut trainer, is_interrupted, form.as_ref(), console);
+        if let Err(error) = &result {
+            console.fail(&name, error);
+        } else if is_interrupted() {
+            console.remark(format_args!("saved {name}; `--weights` goes on from it"));
+        }
+        console.finish();
+        result.is_ok()
+    });
+    let Some(max_bytes) = args.pack.filter(|_| trained) else { return };
+    console.spin(|| "packing".into());
+    let save = |bytes: Vec<u8>| defer_interrupts(|| save_with(&args.output, &|file| file.write_all(&bytes)));
+    if let Err(error) = trainer.pack(max_bytes).and_then(save) {
+        console.fail(name, format_args!("{error}, so it is saved unpacked"));
+    }
+}
+
+impl Args {
+    fn trainer(&self, start: Option<Network>) -> io::Result<Trainer> {
+        let mut recipe = Recipe::default();
+        recipe.has_coherence = !self.no_coherence;
+        recipe.rate = self.rate.unwrap_or(if self.no_coherence { Recipe::PLAIN_RATE } else { recipe.rate });
+        recipe.lambda = self.lambda;
+        recipe.restarts = !self.no_restarts;
+        let patterns = start.as_ref().map_or_else(|| self.network.clone(), Network::patterns);
+        // A network that has been read has its memory already, and packing takes a copy.
+        let weights = patterns.iter().map(|pattern| size_of::<f32>() as u64 * pattern.weights()).sum::<u64>();
+        let needed = recipe.memory(&patterns) + weights * u64::from(self.pack.is_some());
+        let available = available_memory().saturating_add(weights * u64::from(start.is_some()));
+        if needed > available {
+            let [needed, available] = [needed, available].map(BinaryBytes);
+            return Err(io::Error::other(format!(
+                "this network needs {needed} to train, and {available} is free"
+            )));
+        }
+        let network = start.map_or_else(|| Network::new(&patterns, self.first_value as f32), Ok)?;
+        let learners = NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN);
+        Trainer::new(network, recipe, self.seed, learners)
+    }
+
+    fn train(
+        &self,
+        trainer: &mut Trainer,
+        is_interrupted: &dyn Fn() -> bool,
+        form: Option<&Form>,
+        console: &mut Console,
+    ) -> io::Result<()> {
+        let round = ROUND_MOVES * rayon::current_num_threads() as u64;
+        let mut saved = Instant::now();
+        let mut done = 0;
+        while done < self.moves && !is_interrupted() {
+            let first = done;
+            let end = self.moves.min(first.saturating_add(round.max(self.moves.div_ceil(REPORTS))));
+            let mut scores = Scores::default();
+            let mut time = Duration::ZERO;
+            while done < end && !is_interrupted() {
+                if saved.elapsed().as_secs() >= self.save_every {
+                    self.save(trainer.network())?;
+                    saved = Instant::now();
+                }
+                let moves = round.min(end - done);
+                let started = Instant::now();
+                scores = scores.and(trainer.train(moves));
+                time += started.elapsed();
+                done += moves;
+                if let Some(bar) = console.bar(|| (Some(self.moves), "{wide_bar} {percent}%, {eta} left")) {
+                    bar.set_position(done);
+                }
+            }
+            let moves_per_second = ((done - first) as f64 / time.as_secs_f64()) as u64;
+            Report { moves: done, games: scores.games, mean_score: scores.mean(), moves_per_second }
+                .print(form, console);
+        }
+        self.save(trainer.network())
+    }
+
+    fn save(&self, network: &Network) -> io::Result<()> {
+        let is_gzip = self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        save_with(&self.output, &|file| {
+            if is_gzip {
+                let mut gzip = GzEncoder::new(file, Compression::fast());
+                network.write(&mut gzip).and_then(|()| gzip.try_finish())
+            } else {
+                let mut file = BufWriter::new(file);
+                network.write(&mut file).and_then(|()| file.flush())
+            }
+        })
+    }
+}
+
+impl Report {
+    fn print(&self, form: Option<&Form>, console: &mut Console) {
+        if let Some(form) = form {
+            form.print(console, self);
+        } else {
+            let mean = self.mean_score.map_or("-".into(), |mean| HumanCount(mean as u64).to_string());
+            let [moves, games, speed] = [self.moves, self.games, self.moves_per_second].map(HumanCount);
+            writeln!(console, "{moves} moves: mean score {mean} in {games} games, {speed} moves a second");
+        }
+        console.flush();
+    }
+}
+
+/// The bytes that this process may still take, within any limit of its container.
+fn available_memory() -> u64 {
+    let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+    let Ok(system) = System::new_with_specifics(memory) else { return u64::MAX };
+    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    Some(system.available_memory()).filter(|&bytes| bytes > 0).unwrap_or(u64::MAX).min(limit)
+}
