@@ -5,6 +5,7 @@ mod analysis;
 mod boards;
 mod environment;
 mod evaluation;
+mod player;
 mod reading;
 mod record;
 mod review;
@@ -21,6 +22,7 @@ mod _native {
         boards::{draw, legal_actions, mask_classes, slide, spawns},
         environment::Games,
         evaluation::Evaluation,
+        player::Player,
         reading::Reading,
         review::{audit, stats},
         transitions::Transitions,

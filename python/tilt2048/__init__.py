@@ -9,11 +9,13 @@ from importlib.util import find_spec
 from ._boards import legal_actions, mask_classes, slide, spawns, symmetries
 from ._errors import ReplayError, ReplayWarning
 from ._evaluate import StuckPolicyError, evaluate
+from ._player import Player
 from ._reading import analyse, iter_transitions, replay, transitions
 from ._review import audit, stats
 from ._sources import Source
 
 __all__ = [
+    "Player",
     "ReplayError",
     "ReplayWarning",
     "Source",

@@ -1,0 +1,46 @@
+"""A strong player of 4x4 boards."""
+
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arrays import exponents, stacked, whole_number
+from ._sources import Path
+
+_MAX_PLY = 6
+
+
+class Player:
+    """An n-tuple network with expectimax search. It is a policy for `evaluate`.
+
+    ``weights`` is the path of a weight file, or ``None`` for the built-in network. ``ply`` is how many of its
+    own moves the player looks ahead, from 1 to 6. A file that holds no network raises `ValueError`.
+    """
+
+    def __init__(self, weights: Path | None = None, ply: int = 1) -> None:
+        self._weights = None if weights is None else os.fsdecode(weights)
+        self._ply = whole_number(ply, "ply", 1, _MAX_PLY)
+        self._native = _native.Player(self._weights, self._ply)
+
+    def values(self, boards: ArrayLike) -> NDArray[np.float32]:
+        """Returns ``float32[..., 4]``: the points that each action is expected to bring, or NaN if it is idle."""
+        cells = exponents(boards)
+        if cells.shape[-2:] != (4, 4):
+            raise ValueError(f"boards must have the shape [..., 4, 4], not {list(cells.shape)}")
+        return self._native.values(stacked(cells)).reshape(*cells.shape[:-2], 4)
+
+    def __call__(self, boards: ArrayLike, action_mask: ArrayLike | None = None) -> NDArray[np.int64]:
+        """Returns the best action for each board, among those that the mask allows. A dead board gets 0."""
+        values = self.values(boards)
+        is_allowed = ~np.isnan(values) & (True if action_mask is None else np.asarray(action_mask, bool))
+        actions: NDArray[np.int64] = np.where(is_allowed, values, -np.inf).argmax(axis=-1).astype(np.int64)
+        return actions
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._weights, self._ply)
+
+    def __repr__(self) -> str:
+        return f"Player(weights={self._weights!r}, ply={self._ply})"
