@@ -6,6 +6,7 @@ mod enumerate;
 mod kernels;
 mod live;
 mod logs;
+mod player;
 mod process;
 mod recordings;
 mod shapes;
@@ -26,9 +27,16 @@ fn main() {
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
-    for benchmarks in
-        [board::run, kernels::run, live::run, text::run, process::run, enumerate::run, analysis::run]
-    {
+    for benchmarks in [
+        board::run,
+        kernels::run,
+        live::run,
+        text::run,
+        process::run,
+        enumerate::run,
+        analysis::run,
+        player::run,
+    ] {
         benchmarks(&mut criterion);
     }
     criterion.final_summary();
