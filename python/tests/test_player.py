@@ -2,7 +2,6 @@ import pickle
 
 import numpy as np
 import pytest
-
 import tilt2048
 
 EDGE = np.array([[0, 0, 0, 0], [1, 0, 0, 0], [3, 2, 1, 0], [10, 9, 8, 7]])
@@ -27,7 +26,9 @@ def test_it_is_a_policy_and_obeys_a_mask():
 
 def test_a_copy_gives_the_same_values():
     player = tilt2048.Player(ply=2)
-    assert np.array_equal(pickle.loads(pickle.dumps(player)).values(EDGE), player.values(EDGE), equal_nan=True)
+    assert np.array_equal(
+        pickle.loads(pickle.dumps(player)).values(EDGE), player.values(EDGE), equal_nan=True
+    )
 
 
 def test_bad_arguments_are_named(tmp_path):

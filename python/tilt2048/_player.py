@@ -26,7 +26,7 @@ class Player:
         self._native = _native.Player(self._weights, self._ply)
 
     def values(self, boards: ArrayLike) -> NDArray[np.float32]:
-        """Returns ``float32[..., 4]``: the points that each action is expected to bring, or NaN if it is idle."""
+        """Returns ``float32[..., 4]``: the points that each action should bring, or NaN if it is idle."""
         cells = exponents(boards)
         if cells.shape[-2:] != (4, 4):
             raise ValueError(f"boards must have the shape [..., 4, 4], not {list(cells.shape)}")

@@ -238,7 +238,7 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
 
 
 def _migrated(state: dict[str, Any]) -> dict[str, Any]:
-    """Brings up to date a `VectorEnv` that version 0.1.0 pickled. That kept no score, so scores start at 0."""
+    """Brings up to date a `VectorEnv` that 0.1.0 pickled. It kept no score, so scores start at 0."""
     state = {key: value for key, value in state.items() if key != "_is_v1"} | {"_is_one_hot": False}
     if state["_games"] is not None:
         boards, (_, steps, idle) = state["_games"]
