@@ -1,8 +1,9 @@
 //! Trains a network by playing against itself.
 //!
 //! The method is temporal-difference learning on slid boards (Szubert and Jaśkowski 2014). The learner plays the move
-//! that the network likes best. When the game ends, it goes back through the slid boards, and moves the value of each toward what followed it: the next move's
-//! score, plus a blend of the next board's value and of that board's own target, by the share λ.
+//! that the network likes best. When the game ends, it goes back through the slid boards, and moves the value of each
+//! toward what followed it: the next move's score, plus a blend of the next board's value and of that board's own
+//! target, by the share λ.
 //!
 //! With temporal coherence (Jaśkowski 2018), each weight has a rate of its own: the size of the sum of its errors over
 //! the sum of their sizes. So a weight whose errors cancel out settles down, and one that is still wrong keeps moving.
