@@ -2,7 +2,7 @@
 //!
 //! | To | Use |
 //! | --- | --- |
-//! | Get the best move on a board, or play whole games | [`Player`] |
+//! | Get the best move on a board, judge a move by rollouts, or play whole games | [`Player`] |
 //! | Read and write weight files, or take the built-in one | [`Network`] |
 //! | Train a network by self-play | [`Trainer`] |
 //!
@@ -24,6 +24,7 @@ mod network;
 mod pack;
 mod pattern;
 mod player;
+mod rollout;
 mod search;
 mod table;
 mod trainer;
@@ -32,4 +33,5 @@ pub use file::FileError;
 pub use network::Network;
 pub use pattern::{NAMED_NETWORKS, Pattern, PatternError};
 pub use player::{Player, PlayerError, Values};
+pub use rollout::Rollout;
 pub use trainer::{Recipe, Scores, Trainer};

@@ -29,6 +29,9 @@ pub enum PlayerError {
     /// The board has these rows and columns.
     #[error("the player plays 4x4 boards, and this one is {0}x{1}")]
     BadSize(usize, usize),
+    /// A slide in this direction changes nothing.
+    #[error("sliding {0} changes nothing")]
+    Idle(Direction),
 }
 
 /// The value of each direction on one board.
@@ -58,11 +61,18 @@ impl Player {
     ///
     /// If `ply` is not from 1 to [`MAX_PLY`](Self::MAX_PLY).
     pub fn new(network: impl Into<Arc<Network>>, ply: usize) -> Result<Self, PlayerError> {
-        if !(1..=Self::MAX_PLY).contains(&ply) {
-            return Err(PlayerError::BadPly);
-        }
         let network = network.into();
-        Ok(Self { sum_limit: 2 * network.largest_trained_tile(), network, ply })
+        Self { sum_limit: 2 * network.largest_trained_tile(), network, ply }.with_ply(ply)
+    }
+
+    /// A player that shares this one's network, and looks so many moves ahead.
+    ///
+    /// # Errors
+    ///
+    /// If `ply` is not from 1 to [`MAX_PLY`](Self::MAX_PLY).
+    pub fn with_ply(&self, ply: usize) -> Result<Self, PlayerError> {
+        let 1..=Self::MAX_PLY = ply else { return Err(PlayerError::BadPly) };
+        Ok(Self { ply, ..self.clone() })
     }
 
     /// How many of its own moves it looks ahead.
