@@ -1,10 +1,10 @@
-//! Perfect play, and the search for survival.
+//! Perfect play, the search for survival, and the review of a 4x4 game.
 
 use criterion::{Criterion, Throughput};
 use tilt2048_engine::{Game, Generator};
 use tilt2048_enumerate::Analyser;
 
-use crate::workload::Group;
+use crate::workload::{Group, games_on};
 
 pub(crate) fn run(criterion: &mut Criterion) {
     // `cargo test` runs each benchmark once, and 3x3 would take most of its time.
@@ -27,5 +27,16 @@ pub(crate) fn run(criterion: &mut Criterion) {
             let analysis = analyser.analyse(&game).remove(0).unwrap();
             analysis.positions().filter_map(|position| position.value(position.played?)).last() < Some(1.0)
         });
+    }
+    drop(group);
+
+    // The time goes to the rollouts of the nominees, so a careless player's short game can take as long.
+    let longest =
+        (0..).map(|index| Generator::new(0).game(index)).find(|game| game.steps().len() >= 4000).unwrap();
+    let careless = games_on(4, 4).swap_remove(0);
+    let mut group = Group::new(criterion, "review", Throughput::Elements(1));
+    for (name, game) in [("4,000 moves", longest), ("a careless game", careless)] {
+        let game = [game];
+        group.check(name, true, || !Analyser::new().analyse(&game).remove(0).unwrap().mistakes().is_empty());
     }
 }

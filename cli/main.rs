@@ -49,7 +49,7 @@ enum Command {
     Stats(stats::Args),
     /// Look for rigged spawns, undo, copied games and inhuman pace
     Audit(audit::Args),
-    /// Say exactly how good each move was
+    /// Say how good each move was, and where a game went wrong
     #[command(alias = "analyze")]
     Analyse(analyse::Args),
     /// Write a web page that plays one game

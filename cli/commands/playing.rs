@@ -1,4 +1,4 @@
-//! What `hint`, `play` and `train` share: the network and the depth of search.
+//! What the commands that use the player share: the network and the depth of search.
 
 use std::{path::PathBuf, sync::Arc};
 

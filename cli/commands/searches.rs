@@ -5,7 +5,8 @@ use std::{ops::ControlFlow, sync::Mutex};
 use indicatif::BinaryBytes;
 use tilt2048_enumerate::{Analyser, AnalysisError, Progress, States, StatesError};
 
-use crate::output::console::Console;
+use super::playing::{self, Weights};
+use crate::output::{console::Console, page::Page};
 
 #[derive(Clone, Copy, clap::Args)]
 pub(crate) struct Memory {
@@ -26,27 +27,40 @@ impl Memory {
                 format!("{error} (the limit is {}); raise --max-memory", BinaryBytes(self.limit()))
             }
             AnalysisError::LargeTiles => format!("{error} with --depth"),
+            AnalysisError::TooLargeForGoal { .. } => format!("{error}; leave out --goal"),
             _ => error.to_string(),
         }
     }
 }
 
 /// The options that choose how a move's value is measured.
-#[derive(Clone, Copy, clap::Args)]
+#[derive(clap::Args)]
 pub(crate) struct Measuring {
-    /// On up to nine cells, value a move by the chance of making TILE [default: by the score]
-    #[arg(long, value_name = "TILE", value_parser = goal, allow_negative_numbers = true)]
+    /// On 4x4, estimate a move's value by looking N of the player's moves ahead, from 1 to 6 [default: 2]
+    #[arg(long, value_name = "N", value_parser = playing::ply, conflicts_with_all = ["goal", "depth"])]
+    ply: Option<usize>,
+    #[command(flatten)]
+    weights: Weights,
+    /// Value a move by the exact chance of making TILE; it needs a board of up to nine cells
+    #[arg(long, value_name = "TILE", value_parser = goal, allow_negative_numbers = true, conflicts_with = "weights")]
     goal: Option<Analyser>,
-    /// Value a move by the chance of surviving N spawns, from 1 to 12 [default: 6, on over nine cells]
-    #[arg(long, value_name = "N", value_parser = depth, allow_negative_numbers = true, conflicts_with = "goal")]
+    /// Value a move by the exact chance of surviving N spawns, from 1 to 12 [default: 6, on 3x4 and 4x3]
+    #[arg(long, value_name = "N", value_parser = depth, allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["goal", "weights"])]
     depth: Option<Analyser>,
     #[command(flatten)]
     pub(crate) memory: Memory,
 }
 
 impl Measuring {
-    pub(crate) fn analyser(self) -> Analyser {
-        self.goal.or(self.depth).unwrap_or_default().max_memory(self.memory.limit())
+    /// `None` means that a bad weight file has been reported.
+    pub(crate) fn analyser(&self, page: &mut Page) -> Option<Analyser> {
+        let analyser =
+            self.goal.clone().or(self.depth.clone()).unwrap_or_default().max_memory(self.memory.limit());
+        if self.ply.is_none() && self.weights.file.is_none() {
+            return Some(analyser);
+        }
+        Some(analyser.player(self.weights.player(self.ply.unwrap_or(Analyser::DEFAULT_PLY), page)?))
     }
 }
 
@@ -73,12 +87,12 @@ fn size(text: &str) -> Result<u64, &'static str> {
     bytes.ok_or("expected a number of bytes, or a size such as 512M, 1.5G or 8GiB")
 }
 
-/// Shows an analysis's progress, from any thread.
-pub(crate) fn watch(console: &mut Console) -> impl Fn(Progress) -> ControlFlow<()> + Sync {
+/// Shows an analysis's progress after a label, from any thread.
+pub(crate) fn watch(label: &str, console: &mut Console) -> impl Fn(Progress) -> ControlFlow<()> + Sync {
     let console = Mutex::new(console);
     move |progress| {
         if let Ok(mut console) = console.try_lock() {
-            console.spin(|| progress.to_string());
+            console.spin(|| format!("{label}{progress}"));
         }
         ControlFlow::Continue(())
     }

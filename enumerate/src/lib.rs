@@ -20,7 +20,7 @@ mod class;
 mod states;
 mod witness;
 
-pub use analysis::{Analyser, Analysis, AnalysisError, Measure, Position, Progress};
+pub use analysis::{Analyser, Analysis, AnalysisError, Measure, Position, Progress, Rollouts};
 pub use census::{Census, Group, UnknownGroup};
 pub use class::{Class, Explanation, OddTile, UnknownClass, is_reachable};
 pub use states::{Layer, Layers, States, StatesError};

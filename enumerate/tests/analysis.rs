@@ -3,7 +3,8 @@
 use std::{collections::HashMap, ops::ControlFlow};
 
 use tilt2048_engine::{Direction, Game, Grid, LiveGame};
-use tilt2048_enumerate::{Analyser, Analysis, AnalysisError, Measure};
+use tilt2048_enumerate::{Analyser, Analysis, AnalysisError, Measure, Progress};
+use tilt2048_player::{Network, Player};
 
 /// The value of a slid board.
 fn plain(slid: Grid, measure: Measure, spawns_left: u32, known: &mut HashMap<(Grid, u32), f64>) -> f64 {
@@ -107,8 +108,9 @@ fn the_known_values_of_an_opening() {
 fn no_value_depends_on_the_threads_or_on_the_other_games() {
     let games = [
         game_from(4, 4, &[1], 7),
+        game_from(3, 4, &[1], 7),
         game_from(2, 3, &[1], 7),
-        game_from(4, 4, &[1], 8),
+        game_from(3, 4, &[1], 8),
         game_from(2, 3, &[5], 8),
     ];
     let text = |analysis: &Result<Analysis, _>| format!("{analysis:?}");
@@ -124,7 +126,7 @@ fn mistakes_are_the_largest_losses_and_the_rest_are_best_moves() {
     let analysis = Analyser::new().analyse(&[game_from(2, 3, &[1], 7)]).remove(0).unwrap();
     let mut losses: Vec<f64> =
         analysis.positions().filter_map(|position| position.loss()).filter(|&loss| loss > 0.0).collect();
-    assert_eq!(analysis.best_moves(), analysis.moves() - losses.len() as u64);
+    assert_eq!(analysis.best_moves(), analysis.decisions() - losses.len() as u64);
     assert_eq!(analysis.total_loss(), losses.iter().sum());
     losses.sort_by(|a, b| b.total_cmp(a));
     assert!(
@@ -158,4 +160,59 @@ fn what_cannot_be_served_is_refused_and_costs_no_other_game() {
         .unwrap()
         .analyse_watched(&[game_from(4, 4, &[1], 1)], |_| ControlFlow::Break(()));
     assert!(matches!(deep[..], [Err(Stopped)]));
+}
+
+const EDGE: &str = "0 0 0 0  2 0 0 0  8 4 2 0  1024 512 256 128";
+
+fn analysed(analyser: &Analyser, script: &str) -> Result<Analysis, AnalysisError> {
+    analyser.analyse(&[script.parse().unwrap()]).remove(0)
+}
+
+#[test]
+fn an_estimate_has_the_values_of_its_player() {
+    let game = [game_from(4, 4, &[1], 3)];
+    let player = |ply| Player::new(Network::built_in(), ply).unwrap();
+    for (analyser, ply) in [(Analyser::new(), 2), (Analyser::new().player(player(1)), 1)] {
+        let analysis = analyser.rollouts(false).analyse(&game).remove(0).unwrap();
+        assert!(analysis.measure().ply() == Some(ply) && analysis.mistakes().is_empty());
+        let player = player(ply);
+        for position in analysis.positions() {
+            let values = player.values(&position.board).unwrap();
+            assert!(Direction::ALL.iter().all(|&way| position.value(way) == values.get(way).map(f64::from)));
+        }
+        assert!(2 * analysis.best_moves() < analysis.decisions());
+    }
+    let goal = Analyser::new().goal(2048).unwrap().analyse(&game);
+    assert!(matches!(goal[..], [Err(AnalysisError::TooLargeForGoal { .. })]));
+}
+
+#[test]
+fn only_a_choice_between_different_values_is_a_decision() {
+    let decisions = |analyser, script: &str| analysed(&analyser, script).unwrap().decisions();
+    let blunder = format!("{EDGE} w 13 2");
+    assert_eq!(decisions(Analyser::new().rollouts(false), &blunder), 1);
+    assert_eq!(decisions(Analyser::new().depth(2).unwrap(), &blunder), 0);
+    // The two legal slides make mirror images of one board.
+    assert_eq!(decisions(Analyser::new(), "512 64 8 0  64 4 2 0  8 2 0 0  0 0 0 0 d 1 2"), 0);
+}
+
+#[test]
+fn rollouts_grade_a_mistake_and_can_be_stopped() {
+    let mistakes = |script: &str| analysed(&Analyser::new(), script).unwrap().mistakes();
+    assert!(mistakes(&format!("{EDGE} d 1 2")).is_empty());
+    let [mistake] = mistakes(&format!("{EDGE} w 13 2"))[..] else { panic!("expected one mistake") };
+    assert_eq!((mistake.best(), mistake.rollouts.unwrap().grade()), (Some(Direction::Right), "mistake"));
+
+    // Left leaves one free cell, and no tile on it can merge. Up and down merge the 8s.
+    let fatal = "32 64 32 64  64 32 64 16  16 8 128 64  0 8 16 32 a 16 2";
+    let rollouts = mistakes(fatal)[0].rollouts.unwrap();
+    assert_eq!((rollouts.share(), rollouts.grade(), rollouts.survived_played), (1.0, "blunder", 0.0));
+    assert!(rollouts.survived_best > 0.0);
+
+    let watch = |progress| match progress {
+        Progress::Confirming(..) => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(()),
+    };
+    let stopped = Analyser::new().analyse_watched(&[fatal.parse().unwrap()], watch);
+    assert!(matches!(stopped[..], [Err(AnalysisError::Stopped)]));
 }

@@ -41,12 +41,24 @@ fn games_of_every_size_come_in_order_and_a_bad_one_costs_no_other() {
 }
 
 #[test]
+fn a_confirmed_mistake_has_its_share_and_its_grade() {
+    let games =
+        "0 0 0 0 2 0 0 0 8 4 2 0 1024 512 256 128 w 13 2\n0 0 0 0 2 0 0 0 8 4 2 0 1024 512 256 128 d 1 2\n";
+    snapshot(
+        "analyse_estimate",
+        &["analyse", "analyse --json", "analyse --csv", "analyse --trace --game 1"],
+        games,
+    );
+}
+
+#[test]
 fn one_board() {
     let commands = [
         "analyse --board 2,4/0,8",
         "analyse --board 16,8/0,4 --depth 1 --json",
         "analyse --board 32768,32768,65536,8,2,4,8,16,4,8,16,32,2,4,8,16 --depth 3",
         "analyse --board 65536,0/0,2",
+        "analyse --board 0,0,0,0/2,0,0,0/8,4,2,0/1024,512,256,128 --ply 1",
     ];
     snapshot("analyse_board", &commands, "");
     for words in [
@@ -56,6 +68,9 @@ fn one_board() {
         "--goal 12",
         "--goal 8 --depth 1",
         "--board 2,0/0,0 file",
+        "--ply 7",
+        "--ply 1 --depth 1",
+        "--weights missing.w",
     ] {
         let refusal = run(&format!("analyse {words}"), "");
         assert!(refusal.status == 2 && refusal.out.is_empty(), "{words}");

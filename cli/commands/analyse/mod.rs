@@ -4,7 +4,7 @@ pub(crate) mod words;
 use std::{mem, num::NonZeroUsize};
 
 use tilt2048_engine::{Error, Event, Game, GameCollector, Grid, Place, Report, Rules};
-use tilt2048_enumerate::{Analysis, AnalysisError, Measure};
+use tilt2048_enumerate::{Analyser, Analysis, AnalysisError, Measure};
 
 use super::{
     inputs::{self, Inputs},
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::output::{
     console::Console,
-    page::Status,
+    page::{Status, escaped},
     records::{Form, FormFlags},
 };
 
@@ -75,6 +75,7 @@ impl Digest {
 /// The games that have been read and not yet printed.
 struct Queue<'a> {
     args: &'a Args,
+    analyser: Analyser,
     form: Option<Form>,
     unfinished: GameCollector,
     /// Where each good game starts, or why it is bad.
@@ -88,9 +89,18 @@ struct Queue<'a> {
 }
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
-    let form = args.form.start(records::columns(args.trace || args.board.is_some()), console);
-    let (unfinished, subjects, games) = Default::default();
-    let mut queue = Queue { args, form, unfinished, subjects, games, waits: false, measured_survival: false };
+    let Some(analyser) = args.measuring.analyser(console) else { return };
+    let is_traced = args.trace || args.board.is_some();
+    let mut queue = Queue {
+        args,
+        analyser: analyser.rollouts(!is_traced),
+        form: args.form.start(records::columns(is_traced), console),
+        unfinished: GameCollector::default(),
+        subjects: Vec::new(),
+        games: Vec::new(),
+        waits: false,
+        measured_survival: false,
+    };
     if let Some(board) = args.board {
         queue.print_board(board, console);
     } else {
@@ -99,12 +109,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             &replayer,
             console,
             |report, digest, _| Digest::add(digest, report),
-            |digest, console| {
-                queue.add(digest);
-                if !queue.waits {
-                    queue.print(console);
-                }
-            },
+            |digest, console| queue.add(digest, console),
         );
         queue.print(console);
     }
@@ -115,29 +120,44 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
 }
 
 impl Queue<'_> {
-    fn add(&mut self, digest: Digest) {
+    fn add(&mut self, digest: Digest, console: &mut Console) {
         for (end, subject, error) in digest.ended {
             self.unfinished.append(end);
             let start = error.map_or_else(|| Ok(self.add_good_game()), Err);
             self.subjects.push((subject, start));
+            // Rollouts take long enough for each game to be worth printing at once.
+            let has_rollouts = self
+                .games
+                .last()
+                .is_some_and(|game| self.measure(game).is_some_and(|measure| !measure.is_exact()));
+            if has_rollouts && !self.waits {
+                self.print(console);
+            }
         }
         self.unfinished.append(digest.unfinished);
+        if !self.waits {
+            self.print(console);
+        }
+    }
+
+    fn measure(&self, game: &Game) -> Option<Measure> {
+        self.analyser.measure(game.start().rows(), game.start().cols()).ok()
     }
 
     fn add_good_game(&mut self) -> Place {
         let (game, place) = self.unfinished.take().expect("a good game has started");
-        let measure = self.args.measuring.analyser().measure(game.start().rows(), game.start().cols());
-        self.waits |= matches!(measure, Ok(Measure::Score | Measure::Tile { .. }));
+        self.waits |= matches!(self.measure(&game), Some(Measure::Score | Measure::Tile { .. }));
         self.games.push(game);
         place
     }
 
     fn analyse(&mut self, console: &mut Console) -> Vec<Result<Analysis, AnalysisError>> {
-        let results = self
-            .args
-            .measuring
-            .analyser()
-            .analyse_watched(&mem::take(&mut self.games), searches::watch(console));
+        let label = match &self.subjects[..] {
+            [(subject, _)] => format!("{} game {}: ", escaped(&subject.file), subject.game),
+            _ => String::new(),
+        };
+        let results =
+            self.analyser.analyse_watched(&mem::take(&mut self.games), searches::watch(&label, console));
         self.measured_survival |=
             results.iter().flatten().any(|analysis| analysis.measure().depth().is_some());
         results

@@ -11,13 +11,20 @@ use crate::output::{
     records::{BAD_COLUMNS, BoardFields, Form},
 };
 
-const GAME_COLUMNS: &str = "file game rows cols moves measure depth goal best_moves total_loss mistakes";
-const TRACE_COLUMNS: &str = "file game measure depth goal move rows cols board played values.up values.right values.down values.left loss";
+const GAME_COLUMNS: [&str; 3] = [
+    "file game rows cols moves measure depth goal best_moves total_loss mistakes",
+    BAD_COLUMNS,
+    "ply decisions",
+];
+const TRACE_COLUMNS: [&str; 3] = [
+    "file game measure depth goal move rows cols board played values.up values.right values.down values.left loss",
+    BAD_COLUMNS,
+    "ply decision",
+];
 
 pub(super) fn columns(is_traced: bool) -> impl Iterator<Item = &'static str> {
-    [if is_traced { TRACE_COLUMNS } else { GAME_COLUMNS }, BAD_COLUMNS]
-        .into_iter()
-        .flat_map(str::split_whitespace)
+    let groups = if is_traced { TRACE_COLUMNS } else { GAME_COLUMNS };
+    groups.into_iter().flat_map(str::split_whitespace)
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -31,12 +38,21 @@ struct Head<'a> {
     depth: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     goal: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ply: Option<usize>,
 }
 
 impl<'a> Head<'a> {
     fn new(subject: Option<&'a Subject>, measure: Measure) -> Self {
         let (file, game) = subject.map(|subject| (&*subject.file, subject.game)).unzip();
-        Self { file, game, measure: measure.name(), depth: measure.depth(), goal: measure.goal() }
+        Self {
+            file,
+            game,
+            measure: measure.name(),
+            depth: measure.depth(),
+            goal: measure.goal(),
+            ply: measure.ply(),
+        }
     }
 }
 
@@ -47,6 +63,7 @@ struct GameRecord<'a> {
     rows: usize,
     cols: usize,
     moves: u64,
+    decisions: u64,
     best_moves: u64,
     total_loss: f64,
     mistakes: Vec<Mistake>,
@@ -59,6 +76,22 @@ struct Mistake {
     played: Option<&'static str>,
     best: Option<&'static str>,
     loss: Option<f64>,
+    #[serde(flatten)]
+    confirmation: Option<Confirmation>,
+}
+
+/// What the rollouts of an estimate say of a mistake.
+#[derive(Serialize)]
+struct Confirmation {
+    share: f64,
+    grade: &'static str,
+    survived: Survived,
+}
+
+#[derive(Serialize)]
+struct Survived {
+    played: f64,
+    best: f64,
 }
 
 #[derive(Serialize)]
@@ -72,6 +105,7 @@ struct PositionRecord<'a> {
     played: Option<&'static str>,
     values: Object<&'static str, Option<f64>>,
     loss: Option<f64>,
+    decision: bool,
 }
 
 pub(super) fn print_game(form: &Form, subject: &Subject, analysis: &Analysis, console: &mut Console) {
@@ -79,13 +113,19 @@ pub(super) fn print_game(form: &Form, subject: &Subject, analysis: &Analysis, co
         move_number: position.move_number,
         played: position.played.map(Direction::name),
         best: position.best().map(Direction::name),
-        loss: position.loss(),
+        loss: position.rollouts.map_or(position.loss(), |rollouts| Some(rollouts.loss)),
+        confirmation: position.rollouts.map(|rollouts| Confirmation {
+            share: rollouts.share(),
+            grade: rollouts.grade(),
+            survived: Survived { played: rollouts.survived_played, best: rollouts.survived_best },
+        }),
     };
     let record = GameRecord {
         head: Head::new(Some(subject), analysis.measure()),
         rows: analysis.game().start().rows(),
         cols: analysis.game().start().cols(),
         moves: analysis.moves(),
+        decisions: analysis.decisions(),
         best_moves: analysis.best_moves(),
         total_loss: analysis.total_loss(),
         mistakes: analysis.mistakes().iter().map(mistake).collect(),
@@ -109,6 +149,7 @@ pub(super) fn print_trace(
                 Direction::ALL.map(|direction| (direction.name(), position.value(direction))).into(),
             ),
             loss: position.loss(),
+            decision: position.is_decision(),
         };
         form.print(console, &record);
         console.flush_if_long();

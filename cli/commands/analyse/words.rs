@@ -1,7 +1,8 @@
 //! An analysis as people read it.
 
+use indicatif::HumanCount;
 use tilt2048_engine::{Direction, display::draw_grid};
-use tilt2048_enumerate::{Analysis, Measure, Position};
+use tilt2048_enumerate::{Analysis, Measure, Position, Rollouts};
 
 use super::Subject;
 use crate::output::{
@@ -10,10 +11,18 @@ use crate::output::{
     page::escaped,
 };
 
+/// The measure, and whether it is exact.
+pub(crate) fn title(measure: Measure) -> String {
+    match measure.ply() {
+        Some(ply) => format!("{measure} (looking {} ahead)", Counted(ply as u64, "move")),
+        None => format!("{measure} (exact)"),
+    }
+}
+
 /// Formats a loss, with as many decimals as it takes to show that it is not zero.
-pub(crate) fn loss(loss: f64, measure: Measure) -> String {
+fn loss(loss: f64, measure: Measure) -> String {
     let (amount, unit) =
-        if measure == Measure::Score { (loss, "points") } else { (100.0 * loss, "percentage points") };
+        if measure.is_chance() { (100.0 * loss, "percentage points") } else { (loss, "points") };
     if amount == 0.0 {
         "nothing".into()
     } else if amount < 1.0 {
@@ -23,24 +32,70 @@ pub(crate) fn loss(loss: f64, measure: Measure) -> String {
     }
 }
 
-fn value(position: &Position, direction: Direction, measure: Measure) -> String {
-    format_value(position.value(direction), measure)
+/// Formats the value of each direction. The figures have as many decimals as it takes to tell unequal values apart,
+/// and to tell a chance from certainty and from no chance at all.
+pub(crate) fn figures(position: &Position, measure: Measure) -> [String; 4] {
+    /// A double has no more digits to give.
+    const MAX_DECIMALS: usize = 13;
+    let figure = |value: f64, decimals: usize| {
+        if measure.is_chance() {
+            format!("{:.decimals$}%", 100.0 * value)
+        } else {
+            format!("{value:.decimals$}")
+        }
+    };
+    let limits: &[f64] = if measure.is_chance() { &[0.0, 1.0] } else { &[] };
+    let mut values: Vec<f64> = Direction::ALL.into_iter().filter_map(|way| position.value(way)).collect();
+    values.extend(limits);
+    values.sort_by(f64::total_cmp);
+    let are_told_apart = |&decimals: &usize| {
+        values.array_windows().all(|&[low, high]| {
+            high - low < position.tolerance() || figure(low, decimals) != figure(high, decimals)
+        })
+    };
+    let least = if measure.is_exact() { 2 } else { 0 };
+    let decimals = (least..MAX_DECIMALS).find(are_told_apart).unwrap_or(MAX_DECIMALS);
+    Direction::ALL.map(|way| position.value(way).map_or("idle".into(), |value| figure(value, decimals)))
 }
 
-pub(crate) fn format_value(value: Option<f64>, measure: Measure) -> String {
-    match value {
-        None => "idle".into(),
-        Some(points) if measure == Measure::Score => format!("{points:.3}"),
-        Some(chance) => format!("{:.4}%", 100.0 * chance),
-    }
+fn percent(share: f64) -> String {
+    // Only all of the rollouts are 100%, and only none are 0%.
+    let whole = (100.0 * share).round();
+    format!("{}%", if 0.0 < share && share < 1.0 { whole.clamp(1.0, 99.0) } else { whole })
 }
 
-/// Describes the move from a position, as in `up lost 42.5 points; right was best`. The last position has no move.
-fn judgement(position: &Position, measure: Measure) -> Option<String> {
+/// What a move cost, as in `up lost 42.5 points` or `blunder: up lost about 45%`. The last position has no move.
+pub(crate) fn cost(position: &Position, measure: Measure) -> Option<String> {
+    let played = position.played?;
+    Some(match position.rollouts {
+        Some(rollouts) => format!("{}: {played} lost about {}", rollouts.grade(), percent(rollouts.share())),
+        None => format!("{played} lost {}", loss(position.loss()?, measure)),
+    })
+}
+
+/// The cost of a move, the better one if there is any, and how often rollouts survived the two.
+pub(crate) fn judgement(position: &Position, measure: Measure) -> Option<String> {
     let played = position.played?;
     let best = position.best()?;
-    let lost = format!("{played} lost {}", loss(position.loss()?, measure));
-    Some(if played == best { lost } else { format!("{lost}; {best} was best") })
+    let cost = cost(position, measure)?;
+    let Some(rollouts) = position.rollouts else {
+        return Some(if played == best { cost } else { format!("{cost}; {best} was best") });
+    };
+    let points = HumanCount(rollouts.loss.round() as u64);
+    let mut words = format!("{cost} of the points to come ({points}); {best} was best");
+    let [after_played, after_best] = [rollouts.survived_played, rollouts.survived_best].map(percent);
+    if after_played != after_best {
+        words += &format!(
+            "; {after_played} of trial games survived {} moves after {played}, and {after_best} after {best}",
+            Rollouts::MOVES
+        );
+    }
+    Some(words)
+}
+
+/// What to say of a game that has no mistake.
+pub(crate) const fn no_mistake(measure: Measure) -> &'static str {
+    if measure.is_exact() { "no move lost anything" } else { "no mistake was confirmed in trial games" }
 }
 
 pub(super) fn print_game(subject: &Subject, analysis: &Analysis, is_traced: bool, console: &mut Console) {
@@ -48,25 +103,31 @@ pub(super) fn print_game(subject: &Subject, analysis: &Analysis, is_traced: bool
     let start = analysis.game().start();
     write!(
         console,
-        "{} game {}: on {}x{}, ",
+        "{} game {}: on {}x{}, {}; the best move in {} of {}, by {}",
         escaped(&subject.file),
         subject.game,
         start.rows(),
-        start.cols()
+        start.cols(),
+        Counted(analysis.moves(), "move"),
+        analysis.best_moves(),
+        Counted(analysis.decisions(), "decision"),
+        title(measure)
     );
-    let moves = Counted(analysis.moves(), "move");
-    let lost = loss(analysis.total_loss(), measure);
-    writeln!(console, "{} of {moves} were best by {measure}; {lost} lost in all", analysis.best_moves());
+    // The sum of the estimated losses says more about a player's style than about their skill.
+    if measure.is_exact() {
+        write!(console, "; {} lost in all", loss(analysis.total_loss(), measure));
+    }
+    writeln!(console);
     if is_traced {
         return analysis.positions().for_each(|position| print_position(&position, measure, console));
     }
-    for mistake in analysis.mistakes() {
-        writeln!(
-            console,
-            "  move {}: {}",
-            mistake.move_number,
-            judgement(&mistake, measure).unwrap_or_default()
-        );
+    let mistakes = analysis.mistakes();
+    if mistakes.is_empty() {
+        writeln!(console, "  {}", no_mistake(measure));
+    }
+    for mistake in mistakes {
+        let judged = judgement(&mistake, measure).unwrap_or_default();
+        writeln!(console, "  move {}: {judged}", mistake.move_number);
         draw_grid(&mistake.board, 2, &mut console.out);
     }
 }
@@ -74,8 +135,8 @@ pub(super) fn print_game(subject: &Subject, analysis: &Analysis, is_traced: bool
 fn print_position(position: &Position, measure: Measure, console: &mut Console) {
     let tiles: Vec<String> = position.board.values().map(|tile| tile.to_string()).collect();
     let rows: Vec<String> = tiles.chunks(position.board.cols()).map(|row| row.join(" ")).collect();
-    let values =
-        Direction::ALL.map(|direction| format!("{direction} {}", value(position, direction, measure)));
+    let figures = figures(position, measure);
+    let values = Direction::ALL.map(|direction| format!("{direction} {}", figures[direction as usize]));
     let judged = judgement(position, measure).map(|words| format!("; {words}")).unwrap_or_default();
     writeln!(console, "  move {} on {}: {}{judged}", position.move_number, rows.join("/"), values.join(", "));
     console.flush_if_long();
@@ -84,9 +145,9 @@ fn print_position(position: &Position, measure: Measure, console: &mut Console) 
 pub(super) fn print_board(analysis: &Analysis, console: &mut Console) {
     let measure = analysis.measure();
     let position = analysis.positions().next().expect("a game has its start");
-    writeln!(console, "{:#}\nby {measure}:", position.board);
-    for direction in Direction::ALL {
+    writeln!(console, "{:#}\nby {}:", position.board, title(measure));
+    for (direction, figure) in Direction::ALL.into_iter().zip(figures(&position, measure)) {
         let mark = if position.loss_of(direction) == Some(0.0) { "  best" } else { "" };
-        writeln!(console, "  {:<5} {:>10}{mark}", direction.name(), value(&position, direction, measure));
+        writeln!(console, "  {:<5} {figure:>10}{mark}", direction.name());
     }
 }

@@ -13,7 +13,7 @@ use tilt2048_player::Player;
 
 use self::typed::{BoardReader, Fault, Typed};
 use super::{
-    analyse::words::format_value,
+    analyse::words,
     inputs::{self, STDIN},
     playing::{self, Weights},
     searches,
@@ -49,6 +49,8 @@ pub(crate) struct Args {
 struct Hint {
     board: Grid,
     values: [Option<f64>; 4],
+    /// The values as they are printed.
+    figures: [String; 4],
     best: Option<Direction>,
     /// `None` for the player's estimate.
     measure: Option<Measure>,
@@ -117,14 +119,16 @@ impl Hint {
     fn of(board: Grid, player: &Player, console: &mut Console) -> Result<Self, String> {
         if let Ok(found) = player.values(&board) {
             let values = Direction::ALL.map(|direction| found.get(direction).map(f64::from));
-            return Ok(Self { board, values, best: found.best(), measure: None });
+            let figures = values.map(|value| value.map_or("idle".into(), |points| format!("{points:.0}")));
+            return Ok(Self { board, values, figures, best: found.best(), measure: None });
         }
         let game = Game::new(board, []).expect("no step is off the board");
-        let analysis = Analyser::new().analyse_watched(&[game], searches::watch(console)).remove(0);
+        let analysis = Analyser::new().analyse_watched(&[game], searches::watch("", console)).remove(0);
         let analysis = analysis.map_err(|error| error.to_string())?;
         let position = analysis.positions().next().expect("a game has its start");
         let values = Direction::ALL.map(|direction| position.value(direction));
-        Ok(Self { board, values, best: position.best(), measure: Some(analysis.measure()) })
+        let figures = words::figures(&position, analysis.measure());
+        Ok(Self { board, values, figures, best: position.best(), measure: Some(analysis.measure()) })
     }
 
     fn record(&self) -> Record<'_> {
@@ -139,20 +143,15 @@ impl Hint {
     fn draw(&self, player: &Player, console: &mut Console) {
         writeln!(console, "{:#}", self.board);
         match self.measure {
-            Some(measure) => writeln!(console, "by {measure}:"),
+            Some(measure) => writeln!(console, "by {}:", words::title(measure)),
             None => writeln!(
                 console,
                 "points to come, as estimated {} ahead:",
                 Counted(player.ply() as u64, "move")
             ),
         }
-        for (direction, value) in Direction::ALL.into_iter().zip(self.values) {
-            let shown = match (value, self.measure) {
-                (value, Some(measure)) => format_value(value, measure),
-                (Some(points), None) => format!("{points:.0}"),
-                (None, None) => "idle".into(),
-            };
-            write!(console, "  {direction:<5} {shown:>10}");
+        for (direction, figure) in Direction::ALL.into_iter().zip(&self.figures) {
+            write!(console, "  {direction:<5} {figure:>10}");
             if self.best == Some(direction) {
                 console.text("  ").styled(GOOD, "best");
             }

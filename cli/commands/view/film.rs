@@ -4,10 +4,13 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use indicatif::HumanCount;
 use serde::{Deserialize, Serialize};
 use tilt2048_engine::{Direction, Error, Event, Game, GameCollector, Outcome, Report};
-use tilt2048_enumerate::{Analysis, Measure};
+use tilt2048_enumerate::Analysis;
 
-use super::moments::{self, Moment};
-use crate::commands::verify;
+use super::{
+    forgery::Forgery,
+    moments::{self, Moment},
+};
+use crate::commands::{analyse::words, verify};
 
 /// The whole game is held in memory and goes in one page, which at 8x8 is then about 190 MB.
 pub(super) const MAX_MOVES: usize = 2_000_000;
@@ -106,33 +109,27 @@ struct Identity<'a> {
 #[derive(Serialize)]
 struct Values {
     title: String,
-    are_chances: bool,
-    /// The value of each direction in each position, clockwise from up.
-    values: Vec<[Option<f32>; 4]>,
+    /// What the page says if the game has no mistake.
+    no_mistake: &'static str,
+    /// For each position, the values of the directions, clockwise from up and with spaces between them.
+    figures: Vec<String>,
     /// For each position, a bit for each direction that loses nothing.
     best: Vec<u8>,
 }
 
 impl From<&Analysis> for Values {
     fn from(analysis: &Analysis) -> Self {
-        let (values, best) = analysis
+        let measure = analysis.measure();
+        let (figures, best) = analysis
             .positions()
             .map(|position| {
                 let is_best = |direction| u8::from(position.loss_of(direction) == Some(0.0));
-                let values =
-                    Direction::ALL.map(|direction| position.value(direction).map(|value| value as f32));
-                (
-                    values,
-                    Direction::ALL.into_iter().rfold(0, |bits, direction| bits << 1 | is_best(direction)),
-                )
+                let best =
+                    Direction::ALL.into_iter().rfold(0, |bits, direction| bits << 1 | is_best(direction));
+                (words::figures(&position, measure).join(" "), best)
             })
             .unzip();
-        Self {
-            title: analysis.measure().to_string(),
-            are_chances: analysis.measure() != Measure::Score,
-            values,
-            best,
-        }
+        Self { title: words::title(measure), no_mistake: words::no_mistake(measure), figures, best }
     }
 }
 
@@ -143,8 +140,7 @@ struct Conclusion {
     /// The direction and the cell of an illegal step, as far as they are known.
     direction: Option<&'static str>,
     cell: Option<usize>,
-    /// The exponents of a board that does not follow.
-    forged: Option<Vec<u8>>,
+    forgery: Option<Forgery>,
 }
 
 impl Film {
@@ -163,6 +159,8 @@ impl Film {
     }
 
     fn verdict(&self) -> Conclusion {
+        let fault = self.end.as_ref().err();
+        let forgery = fault.and_then(Forgery::of);
         let detail = match &self.end {
             Ok(end) => [
                 if end.is_over() {
@@ -177,21 +175,16 @@ impl Film {
                 let at_move = error.move_number().map(|number| format!("Move {}: ", HumanCount(number)));
                 let place =
                     error.place().map(|place| format!(" (line {}, column {})", place.line, place.column));
-                format!("{}{}{}.", at_move.unwrap_or_default(), error.message(), place.unwrap_or_default())
+                let reason = forgery.as_ref().map_or(error.message(), |forgery| &forgery.reason);
+                format!("{}{reason}{}.", at_move.unwrap_or_default(), place.unwrap_or_default())
             }
         };
-        let fault = self.end.as_ref().err();
         Conclusion {
             word: fault.map_or("legal", verify::verdict),
             detail,
             direction: fault.and_then(Error::direction).map(Direction::name),
             cell: fault.and_then(Error::cell).map(|cell| cell.number()),
-            forged: fault
-                .and_then(Error::next_board)
-                .filter(|board| {
-                    (board.rows(), board.cols()) == (self.game.start().rows(), self.game.start().cols())
-                })
-                .map(|board| board.exponents().to_vec()),
+            forgery,
         }
     }
 

@@ -1,6 +1,7 @@
 //! One game as a web page. The page only draws: every position in it comes from the engine.
 
 mod film;
+mod forgery;
 mod moments;
 
 use std::{
@@ -39,7 +40,7 @@ const DATA_START: &str = r#"id="data">"#;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  $ tilt2048 view games.txt --game 3 --output best.html")]
 #[command(mut_arg("game", |game| game.help("Show game N, counted from 1 [default: 1]")))]
-#[command(mut_group("Measuring", |group| group.args(["goal", "depth", "max_memory"]).requires("analyse")))]
+#[command(mut_group("Measuring", |group| group.args(["ply", "weights", "goal", "depth", "max_memory"]).requires("analyse")))]
 pub(crate) struct Args {
     /// A file of games, in any format, perhaps in gzip; - is stdin
     path: PathBuf,
@@ -60,6 +61,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     if let Some((path, reason)) = args.objection(&output) {
         return console.fail(escaped(&path.to_string_lossy()), reason);
     }
+    let Some(analyser) = args.measuring.analyser(console) else { return };
     let Some(film) = read_game(args, threads, console) else { return };
     if film.is_too_long() {
         let reason =
@@ -72,12 +74,8 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         let advice = "choose an --output, or name this file there to replace it";
         return console.fail(escaped(&output.to_string_lossy()), format_args!("{reason}; {advice}"));
     }
-    let analyse = || {
-        args.measuring
-            .analyser()
-            .analyse_watched(slice::from_ref(&film.game), searches::watch(console))
-            .remove(0)
-    };
+    let analyse =
+        || analyser.analyse_watched(slice::from_ref(&film.game), searches::watch("", console)).remove(0);
     let page = match args.analyse.then(analyse).transpose() {
         Ok(analysis) => html(&film, analysis.as_ref(), args),
         Err(error) => {

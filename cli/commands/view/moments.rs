@@ -19,8 +19,8 @@ pub(super) enum Moment {
     Escape { at: usize, free: usize, moves: usize },
     /// The player thought for `millis` milliseconds on the board after move `at`.
     Pause { at: usize, millis: u64 },
-    /// The move from the board after move `at` was worse than the best by `loss`.
-    Mistake { at: usize, played: &'static str, best: &'static str, loss: String },
+    /// The move from the board after move `at` was worse than the best. `cost` says so briefly, and `judgement` in full.
+    Mistake { at: usize, played: &'static str, best: &'static str, cost: String, judgement: String },
 }
 
 /// `positions` has the exponents of the start and of each later board, with so many cells each.
@@ -39,7 +39,8 @@ pub(super) fn mistakes(analysis: &Analysis) -> impl Iterator<Item = Moment> {
             at: position.move_number as usize - 1,
             played: position.played?.name(),
             best: position.best()?.name(),
-            loss: words::loss(position.loss()?, analysis.measure()),
+            cost: words::cost(&position, analysis.measure())?,
+            judgement: words::judgement(&position, analysis.measure())?,
         })
     })
 }

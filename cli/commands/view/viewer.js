@@ -1,4 +1,5 @@
 // Draws the positions that the engine worked out. Position 0 is the start, and position N follows move N.
+// A mistake in move N is reviewed on position N - 1, the board that it was played on, under its own number N.
 
 const DIRECTIONS = { a: "left", w: "up", d: "right", s: "down" };
 const CLOCKWISE = ["up", "right", "down", "left"];
@@ -44,6 +45,7 @@ const scores = runningSums(game.rewards);
 const times = game.millis && runningSums(game.millis);
 // The clock starts with the first move, so that move needs no time.
 const firstUntimed = game.millis?.indexOf(null, 1) ?? -1;
+const mistakes = game.moments.filter(({ kind }) => kind === "mistake");
 
 const exponentAt = (move, cell) => exponents.charCodeAt(move * cellCount + cell);
 const along = (move) => `${(100 * move) / (lastMove || 1)}%`;
@@ -65,7 +67,8 @@ function drawHeader() {
   verdict.lastElementChild.textContent = game.verdict.detail;
   byId("time").parentElement.hidden = !times;
   if (!times) byId("speed").lastElementChild.remove();
-  if (verdict.className !== "legal") byId("longest-caption").textContent = game.verdict.detail;
+  const longCaptions = [...mistakes.map(mistakeCaption), ...(verdict.className === "legal" ? [] : [game.verdict.detail])];
+  for (const text of longCaptions) Object.assign(element("p", byId("captions"), text), { className: "unseen", ariaHidden: true });
   byId("slider").max = lastMove;
 }
 
@@ -88,11 +91,28 @@ function drawTile(cell, exponent) {
   cell.style.setProperty("--digits", Math.max(cell.textContent.length, 1));
 }
 
+function drawForgery({ logged, compared, direction }) {
+  byId("forgery").hidden = false;
+  byId("forgery").querySelector("figcaption").textContent = direction
+    ? `The nearest board that move ${thousands(lastMove + 1)} can make, by a slide ${direction}`
+    : `The board before move ${thousands(lastMove + 1)}`;
+  for (const [id, board] of Object.entries({ compared, forged: logged })) {
+    drawBoard(byId(id)).forEach((cell, index) => {
+      drawTile(cell, board[index]);
+      cell.classList.toggle("differs", logged[index] !== compared[index]);
+    });
+  }
+}
+
 /** Returns the box of each direction's value. */
 function drawAdvice() {
   if (!game.analysis) return [];
   byId("advice").hidden = false;
-  byId("advice").firstElementChild.textContent = game.analysis.title;
+  byId("advice").firstElementChild.textContent = `By ${game.analysis.title}`;
+  if (mistakes.length === 0) {
+    Object.assign(byId("no-mistake"), { hidden: false, textContent: `By ${game.analysis.title}, ${game.analysis.no_mistake}.` });
+    byId("no-mistake").parentElement.hidden = false;
+  }
   return CLOCKWISE.map((direction) => {
     const box = element("div", byId("values"));
     element("dt", box, direction);
@@ -114,7 +134,7 @@ function drawChart(svg, valueAt, top, isBand) {
       const value = valueAt(move);
       [sum, high, low] = [sum + value, Math.max(high, value), Math.min(low, value)];
     }
-    const x = (point / Math.max(points - 1, 1)) * CHART.width;
+    const x = (point / (points - 1)) * CHART.width;
     const place = (value) => `${x.toFixed(2)} ${(CHART.height - 2 - (value / (top || 1)) * (CHART.height - 4)).toFixed(2)}`;
     means.push(place(sum / (end - start)));
     highs.push(place(high));
@@ -126,44 +146,55 @@ function drawChart(svg, valueAt, top, isBand) {
   svg.querySelector(".line").setAttribute("d", `M${means.join("L")}`);
 }
 
-function drawCharts() {
-  drawChart(byId("score-chart"), (move) => scores[move], scores[lastMove], false);
-  drawChart(byId("free-chart"), freeCells, cellCount, true);
-  for (const { at } of game.moments.filter(({ kind }) => kind === "mistake")) {
-    Object.assign(element("div", byId("chart")), { className: "mark" }).style.left = along(at);
+/** Each mark has a row of its own, so that none covers another. */
+function drawMark(mistake, row) {
+  const mark = Object.assign(element("button", byId("chart")), { className: "mark", ariaLabel: mistakeCaption(mistake) });
+  mark.style.left = along(mistake.at);
+  mark.style.setProperty("--row", row);
+  for (const [type, hidden] of Object.entries({ pointerenter: false, focus: false, pointerleave: true, blur: true })) {
+    mark.addEventListener(type, () => Object.assign(byId("mark-label"), { hidden, textContent: mark.ariaLabel }));
   }
+  mark.addEventListener("click", () => visit(mistake));
+}
+
+function drawCharts() {
+  if (lastMove > 0) {
+    drawChart(byId("score-chart"), (move) => scores[move], scores[lastMove], false);
+    drawChart(byId("free-chart"), freeCells, cellCount, true);
+  }
+  mistakes.forEach(drawMark);
   byId("top-score").textContent = `0 to ${thousands(scores[lastMove])}`;
   byId("top-free").textContent = `0 to ${cellCount}`;
   byId("last-move").textContent = `move ${thousands(lastMove)}`;
 }
 
 const LABELS = {
-  mistake: ({ played, loss }) => `${played} lost ${loss}`,
+  mistake: ({ cost }) => cost,
   tile: ({ exponent }) => tile(exponent),
   escape: ({ free, moves }) => `${free === 0 ? "Full" : `${free} free`}${moves > 1 ? ` for ${moves} moves` : ""}`,
-  pause: ({ millis }) => (millis < 60000 ? `${(millis / 1000).toFixed(millis < 1000 ? 2 : 1)} s` : clock(millis)),
+  pause: ({ millis }) => (millis < 1000 ? `${millis} ms` : millis < 60000 ? `${(millis / 1000).toFixed(1)} s` : clock(millis)),
 };
 
 function drawMoments() {
   return game.moments.map((moment) => {
     const [list, label] = [byId(`${moment.kind}-moments`), LABELS[moment.kind](moment)];
-    // A mistake is shown on the board before it.
     const when = moment.best ? `move ${thousands(moment.at + 1)}; ${moment.best} was best` : `move ${thousands(moment.at)}`;
     const button = element("button", list, label);
     list.parentElement.hidden = false;
     if (moment.kind === "tile") button.dataset.exponent = moment.exponent;
     element("small", button, when);
-    button.addEventListener("click", () => {
-      goTo(moment.at);
-      for (const id of ["advice", "frame", "figures"]) byId(id).scrollIntoView({ block: "nearest" });
-    });
-    return { button, at: moment.at };
+    button.addEventListener("click", () => visit(moment));
+    return { button, moment };
   });
 }
 
 // What is drawn for each position
 
 let shown = 0;
+// The mistake that is under review on that position, if any.
+let reviewed = null;
+
+const mistakeCaption = ({ at, judgement }) => `Move ${thousands(at + 1)}: ${judgement}.`;
 
 function caption(move) {
   if (move === 0) return "The start";
@@ -177,64 +208,78 @@ function caption(move) {
 }
 
 function showValues() {
-  const { values, best, are_chances: areChances } = game.analysis;
-  // Rounded down, so that only a safe move shows 100%.
-  const words = (value) => (areChances ? `${(Math.floor(value * 1e4 + 1e-3) / 100).toFixed(2)}%` : value.toFixed(1));
+  const { figures, best } = game.analysis;
   valueBoxes.forEach((box, index) => {
-    const value = values[shown][index];
-    box.lastElementChild.textContent = value === null ? "idle" : words(value);
+    const figure = figures[shown].split(" ")[index];
+    box.lastElementChild.textContent = figure;
+    box.style.setProperty("--digits", figure.length);
     box.classList.toggle("best", ((best[shown] >> index) & 1) === 1);
     box.classList.toggle("played", DIRECTIONS[game.directions[shown]] === CLOCKWISE[index]);
   });
 }
 
-function show(move) {
+function showArrow(id, direction) {
+  if (direction) byId(id).dataset.direction = direction;
+  else delete byId(id).dataset.direction;
+}
+
+function show(move, mistake = null) {
   shown = Math.max(0, Math.min(lastMove, move));
+  reviewed = mistake;
   const isFault = shown === lastMove && game.verdict.word !== "legal";
   cells.forEach((cell, index) => {
     drawTile(cell, exponentAt(shown, index));
-    cell.classList.toggle("new", !isFault && game.spawns[shown - 1] === index + 1);
+    cell.classList.toggle("new", !isFault && !reviewed && game.spawns[shown - 1] === index + 1);
     cell.classList.toggle("taken", isFault && game.verdict.cell === index + 1);
   });
-  const direction = isFault ? game.verdict.direction : DIRECTIONS[game.directions[shown - 1]];
-  if (direction) byId("arrow").dataset.direction = direction;
-  else delete byId("arrow").dataset.direction;
+  showArrow("arrow", reviewed?.played ?? (isFault ? game.verdict.direction : DIRECTIONS[game.directions[shown - 1]]));
+  showArrow("better", reviewed?.best);
   if (game.analysis) showValues();
 
   byId("player").classList.toggle("fault", isFault);
-  byId("forgery").hidden = !(isFault && game.verdict.forged);
-  byId("caption").textContent = isFault ? game.verdict.detail : caption(shown);
-  byId("move").textContent = thousands(shown);
+  byId("player").classList.toggle("mistake", reviewed !== null);
+  byId("caption").textContent = reviewed ? mistakeCaption(reviewed) : isFault ? game.verdict.detail : caption(shown);
+  byId("move").textContent = thousands(reviewed ? shown + 1 : shown);
   byId("score").textContent = thousands(scores[shown]);
   // After an unknown interval, the sum is only a lower bound.
   if (times) byId("time").textContent = (firstUntimed >= 0 && shown > firstUntimed ? "≥ " : "") + clock(times[shown]);
   byId("slider").value = shown;
   byId("cursor").style.left = along(shown);
-  for (const { button, at } of moments) button.setAttribute("aria-current", at === shown);
+  for (const { button, moment } of moments) {
+    button.setAttribute("aria-current", reviewed || moment.best ? moment === reviewed : moment.at === shown);
+  }
 }
 
 // The move in the address
 
 let fragmentTimer = null;
 
+function writeFragmentNow() {
+  const fragment = reviewed ? `#mistake-${shown + 1}` : `#${shown}`;
+  if (location.hash !== fragment) history.replaceState(null, "", fragment);
+}
+
 function writeFragment() {
-  const write = () => location.hash !== `#${shown}` && history.replaceState(null, "", `#${shown}`);
   if (fragmentTimer !== null) return;
-  write();
+  writeFragmentNow();
   fragmentTimer = setTimeout(() => {
     fragmentTimer = null;
-    write();
+    writeFragmentNow();
   }, FRAGMENT_DELAY_MS);
 }
 
-/** The first whole number in a text, with or without commas between its thousands. */
-const moveIn = (text) => Number(text.match(/\d+(,\d{3})*/)?.[0].replaceAll(",", ""));
+/** The first whole number in a text, with any usual mark between its thousands or with none. */
+const moveIn = (text) => Number(text.normalize("NFKC").match(/\d+([,.'’_\s]\d{3}(?!\d))*/)?.[0].replace(/\D/g, ""));
 
 /** With no move in it, a good game opens at its start and a bad one at its fault. */
 function readFragment() {
-  const move = moveIn(location.hash.replace(/%2C/gi, ","));
-  pause();
-  show(Number.isNaN(move) ? (game.verdict.word === "legal" ? 0 : lastMove) : move);
+  // This undoes percent-encoding, and unlike decodeURIComponent it never throws.
+  const fragment = new URLSearchParams(`text=${location.hash}`).get("text");
+  const move = moveIn(fragment);
+  const mistake = mistakes.find(({ at }) => fragment.startsWith("#mistake") && at + 1 === move);
+  stop();
+  if (mistake) show(mistake.at, mistake);
+  else show(Number.isNaN(move) ? (game.verdict.word === "legal" ? 0 : lastMove) : move);
   if (location.hash) writeFragment();
 }
 
@@ -255,14 +300,21 @@ function setPlaying(isPlaying) {
   byId("caption").setAttribute("aria-live", isPlaying ? "off" : "polite");
 }
 
-function pause() {
+function stop() {
   cancelAnimationFrame(frameRequest);
   frameRequest = null;
   setPlaying(false);
 }
 
+/** The address may be copied straight after a pause, so it must not lag. */
+function pause() {
+  stop();
+  writeFragmentNow();
+}
+
 function play() {
-  if (shown === lastMove) show(0);
+  show(shown === lastMove ? 0 : shown);
+  writeFragmentNow();
   let before = performance.now();
   waited = 0;
   const tick = (now) => {
@@ -290,25 +342,34 @@ function advance(move) {
 }
 
 function goTo(move) {
-  pause();
+  stop();
   advance(move);
 }
 
+/** Goes to one of the listed moments, and brings the board into sight. */
+function visit(moment) {
+  show(moment.at, moment.kind === "mistake" ? moment : null);
+  pause();
+  for (const id of ["captions", "frame", "figures"]) byId(id).scrollIntoView({ block: "nearest" });
+}
+
+/** A mistake under review lies between the position before its move and the one after. */
+const stepBy = (moves) => goTo(shown + moves + (reviewed && moves < 0 ? 1 : 0));
+
 // Input
 
-const isForPlayer = (event) => !(event.altKey || event.ctrlKey || event.metaKey || event.target.matches("#go-to"));
-
 function onKey(event) {
-  if (!isForPlayer(event)) return;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("#go-to")) return;
   const stride = event.shiftKey ? 10 : 1;
-  const target = { ArrowLeft: shown - stride, ArrowRight: shown + stride, Home: 0, End: lastMove }[event.key];
-  if (target !== undefined) goTo(target);
-  else if (event.key === " ") toggle();
+  const moves = { ArrowLeft: -stride, ArrowRight: stride, Home: -Infinity, End: Infinity }[event.key];
+  if (moves !== undefined) stepBy(moves);
+  else if (event.key === " " && !event.target.matches("button")) toggle();
   else return;
   event.preventDefault();
 }
 
 function onChart(event) {
+  if (event.target.matches(".mark")) return;
   // A finger that moves means to scroll.
   if (event.type !== "click" && (event.buttons !== 1 || event.pointerType !== "mouse")) return;
   const { left, width } = byId("chart").getBoundingClientRect();
@@ -322,23 +383,24 @@ function onGoTo({ target }) {
 }
 
 function listen() {
-  const targets = { first: () => 0, back: () => shown - 1, forward: () => shown + 1, last: () => lastMove };
-  for (const [id, target] of Object.entries(targets)) byId(id).addEventListener("click", () => goTo(target()));
+  const strides = { first: -Infinity, back: -1, forward: 1, last: Infinity };
+  for (const [id, moves] of Object.entries(strides)) byId(id).addEventListener("click", () => stepBy(moves));
   byId("play").addEventListener("click", toggle);
   byId("slider").addEventListener("input", (event) => goTo(event.target.valueAsNumber));
   for (const type of ["click", "pointermove"]) byId("chart").addEventListener(type, onChart);
   byId("speed").addEventListener("change", () => (waited = 0));
   byId("go-to").addEventListener("change", onGoTo);
+  byId("go-to").addEventListener("keydown", (event) => event.key === "Enter" && onGoTo(event));
   addEventListener("keydown", onKey);
-  // A button is pressed as Space comes up.
-  addEventListener("keyup", (event) => event.key === " " && isForPlayer(event) && event.preventDefault());
+  // A button that a pointer has pressed gives up the focus, so that Space goes on meaning play.
+  addEventListener("click", (event) => event.detail > 0 && event.target.closest("button")?.blur());
   addEventListener("hashchange", readFragment);
 }
 
 drawHeader();
 drawCharts();
 const cells = drawBoard(byId("board"));
-if (game.verdict.forged) drawBoard(byId("forged")).forEach((cell, index) => drawTile(cell, game.verdict.forged[index]));
+if (game.verdict.forgery) drawForgery(game.verdict.forgery);
 const valueBoxes = drawAdvice();
 const moments = drawMoments();
 listen();

@@ -19,6 +19,15 @@ pub enum AnalysisError {
         /// The number of columns.
         cols: usize,
     },
+    /// A goal was set, and the board is too large for perfect play.
+    #[error("the board is {rows}x{cols}, and the chance of making a tile is known only on up to nine cells")]
+    #[non_exhaustive]
+    TooLargeForGoal {
+        /// The number of rows.
+        rows: usize,
+        /// The number of columns.
+        cols: usize,
+    },
     /// Perfect play is out of reach on this board.
     #[error(
         "{rows}x{cols} cannot be solved: that needs sides from 2 to 4 and at most nine cells, as 3x4 already has a trillion boards"

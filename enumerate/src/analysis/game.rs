@@ -4,8 +4,10 @@ use std::fmt;
 
 use tilt2048_engine::{Direction, Game, Grid};
 
-/// How many of a game's largest losses are listed as its mistakes.
-const MISTAKES: usize = 5;
+use super::Rollouts;
+
+/// The most mistakes that are listed for a game.
+pub(super) const MISTAKES: usize = 5;
 
 /// The value of each of `Direction::ALL`, or NaN where the slide changes nothing.
 pub(super) type Values = [f64; 4];
@@ -29,15 +31,23 @@ pub enum Measure {
         /// How many spawns the search looks ahead.
         depth: u32,
     },
+    /// The points that a strong player expects still to come, that move's included. It is the only measure that is
+    /// not exact.
+    #[non_exhaustive]
+    Estimate {
+        /// How many of its own moves the player looks ahead.
+        ply: usize,
+    },
 }
 
 impl Measure {
-    /// `score`, `tile` or `survival`.
+    /// `score`, `tile`, `survival` or `estimate`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Score => "score",
             Self::Tile { .. } => "tile",
             Self::Survival { .. } => "survival",
+            Self::Estimate { .. } => "estimate",
         }
     }
 
@@ -51,9 +61,30 @@ impl Measure {
         if let Self::Survival { depth } = self { Some(depth) } else { None }
     }
 
-    /// The tolerance for comparing values. Two that differ by less are equal, and were only summed in different orders.
-    const fn rounding(self) -> f64 {
-        if matches!(self, Self::Score) { 1e-7 } else { 1e-13 }
+    /// The player's plies, if the measure is its estimate.
+    pub const fn ply(self) -> Option<usize> {
+        if let Self::Estimate { ply } = self { Some(ply) } else { None }
+    }
+
+    /// Whether the values come from a complete search, and not from a trained network.
+    pub const fn is_exact(self) -> bool {
+        self.ply().is_none()
+    }
+
+    /// Whether the values are chances from 0 to 1, and not points.
+    pub const fn is_chance(self) -> bool {
+        matches!(self, Self::Tile { .. } | Self::Survival { .. })
+    }
+
+    fn tolerance(self, values: &Values) -> f64 {
+        match self {
+            Self::Score => 1e-7,
+            Self::Tile { .. } | Self::Survival { .. } => 1e-13,
+            // The player adds in single precision.
+            Self::Estimate { .. } => {
+                2e-6 * values.iter().fold(1.0, |largest, value| value.abs().max(largest))
+            }
+        }
     }
 }
 
@@ -62,6 +93,7 @@ impl fmt::Display for Measure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Score => f.write_str("the points still to come"),
+            Self::Estimate { .. } => f.write_str("the player's estimate of the points still to come"),
             Self::Tile { goal } => write!(f, "the chance of making {goal}"),
             Self::Survival { depth: 1 } => f.write_str("the chance of surviving the next spawn"),
             Self::Survival { depth } => write!(f, "the chance of surviving {depth} spawns"),
@@ -75,6 +107,7 @@ pub struct Analysis {
     game: Game,
     measure: Measure,
     values: Vec<Values>,
+    mistakes: Vec<Position>,
 }
 
 /// One board of a game, and what could be done on it.
@@ -87,17 +120,33 @@ pub struct Position {
     pub board: Grid,
     /// The direction that was played, or `None` on the last board.
     pub played: Option<Direction>,
+    /// For one of the [`mistakes`](Analysis::mistakes) of an estimate, the rollouts that confirmed it.
+    pub rollouts: Option<Rollouts>,
     values: Values,
-    rounding: f64,
+    tolerance: f64,
 }
 
 impl Analysis {
     pub(super) fn new(game: &Game, measure: Measure) -> Self {
-        Self { game: game.clone(), measure, values: Vec::new() }
+        Self { game: game.clone(), measure, values: Vec::new(), mistakes: Vec::new() }
     }
 
     pub(super) fn take_values(&mut self, values: &mut impl Iterator<Item = Values>) {
         self.values = values.take(self.moves() as usize + 1).collect();
+    }
+
+    pub(super) fn set_mistakes(&mut self, mistakes: Vec<Position>) {
+        self.mistakes = mistakes;
+    }
+
+    /// The positions with so many of the largest losses, the largest first. Each has lost something.
+    pub(super) fn largest_losses(&self, count: usize) -> Vec<Position> {
+        let mut worst: Vec<Position> = Vec::new();
+        for position in self.positions().filter(|position| position.loss() > Some(0.0)) {
+            worst.insert(worst.partition_point(|other| other.loss() >= position.loss()), position);
+            worst.truncate(count);
+        }
+        worst
     }
 
     /// The game.
@@ -118,30 +167,34 @@ impl Analysis {
     /// The start, and the board after each move.
     pub fn positions(&self) -> impl Iterator<Item = Position> + '_ {
         let mut directions = self.game.steps().map(|step| step.direction).chain(self.game.last_slide());
-        let rounding = self.measure.rounding();
         (1..).zip(self.game.positions().zip(&self.values)).map(move |(move_number, (board, &values))| {
-            Position { move_number, board, played: directions.next(), values, rounding }
+            let tolerance = self.measure.tolerance(&values);
+            Position { move_number, board, played: directions.next(), rollouts: None, values, tolerance }
         })
     }
 
-    /// The moves that lost nothing.
-    pub fn best_moves(&self) -> u64 {
-        self.positions().filter(|position| position.loss() == Some(0.0)).count() as u64
+    /// The moves that were played on a [decision](Position::is_decision).
+    pub fn decisions(&self) -> u64 {
+        self.positions().filter(|position| position.is_decision() && position.played.is_some()).count() as u64
     }
 
-    /// The sum of all losses.
+    /// The decisions that lost nothing.
+    pub fn best_moves(&self) -> u64 {
+        self.positions().filter(|position| position.is_decision() && position.loss() == Some(0.0)).count()
+            as u64
+    }
+
+    /// The sum of all losses. Under an estimate it is no measure of skill.
     pub fn total_loss(&self) -> f64 {
         self.positions().filter_map(|position| position.loss()).fold(0.0, |sum, loss| sum + loss)
     }
 
-    /// The positions with the five largest losses, the largest first. Each has lost something.
+    /// Up to five of the worst moves, the worst first.
+    ///
+    /// Under an exact measure they are the largest losses. Under an estimate they are those that their
+    /// [`rollouts`](Position::rollouts) confirmed, by the share that they lost.
     pub fn mistakes(&self) -> Vec<Position> {
-        let mut worst: Vec<Position> = Vec::new();
-        for position in self.positions().filter(|position| position.loss() > Some(0.0)) {
-            worst.insert(worst.partition_point(|other| other.loss() >= position.loss()), position);
-            worst.truncate(MISTAKES);
-        }
-        worst
+        self.mistakes.clone()
     }
 }
 
@@ -154,10 +207,21 @@ impl Position {
     /// How far a direction's value is below the best, or `None` if the slide changes nothing.
     pub fn loss_of(&self, direction: Direction) -> Option<f64> {
         let loss = self.values.into_iter().fold(f64::NAN, f64::max) - self.value(direction)?;
-        Some(if loss < self.rounding { 0.0 } else { loss })
+        Some(if loss < self.tolerance { 0.0 } else { loss })
     }
 
-    /// The loss of the move that was played, or `None` on the last board.
+    /// Two values that differ by less than this are equal, and were only summed in different orders.
+    pub fn tolerance(&self) -> f64 {
+        self.tolerance
+    }
+
+    /// Whether the choice matters: the legal moves do not all have the same value.
+    pub fn is_decision(&self) -> bool {
+        Direction::ALL.into_iter().any(|direction| self.loss_of(direction) > Some(0.0))
+    }
+
+    /// The loss of the move that was played, or `None` on the last board. Under an estimate this is the search's figure,
+    /// and that of the [`rollouts`](Self::rollouts) is the better one.
     pub fn loss(&self) -> Option<f64> {
         self.loss_of(self.played?)
     }

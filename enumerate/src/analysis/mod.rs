@@ -1,7 +1,9 @@
-//! Exact values of moves: by perfect play on small boards, and by the chance of survival on larger ones.
+//! The values of moves: by perfect play on small boards, by the player's estimate on 4x4, or by the chance of survival.
 
 mod error;
+mod estimate;
 mod game;
+mod rollouts;
 mod search_board;
 mod solver;
 mod survival;
@@ -9,21 +11,28 @@ mod watch;
 
 use std::{collections::BTreeMap, ops::ControlFlow};
 
+use once_cell::sync::Lazy;
 use tilt2048_engine::{Game, Grid, Rules};
+use tilt2048_player::{Network, Player};
 
 pub use self::{
     error::AnalysisError,
     game::{Analysis, Measure, Position},
+    rollouts::Rollouts,
     watch::Progress,
 };
-use self::{game::Values, solver::Solver, watch::Watch};
+use self::{
+    game::{MISTAKES, Values},
+    solver::Solver,
+    watch::Watch,
+};
 use crate::States;
 
 /// Perfect play is worked out on boards of up to so many cells.
 const MAX_SOLVED_CELLS: usize = 9;
 const MAX_SIDE: usize = 4;
 
-/// Says exactly how good each move of a game was, with fair spawns. It runs on the current rayon pool, and no result
+/// Says how good each move of a game was, with fair spawns. It runs on the current rayon pool, and no result
 /// depends on its size.
 ///
 /// ```
@@ -37,17 +46,20 @@ const MAX_SIDE: usize = 4;
 /// assert_eq!(analysis.positions().next().unwrap().best(), Some(Direction::Left));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Analyser {
-    /// The chosen measure. `None` means the score on small boards, and survival on the others.
+    /// The chosen measure. `None` leaves it to the board's size.
     measure: Option<Measure>,
+    /// `None` is the built-in player, which is unpacked only if a game needs it.
+    player: Option<Player>,
+    has_rollouts: bool,
     max_memory: u64,
 }
 
 impl Default for Analyser {
     fn default() -> Self {
-        Self { measure: None, max_memory: States::DEFAULT_MAX_MEMORY }
+        Self { measure: None, player: None, has_rollouts: true, max_memory: States::DEFAULT_MAX_MEMORY }
     }
 }
 
@@ -56,13 +68,15 @@ impl Analyser {
     pub const DEFAULT_DEPTH: u32 = 6;
     /// The greatest depth allowed. Each further spawn makes a search take several times as long.
     pub const MAX_DEPTH: u32 = 12;
+    /// The moves that the player looks ahead for an estimate, unless another [`player`](Self::player) is given.
+    pub const DEFAULT_PLY: usize = 2;
 
-    /// Measures the score on boards of up to nine cells, and survival on larger ones.
+    /// Measures the score on boards of up to nine cells, the built-in player's estimate on 4x4, and survival on the rest.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// On boards of up to nine cells, measures the chance of making this tile. It replaces a depth.
+    /// Measures the chance of making this tile, and so refuses boards of over nine cells. It replaces a depth.
     ///
     /// # Errors
     ///
@@ -82,6 +96,17 @@ impl Analyser {
         Ok(Self { measure: Some(Measure::Survival { depth }), ..self })
     }
 
+    /// Takes the estimates of 4x4 boards from this player. The rollouts use its network, at plies of their own.
+    pub fn player(self, player: Player) -> Self {
+        Self { player: Some(player), ..self }
+    }
+
+    /// Whether to confirm the mistakes of an estimate by rollouts, as is the default. They take most of the time, and
+    /// without them an estimate has values but no mistakes.
+    pub fn rollouts(self, has_rollouts: bool) -> Self {
+        Self { has_rollouts, ..self }
+    }
+
     /// Keeps the tables of perfect play within this many bytes.
     pub fn max_memory(self, bytes: u64) -> Self {
         Self { max_memory: bytes, ..self }
@@ -91,15 +116,19 @@ impl Analyser {
     ///
     /// # Errors
     ///
-    /// If a side is not from 1 to 4.
+    /// If a side is not from 1 to 4, or there is a goal and the board has more than nine cells.
     pub fn measure(&self, rows: usize, cols: usize) -> Result<Measure, AnalysisError> {
         let (1..=MAX_SIDE, 1..=MAX_SIDE) = (rows, cols) else {
             return Err(AnalysisError::BadSize { rows, cols });
         };
         Ok(match self.measure {
             Some(survival @ Measure::Survival { .. }) => survival,
-            _ if rows * cols > MAX_SOLVED_CELLS => Measure::Survival { depth: Self::DEFAULT_DEPTH },
-            measure => measure.unwrap_or(Measure::Score),
+            measure if rows * cols <= MAX_SOLVED_CELLS => measure.unwrap_or(Measure::Score),
+            Some(_) => return Err(AnalysisError::TooLargeForGoal { rows, cols }),
+            None if (rows, cols) == (4, 4) => {
+                Measure::Estimate { ply: self.player.as_ref().map_or(Self::DEFAULT_PLY, Player::ply) }
+            }
+            None => Measure::Survival { depth: Self::DEFAULT_DEPTH },
         })
     }
 
@@ -162,14 +191,31 @@ impl Analyser {
                 }
             }
         }
-        results
+        results.into_iter().map(|result| self.with_mistakes(result?, watch)).collect()
+    }
+
+    fn with_mistakes(&self, mut analysis: Analysis, watch: &Watch<'_>) -> Result<Analysis, AnalysisError> {
+        if analysis.measure().is_exact() {
+            analysis.set_mistakes(analysis.largest_losses(MISTAKES));
+        } else if self.has_rollouts {
+            let nominees = analysis.largest_losses(rollouts::NOMINEES);
+            analysis.set_mistakes(rollouts::confirm(&nominees, self.estimator(), watch)?);
+        }
+        Ok(analysis)
+    }
+
+    fn estimator(&self) -> &Player {
+        static BUILT_IN: Lazy<Player> = Lazy::new(|| {
+            Player::new(Network::built_in(), Analyser::DEFAULT_PLY).expect("the default ply is in range")
+        });
+        self.player.as_ref().unwrap_or_else(|| &BUILT_IN)
     }
 
     fn check(&self, game: &Game) -> Result<Measure, AnalysisError> {
         let measure = self.measure(game.start().rows(), game.start().cols())?;
         game.replay(Rules::Strict).map_err(AnalysisError::Illegal)?;
         match measure {
-            Measure::Survival { .. } => Ok(measure),
+            Measure::Survival { .. } | Measure::Estimate { .. } => Ok(measure),
             _ => solver::check_tiles(game.start()).map(|()| measure),
         }
     }
@@ -185,6 +231,9 @@ impl Analyser {
     ) -> Result<Vec<Values>, AnalysisError> {
         match self.measure(rows, cols)? {
             Measure::Survival { depth } => survival::values(&boards.collect::<Vec<_>>(), depth, watch),
+            Measure::Estimate { .. } => {
+                estimate::values(&boards.collect::<Vec<_>>(), self.estimator(), watch)
+            }
             _ => self.solver(rows, cols).values(starts, boards, watch),
         }
     }

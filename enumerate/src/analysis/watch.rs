@@ -16,6 +16,8 @@ pub enum Progress {
     Valuing(u64),
     /// So many positions have been searched, of so many.
     Searching(usize, usize),
+    /// So many of a game's suspected mistakes have been tried by rollouts, of so many.
+    Confirming(usize, usize),
 }
 
 impl fmt::Display for Progress {
@@ -24,6 +26,7 @@ impl fmt::Display for Progress {
             Self::Finding(sum) => write!(f, "finding the boards of sum {sum}"),
             Self::Valuing(sum) => write!(f, "valuing the boards, back at sum {sum}"),
             Self::Searching(done, all) => write!(f, "searched {done} of {all} positions"),
+            Self::Confirming(done, all) => write!(f, "tried {done} of {all} suspected mistakes"),
         }
     }
 }
