@@ -1,4 +1,4 @@
-//! `analyse`: the value of each action on each board of some games, as columns.
+//! `analyse` and `mistakes`: the values of the actions in some games, and their worst moves, as columns.
 
 use std::{
     ops::ControlFlow,
@@ -9,17 +9,18 @@ use std::{
     thread,
 };
 
-use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray2};
 use pyo3::{
     exceptions::{PyMemoryError, PyRuntimeError},
     prelude::*,
     types::PyDict,
 };
 use tilt2048_engine::{Direction, Event, Game, GameCollector, Grid, Place};
-use tilt2048_enumerate::{Analyser, Analysis, AnalysisError};
+use tilt2048_enumerate::{Analysis, AnalysisError, Position, Rollouts};
 
 use crate::{
     boards::value_error,
+    player::Player,
     reading::{OwnedReport, PATIENCE, Reading, Size, warn_of_skip},
     source::Source,
 };
@@ -31,22 +32,67 @@ pub(crate) enum Subject<'py> {
     Games(Source<'py>),
 }
 
-#[pyfunction]
-pub(crate) fn analyse<'py>(
-    py: Python<'py>,
-    subject: Subject<'_>,
-    goal: Option<u64>,
-    depth: Option<u32>,
-    max_memory: u64,
+#[pyclass(module = "tilt2048._native", frozen)]
+pub(crate) struct Analyser(tilt2048_enumerate::Analyser);
+
+#[pymethods]
+impl Analyser {
+    #[new]
+    fn new(
+        goal: Option<u64>,
+        depth: Option<u32>,
+        player: Option<&Player>,
+        max_memory: u64,
+    ) -> PyResult<Self> {
+        let analyser = tilt2048_enumerate::Analyser::new().max_memory(max_memory);
+        let analyser = match (goal, depth, player) {
+            (Some(goal), ..) => analyser.goal(goal),
+            (_, Some(depth), _) => analyser.depth(depth),
+            (.., Some(player)) => Ok(analyser.player(player.0.clone())),
+            _ => Ok(analyser),
+        };
+        analyser.map(Self).map_err(value_error)
+    }
+
+    fn positions<'py>(
+        &self,
+        py: Python<'py>,
+        subject: Subject<'_>,
+        skips_errors: bool,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let analyser = self.0.clone().rollouts(false);
+        let (analyses, size) = match subject {
+            Subject::Board(board) => analyse_board(py, &analyser, &board),
+            Subject::Games(source) => analyse_games(py, &analyser, source, skips_errors),
+        }?;
+        let rows = episodes(&analyses)
+            .flat_map(|(episode, analysis)| analysis.positions().map(move |row| (episode, row)));
+        position_columns(py, rows, size)
+    }
+
+    fn mistakes<'py>(
+        &self,
+        py: Python<'py>,
+        source: Source<'_>,
+        skips_errors: bool,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let (analyses, size) = analyse_games(py, &self.0, source, skips_errors)?;
+        let rows = episodes(&analyses)
+            .flat_map(|(episode, analysis)| analysis.mistakes().into_iter().map(move |row| (episode, row)));
+        mistake_columns(py, &rows.collect::<Vec<_>>(), size)
+    }
+}
+
+fn episodes(analyses: &[Analysis]) -> impl Iterator<Item = (i64, &Analysis)> {
+    (0..).zip(analyses)
+}
+
+fn analyse_games(
+    py: Python<'_>,
+    analyser: &tilt2048_enumerate::Analyser,
+    source: Source<'_>,
     skips_errors: bool,
-) -> PyResult<Bound<'py, PyDict>> {
-    let analyser = Analyser::new().max_memory(max_memory);
-    let analyser = goal.map_or(Ok(analyser), |goal| analyser.goal(goal)).map_err(value_error)?;
-    let analyser = depth.map_or(Ok(analyser), |depth| analyser.depth(depth)).map_err(value_error)?;
-    let source = match subject {
-        Subject::Board(board) => return analyse_board(py, analyser, &board),
-        Subject::Games(source) => source,
-    };
+) -> PyResult<(Vec<Analysis>, Size)> {
     let refuse = |error: PyErr| {
         if skips_errors { warn_of_skip(py, &error) } else { Err(error) }
     };
@@ -85,20 +131,20 @@ pub(crate) fn analyse<'py>(
             Err(error) => unsupported(&report, &error.to_string(), place)?,
         }
     }
-    columns(py, &analyses, size)
+    Ok((analyses, size))
 }
 
-fn analyse_board<'py>(
-    py: Python<'py>,
-    analyser: Analyser,
+fn analyse_board(
+    py: Python<'_>,
+    analyser: &tilt2048_enumerate::Analyser,
     board: &PyReadonlyArray2<'_, u8>,
-) -> PyResult<Bound<'py, PyDict>> {
+) -> PyResult<(Vec<Analysis>, Size)> {
     let (rows, cols) = board.as_array().dim();
     let board = Grid::from_exponents(rows, cols, board.as_slice()?).map_err(value_error)?;
     let analysis = interruptibly(py, analyser, &[Game::new(board, []).map_err(value_error)?])?
         .remove(0)
         .map_err(failure)?;
-    columns(py, &[analysis], Size(Some((rows, cols))))
+    Ok((vec![analysis], Size(Some((rows, cols)))))
 }
 
 fn failure(error: AnalysisError) -> PyErr {
@@ -112,7 +158,7 @@ fn failure(error: AnalysisError) -> PyErr {
 /// would lack the threads of a lasting one.
 fn interruptibly(
     py: Python<'_>,
-    analyser: Analyser,
+    analyser: &tilt2048_enumerate::Analyser,
     games: &[Game],
 ) -> PyResult<Vec<Result<Analysis, AnalysisError>>> {
     let pool = rayon::ThreadPoolBuilder::new()
@@ -138,22 +184,31 @@ fn interruptibly(
     })
 }
 
-fn columns<'py>(py: Python<'py>, analyses: &[Analysis], size: Size) -> PyResult<Bound<'py, PyDict>> {
+fn action(direction: Option<Direction>) -> i8 {
+    direction.map_or(-1, |direction| direction as i8)
+}
+
+/// Each row is a position with its episode.
+fn position_columns(
+    py: Python<'_>,
+    rows: impl Iterator<Item = (i64, Position)>,
+    size: Size,
+) -> PyResult<Bound<'_, PyDict>> {
     let mut episodes = vec![];
     let mut moves = vec![];
     let mut boards = vec![];
     let mut played = vec![];
     let mut values = vec![];
     let mut losses = vec![];
-    for (episode, analysis) in (0_i64..).zip(analyses) {
-        for position in analysis.positions() {
-            episodes.push(episode);
-            moves.push(position.move_number as i64);
-            boards.extend_from_slice(position.board.exponents());
-            played.push(position.played.map_or(-1, |direction| direction as i8));
-            values.extend(Direction::ALL.map(|direction| position.value(direction).unwrap_or(f64::NAN)));
-            losses.push(position.loss().unwrap_or(f64::NAN));
-        }
+    let mut decisions = vec![];
+    for (episode, position) in rows {
+        episodes.push(episode);
+        moves.push(position.move_number as i64);
+        boards.extend_from_slice(position.board.exponents());
+        played.push(action(position.played));
+        values.extend(Direction::ALL.map(|direction| position.value(direction).unwrap_or(f64::NAN)));
+        losses.push(position.loss().unwrap_or(f64::NAN));
+        decisions.push(position.is_decision());
     }
     let columns = PyDict::new(py);
     let count = moves.len();
@@ -163,5 +218,28 @@ fn columns<'py>(py: Python<'py>, analyses: &[Analysis], size: Size) -> PyResult<
     columns.set_item("played", played.into_pyarray(py))?;
     columns.set_item("values", values.into_pyarray(py).reshape([count, 4])?)?;
     columns.set_item("loss", losses.into_pyarray(py))?;
+    columns.set_item("decision", decisions.into_pyarray(py))?;
+    Ok(columns)
+}
+
+fn mistake_columns<'py>(
+    py: Python<'py>,
+    rows: &[(i64, Position)],
+    size: Size,
+) -> PyResult<Bound<'py, PyDict>> {
+    let columns = position_columns(py, rows.iter().copied(), size)?;
+    let mistakes = || rows.iter().map(|(_, mistake)| mistake);
+    let figures = |figure: fn(Rollouts) -> f64| {
+        PyArray1::from_iter(py, mistakes().map(|mistake| mistake.rollouts.map_or(f64::NAN, figure)))
+    };
+    let loss = |mistake: &Position| mistake.rollouts.map(|rollouts| rollouts.loss).or(mistake.loss());
+    columns.set_item("loss", PyArray1::from_iter(py, mistakes().filter_map(loss)))?;
+    columns.set_item("best", PyArray1::from_iter(py, mistakes().map(|mistake| action(mistake.best()))))?;
+    columns.set_item("share", figures(|rollouts| rollouts.share()))?;
+    columns.set_item("survived_played", figures(|rollouts| rollouts.survived_played))?;
+    columns.set_item("survived_best", figures(|rollouts| rollouts.survived_best))?;
+    let grades: Vec<_> =
+        mistakes().map(|mistake| mistake.rollouts.map(|rollouts| rollouts.grade())).collect();
+    columns.set_item("grade", grades)?;
     Ok(columns)
 }

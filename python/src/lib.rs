@@ -18,7 +18,7 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use crate::{
-        analysis::analyse,
+        analysis::Analyser,
         boards::{draw, legal_actions, mask_classes, slide, spawns},
         environment::Games,
         evaluation::Evaluation,

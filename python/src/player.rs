@@ -20,7 +20,7 @@ const COST_OF_A_PLY: usize = 24;
 const LEAST_SHARE: usize = 128;
 
 #[pyclass(module = "tilt2048._native", frozen)]
-pub(crate) struct Player(tilt2048_player::Player);
+pub(crate) struct Player(pub(crate) tilt2048_player::Player);
 
 #[pymethods]
 impl Player {

@@ -41,3 +41,29 @@ def test_what_cannot_be_analysed_is_refused_or_skipped():
         tilt2048.analyse(np.eye(5, dtype=int))
     with pytest.raises(MemoryError):
         tilt2048.analyse(np.eye(3, dtype=int), max_memory=1000)
+
+
+BLUNDER = b"0 0 0 0 2 0 0 0 8 4 2 0 1024 512 256 128 w 13 2\n"
+
+
+def test_a_4x4_board_has_the_values_of_the_player():
+    for options, ply in [({}, 2), ({"ply": 1}, 1)]:
+        trace = tilt2048.analyse(BLUNDER, **options)
+        assert np.array_equal(
+            trace["values"], tilt2048.Player(ply=ply).values(trace["board"]), equal_nan=True
+        )
+    assert trace["decision"].all() and not tilt2048.analyse(BLUNDER, depth=2)["decision"].any()
+    with pytest.raises(tilt2048.ReplayError, match="nine cells"):
+        tilt2048.analyse(BLUNDER, goal=2048)
+    with pytest.raises(ValueError, match="only one"):
+        tilt2048.analyse(BLUNDER, ply=1, depth=2)
+    with pytest.raises(FileNotFoundError):
+        tilt2048.analyse(BLUNDER, weights="missing.w")
+
+
+def test_mistakes_are_those_that_rollouts_confirm():
+    found = tilt2048.mistakes(BLUNDER.replace(b"w 13", b"d 1") + BLUNDER)
+    rows = [found[name].tolist() for name in ("episode", "move", "played", "best", "grade")]
+    assert rows == [[1], [1], [0], [1], ["mistake"]]
+    assert 0.1 <= found["share"][0] < 0.3
+    assert all(len(column) == 0 for column in tilt2048.mistakes(BLUNDER, depth=2).values())

@@ -6,11 +6,12 @@ An action is 0 for up, 1 for right, 2 for down and 3 for left.
 
 from importlib.util import find_spec
 
+from ._analysis import analyse, mistakes
 from ._boards import legal_actions, mask_classes, slide, spawns, symmetries
 from ._errors import ReplayError, ReplayWarning
 from ._evaluate import StuckPolicyError, evaluate
 from ._player import Player
-from ._reading import analyse, iter_transitions, replay, transitions
+from ._reading import iter_transitions, replay, transitions
 from ._review import audit, stats
 from ._sources import Source
 
@@ -26,6 +27,7 @@ __all__ = [
     "iter_transitions",
     "legal_actions",
     "mask_classes",
+    "mistakes",
     "replay",
     "slide",
     "spawns",

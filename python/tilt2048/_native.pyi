@@ -5,13 +5,15 @@ from numpy.typing import NDArray
 
 from ._sources import Opened
 
-def analyse(
-    subject: Opened | NDArray[np.uint8],
-    goal: int | None,
-    depth: int | None,
-    max_memory: int,
-    skips_errors: bool,
-) -> dict[str, NDArray[Any]]: ...
+class Analyser:
+    def __init__(
+        self, goal: int | None, depth: int | None, player: Player | None, max_memory: int
+    ) -> None: ...
+    def positions(
+        self, subject: Opened | NDArray[np.uint8], skips_errors: bool
+    ) -> dict[str, NDArray[Any]]: ...
+    def mistakes(self, source: Opened, skips_errors: bool) -> dict[str, NDArray[Any]]: ...
+
 def stats(source: Opened, strict: bool, only_finished: bool) -> dict[str, Any]: ...
 def audit(source: Opened, four_chance: float) -> list[dict[str, Any]]: ...
 def slide(

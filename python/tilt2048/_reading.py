@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import MAX_SIDE, board_size, exponents, stacked, whole_number
+from ._arrays import MAX_SIDE, board_size, whole_number
 from ._sources import Source, opened
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
@@ -53,7 +53,7 @@ def transitions(
     ``size`` or else that of the first game. A game of another size counts as bad.
     """
     size = None if size is None else board_size(size, 1, MAX_SIDE)
-    return _native.Transitions(opened(source), bool(strict), _skips(errors), size).take(None)
+    return _native.Transitions(opened(source), bool(strict), skips(errors), size).take(None)
 
 
 def iter_transitions(
@@ -70,36 +70,8 @@ def iter_transitions(
     """
     batch_size = whole_number(batch_size, "batch_size", 1)
     size = None if size is None else board_size(size, 1, MAX_SIDE)
-    start_reading = partial(_native.Transitions, opened(source), bool(strict), _skips(errors), size)
+    start_reading = partial(_native.Transitions, opened(source), bool(strict), skips(errors), size)
     return _in_one_process(_batches(start_reading, batch_size))
-
-
-def analyse(
-    source: Source,
-    *,
-    goal: int | None = None,
-    depth: int | None = None,
-    max_memory: int = 2 << 30,
-    errors: Literal["raise", "skip"] = "raise",
-) -> Columns:
-    """Returns a row for each board of each game, the last included, with the exact value of each action.
-
-    On up to nine cells, a value is the points still to come under perfect play, or the chance of making the
-    tile ``goal``. On larger boards, and with ``depth``, it is the chance of surviving that many spawns, 6 by
-    default. The columns are ``episode``, ``move`` (the one to be made, from 1), ``board``, ``played`` (-1 on
-    a last board), ``values`` (one for each action, NaN if it is idle) and ``loss`` (NaN on a last board).
-    Bad games and sizes are treated as in `transitions`. One board, ``[rows, cols]``, is a game with no step.
-    """
-    if goal is not None and depth is not None:
-        raise ValueError("give a goal or a depth, not both")
-    is_board = isinstance(source, np.ndarray) and source.ndim == 2
-    return _native.analyse(
-        stacked(exponents(np.asanyarray(source)))[0] if is_board else opened(source),
-        None if goal is None else min(whole_number(goal, "goal", 1), 1 << 31),
-        None if depth is None else min(whole_number(depth, "depth", 1), 1 << 31),
-        whole_number(max_memory, "max_memory", 1),
-        _skips(errors),
-    )
 
 
 def _in_one_process(batches: Iterator[Columns]) -> Iterator[Columns]:
@@ -125,7 +97,7 @@ def _batches(start_reading: Callable[[], _native.Transitions], size: int) -> Ite
         yield rest
 
 
-def _skips(errors: str) -> bool:
+def skips(errors: str) -> bool:
     if errors not in ("raise", "skip"):
         raise ValueError(f'errors must be "raise" or "skip", not {errors!r}')
     return errors == "skip"
