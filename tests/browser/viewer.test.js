@@ -1,58 +1,10 @@
-// The pages of `tilt2048 view` in headless Chromium. TILT2048 is the program, and CHROMIUM the browser.
+// Stepping through a game, and the page's layout. Some of these emulate touch or dark mode, which needs Chromium.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { after, test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { test } from "node:test";
 
-import { chromium } from "playwright-core";
+import { assertOnScreen, assertShows, contrast, example, fair, lastMove, number, open, phone, reaches, run, save, timed } from "./pages.js";
 
-const folder = mkdtempSync(join(tmpdir(), "tilt2048-"));
-const example = (name) => fileURLToPath(new URL(`../../engine/examples/${name}`, import.meta.url));
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-const run = (...words) => spawnSync(process.env.TILT2048, words, { encoding: "utf8", maxBuffer: 1 << 28 }).stdout;
-
-function save(name, text) {
-  writeFileSync(join(folder, name), text);
-  return join(folder, name);
-}
-
-/** Opens a game's page for one test, which fails if the page logs an error or asks for anything. */
-async function open(context, file, { fragment = "", flags = [], ...options } = {}) {
-  const url = pathToFileURL(save("page.html", run("view", file, "--output", "-", ...flags))).href;
-  const [page, faults] = [await browser.newPage(options), []];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => faults.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
-  context.after(async () => {
-    await page.close();
-    assert.deepEqual(faults, []);
-  });
-  await page.goto(url + fragment);
-  return page;
-}
-
-const number = async (page, id) => Number((await page.textContent(id)).replaceAll(",", ""));
-const reaches = (page, move) => page.locator("#move").getByText(move.toLocaleString("en-US"), { exact: true }).waitFor();
-
-async function assertShows(page, file, move) {
-  await reaches(page, move);
-  const { board, score } = JSON.parse(run("replay", file, "--game", "1", "--json", "--at", String(move)));
-  assert.deepEqual((await page.getByRole("cell").allTextContents()).map(Number), board);
-  assert.equal(await number(page, "#score"), score);
-}
-
-const lastMove = (file) => JSON.parse(run("replay", file, "--game", "1", "--json")).moves;
-const fair = example("logs/ann.txt");
 const longest = save("longest.txt", run("generate", "--reach", "131072"));
-const timed = fileURLToPath(new URL("timed-3x5.vrs", import.meta.url));
 
 for (const [name, file] of Object.entries({ fair, longest, timed })) {
   test(`the ${name} game's board is that of replay --at`, async (context) => {
@@ -151,15 +103,6 @@ test("it fits a phone and follows dark mode", async (context) => {
   assert.equal(colours.size, 2);
 });
 
-const phone = { viewport: { width: 320, height: 568 }, hasTouch: true, isMobile: true };
-
-async function assertOnScreen(page, ...ids) {
-  for (const id of ids) {
-    const { y, height } = await page.locator(id).boundingBox();
-    assert.ok(y > -1 && y + height < page.viewportSize().height + 1, `${id} is from ${y} to ${y + height}`);
-  }
-}
-
 test("a finger that scrolls from the chart leaves the move alone", async (context) => {
   const page = await open(context, fair, { fragment: "#7", ...phone });
   await page.locator("#chart").scrollIntoViewIfNeeded();
@@ -198,8 +141,8 @@ test("a change of speed skips no moves", async (context) => {
 
 test("keys do what the footer says after a control has been used", async (context) => {
   const page = await open(context, fair);
-  for (const id of ["#speed", "#last"]) {
-    await page.focus(id);
+  for (const use of [() => page.focus("#speed"), () => page.click("#last")]) {
+    await use();
     for (const [key, move] of [["End", lastMove(fair)], ["Home", 0], ["ArrowRight", 1]]) {
       await page.keyboard.press(key);
       await reaches(page, move);
@@ -247,19 +190,6 @@ test("a phone on its side shows the board and its controls", async (context) => 
   }
 });
 
-test("an illegal move has its own arrow and cell, and a forged board is drawn", async (context) => {
-  let page = await open(context, example("games.txt"));
-  assert.equal(await page.getAttribute("#arrow", "data-direction"), "up");
-  assert.equal(await page.getByRole("cell").nth(8).getAttribute("class"), "taken");
-  const rows = run("convert", "--to", "boards", fair, "--game", "1").split("\n").slice(0, 40);
-  const forged = rows[20].split(",");
-  forged[rows[0].split(",").length >> 1] = "1024";
-  page = await open(context, save("forged.csv", rows.with(20, forged.join(",")).join("\n")));
-  assert.equal(await page.locator("#forged").getByRole("cell", { name: "1024" }).count(), 1);
-  await page.keyboard.press("ArrowLeft");
-  assert.equal(await page.isVisible("#forged"), false);
-});
-
 test("a narrow phone has buttons to tap, and a move can be typed", async (context) => {
   const page = await open(context, longest, phone);
   const sides = (controls) => controls.flatMap((control) => [control.offsetWidth, control.offsetHeight]);
@@ -270,11 +200,6 @@ test("a narrow phone has buttons to tap, and a move can be typed", async (contex
 });
 
 test("every tile can be read, and told from the board", async (context) => {
-  const luminance = (colour) => {
-    const linear = colour.match(/\d+/g).map((byte) => ((byte / 255 + 0.055) / 1.055) ** 2.4);
-    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05;
-  };
-  const contrast = (a, b) => Math.max(luminance(a) / luminance(b), luminance(b) / luminance(a));
   const colours = (element, exponent) => {
     if (exponent) element.dataset.exponent = exponent;
     return [getComputedStyle(element).color, getComputedStyle(element).backgroundColor];
@@ -287,19 +212,4 @@ test("every tile can be read, and told from the board", async (context) => {
       assert.ok(contrast(ink, paper) >= 4.5 && (exponent < 18 || contrast(paper, board) >= 3), `${2 ** exponent}`);
     }
   }
-});
-
-test("an analysed game has its mistakes, their marks and each direction's value", async (context) => {
-  const flags = ["--game", "1", "--depth", "3"];
-  const page = await open(context, fair, { flags: ["--analyse", ...flags] });
-  const { mistakes } = JSON.parse(run("analyse", fair, "--json", ...flags));
-  const [{ move, played, best }] = mistakes;
-  assert.equal(await page.locator("#chart .mark").count(), mistakes.length);
-  await page.locator("#mistake-moments button").first().click();
-  await assertShows(page, fair, move - 1);
-  assert.equal(await page.textContent("#values .played dt"), played);
-  assert.equal(await page.textContent("#values .best dt"), best);
-  const { values } = JSON.parse(run("analyse", fair, "--json", "--trace", ...flags).split("\n")[move - 1]);
-  assert.ok(Math.abs(parseFloat(await page.textContent("#values .played dd")) - 100 * values[played]) < 0.011);
-  assert.equal(await (await open(context, fair)).isVisible("#values"), false);
 });

@@ -1,0 +1,118 @@
+// The page of an analysed game.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { assertOnScreen, contrast, fair, number, open, phone, reaches, run, save } from "./pages.js";
+
+const EDGE = "0 0 0 0 2 0 0 0 8 4 2 0 1024 512 256 128";
+const blunder = save("blunder.txt", `${EDGE} w 13 2`);
+const flags = ["--analyse"];
+const survival = ["--game", "1", "--depth", "3"];
+
+async function assertReviews(page, file, { move, played, best }) {
+  await reaches(page, move);
+  const { board } = JSON.parse(run("replay", file, "--game", "1", "--json", "--at", String(move - 1)));
+  assert.deepEqual((await page.locator("#board").getByRole("cell").allTextContents()).map(Number), board);
+  for (const [id, direction] of [["#arrow", played], ["#better", best]]) {
+    assert.ok(await page.isVisible(id));
+    assert.equal(await page.getAttribute(id, "data-direction"), direction);
+  }
+  const caption = new RegExp(`^Move ${move.toLocaleString("en-US")}: .*${played} lost .*; ${best} was best`);
+  assert.match(await page.textContent("#caption"), caption);
+  assert.equal(await page.textContent("#values .played dt"), played);
+  assert.equal(await page.textContent("#values .best dt"), best);
+}
+
+test("a listed mistake shows both moves under its own number, and has an address", async (context) => {
+  const page = await open(context, fair, { flags: [...flags, ...survival] });
+  const [mistake] = JSON.parse(run("analyse", fair, "--json", ...survival)).mistakes;
+  for (const [key, move] of [["ArrowLeft", mistake.move - 1], ["ArrowRight", mistake.move]]) {
+    await page.locator("#mistake-moments button").first().click();
+    await assertReviews(page, fair, mistake);
+    await page.reload();
+    await assertReviews(page, fair, mistake);
+    await page.keyboard.press(key);
+    assert.deepEqual([await number(page, "#move"), await page.isVisible("#better")], [move, false]);
+  }
+  assert.equal(await (await open(context, fair)).isVisible("#values"), false);
+});
+
+test("the estimate's mistake has its grade and its share", async (context) => {
+  const page = await open(context, blunder, { flags });
+  const [mistake] = JSON.parse(run("analyse", blunder, "--json")).mistakes;
+  await page.getByRole("button", { name: `mistake: up lost about ${Math.round(100 * mistake.share)}% move 1` }).click();
+  await assertReviews(page, blunder, mistake);
+  assert.match(await page.textContent("#advice h2"), /estimate/);
+});
+
+test("each mark in the chart has a label, and goes to its own mistake", async (context) => {
+  const page = await open(context, fair, { flags: [...flags, ...survival] });
+  const { mistakes } = JSON.parse(run("analyse", fair, "--json", ...survival));
+  assert.equal(await page.locator("#chart .mark").count(), mistakes.length);
+  for (const [index, mistake] of mistakes.entries()) {
+    const mark = page.locator("#chart .mark").nth(index);
+    await mark.hover();
+    assert.ok(await page.isVisible("#mark-label"));
+    const label = await page.textContent("#mark-label");
+    await mark.click();
+    await assertReviews(page, fair, mistake);
+    assert.equal(await page.textContent("#caption"), label);
+  }
+});
+
+test("values that differ have different figures, and only a safe move has 100%", async (context) => {
+  const options = ["--game", "1", "--depth", "5"];
+  const page = await open(context, fair, { flags: [...flags, ...options] });
+  const trace = run("analyse", fair, "--json", "--trace", ...options).trim().split("\n").map((line) => JSON.parse(line).values);
+  const slight = [...trace.entries()].filter(([, values]) => Object.values(values).some((value) => value > 0.99996 && value < 1));
+  assert.ok(slight.length > 0);
+  for (const [move, values] of slight.slice(0, 8)) {
+    await page.evaluate((move) => (location.hash = move), move);
+    await reaches(page, move);
+    const [figures, exact] = [await page.locator("#values dd").allTextContents(), Object.values(values)];
+    assert.equal(new Set(figures).size, new Set(exact).size);
+    assert.deepEqual(figures.map((figure) => parseFloat(figure) === 100), exact.map((value) => value === 1));
+    exact.forEach((value, index) => assert.ok(value === null || Math.abs(parseFloat(figures[index]) - 100 * value) < 0.006));
+  }
+});
+
+test("a game with no mistake says so, and by what measure", async (context) => {
+  const good = save("good.txt", `${EDGE} d 1 2`);
+  for (const [options, words] of [[[], /estimate.*no mistake/], [["--depth", "2"], /surviving 2 spawns.*no move lost/]]) {
+    const page = await open(context, good, { flags: [...flags, ...options] });
+    assert.ok(await page.isVisible("#no-mistake"));
+    assert.match(await page.textContent("#no-mistake"), words);
+  }
+});
+
+test("a laptop shows the board and its controls together", async (context) => {
+  const page = await open(context, blunder, { flags, fragment: "#mistake-1" });
+  for (const [width, height] of [[1366, 650], [1024, 600], [1440, 790], [1920, 940]]) {
+    await page.setViewportSize({ width, height });
+    await assertOnScreen(page, "#figures", "#board", "#caption", "#controls", "#settings");
+  }
+});
+
+test("a narrow phone has every label whole, and at a contrast of 4.5", async (context) => {
+  const labels = () =>
+    [...document.querySelectorAll("main *")]
+      .filter((element) => element.offsetWidth > 0 && (element.placeholder || element.value > "" || element.firstChild?.nodeValue?.trim()))
+      .filter((element) => element.type !== "range")
+      .map((element) => {
+        let backdrop = element;
+        while (getComputedStyle(backdrop).backgroundColor.endsWith(", 0)")) backdrop = backdrop.parentElement;
+        // A copy without limits on its width shows how much room the label needs.
+        const copy = element.matches("select, input") && element.parentElement.appendChild(element.cloneNode(true));
+        if (copy) copy.style.cssText = `position: absolute; width: max-content; ${element.placeholder ? "field-sizing: content" : ""}`;
+        const needed = copy ? copy.offsetWidth : element.scrollWidth;
+        if (copy) copy.remove();
+        const ink = getComputedStyle(element, element.placeholder ? "::placeholder" : null).color;
+        return [element.outerHTML, needed <= element.offsetWidth, ink, getComputedStyle(backdrop).backgroundColor];
+      });
+  for (const colorScheme of ["light", "dark"]) {
+    const page = await open(context, blunder, { flags, fragment: "#mistake-1", viewport: phone.viewport, colorScheme });
+    const found = await page.evaluate(labels);
+    assert.ok(found.length > 30);
+    for (const [label, isWhole, ink, paper] of found) assert.ok(isWhole && contrast(ink, paper) >= 4.5, label);
+  }
+});
