@@ -18,7 +18,7 @@ use crate::output::{
     console::Console,
     page::escaped,
     records::{Form, FormFlags},
-    save::{check_saving, save_with},
+    save::{check_saving, save_whole},
     signals::{defer_interrupts, watch_interrupts},
 };
 
@@ -100,7 +100,7 @@ struct Report {
 pub(crate) fn run(args: &Args, console: &mut Console) {
     let name = args.output.to_string_lossy();
     let name = escaped(&name);
-    if let Err(error) = check_saving(&args.output) {
+    if let Err(error) = defer_interrupts(|| check_saving(&args.output)) {
         return console.fail(name, error);
     }
     let Ok(start) = args.weights.open(console) else { return };
@@ -121,7 +121,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
     });
     let Some(max_bytes) = args.pack.filter(|_| trained) else { return };
     console.spin(|| "packing".into());
-    let save = |bytes: Vec<u8>| defer_interrupts(|| save_with(&args.output, &|file| file.write_all(&bytes)));
+    let save = |bytes: Vec<u8>| defer_interrupts(|| save_whole(&args.output, &|file| file.write_all(&bytes)));
     if let Err(error) = trainer.pack(max_bytes).and_then(save) {
         console.fail(name, format_args!("{error}, so it is saved unpacked"));
     }
@@ -188,7 +188,7 @@ impl Args {
 
     fn save(&self, network: &Network) -> io::Result<()> {
         let is_gzip = self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-        save_with(&self.output, &|file| {
+        save_whole(&self.output, &|file| {
             if is_gzip {
                 let mut gzip = GzEncoder::new(file, Compression::fast());
                 network.write(&mut gzip).and_then(|()| gzip.try_finish())

@@ -13,32 +13,38 @@ type Content<'a> = &'a dyn Fn(&mut File) -> io::Result<()>;
 
 /// Like `fs::write`, but a regular file is written under another name and then renamed.
 pub(crate) fn save(path: &Path, text: &str) -> io::Result<()> {
-    let save = || save_with(path, &|file| file.write_all(text.as_bytes()));
-    // Writing to a pipe may wait for ever, so an interrupt must end it at once.
-    if regular_file(path).is_some() { defer_interrupts(save) } else { save() }
-}
-
-/// Like [`save`], for a caller that defers interrupts itself.
-pub(crate) fn save_with(path: &Path, content: Content<'_>) -> io::Result<()> {
-    let in_place = || content(&mut File::create(path)?);
-    match regular_file(path).map_or_else(in_place, |file| replace(&file, content)) {
+    let in_place = || fs::write(path, text);
+    let save = || match regular_file(path)
+        .map_or_else(in_place, |file| replace(&file, &|file| file.write_all(text.as_bytes())))
+    {
         Err(error) if error.kind() == BrokenPipe => end_on_closed_pipe(),
         // A file may be writable though its folder is not, or though it is a mount point.
         Err(error) if matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem | ResourceBusy) => {
             in_place()
         }
         result => result,
-    }
+    };
+    // Writing to a pipe may wait for ever, so an interrupt must end it at once.
+    if regular_file(path).is_some() { defer_interrupts(save) } else { save() }
 }
 
-/// Fails unless a regular file can be put at this path whole, so that long work is not started in vain.
+/// Replaces a regular file whole or not at all, for a caller that defers interrupts itself.
+pub(crate) fn save_whole(path: &Path, content: Content<'_>) -> io::Result<()> {
+    replace(&regular_file(path).ok_or_else(not_regular)?, content)
+}
+
+/// Fails unless [`save_whole`] can work at this path, so that long work is not started in vain.
 pub(crate) fn check_saving(path: &Path) -> io::Result<()> {
-    let file =
-        regular_file(path).ok_or_else(|| io::Error::other("expected a file in a folder that exists"))?;
+    let file = regular_file(path).ok_or_else(not_regular)?;
     if file.exists() {
-        File::options().write(true).open(&file)?;
+        // Only a rename shows whether the system allows one, which it does not over a mounted file.
+        return replace(&file, &|copy| io::copy(&mut File::open(&file)?, copy).map(drop));
     }
     tempfile::tempfile_in(file.parent().unwrap_or(&file)).map(drop)
+}
+
+fn not_regular() -> io::Error {
+    io::Error::other("expected a file in a folder that exists")
 }
 
 /// Follows links to a regular file, which need not exist yet. Returns `None` for anything else.

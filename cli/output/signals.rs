@@ -2,9 +2,9 @@
 
 use std::{
     ffi::c_int,
-    process,
+    fs, process,
     sync::{
-        Arc,
+        Arc, LazyLock,
         atomic::{AtomicBool, AtomicUsize, Ordering},
     },
 };
@@ -16,6 +16,14 @@ pub(crate) const INTERRUPTS: &[c_int] = cfg_select! {
     unix => { &[signal::SIGINT, signal::SIGTERM, signal::SIGHUP] }
     _ => { &[signal::SIGINT, signal::SIGTERM] }
 };
+
+/// The signals among these that the program was not started to ignore, as it is under `nohup`. Only Linux tells.
+pub(crate) fn not_ignored(signals: &[c_int]) -> impl Iterator<Item = c_int> {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask =
+        status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    signals.iter().copied().filter(move |signal| mask.unwrap_or(0) >> (signal - 1) & 1 == 0)
+}
 
 /// Ends the program quietly, and never with status 0, because part of its work may not have been done.
 pub(crate) fn end_on_closed_pipe() -> ! {
@@ -33,14 +41,19 @@ pub(crate) fn defer_interrupts<T>(work: impl FnOnce() -> T) -> T {
 
 /// Like [`defer_interrupts`], but `work` can ask whether an interrupt has come, and so stop early.
 pub(crate) fn watch_interrupts<T>(work: impl FnOnce(&dyn Fn() -> bool) -> T) -> T {
-    let is_done = Arc::new(AtomicBool::new(false));
-    let received = Arc::new(AtomicUsize::new(0));
-    for &signal in INTERRUPTS {
-        // A handler cannot be taken away again, so it acts as the default one once the work is done.
-        // If none can be installed, the work is still worth doing.
-        let _ = flag::register_conditional_default(signal, Arc::clone(&is_done))
-            .and_then(|_| flag::register_usize(signal, Arc::clone(&received), signal as usize));
-    }
+    // A handler cannot be taken away again, so there is only one, and it acts as the default one between two works.
+    static FLAGS: LazyLock<(Arc<AtomicBool>, Arc<AtomicUsize>)> = LazyLock::new(|| {
+        let is_done = Arc::new(AtomicBool::new(false));
+        let received = Arc::new(AtomicUsize::new(0));
+        for signal in not_ignored(INTERRUPTS) {
+            // If none can be installed, the work is still worth doing.
+            let _ = flag::register_conditional_default(signal, Arc::clone(&is_done))
+                .and_then(|_| flag::register_usize(signal, Arc::clone(&received), signal as usize));
+        }
+        (is_done, received)
+    });
+    let (is_done, received) = &*FLAGS;
+    is_done.store(false, Ordering::SeqCst);
     let result = work(&|| received.load(Ordering::SeqCst) != 0);
     is_done.store(true, Ordering::SeqCst);
     if let signal @ 1.. = received.load(Ordering::SeqCst) {
