@@ -10,7 +10,7 @@
 //! | Append games to a file | [`RecordFile`] |
 //! | Judge a player over so many games | [`evaluate`] and [`Policy`], or [`Evaluation`] for batches of boards |
 //! | Get every step's board and reward | [`Replayer::passages`], [`Passage::trace`] |
-//! | Compare players, or look for cheating | [`Summary`], [`Auditor`] |
+//! | Compare players, or look for cheating | [`Summary`], [`Auditor`], [`Misdeal`] |
 //! | Print results quickly and safely | [`display`] |
 //! | Test another engine | [`GradingCase`] |
 //! | Play other sizes, or tiles past 32768 | [`Grid`], the plain board |
@@ -48,7 +48,9 @@ pub use record::RecordFile;
 pub use replay::{
     Batch, Event, GameCollector, GameResult, Inspection, Move, Passage, Replayer, Report, Trace,
 };
-pub use review::{Auditor, Estimate, Evidence, Finding, FindingKind, Original, SharedStart, Summary};
+pub use review::{
+    Auditor, Estimate, Evidence, Finding, FindingKind, Misdeal, Original, SharedStart, Summary,
+};
 pub use rules::{
     Board, Cell, Direction, Error, ErrorKind, Grid, Mask, Overflow, Place, Rules, Spawn, Step, Symmetry,
 };

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use serde::{Serialize, Serializer};
-use tilt2048_engine::{Grid, Outcome};
+use tilt2048_engine::{Grid, Misdeal, Outcome, Report};
 
 use super::verdict::Subject;
 use crate::{
@@ -33,6 +33,10 @@ pub(crate) struct Claims {
     #[arg(long, value_name = "ROWSxCOLS", value_parser = size)]
     #[serde(skip_serializing_if = "Option::is_none")]
     size: Option<Size>,
+    /// Check the claim that game n of each file has the opening and spawns that `play --seed S` deals to game n
+    #[arg(long, value_name = "S")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seed: Option<u64>,
 }
 
 /// The rows and columns of a board.
@@ -68,6 +72,16 @@ pub(crate) struct Ruling {
     #[serde(flatten)]
     claims: Claims,
     pub(crate) holds: bool,
+    #[serde(
+        rename = "seed_differs_at",
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "move_number"
+    )]
+    misdeal: Option<Misdeal>,
+}
+
+fn move_number<S: Serializer>(misdeal: &Option<Misdeal>, serializer: S) -> Result<S::Ok, S::Error> {
+    misdeal.map(Misdeal::move_number).serialize(serializer)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,10 +91,12 @@ enum Claim {
     Finished,
     FromOpening,
     Size(Size),
+    /// The seed, and the game's first tile that it does not deal.
+    Seed(u64, Option<Misdeal>),
 }
 
 impl Claims {
-    fn each(self) -> impl Iterator<Item = Claim> {
+    fn each(self, misdeal: Option<Misdeal>) -> impl Iterator<Item = Claim> {
         let [finished, from_opening] =
             [(self.finished, Claim::Finished), (self.from_opening, Claim::FromOpening)]
                 .map(|(is_made, claim)| is_made.then_some(claim));
@@ -90,6 +106,7 @@ impl Claims {
             finished,
             from_opening,
             self.size.map(Claim::Size),
+            self.seed.map(|seed| Claim::Seed(seed, misdeal)),
         ]
         .into_iter()
         .flatten()
@@ -101,12 +118,23 @@ impl Claims {
     }
 
     pub(crate) fn is_any(self) -> bool {
-        self.each().next().is_some()
+        self.each(None).next().is_some()
     }
 
-    /// Checks the claims against a game. Returns `None` if nothing is claimed.
-    pub(crate) fn rule_on(self, outcome: &Outcome) -> Option<Ruling> {
-        self.is_any().then(|| Ruling { claims: self, holds: self.each().all(|claim| claim.holds(outcome)) })
+    /// Whether they can only be checked with the game's passages.
+    pub(super) fn need_steps(self) -> bool {
+        self.seed.is_some()
+    }
+
+    /// The first tile in this part of a game that the claimed seed does not deal.
+    pub(super) fn misdeal_in(self, report: &Report<'_>) -> Option<Misdeal> {
+        Misdeal::find(report, self.seed?)
+    }
+
+    /// Checks the claims against a game, given its first misdeal. Returns `None` if nothing is claimed.
+    pub(crate) fn rule_on(self, outcome: &Outcome, misdeal: Option<Misdeal>) -> Option<Ruling> {
+        let holds = || self.each(misdeal).all(|claim| claim.holds(outcome));
+        self.is_any().then(|| Ruling { claims: self, holds: holds(), misdeal })
     }
 }
 
@@ -118,6 +146,7 @@ impl Claim {
             Self::Finished => outcome.is_over(),
             Self::FromOpening => outcome.from_opening,
             Self::Size(size) => Size::of(outcome) == size,
+            Self::Seed(_, misdeal) => misdeal.is_none(),
         }
     }
 
@@ -130,6 +159,10 @@ impl Claim {
             Self::Finished => "it is claimed to be finished, but is not over".into(),
             Self::FromOpening => "it is claimed to start from an opening, but does not".into(),
             Self::Size(size) => format!("the board is {}, not the {size} claimed", Size::of(outcome)),
+            Self::Seed(seed, misdeal) => {
+                let reason = misdeal.map(|misdeal| misdeal.to_string()).unwrap_or_default();
+                format!("it was not dealt by seed {seed}: {reason}")
+            }
         }
     }
 }
@@ -137,7 +170,7 @@ impl Claim {
 impl Ruling {
     /// Prints whether the claims hold, at the end of a legal game's line.
     pub(crate) fn print(self, outcome: &Outcome, page: &mut Page) {
-        for claim in self.claims.each() {
+        for claim in self.claims.each(self.misdeal) {
             page.text("; the claim of ");
             match claim {
                 Claim::Score(score) => page.number(score),
@@ -145,9 +178,13 @@ impl Ruling {
                 Claim::Finished => page.text("a finished game"),
                 Claim::FromOpening => page.text("an opening"),
                 Claim::Size(Size(rows, cols)) => page.number(rows as u64).text("x").number(cols as u64),
+                Claim::Seed(seed, _) => page.text("seed ").number(seed),
             };
             let (style, verdict) = if claim.holds(outcome) { (GOOD, "true") } else { (BAD, "false") };
             page.text(" is ").styled(style, verdict);
+        }
+        if let Some(misdeal) = self.misdeal {
+            write!(page, ": {misdeal}");
         }
     }
 
@@ -160,12 +197,15 @@ impl Ruling {
     ) {
         let file = escaped(file);
         if !outcome.from_opening
-            && self.claims.each().any(|claim| !matches!(claim, Claim::FromOpening | Claim::Size(_)))
+            && self
+                .claims
+                .each(self.misdeal)
+                .any(|claim| !matches!(claim, Claim::FromOpening | Claim::Size(_) | Claim::Seed(..)))
         {
             let doubt = "does not start from an opening, so its first board may be made up to fit the claim";
             page.warn(&file, format_args!("game {game} {doubt}"));
         }
-        for claim in self.claims.each().filter(|claim| !claim.holds(outcome)) {
+        for claim in self.claims.each(self.misdeal).filter(|claim| !claim.holds(outcome)) {
             page.reject_again(&file, format_args!("game {game}: {}", claim.denial(outcome)));
         }
     }

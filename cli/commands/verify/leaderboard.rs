@@ -8,10 +8,11 @@ use std::{
 
 use indicatif::HumanCount;
 use serde::Serialize;
-use tilt2048_engine::{Error, Event, Format, Outcome, Replayer, Report};
+use tilt2048_engine::{Error, Event, Format, Misdeal, Outcome, Replayer, Report};
 
 use super::{
     Args, COLUMNS, Totals,
+    claims::Claims,
     sheet::{self, Row, RowClaim},
     verdict::{self, Subject},
 };
@@ -33,6 +34,8 @@ struct GameFile {
     games: u64,
     /// The results of the games that some row names.
     played: BTreeMap<u64, Played>,
+    /// The first misdeal in each of those games that has one.
+    misdeals: BTreeMap<u64, Misdeal>,
     /// A fault of the whole file, which fails each of its games.
     damage: Option<Played>,
     /// Why it could not be read to its end.
@@ -74,11 +77,11 @@ pub(super) fn run(path: &Path, args: &Args, replayer: &Replayer, console: &mut C
     for row in &rows {
         let file = row.path.as_deref().unwrap_or(Path::new("")).to_string_lossy();
         match look_up(row, &files) {
-            Ok((entry, played)) => {
+            Ok((entry, played, misdeal)) => {
                 let subject = Subject { file: &file, game: entry.game.unwrap_or(1), row: Some(row.number) };
                 match played {
                     Ok((format, outcome)) => {
-                        let ruling = args.claims.with(entry.score, entry.tile).rule_on(outcome);
+                        let ruling = args.claims.with(entry.score, entry.tile).rule_on(outcome, misdeal);
                         totals.add_legal(ruling);
                         verdict::legal(form.as_ref(), subject, *format, outcome, ruling, console);
                     }
@@ -121,7 +124,7 @@ fn play<'a>(
     });
     let wanted: Vec<_> = wanted.into_iter().collect();
     let digest = |report: &Report<'_>, parts: &mut BTreeMap<usize, GameFile>, _: &mut Page| {
-        parts.entry(report.input).or_default().add(report, &wanted[report.input].1);
+        parts.entry(report.input).or_default().add(report, &wanted[report.input].1, args.claims);
     };
     if !wanted.is_empty() {
         let paths = wanted.iter().map(|&(path, _)| PathBuf::from(path)).collect();
@@ -135,8 +138,11 @@ fn play<'a>(
 }
 
 impl GameFile {
-    fn add(&mut self, report: &Report<'_>, wanted: &BTreeSet<u64>) {
+    fn add(&mut self, report: &Report<'_>, wanted: &BTreeSet<u64>, claims: Claims) {
         let is_wanted = wanted.contains(&report.game);
+        if is_wanted && let Some(misdeal) = claims.misdeal_in(report) {
+            self.misdeals.entry(report.game).or_insert(misdeal);
+        }
         let played = match &report.event {
             Event::Failed(error) if report.fails_file => return self.damage = Some(Err(error.clone())),
             Event::Unreadable(error) => return self.failure = Some(error.to_string()),
@@ -151,6 +157,9 @@ impl GameFile {
     fn append(&mut self, later: Self) {
         self.games += later.games;
         self.played.extend(later.played);
+        for (game, misdeal) in later.misdeals {
+            self.misdeals.entry(game).or_insert(misdeal);
+        }
         self.damage = self.damage.take().or(later.damage);
         self.failure = self.failure.take().or(later.failure);
     }
@@ -159,7 +168,7 @@ impl GameFile {
 fn look_up<'a>(
     row: &'a Row,
     files: &'a BTreeMap<&Path, GameFile>,
-) -> Result<(&'a RowClaim, &'a Played), Unchecked> {
+) -> Result<(&'a RowClaim, &'a Played, Option<Misdeal>), Unchecked> {
     let bad_row = |message: String| Unchecked { kind: Cause::BadRow, message };
     let entry = row.entry.as_ref().map_err(|message| bad_row(message.clone()))?;
     let file = row.path.as_deref().and_then(|path| files.get(path));
@@ -168,7 +177,7 @@ fn look_up<'a>(
         return Err(Unchecked { kind: Cause::Unreadable, message: failure.clone() });
     }
     if let Some(damage) = &file.damage {
-        return Ok((entry, damage));
+        return Ok((entry, damage, None));
     }
     let games = Counted(file.games, "game");
     if entry.game.is_none() && file.games > 1 {
@@ -176,7 +185,9 @@ fn look_up<'a>(
     }
     let game = entry.game.unwrap_or(1);
     let played = file.played.get(&game);
-    Ok((entry, played.ok_or_else(|| bad_row(format!("the file has {games}, so there is no game {game}")))?))
+    let played =
+        played.ok_or_else(|| bad_row(format!("the file has {games}, so there is no game {game}")))?;
+    Ok((entry, played, file.misdeals.get(&game).copied()))
 }
 
 fn print_unchecked(form: Option<&Form>, sheet: &str, row: &Row, error: &Unchecked, page: &mut Page) {

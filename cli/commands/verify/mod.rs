@@ -6,7 +6,7 @@ mod verdict;
 use std::{num::NonZeroUsize, path::PathBuf};
 
 use indicatif::HumanCount;
-use tilt2048_engine::{Error, ErrorKind, Event, Report, Rules};
+use tilt2048_engine::{Error, ErrorKind, Event, Format, Misdeal, Outcome, Report, Rules};
 
 pub(crate) use self::verdict::verdict;
 use self::{
@@ -28,7 +28,7 @@ const COLUMNS: &[&str] = &[
     "time.total_ms time.unknown_intervals time.complete time.tiles",
     "claim.score claim.tile claim.finished claim.from_opening claim.holds",
     BAD_COLUMNS,
-    "idle_moves claim.size",
+    "idle_moves claim.size claim.seed claim.seed_differs_at",
 ];
 
 #[derive(clap::Args)]
@@ -58,29 +58,74 @@ struct Totals {
     false_claims: u64,
 }
 
+/// What one batch of reports comes to.
+#[derive(Default)]
+struct Digest {
+    totals: Totals,
+    /// Whether a game has started or ended in the batch. Until then its reports belong to an earlier batch's game.
+    has_boundary: bool,
+    /// The first misdeal in what the batch holds of the game in progress.
+    misdeal: Option<Misdeal>,
+    /// A legal game that began in an earlier batch. The claim of a seed must wait for what that batch found.
+    waiting: Option<Waiting>,
+}
+
+struct Waiting {
+    file: String,
+    game: u64,
+    format: Format,
+    outcome: Outcome,
+    misdeal: Option<Misdeal>,
+}
+
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
-    let replayer = args.inputs.replayer(threads).rules(Rules::Strict).timed(true);
+    let replayer =
+        args.inputs.replayer(threads).rules(Rules::Strict).timed(true).passages(args.claims.need_steps());
     if let Some(sheet) = &args.sheet {
         return leaderboard::run(sheet, args, &replayer, console);
     }
     let form = args.form.start_groups(COLUMNS, console);
-    let digest = |report: &Report<'_>, totals: &mut Totals, page: &mut Page| {
-        let subject = Subject { file: report.file, game: report.game, row: None };
+    let print_legal =
+        |subject: Subject<'_>, format, outcome: &Outcome, misdeal, totals: &mut Totals, page: &mut Page| {
+            let ruling = args.claims.rule_on(outcome, misdeal);
+            totals.add_legal(ruling);
+            verdict::legal(form.as_ref(), subject, format, outcome, ruling, page);
+        };
+    let digest = |report: &Report<'_>, digest: &mut Digest, page: &mut Page| {
+        let Report { file, game, format, .. } = *report;
+        let subject = Subject { file, game, row: None };
         match &report.event {
+            Event::Started { .. } => digest.misdeal = args.claims.misdeal_in(report),
+            Event::Passage(_) => {
+                return digest.misdeal = digest.misdeal.or_else(|| args.claims.misdeal_in(report));
+            }
+            Event::Finished(outcome) if args.claims.need_steps() && !digest.has_boundary => {
+                let misdeal = digest.misdeal;
+                digest.waiting =
+                    Some(Waiting { file: file.into(), game, format, outcome: outcome.clone(), misdeal });
+            }
             Event::Finished(outcome) => {
-                let ruling = args.claims.rule_on(outcome);
-                totals.add_legal(ruling);
-                verdict::legal(form.as_ref(), subject, report.format, outcome, ruling, page);
+                print_legal(subject, format, outcome, digest.misdeal, &mut digest.totals, page)
             }
             Event::Failed(error) => {
-                totals.add_bad(error);
+                digest.totals.add_bad(error);
                 verdict::bad(form.as_ref(), subject, error, page);
             }
-            _ => {}
+            _ => return,
         }
+        digest.has_boundary = true;
     };
     let mut totals = Totals::default();
-    args.inputs.run(&replayer, console, digest, |more, _| totals.merge(&more));
+    // The first misdeal of the game that is in progress between two batches.
+    let mut carried = None;
+    args.inputs.run(&replayer, console, digest, |digest, console| {
+        if let Some(Waiting { file, game, format, outcome, misdeal }) = &digest.waiting {
+            let subject = Subject { file, game: *game, row: None };
+            print_legal(subject, *format, outcome, carried.or(*misdeal), &mut totals, console);
+        }
+        carried = carried.filter(|_| !digest.has_boundary).or(digest.misdeal);
+        totals.merge(&digest.totals);
+    });
     if totals.games() > 0 && totals.games() + totals.without_game > 1 {
         console.remark(format_args!(
             "{}: {}",

@@ -74,6 +74,12 @@ impl Dealer {
         Self { key: key(seed, game_index), spawns: 0 }
     }
 
+    /// This game's dealer once it has dealt so many spawns.
+    #[inline]
+    pub(crate) const fn after_spawns(self, spawns: u64) -> Self {
+        Self { spawns, ..self }
+    }
+
     /// The game's opening on a 4x4 board. Asking for it, or not, has no effect on the spawns.
     #[inline]
     pub fn opening(&self) -> Board {

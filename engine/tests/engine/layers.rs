@@ -14,7 +14,7 @@ const LAYERS: [(&str, &[&str]); 10] = [
     ("format", &["rules", "tape", "play"]),
     ("replay", &["rules", "tape", "play", "input", "format"]),
     ("record", &["play", "input", "format", "replay"]),
-    ("review", &["rules", "tape", "play", "format", "replay"]),
+    ("review", &["rules", "tape", "play", "live", "format", "replay"]),
 ];
 
 /// Returns the first name of a path, or of each path in a list such as `{rules::Grid, tape::{Run, Tape}}`.
