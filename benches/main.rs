@@ -2,6 +2,7 @@
 
 mod analysis;
 mod board;
+mod bot;
 mod enumerate;
 mod kernels;
 mod live;
@@ -19,8 +20,10 @@ use std::time::Duration;
 use criterion::Criterion;
 
 fn main() {
-    if std::env::args().nth(1).as_deref() == Some(tables::FLAG) {
-        return tables::print_first_slide_nanos();
+    match std::env::args().nth(1).as_deref() {
+        Some(tables::FLAG) => return tables::print_first_slide_nanos(),
+        Some(bot::FLAG) => return bot::answer_with_first_legal_moves(),
+        _ => {}
     }
     let mut criterion = Criterion::default()
         .sample_size(20)
@@ -36,6 +39,7 @@ fn main() {
         enumerate::run,
         analysis::run,
         player::run,
+        bot::run,
     ] {
         benchmarks(&mut criterion);
     }

@@ -1,5 +1,6 @@
 //! The `tilt2048` command: arguments and printing.
 
+mod child;
 mod commands;
 mod output;
 
@@ -22,7 +23,7 @@ Example:
   4 16 32 4 16 0 0 32 4 2 0 0 0 0 0 0
 
 Exit status: 0 all is well; 1 a game was malformed or illegal, a claim was false, an audit
-found something, or a graded program failed; 2 wrong usage or an I/O failure.";
+found something, or a bot or a graded program failed; 2 wrong usage or an I/O failure.";
 
 /// Replay, verify, compare, audit, analyse, view and play 2048 games
 #[derive(Parser)]
@@ -56,7 +57,7 @@ enum Command {
     View(view::Args),
     /// Give the best move on a board
     Hint(hint::Args),
-    /// Have the built-in player, or another network, play whole games
+    /// Have the built-in player, another network or a bot play whole games
     Play(play::Args),
     /// Train a network for the player by self-play
     Train(train::Args),
@@ -72,7 +73,7 @@ enum Command {
     States(states::Args),
     /// Work out what perfect play gets on a small board
     Solve(solve::Args),
-    /// Test another 2048 engine, and show the simplest case that it gets wrong
+    /// Test other 2048 engines, and show the simplest case that each gets wrong
     Grade(grade::Args),
     /// Time each back end on this machine
     Bench(bench::Args),

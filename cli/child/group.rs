@@ -1,65 +1,68 @@
-//! Ends all that a graded program has started. On Unix it has a process group of its own, which Ctrl-C would miss.
+//! Ends all that a child has started. On Unix it has a process group of its own, which Ctrl-C would miss.
 
-use std::io;
-
-use subprocess::{Exec, Job};
+use std::{
+    io,
+    process::{Child, Command},
+};
 
 cfg_select! {
     unix => {
         use std::{
             ffi::c_int,
-            sync::{Mutex, MutexGuard, PoisonError},
+            os::unix::process::CommandExt,
+            sync::{Mutex, MutexGuard, Once, PoisonError},
             thread,
         };
 
-        use rustix::process::{Pid, Signal, kill_process_group};
-        use signal_hook::iterator::Signals;
-        use subprocess::ExecExt;
+        use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+        use signal_hook::{consts::SIGQUIT, iterator::Signals, low_level::emulate_default_handler};
 
-        use crate::output::signals::INTERRUPTS;
+        use crate::output::signals::{INTERRUPTS, not_ignored};
 
         fn running() -> MutexGuard<'static, Option<Pid>> {
             static RUNNING: Mutex<Option<Pid>> = Mutex::new(None);
             RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
         }
 
-        pub(super) fn start(exec: Exec) -> io::Result<Job> {
+        pub(super) fn start(command: &mut Command) -> io::Result<Child> {
+            static WATCH: Once = Once::new();
+            WATCH.call_once(end_on_signal);
             let mut running = running();
-            exec.setpgid().start().inspect(|job| *running = Pid::from_raw(job.pid() as i32))
+            command.process_group(0).spawn().inspect(|child| *running = Some(Pid::from_child(child)))
         }
 
-        pub(super) fn end() {
-            kill(&mut running());
-        }
-
-        fn kill(group: &mut Option<Pid>) {
+        /// Kills the group of the child that is running, if any is.
+        pub(crate) fn end() {
             // It fails if the group is already empty.
-            _ = group.take().map(|group| kill_process_group(group, Signal::KILL));
+            _ = running().take().map(|group| kill_process_group(group, Signal::KILL));
         }
 
-        pub(super) fn end_with_this_process() {
-            // Without a handler, grading still works.
+        /// Has a signal that stops this program kill the child first.
+        fn end_on_signal() {
+            // Without a handler, the child still gets the end of its input.
             let Ok(mut signals) = Signals::new::<_, c_int>([]) else { return };
             let handle = signals.handle();
             let watcher = thread::Builder::new().spawn(move || {
-                signals.forever().next();
-                // The lock is kept, so that no other program starts.
-                let mut running = running();
-                kill(&mut running);
-                std::process::exit(130);
+                let Some(signal) = signals.forever().next() else { return };
+                // The lock is kept, so that no other child starts and this one's death is not reported.
+                let running = running();
+                if let Some(child) = *running {
+                    _ = kill_process_group(child, Signal::KILL);
+                    _ = kill_process(child, Signal::KILL);
+                }
+                _ = emulate_default_handler(signal);
             });
             if watcher.is_ok() {
-                INTERRUPTS.iter().for_each(|&signal| _ = handle.add_signal(signal));
+                not_ignored(&[INTERRUPTS, &[SIGQUIT]].concat()).for_each(|signal| _ = handle.add_signal(signal));
             }
         }
     }
     _ => {
-        pub(super) fn start(exec: Exec) -> io::Result<Job> {
-            exec.start()
+        pub(super) fn start(command: &mut Command) -> io::Result<Child> {
+            command.spawn()
         }
 
-        pub(super) fn end() {}
-
-        pub(super) fn end_with_this_process() {}
+        /// Other systems have no process groups, and their Ctrl-C reaches the child by itself.
+        pub(crate) fn end() {}
     }
 }

@@ -15,6 +15,7 @@ use super::{
     redirection::streams_are_one,
     signals::end_on_closed_pipe,
 };
+use crate::child;
 
 /// Work shorter than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -79,6 +80,7 @@ impl Console {
         }
         if let Err(error) = result {
             self.clear_bar();
+            child::end_running();
             if error.kind() == io::ErrorKind::BrokenPipe {
                 end_on_closed_pipe();
             }

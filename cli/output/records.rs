@@ -62,7 +62,8 @@ fn values<S: Serializer>(board: &Grid, serializer: S) -> Result<S::Ok, S::Error>
 
 #[derive(Serialize)]
 struct GoodGame<'a, More> {
-    file: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
     game: u64,
     #[serde(flatten)]
     board: BoardFields<'a>,
@@ -114,7 +115,7 @@ impl Form {
         outcome: &Outcome,
         more: impl Serialize,
     ) {
-        self.print(page, &good_game(report.file, report.game, outcome, more));
+        self.print(page, &good_game(Some(report.file), report.game, outcome, more));
     }
 
     pub(crate) fn print_error(&self, page: &mut Page, file: &str, game: u64, error: &Error) {
@@ -124,7 +125,7 @@ impl Form {
 
 /// A good game's record, with the fields of `more` at its end.
 pub(crate) fn good_game<'a>(
-    file: &'a str,
+    file: Option<&'a str>,
     game: u64,
     outcome: &'a Outcome,
     more: impl Serialize,

@@ -48,7 +48,7 @@ fn every_back_end_has_the_one_signature() {
 #[cfg(unix)]
 mod shell_programs {
     use super::*;
-    use crate::Run;
+    use crate::{Run, review::folder};
 
     /// In the script, `$0` is this program.
     fn grade(options: &str, script: &str) -> Run {
@@ -68,14 +68,17 @@ mod shell_programs {
         for (script, reason) in [
             ("true", "it printed nothing"),
             ("yes", "it printed more than 64 KiB"),
-            (r"printf '\033[31m 1 2'", r"[31m 1 2`, which is not 16"),
-            ("echo 2 -2 0 0 0 0 0 0 0 0 0 0 0 0 0 0", "not 16 whole numbers"),
-            ("echo oops >&2; exit 3", "`oops`"),
+            (r"printf '\033[31m 1 2'", r"[31m 1 2`, which has no board"),
+            ("echo 2 -2 0 0 0 0 0 0 0 0 0 0 0 0 0 0", "no board of 16 tiles"),
+            ("echo Traceback >&2; echo oops >&2; exit 3", "`oops`\nits stderr ends:\n  Traceback\n  oops\n"),
             ("kill -9 $$", "it failed"),
         ] {
             let result = grade("--strict", script);
             assert!(
-                result.status == 1 && result.out.contains(reason) && !result.out.contains('\x1b'),
+                result.status == 1
+                    && result.out.is_empty()
+                    && result.err.contains(reason)
+                    && !result.err.contains('\x1b'),
                 "{result:?}"
             );
         }
@@ -84,19 +87,41 @@ mod shell_programs {
         assert!(noisy.iter().all(|record| record["failed"] == record["cases"]));
     }
 
+    fn failed_rules(result: &Run) -> Vec<String> {
+        let failed = result.records().into_iter().filter(|record| record["failed"] != 0);
+        failed.map(|record| record["rule"].as_str().unwrap().into()).collect()
+    }
+
+    /// An engine that gets the script after `edit`, a command of sed, has changed it.
+    fn edited(edit: &str) -> String {
+        format!(r#"sed -E '{edit}' | "$0" replay --threads 1"#)
+    }
+
     #[test]
-    fn nothing_is_left_running() {
-        let folder = tempfile::tempdir().unwrap();
-        let pipe = folder.path().join("pipe");
-        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-        // Reading it ends only when every process that holds it open has.
-        let holder = fs::File::options().read(true).write(true).open(&pipe).unwrap();
-        let mut reader = fs::File::open(&pipe).unwrap();
-        let child = format!("exec 3>{}; sleep 600 &", pipe.display());
-        assert_eq!(grade("--strict", &format!(r#"{child} "$0" replay"#)).status, 0);
-        assert_eq!(grade("--timeout 0.1", &format!("{child} wait")).status, 1);
-        assert_eq!(grade("", &format!("{child} kill $PPID; wait")).status, 130);
-        drop(holder);
-        assert_eq!(std::io::copy(&mut reader, &mut std::io::sink()).unwrap(), 0);
+    fn a_wrong_spawn_is_blamed_on_the_spawn_alone() {
+        let always_the_first_cell = grade("--json", &edited("2s/([wasd]) [0-9]+/\\1 1/g"));
+        assert_eq!(failed_rules(&always_the_first_cell), ["spawn", "probe", "games"]);
+        // Only the cases of large tiles show this fault, and it is still the spawn's.
+        let four_beside_65536 = grade("--json --strict", &edited("N; /65536/s/2$/4/"));
+        assert_eq!(failed_rules(&four_beside_65536), ["spawn"]);
+    }
+
+    #[test]
+    fn timeouts_end_only_their_own_rule() {
+        let hangs =
+            r#"script=$(cat); case $script in *65536*) sleep 600;; esac; echo "$script" | "$0" replay"#;
+        assert_eq!(failed_rules(&grade("--json --strict --timeout 1", hangs)), ["large-tiles"]);
+    }
+
+    #[test]
+    fn a_class_gets_one_sheet() {
+        let right =
+            format!("printf 'Enter 16 tiles: '; {} replay; echo Score: 8", env!("CARGO_BIN_EXE_tilt2048"));
+        let folder = folder(&[("ann.sh", &right), ("=bob.sh", "echo 2; echo oops >&2; exit 1")]);
+        let grade = |words: &str| finish(program(&format!("grade --strict {words}")).current_dir(&folder));
+        let words = grade("--each ann.sh =bob.sh -- sh {}");
+        let sheet = grade("--csv --each =bob.sh missing -- {}");
+        snapshot_text("grade_class", &format!("{}\n{}{}", words.out, sheet.out, sheet.err));
+        assert_eq!([words.status, sheet.status, grade("--each ann.sh -- sh").status], [1, 2, 2]);
     }
 }

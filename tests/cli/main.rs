@@ -2,6 +2,7 @@
 
 mod analyse;
 mod boards;
+mod bots;
 mod charsets;
 mod claims;
 mod colour;
@@ -19,6 +20,7 @@ mod recordings;
 mod recovery;
 mod replay;
 mod review;
+mod seeds;
 mod signals;
 mod signature;
 mod streams;

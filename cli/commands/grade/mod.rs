@@ -1,4 +1,7 @@
-mod group;
+//! `grade`: tests other people's engines.
+
+mod marking;
+mod printed;
 mod program;
 mod report;
 
@@ -10,74 +13,69 @@ use std::{
 };
 
 use clap::ArgGroup;
-use tilt2048_engine::{Game, GradingCase, Grid, Rules};
+use tilt2048_engine::{GradingCase, Rules};
 
-use self::program::{Answer, Program};
+use self::{
+    marking::{by_rule, expected},
+    program::{Cause, Program},
+};
 use super::generate::script;
-use crate::output::{
-    console::Console,
-    numbers::Counted,
-    page::{Status, escaped},
+use crate::{
+    child,
+    output::{
+        console::Console,
+        numbers::Counted,
+        page::{Status, escaped},
+        records::{Form, FormFlags},
+    },
 };
 
-/// Every prefix of a failed game is tried, up to this many steps.
-const TRIED_IN_TURN: usize = 64;
+/// What a submission's path replaces in the command.
+const PLACEHOLDER: &str = "{}";
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("work").required(true))]
-#[command(
-    override_usage = "tilt2048 grade [OPTIONS] -- <COMMAND>...\n       tilt2048 grade [--strict] --write <FOLDER>"
-)]
-#[command(after_help = "Example:\n  $ tilt2048 grade -- python3 engine.py")]
+#[command(override_usage = "tilt2048 grade [OPTIONS] -- <COMMAND>...
+       tilt2048 grade [OPTIONS] --each <PATH>... -- <COMMAND>...
+       tilt2048 grade [--strict] --write <FOLDER>")]
+#[command(after_help = "Examples:
+  $ tilt2048 grade -- python3 engine.py
+  $ tilt2048 grade --csv --each class/*.py -- python3 {}")]
 pub(crate) struct Args {
     /// A program and its arguments. It gets a script on stdin, and prints the 16 values of the last board
     #[arg(group = "work", trailing_var_arg = true)]
     command: Vec<OsString>,
+    /// Grade each of these submissions, with its path in place of {} in the command
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    each: Vec<PathBuf>,
     /// Run nothing, and write each case as NAME.in and NAME.out
-    #[arg(long, value_name = "FOLDER", group = "work", conflicts_with_all = ["json", "timeout"])]
+    #[arg(long, value_name = "FOLDER", group = "work", conflicts_with_all = ["json", "csv", "timeout", "each"])]
     write: Option<PathBuf>,
     /// Leave out what the real game does not allow
     #[arg(long)]
     strict: bool,
     /// Give each case so long
-    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = child::seconds, allow_negative_numbers = true)]
     timeout: Duration,
-    /// Print a JSON line for each rule
-    #[arg(long)]
-    json: bool,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0.001 to 86400")
-}
-
-/// A game that the program gets wrong.
-struct Failure {
-    game: Game,
-    got: Answer,
+    #[command(flatten)]
+    form: FormFlags,
 }
 
 pub(crate) fn run(args: &Args, console: &mut Console) {
     let cases = GradingCase::all(if args.strict { Rules::Strict } else { Rules::Lenient });
-    let (subject, result) = match &args.write {
-        Some(folder) => (folder.as_os_str(), write(&cases, folder, console)),
-        None => (
-            &*args.command[0],
-            grade(&cases, args, console).map_err(|error| io::Error::other(format!("cannot run it: {error}"))),
-        ),
-    };
-    if let Err(error) = result {
-        console.fail(escaped(&subject.to_string_lossy()), error);
+    if let Some(folder) = &args.write {
+        if let Err(error) = write(&cases, folder, console) {
+            console.fail(escaped(&folder.to_string_lossy()), error);
+        }
+    } else if args.each.is_empty() {
+        grade_one(&cases, args, console);
+    } else if args.command.iter().any(|word| word.to_string_lossy().contains(PLACEHOLDER)) {
+        let form = args.form.start_groups(&["submission", report::COLUMNS], console);
+        args.each.iter().for_each(|path| grade_submission(&cases, args, path, form.as_ref(), console));
+    } else {
+        console
+            .fail("--each", "the command needs a {} for the path of each submission, as in `-- python3 {}`");
     }
-}
-
-fn by_rule(cases: &[GradingCase]) -> impl Iterator<Item = &[GradingCase]> {
-    cases.chunk_by(|a, b| a.rule == b.rule)
-}
-
-fn expected(game: &Game) -> Grid {
-    game.replay(Rules::Lenient).expect("lenient rules allow any step").board
 }
 
 fn write(cases: &[GradingCase], folder: &Path, console: &mut Console) -> io::Result<()> {
@@ -95,47 +93,59 @@ fn write(cases: &[GradingCase], folder: &Path, console: &mut Console) -> io::Res
     Ok(())
 }
 
-fn grade(all: &[GradingCase], args: &Args, console: &mut Console) -> io::Result<()> {
-    let mut program = Program::new(&args.command, args.timeout);
-    let mut done = 0;
-    for cases in by_rule(all) {
-        let mut failed = 0;
-        let mut simplest = None;
-        for case in cases {
-            done += 1;
-            console.spin(|| format!("case {done} of {}", all.len()));
-            if let Some(failure) = check(&mut program, case.game.clone())? {
-                failed += 1;
-                simplest.get_or_insert(failure);
-            }
-        }
-        let example = simplest.map(|failure| shorten(&mut program, failure)).transpose()?;
-        console.status = console.status.max(if failed > 0 { Status::BadGame } else { Status::Fine });
-        report::print(cases, failed, example.as_ref(), args.json, console);
-        console.flush();
+/// Marks a program under a name that is safe to show, and sets the exit status.
+fn mark(cases: &[GradingCase], program: &Program, name: &str, console: &mut Console) -> marking::Marks {
+    let marks = marking::mark(program, cases, |done| {
+        console.spin(|| format!("{name}: case {} of {}", done + 1, cases.len()))
+    });
+    if let Some(fault) =
+        marks.common_fault.as_ref().filter(|fault| matches!(fault.cause, Cause::Unstartable(_)))
+    {
+        console.fail(name, fault);
+    } else if marks.rules.iter().any(|mark| mark.failed > 0) {
+        console.status = console.status.max(Status::BadGame);
     }
-    Ok(())
+    marks
 }
 
-fn check(program: &mut Program<'_>, game: Game) -> io::Result<Option<Failure>> {
-    let got = program.answer(script(&game))?;
-    Ok((!got.as_ref().is_ok_and(|&board| expected(&game).values().eq(board)))
-        .then_some(Failure { game, got }))
+fn grade_one(cases: &[GradingCase], args: &Args, console: &mut Console) {
+    let name = args.command[0].to_string_lossy();
+    let name = escaped(&name);
+    let marks = mark(cases, &Program { words: args.command.clone(), timeout: args.timeout }, &name, console);
+    if console.status == Status::Failure {
+        return;
+    }
+    match (args.form.start_groups(&[report::COLUMNS], console), &marks.common_fault) {
+        (Some(form), _) => report::print_records(&form, None, &marks, console),
+        (None, None) => report::print_rules(&marks, console),
+        (None, Some(_)) => {}
+    }
+    if let Some(fault) = &marks.common_fault {
+        report::print_common_fault(&name, fault, console);
+    }
 }
 
-/// Shortens a failed game to a prefix that fails, but passes without its last step.
-fn shorten(program: &mut Program<'_>, mut failure: Failure) -> io::Result<Failure> {
-    let mut passed = 0;
-    while passed + 1 < failure.game.steps().len() && !program.is_given_up() {
-        // A later slide can hide a fault, so halving may pass over the first.
-        let length =
-            if passed < TRIED_IN_TURN { passed + 1 } else { passed.midpoint(failure.game.steps().len()) };
-        let start = Game::new(*failure.game.start(), failure.game.steps().take(length))
-            .expect("the cells are the game's");
-        match check(program, start)? {
-            Some(earlier) => failure = earlier,
-            None => passed = length,
-        }
+fn grade_submission(
+    cases: &[GradingCase],
+    args: &Args,
+    path: &Path,
+    form: Option<&Form>,
+    console: &mut Console,
+) {
+    // As the program itself, a bare name would be looked for in PATH.
+    let mut words = vec![filled(&args.command[0], &Path::new(".").join(path))];
+    words.extend(args.command[1..].iter().map(|word| filled(word, path)));
+    let name = path.to_string_lossy();
+    let marks = mark(cases, &Program { words, timeout: args.timeout }, &escaped(&name), console);
+    match form {
+        Some(form) => report::print_records(form, Some(&name), &marks, console),
+        None => report::print_submission(&escaped(&name), &marks, console),
     }
-    Ok(failure)
+    console.flush();
+}
+
+/// A word of the command, with the path in place of each placeholder.
+fn filled(word: &OsString, path: &Path) -> OsString {
+    let Some(text) = word.to_str() else { return word.clone() };
+    text.split(PLACEHOLDER).map(OsString::from).collect::<Vec<_>>().join(path.as_os_str())
 }

@@ -1,19 +1,28 @@
-//! How a program did on one rule.
+//! A program's marks, as records or as words.
 
 use serde::Serialize;
-use tilt2048_engine::{GradingCase, Grid};
+use tilt2048_engine::Grid;
 
-use super::{Failure, expected};
+use super::{
+    marking::{Failure, Mark, Marks, expected},
+    printed::Tiles,
+    program::NoBoard,
+};
 use crate::{
     commands::generate::script,
     output::{
-        json,
         page::{BAD, GOOD, Page},
+        records::Form,
     },
 };
 
+pub(super) const COLUMNS: &str =
+    "rule cases failed example.script example.expected example.got example.reason";
+
 #[derive(Serialize)]
 struct Record<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    submission: Option<&'a str>,
     rule: &'static str,
     cases: usize,
     failed: usize,
@@ -25,35 +34,55 @@ struct Record<'a> {
 struct Example<'a> {
     script: String,
     expected: Vec<u64>,
-    got: Option<&'a [u64; 16]>,
+    got: Option<&'a Tiles>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a String>,
+    reason: Option<String>,
 }
 
-pub(super) fn print(
-    cases: &[GradingCase],
-    failed: usize,
-    example: Option<&Failure>,
-    as_json: bool,
-    page: &mut Page,
-) {
-    let rule = cases[0].rule.name();
-    let cases = cases.len();
-    if as_json {
-        let example = example.map(|Failure { game, got }| Example {
+pub(super) fn print_records(form: &Form, submission: Option<&str>, marks: &Marks, page: &mut Page) {
+    for &Mark { rule, cases, failed, ref example } in &marks.rules {
+        let example = example.as_ref().map(|Failure { game, got }| Example {
             script: script(game),
             expected: expected(game).values().collect(),
             got: got.as_ref().ok(),
-            reason: got.as_ref().err(),
+            reason: got.as_ref().err().map(NoBoard::to_string),
         });
-        return json::print(page, &Record { rule, cases, failed, example });
+        form.print(page, &Record { submission, rule: rule.name(), cases, failed, example });
     }
-    match example {
-        None => writeln!(page.styled(GOOD, "pass"), "  {rule}: {cases} cases"),
-        Some(failure) => {
-            writeln!(page.styled(BAD, "FAIL"), "  {rule}: {failed} of {cases} cases");
-            draw(failure, page);
+}
+
+/// Prints a line for each rule, with the simplest failure under it.
+pub(super) fn print_rules(marks: &Marks, page: &mut Page) {
+    for Mark { rule, cases, failed, example } in &marks.rules {
+        match example {
+            None => writeln!(page.styled(GOOD, "pass"), "  {}: {cases} cases", rule.name()),
+            Some(failure) => {
+                writeln!(page.styled(BAD, "FAIL"), "  {}: {failed} of {cases} cases", rule.name());
+                draw(failure, page);
+            }
         }
+    }
+}
+
+pub(super) fn print_common_fault(name: &str, fault: &NoBoard, page: &mut Page) {
+    page.reject(name, format_args!("no case got a board: {fault}"));
+    if !fault.stderr.is_empty() {
+        page.remark(format_args!("its stderr ends:\n  {}", fault.stderr.join("\n  ")));
+    }
+}
+
+/// Prints one line for a whole submission.
+pub(super) fn print_submission(name: &str, marks: &Marks, page: &mut Page) {
+    let rules = marks.rules.len();
+    let failed: Vec<_> =
+        marks.rules.iter().filter(|mark| mark.failed > 0).map(|mark| mark.rule.name()).collect();
+    if failed.is_empty() {
+        return writeln!(page.styled(GOOD, "pass"), "  {name}: {rules} of {rules} rules");
+    }
+    write!(page.styled(BAD, "FAIL"), "  {name}: {} of {rules} rules; ", rules - failed.len());
+    match &marks.common_fault {
+        Some(fault) => writeln!(page, "no case got a board: {fault}"),
+        None => writeln!(page, "fails {}", failed.join(", ")),
     }
 }
 

@@ -5,6 +5,8 @@
 
 use tilt2048_engine::{Grid, Place};
 
+use crate::commands::cells::{is_bar, is_blank, is_in_word, number_in_cell};
+
 const MAX_SIDE: usize = 8;
 
 /// Why some text is not a board.
@@ -91,9 +93,7 @@ impl BoardReader {
     }
 
     fn tile(&mut self, word: &str, place: Place) -> u64 {
-        let digits = word.strip_suffix(".0").or(word.strip_suffix('.')).unwrap_or(word);
-        let number = if is_blank(word) { Some(0) } else { digits.parse().ok() };
-        number.filter(|&tile| Grid::from_values(1, 1, &[tile]).is_ok()).unwrap_or_else(|| {
+        number_in_cell(word).filter(|&tile| Grid::from_values(1, 1, &[tile]).is_ok()).unwrap_or_else(|| {
             let shown: String = word.chars().take(24).collect();
             let message =
                 format!("found `{}`, expected a tile (0, or a power of two from 2)", shown.escape_debug());
@@ -122,16 +122,4 @@ impl BoardReader {
         };
         Some(board.map_err(|message| Fault { message, place }))
     }
-}
-
-fn is_bar(character: char) -> bool {
-    matches!(character, '|' | '│')
-}
-
-fn is_in_word(character: char) -> bool {
-    character.is_alphanumeric() || ".-+_=·\u{fffd}".contains(character)
-}
-
-fn is_blank(word: &str) -> bool {
-    [".", "-", "_", "·", "null", "none"].iter().any(|blank| word.eq_ignore_ascii_case(blank))
 }

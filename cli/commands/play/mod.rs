@@ -1,25 +1,39 @@
-//! `play`: the player's own games.
+//! `play`: whole games on seeded spawns, by the player or by someone else's bot.
 
-use std::{ops::ControlFlow, path::PathBuf};
+mod bot;
+
+use std::{ffi::OsString, io, ops::ControlFlow, path::PathBuf, time::Duration};
 
 use serde::Serialize;
-use tilt2048_engine::{Game, RecordFile, Rules, Summary};
+use tilt2048_engine::{Game, LiveGame, RecordFile, Rules, Summary};
 
+use self::bot::{Bot, Forfeit};
 use super::{
     playing::{self, Weights},
     stats,
 };
-use crate::output::{
-    console::Console,
-    page::escaped,
-    records::{BoardFields, FormFlags},
+use crate::{
+    child,
+    output::{
+        console::Console,
+        page::escaped,
+        records::{Form, FormFlags, good_game},
+    },
 };
 
-const COLUMNS: &str = "game rows cols board moves score max_tile over";
+const COLUMNS: &str = "game rows cols board moves score max_tile over error.kind error.move error.message";
+
+/// The run stops when a bot has lost so many games in a row without one legal move.
+const MAX_FALSE_STARTS: u32 = 3;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  $ tilt2048 play --games 10 --record games.txt")]
+#[command(after_help = "Examples:
+  $ tilt2048 play --games 10 --record games.txt
+  $ tilt2048 play --seed 7 -- python3 bot.py")]
 pub(crate) struct Args {
+    /// A bot and its arguments. For each move it gets a line of 16 tiles and the legal directions, and prints one
+    #[arg(last = true, conflicts_with_all = ["ply", "weights"])]
+    command: Vec<OsString>,
     /// Play N games, each to its end
     #[arg(long, value_name = "N", default_value_t = 100)]
     games: u64,
@@ -31,6 +45,10 @@ pub(crate) struct Args {
     ply: usize,
     #[command(flatten)]
     weights: Weights,
+    /// Give a bot so long for each move
+    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = child::seconds)]
+    #[arg(allow_negative_numbers = true, requires = "command")]
+    timeout: Duration,
     /// Append the games to FILE as scripts, in gzip if its name ends in .gz
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -38,53 +56,114 @@ pub(crate) struct Args {
     form: FormFlags,
 }
 
+/// What a bot's lost game adds to its record.
 #[derive(Serialize)]
-struct Record<'a> {
-    game: u64,
-    #[serde(flatten)]
-    board: BoardFields<'a>,
-    moves: u64,
-    score: u64,
-    max_tile: u64,
-    over: bool,
+struct Lost<'a> {
+    error: ErrorFields<'a>,
+}
+
+#[derive(Serialize)]
+struct ErrorFields<'a> {
+    kind: &'a str,
+    #[serde(rename = "move")]
+    move_number: u64,
+    message: &'a str,
+}
+
+/// Records and prints the games as they end.
+struct Results {
+    games: u64,
+    file: Option<RecordFile>,
+    form: Option<Form>,
+    summary: Summary,
+    forfeits: u64,
 }
 
 pub(crate) fn run(args: &Args, console: &mut Console) {
-    let Some(player) = args.weights.player(args.ply, console) else { return };
-    let name = args.record.as_deref().map(|path| path.to_string_lossy()).unwrap_or_default();
-    let mut file = match args.record.as_ref().map(|path| RecordFile::open(path, 4, 4)).transpose() {
-        Ok(file) => file,
-        Err(error) => return console.fail(escaped(&name), error),
+    if let Some(program) = args.command.first() {
+        let name = program.to_string_lossy();
+        if let Err(error) = referee(args, &escaped(&name), console) {
+            console.fail(escaped(&name), format_args!("cannot run it: {error}"));
+        }
+    } else if let Some(player) = args.weights.player(args.ply, console)
+        && let Some(mut results) = Results::start(args, console)
+    {
+        player.play(args.games, args.seed, |game| results.add(&game, None, console));
+        results.finish(console);
+    }
+}
+
+/// Has a bot play the games, one after another.
+fn referee(args: &Args, name: &str, console: &mut Console) -> io::Result<()> {
+    let mut bot = Bot::start(&args.command, args.timeout)?;
+    let Some(mut results) = Results::start(args, console) else { return Ok(()) };
+    let mut false_starts = 0;
+    let mut play_all = || {
+        for index in 0..args.games {
+            let mut game = LiveGame::of_size(4, 4, args.seed, index).expect("4x4 has room for an opening");
+            let forfeit = bot.play(&mut game, console)?;
+            let moves = game.record().steps().len();
+            if let Some(Forfeit { message, .. }) = &forfeit {
+                console.reject(name, format_args!("game {}, move {}: {message}", index + 1, moves + 1));
+            }
+            if results.add(game.record(), forfeit.as_ref(), console).is_break() {
+                break;
+            }
+            false_starts = if moves == 0 { false_starts + 1 } else { 0 };
+            if false_starts == MAX_FALSE_STARTS && index + 1 < args.games {
+                let reason =
+                    format!("stopped, as the bot lost {false_starts} games in a row without a legal move");
+                console.reject(name, reason);
+                break;
+            }
+        }
+        io::Result::Ok(())
     };
-    let form = args.form.start(COLUMNS.split_whitespace(), console);
-    let mut summary = Summary::default();
-    player.play(args.games, args.seed, |game: Game| {
-        if let Some(Err(error)) = file.as_mut().map(|file| file.append([&game])) {
-            console.fail(escaped(&name), error);
+    let played = play_all().and_then(|()| bot.finish(console));
+    results.finish(console);
+    played
+}
+
+impl Results {
+    /// `None` means that the record's file has been reported as unfit.
+    fn start(args: &Args, console: &mut Console) -> Option<Self> {
+        let open = |path: &PathBuf| {
+            RecordFile::open(path, 4, 4)
+                .map_err(|error| console.fail(escaped(&path.to_string_lossy()), error))
+        };
+        let file = args.record.as_ref().map(open).transpose().ok()?;
+        let form = args.form.start(COLUMNS.split_whitespace(), console);
+        Some(Self { games: args.games, file, form, summary: Summary::default(), forfeits: 0 })
+    }
+
+    fn add(&mut self, game: &Game, forfeit: Option<&Forfeit>, console: &mut Console) -> ControlFlow<()> {
+        if let Some(file) = &mut self.file
+            && let Err(error) = file.append([game])
+        {
+            console.fail(escaped(&file.path().to_string_lossy()), error);
             return ControlFlow::Break(());
         }
-        let outcome = game.replay(Rules::Strict).expect("the player makes only legal moves");
-        summary.add(&outcome);
-        if let Some(form) = &form {
-            let record = Record {
-                game: summary.games(),
-                board: (&outcome.board).into(),
-                moves: outcome.moves,
-                score: outcome.score,
-                max_tile: outcome.board.max_tile(),
-                over: outcome.is_over(),
-            };
-            form.print(console, &record);
-            console.flush();
+        let outcome = game.replay(Rules::Strict).expect("only legal moves are played");
+        self.summary.add(&outcome);
+        self.forfeits += u64::from(forfeit.is_some());
+        if let Some(form) = &self.form {
+            let lost = forfeit.map(|Forfeit { kind, message }| Lost {
+                error: ErrorFields { kind, move_number: outcome.moves + 1, message },
+            });
+            form.print(console, &good_game(None, self.summary.games(), &outcome, lost));
         }
+        console.flush();
         if let Some(bar) =
-            console.bar(|| (Some(args.games), "{wide_bar} {human_pos} of {human_len} games, {eta} left"))
+            console.bar(|| (Some(self.games), "{wide_bar} {human_pos} of {human_len} games, {eta} left"))
         {
-            bar.set_position(summary.games());
+            bar.set_position(self.summary.games());
         }
         ControlFlow::Continue(())
-    });
-    if form.is_none() {
-        stats::print_table(summary, console);
+    }
+
+    fn finish(self, console: &mut Console) {
+        if self.form.is_none() {
+            stats::print_table(self.summary, self.forfeits, console);
+        }
     }
 }

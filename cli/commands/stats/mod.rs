@@ -45,6 +45,8 @@ struct Group {
     source: Option<(usize, String)>,
     good: Summary,
     failed: u64,
+    /// The games among the good ones that a bot lost. They count as failed, and as far as they went.
+    forfeits: u64,
     /// The cut games that `--finished` left out.
     left_out: u64,
 }
@@ -94,9 +96,9 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     }
 }
 
-/// Prints the table for games that are all good.
-pub(crate) fn print_table(good: Summary, console: &mut Console) {
-    table::print(&[Group { good, ..Group::default() }], console);
+/// Prints the table for games that are all legal, of which a bot may have lost some.
+pub(crate) fn print_table(good: Summary, forfeits: u64, console: &mut Console) {
+    table::print(&[Group { good, forfeits, ..Group::default() }], console);
 }
 
 /// Scores on boards of different sizes are neither to be pooled nor to be compared.

@@ -21,7 +21,7 @@ const FINISHED_MEAN: &str = "  of finished";
 
 const ROWS: [Row; 13] = [
     ("games", |group| count(group.good.games() + group.failed)),
-    ("failed", |group| count(group.failed)),
+    ("failed", |group| count(group.failed + group.forfeits)),
     ("finished", |group| count(group.good.finished())),
     ("from opening", |group| count(group.good.from_opening())),
     ("moves", |group| count(group.good.moves())),

@@ -99,7 +99,7 @@ pub(super) fn legal(
             time,
             claim,
         };
-        form.print(page, &good_game(file, game, outcome, verdict));
+        form.print(page, &good_game(Some(file), game, outcome, verdict));
     } else {
         print_legal(subject, outcome, claim, page);
     }
