@@ -7,8 +7,8 @@
 //!
 //! # The algorithm
 //!
-//! The boards are transposed so that each game has a lane. They are turned until each direction points up, slid together
-//! and turned back. Each game's random bits choose a *rank* among its free cells, and one pass over the 16 cells counts
+//! The boards are transposed so that each game has a lane. They are reflected until each direction points up, slid
+//! together and set upright. Each game's random bits choose a *rank* among its free cells, and one pass over the 16 cells counts
 //! the rank down at every free cell and places the tile where it is 0. The legal directions are found by comparing
 //! neighbours, and the boards are transposed back. A game that was already over then gets a new opening.
 //!
@@ -23,7 +23,7 @@ use fearless_simd::prelude::*;
 
 use super::{
     Backend, dispatch,
-    vector_board::{Lanes, MAX_LANES, QUARTER, Slide, VectorBoard, walls},
+    vector_board::{Facing, Lanes, MAX_LANES, Slide, VectorBoard, walls},
 };
 use crate::rules::{Cell, Direction, FOUR_BIT, Grid, NO_STEP, PackedStep, Shape, Spawn, Step};
 
@@ -139,19 +139,17 @@ impl Fleet {
         for (index, directions) in directions.chunks(width).enumerate() {
             let games = index * width..(index + 1) * width;
             let mut lanes = Lanes::ZERO;
-            lanes
-                .0
-                .iter_mut()
-                .zip(directions)
-                .for_each(|(lane, &direction)| *lane = direction as u8 * QUARTER as u8);
-            let angle = lanes.load(simd);
+            lanes.0.iter_mut().zip(directions).for_each(|(lane, &direction)| *lane = direction as u8);
+            let direction = lanes.load(simd);
+            let mut facing = Facing::upright(simd);
+            let turn = facing.face(direction);
             let ended = S::u8s::from_slice(simd, &self.legal[games.clone()]).simd_eq(0).to_bitmask();
 
-            let mut board = VectorBoard::from_boards(simd, &self.boards[games.clone()]).turned(angle);
+            let mut board = VectorBoard::from_boards(simd, &self.boards[games.clone()]);
             let mut slide = Slide::<S>::new(S::mask8s::splat(simd, false));
-            let walls = walls::<S>(angle, zero + (4 - shape.cols) as i8, zero + (4 - shape.rows) as i8);
+            let walls = walls::<S>(direction, zero + (4 - shape.cols) as i8, zero + (4 - shape.rows) as i8);
             for index in 0..4 {
-                let column = board.column(index);
+                let column = board.turned_column(index, turn);
                 let slid = if shape == Shape::CLASSIC {
                     slide.column(column)
                 } else {
@@ -159,7 +157,7 @@ impl Fleet {
                 };
                 board.set_column(index, slid);
             }
-            let mut board = board.turned(zero - angle);
+            board.set_upright(facing);
             let rewards = &mut self.rewards[games.clone()];
             rewards
                 .iter_mut()

@@ -7,10 +7,10 @@
 //! # The algorithm
 //!
 //! There are 16 vectors, one for each cell, and each board takes the same byte lane in all of them. Every choice is made
-//! by selecting between two vectors with a mask, so there is no branch, and no row table limits the tiles.
+//! with a mask, so there is no branch, and no row table limits the tiles.
 //!
-//! 1. Each board is turned anticlockwise until its direction points up. A direction's number is the count of quarter
-//!    turns that this takes, so bit 0 selects a quarter turn and bit 1 a half turn.
+//! 1. Each board is reflected until its direction points up: it is transposed for a slide left or right, and flipped
+//!    upside down for one right or down. A reflection only exchanges pairs of cells, so it works in place.
 //! 2. All boards slide up, one column at a time. The slide closes the gaps, starting from the bottom, then marks the
 //!    pairs that merge, and picks each cell of the result by those marks.
 //!
@@ -29,9 +29,11 @@
 //!
 //! Lane 0 merges `a` with `b`. Lane 2 merges `b` with `c`, which keeps `c` from merging with `d`.
 
-use fearless_simd::{i8x16, prelude::*, u8x16};
+use std::mem;
 
-use crate::rules::{CELL_BITS, DIRECTION_SHIFT, Direction};
+use fearless_simd::{prelude::*, u8x16};
+
+use crate::rules::{DIRECTION_SHIFT, Direction};
 
 pub(super) const MAX_LANES: usize = 64;
 
@@ -54,30 +56,12 @@ impl Lanes {
     }
 }
 
-/// A quarter turn, in the direction bits of a packed step.
-pub(super) const QUARTER: i8 = 1 << DIRECTION_SHIFT;
+/// The bits of a cell's index that hold its row, and those that hold its column.
+const ROW_BITS: u8 = 12;
+const COLUMN_BITS: u8 = 3;
 
-/// Where each cell comes from in an anticlockwise quarter turn, which makes right into up.
-const TURNED_FROM: [usize; 16] = [3, 7, 11, 15, 2, 6, 10, 14, 1, 5, 9, 13, 0, 4, 8, 12];
-/// Where each cell goes in that turn.
-const TURNED_TO: [i8; 16] = [12, 8, 4, 0, 13, 9, 5, 1, 14, 10, 6, 2, 15, 11, 7, 3];
-
-/// For each cell and each number of quarter turns: where it was before them, times 16, plus where it is.
-const ORIGINS: [[u8; 16]; 16] = {
-    let mut origins = [[0; 16]; 16];
-    let mut cell = 0;
-    while cell < 16 {
-        let mut origin = cell;
-        let mut turns = 0;
-        while turns < 4 {
-            origins[cell][turns] = (16 * origin + cell) as u8;
-            origin = TURNED_FROM[origin];
-            turns += 1;
-        }
-        cell += 1;
-    }
-    origins
-};
+/// The cell that a transposition exchanges each with.
+const TRANSPOSED: [u8; 16] = [0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15];
 
 /// A 4x4 board in each lane, as four rows of four vectors. An empty cell is 0 and a tile is its exponent plus one, so
 /// the value 1 equals neither. `Slide` uses that value to keep empty cells from merging.
@@ -90,11 +74,75 @@ pub(super) type Line<S> = [<S as Simd>::i8s; 4];
 const HALVES: [u8; 16] = [0, 0, 1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0];
 const QUARTER_SCORES: [u8; 16] = [0, 0, 1, 2, 4, 8, 16, 32, 64, 128, 255, 255, 255, 255, 255, 255];
 
+/// The entry of the table at each lane's index, which must be below 16.
 #[inline(always)]
-fn look_up<S: Simd>(table: [u8; 16], tiles: S::i8s) -> S::i8s {
-    S::u8s::block_splat(u8x16::simd_from(tiles.token(), table))
-        .swizzle_dyn_within_blocks(tiles.min(15).to_bytes())
+pub(super) fn look_up<S: Simd>(table: [u8; 16], indexes: S::i8s) -> S::i8s {
+    S::u8s::block_splat(u8x16::simd_from(indexes.token(), table))
+        .swizzle_dyn_within_blocks(indexes.to_bytes())
         .bitcast()
+}
+
+/// How each lane's board is reflected from upright.
+#[derive(Clone, Copy)]
+pub(super) struct Facing<S: Simd> {
+    /// All ones where it is transposed.
+    transposed: S::i8s,
+    /// The bits that differ between a cell's index and that of its mirror image, before any transposition.
+    mirrored: S::i8s,
+}
+
+/// The reflections that make each lane's direction point up. Each is all ones in the lanes that need it.
+#[derive(Clone, Copy)]
+pub(super) struct Turn<S: Simd> {
+    transposes: S::i8s,
+    flips: S::i8s,
+}
+
+impl<S: Simd> Facing<S> {
+    #[inline(always)]
+    pub(super) fn upright(simd: S) -> Self {
+        Self { transposed: S::i8s::splat(simd, 0), mirrored: S::i8s::splat(simd, 0) }
+    }
+
+    /// Makes these directions point up, and returns what that does to the boards. The other axis stays mirrored as it
+    /// is, since that makes no difference to a slide. Only the low two bits of a direction's four count.
+    #[inline(always)]
+    pub(super) fn face(&mut self, directions: S::i8s) -> Turn<S> {
+        const fn table(up: u8, right: u8, down: u8, left: u8) -> [u8; 16] {
+            (u32::from_le_bytes([up, right, down, left]) as u128 * (u128::MAX / u32::MAX as u128))
+                .to_le_bytes()
+        }
+        let transposed = look_up::<S>(const { table(0, u8::MAX, 0, u8::MAX) }, directions);
+        let axis = look_up::<S>(const { table(ROW_BITS, COLUMN_BITS, ROW_BITS, COLUMN_BITS) }, directions);
+        let change =
+            self.mirrored & axis ^ look_up::<S>(const { table(0, COLUMN_BITS, ROW_BITS, 0) }, directions);
+        self.mirrored ^= change;
+        Turn {
+            transposes: transposed ^ mem::replace(&mut self.transposed, transposed),
+            flips: any_bit::<S>(change),
+        }
+    }
+
+    /// Where a cell of an upright board is now.
+    #[inline(always)]
+    pub(super) fn cell(&self, upright: S::i8s) -> S::i8s {
+        let cell = upright ^ self.mirrored;
+        cell ^ (cell ^ look_up::<S>(TRANSPOSED, cell)) & self.transposed
+    }
+}
+
+/// All ones in each lane that is from 1 to 15. It comes from a table so that the compiler takes it for any number:
+/// it would turn the `exchange` of a known mask into two selections, which are slower on most processors.
+#[inline(always)]
+fn any_bit<S: Simd>(numbers: S::i8s) -> S::i8s {
+    look_up::<S>((u128::MAX << 8).to_le_bytes(), numbers)
+}
+
+/// Exchanges two cells in the lanes where `chosen` is all ones.
+#[inline(always)]
+fn exchange<S: Simd>(a: S::i8s, b: S::i8s, chosen: S::i8s) -> (S::i8s, S::i8s) {
+    let difference = (a ^ b) & chosen;
+    (a ^ difference, b ^ difference)
 }
 
 impl<S: Simd> VectorBoard<S> {
@@ -129,51 +177,48 @@ impl<S: Simd> VectorBoard<S> {
         [self.0[0][index], self.0[1][index], self.0[2][index], self.0[3][index]] = column;
     }
 
-    /// The columns `left` and `3 - left`, with each lane turned by so many `QUARTER`s. Two columns fit in the
-    /// registers of AVX2, and a board does not.
+    /// One column of the boards after a turn. The columns must be taken from left to right, since each leaves its part
+    /// of the transposition in those after it. A column fits in the registers of AVX2, and a board does not.
     #[inline(always)]
-    pub(super) fn turned_columns(&self, left: usize, angle: S::i8s) -> [Line<S>; 2] {
-        let (quarter, half) = turns::<S>(angle);
-        let cells = self.cells();
-        let mut columns = [self.column(left), self.column(3 - left)];
-        for row in 0..4 {
-            let cell = 4 * row + left;
-            let opposite = 15 - 4 * row - left;
-            let near = quarter.select(cells[TURNED_FROM[cell]], cells[cell]);
-            let far = quarter.select(cells[TURNED_FROM[opposite]], cells[opposite]);
-            columns[0][row] = half.select(far, near);
-            columns[1][3 - row] = half.select(near, far);
+    pub(super) fn turned_column(&mut self, index: usize, turn: Turn<S>) -> Line<S> {
+        let mut column = self.column(index);
+        for (row, cell) in column.iter_mut().enumerate().skip(index + 1) {
+            (*cell, self.0[index][row]) = exchange::<S>(*cell, self.0[index][row], turn.transposes);
         }
-        columns
+        let (a, d) = exchange::<S>(column[0], column[3], turn.flips);
+        let (b, c) = exchange::<S>(column[1], column[2], turn.flips);
+        [a, b, c, d]
     }
 
+    /// Takes back all reflections.
     #[inline(always)]
-    pub(super) fn turned(&self, angle: S::i8s) -> Self {
-        let [a, d] = self.turned_columns(0, angle);
-        let [b, c] = self.turned_columns(1, angle);
-        Self([
-            [a[0], b[0], c[0], d[0]],
-            [a[1], b[1], c[1], d[1]],
-            [a[2], b[2], c[2], d[2]],
-            [a[3], b[3], c[3], d[3]],
-        ])
+    pub(super) fn set_upright(&mut self, facing: Facing<S>) {
+        let turn =
+            Turn { transposes: facing.transposed, flips: any_bit::<S>(facing.mirrored & ROW_BITS as i8) };
+        for index in 0..4 {
+            let column = self.turned_column(index, turn);
+            self.set_column(index, column);
+        }
+        let is_mirrored = any_bit::<S>(facing.mirrored & COLUMN_BITS as i8);
+        for row in &mut self.0 {
+            (row[0], row[3]) = exchange::<S>(row[0], row[3], is_mirrored);
+            (row[1], row[2]) = exchange::<S>(row[1], row[2], is_mirrored);
+        }
     }
 
-    /// On boards that are turned for these steps: the first free cell from each step's own on, in the order
-    /// of an upright board, and whether there is one.
+    /// The first free cell from each step's own on, in the order of an upright board, and whether there is one.
     #[inline(always)]
-    pub(super) fn probe(&self, step: S::i8s) -> (S::i8s, S::mask8s) {
-        let simd = step.token();
-        let step = step.bitcast::<S::u8s>();
-        let turns = step >> DIRECTION_SHIFT & 3;
-        let wanted = step << 4;
-        let taken = S::u8s::splat(simd, u8::MAX);
+    pub(super) fn probe(&self, step: S::i8s, facing: Facing<S>) -> (S::i8s, S::mask8s) {
+        let wanted = step.bitcast::<S::u8s>() << 4;
+        let taken = S::u8s::splat(step.token(), u8::MAX);
+        let mirrored = facing.mirrored.bitcast::<S::u8s>() << 4;
+        let transposed = facing.transposed.bitcast::<S::u8s>();
         // The high four bits are the distance from the wanted cell, which wraps as the probing does.
         let mut nearest = taken;
-        for (cell, origins) in self.cells().iter().zip(ORIGINS) {
+        for (index, cell) in (0..).zip(self.cells()) {
             let origin =
-                S::u8s::block_splat(u8x16::simd_from(simd, origins)).swizzle_dyn_within_blocks(turns);
-            nearest = nearest.min(cell.simd_eq(0).select(origin - wanted, taken));
+                mirrored ^ transposed & (16 * (index ^ TRANSPOSED[usize::from(index)])) ^ (17 * index);
+            nearest = nearest.min((origin - wanted) | cell.simd_gt(0).to_vector().bitcast::<S::u8s>());
         }
         ((nearest & 15).bitcast(), !nearest.simd_eq(taken) | self.0[3][3].simd_eq(0))
     }
@@ -190,7 +235,7 @@ impl<S: Simd> VectorBoard<S> {
     pub(super) fn half_sum(&self) -> S::i8s {
         let mut sum = S::i8s::splat(self.0[0][0].token(), 0);
         for &cell in self.cells() {
-            sum += look_up::<S>(HALVES, cell);
+            sum += look_up::<S>(HALVES, cell.min(15));
         }
         sum
     }
@@ -235,10 +280,17 @@ impl<S: Simd> Slide<S> {
         let mut column = before;
         for cell in (0..3).rev() {
             let is_gap = column[cell].simd_eq(self.gap);
-            for later in cell..3 {
-                column[later] = is_gap.select(column[later + 1], column[later]);
+            let mover = is_gap.select(column[cell + 1], zero);
+            self.changed |= mover;
+            column[cell] |= mover;
+            if cell == 2 {
+                column[3] ^= mover;
+            } else {
+                if cell == 0 {
+                    column[1] = is_gap.select(column[2], column[1]);
+                }
+                (column[2], column[3]) = move_last_up::<S>(column[2], column[3], is_gap);
             }
-            column[3] = is_gap.select(zero, column[3]);
         }
         // Raising one of two gaps to 1 keeps them from merging.
         let [a, b, c, d] = column;
@@ -248,23 +300,15 @@ impl<S: Simd> Slide<S> {
         let merges_cd = c.simd_eq(d.max(floor)) & !merges_bc;
         let merges_early = merges_ab | merges_bc;
         for merged in [merges_early.select(b, zero), merges_cd.select(d, zero)] {
-            let score = look_up::<S>(QUARTER_SCORES, merged).bitcast::<S::u8s>();
+            let score = look_up::<S>(QUARTER_SCORES, merged.min(15)).bitcast::<S::u8s>();
             self.quarter_score = self.quarter_score.saturating_add(score);
             self.largest_merge = self.largest_merge.max(merged);
         }
+        self.changed |= (merges_early | merges_cd).to_vector();
         let c = doubled::<S>(c, merges_cd);
-        let d = merges_cd.select(zero, d);
-        column = [
-            doubled::<S>(a, merges_ab),
-            merges_ab.select(c, doubled::<S>(b, merges_bc)),
-            merges_early.select(d, c),
-            merges_early.select(zero, d),
-        ];
-        // A slide keeps the sum, so the first cell never changes alone.
-        for cell in 1..4 {
-            self.changed |= column[cell] ^ before[cell];
-        }
-        column
+        let b = merges_ab.select(c, doubled::<S>(b, merges_bc));
+        let (c, d) = move_last_up::<S>(c, merges_cd.select(zero, d), merges_early);
+        [doubled::<S>(a, merges_ab), b, c, d]
     }
 
     /// Slides a column whose first cells are off the board. `walls` says how many in each lane, from 0 to 2.
@@ -305,6 +349,12 @@ impl<S: Simd> NewTile<S> {
     }
 }
 
+/// In the chosen lanes, the last cell of a column replaces the one above it.
+#[inline(always)]
+fn move_last_up<S: Simd>(above: S::i8s, last: S::i8s, chosen: S::mask8s) -> (S::i8s, S::i8s) {
+    (chosen.select(last, above), chosen.select(S::i8s::splat(last.token(), 0), last))
+}
+
 #[inline(always)]
 fn doubled<S: Simd>(tile: S::i8s, chosen: S::mask8s) -> S::i8s {
     tile - chosen.to_vector()
@@ -313,23 +363,29 @@ fn doubled<S: Simd>(tile: S::i8s, chosen: S::mask8s) -> S::i8s {
 /// How many cells lie beyond the edge that each lane slides toward. A small board is in the top left corner, so only a
 /// slide right or down has any.
 #[inline(always)]
-pub(super) fn walls<S: Simd>(direction: S::i8s, missing_columns: S::i8s, missing_rows: S::i8s) -> S::i8s {
-    (direction.simd_eq(Direction::Right as i8 * QUARTER).to_vector() & missing_columns)
-        | (direction.simd_eq(Direction::Down as i8 * QUARTER).to_vector() & missing_rows)
+pub(super) fn walls<S: Simd>(directions: S::i8s, missing_columns: S::i8s, missing_rows: S::i8s) -> S::i8s {
+    ((directions & 3).simd_eq(Direction::Right as i8).to_vector() & missing_columns)
+        | ((directions & 3).simd_eq(Direction::Down as i8).to_vector() & missing_rows)
 }
 
-/// Which lanes need a quarter turn, and which a half turn.
+/// The high four bits of packed steps, of which the low two are the direction.
 #[inline(always)]
-fn turns<S: Simd>(angle: S::i8s) -> (S::mask8s, S::mask8s) {
-    ((angle & QUARTER).simd_eq(QUARTER), (angle & (2 * QUARTER)).simd_eq(2 * QUARTER))
+pub(super) fn directions<S: Simd>(steps: S::i8s) -> S::i8s {
+    (steps.bitcast::<S::u8s>() >> DIRECTION_SHIFT).bitcast()
 }
 
-/// Where a step's cell is once the board has been turned for that step.
+/// Exchanges the rows and the columns of a square of bytes.
 #[inline(always)]
-pub(super) fn turned_cell<S: Simd>(step: S::i8s) -> S::i8s {
-    let (quarter, half) = turns::<S>(step);
-    let cell = step & CELL_BITS as i8;
-    let table = S::i8s::block_splat(i8x16::simd_from(step.token(), TURNED_TO));
-    let cell = quarter.select(table.swizzle_dyn_within_blocks(cell.to_bytes()), cell);
-    cell ^ (half.to_vector() & 15)
+pub(super) fn transposed<S: Simd>(rows: [u8x16<S>; 16]) -> [u8x16<S>; 16] {
+    // Interleaving the two halves rotates the bits of (row, column) by one, so four passes swap row and column.
+    interleaved(interleaved(interleaved(interleaved(rows))))
+}
+
+#[inline(always)]
+fn interleaved<S: Simd>(rows: [u8x16<S>; 16]) -> [u8x16<S>; 16] {
+    let mut mixed = rows;
+    for row in 0..8 {
+        (mixed[2 * row], mixed[2 * row + 1]) = rows[row].interleave(rows[row + 8]);
+    }
+    mixed
 }

@@ -7,12 +7,14 @@
 //! d 7 2 w 16 4 a 3 2 s   ->   d 7 2 w_   w 16 4 a   a 3 2 s_
 //! ```
 
-use fearless_simd::{prelude::*, u8x16, u8x32};
+use fearless_simd::{prelude::*, u8x16};
 
 use super::tokens::{MAX_VECTOR_BYTES, Scanned, is_separator, pack_steps};
 use crate::rules::{CELL_BITS, NO_STEP, PackedStep};
 
-const BLOCK_BYTES: usize = u64::BITS as usize;
+/// A vector of 16 bytes holds a piece, and the rest of a copy from its last byte on.
+const PIECE_BYTES: usize = 9;
+const BLOCK_BYTES: usize = 7 * PIECE_BYTES;
 const WINDOW_BLOCKS: usize = 64;
 const COPY_BYTES: usize = 8;
 /// A block, and room for two steps from its last byte on.
@@ -22,8 +24,10 @@ type Block = [u8; BLOCK_BYTES + 2 * COPY_BYTES];
 const MIN_BLOCK_STEPS: usize = BLOCK_BYTES / 7;
 const MAX_BLOCK_STEPS: usize = BLOCK_BYTES.div_ceil(6);
 
-const MAX_STEPS: usize =
-    (WINDOW_BLOCKS * MAX_BLOCK_STEPS + 2 * COPY_BYTES).next_multiple_of(MAX_VECTOR_BYTES);
+/// The copies that a block may write to, even if it is all letters.
+const ROOM: usize = BLOCK_BYTES + 1;
+
+const MAX_STEPS: usize = (WINDOW_BLOCKS * MAX_BLOCK_STEPS + ROOM).next_multiple_of(MAX_VECTOR_BYTES);
 
 #[repr(align(64))]
 pub(super) struct Scratch {
@@ -105,24 +109,26 @@ impl Scratch {
     #[inline(always)]
     fn copy<S: Simd>(&mut self, simd: S, text: &[u8]) -> (usize, bool) {
         let mut count = 0;
-        let text = &text[..text.len().min(WINDOW_BLOCKS * BLOCK_BYTES + 2 * COPY_BYTES)];
-        for block in text.array_windows::<{ size_of::<Block>() }>().step_by(BLOCK_BYTES) {
+        let mut rest = &text[..text.len().min(WINDOW_BLOCKS * BLOCK_BYTES + 2 * COPY_BYTES)];
+        while let Some(block) = rest.first_chunk::<{ size_of::<Block>() }>() {
             let mut letters = 0;
-            for (index, bytes) in block[..BLOCK_BYTES].chunks_exact(S::u8s::LEN).enumerate() {
+            for (index, bytes) in block[..u64::BITS as usize].chunks_exact(S::u8s::LEN).enumerate() {
                 letters |=
                     is_letter::<S>(S::u8s::from_slice(simd, bytes)).to_bitmask() << (index * S::u8s::LEN);
             }
+            letters &= (1 << BLOCK_BYTES) - 1;
             let found = letters.count_ones() as usize;
-            let copies = self.copies[count..][..2 * COPY_BYTES].as_flattened_mut();
-            if S::u8s::LEN == BLOCK_BYTES {
+            let copies = self.copies[count..][..ROOM].as_flattened_mut();
+            if S::u8s::LEN > BLOCK_BYTES {
                 gather(simd, block, letters, copies);
             } else {
-                copy_in_pairs(simd, block, letters, copies);
+                copy_by_table(simd, block, letters, copies);
             }
             if !(MIN_BLOCK_STEPS..=MAX_BLOCK_STEPS).contains(&found) {
                 return (count + found.min(MAX_BLOCK_STEPS), false);
             }
             count += found;
+            rest = &rest[BLOCK_BYTES..];
         }
         (count, count > 0)
     }
@@ -133,26 +139,34 @@ pub(super) fn width(steps: &[PackedStep]) -> u64 {
     steps.iter().map(|&step| 6 + u32::from(step & CELL_BITS >= 9)).sum::<u32>().into()
 }
 
-/// The copies of a block's first 12 letters: a fixed number, so there is no branch to mispredict.
+/// The copies of a block's letters, by one shuffle for each piece of it. There is no branch to mispredict.
 ///
-/// One load takes two steps, and the first one's length says where the second starts. If that is wrong, the first
-/// is no good step, and the second is never looked at.
+/// Steps put one or two letters in a piece. If there are more, the first is no good step, and the copies after it are
+/// never looked at.
 #[inline(always)]
-fn copy_in_pairs<S: Simd>(simd: S, block: &Block, mut letters: u64, copies: &mut [u8]) {
-    let order = |second: u8| u8x32::from_fn(simd, |lane| lane as u8 % 8 + lane as u8 / 8 % 2 * second);
-    let after_short = order(6);
-    let after_teen = order(7);
-    for four in copies.chunks_exact_mut(4 * COPY_BYTES).take(MAX_BLOCK_STEPS.div_ceil(4)) {
-        let mut starts = [0; 2];
-        for start in &mut starts {
-            *start = letters.trailing_zeros() as usize;
-            letters &= letters.wrapping_sub(1);
-            letters &= letters.wrapping_sub(1);
+fn copy_by_table<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8]) {
+    /// For each set of letters in a piece, the shuffle that copies from the first two.
+    #[repr(align(16))]
+    struct Shuffles([[u8; 16]; 1 << PIECE_BYTES]);
+    static SHUFFLES: Shuffles = {
+        let mut shuffles = [[0; 16]; 1 << PIECE_BYTES];
+        let mut index = 16;
+        while index < 16 << PIECE_BYTES {
+            let letters: usize = index / 16;
+            let from = if index % 16 < COPY_BYTES { letters } else { letters & (letters - 1) };
+            shuffles[letters][index % 16] =
+                ((from.trailing_zeros() as usize + index % COPY_BYTES) % 16) as u8;
+            index += 1;
         }
-        let pairs = u8x16::from_slice(simd, &block[starts[0]..][..16])
-            .combine(u8x16::from_slice(simd, &block[starts[1]..][..16]));
-        let is_teen = (pairs.swizzle_dyn_within_blocks(u8x32::splat(simd, 3)) - b'0').simd_le(9);
-        pairs.swizzle_dyn_within_blocks(is_teen.select(after_teen, after_short)).store_slice(four);
+        Shuffles(shuffles)
+    };
+    let mut end = 0;
+    for start in (0..BLOCK_BYTES / PIECE_BYTES).map(|piece| piece * PIECE_BYTES) {
+        let own = (letters >> start) as usize % (1 << PIECE_BYTES);
+        let text = u8x16::from_slice(simd, &block[start..][..16]);
+        let two = text.swizzle_dyn_within_blocks(u8x16::simd_from(simd, SHUFFLES.0[own]));
+        two.store_slice(&mut copies[COPY_BYTES * end..][..16]);
+        end += own.count_ones() as usize;
     }
 }
 

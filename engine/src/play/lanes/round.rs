@@ -7,9 +7,8 @@
 //! # The algorithm
 //!
 //! Each game's next steps are copied into one row of a square of bytes, and the square is transposed. For each row of the
-//! result, every board turns until its direction points up, all slide up together, and each gets its new tile. A board
-//! does not turn back after a step. It turns by the difference between one direction and the next, and is set upright
-//! only when the round ends.
+//! result, every board is reflected until its direction points up, all slide up together, and each gets its new tile. A
+//! board is not reflected back after a step, and is set upright only when the round ends.
 //!
 //! Spawns are not checked one by one. A spawn on a taken cell loses a tile, so one comparison of each board's sum at the
 //! end of the round finds it.
@@ -25,21 +24,27 @@
 //! D1 D2 D3 --        A4 -- C4 --
 //! ```
 //!
-//! If A slides right (1), left (3), left (3) and down (2), its board makes 1, 2, 0 and 3 quarter turns, and 2 more at
-//! the end to stand upright.
+//! If A slides right, left, left and down, its board is transposed and flipped, then flipped, then left as it is, and
+//! then transposed and flipped again.
 
 use std::array;
 
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::{Level, prelude::*, u8x16};
 
 use crate::{
     play::{
         GameState, dispatch,
-        vector_board::{Lanes, Line, MAX_LANES, NewTile, QUARTER, Slide, VectorBoard, turned_cell, walls},
+        vector_board::{
+            Facing, Lanes, MAX_LANES, NewTile, Slide, Turn, VectorBoard, directions, look_up, transposed,
+            walls,
+        },
     },
-    rules::{FOUR_BIT, NO_STEP, Shape},
+    rules::{CELL_BITS, NO_STEP, Shape},
     tape::{Reward, Short},
 };
+
+/// The exponent of a step's tile, by the step's high four bits.
+const EXPONENTS: [u8; 16] = [1, 1, 1, 1, 2, 2, 2, 2, 0, 0, 0, 0, 0, 0, 0, 0];
 
 /// What a round has to do. Each has a loop of its own, so that no game pays for another's needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,8 +93,8 @@ impl Round {
             cells: [[zero; _]; _],
             length: 0,
             latest: 0,
-            steps: Square([[zero; _]; _]),
-            claims: Square([[zero; _]; _]),
+            steps: Square([zero; _]),
+            claims: Square([zero; _]),
             watched: zero,
             has_made_tile: 0,
             steps_with_tile: zero,
@@ -170,24 +175,21 @@ impl Round {
     #[inline(always)]
     fn play_as<S: Simd>(&mut self, simd: S, mode: Mode) -> u64 {
         let zero = S::i8s::splat(simd, 0);
-        // Each step reads one board and writes the other.
-        let mut boards = [VectorBoard::load(simd, &self.cells[self.latest]); 2];
-        let mut facing = zero;
+        let mut board = &mut VectorBoard::load(simd, &self.cells[self.latest]);
+        let mut facing = Facing::upright(simd);
         let mut fours = zero;
-        let mut half_sum = boards[0].half_sum();
-        let [mut from, mut to] = boards.each_mut();
+        let mut half_sum = board.half_sum();
         let mut unusual = S::mask8s::splat(simd, false);
         let watched = self.watched.load(simd);
         let mut largest_merge = zero;
         let mut steps_with_tile = zero;
-        let transposed = self.steps.transposed::<S>();
-        for (steps, claims) in transposed[..self.length].iter().zip(self.claims.transposed::<S>()) {
+        for (steps, claims) in self.steps.0[..self.length].iter().zip(&self.claims.0) {
             let step = steps.load(simd);
             let is_idle = step.simd_lt(0);
-            let direction = step & (3 * QUARTER);
-            let angle = direction - std::mem::replace(&mut facing, direction);
-            let cell = turned_cell::<S>(step);
-            let mut exponent = is_idle.select(zero, (step & FOUR_BIT as i8).min(1) + 1);
+            let direction = directions::<S>(step);
+            let turn = facing.face(direction);
+            let cell = facing.cell(step & CELL_BITS as i8);
+            let mut exponent = look_up::<S>(EXPONENTS, direction);
 
             let mut slide = Slide::<S>::new(is_idle);
             let tile = NewTile::<S>::new(cell, exponent);
@@ -196,12 +198,12 @@ impl Round {
                 self.missing[0].load(simd),
                 self.missing[1].load(simd),
             ));
-            turn_and_slide(from, to, angle, &mut slide, walls, (mode != Mode::Probing).then_some(&tile));
+            turn_and_slide(board, turn, &mut slide, walls, (mode != Mode::Probing).then_some(&tile));
             if mode == Mode::Probing {
-                let (free, is_found) = to.probe(step);
+                let (free, is_found) = board.probe(step, facing);
                 unusual |= !(is_idle | (is_found & free.simd_eq(cell)));
                 exponent = is_found.select(exponent, zero);
-                to.place(&NewTile::new(free, exponent));
+                board.place(&NewTile::new(free, exponent));
             } else if mode != Mode::Hopeful {
                 unusual |= slide.changed.simd_eq(0) & !is_idle;
             }
@@ -215,16 +217,16 @@ impl Round {
             }
             fours -= exponent.simd_eq(2).to_vector();
             half_sum += exponent;
-            // The swap is hidden from the compiler, which would otherwise try to keep both boards in too few registers.
-            (from, to) = std::hint::black_box((to, from));
+            // The board stays in memory. The compiler would otherwise try to keep it in too few registers.
+            board = std::hint::black_box(board);
         }
-        let board = from.turned(zero - facing);
+        board.set_upright(facing);
         self.latest ^= 1;
         board.store(&mut self.cells[self.latest]);
         self.fours.store::<S>(fours);
         // A spawn on a taken cell loses a 2 or a 4, and a round cannot lose enough for the sum to wrap.
         let has_lost_tile = !board.half_sum().simd_eq(half_sum);
-        let has_played = !transposed[0].load(simd).simd_lt(0);
+        let has_played = !self.steps.0[0].load(simd).simd_lt(0);
         let has_made_tile = steps_with_tile.simd_gt(0);
         self.has_made_tile = has_made_tile.to_bitmask();
         self.steps_with_tile.store::<S>(steps_with_tile);
@@ -233,77 +235,72 @@ impl Round {
     }
 }
 
-/// Turns the boards of `from` by `angle`, slides them up into `to`, and places the tile if there is one.
+/// Turns the boards, slides them up, and places the tile if there is one.
 #[inline(always)]
 fn turn_and_slide<S: Simd>(
-    from: &VectorBoard<S>,
-    to: &mut VectorBoard<S>,
-    angle: S::i8s,
+    board: &mut VectorBoard<S>,
+    turn: Turn<S>,
     slide: &mut Slide<S>,
     walls: Option<S::i8s>,
     tile: Option<&NewTile<S>>,
 ) {
     // The four columns are written out, because the compiler would not unroll a loop over them.
-    let [first, last] = from.turned_columns(0, angle);
-    to.set_column(0, play_column(0, first, slide, walls, tile));
-    to.set_column(3, play_column(3, last, slide, walls, tile));
-    let [second, third] = from.turned_columns(1, angle);
-    to.set_column(1, play_column(1, second, slide, walls, tile));
-    to.set_column(2, play_column(2, third, slide, walls, tile));
+    play_column(0, board, turn, slide, walls, tile);
+    play_column(1, board, turn, slide, walls, tile);
+    play_column(2, board, turn, slide, walls, tile);
+    play_column(3, board, turn, slide, walls, tile);
 }
 
 #[inline(always)]
 fn play_column<S: Simd>(
     index: usize,
-    column: Line<S>,
+    board: &mut VectorBoard<S>,
+    turn: Turn<S>,
     slide: &mut Slide<S>,
     walls: Option<S::i8s>,
     tile: Option<&NewTile<S>>,
-) -> Line<S> {
+) {
+    let column = board.turned_column(index, turn);
     let column =
         if let Some(walls) = walls { slide.walled_column(column, walls) } else { slide.column(column) };
-    if let Some(tile) = tile { tile.place(index, column) } else { column }
+    board.set_column(index, if let Some(tile) = tile { tile.place(index, column) } else { column });
+    std::hint::black_box(board);
 }
 
-/// A byte for each lane and each step of a round, and room to transpose them.
-struct Square([[Lanes; MAX_LANES]; 2]);
+/// The side of the blocks in which a square is transposed. Wider vectors are slow to move bytes between their parts.
+const BLOCK: usize = 16;
+
+/// A row of lanes for each step of a round.
+struct Square([Lanes; MAX_LANES]);
 
 impl Square {
-    /// Takes a row from each lane's column, and transposes them. Returns the length of the longest row.
+    /// Takes the first bytes of each lane's column, padded with `NO_STEP`. Returns the most that any lane has.
     #[inline(always)]
-    fn fill<'c, S: Simd>(&mut self, simd: S, level: Level, columns: impl Iterator<Item = &'c [u8]>) -> usize {
+    fn fill<'c, S: Simd>(
+        &mut self,
+        simd: S,
+        level: Level,
+        mut columns: impl Iterator<Item = &'c [u8]>,
+    ) -> usize {
+        let width = S::u8s::LEN;
         let mut longest = 0;
-        for (column, row) in columns.zip(&mut self.0[0]) {
-            fill_row::<S>(level, row, column);
-            longest = longest.max(column.len());
-        }
-        self.transpose(simd);
-        longest.min(S::u8s::LEN)
-    }
-
-    #[inline(always)]
-    fn transpose<S: Simd>(&mut self, simd: S) {
-        // Interleaving the two halves rotates the bits of (row, column) by one, so log2(width) passes swap row and
-        // column.
-        let width = S::i8s::LEN;
-        let half = S::i8s::LEN / 2;
-        let [from, to] = &mut self.0;
-        let mut from = from;
-        let mut to = to;
-        for _ in 0..width.ilog2() {
-            for row in 0..half {
-                let (low, high) = from[row].load(simd).interleave(from[row + half].load(simd));
-                to[2 * row].store::<S>(low);
-                to[2 * row + 1].store::<S>(high);
+        for first_lane in (0..width).step_by(BLOCK) {
+            let mut rows = [Lanes::ZERO; BLOCK];
+            for (row, column) in rows.iter_mut().zip(&mut columns) {
+                fill_row::<S>(level, row, column);
+                longest = longest.max(column.len());
             }
-            (from, to) = (to, from);
+            for first_step in (0..width).step_by(BLOCK) {
+                let mut block = [u8x16::splat(simd, 0); BLOCK];
+                for (vector, row) in block.iter_mut().zip(&rows) {
+                    *vector = u8x16::from_slice(simd, &row.0[first_step..][..BLOCK]);
+                }
+                for (vector, step) in transposed(block).iter().zip(&mut self.0[first_step..]) {
+                    vector.store_slice(&mut step.0[first_lane..][..BLOCK]);
+                }
+            }
         }
-    }
-
-    /// After `transpose`: a row of lanes for each step.
-    #[inline(always)]
-    fn transposed<S: Simd>(&self) -> &[Lanes] {
-        &self.0[S::i8s::LEN.ilog2() as usize % 2][..S::i8s::LEN]
+        longest.min(width)
     }
 }
 
