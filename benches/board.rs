@@ -8,8 +8,6 @@ use tilt2048_engine::{Board, Direction, Game, Grid};
 use crate::workload::{GAMES, Group};
 
 pub(crate) fn run(criterion: &mut Criterion) {
-    crate::tables::run(criterion);
-
     let boards: Vec<Board> =
         GAMES.games.iter().take(4).flat_map(Game::positions).map(|grid| grid.try_into().unwrap()).collect();
     let mut group = Group::new(criterion, "board", Throughput::Elements(boards.len() as u64));

@@ -11,7 +11,6 @@ mod player;
 mod process;
 mod recordings;
 mod shapes;
-mod tables;
 mod text;
 mod workload;
 
@@ -20,10 +19,8 @@ use std::time::Duration;
 use criterion::Criterion;
 
 fn main() {
-    match std::env::args().nth(1).as_deref() {
-        Some(tables::FLAG) => return tables::print_first_slide_nanos(),
-        Some(bot::FLAG) => return bot::answer_with_first_legal_moves(),
-        _ => {}
+    if std::env::args().nth(1).as_deref() == Some(bot::FLAG) {
+        return bot::answer_with_first_legal_moves();
     }
     let mut criterion = Criterion::default()
         .sample_size(20)

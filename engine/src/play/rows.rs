@@ -27,7 +27,7 @@
 
 use crate::{
     rules::{
-        Board, FOUR_BIT, Grid, Rules, Shape, Step,
+        Board, FOUR_BIT, Rules, Shape, Step,
         tables::{TABLES, join_rows},
     },
     tape::{Reward, Short, Steps},
@@ -86,11 +86,11 @@ pub(super) struct Reached {
 pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: Option<u64>) -> Reached {
     // Most games need no score until their end, when it follows from the board.
     if steps.rewards.short.is_empty() && watched_tile.is_none() {
-        play_while(start, steps, rules, |_, board, _, _| !board.may_overflow())
+        play_while(start, steps, rules, |_, board, _| !board.may_overflow())
     } else {
-        let tables = &*TABLES;
+        let tables = &TABLES;
         let limit = watched_tile.unwrap_or(u64::MAX).min(1 << 16);
-        play_while(start, steps, rules, |index, _, _, lines| {
+        play_while(start, steps, rules, |index, _, lines| {
             let score: u64 = lines.iter().map(|&line| tables.score(line.into())).sum();
             score < limit
                 && steps
@@ -102,41 +102,14 @@ pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: O
     }
 }
 
-/// Like `play`, for up to 256 steps that are known to be legal. It also writes out the board before each step that it
-/// plays, and that step's score.
-pub(super) fn trace(start: Board, steps: Steps<'_>, exponents: &mut [u8], scores: &mut [u64]) -> Reached {
-    const MAX_STEPS: usize = 256;
-    let tables = &*TABLES;
-    let mut boards = [[0; 8]; MAX_STEPS];
-    let played =
-        play_while(start, steps.first(MAX_STEPS), Rules::Lenient, |index, board, transposed, lines| {
-            boards[index % MAX_STEPS] = board.transpose_if(transposed).bits().to_le_bytes();
-            scores[index] = lines.iter().map(|&line| tables.score(line.into())).sum();
-            scores[index] < 1 << 16
-        });
-    let boards = &boards[..played.moves];
-    if steps.shape == Shape::CLASSIC {
-        // In a loop of its own, this becomes vector code.
-        for (cells, byte) in exponents.as_chunks_mut().0.iter_mut().zip(boards.as_flattened()) {
-            *cells = [byte & 0xf, byte >> 4];
-        }
-    } else {
-        for (cells, &bytes) in exponents.chunks_exact_mut(steps.shape.cells()).zip(boards) {
-            let embedded = Board::from_bits(u64::from_le_bytes(bytes)).exponents();
-            cells.copy_from_slice(Grid::from_embedded(steps.shape, embedded).exponents());
-        }
-    }
-    played
-}
-
 /// Plays steps for as long as `is_ordinary` accepts them. That function gets a step's index, the board before it,
-/// whether the board is transposed, and the four lines that will slide.
+/// which may be transposed, and the four lines that will slide.
 #[inline(always)]
 fn play_while(
     start: Board,
     steps: Steps<'_>,
     rules: Rules,
-    is_ordinary: impl FnMut(usize, Board, bool, [u16; 4]) -> bool,
+    is_ordinary: impl FnMut(usize, Board, [u16; 4]) -> bool,
 ) -> Reached {
     // Passing 4x4 as a constant lets the compiler drop the shifts that only smaller boards need.
     match steps.shape {
@@ -151,9 +124,9 @@ fn play_on(
     start: Board,
     steps: Steps<'_>,
     rules: Rules,
-    mut is_ordinary: impl FnMut(usize, Board, bool, [u16; 4]) -> bool,
+    mut is_ordinary: impl FnMut(usize, Board, [u16; 4]) -> bool,
 ) -> Reached {
-    let tables = &*TABLES;
+    let tables = &TABLES;
     let strict = rules == Rules::Strict;
     let mut board = start;
     let mut transposed = false;
@@ -167,8 +140,8 @@ fn play_on(
         let gather = |(mask, factor): (u64, u64)| ((board.bits() & mask).wrapping_mul(factor) >> 48) as u16;
         let before = LINES[usize::from(vertical != transposed)].map(gather);
         let gap = if shape == Shape::CLASSIC { 0 } else { gaps[step.direction as usize] };
-        let slid = join_rows(before.map(|line| table[usize::from(line << gap)])) >> gap;
-        if !is_ordinary(moves, board, transposed, before) || (strict && slid == join_rows(before)) {
+        let slid = join_rows(before.map(|line| table.get(usize::from(line << gap)))) >> gap;
+        if !is_ordinary(moves, board, before) || (strict && slid == join_rows(before)) {
             break;
         }
         let (tile, cell) = SPAWNS[usize::from(packed)];

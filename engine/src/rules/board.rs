@@ -104,14 +104,14 @@ impl Board {
     #[inline(always)]
     pub fn slide(self, direction: Direction) -> Result<(Self, u64), Overflow> {
         let turn = |board: Self| board.transpose_if(direction.is_vertical());
-        let tables = &*TABLES;
+        let tables = &TABLES;
         let table = tables.slides(direction);
         let rows = tables::rows(turn(self).0);
-        if self.may_overflow() && rows.iter().any(|&row| row != 0 && table[row] == OVERFLOW) {
+        if self.may_overflow() && rows.iter().any(|&row| row != 0 && table.get(row) == OVERFLOW) {
             return Err(Overflow);
         }
         let score = rows.iter().map(|&row| tables.score(row)).sum();
-        Ok((turn(Self(tables::join_rows(rows.map(|row| table[row])))), score))
+        Ok((turn(Self(tables::join_rows(rows.map(|row| table.get(row))))), score))
     }
 
     /// What [`slide`](Self::slide) gives for each of [`Direction::ALL`], at once.
@@ -128,7 +128,7 @@ impl Board {
         if self.may_overflow() {
             return self.slides_one_by_one();
         }
-        let tables = &*TABLES;
+        let tables = &TABLES;
         let (left, right, across) = self.both_ways(tables);
         let (up, down, upright) = self.transpose().both_ways(tables);
         [
@@ -172,13 +172,13 @@ impl Board {
 
     /// The board after a slide left, and after one right, and the score of either.
     #[inline(always)]
-    fn both_ways(self, tables: &Tables) -> (Self, Self, u64) {
+    fn both_ways(self, tables: &'static Tables) -> (Self, Self, u64) {
         let [a, b, c, d] = tables::rows(self.0);
         let left = tables.slides(Direction::Left);
         let right = tables.slides(Direction::Right);
         (
-            Self(tables::join_rows([left[a], left[b], left[c], left[d]])),
-            Self(tables::join_rows([right[a], right[b], right[c], right[d]])),
+            Self(tables::join_rows([left.get(a), left.get(b), left.get(c), left.get(d)])),
+            Self(tables::join_rows([right.get(a), right.get(b), right.get(c), right.get(d)])),
             tables.score(a) + tables.score(b) + tables.score(c) + tables.score(d),
         )
     }

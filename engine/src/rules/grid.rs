@@ -1,35 +1,11 @@
-//! The plain board, and the plain rule of a slide. The tables are built from it, and the lanes tested against it.
+//! The plain board, which slides each line by the plain rule. The faster boards and the kernels are tested against it.
 
-use super::{Cell, Direction, Error, Mask, Shape, Spawn, Symmetry};
+use super::{Cell, Direction, Error, Mask, Shape, Spawn, Symmetry, slide_line};
 
 pub(crate) const MAX_SIDE: usize = 8;
 
 /// The largest tile that a board may start with. It keeps every later tile and score within a `u64`.
 const MAX_START_TILE: u64 = 1 << 48;
-
-/// Slides a line of exponents toward its first cell, and returns the score.
-#[inline]
-pub(crate) fn slide_line(line: &mut [u8]) -> u64 {
-    let mut packed = 0;
-    let mut score = 0;
-    let mut may_merge = false;
-    for index in 0..line.len() {
-        let tile = std::mem::take(&mut line[index]);
-        if tile == 0 {
-            continue;
-        }
-        if may_merge && line[packed - 1] == tile {
-            line[packed - 1] = tile + 1;
-            score += 1 << (tile + 1);
-            may_merge = false;
-        } else {
-            line[packed] = tile;
-            packed += 1;
-            may_merge = true;
-        }
-    }
-    score
-}
 
 /// The tile with this exponent; 0 is an empty cell.
 #[inline]

@@ -1,15 +1,25 @@
-//! What a slide makes of each of the 65,536 rows, built from the plain rule on first use.
-
-use once_cell::sync::Lazy;
+//! What a slide makes of each of the 65,536 rows. `build.rs` works that out from the plain rule.
 
 use super::{Direction, slide_line};
 
-type RowTable = [u16; 1 << 16];
+const TABLE_BYTES: usize = 2 << u16::BITS;
 
-pub(crate) static TABLES: Lazy<Tables> = Lazy::new(Tables::build);
+pub(crate) static TABLES: Tables = Tables(*include_bytes!(concat!(env!("OUT_DIR"), "/tables")));
 
 /// The left table, the right table, and a quarter of each row's score, which is the same both ways.
-pub(crate) struct Tables(Box<[RowTable; 3]>);
+#[repr(align(64))]
+pub(crate) struct Tables([u8; 3 * TABLE_BYTES]);
+
+/// A little-endian `u16` for each row.
+#[derive(Clone, Copy)]
+pub(crate) struct RowTable(&'static [u8; TABLE_BYTES]);
+
+impl RowTable {
+    #[inline(always)]
+    pub(crate) fn get(self, row: usize) -> u16 {
+        u16::from_le_bytes(self.0.as_chunks().0[row])
+    }
+}
 
 /// What a row that would make 65536 slides to. No other row with a tile in it slides to nothing.
 pub(crate) const OVERFLOW: u16 = 0;
@@ -18,60 +28,40 @@ pub(crate) fn unpack(row: u16) -> [u8; 4] {
     [0, 4, 8, 12].map(|shift| (row >> shift & 0xf) as u8)
 }
 
-fn reverse(row: u16) -> u16 {
-    let swapped = row.swap_bytes();
-    (swapped & 0x0f0f) << 4 | swapped >> 4 & 0x0f0f
-}
-
 impl Tables {
-    pub(crate) fn build() -> Self {
-        let mut tables: Box<[RowTable; 3]> = vec![[0; _]; 3].try_into().expect("three tables");
-        let [left, right, quarter_scores] = &mut *tables;
-        for row in 0..=u16::MAX {
-            let mut line = unpack(row);
-            // Most rows have no gap and no pair, and the rule need not be asked.
-            let is_stuck = !line.contains(&0) && line.array_windows().all(|[left, right]| left != right);
-            let score = if is_stuck { 0 } else { slide_line(&mut line) };
-            let slid = if line.contains(&16) {
-                OVERFLOW
-            } else {
-                line.iter().rfold(0, |row, &tile| row << 4 | u16::from(tile))
-            };
-            left[usize::from(row)] = slid;
-            right[usize::from(reverse(row))] = reverse(slid);
-            quarter_scores[usize::from(row)] = (score / 4) as u16;
-        }
-        Self(tables)
+    #[inline(always)]
+    fn table(&'static self, index: usize) -> RowTable {
+        RowTable(&self.0.as_chunks().0[index])
     }
 
     /// The table for a direction. Up is left, and down is right, on a transposed board.
     #[inline(always)]
-    pub(crate) fn slides(&self, direction: Direction) -> &RowTable {
+    pub(crate) fn slides(&'static self, direction: Direction) -> RowTable {
         self.slides_toward(direction.is_ascending())
     }
 
     /// The table for a slide right if `ascending`, and otherwise the one for a slide left.
     #[inline(always)]
-    pub(crate) fn slides_toward(&self, ascending: bool) -> &RowTable {
-        &self.0[usize::from(ascending)]
+    pub(crate) fn slides_toward(&'static self, ascending: bool) -> RowTable {
+        self.table(usize::from(ascending))
     }
 
     #[inline(always)]
-    pub(crate) fn score(&self, row: usize) -> u64 {
-        4 * u64::from(self.0[2][row])
+    pub(crate) fn score(&'static self, row: usize) -> u64 {
+        4 * u64::from(self.table(2).get(row))
     }
 
     /// Slides a line as the plain `slide_line` does. It calls that function only for a line of more than four cells, or
     /// with two very large tiles.
     #[inline(always)]
-    pub(crate) fn slide_line(&self, line: &mut [u8]) -> u64 {
+    pub(crate) fn slide_line(&'static self, line: &mut [u8]) -> u64 {
         let largest = line.iter().fold(0, |max, &tile| tile.max(max));
         if line.len() > 4 || (largest >= 15 && line.iter().filter(|&&tile| tile >= 14).count() > 1) {
             return slide_line(line);
         }
         // 15 stands in for a larger tile, as nothing else in the line is or can become that.
         let row = line.iter().rfold(0_u16, |row, &tile| row << 4 | u16::from(tile.min(15)));
-        for (tile, slid) in line.iter_mut().zip(unpack(self.0[0][usize::from(row)])) {
+        for (tile, slid) in line.iter_mut().zip(unpack(self.table(0).get(row.into()))) {
             *tile = std::hint::select_unpredictable(slid == 15, largest.max(15), slid);
         }
         self.score(row.into())
