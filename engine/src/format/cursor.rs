@@ -159,6 +159,14 @@ impl<'a> Cursor<'a> {
         self.start_line(self.offset, 1);
     }
 
+    /// Moves over so many bytes and the line end after them, which together end so many lines.
+    #[inline]
+    pub(super) fn take_lines(&mut self, bytes: usize, lines: u64) {
+        self.offset += bytes;
+        self.line += lines - 1;
+        self.take_line_end();
+    }
+
     /// Moves over a BOM at the start of a line, where joined files leave one.
     pub(super) fn take_bom(&mut self) -> bool {
         let found = self.place().column == 1 && self.rest().starts_with(BOM);

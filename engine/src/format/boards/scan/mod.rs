@@ -9,6 +9,7 @@ mod frame;
 mod line;
 mod numbers;
 mod run;
+mod sample;
 mod skeleton;
 mod template;
 mod token;

@@ -1,46 +1,61 @@
-//! Takes a line apart with vectors: into its numbers, and the *skeleton* that is left.
+//! Takes a record apart with vectors: into its numbers, and the *skeleton* that is left.
 //!
-//! In the skeleton, each run of digits and dots is one `0`, and each run of spaces one space. A bit for each byte that
-//! ends a number says which eight bytes to copy, and those words are then all read at once.
+//! The skeleton has every byte that is no part of a number, except for padding: a space after a space or after `[`. A
+//! byte that follows a number has its top bit set, and so marks a *slot*. The eight bytes before each slot are copied,
+//! and those words are then all read at once. With `*` for that bit:
 //!
 //! ```text
-//! {"n": 17, "row": [0, 1024]}   ->   {"n": 0, "row": [0, 0]}   and   17 0 1024
+//! {"n": 17, "row": [0, 1024]}   ->   {"n": *, "row": [*, *]}   and   17 0 1024
 //! ```
+//!
+//! A record is a line, and its numbers are runs of digits and dots. A *broad* split costs a little more. It lets a record
+//! run on while brackets are open, and it also makes slots of `null`, `None` and the empty cells between two delimiters.
 
-use std::{array, ops::Range};
+use std::{array, mem, ops::Range};
 
 use fearless_simd::prelude::*;
 
 use crate::format::boards::value::Value;
 
-/// What stands for a number.
-pub(super) const SLOT: u8 = b'0';
+/// The bit that marks a byte of the skeleton as the one after a number.
+pub(super) const SLOT: u8 = 0x80;
 
-/// The bytes before a line that the word of its first number may take in.
+/// The bytes before a record that the word of its first number may take in.
 pub(super) const LEAD_BYTES: usize = 8;
 
 const BLOCK_BYTES: usize = u64::BITS as usize;
 const MAX_BLOCKS: usize = 7;
-pub(super) const MAX_LINE_BYTES: usize = MAX_BLOCKS * BLOCK_BYTES;
+const MAX_RECORD_BYTES: usize = MAX_BLOCKS * BLOCK_BYTES;
 
 /// Words are copied so many at a time, so that the length of a loop seldom changes.
 const GROUP: usize = 4;
-const MAX_NUMBERS: usize = 256;
+const MAX_NUMBERS: usize = MAX_RECORD_BYTES + BLOCK_BYTES;
 
 /// A block, with the lead before it and a word after it.
 type Block = [u8; LEAD_BYTES + BLOCK_BYTES + 8];
 
 pub(super) struct Parts {
-    skeleton: [u8; MAX_LINE_BYTES + BLOCK_BYTES],
+    skeleton: [u8; MAX_RECORD_BYTES + BLOCK_BYTES],
     skeleton_length: usize,
-    /// For each block, the bytes that end a run and so have one in the skeleton.
+    /// For each block, the bytes that are in the skeleton.
     kept: [u64; MAX_BLOCKS],
     /// First the words, and then their bits as values: `UNREAD` for one that is long, or has any other fraction than `.0`.
     pub(super) numbers: [u64; MAX_NUMBERS],
     pub(super) count: usize,
     pub(super) has_unread: bool,
-    /// The line has two spaces in a row, or a dot by itself.
-    pub(super) is_drawn: bool,
+    pub(super) variations: Variations,
+}
+
+bitflags::bitflags! {
+    /// The ways in which a record can differ from its skeleton with a number in each slot.
+    #[derive(Clone, Copy)]
+    pub(super) struct Variations: u8 {
+        const PADDING = 1;
+        /// A slot has a dot, `null` or `None`.
+        const BLANK = 1 << 1;
+        /// A slot has nothing.
+        const EMPTY = 1 << 2;
+    }
 }
 
 pub(super) const UNREAD: u64 = Value::INEXACT.bits();
@@ -70,7 +85,7 @@ impl Parts {
             numbers: [UNREAD; _],
             count: 0,
             has_unread: false,
-            is_drawn: false,
+            variations: Variations::empty(),
         })
     }
 
@@ -96,61 +111,53 @@ impl Parts {
         differences == 0
     }
 
-    /// Takes the line that starts after the lead, and returns its length. `None` if it is long or not all ASCII.
+    /// Takes the record that starts after the lead, and returns its length without its line end, which the skeleton has.
+    /// `None` if it is long or not all ASCII.
     #[inline(always)]
-    pub(super) fn split<S: Simd>(&mut self, simd: S, text: &[u8]) -> Option<usize> {
+    pub(super) fn split<S: Simd, const IS_BROAD: bool>(&mut self, simd: S, text: &[u8]) -> Option<usize> {
         let width = S::u8s::LEN;
         let mut length = 0;
         let mut count = 0;
-        let mut padding = 0;
-        let mut has_dot = false;
+        let mut depth = 0;
+        let mut words = Words::default();
+        // The bytes of the whole record that are of each kind, laid over one another.
+        let mut found = Marks::default();
         for index in 0..MAX_BLOCKS {
             let block: &Block = text.get(index * BLOCK_BYTES..)?.first_chunk()?;
-            let (mut kept, mut ends, mut stops, mut spaces, mut dots) = (0, 0, 0, 0, 0);
+            let mut marks = Marks::default();
             for start in (0..BLOCK_BYTES).step_by(width) {
-                let here = S::u8s::from_slice(simd, &block[LEAD_BYTES + start..][..width]);
-                let after = S::u8s::from_slice(simd, &block[LEAD_BYTES + start + 1..][..width]);
-                let is_slot = is_in_number::<S>(here);
-                let is_padding = here.simd_eq(b' ') & after.simd_eq(b' ');
-                let is_kept = !((is_slot & is_in_number::<S>(after)) | is_padding);
-                let skeleton = is_slot.select(S::u8s::splat(simd, SLOT), here).compress(is_kept);
-                skeleton.store_slice(&mut self.skeleton[length + u64::count_ones(kept) as usize..][..width]);
-                kept |= is_kept.to_bitmask() << start;
-                ends |= (is_slot & is_kept).to_bitmask() << start;
-                dots |= here.simd_eq(b'.').to_bitmask() << start;
-                spaces |= is_padding.to_bitmask() << start;
-                stops |=
-                    (here.simd_eq(b'\n') | here.simd_eq(b'\r') | here.simd_ge(0x80)).to_bitmask() << start;
+                let end = length + marks.kept.count_ones() as usize;
+                let skeleton = marks.add::<S, IS_BROAD>(simd, block, start, &mut words);
+                skeleton.store_slice(&mut self.skeleton[end..][..width]);
             }
-            let in_line = stops.wrapping_sub(1) & !stops;
-            self.kept[index] = kept;
-            padding |= spaces & in_line;
-            has_dot |= dots & in_line != 0;
-            length += (kept & in_line).count_ones() as usize;
-            count = self.copy_words(block, ends & in_line, count);
-            if stops != 0 {
+            let stop = if IS_BROAD { marks.end_of_record(&mut depth) } else { marks.line_ends };
+            let inside = stop ^ stop.wrapping_sub(1);
+            self.kept[index] = marks.kept;
+            found.add_inside(&marks, inside);
+            length += (marks.kept & inside).count_ones() as usize;
+            count = self.copy_words(block, marks.slots & inside, count);
+            if stop != 0 {
                 self.skeleton_length = length;
                 self.count = count;
-                self.is_drawn = padding != 0;
-                if has_dot {
-                    self.read_words::<S, true>(simd)
+                self.variations = found.variations();
+                if found.dots != 0 {
+                    self.read_words::<S, true, IS_BROAD>(simd)
                 } else {
-                    self.read_words::<S, false>(simd)
+                    self.read_words::<S, false, IS_BROAD>(simd)
                 }
-                let end = stops.trailing_zeros() as usize;
-                return block[LEAD_BYTES + end].is_ascii().then_some(index * BLOCK_BYTES + end);
+                return (found.refused == 0).then_some(index * BLOCK_BYTES + stop.trailing_zeros() as usize);
             }
         }
         None
     }
 
-    /// Adds to the first `count` words those that end at these bytes, and returns how many there are then.
+    /// Adds to the first `count` words those that end before these bytes, and returns how many there are then.
     #[inline(always)]
     fn copy_words(&mut self, block: &Block, mut ends: u64, count: usize) -> usize {
         let more = ends.count_ones() as usize;
         for group in self.numbers[count..].as_chunks_mut::<GROUP>().0.iter_mut().take(more.div_ceil(GROUP)) {
             for word in group {
-                let start = ends.trailing_zeros() as usize + 1;
+                let start = ends.trailing_zeros() as usize;
                 *word = u64::from_le_bytes(block[start..start + 8].try_into().expect("eight bytes"));
                 ends &= ends.wrapping_sub(1);
             }
@@ -159,11 +166,11 @@ impl Parts {
     }
 
     #[inline(always)]
-    fn read_words<S: Simd, const HAS_DOT: bool>(&mut self, simd: S) {
+    fn read_words<S: Simd, const HAS_DOT: bool, const IS_BROAD: bool>(&mut self, simd: S) {
         let width = S::u64s::LEN;
         let splat = |bits| S::u64s::splat(simd, bits);
         // Whole vectors leave the loop no remainder.
-        self.numbers[self.count..][..width].fill(u64::from(SLOT) << 56);
+        self.numbers[self.count..][..width].fill(u64::from(b'0') << 56);
         let (mut has_unread, mut has_blank) =
             (S::mask64s::splat(simd, false), S::mask64s::splat(simd, false));
         for words in self.numbers.chunks_exact_mut(width).take(self.count.div_ceil(width)) {
@@ -183,18 +190,26 @@ impl Parts {
                 number = is_blank.select(splat(Value::BLANK.bits()), number);
                 has_blank |= is_blank;
             }
+            if IS_BROAD {
+                // `null`, `None` and the delimiter before an empty cell all end in neither a digit nor a dot.
+                let is_in_number: S::u64s = is_in_number::<S>(word.bitcast()).to_vector().bitcast();
+                let is_nothing = (is_in_number >> 56).simd_eq(0);
+                number = is_nothing.select(splat(Value::BLANK.bits()), number);
+                is_unread &= !is_nothing;
+            }
             is_unread.select(splat(UNREAD), number).store_slice(words);
             has_unread |= is_unread;
         }
         self.has_unread = has_unread.any_true();
-        self.is_drawn |= has_blank.any_true();
+        if has_blank.any_true() {
+            self.variations |= Variations::BLANK;
+        }
     }
 
-    /// Where in the line the run starts that gave this byte of the skeleton.
+    /// Where in the record the text after so many bytes of the skeleton starts.
     #[inline(always)]
-    pub(super) fn start_of(&self, index: usize) -> usize {
-        // A run starts just after the end of the run before it.
-        let Some(mut rank) = index.checked_sub(1).map(|rank| rank as u32) else { return 0 };
+    pub(super) fn after(&self, bytes: usize) -> usize {
+        let Some(mut rank) = bytes.checked_sub(1).map(|rank| rank as u32) else { return 0 };
         let mut block = 0;
         while rank >= self.kept[block].count_ones() {
             rank -= self.kept[block].count_ones();
@@ -208,10 +223,138 @@ impl Parts {
         block * BLOCK_BYTES + offset + 1
     }
 
+    /// Where in the record the number or the padding is that stands before this byte of the skeleton.
     #[inline(always)]
-    pub(super) fn span_of(&self, index: usize) -> Range<usize> {
-        self.start_of(index)..self.start_of(index + 1)
+    pub(super) fn before(&self, index: usize) -> Range<usize> {
+        self.after(index)..self.after(index + 1) - 1
     }
+}
+
+/// A bit for each byte of a block that is of each kind.
+#[derive(Default)]
+struct Marks {
+    kept: u64,
+    slots: u64,
+    line_ends: u64,
+    padding: u64,
+    dots: u64,
+    /// A byte beyond ASCII, or the place where a word for nothing touches a number.
+    refused: u64,
+    words: u64,
+    empty_cells: u64,
+    opening: u64,
+    closing: u64,
+}
+
+/// What the words for nothing in one vector reach of the next: a bit for each of their letters, and for the byte after each.
+#[derive(Default)]
+struct Words {
+    covered: u128,
+    ended: u128,
+}
+
+impl Marks {
+    /// Marks one vector of a block, and returns its part of the skeleton.
+    #[inline(always)]
+    fn add<S: Simd, const IS_BROAD: bool>(
+        &mut self,
+        simd: S,
+        block: &Block,
+        start: usize,
+        words: &mut Words,
+    ) -> S::u8s {
+        let here = shifted::<S>(simd, block, start, 0);
+        let before = shifted::<S>(simd, block, start, -1);
+        let is_line_end = here.simd_eq(b'\n') | here.simd_eq(b'\r');
+        let is_padding = here.simd_eq(b' ') & (before.simd_eq(b' ') | before.simd_eq(b'['));
+        let mut is_inside = is_in_number::<S>(here);
+        let mut is_after = is_in_number::<S>(before);
+        if IS_BROAD {
+            let starts = starts_word::<S>(simd, block, start).to_bitmask();
+            let covered = (u128::from(starts) * 0b1111) | mem::take(&mut words.covered);
+            let ended = u128::from(starts) << 4 | mem::take(&mut words.ended);
+            *words = Words { covered: covered >> S::u8s::LEN, ended: ended >> S::u8s::LEN };
+            if covered | ended != 0 {
+                let touches =
+                    starts & (is_after.to_bitmask() | ended as u64) | ended as u64 & is_inside.to_bitmask();
+                self.refused |= touches << start;
+                self.words |= starts << start;
+                is_inside |= S::mask8s::from_bitmask(simd, covered as u64);
+                is_after |= S::mask8s::from_bitmask(simd, ended as u64);
+            }
+            let is_empty = is_delimiter::<S>(here) & here.simd_eq(before);
+            is_after |= is_empty;
+            self.empty_cells |= is_empty.to_bitmask() << start;
+            // Square brackets and braces differ in one bit.
+            self.opening |= (here | 0x20).simd_eq(b'{').to_bitmask() << start;
+            self.closing |= (here | 0x20).simd_eq(b'}').to_bitmask() << start;
+        }
+        let is_kept = !(is_inside | is_padding);
+        let is_slot = is_after & is_kept;
+        self.kept |= is_kept.to_bitmask() << start;
+        self.slots |= is_slot.to_bitmask() << start;
+        self.line_ends |= is_line_end.to_bitmask() << start;
+        self.padding |= is_padding.to_bitmask() << start;
+        self.dots |= here.simd_eq(b'.').to_bitmask() << start;
+        self.refused |= here.bitcast::<S::i8s>().simd_lt(0).to_bitmask() << start;
+        (here | is_slot.to_vector().bitcast::<S::u8s>() & SLOT).compress(is_kept)
+    }
+
+    /// The line ends from the first one outside all brackets on. `depth` counts those that are open before the block.
+    #[inline(always)]
+    fn end_of_record(&self, depth: &mut i32) -> u64 {
+        let depth_at = |below: u64| {
+            *depth + (self.opening & below).count_ones() as i32 - (self.closing & below).count_ones() as i32
+        };
+        let mut ends = self.line_ends;
+        while ends != 0 && depth_at(ends ^ (ends - 1)) > 0 {
+            ends &= ends - 1;
+        }
+        *depth = depth_at(u64::MAX);
+        ends
+    }
+
+    #[inline(always)]
+    fn add_inside(&mut self, block: &Self, inside: u64) {
+        self.padding |= block.padding & inside;
+        self.dots |= block.dots & inside;
+        self.refused |= block.refused & inside;
+        self.words |= block.words & inside;
+        self.empty_cells |= block.empty_cells & inside;
+    }
+
+    #[inline(always)]
+    fn variations(&self) -> Variations {
+        let mut variations = Variations::empty();
+        variations.set(Variations::PADDING, self.padding != 0);
+        variations.set(Variations::BLANK, self.words != 0);
+        variations.set(Variations::EMPTY, self.empty_cells != 0);
+        variations
+    }
+}
+
+/// The vector that lies so many bytes after the one at `start`.
+#[inline(always)]
+fn shifted<S: Simd>(simd: S, block: &Block, start: usize, bytes: isize) -> S::u8s {
+    S::u8s::from_slice(simd, &block[(LEAD_BYTES + start).wrapping_add_signed(bytes)..][..S::u8s::LEN])
+}
+
+/// Whether `null` or `None` starts in each lane.
+#[inline(always)]
+fn starts_word<S: Simd>(simd: S, block: &Block, start: usize) -> S::mask8s {
+    let mut is_null = S::mask8s::splat(simd, true);
+    let mut is_none = is_null;
+    for index in 0..4 {
+        let letters = shifted::<S>(simd, block, start, index as isize);
+        is_null &= letters.simd_eq(b"null"[index]);
+        is_none &= letters.simd_eq(b"None"[index]);
+    }
+    is_null | is_none
+}
+
+#[inline(always)]
+fn is_delimiter<S: Simd>(bytes: S::u8s) -> S::mask8s {
+    bytes.simd_eq(b',') | bytes.simd_eq(b';') | bytes.simd_eq(b'\t')
 }
 
 #[inline(always)]

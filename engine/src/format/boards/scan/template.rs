@@ -1,15 +1,15 @@
-//! The fast path for lines that repeat. Without its numbers, a tidy log has only a few different lines.
+//! The fast path for records that repeat. Without its numbers, a tidy log has only a few different records.
 //!
 //! The tokens read each new skeleton once, with a different number in each slot, and the rows that they make are kept
-//! as a template. A later line with that skeleton gets the same rows, with its own numbers. Where the tokens would
-//! make something else of other numbers, the line is left to them.
+//! as a template. A later record with that skeleton gets the same rows, with its own numbers. Where the tokens would
+//! make something else of other numbers, the record is left to them.
 
 use fearless_simd::{Level, Simd};
 
 use super::{
     Between, Scanner,
-    skeleton::{LEAD_BYTES, Parts, SLOT, Skeleton, UNREAD},
-    token::may_be_in_word,
+    sample::Scan,
+    skeleton::{LEAD_BYTES, Parts, SLOT, Skeleton, UNREAD, Variations},
 };
 use crate::{
     format::{
@@ -34,7 +34,10 @@ const DEBT_PER_MISS: usize = 4;
 const DEBT_PER_REST: usize = DEBT_PER_MISS * MAX_TEMPLATES;
 const MAX_DEBT: usize = 64 * DEBT_PER_REST;
 
-/// So many lines are scanned before their rows are read.
+/// After so many records that no template took, one that needs a broad split switches to those.
+const FAILURES_BEFORE_BROAD: usize = 32;
+
+/// So many records are scanned before their rows are read.
 const BATCH_LINES: usize = 32;
 
 /// Batches stop when the waiting rows take this much, so that they never change the size of a sample.
@@ -44,6 +47,9 @@ pub(in super::super) struct Templates {
     level: Option<Level>,
     parts: Option<Box<Parts>>,
     known: Vec<Template>,
+    is_broad: bool,
+    /// The records that no template took, and those of them that had none.
+    failures: usize,
     misses: usize,
     debt: usize,
     /// How many more lines go straight to the tokenizer.
@@ -57,27 +63,23 @@ struct Template {
     scan: Option<Scan>,
 }
 
-/// What the tokens made of a line.
-struct Scan {
-    /// Their cells count from the line's first, and their columns are indexes in the skeleton.
-    rows: Vec<Row>,
-    /// The cells: each time so many of the line's numbers, and then those that are always the same.
-    cells: Vec<(usize, Vec<Value>)>,
-    /// The index in the skeleton of each number.
-    slots: Vec<usize>,
-    /// In quotes, in brackets and before a colon, a second space or a dot for a digit can change the tokens.
-    may_be_drawn: bool,
-    after: Between,
-}
-
 impl Templates {
     pub(in super::super) fn new(level: Option<Level>) -> Self {
-        Self { level, parts: None, known: Vec::new(), misses: 0, debt: 0, resting: 0 }
+        Self {
+            level,
+            parts: None,
+            known: Vec::new(),
+            is_broad: false,
+            failures: 0,
+            misses: 0,
+            debt: 0,
+            resting: 0,
+        }
     }
 }
 
 impl Scanner {
-    /// Reads some whole lines, if a record starts here and they have templates. Says whether it read any.
+    /// Reads some whole records, if one starts here and they have templates. Says whether it read any.
     #[inline]
     pub(super) fn repeated_lines(&mut self, cursor: &mut Cursor<'_>, templates: &mut Templates) -> bool {
         let start = cursor.place();
@@ -87,7 +89,10 @@ impl Scanner {
             && self.ready_bytes < MAX_READY_BYTES
         {
             match templates.resting {
-                0 => dispatch!(level, simd => self.take_lines(simd, cursor, templates)),
+                0 if templates.is_broad => {
+                    dispatch!(level, simd => self.take_records::<_, true>(simd, cursor, templates))
+                }
+                0 => dispatch!(level, simd => self.take_records::<_, false>(simd, cursor, templates)),
                 _ => templates.resting -= 1,
             }
         }
@@ -95,40 +100,53 @@ impl Scanner {
     }
 
     #[inline(always)]
-    fn take_lines<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, templates: &mut Templates) {
-        let Templates { parts, known, misses, debt, resting, .. } = templates;
+    fn take_records<S: Simd, const IS_BROAD: bool>(
+        &mut self,
+        simd: S,
+        cursor: &mut Cursor<'_>,
+        templates: &mut Templates,
+    ) {
+        let Templates { parts, known, is_broad, failures, misses, debt, resting, .. } = templates;
         let parts = parts.get_or_insert_with(Parts::new);
         for _ in 0..BATCH_LINES {
             let Some(text) = cursor.with_lead(LEAD_BYTES) else { break };
-            let Some(length) = parts.split(simd, text) else { break };
-            let skeleton = parts.skeleton();
+            let Some(length) = parts.split::<S, IS_BROAD>(simd, text) else { break };
             let before = self.between;
-            let Some(template) =
-                known.iter().find(|one| one.before == before && parts.has_skeleton(simd, &one.skeleton))
-            else {
+            let template =
+                known.iter().find(|one| one.before == before && parts.has_skeleton(simd, &one.skeleton));
+            if let Some(Template { scan: Some(scan), .. }) = template
+                && self.take_record(scan, parts, &text[LEAD_BYTES..], cursor.place().line)
+            {
+                *debt = debt.saturating_sub(1);
+                cursor.take_lines(length, scan.lines);
+                continue;
+            }
+            *failures += 1;
+            if !IS_BROAD && *failures > FAILURES_BEFORE_BROAD && needs_broad_split(parts.skeleton()) {
+                *is_broad = true;
+                *misses = 0;
+                *debt = 0;
+                known.clear();
+            } else if template.is_none() {
                 *misses += 1;
                 *debt = MAX_DEBT.min(*debt + DEBT_PER_MISS);
                 *resting = *debt / DEBT_PER_REST;
-                learn(known, *misses, skeleton, before);
-                break;
-            };
-            match &template.scan {
-                Some(scan) if self.take_line(scan, parts, &text[LEAD_BYTES..], cursor.place().line) => {}
-                _ => break,
+                learn(known, *misses, parts.skeleton(), before);
             }
-            *debt = debt.saturating_sub(1);
-            cursor.advance(length, length);
-            cursor.take_line_end();
+            break;
         }
         self.ready = self.rows.list.len();
         self.ready_bytes = self.rows.bytes();
         self.frame.first_row = self.ready;
     }
 
-    /// Says whether the line's numbers suit the template. If not, it does nothing.
+    /// Says whether the record's numbers suit the template. If not, it does nothing.
     #[inline(always)]
-    fn take_line(&mut self, scan: &Scan, parts: &mut Parts, text: &[u8], line: u64) -> bool {
-        if (parts.is_drawn && !scan.may_be_drawn)
+    fn take_record(&mut self, scan: &Scan, parts: &mut Parts, text: &[u8], line: u64) -> bool {
+        // The tokens drop a row of nothing but empty cells.
+        let is_empty_row = || parts.numbers[..parts.count].iter().all(|&bits| bits == Value::BLANK.bits());
+        if !scan.allowed.contains(parts.variations)
+            || (parts.variations.contains(Variations::EMPTY) && !text[0].is_ascii_digit() && is_empty_row())
             || (parts.has_unread && !read_long_numbers(scan, parts, text))
         {
             return false;
@@ -145,13 +163,32 @@ impl Scanner {
             cells.truncate(first_cell);
             return false;
         }
-        for row in &scan.rows {
-            let place = Place { line, column: 1 + parts.start_of(row.place.column as usize) as u64 };
+        for (row, origin) in scan.rows.iter().zip(&scan.origins) {
+            let mut start = parts.after(origin.index);
+            if parts.variations.contains(Variations::PADDING) {
+                start += text[start..].iter().take_while(|&&byte| byte == b' ').count();
+            }
+            if origin.is_after_slot {
+                start = parts.before(origin.index).end;
+            }
+            let column = 1 + (start - parts.after(origin.line_start)) as u64;
+            let place = Place { line: line + row.place.line - 1, column };
             self.rows.list.push(Row { start: first_cell as u32 + row.start, place, ..*row });
         }
         self.between = scan.after;
         true
     }
+}
+
+/// Whether a line has an open bracket at its end, a word for nothing or an empty cell.
+#[cold]
+fn needs_broad_split(skeleton: &[u8]) -> bool {
+    let count = |brackets: &[u8]| skeleton.iter().filter(|&&byte| brackets.contains(&(byte & !SLOT))).count();
+    count(b"[{") > count(b"]}")
+        || skeleton.array_windows().any(|word| [b"null", b"None"].contains(&word))
+        || skeleton
+            .array_windows()
+            .any(|&[first, second]| first & !SLOT == second && b",;\t".contains(&second))
 }
 
 /// Reads the numbers that the vectors could not. Returns false if the tokenizer would treat one specially.
@@ -161,7 +198,7 @@ fn read_long_numbers(scan: &Scan, parts: &mut Parts, text: &[u8]) -> bool {
     const MAX_BYTES: usize = 32;
     for (index, &slot) in scan.slots.iter().enumerate() {
         if parts.numbers[index] == UNREAD {
-            let text = &text[parts.span_of(slot)];
+            let text = text[parts.before(slot)].trim_ascii_start();
             let value = Value::of(text);
             if text.len() == HEXADECIMAL_BOARD || text.len() > MAX_BYTES || value.is_text() || value.is_wide()
             {
@@ -193,63 +230,6 @@ fn learn(known: &mut Vec<Template>, misses: usize, skeleton: &[u8], before: Betw
     known.push(Template { skeleton: Skeleton::new(skeleton), before, scan: Scan::of(skeleton, before) });
 }
 
-impl Scan {
-    /// `None` unless the line is one record, and each of its numbers a cell.
-    fn of(skeleton: &[u8], before: Between) -> Option<Self> {
-        let slots: Vec<usize> = (0..skeleton.len()).filter(|&index| skeleton[index] == SLOT).collect();
-        let is_apart =
-            |[a, b]: &[u8; 2]| !(may_be_in_word(*a) && may_be_in_word(*b) && [*a, *b].contains(&SLOT));
-        if !skeleton.array_windows().all(is_apart) {
-            return None;
-        }
-        // The numbers that stand in for the real ones each have three digits, and do not count up.
-        let stand_in = |slot: usize| 100 + 2 * slot as u64;
-        let (mut text, mut origins) = (Vec::new(), Vec::new());
-        for (index, &byte) in skeleton.iter().chain(b"\n").enumerate() {
-            match slots.binary_search(&index) {
-                Ok(slot) => text.extend(stand_in(slot).to_string().bytes()),
-                Err(_) => text.push(byte),
-            }
-            origins.resize(text.len(), index as u64);
-        }
-        let scanner = scan_record(&text, before)?;
-
-        let mut cells = vec![(0, Vec::new())];
-        let mut count = 0;
-        for &cell in &scanner.rows.cells {
-            let (numbers, constants) = cells.last_mut()?;
-            match cell.number() {
-                None => constants.push(cell),
-                Some(number) if number != stand_in(count) => return None,
-                Some(_) if constants.is_empty() => *numbers += 1,
-                Some(_) => cells.push((1, Vec::new())),
-            }
-            count += usize::from(cell.number().is_some());
-        }
-        let placed = |row: &Row| Row {
-            place: Place { line: 0, column: origins[row.place.column as usize - 1] },
-            ..*row
-        };
-        let rows = scanner.rows.list.iter().map(placed).collect();
-        let may_be_drawn = !skeleton.iter().any(|byte| b"\"'([{:=".contains(byte));
-        (count == slots.len()).then_some(Self { rows, cells, slots, may_be_drawn, after: scanner.between })
-    }
-}
-
-/// The scanner after a line, if that ends its record, gives its rows all at once, and no value decided their order.
-fn scan_record(line: &[u8], before: Between) -> Option<Scanner> {
-    let mut scanner = Scanner::new(false);
-    let cursor = &mut Cursor::over(line);
-    let mut releases = 0;
-    scanner.between = before;
-    while cursor.has_more() {
-        let ready = scanner.ready;
-        scanner.advance(cursor, &mut Templates::new(None)).ok()?;
-        releases += usize::from(scanner.ready > ready);
-    }
-    (releases <= 1 && scanner.outer.is_empty() && !scanner.has_zipped).then_some(scanner)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::{
@@ -261,10 +241,10 @@ mod tests {
     use super::*;
     use crate::play::Backend;
 
-    fn scan(text: &str, level: Option<Level>, has_fast_path: bool) -> Scanner {
+    fn scan(text: &str, level: Option<Level>, has_fast_path: bool, is_broad: bool) -> Scanner {
         let mut scanner = Scanner::new(has_fast_path);
         let cursor = &mut Cursor::over(text.as_bytes());
-        let templates = &mut Templates::new(level);
+        let templates = &mut Templates { is_broad, ..Templates::new(level) };
         while cursor.has_more() && scanner.advance(cursor, templates).is_ok() {}
         Scanner { has_fast_path: false, ..scanner }
     }
@@ -280,18 +260,23 @@ mod tests {
             "3;left;0.25;1234567\n",
             "|    . | 1024 |\n",
             "{\"n\": 9, \"b\": [[7, 0], [2, 4]]}\n",
+            "{\"b\": [[null, 2], [2, null]]}\n",
+            "[None, 2, None, 4]\n",
+            ",2,,,1024,\r\n",
+            "[[   0    2]\n [1024   16]]\n",
+            "array([[ 0,  2],\r\n       [32,  4]])\r\n",
         ];
         for (line, level) in lines.into_iter().flat_map(|line| levels().map(move |level| (line, level))) {
             let text = line.repeat(100);
-            let templates = &mut Templates::new(Some(level));
+            let templates = &mut Templates { is_broad: true, ..Templates::new(Some(level)) };
             let mut scanner = Scanner::new(false);
             let cursor = &mut Cursor::over(text.as_bytes());
-            while cursor.place().line < 6 {
+            while cursor.place().line < 9 {
                 scanner.advance(cursor, templates).unwrap();
             }
             let start = cursor.place().line;
             assert!(scanner.repeated_lines(cursor, templates), "{line}");
-            assert_eq!(cursor.place().line, start + BATCH_LINES as u64, "{line}");
+            assert_eq!(cursor.place().line, start + (BATCH_LINES * line.lines().count()) as u64, "{line}");
         }
     }
 
@@ -300,8 +285,8 @@ mod tests {
 
         #[test]
         fn any_line_with_any_numbers_is_scanned_as_by_the_tokens(
-            pieces in prop::collection::vec(select("N,~N,~N,~N,N,N,N~N~N_~N;~,N~[~]~[N,N,N,N]~[[N,N],[N,N]],~{~}~\"k\": ~k:~\"~'~(~)~_~|~;~\t~,~up~x~e~-~#~=~/~\\~\x1b[~L~\r~\n\u{feff}".split('~').collect::<Vec<_>>()), 1..14),
-            numbers in prop::collection::vec(select("0 0 1 2 3 4 9 16 . .   null None nulls 007 1234567 12345678 99999999 2.0 0.5 .5 5. .0 ..0 1.2.0 2.00 32768.0 131072.0 99999999.0 .. 1.2.3 0000000000000011".split(' ').collect::<Vec<_>>()), 1..24),
+            pieces in prop::collection::vec(select("N,~N,~N,~N,N,N,N~N~N_~N;~,N~[~]~[N,N,N,N]~[[N,N],[N,N]],~[[PN_PN]\n_[PN_PN]]~[P~\n~\r\n~,\n_~N;N;N~\tN\t~\"N\"~\"N,\"~{~}~\"k\": ~k:~\"~'~(~)~_~|~;~\t~,~up~x~e~-~#~=~/~\\~\x1b[~L~\r~\n\u{feff}".split('~').collect::<Vec<_>>()), 1..14),
+            numbers in prop::collection::vec(select("0 0 1 2 3 4 9 16 . .   null None nulls 5null null5 nullNone 007 1234567 12345678 99999999 2.0 0.5 .5 5. .0 ..0 1.2.0 2.00 32768.0 131072.0 99999999.0 .. 1.2.3 0000000000000011".split(' ').collect::<Vec<_>>()), 1..24),
         ) {
             let mut turn = 0;
             let template = pieces.concat() + "\n";
@@ -310,14 +295,17 @@ mod tests {
                 match character {
                     'N' if turn / 64 % 3 == 2 => (turn / 2 % 16).to_string(),
                     'N' => numbers[turn % numbers.len()].to_string(),
+                    'P' => " ".repeat(turn % 7 / 3),
                     '_' => " ".repeat(1 + turn % 5 / 3),
                     _ => String::from(character),
                 }
             };
             let text: String = template.repeat(30).chars().map(fill).collect();
-            let expected = scan(&text, None, false);
-            assert!(scan(&text, None, true) == expected, "{text}");
-            levels().for_each(|level| assert!(scan(&text, Some(level), false) == expected, "{level:?}\n{text}"));
+            let expected = scan(&text, None, false, false);
+            assert!(scan(&text, None, true, false) == expected, "{text}");
+            for (level, is_broad) in levels().flat_map(|level| [(level, false), (level, true)]) {
+                assert!(scan(&text, Some(level), false, is_broad) == expected, "{level:?}, {is_broad}\n{text}");
+            }
         }
     }
 }
