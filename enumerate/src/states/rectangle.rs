@@ -24,6 +24,16 @@ pub(crate) struct Rectangle {
 impl Rectangle {
     pub(super) const CLASSIC: Self = Self { rows: 4, cols: 4 };
 
+    /// Runs some work on this shape. For the commonest sizes it is a constant there, so every shift and test of it folds away.
+    #[inline(always)]
+    pub(super) fn as_constant<T>(self, work: impl FnOnce(Self) -> T) -> T {
+        match self {
+            Self { rows: 4, cols: 4 } => work(Self::CLASSIC),
+            Self { rows: 3, cols: 3 } => work(Self { rows: 3, cols: 3 }),
+            _ => work(self),
+        }
+    }
+
     /// The lowest bit of each of its cells.
     #[inline(always)]
     pub(crate) fn cells(self) -> u64 {

@@ -40,11 +40,10 @@ impl Scratch {
     /// Spawns a 2 on the boards of the first list, and a 4 on those of the second. Counts the classes, and
     /// returns their slides too, with repeats.
     pub(super) fn expand(&mut self, shape: Rectangle, share: [&[u64]; 2]) -> (Counts, &[u64]) {
-        // With the size as a constant, every shift and test of it folds away.
-        match shape {
-            Rectangle { rows: 4, cols: 4 } => self.expand_on(Rectangle::CLASSIC, share),
-            _ => self.expand_on(shape, share),
-        }
+        shape.as_constant(
+            #[inline(always)]
+            |shape| self.expand_on(shape, share),
+        )
     }
 
     #[inline(always)]
