@@ -81,25 +81,15 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         draft.add(&edges.last);
     };
     let digest = |report: &Report<'_>, edges: &mut Edges, page: &mut Page| {
-        let start = edges.last.len();
-        report.write(format, &mut edges.last);
-        if format == Format::Verse && !args.utf8 {
-            narrow_to_latin1(&mut edges.last, start, &report.event);
+        if args.utf8 {
+            report.write(format, &mut edges.last)
+        } else {
+            report.write_latin1(format, &mut edges.last)
         }
         settle(report, format, edges, page);
     };
     args.inputs.run(&replayer, console, digest, deliver);
     console.text(header.unwrap_or_default());
-}
-
-/// Turns the `verse` from `start` on from UTF-8 into Latin-1. A tag that Latin-1 cannot hold stays as it is.
-fn narrow_to_latin1(text: &mut Vec<u8>, mut start: usize, event: &Event) {
-    if matches!(event, Event::Started { tag: Some(tag), .. } if !encoding_rs::mem::is_str_latin1(tag)) {
-        start += text[start..].iter().take_while(|&&byte| byte != b'_').count();
-    }
-    let utf8 = text[start..].to_vec();
-    let length = encoding_rs::mem::convert_utf8_to_latin1_lossy(&utf8, &mut text[start..]);
-    text.truncate(start + length);
 }
 
 /// If a game ends with this report, passes its text on or drops it.

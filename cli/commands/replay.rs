@@ -48,7 +48,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     let form = form.as_ref();
     args.inputs.print(&replayer, console, |report, page| match &report.event {
         Event::Passage(passage) if form.is_none() && !args.grid => {
-            display::push_trace(&passage.trace(), &mut page.out);
+            display::push_trace(passage, &mut page.out);
         }
         Event::Passage(passage) => {
             passage.moves().for_each(|played| args.show(form, report, &played.outcome, Some(&played), page));

@@ -16,7 +16,7 @@
 //! # Ok::<(), tilt2048_engine::Error>(())
 //! ```
 
-use crate::{format::Appender, replay::Trace, rules::Grid};
+use crate::{format::Appender, play::trace, replay::Passage, rules::Grid};
 pub use crate::{
     input::{escaped, is_unsafe_to_show},
     rules::draw_grid,
@@ -34,11 +34,15 @@ pub fn push_board(board: &Grid, text: &mut Vec<u8>) {
     Appender::new(text).tiles::<b' '>(board.exponents()).end_line();
 }
 
-/// Appends the board after each move of a trace, as [`push_board`] would.
+/// Appends the board after each move of a passage, as [`push_board`] would.
 #[inline]
-pub fn push_trace(trace: &Trace, text: &mut Vec<u8>) {
+pub fn push_trace(passage: &Passage, text: &mut Vec<u8>) {
     let mut text = Appender::in_bulk(text);
-    for board in trace.boards.chunks_exact(trace.cells).skip(1) {
-        text.tiles::<b' '>(board).end_line();
-    }
+    trace(
+        &passage.start(),
+        passage.steps(),
+        passage.backend(),
+        #[inline(always)]
+        |_, board| text.tiles::<b' '>(board).end_line(),
+    );
 }

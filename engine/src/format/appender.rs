@@ -3,41 +3,55 @@
 
 use crate::rules::tile_value;
 
-/// Tiles up to 131072, the most that a 4x4 game can make, are in the table.
-const SHORT_EXPONENTS: usize = 18;
-const PAIR_BYTES: usize = 16;
+/// Two tiles with exponents below this fit in one piece, with their separators.
+const SHORT_EXPONENTS: usize = 24;
+const PIECE_BYTES: usize = 16;
 const BLOCK_TILES: usize = 16;
 
-/// For two exponents, at the index that has the first in its low five bits: each tile with a separator after it,
-/// and in the last byte their length.
-#[repr(align(16))]
-struct Pairs([[u8; PAIR_BYTES]; 1 << 10]);
+/// The digits of the tile with each exponent in a word's 16-bit lanes. 77 / 256 is close enough to the logarithm of 2.
+#[inline(always)]
+const fn digits(exponents: u64) -> u64 {
+    ((exponents * 77) >> 8 & (0xff * LANES)) + LANES
+}
 
-impl Pairs {
+/// A 1 in each 16-bit lane of a word.
+const LANES: u64 = u64::MAX / 0xffff;
+
+/// Tiles as text, each with a separator after it.
+#[repr(align(16))]
+struct Pieces {
+    /// For two short exponents, at the index that has the first in its low five bits.
+    pairs: [[u8; PIECE_BYTES]; 1 << 10],
+    /// For each exponent whose tile fits.
+    singles: [[u8; PIECE_BYTES]; 50],
+}
+
+impl Pieces {
     const fn with(separator: u8) -> Self {
-        const fn append(text: &mut [u8; PAIR_BYTES], exponent: usize, separator: u8) {
+        const fn write(text: &mut [u8; PIECE_BYTES], start: usize, exponent: usize) -> usize {
             let mut value = tile_value(exponent as u8);
-            let start = text[PAIR_BYTES - 1] as usize;
-            let digits = (value | 1).ilog10() as usize + 1;
-            text[start + digits] = separator;
-            text[PAIR_BYTES - 1] = (start + digits + 1) as u8;
-            let mut end = start + digits;
-            while end > start {
-                text[end - 1] = b'0' + (value % 10) as u8;
+            let end = start + digits(exponent as u64) as u8 as usize;
+            let mut index = end;
+            while index > start {
+                index -= 1;
+                text[index] = b'0' + (value % 10) as u8;
                 value /= 10;
-                end -= 1;
             }
+            end + 1
         }
-        let mut pairs = [[0; _]; _];
+        let mut pieces = Self { pairs: [[separator; _]; _], singles: [[separator; _]; _] };
         let mut index = 0;
         while index < 32 * SHORT_EXPONENTS {
             if index % 32 < SHORT_EXPONENTS {
-                append(&mut pairs[index], index % 32, separator);
-                append(&mut pairs[index], index / 32, separator);
+                let second = write(&mut pieces.pairs[index], 0, index % 32);
+                write(&mut pieces.pairs[index], second, index / 32);
+            }
+            if index < pieces.singles.len() {
+                write(&mut pieces.singles[index], 0, index);
             }
             index += 1;
         }
-        Self(pairs)
+        pieces
     }
 }
 
@@ -106,29 +120,36 @@ impl<'a> Appender<'a> {
     /// Appends the tile of each exponent, with the separator after it.
     #[inline(always)]
     pub(crate) fn tiles<const SEPARATOR: u8>(&mut self, exponents: &[u8]) -> &mut Self {
-        const ROOM: usize = BLOCK_TILES / 2 * PAIR_BYTES;
-        let Pairs(pairs) = const { &Pairs::with(SEPARATOR) };
+        const ROOM: usize = 256;
+        let Pieces { pairs, singles } = const { &Pieces::with(SEPARATOR) };
         let mut rest = exponents;
         while let Some((block, later)) = rest.split_first_chunk::<BLOCK_TILES>()
             && block.iter().fold(true, |all, &tile| all & (usize::from(tile) < SHORT_EXPONENTS))
         {
-            let room = self.room::<{ ROOM + PAIR_BYTES }>();
+            let room = self.room::<{ ROOM + PIECE_BYTES }>();
             let mut length = 0;
             for &eight in block.as_chunks().0 {
                 let tiles = u64::from_le_bytes(eight);
-                let firsts = 0x00ff_00ff_00ff_00ff;
-                let indices = tiles & firsts | (tiles & !firsts) >> 3;
+                let firsts = tiles & (0xff * LANES);
+                let seconds = tiles >> 8 & (0xff * LANES);
+                let indices = firsts | seconds << 5;
+                // One multiplication adds up the lengths, so that no store waits for the load before it.
+                let ends = (digits(firsts) + digits(seconds) + 2 * LANES + length).wrapping_mul(LANES);
+                let starts = ends << 16 | length;
                 for shift in [0, 16, 32, 48] {
                     let pair = &pairs[(indices >> shift) as usize % pairs.len()];
-                    room[length % ROOM..][..PAIR_BYTES].copy_from_slice(pair);
-                    length += usize::from(pair[PAIR_BYTES - 1]);
+                    room[(starts >> shift) as usize % ROOM..][..PIECE_BYTES].copy_from_slice(pair);
                 }
+                length = ends >> 48;
             }
-            self.end += length;
+            self.end += length as usize;
             rest = later;
         }
         for &exponent in rest {
-            self.number(tile_value(exponent)).byte(SEPARATOR);
+            match singles.get(usize::from(exponent)) {
+                Some(&piece) => self.first_of(piece, usize::from(digits(exponent.into()) as u8) + 1),
+                None => self.number(tile_value(exponent)).byte(SEPARATOR),
+            };
         }
         self
     }
@@ -193,7 +214,7 @@ mod tests {
 
     #[test]
     fn any_two_tiles_are_pushed_as_they_are_formatted() {
-        for (first, second) in (0..=48).flat_map(|first| (0..=48).map(move |second| (first, second))) {
+        for (first, second) in (0..=54).flat_map(|first| (0..=54).map(move |second| (first, second))) {
             for count in [1, 9, 16, 25, 64] {
                 let exponents = &[first, second].repeat(32)[..count];
                 let mut text = b"before ".to_vec();

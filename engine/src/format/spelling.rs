@@ -3,7 +3,7 @@
 use super::Appender;
 use crate::rules::PackedStep;
 
-/// Up to seven bytes of UTF-8, and their count in the last.
+/// Up to seven bytes, and their count in the last.
 #[derive(Clone, Copy)]
 pub(super) struct Spelling(u64);
 
@@ -18,14 +18,16 @@ impl Spelling {
         (self.0 >> 56) as usize
     }
 
-    /// Returns the spelling with one Latin-1 character appended.
+    /// Returns the spelling with one byte appended.
     #[inline]
-    pub(super) const fn with(self, code: u8) -> Self {
-        let (bytes, count) = match code as u64 {
-            code @ ..0x80 => (code, 1),
-            code => (0xc0 | code >> 6 | (code & 0xbf) << 8, 2),
-        };
-        Self((self.0 | bytes << (8 * self.len())) + (count << 56))
+    pub(super) const fn with(self, byte: u8) -> Self {
+        Self((self.0 | (byte as u64) << (8 * self.len())) + (1 << 56))
+    }
+
+    /// Returns the spelling with one Latin-1 character appended in UTF-8.
+    #[inline]
+    pub(super) const fn with_utf8(self, code: u8) -> Self {
+        if code.is_ascii() { self.with(code) } else { self.with(0xc0 | code >> 6).with(code & 0xbf) }
     }
 
     #[inline]

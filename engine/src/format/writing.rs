@@ -2,11 +2,12 @@
 
 use super::descriptor::MAX_START_TILE;
 use crate::{
+    play::Backend,
     rules::{Error, Grid, Shape},
     tape::Steps,
 };
 
-/// The methods by which a format writes a game. Each appends UTF-8 to `text`.
+/// The methods by which a format writes a game. Each appends to `text`.
 pub(crate) trait Writing {
     /// What a file starts with.
     fn header(&self) -> &'static str {
@@ -50,11 +51,22 @@ pub(crate) struct GameSoFar {
     pub(crate) moves: u64,
     /// The board size of the previous good game or, for the first game, that of the format's header.
     pub(crate) shape_above: Shape,
+    /// Whether a format that has characters beyond ASCII writes them in Latin-1, and not in UTF-8.
+    pub(crate) is_latin1: bool,
+    /// What plays the steps, for a format that prints boards.
+    pub(crate) backend: Backend,
 }
 
 impl GameSoFar {
     /// Returns the state at the start of a text that has only this game.
     pub(super) fn first(start: &Grid) -> Self {
-        Self { number: 1, board: *start, moves: 0, shape_above: Shape::CLASSIC }
+        Self {
+            number: 1,
+            board: *start,
+            moves: 0,
+            shape_above: Shape::CLASSIC,
+            is_latin1: false,
+            backend: Backend::default(),
+        }
     }
 }

@@ -25,7 +25,9 @@ use super::{
     Backend, dispatch,
     vector_board::{Facing, Lanes, MAX_LANES, Slide, VectorBoard, walls},
 };
-use crate::rules::{Cell, Direction, FOUR_BIT, Grid, NO_STEP, PackedStep, Shape, Spawn, Step};
+use crate::rules::{
+    Cell, DIRECTION_SHIFT, Direction, FOUR_BIT, Grid, NO_STEP, PackedStep, Shape, Spawn, Step,
+};
 
 /// Many live games. Each `Vec` has an entry for each game, and is padded with empty boards to a whole number of
 /// vectors.
@@ -180,7 +182,10 @@ impl Fleet {
             let is_idle = slide.changed.simd_eq(0);
             let four = fours.load(simd);
             let cell = board.spawn_on_rank(shape, ranks.load(simd), is_idle.select(zero, four + 1));
-            let step = is_idle.select(zero + NO_STEP as i8, angle | cell | ((zero - four) & FOUR_BIT as i8));
+            let step = is_idle.select(
+                zero + NO_STEP as i8,
+                direction << DIRECTION_SHIFT | cell | ((zero - four) & FOUR_BIT as i8),
+            );
             step.bitcast::<S::u8s>().store_slice(&mut self.steps[games.clone()]);
             board.legal_directions(shape).bitcast::<S::u8s>().store_slice(&mut self.legal[games.clone()]);
             board.to_boards(&mut self.boards[games.clone()]);

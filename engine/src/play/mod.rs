@@ -21,10 +21,12 @@ mod lanes;
 mod lines;
 mod outcome;
 mod rows;
+mod score;
 mod state;
 #[cfg(test)]
 mod tests;
 mod timing;
+mod trace;
 mod vector_board;
 
 pub use backend::Backend;
@@ -34,5 +36,7 @@ pub(crate) use fleet::Fleet;
 pub use game::Game;
 pub(crate) use lanes::play_in_lanes;
 pub use outcome::Outcome;
+pub(crate) use score::Scorer;
 pub(crate) use state::{GameState, Job};
 pub use timing::{Elapsed, Timing};
+pub(crate) use trace::trace;

@@ -3,12 +3,8 @@
 //! Checking steps one by one is simple but slow, and the kernels are fast but cannot explain a fault. So `GameState::run`
 //! alternates. It lets a kernel play as far as it can, plays the step at which the kernel stopped with `GameState::step`,
 //! and starts the kernel again.
-//!
-//! The kernels keep no score, because the score follows from the boards. Merging a tile of 2^n up from 2s scores
-//! (n - 1) * 2^n, and each 4 that spawned saved a merge worth 4. For example, a game that goes from `2 2` to `8 2`, and in
-//! which one 4 spawned, has scored 16 - 4 = 12: one merge made a 4, and one made the 8.
 
-use super::{Backend, Outcome, Timing, lines, rows};
+use super::{Backend, Outcome, Timing, lines, rows, score::merged_from_twos};
 use crate::{
     rules::{
         Board, Cell, DIRECTION_SHIFT, Direction, Error, ErrorKind, Grid, Rules, Shape, Spawn, tables::TABLES,
@@ -205,7 +201,7 @@ impl GameState {
                 return self.step_on_grid(record);
             }
             StoredBoard::Unpacked(grid) => {
-                let tables = &*TABLES;
+                let tables = &TABLES;
                 (
                     grid,
                     slid.slide_by(
@@ -255,28 +251,6 @@ impl GameState {
             }
             self.step(steps.get(0))?;
             steps.take(1);
-        }
-    }
-
-    /// Plays legal steps. Fills in the exponents before each and after the last, and the score of each.
-    pub(crate) fn trace(&mut self, mut steps: Steps<'_>, mut boards: &mut [u8], mut scores: &mut [u64]) {
-        let cells = steps.shape.cells();
-        loop {
-            if let Some(board) = self.packed() {
-                let played = rows::trace(board, steps.spawning(), boards, scores);
-                if played.moves > 0 {
-                    self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
-                    boards = &mut boards[cells * played.moves..];
-                    scores = &mut scores[played.moves..];
-                }
-            }
-            boards[..cells].copy_from_slice(self.board().exponents());
-            if steps.is_empty() {
-                return;
-            }
-            scores[0] = self.step(steps.take(1).get(0)).expect("the steps are legal");
-            boards = &mut boards[cells..];
-            scores = &mut scores[1..];
         }
     }
 
@@ -401,21 +375,4 @@ fn complete<B: PartialEq>(
     }
     *board = slid;
     Ok(placed)
-}
-
-/// What the board would have scored had every tile been merged up from 2s.
-///
-/// A slide adds exactly its score to this, and a spawned 4 adds 4, so the kernels need not keep score.
-#[inline(always)]
-fn merged_from_twos(cells: &[u8]) -> u64 {
-    static SCORES: [u64; 64] = {
-        let mut scores = [0; _];
-        let mut exponent = 1;
-        while exponent < scores.len() {
-            scores[exponent] = (exponent as u64 - 1) << exponent;
-            exponent += 1;
-        }
-        scores
-    };
-    cells.iter().map(|&exponent| SCORES[usize::from(exponent % 64)]).sum()
 }

@@ -1,6 +1,6 @@
 //! A kernel that gave up on every game would still give right results, so check that each does the work.
 
-use super::{Backend, Game, GameState, Job, Outcome, lines, play_in_lanes, rows};
+use super::{Backend, Game, GameState, Job, Outcome, Scorer, lines, play_in_lanes, rows, trace};
 use crate::{
     live::{Generator, LiveGame},
     rules::{Board, Cell, Direction, Grid, Rules, Step},
@@ -94,20 +94,39 @@ fn the_lanes_and_the_tables_play_small_boards() {
         let played =
             rows::play(Board::from_exponents(start.embedded()).unwrap(), game.records(), Rules::Strict, None);
         assert_eq!((played.moves, played.board.exponents()), (game.steps().len(), board.embedded()));
+        assert_traced_plainly(&game);
+    }
+}
 
-        let mut boards = vec![0; rows * cols * (played.moves + 1)];
-        let mut scores = vec![0; played.moves];
-        GameState::new(&start, Rules::Strict, Backend::TABLES).trace(
-            game.records(),
-            &mut boards,
-            &mut scores,
-        );
+fn assert_traced_plainly(game: &Game) {
+    let plain: Vec<u8> = game.positions().flat_map(|board| board.exponents().to_vec()).collect();
+    let scores: Vec<u64> =
+        game.positions().zip(game.steps()).map(|(mut board, step)| board.slide(step.direction)).collect();
+    for backend in Backend::available() {
+        let mut boards = game.start().exponents().to_vec();
+        let mut scorer = Scorer::new(game.start());
+        let mut found = Vec::new();
+        trace(game.start(), game.records(), backend, |step, board| {
+            boards.extend_from_slice(board);
+            found.push((step.step().unwrap(), scorer.score(step, board)));
+        });
         assert!(
-            game.positions()
-                .zip(boards.chunks(rows * cols))
-                .all(|(plain, traced)| plain.exponents() == traced)
+            boards == plain && game.steps().zip(scores.iter().copied()).eq(found),
+            "{backend}: {:?}",
+            game.start()
         );
-        assert_eq!(scores.iter().sum::<u64>(), game.replay(Rules::Strict).unwrap().score);
+    }
+}
+
+#[test]
+fn a_trace_has_the_plain_boards_for_every_line_any_tile_and_any_cell() {
+    for code in 0..4096_usize {
+        // The first row takes every line of these tiles, and the others are made of its digits too.
+        let tiles: [u8; 16] = std::array::from_fn(|cell| {
+            [0, 0, 1, 2, 15, 16, 16, 40][(code * (1 + cell / 4 * 6)) >> (3 * (cell % 4)) & 7]
+        });
+        let steps = (0..12).map(|turn| Step::unpack((code / (1 + turn) + 37 * turn) as u8 % 128));
+        assert_traced_plainly(&Game::new(Grid::from_exponents(4, 4, &tiles).unwrap(), steps).unwrap());
     }
 }
 

@@ -5,7 +5,7 @@ use std::{io, sync::Arc};
 use super::{inspection::Inspection, passage::Passage};
 use crate::{
     format::{Format, GameSoFar},
-    play::Outcome,
+    play::{Backend, Outcome},
     rules::{Error, Grid, Place, Shape},
 };
 
@@ -41,9 +41,26 @@ impl Report<'_> {
     /// The replay must be [`converting_to`](crate::Replayer::converting_to) that format. Keep a game's text
     /// back until it has finished, and drop it if it fails.
     pub fn write(&self, format: Format, text: &mut Vec<u8>) {
+        self.write_in(format, false, text);
+    }
+
+    /// Like [`write`](Self::write), but `verse` is in Latin-1, as real `.vrs` files have it. A tag that Latin-1 cannot
+    /// hold stays in UTF-8.
+    pub fn write_latin1(&self, format: Format, text: &mut Vec<u8>) {
+        self.write_in(format, true, text);
+    }
+
+    fn write_in(&self, format: Format, is_latin1: bool, text: &mut Vec<u8>) {
         let Some(writing) = format.descriptor().writing else { return };
-        let so_far =
-            |board, moves| GameSoFar { number: self.serial, board, moves, shape_above: self.shape_above };
+        let Self { serial: number, shape_above, .. } = *self;
+        let so_far = |board, moves| GameSoFar {
+            number,
+            board,
+            moves,
+            shape_above,
+            is_latin1,
+            backend: Backend::PLAIN,
+        };
         match &self.event {
             Event::Started { board, tag: Some(tag), .. } => {
                 writing.start_tagged(&so_far(*board, 0), tag, text)
@@ -51,7 +68,11 @@ impl Report<'_> {
             Event::Started { board, .. } => writing.start(&so_far(*board, 0), text),
             Event::Passage(passage) => {
                 let Outcome { board, moves, .. } = passage.before();
-                writing.steps(&mut so_far(board, moves), passage.steps(), text);
+                writing.steps(
+                    &mut GameSoFar { backend: passage.backend(), ..so_far(board, moves) },
+                    passage.steps(),
+                    text,
+                );
             }
             Event::Finished(outcome) => writing.finish(&so_far(outcome.board, outcome.moves), text),
             _ => {}

@@ -1,8 +1,8 @@
 //! Defines passages, in which a replay reports a game's steps in bulk.
 
 use crate::{
-    play::{GameState, Outcome},
-    rules::{Direction, Shape, Step},
+    play::{Backend, GameState, Outcome, Scorer, trace},
+    rules::{Direction, Grid, Shape, Step},
     tape::{Columns, Steps},
 };
 
@@ -33,6 +33,7 @@ struct Contents {
     shape: Shape,
     steps: Columns,
     guesses: Vec<usize>,
+    backend: Backend,
 }
 
 /// One move of a game, and where it led.
@@ -72,9 +73,9 @@ impl Passage {
     }
 
     /// Makes a passage of steps, which must be legal from the position of `before`.
-    pub(super) fn new(before: GameState, steps: Steps<'_>, guesses: Vec<usize>) -> Self {
+    pub(super) fn new(before: GameState, steps: Steps<'_>, guesses: Vec<usize>, backend: Backend) -> Self {
         let columns = steps.without_rewards().to_columns();
-        Self(Box::new(Contents { before, shape: steps.shape, steps: columns, guesses }))
+        Self(Box::new(Contents { before, shape: steps.shape, steps: columns, guesses, backend }))
     }
 
     /// The game before the first move.
@@ -112,12 +113,33 @@ impl Passage {
     pub fn trace(&self) -> Trace {
         let steps = self.steps();
         let cells = self.0.shape.cells();
-        let mut boards = vec![0; cells * (steps.len() + 1)];
-        let mut rewards = vec![0; steps.len()];
-        self.0.before.clone().trace(steps, &mut boards, &mut rewards);
+        let start = self.start();
+        let mut scorer = Scorer::new(&start);
+        let mut boards = Vec::with_capacity(cells * (steps.len() + 1));
+        let mut rewards = Vec::with_capacity(steps.len());
+        boards.extend_from_slice(start.exponents());
+        trace(
+            &start,
+            steps,
+            self.backend(),
+            #[inline(always)]
+            |step, board| {
+                boards.extend_from_slice(board);
+                rewards.push(scorer.score(step, board));
+            },
+        );
         let directions =
             steps.packed.iter().step_by(steps.packed_bytes(1)).map(|&step| Step::unpack(step).direction);
         Trace { cells, boards, directions: directions.collect(), rewards }
+    }
+
+    /// The board before the first move.
+    pub(crate) fn start(&self) -> Grid {
+        self.0.before.board()
+    }
+
+    pub(crate) fn backend(&self) -> Backend {
+        self.0.backend
     }
 
     pub(crate) fn steps(&self) -> Steps<'_> {

@@ -218,7 +218,12 @@ impl Setting<'_> {
             let mut passage = steps.take(max_steps.max(1));
             let end = first + passage.len();
             let own_guesses = iter::from_fn(|| Some(guesses.next_if(|&index| index < end)? - first));
-            items.push(Item::Passage(Passage::new(state.clone(), passage, own_guesses.collect())));
+            items.push(Item::Passage(Passage::new(
+                state.clone(),
+                passage,
+                own_guesses.collect(),
+                self.plan.options.backend,
+            )));
             first = end;
             if !steps.is_empty() && self.plan.options.plays_steps {
                 state.run(&mut passage).expect("these steps have been played before");

@@ -97,14 +97,12 @@ impl PartialGame {
 
     fn add(&mut self, passage: &Passage, keeps_times: bool) {
         let steps = passage.steps().spawning();
-        let trace = passage.trace();
-        let first = self.steps.len();
         if steps.shape == Shape::CLASSIC {
             self.steps.extend(steps.packed.iter().map(|&packed| copies::symbol(Step::unpack(packed))));
         } else {
             self.steps.extend(steps.iter().filter_map(Record::step).map(copies::symbol));
         }
-        self.spawns.add(&self.steps[first..], &trace.boards[trace.cells..]);
+        self.spawns.add(&passage.start(), steps, passage.backend());
         if keeps_times {
             self.times.extend(steps.millis.iter().take(steps.len()).map(pace::capped));
         }

@@ -15,19 +15,40 @@ pub(super) struct Dangers {
 
 impl Dangers {
     /// Counts a spawn that filled the board, whose exponents these are.
+    #[inline(always)]
     pub(super) fn add(&mut self, board: &[u8], cols: usize, cell: Cell, spawn: Spawn) {
-        let mut fatal = 0b11;
-        for first in 0..board.len() {
-            let right = Some(first + 1).filter(|next| next % cols != 0);
-            for second in right.into_iter().chain(Some(first + cols).filter(|&below| below < board.len())) {
-                if first == cell.index() || second == cell.index() {
-                    // A 2 or a 4 beside the cell would merge with its like.
-                    fatal &= !(1_u64 << board[first + second - cell.index()] >> 1);
-                } else if board[first] == board[second] {
-                    return;
-                }
-            }
+        // With the commonest size as a constant, the loops become a few vector instructions.
+        match <&[u8; 16]>::try_from(board) {
+            Ok(board) if cols == 4 => self.add_on(board, 4, cell, spawn),
+            _ => self.add_on(board, cols, cell, spawn),
         }
+    }
+
+    #[inline(always)]
+    fn add_on(&mut self, board: &[u8], cols: usize, cell: Cell, spawn: Spawn) {
+        // A bit for each cell that equals the next in its row, and for each that equals the one below it.
+        let pairs = |distance: usize| {
+            (0..board.len() - distance)
+                .fold(0, |bits, first| bits | u64::from(board[first] == board[first + distance]) << first)
+        };
+        let row_starts = (0..board.len()).step_by(cols).fold(0, |bits, first| bits | 1_u64 << first);
+        let own = 1_u64 << cell.0;
+        let across = pairs(1) & !(row_starts >> 1) & !(own | own >> 1);
+        let down = pairs(cols) & !(own | own >> cols);
+        if across | down != 0 {
+            return;
+        }
+        let index = cell.index();
+        let beside =
+            [index - usize::from(own & row_starts == 0), index + usize::from(own << 1 & row_starts == 0)];
+        let neighbours = beside
+            .into_iter()
+            .chain([index.wrapping_sub(cols), index + cols])
+            .filter(|&other| other != index);
+        // A 2 or a 4 beside the cell would merge with its like.
+        let fatal = neighbours
+            .filter_map(|other| board.get(other))
+            .fold(0b11, |fatal, &tile| fatal & !(1_u64 << tile >> 1));
         self.spawns[fatal as usize][spawn as usize] += 1;
     }
 

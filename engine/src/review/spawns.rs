@@ -7,7 +7,11 @@ use super::{
     luck::Dangers,
     tally::{ALARM, CERTAIN, Tally, surprise},
 };
-use crate::rules::{Cell, Grid, MAX_SIDE, Shape, Spawn};
+use crate::{
+    play::{Backend, trace},
+    rules::{Cell, Grid, MAX_SIDE, Shape, Spawn, Step},
+    tape::{Columns, Steps},
+};
 
 const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
 
@@ -24,6 +28,38 @@ static SHARES: [u64; MAX_CELLS + 1] = {
         cells += 1;
     }
     shares
+};
+
+/// By the number of free cells less one, and the rank of the one that was taken: a byte for each of `RANKS`, which is 1
+/// if that was hit. A spawn with no choice hits none.
+static RANK_HITS: [[u32; MAX_CELLS]; MAX_CELLS] = {
+    let mut hits = [[0; _]; _];
+    let mut index = MAX_CELLS;
+    while index < MAX_CELLS * MAX_CELLS {
+        let others = index / MAX_CELLS;
+        let rank = index % MAX_CELLS;
+        let half = others.div_ceil(2);
+        hits[others][rank] = u32::from_le_bytes([
+            (rank == 0) as u8,
+            (rank == others) as u8,
+            (rank == half) as u8,
+            (rank < half) as u8,
+        ]);
+        index += 1;
+    }
+    hits
+};
+
+/// For each cell, a byte of 1 on each cell before it. The last entry has all.
+static EARLIER: [[u8; MAX_CELLS]; MAX_CELLS + 1] = {
+    let mut earlier = [[0; _]; _];
+    let mut cell = 0;
+    while cell < MAX_CELLS {
+        earlier[cell + 1] = earlier[cell];
+        earlier[cell + 1][cell] = 1;
+        cell += 1;
+    }
+    earlier
 };
 
 /// A 1 in each byte.
@@ -60,32 +96,27 @@ impl Spawns {
         }
     }
 
-    /// Counts some steps. `boards` has the exponents after each.
-    pub(super) fn add(&mut self, steps: &[Symbol], boards: &[u8]) {
-        const BLOCK: usize = u8::MAX as usize;
-        let cells = self.shape.cells();
-        for (steps, boards) in steps.chunks(BLOCK).zip(boards.chunks(BLOCK * cells)) {
-            // With the commonest size as a constant, the loops unroll.
-            match cells {
-                16 => self.add_block::<2, 16>(16, steps, boards),
-                ..16 => self.add_block::<2, 16>(cells, steps, boards),
-                _ => self.add_block::<8, MAX_CELLS>(cells, steps, boards),
-            }
+    /// Counts some steps that all have a spawn.
+    pub(super) fn add(&mut self, start: &Grid, mut steps: Steps<'_>, backend: Backend) {
+        let mut board = *start;
+        while !steps.is_empty() {
+            let block = steps.take(u8::MAX.into());
+            board = match self.shape.cells() {
+                ..=16 => self.add_block::<2, 16>(&board, block, backend),
+                _ => self.add_block::<8, MAX_CELLS>(&board, block, backend),
+            };
         }
     }
 
     /// Takes back the first steps of a game that was counted.
     pub(super) fn remove(&mut self, start: Grid, steps: &[Symbol]) {
-        let mut board = start;
-        let mut boards = Vec::with_capacity(steps.len() * self.shape.cells());
+        let mut columns = Columns::default();
         for &step in steps {
             let (cell, spawn) = copies::spawn(step);
-            board.slide(copies::direction(step));
-            _ = board.spawn(cell, spawn);
-            boards.extend_from_slice(board.exponents());
+            columns.push(self.shape, Step { direction: copies::direction(step), cell, spawn }.into());
         }
         let mut part = Self::new(self.shape);
-        part.add(steps, &boards);
+        part.add(&start, columns.all(self.shape), Backend::TABLES);
         self.count -= part.count;
         self.fours -= part.fours;
         self.dangers -= part.dangers;
@@ -93,42 +124,45 @@ impl Spawns {
     }
 
     /// Counts a block of steps that is short enough for counts to fit in bytes, so that one word handles eight cells.
-    #[inline(always)]
+    /// Returns the last board.
     fn add_block<const WORDS: usize, const CELLS: usize>(
         &mut self,
-        cells: usize,
-        steps: &[Symbol],
-        boards: &[u8],
-    ) {
+        start: &Grid,
+        steps: Steps<'_>,
+        backend: Backend,
+    ) -> Grid {
+        let cells = self.shape.cells();
+        let cols = self.shape.cols.into();
         // By the number of free cells less one: how many spawns there were, and how often each cell was free.
         let mut totals = [0_u8; CELLS];
         let mut free_times = [[0_u64; WORDS]; CELLS];
-        let mut rank_hits = [0_u8; RANKS.len()];
+        let mut rank_hits = 0;
         let mut cell_hits = [0_u8; CELLS];
         let mut fours = 0;
         let sum = |words: [u64; WORDS]| (words.iter().sum::<u64>().wrapping_mul(ONES) >> 56) as usize;
-        for (&step, board) in steps.iter().zip(boards.chunks_exact(cells)) {
-            let (cell, spawn) = copies::spawn(step);
-            let mut tiles = [1; CELLS];
-            tiles[..cells].copy_from_slice(board);
-            let (free, earlier) = free_before_spawn(&tiles, cell);
-            let others = (sum(free) - 1) % CELLS;
-            let rank = sum(earlier);
-            totals[others] += 1;
-            free_times[others].iter_mut().zip(free).for_each(|(times, more)| *times += more);
-            let half = others.div_ceil(2);
-            let has_choice = others > 0;
-            for (hits, is_hit) in
-                rank_hits.iter_mut().zip([rank == 0, rank == others, rank == half, rank < half])
-            {
-                *hits += u8::from(has_choice & is_hit);
-            }
-            cell_hits[cell.index() % CELLS] += u8::from(has_choice);
-            fours += u64::from(spawn == Spawn::Four);
-            if !has_choice {
-                self.dangers.add(board, self.shape.cols.into(), cell, spawn);
-            }
-        }
+        let end = trace(
+            start,
+            steps,
+            backend,
+            #[inline(always)]
+            |step, board| {
+                let Some((cell, spawn)) = step.tile else { return };
+                let mut tiles = [1; CELLS];
+                tiles[..board.len()].copy_from_slice(board);
+                let (free, earlier) = free_before_spawn(&tiles, cell);
+                let others = (sum(free) - 1) % CELLS;
+                let rank = sum(earlier);
+                totals[others] += 1;
+                free_times[others].iter_mut().zip(free).for_each(|(times, more)| *times += more);
+                let has_choice = others > 0;
+                rank_hits += RANK_HITS[others][rank % CELLS];
+                cell_hits[cell.index() % CELLS] += u8::from(has_choice);
+                fours += u64::from(spawn == Spawn::Four);
+                if !has_choice {
+                    self.dangers.add(board, cols, cell, spawn);
+                }
+            },
+        );
         self.count += steps.len() as u64;
         self.fours += fours;
         let (ranks, places) = self.targets.split_at_mut(RANKS.len());
@@ -150,12 +184,14 @@ impl Spawns {
             }
         }
         for (index, chances) in [chances, chances, chances, half_chances].into_iter().enumerate() {
-            ranks[index] += Tally { trials, hits: rank_hits[index].into(), chances: chances.into() };
+            ranks[index] +=
+                Tally { trials, hits: rank_hits.to_le_bytes()[index].into(), chances: chances.into() };
         }
         for (cell, target) in places.iter_mut().enumerate() {
             let trials = cell_trials[cell / 8].to_le_bytes()[cell % 8].into();
             *target += Tally { trials, hits: cell_hits[cell].into(), chances: cell_chances[cell].into() };
         }
+        end
     }
 
     /// Returns the message of a finding, if the share of 4s does not fit this chance.
@@ -203,11 +239,11 @@ fn free_before_spawn<const WORDS: usize>(tiles: &[u8], cell: Cell) -> ([u64; WOR
     let is_zero = |bytes: u64| !(bytes + 127 * ONES) >> 7 & ONES;
     let mut free = [0; WORDS];
     let mut earlier = [0; WORDS];
-    let own = u64::from(cell.0) * ONES;
+    let [before, through] = [0, 1].map(|more| EARLIER[cell.index() % MAX_CELLS + more].as_chunks().0);
     for (word, &tiles) in tiles.as_chunks().0.iter().enumerate() {
-        let indexes = 0x0706_0504_0302_0100 + 8 * word as u64 * ONES;
-        free[word] = is_zero(u64::from_le_bytes(tiles)) | is_zero(indexes ^ own);
-        earlier[word] = free[word] & (127 * ONES + own - indexes) >> 7;
+        let before = u64::from_le_bytes(before[word]);
+        free[word] = is_zero(u64::from_le_bytes(tiles)) | (before ^ u64::from_le_bytes(through[word]));
+        earlier[word] = free[word] & before;
     }
     (free, earlier)
 }
@@ -226,10 +262,8 @@ mod tests {
             (0..700).for_each(|turn| _ = live.play(Direction::ALL[[0, 1, 0, 1, 2, 1, 3][turn % 7]]));
             let game = live.record();
             let mut found = Spawns::new(start.shape());
-            let boards: Vec<u8> =
-                game.positions().skip(1).flat_map(|board| board.exponents().to_vec()).collect();
             let steps: Vec<Symbol> = game.steps().map(copies::symbol).collect();
-            found.add(&steps, &boards);
+            found.add(&start, game.records(), Backend::default());
 
             let mut expected = Spawns::new(start.shape()).targets;
             for (step, mut board) in game.steps().zip(game.positions()) {
@@ -250,7 +284,9 @@ mod tests {
 
             let half = steps.len() / 2;
             let mut rest = Spawns::new(start.shape());
-            rest.add(&steps[half..], &boards[half * rows * cols..]);
+            let mut later = game.records();
+            later.take(half);
+            rest.add(&game.positions().nth(half).unwrap(), later, Backend::PLAIN);
             found.remove(start, &steps[..half]);
             assert_eq!((found.targets, found.count, found.fours), (rest.targets, rest.count, rest.fours));
             assert_eq!(found.dangers, rest.dangers);

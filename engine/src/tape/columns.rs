@@ -151,11 +151,6 @@ impl<'a> Steps<'a> {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn direction(&self, index: usize) -> Direction {
-        Step::unpack(self.packed[self.packed_bytes(index)]).direction
-    }
-
     /// Yields the steps without their times or rewards, whose columns have an `iter` of their own.
     #[inline]
     pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = Record> + DoubleEndedIterator + 'a {

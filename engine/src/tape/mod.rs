@@ -204,7 +204,9 @@ impl Tape {
         {
             search.found.push(place);
         }
+        let offset = self.columns.packed.len();
         self.columns.push(shape, record);
+        self.add_stretch(offset, place, |_| 0);
         if record.reward.is_some() {
             self.columns.rewards.push(record.reward);
         }

@@ -3,8 +3,8 @@
 use crate::{
     format::Appender,
     format::writing::{GameSoFar, Writing, check_start_tiles},
-    play::{Backend, GameState},
-    rules::{Direction, Error, Grid, Rules, Shape},
+    play::{Scorer, trace},
+    rules::{Direction, Error, Grid, Shape},
     tape::Steps,
 };
 
@@ -42,24 +42,36 @@ impl Writing for CsvWriting {
     }
 
     fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
-        let cells = steps.shape.cells();
-        let (mut boards, mut rewards) = (vec![0; cells * (steps.len() + 1)], vec![0; steps.len()]);
-        let mut state = GameState::new(&game.board, Rules::Lenient, Backend::TABLES);
-        state.trace(steps, &mut boards, &mut rewards);
+        if steps.is_empty() {
+            return;
+        }
         let number = padded::<24>(itoa::Buffer::new().format(game.number));
         let words = Direction::ALL.map(|way| padded::<8>(way.name()));
         let mut text = Appender::in_bulk(text);
-        let rows = boards.chunks_exact(cells).zip(rewards).zip(steps.millis.iter());
-        for (index, ((board, reward), millis)) in rows.enumerate() {
-            let word = words[steps.direction(index) as usize];
-            text.first_of(number.0, number.1).field(game.moves + index as u64);
-            text.tiles::<b','>(board).first_of(word.0, word.1).field(reward);
-            if let Some(millis) = millis {
-                text.number(millis);
-            }
-            text.byte(b'\n');
-        }
-        game.board = state.board();
+        let mut scorer = Scorer::new(&game.board);
+        let mut times = steps.millis.iter();
+        let mut moves = game.moves;
+        // A row has the board before its step, so each step ends one row and begins the next.
+        text.first_of(number.0, number.1).field(moves).tiles::<b','>(game.board.exponents());
+        let last = game.moves + steps.len() as u64;
+        game.board = trace(
+            &game.board,
+            steps,
+            game.backend,
+            #[inline(always)]
+            |step, board| {
+                let word = words[step.direction as usize];
+                text.first_of(word.0, word.1).field(scorer.score(step, board));
+                if let Some(millis) = times.next().flatten() {
+                    text.number(millis);
+                }
+                text.byte(b'\n');
+                moves += 1;
+                if moves < last {
+                    text.first_of(number.0, number.1).field(moves).tiles::<b','>(board);
+                }
+            },
+        );
     }
 
     fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>) {

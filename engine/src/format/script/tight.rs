@@ -162,9 +162,10 @@ fn copy_by_table<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8
     };
     let mut end = 0;
     for start in (0..BLOCK_BYTES / PIECE_BYTES).map(|piece| piece * PIECE_BYTES) {
-        let own = (letters >> start) as usize % (1 << PIECE_BYTES);
+        // The piece's letters times 16, which is the offset of their shuffle.
+        let own = letters.rotate_right(start as u32 + 60) as usize & ((16 << PIECE_BYTES) - 16);
         let text = u8x16::from_slice(simd, &block[start..][..16]);
-        let two = text.swizzle_dyn_within_blocks(u8x16::simd_from(simd, SHUFFLES.0[own]));
+        let two = text.swizzle_dyn_within_blocks(u8x16::simd_from(simd, SHUFFLES.0[own / 16]));
         two.store_slice(&mut copies[COPY_BYTES * end..][..16]);
         end += own.count_ones() as usize;
     }

@@ -93,8 +93,8 @@ impl Round {
             cells: [[zero; _]; _],
             length: 0,
             latest: 0,
-            steps: Square([zero; _]),
-            claims: Square([zero; _]),
+            steps: Square { by_step: [zero; _], rows: [zero; _] },
+            claims: Square { by_step: [zero; _], rows: [zero; _] },
             watched: zero,
             has_made_tile: 0,
             steps_with_tile: zero,
@@ -183,7 +183,7 @@ impl Round {
         let watched = self.watched.load(simd);
         let mut largest_merge = zero;
         let mut steps_with_tile = zero;
-        for (steps, claims) in self.steps.0[..self.length].iter().zip(&self.claims.0) {
+        for (steps, claims) in self.steps.by_step[..self.length].iter().zip(&self.claims.by_step) {
             let step = steps.load(simd);
             let is_idle = step.simd_lt(0);
             let direction = directions::<S>(step);
@@ -226,7 +226,7 @@ impl Round {
         self.fours.store::<S>(fours);
         // A spawn on a taken cell loses a 2 or a 4, and a round cannot lose enough for the sum to wrap.
         let has_lost_tile = !board.half_sum().simd_eq(half_sum);
-        let has_played = !self.steps.0[0].load(simd).simd_lt(0);
+        let has_played = !self.steps.by_step[0].load(simd).simd_lt(0);
         let has_made_tile = steps_with_tile.simd_gt(0);
         self.has_made_tile = has_made_tile.to_bitmask();
         self.steps_with_tile.store::<S>(steps_with_tile);
@@ -270,8 +270,13 @@ fn play_column<S: Simd>(
 /// The side of the blocks in which a square is transposed. Wider vectors are slow to move bytes between their parts.
 const BLOCK: usize = 16;
 
-/// A row of lanes for each step of a round.
-struct Square([Lanes; MAX_LANES]);
+/// A byte for each lane and each step of a round.
+struct Square {
+    /// The lanes of each step of a round.
+    by_step: [Lanes; MAX_LANES],
+    /// Room for the steps of some lanes, before they are transposed.
+    rows: [Lanes; BLOCK],
+}
 
 impl Square {
     /// Takes the first bytes of each lane's column, padded with `NO_STEP`. Returns the most that any lane has.
@@ -284,18 +289,18 @@ impl Square {
     ) -> usize {
         let width = S::u8s::LEN;
         let mut longest = 0;
+        let Self { by_step, rows } = self;
         for first_lane in (0..width).step_by(BLOCK) {
-            let mut rows = [Lanes::ZERO; BLOCK];
             for (row, column) in rows.iter_mut().zip(&mut columns) {
                 fill_row::<S>(level, row, column);
                 longest = longest.max(column.len());
             }
             for first_step in (0..width).step_by(BLOCK) {
                 let mut block = [u8x16::splat(simd, 0); BLOCK];
-                for (vector, row) in block.iter_mut().zip(&rows) {
+                for (vector, row) in block.iter_mut().zip(&*rows) {
                     *vector = u8x16::from_slice(simd, &row.0[first_step..][..BLOCK]);
                 }
-                for (vector, step) in transposed(block).iter().zip(&mut self.0[first_step..]) {
+                for (vector, step) in transposed(block).iter().zip(&mut by_step[first_step..]) {
                     vector.store_slice(&mut step.0[first_lane..][..BLOCK]);
                 }
             }

@@ -242,34 +242,42 @@ impl Writing for VerseWriting {
         self.start_tagged(game, USUAL_TAG, text);
     }
 
-    fn start_tagged(&self, GameSoFar { board, .. }: &GameSoFar, tag: &str, text: &mut Vec<u8>) {
+    fn start_tagged(&self, &GameSoFar { board, is_latin1, .. }: &GameSoFar, tag: &str, text: &mut Vec<u8>) {
         // A tag that was read as Latin-1 takes more bytes in UTF-8.
         let tag = &tag[..tag.floor_char_boundary(MAX_TAG_BYTES)];
-        text.extend(format!("{}x{}-{tag}_", board.rows(), board.cols()).bytes());
+        let header = format!("{}x{}-{tag}_", board.rows(), board.cols());
+        let fits = is_latin1 && encoding_rs::mem::is_str_latin1(tag);
+        text.extend_from_slice(&if fits {
+            encoding_rs::mem::encode_latin1_lossy(&header)
+        } else {
+            header.as_bytes().into()
+        });
         for (value, index) in board.values().zip(0..).filter(|&(value, _)| value != 0) {
             let step =
                 Step { direction: Direction::Up, cell: Cell(index), spawn: Spawn::four_if(value == 4) };
-            spell(UNKNOWN_TIME << 10 | encode_step(step, board.shape().cols)).push_to(text);
+            spell(UNKNOWN_TIME << 10 | encode_step(step, board.shape().cols), is_latin1).push_to(text);
         }
     }
 
-    fn steps(&self, _: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
-        static UNTIMED: Spellings = {
-            let mut spellings = [Spelling::EMPTY; _];
+    fn steps(&self, &mut GameSoFar { is_latin1, .. }: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
+        static UNTIMED: [Spellings; 2] = {
+            let mut spellings = [[Spelling::EMPTY; _]; _];
             let mut packed = 0;
             while packed < NO_STEP {
-                spellings[packed as usize] = spell(UNKNOWN_TIME << 10 | encode_step(Step::unpack(packed), 4));
+                let record = UNKNOWN_TIME << 10 | encode_step(Step::unpack(packed), 4);
+                spellings[0][packed as usize] = spell(record, false);
+                spellings[1][packed as usize] = spell(record, true);
                 packed += 1;
             }
             spellings
         };
         if steps.shape.is_small() && steps.millis.short.is_empty() {
-            return spell_all(&UNTIMED, steps.packed, text);
+            return spell_all(&UNTIMED[usize::from(is_latin1)], steps.packed, text);
         }
         for (record, millis) in steps.iter().zip(steps.millis.iter()) {
             let Some(step) = record.step() else { continue };
             let time = millis.map_or(UNKNOWN_TIME, encode_time);
-            spell(time << 10 | encode_step(step, steps.shape.cols)).push_to(text);
+            spell(time << 10 | encode_step(step, steps.shape.cols), is_latin1).push_to(text);
         }
     }
 
@@ -279,12 +287,13 @@ impl Writing for VerseWriting {
 }
 
 #[inline]
-const fn spell(record: u32) -> Spelling {
+const fn spell(record: u32, is_latin1: bool) -> Spelling {
     let mut spelling = Spelling::EMPTY;
     let mut shift = 21;
     while shift > 0 {
         shift -= 7;
-        spelling = spelling.with(DIGIT_CODES[(record >> shift & 0x7f) as usize]);
+        let code = DIGIT_CODES[(record >> shift & 0x7f) as usize];
+        spelling = if is_latin1 { spelling.with(code) } else { spelling.with_utf8(code) };
     }
     spelling
 }

@@ -1,0 +1,44 @@
+//! Scores from boards alone, so that the kernels need not keep any.
+//!
+//! Merging a tile of 2^n up from 2s scores (n - 1) * 2^n, and each 4 that spawned saved a merge worth 4. For example, a
+//! game that goes from `2 2` to `8 2`, and in which one 4 spawned, has scored 16 - 4 = 12: one merge made a 4, and one made
+//! the 8.
+
+use crate::{
+    rules::{Grid, Spawn},
+    tape::Record,
+};
+
+/// What the board would have scored had every tile been merged up from 2s.
+///
+/// A slide adds exactly its score to this, and a spawned 4 adds 4.
+#[inline(always)]
+pub(super) fn merged_from_twos(cells: &[u8]) -> u64 {
+    static SCORES: [u64; 64] = {
+        let mut scores = [0; _];
+        let mut exponent = 1;
+        while exponent < scores.len() {
+            scores[exponent] = (exponent as u64 - 1) << exponent;
+            exponent += 1;
+        }
+        scores
+    };
+    cells.iter().map(|&exponent| SCORES[usize::from(exponent % 64)]).sum()
+}
+
+/// Gives the score of each step of a trace.
+pub(crate) struct Scorer(u64);
+
+impl Scorer {
+    pub(crate) fn new(start: &Grid) -> Self {
+        Self(merged_from_twos(start.exponents()))
+    }
+
+    /// The score of the next step, from the exponents after it.
+    #[inline(always)]
+    pub(crate) fn score(&mut self, step: Record, board: &[u8]) -> u64 {
+        let before = std::mem::replace(&mut self.0, merged_from_twos(board));
+        // A 4 that is dropped for lack of room follows a slide that gained nothing.
+        (self.0 - before).saturating_sub(4 * u64::from(matches!(step.tile, Some((_, Spawn::Four)))))
+    }
+}
