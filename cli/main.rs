@@ -41,6 +41,7 @@ fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Print the final board of each game
     Replay(replay::Args),
