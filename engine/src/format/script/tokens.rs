@@ -53,13 +53,19 @@ pub(super) fn pack_steps<S: Simd>(
         }
         tables
     };
-    let zero = S::u8s::splat(letters.token(), 0);
     let is_direction = look_up::<S>(DIRECTIONS[0], letters).simd_eq(letters | 0x20);
-    let digit = cells - is_teen.select(zero + b'0', zero + b'1');
-    let is_cell = digit.simd_le(is_teen.select(zero + 6, zero + 8));
+    // A mask is -1 as a number. The digit counts from `1`, or in a teen from `0`, and goes up to 8 or to 6.
+    let digit = cells - b'1' - bits::<S>(is_teen);
+    let is_cell = digit.simd_le(bits::<S>(is_teen) + bits::<S>(is_teen) + 8);
     let is_four = spawns.simd_eq(b'4');
-    let step = look_up::<S>(DIRECTIONS[1], letters)
-        | is_teen.select(digit + 9, digit)
-        | is_four.select(zero + FOUR_BIT, zero);
-    (is_direction & is_cell & (is_four | spawns.simd_eq(b'2'))).select(step, zero + NO_STEP)
+    let is_step = is_direction & is_cell & (is_four | spawns.simd_eq(b'2'));
+    look_up::<S>(DIRECTIONS[1], letters)
+        | (digit + (bits::<S>(is_teen) & 9))
+        | bits::<S>(is_four) & FOUR_BIT
+        | !bits::<S>(is_step) & NO_STEP
+}
+
+#[inline(always)]
+fn bits<S: Simd>(mask: S::mask8s) -> S::u8s {
+    mask.to_vector().bitcast()
 }
