@@ -43,8 +43,7 @@ impl Scan {
         let slots: Vec<usize> = (0..skeleton.len()).filter(|&index| skeleton[index] & SLOT != 0).collect();
         let is_in_word = |index: usize| skeleton.get(index).is_some_and(|byte| may_be_in_word(byte & !SLOT));
         // In `"2,"` the comma is a decimal one, and so part of the number.
-        let has_decimal_comma =
-            |slot: usize| matches!(skeleton[slot..], [comma, b'"' | b'\'', ..] if comma == b',' | SLOT);
+        let has_decimal_comma = |slot: usize| matches!(skeleton[slot.saturating_sub(1)..], [b'"' | b'\'', comma, b'"' | b'\'', ..] if comma == b',' | SLOT);
         if slots
             .iter()
             .any(|&slot| is_in_word(slot) || is_in_word(slot.wrapping_sub(1)) || has_decimal_comma(slot))

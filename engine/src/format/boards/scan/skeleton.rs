@@ -125,12 +125,19 @@ impl Parts {
         for index in 0..MAX_BLOCKS {
             let block: &Block = text.get(index * BLOCK_BYTES..)?.first_chunk()?;
             let mut marks = Marks::default();
+            let mut stop = 0;
             for start in (0..BLOCK_BYTES).step_by(width) {
                 let end = length + marks.kept.count_ones() as usize;
                 let skeleton = marks.add::<S, IS_BROAD>(simd, block, start, &mut words);
                 skeleton.store_slice(&mut self.skeleton[end..][..width]);
+                stop = if IS_BROAD { marks.end_of_record(depth) } else { marks.line_ends };
+                if stop != 0 {
+                    break;
+                }
+                // These line ends are all inside brackets.
+                marks.line_ends = 0;
             }
-            let stop = if IS_BROAD { marks.end_of_record(&mut depth) } else { marks.line_ends };
+            depth += marks.depth_within(u64::MAX);
             let inside = stop ^ stop.wrapping_sub(1);
             self.kept[index] = marks.kept;
             found.add_inside(&marks, inside);
@@ -270,7 +277,8 @@ impl Marks {
         let mut is_inside = is_in_number::<S>(here);
         let mut is_after = is_in_number::<S>(before);
         if IS_BROAD {
-            let starts = starts_word::<S>(simd, block, start).to_bitmask();
+            let may_have_word = (here | 0x20).simd_eq(b'n').any_true();
+            let starts = if may_have_word { starts_word::<S>(simd, block, start).to_bitmask() } else { 0 };
             let covered = (u128::from(starts) * 0b1111) | mem::take(&mut words.covered);
             let ended = u128::from(starts) << 4 | mem::take(&mut words.ended);
             *words = Words { covered: covered >> S::u8s::LEN, ended: ended >> S::u8s::LEN };
@@ -302,16 +310,18 @@ impl Marks {
 
     /// The line ends from the first one outside all brackets on. `depth` counts those that are open before the block.
     #[inline(always)]
-    fn end_of_record(&self, depth: &mut i32) -> u64 {
-        let depth_at = |below: u64| {
-            *depth + (self.opening & below).count_ones() as i32 - (self.closing & below).count_ones() as i32
-        };
+    fn end_of_record(&self, depth: i32) -> u64 {
         let mut ends = self.line_ends;
-        while ends != 0 && depth_at(ends ^ (ends - 1)) > 0 {
+        while ends != 0 && depth + self.depth_within(ends ^ (ends - 1)) > 0 {
             ends &= ends - 1;
         }
-        *depth = depth_at(u64::MAX);
         ends
+    }
+
+    /// How many more brackets open than close in these bytes.
+    #[inline(always)]
+    fn depth_within(&self, bytes: u64) -> i32 {
+        (self.opening & bytes).count_ones() as i32 - (self.closing & bytes).count_ones() as i32
     }
 
     #[inline(always)]

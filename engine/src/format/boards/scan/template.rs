@@ -34,8 +34,9 @@ const DEBT_PER_MISS: usize = 4;
 const DEBT_PER_REST: usize = DEBT_PER_MISS * MAX_TEMPLATES;
 const MAX_DEBT: usize = 64 * DEBT_PER_REST;
 
-/// After so many records that no template took, one that needs a broad split switches to those.
-const FAILURES_BEFORE_BROAD: usize = 32;
+/// Of so many records that no template takes, one is looked at to see whether a broad split would help. The number is
+/// prime, so that the look does not always fall on the same line of a longer record.
+const FAILURES_PER_LOOK: usize = 31;
 
 /// So many records are scanned before their rows are read.
 const BATCH_LINES: usize = 32;
@@ -122,7 +123,8 @@ impl Scanner {
                 continue;
             }
             *failures += 1;
-            if !IS_BROAD && *failures > FAILURES_BEFORE_BROAD && needs_broad_split(parts.skeleton()) {
+            if !IS_BROAD && failures.is_multiple_of(FAILURES_PER_LOOK) && needs_broad_split(parts.skeleton())
+            {
                 *is_broad = true;
                 *misses = 0;
                 *debt = 0;
@@ -261,6 +263,7 @@ mod tests {
             "|    . | 1024 |\n",
             "{\"n\": 9, \"b\": [[7, 0], [2, 4]]}\n",
             "{\"b\": [[null, 2], [2, null]]}\n",
+            "7,\"[[0, 2], [4, 0]]\",1,\"[0, 2, 4, 0]\"\n",
             "[None, 2, None, 4]\n",
             ",2,,,1024,\r\n",
             "[[   0    2]\n [1024   16]]\n",
