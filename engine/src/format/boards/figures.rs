@@ -133,6 +133,14 @@ impl Ledger {
         }
     }
 
+    /// Remembers what the figures say beside a board.
+    #[inline(always)]
+    pub(super) fn note(&mut self, figures: &[Figure], stated: &Stated) {
+        for (latest, &value) in self.latest.iter_mut().zip(stated).take(figures.len()) {
+            *latest = if value == Value::BLANK { *latest } else { value };
+        }
+    }
+
     /// Takes a board, with the reward of the slide to it if it has one, and returns the figure that is most wrong.
     /// A figure that is too high is always wrong. A score that is too low is, unless another field has it right.
     #[inline]
@@ -142,10 +150,10 @@ impl Ledger {
         stated: &Stated,
         reward: Option<u64>,
     ) -> Option<(Figure, Comparison)> {
+        self.note(figures, stated);
         let (mut high, mut low, mut high_reward) = (None, None, None);
         let mut has_agreed = false;
         for (index, (figure, &value)) in figures.iter().zip(stated).enumerate() {
-            self.latest[index] = if value == Value::BLANK { self.latest[index] } else { value };
             let Some(way) = figure.scoring() else { continue };
             let Some(found) = self.tallies[index].take(way, value.number(), reward) else { continue };
             match figure.meaning {

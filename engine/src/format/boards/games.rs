@@ -74,19 +74,19 @@ impl GameBuilder {
             return false;
         };
         let mut direction = None;
-        if let Some((step, ways)) = link::packed_step(last, next, allowed) {
+        if next != last {
+            let Some((step, ways)) = link::packed_step(last, next, allowed) else { return false };
             *grid = next.into();
             self.chain.count_step();
             self.add_step(Shape::CLASSIC, step, ways);
             direction = Some(step.direction);
-        } else if next != last {
-            return false;
         }
         self.note_board(direction.is_none(), context);
-        if !context.layout.figures.is_empty() {
-            let is_scored = context.layout.figures.iter().any(|figure| figure.scoring().is_some());
-            let reward = direction.filter(|_| is_scored).and_then(|way| Some(last.slide(way).ok()?.1));
+        if context.layout.figures.iter().any(|figure| figure.scoring().is_some()) {
+            let reward = direction.and_then(|way| Some(last.slide(way).ok()?.1));
             self.check_figures(context.marks, reward, context);
+        } else {
+            self.ledger.note(&context.layout.figures, &context.marks.stated);
         }
         context.tape.notes.boards_found += 1;
         context.tape.notes.boards_checked += 1;
@@ -215,7 +215,9 @@ impl GameBuilder {
         self.start = Some((board, context.place, is_announced));
         self.note_board(false, context);
         self.ledger.start_game(&context.layout.figures, &board);
-        self.check_figures(&context.marks.keeping(context.layout, |figure| !figure.is_late()), None, context);
+        let mut timely = *context.marks;
+        timely.retain(context.layout, |figure| !figure.is_late());
+        self.check_figures(&timely, None, context);
     }
 
     /// Puts what it has of a game that has a step on the tape.
@@ -245,7 +247,8 @@ impl GameBuilder {
         let named =
             named.and_then(Directions::only).filter(|&way| self.slide.is_none() && last.slid(way) != last);
         self.slide = self.slide.take().or(named.map(|way| Box::new((last, way, context.place))));
-        let trailing = after.keeping(layout, |figure| figure.is_trailing && figure.is_late());
+        let mut trailing = *after;
+        trailing.retain(layout, |figure| figure.is_trailing && figure.is_late());
         self.check_figures(&trailing, named.map(|way| last.slide(way)), context);
         let mut last_score = self.ledger.last_score(&layout.figures, &after.stated);
         match (self.slide.take().map(|slide| *slide), self.start) {

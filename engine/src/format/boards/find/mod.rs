@@ -28,13 +28,13 @@ pub(super) struct Marks {
 }
 
 impl Marks {
-    /// Only some of the figures, and no direction.
+    /// Keeps some of the figures, and no direction.
     #[inline(always)]
-    pub(super) fn keeping(mut self, layout: &Layout, is_kept: impl Fn(&Figure) -> bool) -> Self {
+    pub(super) fn retain(&mut self, layout: &Layout, is_kept: impl Fn(&Figure) -> bool) {
         for (_, value) in layout.figures.iter().zip(&mut self.stated).filter(|(figure, _)| !is_kept(figure)) {
             *value = Value::BLANK;
         }
-        Self { direction: None, ..self }
+        self.direction = None;
     }
 }
 
@@ -247,7 +247,7 @@ impl<S: Sink> Finder<'_, S> {
     fn note_sent(&mut self, is_damaged: bool) {
         let pending = &mut *self.pending;
         // A game's number holds until the log gives another.
-        pending.marks = pending.marks.keeping(self.layout, |figure| figure.meaning == Meaning::GameNumber);
+        pending.marks.retain(self.layout, |figure| figure.meaning == Meaning::GameNumber);
         pending.is_after_damage = is_damaged;
         pending.unread_tiles = 0;
         pending.header.clear();
