@@ -25,6 +25,10 @@ const TESTED_BYTES: usize = LOOKAHEAD - char::MAX_LEN_UTF8;
 /// The first character of UTF-8 and its length. A byte that starts none counts as U+FFFD.
 #[inline]
 pub(super) fn first_char(text: &[u8]) -> (char, usize) {
+    // The characters of recordings all take two bytes.
+    if let [first @ 0xc2..=0xc3, second @ 0x80..=0xbf, ..] = *text {
+        return (char::from(first << 6 | second & 0x3f), 2);
+    }
     let (character, length) = bstr::decode_utf8(text);
     character.map_or((char::REPLACEMENT_CHARACTER, 1), |character| (character, length))
 }
@@ -61,12 +65,8 @@ impl Charset {
     fn of(text: &[u8], alphabet: Alphabet) -> Self {
         let mut offset = 0;
         for count in 0..TESTED_CHARACTERS {
-            offset += text
-                .iter()
-                .take(TESTED_BYTES)
-                .skip(offset)
-                .take_while(|&&byte| byte.is_ascii() && !is_line_end(byte))
-                .count();
+            let rest = text[..text.len().min(TESTED_BYTES)].get(offset..).unwrap_or_default();
+            offset += rest.iter().take_while(|&&byte| byte.is_ascii() && !is_line_end(byte)).count();
             if offset >= TESTED_BYTES {
                 break;
             }
