@@ -104,6 +104,7 @@ fn play<S: Simd>(
     let walls = if shape == Shape::CLASSIC { [[0; 16]; 4] } else { walls(shape) };
     let mut board = u8x16::simd_from(simd, start.embedded());
     let mut places = u8x16::simd_from(simd, PLACES[Direction::Left as usize]);
+    let mut due = None;
     for &step in steps.packed {
         let direction = usize::from(step >> DIRECTION_SHIFT & 3);
         let layout = u8x16::simd_from(simd, LAYOUTS[direction]);
@@ -122,16 +123,24 @@ fn play<S: Simd>(
         }
         board = slid | target.select(tile, u8x16::splat(simd, 0));
 
-        let upright: Cells = board.swizzle_dyn_within_blocks(places).into();
-        let step = Step::unpack(step);
-        if shape == Shape::CLASSIC {
-            visit(step.into(), &upright);
-        } else {
-            let step = Step { cell: shape.extract(step.cell), ..step };
-            visit(step.into(), Grid::from_embedded(shape, upright).exponents());
+        // The caller gets the board of the step before, which is ready, so that its work does not hold up this chain.
+        if let Some((step, upright)) = due.replace((step, board.swizzle_dyn_within_blocks(places).into())) {
+            show(shape, Step::unpack(step), upright, visit);
         }
     }
-    board.swizzle_dyn_within_blocks(places).into()
+    let Some((step, upright)) = due else { return start.embedded() };
+    show(shape, Step::unpack(step), upright, visit);
+    upright
+}
+
+#[inline(always)]
+fn show(shape: Shape, step: Step, upright: Cells, visit: &mut (impl FnMut(Record, &[u8]) + ?Sized)) {
+    if shape == Shape::CLASSIC {
+        visit(step.into(), &upright);
+    } else {
+        let step = Step { cell: shape.extract(step.cell), ..step };
+        visit(step.into(), Grid::from_embedded(shape, upright).exponents());
+    }
 }
 
 /// A small board is in the top left corner, so a slide right or down has cells in front of it. For each direction's
