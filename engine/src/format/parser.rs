@@ -33,7 +33,7 @@ pub(super) trait Grammar: Clone + Send + Sync + 'static {
 
 /// A grammar of any format.
 pub(crate) trait Parser: Any + Send + Sync {
-    /// Parses from the cursor onto the tape. Returns whether it has finished the chunk.
+    /// Parses from the cursor onto the tape. Returns whether it has finished the text.
     fn read(&mut self, cursor: &mut Cursor<'_>, is_last: bool, tape: &mut Tape) -> bool;
     fn cut(&self, text: &[u8]) -> Option<(usize, Box<dyn Parser>)>;
     fn is_as_guessed(&self, guess: &dyn Parser) -> bool;
@@ -91,14 +91,24 @@ impl ChunkParser {
         self.place
     }
 
-    /// Reads all that starts in `text[..length]`. Returns false if the tape filled up first, and the same chunk
-    /// must be offered again.
+    /// Where in the chunk it goes on.
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// Reads all that starts in the first `length` bytes of `text`, which is the chunk from [`offset`](Self::offset) on.
+    /// Returns false if the tape filled up first.
     pub(crate) fn read(&mut self, text: &[u8], length: usize, is_last: bool, tape: &mut Tape) -> bool {
-        let cursor = &mut Cursor::new(text, self.offset..length, self.place);
+        let cursor = &mut Cursor::new(text, 0..length, self.place);
         let is_done = self.parser.read(cursor, is_last, tape);
         self.place = cursor.place();
-        self.offset = cursor.mark().offset - if is_done { length } else { 0 };
+        self.offset += cursor.mark().offset;
         is_done
+    }
+
+    /// Goes on to the next chunk, after reading all of one of this length.
+    pub(crate) fn pass_chunk(&mut self, length: usize) {
+        self.offset -= length;
     }
 
     /// How much of a chunk of this length it has read since it was `before`.

@@ -1,11 +1,4 @@
-use std::{
-    alloc::{Layout, handle_alloc_error},
-    fs::File,
-    io,
-    sync::Arc,
-};
-
-use memmap2::MmapMut;
+use std::{fs::File, io, ops::Range, sync::Arc};
 
 /// A stretch of one text, and a little of what follows it.
 pub(crate) struct Chunk {
@@ -34,36 +27,28 @@ pub(crate) enum Next {
 }
 
 impl Chunk {
-    /// The text, overlap included.
-    pub(crate) fn text<'a>(&'a self, buffer: &'a mut Buffer) -> io::Result<&'a [u8]> {
+    /// As much of this range as the text has, overlap included.
+    pub(crate) fn text<'a>(&'a self, range: Range<usize>, buffer: &'a mut Buffer) -> io::Result<&'a [u8]> {
         match &self.bytes {
-            Bytes::Held(text) => Ok(text),
+            Bytes::Held(text) => Ok(&text[range.start.min(text.len())..range.end.min(text.len())]),
             Bytes::InFile { file, offset, length } => {
-                let text = buffer.first(*length);
-                read_at(file, *offset, text).map(|()| &*text)
+                let text = buffer.first(range.end.min(*length).saturating_sub(range.start));
+                read_at(file, offset + range.start as u64, text).map(|()| &*text)
             }
         }
     }
 }
 
-/// Memory to read chunks into, in huge pages where the system offers them. Touching a few megabytes of small
-/// pages for the first time costs as much as replaying them.
+/// Memory to read the pieces of chunks into.
 #[derive(Default)]
-pub(crate) struct Buffer(Option<MmapMut>);
+pub(crate) struct Buffer(Vec<u8>);
 
 impl Buffer {
     fn first(&mut self, bytes: usize) -> &mut [u8] {
-        self.0.take_if(|memory| memory.len() < bytes);
-        let memory = self.0.get_or_insert_with(|| {
-            let bytes = bytes.next_multiple_of(4 << 20).max(1);
-            let layout = Layout::array::<u8>(bytes).expect("a chunk is a few megabytes");
-            let memory = MmapMut::map_anon(bytes).unwrap_or_else(|_| handle_alloc_error(layout));
-            // Only advice: small pages will do.
-            #[cfg(target_os = "linux")]
-            let _ = memory.advise(memmap2::Advice::HugePage);
-            memory
-        });
-        &mut memory[..bytes]
+        if self.0.len() < bytes {
+            self.0.resize(bytes, 0);
+        }
+        &mut self.0[..bytes]
     }
 }
 

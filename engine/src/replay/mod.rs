@@ -28,6 +28,7 @@ mod join;
 mod options;
 mod parallel;
 mod passage;
+mod pieces;
 mod playback;
 mod replayer;
 mod run;

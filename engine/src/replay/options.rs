@@ -70,6 +70,9 @@ const MAX_THREADS: usize = 8;
 const GAMES_PER_CHUNK: usize = MAX_ENTRIES / 4;
 const MIN_CHUNK_BYTES: usize = 16 << 10;
 
+/// This fits in the second-level cache of any processor, beside the tape.
+const PIECE_BYTES: usize = 128 << 10;
+
 /// What all the threads of one replay share.
 pub(super) struct Plan {
     pub(super) options: Options,
@@ -107,6 +110,13 @@ impl Plan {
             self.bytes_per_game.load(Relaxed).saturating_mul(GAMES_PER_CHUNK).max(MIN_CHUNK_BYTES);
         // Times take more room on the tape than in the text.
         for_games.min((self.tape_bytes() >> u8::from(format.descriptor().has_times)).max(1))
+    }
+
+    /// How much of a chunk is read and parsed at a time.
+    pub(super) fn piece_bytes(&self, format: Format) -> usize {
+        // A log's reader learns its templates anew for each piece, and is too slow to wait for memory.
+        let bytes = if format == Format::Boards { usize::MAX } else { PIECE_BYTES };
+        bytes.min(self.options.max_chunk_bytes.div_ceil(2))
     }
 
     pub(super) fn note_games(&self, games: usize, bytes: usize) {

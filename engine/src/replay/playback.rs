@@ -18,12 +18,13 @@ use std::{mem, slice::IterMut, sync::Arc};
 use super::{
     item::Item,
     options::Plan,
+    pieces,
     run::{OpenGame, PendingRun, Setting, Unplaced},
     task::Document,
 };
 use crate::{
     format::{ChunkParser, Format},
-    input::{Buffer, Chunk, Next},
+    input::{Buffer, Chunk},
     play::{Job, play_in_lanes},
     tape::{End, Entry, Tape},
 };
@@ -74,7 +75,7 @@ pub(super) fn play(
         game = waiting.finish(plan, &section, items, &mut unplaced);
         unplaced.retain(|error| !error.settle(tape.place_of(error.step), items));
         if let Some(bookmark) = section.bookmark.filter(|_| !unplaced.is_empty()) {
-            bookmark.place_errors(&unplaced, buffer, items);
+            bookmark.place_errors(&unplaced, plan.piece_bytes(section.document.format), buffer, items);
         }
         items.extend(section.ending);
     }
@@ -144,10 +145,16 @@ impl Waiting<'_, '_> {
 
 impl Bookmark {
     /// Gives illegal steps their places, by reading the chunk again.
-    fn place_errors(mut self, unplaced: &[Unplaced], buffer: &mut Buffer, items: &mut [Item]) {
-        let Ok(text) = self.chunk.text(buffer) else { return };
+    fn place_errors(
+        mut self,
+        unplaced: &[Unplaced],
+        piece_bytes: usize,
+        buffer: &mut Buffer,
+        items: &mut [Item],
+    ) {
         let mut tape = Tape::searching(unplaced.iter().map(|error| error.step - self.first_step).collect());
-        self.reader.read(text, self.chunk.length, self.chunk.next == Next::End, &mut tape);
+        // If the file cannot be read again, the errors that are left go without their places.
+        _ = pieces::parse(&self.chunk, piece_bytes, &mut self.reader, buffer, &mut tape);
         for (unplaced, place) in unplaced.iter().zip(tape.into_found()) {
             unplaced.settle(Some(place), items);
         }

@@ -16,6 +16,7 @@ use super::{
     fault::DocumentFault,
     item::Item,
     options::Plan,
+    pieces,
     playback::{self, Bookmark, Section},
     run::OpenGame,
     task::{Document, NextPart, Part, Source, Start, Task},
@@ -175,12 +176,13 @@ impl Worker {
         let before = reader.clone();
         let first_entry = tape.entries.len();
         let first_step = tape.columns.packed.len();
-        let text = chunk.text(buffer).map_err(DocumentFault::Unreadable)?;
-        let is_read = reader.read(text, chunk.length, chunk.next == Next::End, tape);
+        let piece_bytes = self.plan.piece_bytes(section.document.format);
+        let is_read = pieces::parse(&chunk, piece_bytes, &mut reader, buffer, tape);
         section.entries = tape.entries.len() - first_entry;
         if !tape.notes.is_empty() {
             section.ending.push(Item::Notes(Box::new(std::mem::take(&mut tape.notes))));
         }
+        let is_read = is_read.map_err(DocumentFault::Unreadable)?;
         if !is_read {
             done.rest.push_front(Part::Chunk(Arc::clone(&chunk), Start::Unknown));
         }

@@ -168,9 +168,11 @@ impl Tape {
         }
     }
 
-    /// Goes on with a game that began in an earlier chunk.
+    /// Goes on with a game that began in an earlier chunk, or in an earlier piece of this one.
     pub(crate) fn resume(&mut self, shape: Shape) {
-        self.open(None, shape);
+        if self.current.is_none() {
+            self.open(None, shape);
+        }
     }
 
     #[inline(always)]
@@ -238,6 +240,13 @@ impl Tape {
     /// Ends the chunk. A game that has not ended is left open for the next one.
     pub(crate) fn suspend(&mut self) {
         self.close(End::Open);
+    }
+
+    /// Takes back the last `suspend`, if that left a game open at this index of the entries or later.
+    pub(crate) fn reopen(&mut self, first_entry: usize) {
+        if let [.., Entry::Run(Run { end: End::Open, .. })] = self.entries[first_entry..] {
+            self.current = Some(self.entries.len() - 1);
+        }
     }
 
     /// Fails the present game, or adds one that has no readable start.

@@ -54,6 +54,10 @@ pub(super) struct Script {
 impl Grammar for Script {
     fn feed(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
         let scratch = &mut Scratch::new();
+        // It was the end of the last text that stopped the tight scan, and nothing in the game.
+        if let Some(scanner) = &mut self.scanner {
+            scanner.start_afresh();
+        }
         while !tape.is_full()
             && let Some(token) = self.lexer.next(cursor)
         {
@@ -263,7 +267,7 @@ impl Script {
             self.titles = None;
         }
         if let Some(scanner) = &mut self.scanner {
-            scanner.start_game();
+            scanner.start_afresh();
         }
         tape.begin(start, place);
         self.state = State::Direction;

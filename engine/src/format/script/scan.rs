@@ -44,7 +44,7 @@ impl Scanner {
         Self { level, resting: 0, is_loose: false }
     }
 
-    pub(super) fn start_game(&mut self) {
+    pub(super) fn start_afresh(&mut self) {
         self.resting = 0;
         self.is_loose = false;
     }
