@@ -35,6 +35,8 @@ const MAX_NUMBERS: usize = MAX_RECORD_BYTES + BLOCK_BYTES;
 type Block = [u8; LEAD_BYTES + BLOCK_BYTES + 8];
 
 pub(super) struct Parts {
+    /// In a broad split, a record runs on while brackets are open.
+    pub(super) joins_lines: bool,
     skeleton: [u8; MAX_RECORD_BYTES + BLOCK_BYTES],
     skeleton_length: usize,
     /// For each block, the bytes that are in the skeleton.
@@ -79,6 +81,7 @@ impl Skeleton {
 impl Parts {
     pub(super) fn new() -> Box<Self> {
         Box::new(Self {
+            joins_lines: true,
             skeleton: [0; _],
             skeleton_length: 0,
             kept: [0; _],
@@ -130,7 +133,8 @@ impl Parts {
                 let end = length + marks.kept.count_ones() as usize;
                 let skeleton = marks.add::<S, IS_BROAD>(simd, block, start, &mut words);
                 skeleton.store_slice(&mut self.skeleton[end..][..width]);
-                stop = if IS_BROAD { marks.end_of_record(depth) } else { marks.line_ends };
+                stop =
+                    if IS_BROAD && self.joins_lines { marks.end_of_record(depth) } else { marks.line_ends };
                 if stop != 0 {
                     break;
                 }
@@ -155,6 +159,8 @@ impl Parts {
                 return (found.refused == 0).then_some(index * BLOCK_BYTES + stop.trailing_zeros() as usize);
             }
         }
+        // A bracket that never closes, such as one in a string, would make every record too long.
+        self.joins_lines = false;
         None
     }
 

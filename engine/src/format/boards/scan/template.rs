@@ -115,7 +115,11 @@ impl Scanner {
             let before = self.between;
             let template =
                 known.iter().find(|one| one.before == before && parts.has_skeleton(simd, &one.skeleton));
-            if let Some(Template { scan: Some(scan), .. }) = template
+            let scan = template.and_then(|template| template.scan.as_ref());
+            let is_miss =
+                template.is_none() || scan.is_some_and(|scan| !scan.allowed.contains(parts.variations));
+            if let Some(scan) = scan
+                && !is_miss
                 && self.take_record(scan, parts, &text[LEAD_BYTES..], cursor.place().line)
             {
                 *debt = debt.saturating_sub(1);
@@ -123,17 +127,21 @@ impl Scanner {
                 continue;
             }
             *failures += 1;
-            if !IS_BROAD && failures.is_multiple_of(FAILURES_PER_LOOK) && needs_broad_split(parts.skeleton())
-            {
+            let needs_broad =
+                failures.is_multiple_of(FAILURES_PER_LOOK) && needs_broad_split(parts.skeleton());
+            parts.joins_lines |= needs_broad;
+            if needs_broad && !IS_BROAD {
                 *is_broad = true;
                 *misses = 0;
                 *debt = 0;
                 known.clear();
-            } else if template.is_none() {
-                *misses += 1;
+            } else if is_miss {
                 *debt = MAX_DEBT.min(*debt + DEBT_PER_MISS);
                 *resting = *debt / DEBT_PER_REST;
-                learn(known, *misses, parts.skeleton(), before);
+                if template.is_none() {
+                    *misses += 1;
+                    learn(known, *misses, parts.skeleton(), before);
+                }
             }
             break;
         }
@@ -147,8 +155,7 @@ impl Scanner {
     fn take_record(&mut self, scan: &Scan, parts: &mut Parts, text: &[u8], line: u64) -> bool {
         // The tokens drop a row of nothing but empty cells.
         let is_empty_row = || parts.numbers[..parts.count].iter().all(|&bits| bits == Value::BLANK.bits());
-        if !scan.allowed.contains(parts.variations)
-            || (parts.variations.contains(Variations::EMPTY) && !text[0].is_ascii_digit() && is_empty_row())
+        if (parts.variations.contains(Variations::EMPTY) && !text[0].is_ascii_digit() && is_empty_row())
             || (parts.has_unread && !read_long_numbers(scan, parts, text))
         {
             return false;
@@ -264,6 +271,7 @@ mod tests {
             "{\"n\": 9, \"b\": [[7, 0], [2, 4]]}\n",
             "{\"b\": [[null, 2], [2, null]]}\n",
             "7,\"[[0, 2], [4, 0]]\",1,\"[0, 2, 4, 0]\"\n",
+            "{\"note\": \"a [\", \"b\": [null, 2, 2, null]}\n",
             "[None, 2, None, 4]\n",
             ",2,,,1024,\r\n",
             "[[   0    2]\n [1024   16]]\n",
