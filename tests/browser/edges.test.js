@@ -26,6 +26,15 @@ test("the address follows as play starts again from the end, and as it pauses", 
   assert.equal(...(await page.evaluate(pressPlay)));
 });
 
+test("a new address counts even if the page writes the old one back at once", async (context) => {
+  const page = await open(context, fair, { fragment: "#5" });
+  await page.evaluate(() => {
+    location.hash = 77;
+    history.replaceState(null, "", "#5");
+  });
+  await reaches(page, 77);
+});
+
 test("Space presses the button that Tab has reached", async (context) => {
   const page = await open(context, fair);
   await page.focus("#play");

@@ -272,15 +272,15 @@ function writeFragment() {
 const moveIn = (text) => Number(text.normalize("NFKC").match(/\d+([,.'’_\s]\d{3}(?!\d))*/)?.[0].replace(/\D/g, ""));
 
 /** With no move in it, a good game opens at its start and a bad one at its fault. */
-function readFragment() {
+function readFragment(hash) {
   // This undoes percent-encoding, and unlike decodeURIComponent it never throws.
-  const fragment = new URLSearchParams(`text=${location.hash}`).get("text");
+  const fragment = new URLSearchParams(`text=${hash}`).get("text");
   const move = moveIn(fragment);
   const mistake = mistakes.find(({ at }) => fragment.startsWith("#mistake") && at + 1 === move);
   stop();
   if (mistake) show(mistake.at, mistake);
   else show(Number.isNaN(move) ? (game.verdict.word === "legal" ? 0 : lastMove) : move);
-  if (location.hash) writeFragment();
+  if (hash) writeFragment();
 }
 
 // Playing
@@ -394,7 +394,8 @@ function listen() {
   addEventListener("keydown", onKey);
   // A button that a pointer has pressed gives up the focus, so that Space goes on meaning play.
   addEventListener("click", (event) => event.detail > 0 && event.target.closest("button")?.blur());
-  addEventListener("hashchange", readFragment);
+  // This event comes late, and by then a delayed write may have put the old address back.
+  addEventListener("hashchange", (event) => readFragment(new URL(event.newURL).hash));
 }
 
 drawHeader();
@@ -404,4 +405,4 @@ if (game.verdict.forgery) drawForgery(game.verdict.forgery);
 const valueBoxes = drawAdvice();
 const moments = drawMoments();
 listen();
-readFragment();
+readFragment(location.hash);
