@@ -14,9 +14,9 @@ type Content<'a> = &'a dyn Fn(&mut File) -> io::Result<()>;
 /// Like `fs::write`, but a regular file is written under another name and then renamed.
 pub(crate) fn save(path: &Path, text: &str) -> io::Result<()> {
     let in_place = || fs::write(path, text);
-    let save = || match regular_file(path)
-        .map_or_else(in_place, |file| replace(&file, &|file| file.write_all(text.as_bytes())))
-    {
+    let regular = regular_file(path);
+    let whole = |file: &Path| replace(file, &|file| file.write_all(text.as_bytes()));
+    let save = || match regular.as_deref().map_or_else(in_place, whole) {
         Err(error) if error.kind() == BrokenPipe => end_on_closed_pipe(),
         // A file may be writable though its folder is not, or though it is a mount point.
         Err(error) if matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem | ResourceBusy) => {
@@ -25,7 +25,7 @@ pub(crate) fn save(path: &Path, text: &str) -> io::Result<()> {
         result => result,
     };
     // Writing to a pipe may wait for ever, so an interrupt must end it at once.
-    if regular_file(path).is_some() { defer_interrupts(save) } else { save() }
+    if regular.is_some() { defer_interrupts(save) } else { save() }
 }
 
 /// Replaces a regular file whole or not at all, for a caller that defers interrupts itself.
