@@ -161,9 +161,11 @@ fn is_seconded(nominee: &Position, player: &Player) -> bool {
     let mut trial = Trial::new(nominee, &SECOND);
     for _ in 0..MAX_ROUNDS {
         trial.play_round(player);
-        if trial.result().loss.abs() > 4.0 * trial.result().standard_error {
+        let Rollouts { loss, standard_error, .. } = trial.result();
+        if loss.abs() > 4.0 * standard_error {
             break;
         }
     }
-    trial.result().loss > trial.result().standard_error
+    let Rollouts { loss, standard_error, .. } = trial.result();
+    loss > standard_error
 }
