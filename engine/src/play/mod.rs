@@ -8,18 +8,22 @@
 //! | `rows` | One game whose board fits in a `u64`, on the row tables |
 //! | `lines` | One game on a larger board, or with tiles past 32768 |
 //! | `lanes` | Many recorded games at once, one in each lane of a vector |
+//! | `bitsliced` | 64 ordinary 4x4 games at once, one in each bit of a word |
 //! | `fleet` | One step of many live games, whose spawns it draws |
 //!
-//! The first three never reject a game. At a step that may be illegal they stop and leave it to the `GameState`, so every
+//! The first four never reject a game. At a step that may be illegal they stop and leave it to the `GameState`, so every
 //! verdict on a step comes from one place. `lanes` and `fleet` share the vector code in `vector_board`.
 
 mod backend;
+mod bitsliced;
 mod fairness;
 mod fleet;
 mod game;
 mod lanes;
 mod lines;
+mod occupant;
 mod outcome;
+mod prefetch;
 mod rows;
 mod score;
 mod state;

@@ -21,12 +21,14 @@ pub(crate) struct GameState {
     fours: u64,
     from_opening: bool,
     ends_on_slide: bool,
-    timing: Option<Timing>,
+    timing: Option<Box<Timing>>,
 }
 
 /// The board, in the form that suits its size and the back end. A `Grid` is boxed to keep this type small, because
 /// moving a large state around would take as long as playing a short game.
 #[derive(Clone, Debug)]
+// With a tag of one byte, each move of a state copies the seven after it in two parts that overlap, which stalls.
+#[repr(u64)]
 enum StoredBoard {
     Packed(Board),
     /// A smaller board, in the top left corner.
@@ -63,7 +65,7 @@ impl Job<'_> {
 }
 
 impl GameState {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(start: &Grid, rules: Rules, backend: Backend) -> Self {
         let stored =
             if backend.is_plain() { StoredBoard::Plain(Box::new(*start)) } else { StoredBoard::new(start) };
@@ -82,7 +84,7 @@ impl GameState {
     /// Sets whether to keep the times. If so, the steps must have them.
     #[inline]
     pub(crate) fn timed(self, timed: bool) -> Self {
-        Self { timing: timed.then(Timing::default), ..self }
+        Self { timing: timed.then(Box::default), ..self }
     }
 
     pub(super) fn rules(&self) -> Rules {
@@ -123,7 +125,7 @@ impl GameState {
 
     /// The embedded board in a `u64`, if it fits and the back end may use the tables.
     #[inline(always)]
-    fn packed(&self) -> Option<Board> {
+    pub(super) fn packed(&self) -> Option<Board> {
         match &self.stored {
             StoredBoard::Packed(board) | StoredBoard::Embedded(board, _) => Some(*board),
             StoredBoard::Unpacked(grid) if grid.shape().is_small() => Board::from_exponents(grid.embedded()),
@@ -151,7 +153,7 @@ impl GameState {
     #[inline(always)]
     pub(crate) fn into_outcome(self, idle_moves: u64) -> Outcome {
         let untimed = self.outcome();
-        Outcome { idle_moves, timing: self.timing.map(Box::new), ..untimed }
+        Outcome { idle_moves, timing: self.timing, ..untimed }
     }
 
     /// Moves the state out without cloning it. What is left behind must not be used.
@@ -164,7 +166,7 @@ impl GameState {
     /// The next tile whose time is wanted. A kernel must report the step that makes it, or stop before that step.
     #[inline]
     pub(super) fn watched_tile(&self) -> Option<u64> {
-        self.timing.as_ref().map(Timing::awaited_tile)
+        self.timing.as_deref().map(Timing::awaited_tile)
     }
 
     /// The board after a slide, if that changes it.
@@ -237,7 +239,7 @@ impl GameState {
                 && steps.rewards.short.is_empty()
             {
                 let (board, moves, fours) =
-                    lines::play(grid, steps.spawning(), self.timing.as_ref().map(Timing::awaited_tile));
+                    lines::play(grid, steps.spawning(), self.timing.as_deref().map(Timing::awaited_tile));
                 let gain = merged_from_twos(board.exponents()) - merged_from_twos(grid.exponents());
                 **grid = board;
                 self.count(steps.take(moves), gain, fours);
@@ -334,7 +336,7 @@ impl GameState {
 }
 
 impl StoredBoard {
-    #[inline]
+    #[inline(always)]
     fn new(grid: &Grid) -> Self {
         match grid.shape().is_small().then(|| Board::from_exponents(grid.embedded())) {
             Some(Some(board)) => Self::small(board, grid.shape()),

@@ -1,6 +1,6 @@
 //! A kernel that gave up on every game would still give right results, so check that each does the work.
 
-use super::{Backend, Game, GameState, Job, Outcome, Scorer, lines, play_in_lanes, rows, trace};
+use super::{Backend, Game, GameState, Job, Outcome, Scorer, bitsliced, lines, play_in_lanes, rows, trace};
 use crate::{
     live::{Generator, LiveGame},
     rules::{Board, Cell, Direction, Grid, Rules, Step},
@@ -18,15 +18,18 @@ fn assert_lanes_do_the_work(game: &Game, rewards: &[u8], rules: Rules) {
     assert_lanes_finish(
         |backend| Job { state: GameState::new(game.start(), rules, backend), steps },
         &expected,
+        true,
     );
 }
 
-fn assert_lanes_finish<'a>(job: impl Fn(Backend) -> Job<'a>, expected: &Outcome) {
-    for backend in Backend::available().into_iter().filter(|backend| backend.vectors().is_some()) {
-        let mut jobs: Vec<_> = (0..64).map(|_| job(backend)).collect();
+fn assert_lanes_finish<'a>(job: impl Fn(Backend) -> Job<'a>, expected: &Outcome, must_not_replay: bool) {
+    let backends = Backend::available().into_iter().filter(|backend| backend.vectors().is_some());
+    // 32 games are too few for the bit lanes.
+    for (backend, games) in backends.flat_map(|backend| [(backend, 32), (backend, 64)]) {
+        let mut jobs: Vec<_> = (0..games).map(|_| job(backend)).collect();
         super::lanes::REPLAYED_ROUNDS.set(0);
         play_in_lanes(&mut jobs, backend);
-        assert_eq!(super::lanes::REPLAYED_ROUNDS.get(), 0, "{backend}");
+        assert!(super::lanes::REPLAYED_ROUNDS.get() == 0 || !must_not_replay, "{backend}");
         assert!(
             jobs.into_iter().all(|job| job.steps.is_empty() && job.state.into_outcome(0) == *expected),
             "{backend}"
@@ -53,7 +56,10 @@ fn the_lanes_play_legal_games_and_check_their_rewards() {
 
 #[test]
 fn the_lanes_time_each_tile() {
-    for game in (0..8).map(|index| fair_game(index, 1500)) {
+    // A game that starts with large tiles has their times at its first steps.
+    for (index, skipped) in (0..10).map(|index| (index, if index < 8 { 0 } else { 1100 })) {
+        let whole = fair_game(index, 1500);
+        let game = Game::new(whole.positions().nth(skipped).unwrap(), whole.steps().skip(skipped)).unwrap();
         let mut times = Numbers::default();
         (0..game.steps().len() as u64)
             .for_each(|step| times.push((step % 9 > 0).then_some(step * step % 70_000)));
@@ -64,7 +70,58 @@ fn the_lanes_time_each_tile() {
         plain.finish().unwrap();
         let expected = plain.state.into_outcome(0);
         assert!(!expected.timing.as_ref().unwrap().tiles.is_empty());
-        assert_lanes_finish(job, &expected);
+        assert_lanes_finish(job, &expected, skipped == 0);
+    }
+}
+
+#[test]
+fn the_bit_lanes_play_every_line_in_every_direction_up_to_the_first_unusual_step() {
+    // Each row is a line of these tiles, and the steps are legal until the one that the game's number picks.
+    let games: Vec<Game> = (0..4096_usize)
+        .map(|code| {
+            let tiles: [u8; 16] = std::array::from_fn(|cell| {
+                [0, 0, 1, 3, 7, 8, 14, 15][(code * (1 + cell / 4 * 6)) >> (3 * (cell % 4)) & 7]
+            });
+            let mut live = LiveGame::starting_at(Grid::from_exponents(4, 4, &tiles).unwrap(), code as u64);
+            for turn in 0..code % 80 {
+                live.play(Direction::ALL[(code + turn * turn / 3) % 4]);
+            }
+            let steps = live.record().steps().chain([Step::unpack((code % 127) as u8)]);
+            Game::new(*live.record().start(), steps).unwrap()
+        })
+        .collect();
+    for rules in [Rules::Strict, Rules::Lenient] {
+        let plain = Game::replay_all(&games, rules, Backend::PLAIN);
+        // In groups, since the kernel gives up on games of which too many are unusual.
+        for backend in Backend::available() {
+            let found: Vec<_> =
+                games.chunks(64).flat_map(|games| Game::replay_all(games, rules, backend)).collect();
+            assert!(found == plain, "{backend}");
+        }
+    }
+}
+
+#[test]
+fn the_bit_lanes_leave_only_the_illegal_step() {
+    let game = fair_game(4, 70);
+    let illegal =
+        (0..128).map(Step::unpack).map(|step| Game::new(*game.start(), game.steps().chain([step])).unwrap());
+    let illegal: Vec<Game> = illegal.filter(|game| game.replay(Rules::Strict).is_err()).collect();
+    for backend in Backend::available()
+        .into_iter()
+        .filter(|backend| ["sse4.2", "avx2", "neon"].contains(&backend.name()))
+    {
+        let state = GameState::new(game.start(), Rules::Strict, backend);
+        let mut jobs: Vec<_> = illegal
+            .iter()
+            .cycle()
+            .take(128)
+            .map(|game| Job { state: state.clone(), steps: game.records() })
+            .collect();
+        assert!(
+            bitsliced::play(backend.vectors().unwrap(), Rules::Strict, jobs.iter_mut().collect()).is_empty()
+        );
+        assert!(jobs.iter().all(|job| job.steps.len() == 1 && job.state.outcome() == game.replay(Rules::Strict).unwrap()));
     }
 }
 

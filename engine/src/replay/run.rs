@@ -14,7 +14,7 @@ use super::{item::Item, options::Plan, passage::Passage, task::Document};
 use crate::{
     play::{GameState, Job},
     rules::{Error, Grid, Place},
-    tape::{End, Note, Notes, Run, Steps, Tape},
+    tape::{End, Note, Notes, Run, Steps, Tape, push_in_place},
 };
 
 /// The state of a game that goes on in the next run.
@@ -109,7 +109,8 @@ impl Setting<'_> {
                 let tag = run.tag.clone();
                 before = Some(Box::new(Before { start: run.start, tag, state, steps: wanted, guesses }));
             }
-            jobs.push(Job { state, steps: if options.plays_steps { wanted } else { wanted.first(0) } });
+            let steps = if options.plays_steps { wanted } else { wanted.first(0) };
+            push_in_place(jobs, || Job { state, steps });
         }
         PendingRun {
             before,
@@ -158,17 +159,17 @@ impl Setting<'_> {
         } else if let Some(error) = run.refusal.take() {
             items.push(Item::Failed(error));
         }
-        let last = match end {
+        match end {
             End::Open => return Some(OpenGame { state: state.cloned(), steps_read, idle_moves }),
-            End::Whole => Item::Finished { state: state?.take(), idle_moves },
-            End::Claimed(claim) => {
-                let state = state?.take();
-                items.extend(self.doubt(*claim, &state, steps_read));
-                Item::Finished { state, idle_moves }
+            End::Whole => {}
+            End::Claimed(claim) => items.extend(self.doubt(*claim, state.as_ref()?, steps_read)),
+            End::Malformed(error) => {
+                items.push(self.end_badly(state?, error.after_moves(run.steps_read_before)));
+                return None;
             }
-            End::Malformed(error) => self.end_badly(state?, error.after_moves(run.steps_read_before)),
-        };
-        items.push(last);
+        }
+        let state = state?;
+        push_in_place(items, || Item::Finished { state: state.take(), idle_moves });
         None
     }
 

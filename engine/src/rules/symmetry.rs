@@ -21,6 +21,11 @@ impl Symmetry {
 
     pub(super) const TRANSPOSITION: Self = Self(4);
 
+    #[inline]
+    pub(crate) const fn new(transposes: bool, flips: bool, mirrors: bool) -> Self {
+        Self((transposes as u8) << 2 | (flips as u8) << 1 | mirrors as u8)
+    }
+
     /// Whether rows become columns. That is done before mirroring and flipping.
     pub(crate) const fn transposes(self) -> bool {
         self.0 & 4 != 0

@@ -159,7 +159,7 @@ impl<'a> Steps<'a> {
     }
 
     /// Removes the first steps, at most `count`, and returns them.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take(&mut self, count: usize) -> Self {
         let (packed, rest) = self.packed.split_at(self.packed_bytes(count.min(self.len())));
         self.packed = rest;

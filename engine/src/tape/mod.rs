@@ -17,6 +17,13 @@ use crate::rules::{Error, Grid, PackedStep, Place, Shape};
 /// Bounds the memory of a tape and of its results, however short the games are.
 pub(crate) const MAX_ENTRIES: usize = 4096;
 
+/// Builds an item in the list's own memory. `push` would build it on the stack and then copy it, which for the large
+/// items that each game has takes a tenth of a short game's time.
+#[inline(always)]
+pub(crate) fn push_in_place<T>(list: &mut Vec<T>, build: impl FnOnce() -> T) {
+    list.extend(std::iter::once_with(build));
+}
+
 pub(crate) enum Entry {
     Run(Run),
     /// A game that has no readable start.
@@ -179,14 +186,9 @@ impl Tape {
     fn open(&mut self, start: Option<(Grid, Place)>, shape: Shape) {
         let here = self.columns.end();
         self.current = Some(self.entries.len());
-        self.entries.push(Entry::Run(Run {
-            start,
-            tag: None,
-            shape,
-            steps: here..here,
-            idle_moves: 0,
-            end: End::Open,
-        }));
+        push_in_place(&mut self.entries, || {
+            Entry::Run(Run { start, tag: None, shape, steps: here..here, idle_moves: 0, end: End::Open })
+        });
     }
 
     #[inline(always)]

@@ -25,8 +25,8 @@ use std::cmp::Reverse;
 use fearless_simd::{Level, prelude::*};
 
 use self::round::{Mode, Round};
-use super::{Backend, dispatch, state::Job};
-use crate::rules::{PackedStep, Rules, Shape};
+use super::{Backend, bitsliced, dispatch, occupant::Occupant, state::Job};
+use crate::rules::{Rules, Shape};
 
 /// With fewer games than this, the tables are faster.
 const MIN_GAMES: usize = 4;
@@ -62,23 +62,20 @@ pub(crate) fn play_in_lanes(jobs: &mut [Job<'_>], backend: Backend) {
     for (mode, mut chosen) in
         [Mode::Hopeful, Mode::Strict, Mode::Timed, Mode::Walled, Mode::Scored].into_iter().zip(by_mode)
     {
+        if let Mode::Hopeful | Mode::Strict | Mode::Timed = mode {
+            let rules = if mode == Mode::Hopeful { Rules::Lenient } else { Rules::Strict };
+            chosen = bitsliced::play(level, rules, longest_first(chosen));
+        }
         if chosen.len() >= MIN_GAMES {
-            // The longest games go first, so that all lanes finish at about the same time. The order of short games
-            // hardly matters.
-            chosen.sort_by_key(|job| Reverse(job.steps.packed.len() / 512));
-            dispatch!(level, simd => play_with(simd, level, mode, chosen));
+            dispatch!(level, simd => play_with(simd, level, mode, longest_first(chosen)));
         }
     }
 }
 
-/// The game in a lane.
-struct Occupant<'j, 'a> {
-    job: &'j mut Job<'a>,
-    /// The steps that the lane has yet to play. `given` also counts those played but not yet reported to the game's
-    /// state.
-    rest: &'a [PackedStep],
-    given: usize,
-    fours: u64,
+/// The order in which all lanes finish at about the same time. That of short games hardly matters.
+fn longest_first<'j, 'a>(mut jobs: Vec<&'j mut Job<'a>>) -> Vec<&'j mut Job<'a>> {
+    jobs.sort_by_key(|job| Reverse(job.steps.packed.len() / 512));
+    jobs
 }
 
 #[inline(always)]
@@ -88,12 +85,12 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
     let mut waiting = jobs.into_iter();
     let mut round = Round::new();
     let mut occupants: Vec<Option<Occupant<'_, '_>>> =
-        (0..width).map(|lane| Some(Occupant::new(waiting.next()?, &mut round, lane))).collect();
+        (0..width).map(|lane| Some(seat(waiting.next()?, &mut round, lane))).collect();
     while unfinished >= MIN_GAMES {
         round.fill_steps(
             simd,
             level,
-            occupants.iter().map(|occupant| occupant.as_ref().map_or(&[][..], |occupant| occupant.rest)),
+            occupants.iter().map(|occupant| occupant.as_ref().map_or(&[][..], Occupant::rest)),
         );
         if mode == Mode::Scored {
             round.fill_claims(
@@ -124,9 +121,8 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
             let Some(occupant) = place else { continue };
             let is_unusual = unusual >> lane & 1 != 0;
             if !is_unusual {
-                occupant.rest = &occupant.rest[width.min(occupant.rest.len())..];
-                occupant.fours += round.fours(lane);
-                if !occupant.rest.is_empty() {
+                occupant.pass(width.min(occupant.rest().len()), round.fours(lane));
+                if !occupant.rest().is_empty() {
                     continue;
                 }
             }
@@ -134,8 +130,7 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
             let job = occupant.leave(round.board(lane, is_unusual));
             let goes_on = is_unusual && replay_round(job, width);
             unfinished -= usize::from(!goes_on);
-            *place = if goes_on { Some(job) } else { waiting.next() }
-                .map(|job| Occupant::new(job, &mut round, lane));
+            *place = if goes_on { Some(job) } else { waiting.next() }.map(|job| seat(job, &mut round, lane));
         }
     }
     for (lane, occupant) in occupants.into_iter().enumerate() {
@@ -160,38 +155,9 @@ fn replay_round(job: &mut Job<'_>, steps: usize) -> bool {
     is_legal && !job.steps.spawning().is_empty()
 }
 
-impl<'j, 'a> Occupant<'j, 'a> {
-    #[inline(always)]
-    fn new(job: &'j mut Job<'a>, round: &mut Round, lane: usize) -> Self {
-        round.set_up(lane, &job.state, job.steps.shape);
-        let rest = job.steps.spawning().packed;
-        Self { job, rest, given: rest.len(), fours: 0 }
-    }
-
-    /// The rewards that the record claims for the steps in `rest`.
-    #[inline(always)]
-    fn claims(&self) -> &[u8] {
-        &self.job.steps.rewards.short[self.played()..]
-    }
-
-    #[inline(always)]
-    fn played(&self) -> usize {
-        self.given - self.rest.len()
-    }
-
-    /// Tells the game's state which step of this round made the tile whose time is wanted.
-    #[cold]
-    fn reach_watched_tile(&mut self, step: usize) {
-        let steps = self.job.steps.take(self.played() + step + 1);
-        self.given -= steps.len();
-        self.job.state.reach_watched_tile(steps);
-    }
-
-    /// Frees the lane, and tells the game's state how far it got.
-    #[inline(always)]
-    fn leave(self, cells: [u8; 16]) -> &'j mut Job<'a> {
-        let played = self.job.steps.take(self.played());
-        self.job.state.advance(played, cells, self.fours);
-        self.job
-    }
+/// Puts a game in a lane.
+#[inline(always)]
+fn seat<'j, 'a>(job: &'j mut Job<'a>, round: &mut Round, lane: usize) -> Occupant<'j, 'a> {
+    round.set_up(lane, &job.state, job.steps.shape);
+    Occupant::new(job)
 }

@@ -34,6 +34,7 @@ use fearless_simd::{Level, prelude::*, u8x16};
 use crate::{
     play::{
         GameState, dispatch,
+        prefetch::prefetch,
         vector_board::{
             Facing, Lanes, MAX_LANES, NewTile, Slide, Turn, VectorBoard, directions, look_up, transposed,
             walls,
@@ -313,8 +314,7 @@ impl Square {
 #[inline(always)]
 fn fill_row<S: Simd>(level: Level, row: &mut Lanes, column: &[u8]) {
     let row = &mut row.0[..S::u8s::LEN];
-    // The processor's own prefetcher cannot follow a separate stream for each lane.
-    prefetch(level, column.as_ptr().wrapping_add(3 * MAX_LANES));
+    prefetch(level, column);
     match column.get(..row.len()) {
         Some(bytes) => row.copy_from_slice(bytes),
         None => {
@@ -322,23 +322,4 @@ fn fill_row<S: Simd>(level: Level, row: &mut Lanes, column: &[u8]) {
             row[..column.len()].copy_from_slice(column);
         }
     }
-}
-
-#[inline(always)]
-fn prefetch(level: Level, address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn fetch(token: Sse2, address: *const u8) {
-                _mm_prefetch::<_MM_HINT_T0>(address.cast());
-            }
-        );
-        if let Some(token) = level.as_sse2() {
-            fetch(token, address);
-        }
-    }
-    let _ = (level, address);
 }
