@@ -8,19 +8,20 @@ mod board_set;
 mod rectangle;
 mod share;
 mod slid;
+mod table;
 
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
 use self::{
-    board_set::{BoardSet, Full, SLOT_BYTES},
+    board_set::{Batches, BoardSet, Full, SLOT_BYTES, Shard},
     share::{Counts, Scratch},
-    slid::Slid,
+    slid::{Shares, Slid},
 };
 pub(crate) use self::{
-    board_set::{from_home, hash},
     rectangle::{Rectangle, free_cells},
+    table::{from_home, hash},
 };
 
 const MIN_SLOTS: usize = 256;
@@ -151,6 +152,7 @@ pub struct Layers {
     latest: BoardSet,
     /// Slid boards, by the spawn that brings them to the next layer: a 2, then a 4.
     slid: [Slid; 2],
+    workers: Vec<Worker>,
 }
 
 impl Iterator for Layers {
@@ -178,6 +180,7 @@ impl Layers {
             roots,
             latest: BoardSet::default(),
             slid: Default::default(),
+            workers: Vec::new(),
         }
     }
 
@@ -198,20 +201,24 @@ impl Layers {
     /// Counts a layer and, unless it is the last, keeps its slides in place of the oldest.
     fn count(&mut self, sum: u64, max_memory: u64) -> Result<Counts, Full> {
         let States { shape, max_sum, below, .. } = self.limits;
+        self.workers.resize_with(rayon::current_num_threads(), Worker::default);
         if sum + 2 > max_sum {
-            return self.expand(|_| Ok(()));
+            return expand(shape, &self.slid, &mut self.workers, &[]);
         }
         let [newer, older] = self.slid.each_ref().map(Slid::len);
         let room = (usize::try_from(max_memory).unwrap_or(usize::MAX) / SLOT_BYTES).saturating_sub(newer);
         // The set needs room beside the older list, and then beside a list of its own boards.
         let max_slots = room.saturating_sub(older).min(BoardSet::most_slots_with_list(room));
-        let mut slots = MIN_SLOTS.max(self.latest.len() * 5 / 2).min(max_slots);
+        let mut slots = MIN_SLOTS.max(self.latest.len() * 3).min(max_slots);
         let roots = self.roots.remove(&sum).unwrap_or_default();
         let counts = loop {
-            self.latest.reset(slots)?;
-            self.latest.insert_all(&roots)?;
-            match self.expand(|slides| self.latest.insert_all(slides)) {
-                Err(Full) if slots < max_slots => slots = max_slots.min(2 * slots),
+            let shards = self.latest.reset(slots)?;
+            let has_roots = self.workers[0].batches.add(&roots, &shards);
+            match has_roots.and_then(|()| expand(shape, &self.slid, &mut self.workers, &shards)) {
+                Err(Full) if slots < max_slots => {
+                    slots = max_slots.min(2 * slots);
+                    self.workers.fill_with(Worker::default);
+                }
                 counts => break counts?,
             }
         };
@@ -219,16 +226,33 @@ impl Layers {
         self.slid[0].refill(&self.latest, shape, below)?;
         Ok(counts)
     }
+}
 
-    fn expand(&self, keep: impl Fn(&[u64]) -> Result<(), Full> + Sync) -> Result<Counts, Full> {
-        let each = |scratch: &mut Scratch, share| {
-            let (counts, slides) = scratch.expand(self.limits.shape, share);
-            keep(slides).map(|()| counts)
-        };
-        Slid::shares(&self.slid)
-            .map_init(Scratch::default, each)
-            .try_reduce(Counts::default, |a, b| Ok(a + b))
-    }
+/// Counts the classes that the slid boards spawn, with a worker on each thread, and adds their slides to the set that has
+/// these shards, if there are any.
+fn expand(
+    shape: Rectangle,
+    slid: &[Slid; 2],
+    workers: &mut [Worker],
+    shards: &[Shard<'_>],
+) -> Result<Counts, Full> {
+    let shares = Shares::of(slid);
+    let work = |(index, Worker { scratch, batches }): (usize, &mut Worker)| {
+        let mut total = Counts::default();
+        let mut keep = |slides: &[u64]| if shards.is_empty() { Ok(()) } else { batches.add(slides, shards) };
+        while let Some(share) = shares.take() {
+            total = total + scratch.expand(shape, share, &mut keep)?;
+        }
+        batches.flush(shards, index).map(|()| total)
+    };
+    workers.par_iter_mut().enumerate().map(work).try_reduce(Counts::default, |a, b| Ok(a + b))
+}
+
+/// The memory of one thread.
+#[derive(Debug, Default)]
+struct Worker {
+    scratch: Scratch,
+    batches: Batches,
 }
 
 /// The boards with only a 2 or a 4, by their sums. Taken for slid boards, they spawn exactly the openings.

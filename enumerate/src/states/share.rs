@@ -1,11 +1,15 @@
 //! One thread's share of a layer: from slid boards to the classes that they spawn, and on to those slid again.
+//!
+//! The work is a series of short passes over lists, so that the compiler can use vector instructions for those that
+//! only turn boards, and so that the others have almost no branch to mispredict.
 
 use std::ops::Add;
 
 use super::{
-    board_set::hash,
+    board_set::Full,
     rectangle::{Rectangle, free_cells},
     slid::skeleton,
+    table::insert,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -27,102 +31,189 @@ impl Add for Counts {
     }
 }
 
+/// The table that finds repeated spawns has so many slots for each, so that few need a second look.
+const SLOTS_PER_SPAWN: usize = 3;
+
+/// A board's first spawns are written whether or not it has so many, since no processor predicts how many it has.
+const EAGER_SPAWNS: usize = 4;
+
+/// The boards that are slid at a time, whose four views fit in the first-level cache.
+const BLOCK_BOARDS: usize = 64;
+
+type Taker<'a> = dyn FnMut(&[u64]) -> Result<(), Full> + 'a;
+
 /// Memory that a thread uses again for each share.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Scratch {
-    /// An open-addressed set, in which 0 is a free slot.
+    /// For each slid board, 1 if its skeleton has a symmetry. It is as wide as a board so that vectors can fill it.
+    is_symmetric: Vec<u64>,
+    /// The spawns on boards whose skeleton has no symmetry, each of which stands for its class, and those on the others.
+    spawns: [Vec<u64>; 2],
     seen: Vec<u64>,
-    classes: Vec<u64>,
-    slid: Vec<u64>,
 }
 
 impl Scratch {
-    /// Spawns a 2 on the boards of the first list, and a 4 on those of the second. Counts the classes, and
-    /// returns their slides too, with repeats.
-    pub(super) fn expand(&mut self, shape: Rectangle, share: [&[u64]; 2]) -> (Counts, &[u64]) {
-        shape.as_constant(
+    /// Spawns a 2 on the boards of the first list, and a 4 on those of the second. Counts the classes, and gives their
+    /// slides to `take`, with repeats.
+    pub(super) fn expand(
+        &mut self,
+        shape: Rectangle,
+        share: [&[u64]; 2],
+        take: &mut Taker<'_>,
+    ) -> Result<Counts, Full> {
+        shape.specialised(
             #[inline(always)]
-            |shape| self.expand_on(shape, share),
+            |shape| self.expand_on(shape, share, take),
         )
     }
 
     #[inline(always)]
-    fn expand_on(&mut self, shape: Rectangle, share: [&[u64]; 2]) -> (Counts, &[u64]) {
-        let (classes, boards) = self.spawn(shape, share);
-        grow(&mut self.slid, 4 * classes);
-        let mut slides = 0;
-        let mut dead_classes = 0;
-        for &board in &self.classes[..classes] {
-            let before = slides;
-            for (slid, is_change) in shape.slides(board) {
-                self.slid[slides] = slid;
-                slides += usize::from(is_change);
-            }
-            dead_classes += u64::from(slides == before);
+    fn expand_on(
+        &mut self,
+        shape: Rectangle,
+        share: [&[u64]; 2],
+        take: &mut Taker<'_>,
+    ) -> Result<Counts, Full> {
+        let [plain, symmetric] = self.spawn(shape, share);
+        let [plain_spawns, symmetric_spawns] = &mut self.spawns;
+        let plain = distinct(&mut plain_spawns[..plain], &mut self.seen);
+        let symmetric = &mut symmetric_spawns[..symmetric];
+        for board in &mut *symmetric {
+            *board = least_image(shape, *board);
         }
-        (Counts { boards, classes: classes as u64, dead_classes }, &self.slid[..slides])
+        let symmetric = distinct(symmetric, &mut self.seen);
+        let mut boards = (plain.len() * shape.symmetries()) as u64;
+        for &board in symmetric {
+            boards += class_size(shape, board);
+        }
+        let mut slid = [0; 4 * BLOCK_BOARDS];
+        let mut dead_classes = 0;
+        for block in plain.chunks(BLOCK_BOARDS).chain(symmetric.chunks(BLOCK_BOARDS)) {
+            let slid = &mut slid[..4 * block.len()];
+            dead_classes += slide_all(shape, block, slid);
+            take(keep(slid, |slid| slid != 0))?;
+        }
+        Ok(Counts { boards, classes: (plain.len() + symmetric.len()) as u64, dead_classes })
     }
 
-    /// Lists a board of each class. Returns how many classes there are, and how many boards they have.
+    /// Fills both lists of spawns, and returns their lengths.
     #[inline(always)]
-    fn spawn(&mut self, shape: Rectangle, share: [&[u64]; 2]) -> (usize, u64) {
-        let free_cells = |board: u64| free_cells(board) & shape.cells();
-        let spawns: usize =
-            share.iter().copied().flatten().map(|&board| free_cells(board).count_ones() as usize).sum();
-        self.seen.clear();
-        self.seen.resize((2 * spawns).next_power_of_two().max(2), 0);
-        grow(&mut self.classes, spawns);
-        let mut classes = 0;
-        let mut boards = 0;
+    fn spawn(&mut self, shape: Rectangle, share: [&[u64]; 2]) -> [usize; 2] {
+        let mut spawns = EAGER_SPAWNS;
+        for slid in share {
+            for &board in slid {
+                spawns += (free_cells(board) & shape.cells()).count_ones() as usize;
+            }
+        }
+        let [plain, symmetric] = &mut self.spawns;
+        grow(plain, spawns);
+        grow(symmetric, spawns);
+        let [plain, symmetric] = [&mut plain[..], &mut symmetric[..]];
+        let mut plain_length = 0;
+        let mut symmetric_length = 0;
         for (slid, exponent) in share.into_iter().zip([1, 2]) {
-            for kin in slid.chunk_by(|&a, &b| skeleton(a) == skeleton(b)) {
-                let skeletons = shape.images(skeleton(kin[0]));
-                // Most skeletons have no symmetry, and then a spawn already stands for its class.
-                let is_symmetric = skeletons[1..shape.symmetries()].contains(&skeletons[0]);
-                for &board in kin {
-                    let mut free = free_cells(board);
-                    while free != 0 {
-                        let spawned = board | exponent << free.trailing_zeros();
-                        free &= free - 1;
-                        let (class, size) = if is_symmetric {
-                            class_of(shape, spawned)
-                        } else {
-                            (spawned, shape.symmetries() as u64)
-                        };
-                        let is_new = insert(&mut self.seen, class);
-                        self.classes[classes] = class;
-                        classes += usize::from(is_new);
-                        boards += u64::from(is_new) * size;
-                    }
+            grow(&mut self.is_symmetric, slid.len());
+            for (is_symmetric, &board) in self.is_symmetric.iter_mut().zip(slid) {
+                *is_symmetric = u64::from(shape.is_symmetric(skeleton(board)));
+            }
+            for (&board, &is_symmetric) in slid.iter().zip(&self.is_symmetric) {
+                if is_symmetric == 0 {
+                    plain_length += write_spawns(shape, board, exponent, &mut plain[plain_length..]);
+                } else {
+                    symmetric_length +=
+                        write_spawns(shape, board, exponent, &mut symmetric[symmetric_length..]);
                 }
             }
         }
-        (classes, boards)
+        [plain_length, symmetric_length]
     }
 }
 
-/// The least image of a board, and how many different ones it has.
+/// Writes the board with the tile on each free cell, and returns how many those are.
 #[inline(always)]
-fn class_of(shape: Rectangle, board: u64) -> (u64, u64) {
-    let images = shape.images(board);
-    let unchanged = images.iter().filter(|&&image| image == board).count();
-    (images.into_iter().fold(board, u64::min), 8 >> unchanged.trailing_zeros())
-}
-
-/// Returns whether the board is new. The slots are a power of two, and never all taken.
-#[inline(always)]
-fn insert(slots: &mut [u64], board: u64) -> bool {
-    let mut index = (hash(board) >> 32) as usize;
-    loop {
-        let slot = &mut slots[index & (slots.len() - 1)];
-        // One test for "free or the same", since no processor predicts which.
-        if (*slot).min(*slot ^ board) == 0 {
-            return std::mem::replace(slot, board) == 0;
+fn write_spawns(shape: Rectangle, board: u64, exponent: u64, room: &mut [u64]) -> usize {
+    let mut free = (free_cells(board) & shape.cells()) * exponent;
+    let count = free.count_ones() as usize;
+    for group in room.as_chunks_mut::<EAGER_SPAWNS>().0 {
+        for spawned in group {
+            *spawned = board | free & free.wrapping_neg();
+            free &= free.wrapping_sub(1);
         }
-        index += 1;
+        if free == 0 {
+            break;
+        }
     }
+    count
 }
 
+/// Moves one of each of the boards to the front, and returns those. `seen` is room for a table.
+#[inline(always)]
+fn distinct<'a>(boards: &'a mut [u64], seen: &mut Vec<u64>) -> &'a [u64] {
+    seen.clear();
+    seen.resize(SLOTS_PER_SPAWN * boards.len(), 0);
+    let seen = &mut seen[..];
+    keep(
+        boards,
+        #[inline(always)]
+        |board| insert(seen, board),
+    )
+}
+
+/// A filter without a branch, for a test that no processor can predict.
+#[inline(always)]
+fn keep(boards: &mut [u64], mut test: impl FnMut(u64) -> bool) -> &[u64] {
+    let mut count = 0;
+    for index in 0..boards.len() {
+        let board = boards[index];
+        boards[count] = board;
+        count += usize::from(test(board));
+    }
+    &boards[..count]
+}
+
+/// Writes what `Rectangle::slides` gives for a block of boards, with 0 for a slide that changes nothing. Returns how many
+/// of the boards are dead.
+///
+/// Only the row tables need a board at a time. The passes before and after them are compiled to vector instructions.
+#[inline(always)]
+fn slide_all(shape: Rectangle, boards: &[u64], slid: &mut [u64]) -> u64 {
+    let mut views = [[0; BLOCK_BOARDS]; 4];
+    let count = boards.len().min(BLOCK_BOARDS);
+    for index in 0..count {
+        [views[0][index], views[1][index], views[2][index], views[3][index]] = shape.views(boards[index]);
+    }
+    let mut alive = [0; BLOCK_BOARDS];
+    for (direction, (views, slid)) in views.iter().zip(slid.chunks_exact_mut(count)).enumerate() {
+        for (slid, &view) in slid.iter_mut().zip(views) {
+            *slid = shape.slide_left(view);
+        }
+        for ((slid, &view), alive) in slid.iter_mut().zip(views).zip(&mut alive) {
+            *slid = if *slid == view { 0 } else { shape.stored(direction, *slid) };
+            *alive |= *slid;
+        }
+    }
+    alive[..count].iter().filter(|&&alive| alive == 0).count() as u64
+}
+
+#[inline(always)]
+fn least_image(shape: Rectangle, board: u64) -> u64 {
+    shape.images(board).into_iter().fold(board, u64::min)
+}
+
+/// How many different images a board has.
+#[inline(always)]
+fn class_size(shape: Rectangle, board: u64) -> u64 {
+    let mut unchanged = 0;
+    for image in shape.images(board) {
+        unchanged += u64::from(image == board);
+    }
+    // This is 8 divided by 1, 2, 4 or 8, but a vector cannot divide.
+    8 >> (unchanged / 2 - unchanged / 8)
+}
+
+#[inline(always)]
 fn grow(list: &mut Vec<u64>, length: usize) {
-    list.resize(list.len().max(length), 0);
+    if list.len() < length {
+        list.resize(length, 0);
+    }
 }

@@ -3,7 +3,10 @@
 //! A board's *skeleton* is its tiles from 8 up. No spawn changes it, so two slid boards can lead to the same
 //! class only if their skeletons are images of each other.
 
-use std::hint::select_unpredictable;
+use std::{
+    hint::select_unpredictable,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 use rayon::prelude::*;
 use tilt2048_engine::Board;
@@ -14,7 +17,7 @@ use super::{
 };
 
 /// About how many boards of each sum go in a share, so that what they spawn fits in a core's own cache.
-const SHARE_BOARDS: usize = 256;
+const SHARE_BOARDS: usize = 512;
 
 #[inline(always)]
 pub(super) fn skeleton(board: u64) -> u64 {
@@ -49,9 +52,13 @@ impl Slid {
             self.0.retain(|&board| Board::from_bits(board).max_tile() < below);
         }
         self.0.par_chunks_mut(4 * SHARE_BOARDS).for_each(|boards| {
-            shape.as_constant(
+            shape.specialised(
                 #[inline(always)]
-                |shape| boards.iter_mut().for_each(|board| *board = turned(*board, shape)),
+                |shape| {
+                    for board in &mut *boards {
+                        *board = turned(*board, shape);
+                    }
+                },
             )
         });
         if self.is_counted() {
@@ -77,31 +84,46 @@ impl Slid {
             *start += 1;
         }
     }
+}
 
-    /// Cuts two lists into shares, at the same skeletons.
-    pub(super) fn shares(both: &[Self; 2]) -> impl ParallelIterator<Item = [&[u64]; 2]> {
-        let unsorted_bits = if both.iter().any(Self::is_counted) { u64::BITS - COUNTED_BITS } else { 0 };
-        let place = move |board: u64| key(board) >> unsorted_bits;
+/// Two lists of slid boards, cut at the same skeletons into shares that any thread may take.
+pub(super) struct Shares<'a> {
+    both: &'a [Slid; 2],
+    unsorted_bits: u32,
+    /// The first place in the order of each share.
+    cuts: Vec<u64>,
+    taken: AtomicUsize,
+}
+
+impl<'a> Shares<'a> {
+    pub(super) fn of(both: &'a [Slid; 2]) -> Self {
+        let unsorted_bits = if both.iter().any(Slid::is_counted) { u64::BITS - COUNTED_BITS } else { 0 };
         let cuts = both.iter().flat_map(|slid| slid.0.iter().step_by(SHARE_BOARDS));
-        let mut cuts: Vec<u64> = cuts.map(|&board| place(board)).collect();
+        let mut cuts: Vec<u64> = cuts.map(|&board| key(board) >> unsorted_bits).collect();
         cuts.sort_unstable();
         cuts.dedup();
-        // Shares differ in size, and rayon's own few splits would leave a thread idle at the end.
-        (0..cuts.len()).into_par_iter().with_max_len(8).map(move |index| {
-            both.each_ref().map(|Self(boards)| {
-                let position = |index| match cuts.get(index) {
-                    Some(&cut) => boards.partition_point(|&board| place(board) < cut),
-                    None => boards.len(),
-                };
-                &boards[position(index)..position(index + 1)]
-            })
-        })
+        Self { both, unsorted_bits, cuts, taken: AtomicUsize::new(0) }
+    }
+
+    /// A share that no thread has had.
+    pub(super) fn take(&self) -> Option<[&'a [u64]; 2]> {
+        let index = self.taken.fetch_add(1, Relaxed);
+        let start = *self.cuts.get(index)?;
+        Some(self.both.each_ref().map(|Slid(boards)| {
+            let position = |cut| boards.partition_point(|&board| key(board) >> self.unsorted_bits < cut);
+            &boards[position(start)..self.cuts.get(index + 1).map_or(boards.len(), |&end| position(end))]
+        }))
     }
 }
 
 /// The image of a board whose skeleton is least.
 #[inline(always)]
 fn turned(board: u64, shape: Rectangle) -> u64 {
-    let images = shape.images(board).map(|image| (skeleton(image), image));
-    images.into_iter().fold(images[0], |least, next| select_unpredictable(next.0 < least.0, next, least)).1
+    let mut least = board;
+    let mut least_skeleton = skeleton(board);
+    for (image, skeleton) in shape.images(board).into_iter().zip(shape.images(least_skeleton)) {
+        least = select_unpredictable(skeleton < least_skeleton, image, least);
+        least_skeleton = least_skeleton.min(skeleton);
+    }
+    least
 }
