@@ -112,7 +112,11 @@ fn play_with<'j, 'a, S: Simd>(
 /// A function of its own, so that the bookkeeping takes none of the circuit's registers.
 #[inline(never)]
 fn play_round(level: Level, round: &mut Round, rules: Rules) {
-    dispatch!(level, simd => round.play(simd, rules))
+    // With the rules as a constant, the compiler drops what lenient ones do not need.
+    match rules {
+        Rules::Strict => dispatch!(level, simd => round.play(simd, Rules::Strict)),
+        Rules::Lenient => dispatch!(level, simd => round.play(simd, Rules::Lenient)),
+    }
 }
 
 /// Reports each of a lane's first steps of the round that makes a tile whose time is wanted.

@@ -130,11 +130,11 @@ impl Round {
             let words = std::array::from_fn(|bit| self.words[8 * (step % 8) + bit][step / 8]);
             (self.facings[step + 1], *orders) = self.facings[step].face(words);
         }
-        let must_change = if rules == Rules::Strict { Word::MAX } else { 0 };
         for (step, orders) in self.orders.iter().enumerate() {
             let (before, after) = self.boards.split_at_mut(step + 1);
             let played = before[step].step(simd, orders, &mut after[0]);
-            self.stopped[step + 1] = self.stopped[step] | played.spoiled | (must_change & !played.changed);
+            let unchanged = if rules == Rules::Strict { !played.changed } else { 0 };
+            self.stopped[step + 1] = self.stopped[step] | played.spoiled | unchanged;
         }
     }
 
