@@ -232,8 +232,7 @@ fn mistake_columns<'py>(
     let figures = |figure: fn(Rollouts) -> f64| {
         PyArray1::from_iter(py, mistakes().map(|mistake| mistake.rollouts.map_or(f64::NAN, figure)))
     };
-    let loss = |mistake: &Position| mistake.rollouts.map(|rollouts| rollouts.loss).or(mistake.loss());
-    columns.set_item("loss", PyArray1::from_iter(py, mistakes().filter_map(loss)))?;
+    columns.set_item("loss", PyArray1::from_iter(py, mistakes().filter_map(Position::reported_loss)))?;
     columns.set_item("best", PyArray1::from_iter(py, mistakes().map(|mistake| action(mistake.best()))))?;
     columns.set_item("share", figures(|rollouts| rollouts.share()))?;
     columns.set_item("survived_played", figures(|rollouts| rollouts.survived_played))?;

@@ -113,7 +113,7 @@ pub(super) fn print_game(form: &Form, subject: &Subject, analysis: &Analysis, co
         move_number: position.move_number,
         played: position.played.map(Direction::name),
         best: position.best().map(Direction::name),
-        loss: position.rollouts.map_or(position.loss(), |rollouts| Some(rollouts.loss)),
+        loss: position.reported_loss(),
         confirmation: position.rollouts.map(|rollouts| Confirmation {
             share: rollouts.share(),
             grade: rollouts.grade(),

@@ -226,6 +226,12 @@ impl Position {
         self.loss_of(self.played?)
     }
 
+    /// The loss that is reported for a [mistake](Analysis::mistakes): that of its rollouts if it has any, and otherwise
+    /// its [`loss`](Self::loss).
+    pub fn reported_loss(&self) -> Option<f64> {
+        self.rollouts.map(|rollouts| rollouts.loss).or(self.loss())
+    }
+
     /// A direction that loses nothing: the one played if it is, and otherwise the first of up, right, down and left.
     pub fn best(&self) -> Option<Direction> {
         self.played.into_iter().chain(Direction::ALL).find(|&direction| self.loss_of(direction) == Some(0.0))
