@@ -22,6 +22,9 @@ use crate::{
     rules::{Error, Rules},
 };
 
+/// A lone file of this size is replayed sooner than the system can say how many threads there may be.
+const TINY_FILE_BYTES: u64 = 4096;
+
 /// Replays any number of games from files, folders and streams, in any [`Format`].
 ///
 /// Results come in input order, and are the same for any number of threads and any [`Backend`]. Memory
@@ -150,11 +153,15 @@ impl Replayer {
         digest: impl Fn(Batch) -> T + Sync,
         deliver: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        let worker = &Arc::new(Worker::new(Plan::new(&self.0)));
+        let mut entries = Input::entries(inputs).peekable();
+        let tiny = entries.next_if(|entry| entry.size().is_some_and(|bytes| bytes <= TINY_FILE_BYTES));
+        let is_tiny = tiny.is_some() && entries.peek().is_none();
+        let threads = if is_tiny { Some(NonZeroUsize::MIN) } else { self.0.threads };
+        let worker = &Arc::new(Worker::new(Plan::new(&Options { threads, ..self.0.clone() })));
         let plan = &worker.plan;
         let work = |task| worker.work(task, None);
         with_pool(plan.threads, |pool| {
-            let tasks = Tasks::new(Input::entries(inputs), Arc::clone(plan));
+            let tasks = Tasks::new(tiny.into_iter().chain(entries), Arc::clone(plan));
             let batches = Join::new(Arc::clone(worker), pool.map(tasks, plan.window(), &work));
             pool.map(batches, plan.window(), &digest).filter_map(Flow::into_item).try_for_each(deliver)
         })
