@@ -8,6 +8,8 @@ pub(crate) struct Descriptor {
     /// Whether the format records real games, and so is replayed under strict rules by every command.
     pub(crate) is_recording: bool,
     pub(crate) has_times: bool,
+    /// Whether a chunk is read a small piece at a time, which suits a parser that is fast enough to wait for memory.
+    pub(crate) is_read_in_pieces: bool,
     /// A hint for the error of an illegal step, if something other than cheating is a likely cause.
     pub(crate) hint: Option<&'static str>,
     /// How much a text looks like this format, and a parser for it from its top.

@@ -114,8 +114,7 @@ impl Plan {
 
     /// How much of a chunk is read and parsed at a time.
     pub(super) fn piece_bytes(&self, format: Format) -> usize {
-        // A log's reader learns its templates anew for each piece, and is too slow to wait for memory.
-        let bytes = if format == Format::Boards { usize::MAX } else { PIECE_BYTES };
+        let bytes = if format.descriptor().is_read_in_pieces { PIECE_BYTES } else { usize::MAX };
         bytes.min(self.options.max_chunk_bytes.div_ceil(2))
     }
 

@@ -32,6 +32,8 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     name: "boards",
     is_recording: true,
     has_times: false,
+    // The reader would learn its templates anew for each piece.
+    is_read_in_pieces: false,
     hint: None,
     open: reader::open,
     writing: Some(&write::CsvWriting),

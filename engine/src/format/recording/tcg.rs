@@ -20,6 +20,7 @@ pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     name: "tcg",
     is_recording: true,
     has_times: Tcg::HAS_TIMES,
+    is_read_in_pieces: true,
     hint: Some(OTHER_GAMES),
     open: lines::open::<Tcg>,
     writing: None,

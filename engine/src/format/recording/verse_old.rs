@@ -21,6 +21,7 @@ pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     name: "verse-old",
     is_recording: true,
     has_times: VerseOld::HAS_TIMES,
+    is_read_in_pieces: true,
     hint: None,
     open: lines::open::<VerseOld>,
     writing: None,

@@ -22,6 +22,7 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     name: "script",
     is_recording: false,
     has_times: false,
+    is_read_in_pieces: true,
     hint: None,
     open: likeness::open,
     writing: Some(&write::ScriptWriting),

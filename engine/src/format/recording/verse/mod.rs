@@ -28,6 +28,7 @@ pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     name: "verse",
     is_recording: true,
     has_times: Verse::HAS_TIMES,
+    is_read_in_pieces: true,
     hint: None,
     open: lines::open::<Verse>,
     writing: Some(&VerseWriting),
