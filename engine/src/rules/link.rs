@@ -100,23 +100,37 @@ fn explanations(last: Board, next: Board) -> (Directions, [u64; 4]) {
     let mut tiles = [0; 4];
     let ways = Directions::matching(|way| {
         let slid = slides[way as usize].map_or(last, |(slid, _)| slid);
-        let difference = slid.bits() ^ next.bits();
-        let shift = difference.trailing_zeros() & 60;
-        tiles[way as usize] = difference;
-        ((difference >> shift).wrapping_sub(1) < 2) & (slid.bits() >> shift & 0xf == 0) & (slid != last)
+        tiles[way as usize] = slid.bits() ^ next.bits();
+        is_step(last, slid, next)
     });
     (ways, tiles)
+}
+
+/// Whether a slide changed the board, and only a spawn sets its result apart from the next board.
+#[inline(always)]
+fn is_step(last: Board, slid: Board, next: Board) -> bool {
+    let difference = slid.bits() ^ next.bits();
+    let shift = difference.trailing_zeros() & 60;
+    ((difference >> shift).wrapping_sub(1) < 2) & (slid.bits() >> shift & 0xf == 0) & (slid != last)
 }
 
 /// The step in an allowed direction that leads from one board to the other, and all such directions. No slide may
 /// overflow the first board.
 #[inline(always)]
 pub(crate) fn packed_step(last: Board, next: Board, allowed: Directions) -> Option<(Step, Directions)> {
+    let step = |direction, tile: u64| {
+        let place = tile.trailing_zeros();
+        Step { direction, cell: Cell(place as u8 / 4), spawn: Spawn::four_if(place % 4 == 1) }
+    };
+    if allowed != Directions::ANY
+        && let Some(direction) = allowed.only()
+    {
+        let (slid, _) = last.slide(direction).ok()?;
+        return is_step(last, slid, next).then(|| (step(direction, slid.bits() ^ next.bits()), allowed));
+    }
     let (ways, tiles) = explanations(last, next);
     let direction = ways.and(allowed).first()?;
-    let place = tiles[direction as usize].trailing_zeros();
-    let step = Step { direction, cell: Cell(place as u8 / 4), spawn: Spawn::four_if(place % 4 == 1) };
-    Some((step, ways.and(allowed)))
+    Some((step(direction, tiles[direction as usize]), ways.and(allowed)))
 }
 
 /// The spawn, if that is all that sets two boards of one shape apart.
@@ -147,6 +161,17 @@ mod tests {
                 assert_eq!(Link::between(last, &next), Link::by_the_plain_rule(last, &next));
                 let found = packed_step(packed(last).unwrap(), packed(&next).unwrap(), Directions::ANY);
                 assert_eq!(found.is_some(), matches!(Link::between(last, &next), Link::Step(_)));
+                for allowed in Direction::ALL.map(|named| Directions::matching(|way| way == named)) {
+                    let named = packed_step(packed(last).unwrap(), packed(&next).unwrap(), allowed);
+                    assert_eq!(named.is_some(), found.is_some_and(|(_, ways)| ways.and(allowed) == allowed));
+                    if let Some((step, ways)) = named {
+                        assert_eq!((ways, ways.only()), (allowed, Some(step.direction)));
+                        assert_eq!(
+                            new_tile(&last.slid(step.direction), &next),
+                            Some((step.cell, step.spawn))
+                        );
+                    }
+                }
                 if let Some((step, _)) = found {
                     assert_eq!(new_tile(&last.slid(step.direction), &next), Some((step.cell, step.spawn)));
                 }
