@@ -72,7 +72,7 @@ impl Scan {
                 line_start = index + 1;
             }
         }
-        let scanner = scan_record(&text, before)?;
+        let (scanner, has_searched_string) = scan_record(&text, before)?;
 
         let mut cells = vec![(0, Vec::new())];
         let mut count = 0;
@@ -95,14 +95,14 @@ impl Scan {
             cells,
             slots,
             lines: lines.len() as u64 - 1,
-            allowed: allowed_variations(&text),
+            allowed: allowed_variations(&text, has_searched_string),
             after: scanner.between,
         })
     }
 }
 
 /// The variations that cannot change the tokens of a sample.
-fn allowed_variations(text: &[u8]) -> Variations {
+fn allowed_variations(text: &[u8], has_searched_string: bool) -> Variations {
     let has_any = |bytes: &[u8]| text.iter().any(|byte| bytes.contains(byte));
     let has_pair =
         |test: fn(u8, u8) -> bool| text.array_windows().any(|&[first, second]| test(first, second));
@@ -122,36 +122,29 @@ fn allowed_variations(text: &[u8]) -> Variations {
 
     let mut allowed = Variations::empty();
     allowed.set(Variations::PADDING, !has_any(b"\"'\\\x1b") && !has_enclosure && !has_loose_colon);
-    allowed.set(
-        Variations::BLANK,
-        !starts_line_with_number && !has_open_end && !may_have_number_in_quotes(text),
-    );
+    // Only a string with a digit in it is searched for tiles.
+    allowed.set(Variations::BLANK, !starts_line_with_number && !has_open_end && !has_searched_string);
     allowed.set(Variations::EMPTY, !has_any(b"\"'([{:=\\\x1b"));
     allowed
 }
 
-/// Only a string with a digit in it is searched for tiles.
-fn may_have_number_in_quotes(text: &[u8]) -> bool {
-    let quote = if text.contains(&b'"') { b'"' } else { b'\'' };
-    let pieces: Vec<&[u8]> = text.split(|&byte| byte == quote).collect();
-    let (pairs, rest) = pieces.as_chunks();
-    let is_plain_string = |[outside, inside]: &[&[u8]; 2]| {
-        outside.last().is_some_and(|byte| b"{[(,: ".contains(byte))
-            && !inside.iter().any(|byte| byte.is_ascii_digit() || b"\\\r\n".contains(byte))
-    };
-    rest.is_empty() || !pairs.iter().all(is_plain_string) || (quote == b'"' && text.contains(&b'\''))
-}
-
-/// The scanner after a record, if its text ends it, gives its rows all at once, and no value decided their order.
-fn scan_record(text: &[u8], before: Between) -> Option<Scanner> {
+/// The scanner after a record, if its text ends it, gives its rows all at once, and no value decided their order. With it
+/// comes whether a string was searched for tiles.
+fn scan_record(text: &[u8], before: Between) -> Option<(Scanner, bool)> {
     let mut scanner = Scanner::new(false);
-    let cursor = &mut Cursor::over(text);
+    let mut mark = Cursor::over(text).mark();
     let mut releases = 0;
+    let mut has_searched_string = false;
     scanner.between = before;
-    while cursor.has_more() {
+    while mark.offset < text.len() {
+        // Only one token can start in this range.
+        let cursor = &mut Cursor::new(text, mark.offset..mark.offset + 1, mark.place);
         let ready = scanner.ready;
         scanner.advance(cursor, &mut Templates::new(None)).ok()?;
         releases += usize::from(scanner.ready > ready);
+        has_searched_string |= scanner.quote.is_some();
+        mark = cursor.mark();
     }
-    (releases <= 1 && scanner.outer.is_empty() && !scanner.has_zipped).then_some(scanner)
+    (releases <= 1 && scanner.outer.is_empty() && !scanner.has_zipped)
+        .then_some((scanner, has_searched_string))
 }
