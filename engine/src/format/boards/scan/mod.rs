@@ -13,6 +13,7 @@ mod sample;
 mod skeleton;
 mod template;
 mod token;
+mod words;
 
 pub(super) use self::template::Templates;
 use self::{

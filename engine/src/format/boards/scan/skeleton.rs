@@ -2,7 +2,7 @@
 //!
 //! The skeleton has every byte that is no part of a number, except for padding: a space after a space or after `[`. A
 //! byte that follows a number has its top bit set, and so marks a *slot*. The eight bytes before each slot are copied,
-//! and those words are then all read at once. With `*` for that bit:
+//! and `words.rs` then reads them all at once. With `*` for that bit:
 //!
 //! ```text
 //! {"n": 17, "row": [0, 1024]}   ->   {"n": *, "row": [*, *]}   and   17 0 1024
@@ -15,13 +15,17 @@ use std::{array, mem, ops::Range};
 
 use fearless_simd::prelude::*;
 
-use crate::format::boards::value::Value;
+use super::words::{Oddities, UNREAD, is_in_number, read_any, read_short};
 
 /// The bit that marks a byte of the skeleton as the one after a number.
 pub(super) const SLOT: u8 = 0x80;
 
 /// The bytes before a record that the word of its first number may take in.
 pub(super) const LEAD_BYTES: usize = 8;
+
+/// The words for nothing that a broad split makes slots of, and the delimiters between which it finds empty cells.
+const NOTHING: [[u8; 4]; 2] = [*b"null", *b"None"];
+const DELIMITERS: [u8; 3] = *b",;\t";
 
 const BLOCK_BYTES: usize = u64::BITS as usize;
 const MAX_BLOCKS: usize = 7;
@@ -60,8 +64,6 @@ bitflags::bitflags! {
     }
 }
 
-pub(super) const UNREAD: u64 = Value::INEXACT.bits();
-
 /// The skeleton of a template, in whole blocks.
 pub(super) struct Skeleton {
     length: usize,
@@ -97,6 +99,19 @@ impl Parts {
         &self.skeleton[..self.skeleton_length]
     }
 
+    /// Whether the record has an open bracket at its end, a word for nothing or an empty cell.
+    #[cold]
+    pub(super) fn needs_broad_split(&self) -> bool {
+        let skeleton = self.skeleton();
+        let count =
+            |brackets: &[u8]| skeleton.iter().filter(|&&byte| brackets.contains(&(byte & !SLOT))).count();
+        count(b"[{") > count(b"]}")
+            || skeleton.array_windows().any(|word| NOTHING.contains(word))
+            || skeleton
+                .array_windows()
+                .any(|&[first, second]| first & !SLOT == second && DELIMITERS.contains(&second))
+    }
+
     #[inline(always)]
     pub(super) fn has_skeleton<S: Simd>(&self, simd: S, other: &Skeleton) -> bool {
         if self.skeleton_length != other.length {
@@ -122,16 +137,18 @@ impl Parts {
         let mut length = 0;
         let mut count = 0;
         let mut depth = 0;
-        let mut words = Words::default();
+        let mut late_words = 0;
         // The bytes of the whole record that are of each kind, laid over one another.
         let mut found = Marks::default();
+        let mut in_numbers = 0;
+        let mut is_short = true;
         for index in 0..MAX_BLOCKS {
             let block: &Block = text.get(index * BLOCK_BYTES..)?.first_chunk()?;
             let mut marks = Marks::default();
             let mut stop = 0;
             for start in (0..BLOCK_BYTES).step_by(width) {
                 let end = length + marks.kept.count_ones() as usize;
-                let skeleton = marks.add::<S, IS_BROAD>(simd, block, start, &mut words);
+                let skeleton = marks.add::<S, IS_BROAD>(simd, block, start, &mut late_words);
                 skeleton.store_slice(&mut self.skeleton[end..][..width]);
                 stop =
                     if IS_BROAD && self.joins_lines { marks.end_of_record(depth) } else { marks.line_ends };
@@ -145,17 +162,24 @@ impl Parts {
             let inside = stop ^ stop.wrapping_sub(1);
             self.kept[index] = marks.kept;
             found.add_inside(&marks, inside);
+            let earlier = mem::replace(&mut in_numbers, !(marks.kept | marks.padding) & inside);
+            is_short &= are_short(in_numbers, marks.dots & inside, earlier);
             length += (marks.kept & inside).count_ones() as usize;
             count = self.copy_words(block, marks.slots & inside, count);
             if stop != 0 {
                 self.skeleton_length = length;
                 self.count = count;
                 self.variations = found.variations();
-                if found.dots != 0 {
-                    self.read_words::<S, true, IS_BROAD>(simd)
+                let Oddities { has_unread, has_blank } = if is_short {
+                    read_short(simd, &mut self.numbers, count);
+                    Oddities { has_unread: false, has_blank: found.dots != 0 }
+                } else if found.dots == 0 {
+                    read_any::<S, false, IS_BROAD>(simd, &mut self.numbers, count)
                 } else {
-                    self.read_words::<S, false, IS_BROAD>(simd)
-                }
+                    read_any::<S, true, IS_BROAD>(simd, &mut self.numbers, count)
+                };
+                self.has_unread = has_unread;
+                self.variations |= if has_blank { Variations::BLANK } else { Variations::empty() };
                 return (found.refused == 0).then_some(index * BLOCK_BYTES + stop.trailing_zeros() as usize);
             }
         }
@@ -178,51 +202,13 @@ impl Parts {
         count + more
     }
 
-    #[inline(always)]
-    fn read_words<S: Simd, const HAS_DOT: bool, const IS_BROAD: bool>(&mut self, simd: S) {
-        let width = S::u64s::LEN;
-        let splat = |bits| S::u64s::splat(simd, bits);
-        // Whole vectors leave the loop no remainder.
-        self.numbers[self.count..][..width].fill(u64::from(b'0') << 56);
-        let (mut has_unread, mut has_blank) =
-            (S::mask64s::splat(simd, false), S::mask64s::splat(simd, false));
-        for words in self.numbers.chunks_exact_mut(width).take(self.count.div_ceil(width)) {
-            let word = S::u64s::from_slice(simd, words);
-            let bytes: S::u8s = if HAS_DOT { without_point_zero::<S>(word) } else { word }.bitcast();
-            let others: S::u64s = (bytes - b'0').simd_gt(9).to_vector().bitcast();
-            // All the bytes that come before the last digits.
-            let before = others | others >> 8;
-            let before = before | before >> 16;
-            let before = before | before >> 32;
-            let mut number = join_digits::<S>((bytes - b'0').bitcast::<S::u64s>() & !before);
-            let mut is_unread = before.simd_eq(0);
-            if HAS_DOT {
-                let dots: S::u64s = bytes.simd_eq(b'.').to_vector().bitcast();
-                let is_blank = (dots >> 48).simd_eq(0xff00) & (others >> 48).simd_eq(0xffff);
-                is_unread |= !(dots & !(before >> 8)).simd_eq(0) & !is_blank;
-                number = is_blank.select(splat(Value::BLANK.bits()), number);
-                has_blank |= is_blank;
-            }
-            if IS_BROAD {
-                // `null`, `None` and the delimiter before an empty cell all end in neither a digit nor a dot.
-                let is_in_number: S::u64s = is_in_number::<S>(word.bitcast()).to_vector().bitcast();
-                let is_nothing = (is_in_number >> 56).simd_eq(0);
-                number = is_nothing.select(splat(Value::BLANK.bits()), number);
-                is_unread &= !is_nothing;
-            }
-            is_unread.select(splat(UNREAD), number).store_slice(words);
-            has_unread |= is_unread;
-        }
-        self.has_unread = has_unread.any_true();
-        if has_blank.any_true() {
-            self.variations |= Variations::BLANK;
-        }
-    }
-
     /// Where in the record the text after so many bytes of the skeleton starts.
     #[inline(always)]
     pub(super) fn after(&self, bytes: usize) -> usize {
-        let Some(mut rank) = bytes.checked_sub(1).map(|rank| rank as u32) else { return 0 };
+        if bytes <= self.kept[0].trailing_ones() as usize {
+            return bytes;
+        }
+        let mut rank = bytes as u32 - 1;
         let mut block = 0;
         while rank >= self.kept[block].count_ones() {
             rank -= self.kept[block].count_ones();
@@ -259,22 +245,27 @@ struct Marks {
     closing: u64,
 }
 
-/// What the words for nothing in one vector reach of the next: a bit for each of their letters, and for the byte after each.
-#[derive(Default)]
-struct Words {
-    covered: u128,
-    ended: u128,
+/// Whether each number in a block is a lone dot, or has no dot and at most four bytes. It takes the block's bytes that
+/// are in numbers, its dots, and the bytes in numbers of the block before.
+#[inline(always)]
+fn are_short(in_numbers: u64, dots: u64, earlier: u64) -> bool {
+    let pairs = in_numbers & in_numbers >> 1;
+    let fives = pairs & pairs >> 2 & in_numbers >> 4;
+    // A dot at the very end may have a neighbour in the next block.
+    let has_neighbour = in_numbers << 1 | earlier >> 63 | in_numbers >> 1 | 1 << 63;
+    (fives | dots & has_neighbour == 0) & (earlier.leading_ones() + in_numbers.trailing_ones() <= 4)
 }
 
 impl Marks {
-    /// Marks one vector of a block, and returns its part of the skeleton.
+    /// Marks one vector of a block, and returns its part of the skeleton. `late_words` has a bit for each of the four
+    /// bytes before the vector at which a word for nothing starts.
     #[inline(always)]
     fn add<S: Simd, const IS_BROAD: bool>(
         &mut self,
         simd: S,
         block: &Block,
         start: usize,
-        words: &mut Words,
+        late_words: &mut u64,
     ) -> S::u8s {
         let here = shifted::<S>(simd, block, start, 0);
         let before = shifted::<S>(simd, block, start, -1);
@@ -285,16 +276,16 @@ impl Marks {
         if IS_BROAD {
             let may_have_word = (here | 0x20).simd_eq(b'n').any_true();
             let starts = if may_have_word { starts_word::<S>(simd, block, start).to_bitmask() } else { 0 };
-            let covered = (u128::from(starts) * 0b1111) | mem::take(&mut words.covered);
-            let ended = u128::from(starts) << 4 | mem::take(&mut words.ended);
-            *words = Words { covered: covered >> S::u8s::LEN, ended: ended >> S::u8s::LEN };
-            if covered | ended != 0 {
-                let touches =
-                    starts & (is_after.to_bitmask() | ended as u64) | ended as u64 & is_inside.to_bitmask();
+            let late = mem::replace(late_words, starts >> (S::u8s::LEN - 4));
+            if starts | late != 0 {
+                // The letters of each word, and the byte after it.
+                let covered = starts.wrapping_mul(0b1111) | (late * 0b1111) >> 4;
+                let ended = starts << 4 | late;
+                let touches = starts & (is_after.to_bitmask() | ended) | ended & is_inside.to_bitmask();
                 self.refused |= touches << start;
                 self.words |= starts << start;
-                is_inside |= S::mask8s::from_bitmask(simd, covered as u64);
-                is_after |= S::mask8s::from_bitmask(simd, ended as u64);
+                is_inside |= S::mask8s::from_bitmask(simd, covered);
+                is_after |= S::mask8s::from_bitmask(simd, ended);
             }
             let is_empty = is_delimiter::<S>(here) & here.simd_eq(before);
             is_after |= is_empty;
@@ -355,42 +346,21 @@ fn shifted<S: Simd>(simd: S, block: &Block, start: usize, bytes: isize) -> S::u8
     S::u8s::from_slice(simd, &block[(LEAD_BYTES + start).wrapping_add_signed(bytes)..][..S::u8s::LEN])
 }
 
-/// Whether `null` or `None` starts in each lane.
+/// Whether a word for nothing starts in each lane.
 #[inline(always)]
 fn starts_word<S: Simd>(simd: S, block: &Block, start: usize) -> S::mask8s {
     let mut is_null = S::mask8s::splat(simd, true);
     let mut is_none = is_null;
+    let [null, none] = NOTHING;
     for index in 0..4 {
         let letters = shifted::<S>(simd, block, start, index as isize);
-        is_null &= letters.simd_eq(b"null"[index]);
-        is_none &= letters.simd_eq(b"None"[index]);
+        is_null &= letters.simd_eq(null[index]);
+        is_none &= letters.simd_eq(none[index]);
     }
     is_null | is_none
 }
 
 #[inline(always)]
 fn is_delimiter<S: Simd>(bytes: S::u8s) -> S::mask8s {
-    bytes.simd_eq(b',') | bytes.simd_eq(b';') | bytes.simd_eq(b'\t')
-}
-
-#[inline(always)]
-fn is_in_number<S: Simd>(bytes: S::u8s) -> S::mask8s {
-    (bytes - b'0').simd_le(9) | bytes.simd_eq(b'.')
-}
-
-/// pandas writes 2 as `2.0` in a column that has a gap. Zeros come in at the front, where they end no number.
-#[inline(always)]
-fn without_point_zero<S: Simd>(words: S::u64s) -> S::u64s {
-    let pair = |text| u64::from(u16::from_le_bytes(text));
-    let is_digit: S::u64s = (words.bitcast::<S::u8s>() - b'0').simd_le(9).to_vector().bitcast();
-    let is_whole = (words >> 48).simd_eq(pair(*b".0")) & (is_digit >> 40 & 1).simd_eq(1);
-    is_whole.select(words << 16 | pair(*b"00"), words)
-}
-
-/// Each line joins neighbours: digits into pairs, pairs into fours, and then the two fours.
-#[inline(always)]
-fn join_digits<S: Simd>(digits: S::u64s) -> S::u64s {
-    let pairs = (digits.bitcast::<S::u16s>() * (10 << 8 | 1)) >> 8;
-    let fours: S::u64s = ((pairs.bitcast::<S::u32s>() * (100 << 16 | 1)) >> 16).bitcast();
-    ((fours.bitcast::<S::u32s>() * 10_000).bitcast::<S::u64s>() & 0xffff_ffff) + (fours >> 32)
+    bytes.simd_eq(DELIMITERS[0]) | bytes.simd_eq(DELIMITERS[1]) | bytes.simd_eq(DELIMITERS[2])
 }

@@ -9,7 +9,8 @@ use fearless_simd::{Level, Simd};
 use super::{
     Between, Scanner,
     sample::Scan,
-    skeleton::{LEAD_BYTES, Parts, SLOT, Skeleton, UNREAD, Variations},
+    skeleton::{LEAD_BYTES, Parts, Skeleton, Variations},
+    words::UNREAD,
 };
 use crate::{
     format::{
@@ -127,8 +128,7 @@ impl Scanner {
                 continue;
             }
             *failures += 1;
-            let needs_broad =
-                failures.is_multiple_of(FAILURES_PER_LOOK) && needs_broad_split(parts.skeleton());
+            let needs_broad = failures.is_multiple_of(FAILURES_PER_LOOK) && parts.needs_broad_split();
             parts.joins_lines |= needs_broad;
             if needs_broad && !IS_BROAD {
                 *is_broad = true;
@@ -182,22 +182,15 @@ impl Scanner {
             }
             let column = 1 + (start - parts.after(origin.line_start)) as u64;
             let place = Place { line: line + row.place.line - 1, column };
-            self.rows.list.push(Row { start: first_cell as u32 + row.start, place, ..*row });
+            self.rows.list.extend_from_slice(std::slice::from_ref(row));
+            if let Some(copy) = self.rows.list.last_mut() {
+                copy.start = first_cell as u32 + row.start;
+                copy.place = place;
+            }
         }
         self.between = scan.after;
         true
     }
-}
-
-/// Whether a line has an open bracket at its end, a word for nothing or an empty cell.
-#[cold]
-fn needs_broad_split(skeleton: &[u8]) -> bool {
-    let count = |brackets: &[u8]| skeleton.iter().filter(|&&byte| brackets.contains(&(byte & !SLOT))).count();
-    count(b"[{") > count(b"]}")
-        || skeleton.array_windows().any(|word| [b"null", b"None"].contains(&word))
-        || skeleton
-            .array_windows()
-            .any(|&[first, second]| first & !SLOT == second && b",;\t".contains(&second))
 }
 
 /// Reads the numbers that the vectors could not. Returns false if the tokenizer would treat one specially.
@@ -272,6 +265,7 @@ mod tests {
             "{\"b\": [[null, 2], [2, null]]}\n",
             "7,\"[[0, 2], [4, 0]]\",1,\"[0, 2, 4, 0]\"\n",
             "{\"note\": \"a [\", \"b\": [null, 2, 2, null]}\n",
+            "{\"note\": \"a \\\"b\\\"\", \"b\": [null, 2, 2, null]}\n",
             "[None, 2, None, 4]\n",
             ",2,,,1024,\r\n",
             "[[   0    2]\n [1024   16]]\n",
@@ -296,8 +290,8 @@ mod tests {
 
         #[test]
         fn any_line_with_any_numbers_is_scanned_as_by_the_tokens(
-            pieces in prop::collection::vec(select("N,~N,~N,~N,N,N,N~N~N_~N;~,N~[~]~[N,N,N,N]~[[N,N],[N,N]],~[[PN_PN]\n_[PN_PN]]~[P~\n~\r\n~,\n_~N;N;N~\tN\t~\"N\"~\"N,\"~{~}~\"k\": ~k:~\"~'~(~)~_~|~;~\t~,~up~x~e~-~#~=~/~\\~\x1b[~L~\r~\n\u{feff}".split('~').collect::<Vec<_>>()), 1..14),
-            numbers in prop::collection::vec(select("0 0 1 2 3 4 9 16 . .   null None nulls 5null null5 nullNone 007 1234567 12345678 99999999 2.0 0.5 .5 5. .0 ..0 1.2.0 2.00 32768.0 131072.0 99999999.0 .. 1.2.3 0000000000000011".split(' ').collect::<Vec<_>>()), 1..24),
+            pieces in prop::collection::vec(select("N,~N,~N,~N,N,N,N~N~N_~N;~,N~[~]~[N,N,N,N]~[[N,N],[N,N]],~[[PN_PN]\n_[PN_PN]]~[P~\n~\r\n~,\n_~N;N;N~\tN\t~\"N\"~\"N,\"~\"a \\\"b\"~\\\"~[\"~{~}~\"k\": ~k:~\"~'~(~)~_~|~;~\t~,~up~x~e~-~#~=~/~\\~\x1b[~L~\r~\n\u{feff}".split('~').collect::<Vec<_>>()), 1..14),
+            numbers in prop::collection::vec(select("0 0 1 2 3 4 9 16 . .   null None nulls 5null null5 nullNone 007 1024 9999 10000 16384 1234567 12345678 99999999 2.0 0.5 .5 5. .0 ..0 1.2.0 2.00 32768.0 131072.0 99999999.0 .. 1.2.3 0000000000000011".split(' ').collect::<Vec<_>>()), 1..24),
         ) {
             let mut turn = 0;
             let template = pieces.concat() + "\n";
