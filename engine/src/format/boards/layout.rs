@@ -1,6 +1,8 @@
 //! What has been learnt of a log: where its boards are, and what stands beside them.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::ops::Range;
+
+use litemap::LiteMap;
 
 use super::{
     row::{Field, Flags, Kind, Name, Row},
@@ -59,12 +61,7 @@ impl Scale {
             return self.holds(cells[0]).then(|| Board::from_bits(cells[0].or_zero()));
         }
         let cells: &[Value; 16] = cells.first_chunk().filter(|_| shape == Shape::CLASSIC)?;
-        if self == Self::Values {
-            return Board::from_exponents(Value::small_tiles(cells)?);
-        }
-        let join = |(bits, faults), exponent: u64| (bits >> 4 | exponent << 60, faults | exponent & !15);
-        let (bits, faults) = cells.iter().map(|cell| cell.or_zero()).fold((0, 0), join);
-        (faults == 0).then_some(Board::from_bits(bits))
+        Board::from_exponents(Value::small_tiles(cells, self == Self::Values)?)
     }
 
     /// Its name, and what a cell must be.
@@ -150,12 +147,17 @@ pub(super) enum Slot {
 }
 
 impl Slot {
+    /// Its value in a row of this kind, with this [`Row::table_column`] and these cells.
     #[inline(always)]
-    pub(super) fn value_in(self, row: &Row, cells: &[Value]) -> Option<Value> {
+    pub(super) fn value_in(
+        self,
+        row_kind: Kind,
+        table_column: Option<u16>,
+        cells: &[Value],
+    ) -> Option<Value> {
         let index = match self {
-            Self::Cell(kind, index) => Some(index).filter(|_| kind == row.kind),
-            Self::Column(column) if row.is_in_table() => column.checked_sub(row.column).map(usize::from),
-            Self::Column(_) => None,
+            Self::Cell(kind, index) => Some(index).filter(|_| kind == row_kind),
+            Self::Column(column) => column.checked_sub(table_column?).map(usize::from),
         };
         cells.get(index?).copied()
     }
@@ -275,7 +277,7 @@ pub(super) struct Request {
 pub(super) struct Layout {
     pub(super) request: Request,
     /// A series is listed with the length 0, which stands for any length.
-    pub(super) kinds: BTreeMap<Kind, Reading>,
+    pub(super) kinds: LiteMap<Kind, Reading>,
     /// The shape and the scale of the boards that were found last.
     pub(super) usual: Option<(Shape, Scale)>,
     pub(super) interleaving: Interleaving,
@@ -295,8 +297,11 @@ impl Layout {
 
     #[inline]
     pub(super) fn reading(&self, kind: Kind) -> Option<&Reading> {
-        self.kinds.get(&kind).or_else(|| {
-            let series = self.kinds.get(&Kind { length: 0, ..kind })?;
+        // A log has few kinds, and a processor predicts a search in order, which it cannot a binary one.
+        let find =
+            |wanted: Kind| self.kinds.iter().find(|&(&kind, _)| kind == wanted).map(|(_, reading)| reading);
+        find(kind).or_else(|| {
+            let series = find(Kind { length: 0, ..kind })?;
             let Reading::Boards(Boards { shape, windows, .. }) = series else { return None };
             (kind.length as usize >= windows[0].cells(*shape).end).then_some(series)
         })

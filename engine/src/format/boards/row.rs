@@ -130,6 +130,12 @@ impl Row {
         !self.has_brackets() && self.name == Name::NONE && !self.is(Flags::HEADING)
     }
 
+    /// The column of its first cell, if it is in a table.
+    #[inline]
+    pub(super) fn table_column(&self) -> Option<u16> {
+        self.is_in_table().then_some(self.column)
+    }
+
     #[inline]
     pub(super) fn has_brackets(&self) -> bool {
         !self.is(Flags::BARE) && self.len() > 1

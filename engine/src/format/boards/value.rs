@@ -48,19 +48,25 @@ impl Value {
         Self(bits)
     }
 
-    /// The exponents of cells that are each a blank, 0 or a tile up to 32768.
+    /// The exponents of cells that are each a blank, 0 or a tile up to 32768. A cell has the tile's value if
+    /// `are_values`, and otherwise its exponent.
     #[inline(always)]
-    pub(super) fn small_tiles(cells: &[Self; 16]) -> Option<[u8; 16]> {
+    pub(super) fn small_tiles(cells: &[Self; 16], are_values: bool) -> Option<[u8; 16]> {
         fearless_simd::dispatch!(Level::baseline(), simd => {
             let [first, last] = [0, 8].map(|start| u64x8::from_fn(simd, |lane| cells[start + lane].0));
             let low = first.narrow(last);
             let high = (first >> 32).narrow(last >> 32);
             let is_blank = low.simd_eq(0) & high.simd_eq((Self::BLANK.0 >> 32) as u32);
-            let faults = is_blank.select(low, high) | low & ((low - 1) | !0xfffe);
-            // A float has its number's logarithm in its top bits.
-            let floats: f32x16<_> = (low | 1).bitcast::<i32x16<_>>().to_float();
-            let (top, bottom) = ((floats.bitcast::<i32x16<_>>() >> 23) - 127).split();
+            let (exponents, faults) = if are_values {
+                // A float has its number's logarithm in its top bits.
+                let floats: f32x16<_> = (low | 1).bitcast::<i32x16<_>>().to_float();
+                ((floats.bitcast::<i32x16<_>>() >> 23) - 127, low & ((low - 1) | !0xfffe))
+            } else {
+                (low.bitcast(), low & !0xf)
+            };
+            let (top, bottom) = exponents.split();
             let (top, bottom) = top.saturating_narrow(bottom).split();
+            let faults = faults | is_blank.select(low, high);
             faults.simd_eq(0).all_true().then(|| top.saturating_narrow(bottom).to_bytes().into())
         })
     }
@@ -211,7 +217,13 @@ mod tests {
             cells[index % 16] = value;
             let exponent =
                 tile_exponent(value.or_zero(), 1 << 15).inspect(|&exponent| expected[index % 16] = exponent);
-            assert_eq!(Value::small_tiles(&cells), exponent.map(|_| expected), "{value:?}");
+            assert_eq!(Value::small_tiles(&cells, true), exponent.map(|_| expected), "{value:?}");
+            let exponents = cells.map(|cell| cell.or_zero() as u8);
+            assert_eq!(
+                Value::small_tiles(&cells, false),
+                (value.or_zero() < 16).then_some(exponents),
+                "{value:?}"
+            );
         }
     }
 }

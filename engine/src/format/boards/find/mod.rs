@@ -4,7 +4,7 @@ mod stray;
 
 use super::{
     figures::Stated,
-    layout::{Boards, Figure, Form, Header, Layout, Meaning, Reading, Role, Scale, Window},
+    layout::{Boards, Figure, Form, Header, Layout, Meaning, Reading, Role, Scale, Slot, Window},
     row::{Flags, Kind, Row, counts_up},
     scan::MIN_BOARD_CELLS,
     value::Value,
@@ -158,13 +158,16 @@ impl<S: Sink> Finder<'_, S> {
 
     #[inline(always)]
     fn mark(&mut self, row: &Row, cells: &[Value]) {
+        let kind = row.kind;
+        let table_column = row.table_column();
+        let value = |slot: Slot| slot.value_in(kind, table_column, cells);
         if let Some(field) = &self.layout.direction
-            && let Some(symbol) = field.slot.value_in(row, cells).and_then(Value::symbol)
+            && let Some(symbol) = value(field.slot).and_then(Value::symbol)
         {
             self.pending.marks.direction = Some(field.meanings[symbol.index()]);
         }
         for (figure, stated) in self.layout.figures.iter().zip(&mut self.pending.marks.stated) {
-            *stated = figure.slot.value_in(row, cells).unwrap_or(*stated);
+            *stated = value(figure.slot).unwrap_or(*stated);
         }
     }
 
