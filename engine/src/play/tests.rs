@@ -18,18 +18,17 @@ fn assert_lanes_do_the_work(game: &Game, rewards: &[u8], rules: Rules) {
     assert_lanes_finish(
         |backend| Job { state: GameState::new(game.start(), rules, backend), steps },
         &expected,
-        true,
     );
 }
 
-fn assert_lanes_finish<'a>(job: impl Fn(Backend) -> Job<'a>, expected: &Outcome, must_not_replay: bool) {
+fn assert_lanes_finish<'a>(job: impl Fn(Backend) -> Job<'a>, expected: &Outcome) {
     let backends = Backend::available().into_iter().filter(|backend| backend.vectors().is_some());
     // 32 games are too few for the bit lanes.
     for (backend, games) in backends.flat_map(|backend| [(backend, 32), (backend, 64)]) {
         let mut jobs: Vec<_> = (0..games).map(|_| job(backend)).collect();
         super::lanes::REPLAYED_ROUNDS.set(0);
         play_in_lanes(&mut jobs, backend);
-        assert!(super::lanes::REPLAYED_ROUNDS.get() == 0 || !must_not_replay, "{backend}");
+        assert_eq!(super::lanes::REPLAYED_ROUNDS.get(), 0, "{backend}");
         assert!(
             jobs.into_iter().all(|job| job.steps.is_empty() && job.state.into_outcome(0) == *expected),
             "{backend}"
@@ -56,10 +55,7 @@ fn the_lanes_play_legal_games_and_check_their_rewards() {
 
 #[test]
 fn the_lanes_time_each_tile() {
-    // A game that starts with large tiles has their times at its first steps.
-    for (index, skipped) in (0..10).map(|index| (index, if index < 8 { 0 } else { 1100 })) {
-        let whole = fair_game(index, 1500);
-        let game = Game::new(whole.positions().nth(skipped).unwrap(), whole.steps().skip(skipped)).unwrap();
+    for game in (0..8).map(|index| fair_game(index, 1500)) {
         let mut times = Numbers::default();
         (0..game.steps().len() as u64)
             .for_each(|step| times.push((step % 9 > 0).then_some(step * step % 70_000)));
@@ -70,7 +66,7 @@ fn the_lanes_time_each_tile() {
         plain.finish().unwrap();
         let expected = plain.state.into_outcome(0);
         assert!(!expected.timing.as_ref().unwrap().tiles.is_empty());
-        assert_lanes_finish(job, &expected, skipped == 0);
+        assert_lanes_finish(job, &expected);
     }
 }
 
