@@ -17,8 +17,8 @@ use crate::rules::{Error, Grid, PackedStep, Place, Shape};
 /// Bounds the memory of a tape and of its results, however short the games are.
 pub(crate) const MAX_ENTRIES: usize = 4096;
 
-/// Builds an item in the list's own memory. `push` would build it on the stack and then copy it, which for the large
-/// items that each game has takes a tenth of a short game's time.
+/// Builds an item in the list's own memory. `push` would build it on the stack and then copy it, and the items that
+/// each game has are large enough for that to slow short games down.
 #[inline(always)]
 pub(crate) fn push_in_place<T>(list: &mut Vec<T>, build: impl FnOnce() -> T) {
     list.extend(std::iter::once_with(build));

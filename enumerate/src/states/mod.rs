@@ -213,10 +213,11 @@ impl Layers {
         let roots = self.roots.remove(&sum).unwrap_or_default();
         let counts = loop {
             let shards = self.latest.reset(slots)?;
-            let has_roots = self.workers[0].batches.add(&roots, &shards);
-            match has_roots.and_then(|()| expand(shape, &self.slid, &mut self.workers, &shards)) {
+            let added = self.workers[0].batches.add(&roots, &shards);
+            match added.and_then(|()| expand(shape, &self.slid, &mut self.workers, &shards)) {
                 Err(Full) if slots < max_slots => {
                     slots = max_slots.min(2 * slots);
+                    // Their batches have boards left over from the try that failed.
                     self.workers.fill_with(Worker::default);
                 }
                 counts => break counts?,

@@ -40,6 +40,7 @@ const EAGER_SPAWNS: usize = 4;
 /// The boards that are slid at a time, whose four views fit in the first-level cache.
 const BLOCK_BOARDS: usize = 64;
 
+/// Takes the slides of some classes.
 type Taker<'a> = dyn FnMut(&[u64]) -> Result<(), Full> + 'a;
 
 /// Memory that a thread uses again for each share.

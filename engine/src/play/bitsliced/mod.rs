@@ -4,7 +4,7 @@
 //! # The problem
 //!
 //! Nearly all games are 4x4, stay below 65536 and spawn on free cells. The byte lanes handle much more than that, and take
-//! nearly twice as long for a step as a circuit that handles nothing else.
+//! over half as long again for a step as a circuit that handles nothing else.
 //!
 //! # The algorithm
 //!
@@ -29,8 +29,8 @@ use crate::rules::Rules;
 /// With fewer games than this, one vector of AVX2 has a byte for each, and the byte lanes are faster.
 const MIN_GAMES: usize = 33;
 
-/// Plays 4x4 games that have these rules and no rewards, in the order given. Returns those that `lanes` should
-/// go on with.
+/// Plays 4x4 games that have these rules and no rewards, in the order given. Returns those that the byte lanes
+/// should go on with.
 pub(super) fn play<'j, 'a>(level: Level, rules: Rules, jobs: Vec<&'j mut Job<'a>>) -> Vec<&'j mut Job<'a>> {
     dispatch!(level, simd => play_with(simd, level, rules, jobs))
 }

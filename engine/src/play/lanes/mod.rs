@@ -46,8 +46,8 @@ impl Mode {
     }
 }
 
-/// Plays as many of the jobs' steps as the lanes can, which for many 4x4 games is nearly all. The caller must then call
-/// `Job::finish` on each job to play the rest.
+/// Plays as many of the jobs' steps as the lanes can, which for many 4x4 games is nearly all. The bit lanes have
+/// the first turn at the games that suit them. The caller must then call `Job::finish` on each job to play the rest.
 pub(crate) fn play_in_lanes(jobs: &mut [Job<'_>], backend: Backend) {
     let Some(level) = backend.vectors().filter(|_| jobs.len() >= MIN_GAMES) else { return };
     let mut by_mode: [Vec<&mut Job<'_>>; 5] = Default::default();
