@@ -5,13 +5,19 @@ use std::{
     hash::BuildHasher,
 };
 
-use crate::rules::{Cell, Direction, Grid, MAX_SIDE, Shape, Spawn, Step, Symmetry};
+use crate::rules::{CELL_BITS, Cell, Direction, Grid, MAX_SIDE, PackedStep, Shape, Spawn, Step, Symmetry};
 
 /// A step: whether a 4 spawns, the direction in two bits, and the cell in the lowest six.
 pub(super) type Symbol = u16;
 
 pub(super) fn symbol(Step { direction, cell, spawn }: Step) -> Symbol {
     (spawn as Symbol) << 8 | (direction as Symbol) << 6 | Symbol::from(cell.0)
+}
+
+/// The same for a packed step, whose bits for the direction and the 4 need only move up. This compiles to vector code.
+#[inline]
+pub(super) fn symbol_on_4x4(step: PackedStep) -> Symbol {
+    Symbol::from(step & !CELL_BITS) << 2 | Symbol::from(step & CELL_BITS)
 }
 
 pub(super) fn direction(symbol: Symbol) -> Direction {
@@ -62,15 +68,19 @@ impl Transcript {
         let least = Symmetry::ALL[way];
         let head = &heads[way][..2 + tiles.len()];
 
-        // Directions and cells turn apart, so a lookup in each of two small tables turns a step.
+        // One lookup turns a step. Directions and cells turn apart, which makes the table quick to fill.
         let directions = [0, 1, 2, 3].map(|direction| turn(least, direction << 6) & 3 << 6);
-        let mut cells = [0; 64];
-        (0..).zip(&mut cells[..tiles.len()]).for_each(|(cell, turned)| *turned = turn(least, cell) & 63);
+        let mut table = [[0; 64]; 8];
+        for cell in 0..tiles.len() {
+            let turned = turn(least, cell as Symbol) & 63;
+            for (index, row) in table.iter_mut().enumerate() {
+                row[cell] = (index as Symbol / 4) << 8 | directions[index % 4] | turned;
+            }
+        }
+        let table = table.as_flattened();
         let mut symbols = Vec::with_capacity(head.len() + steps.len());
         symbols.extend(head.iter().copied().map(Symbol::from));
-        symbols.extend(steps.iter().map(|&step| {
-            step & 1 << 8 | directions[usize::from(step >> 6 & 3)] | cells[usize::from(step & 63)]
-        }));
+        symbols.extend(steps.iter().map(|&step| table[usize::from(step) % table.len()]));
         Self { symbols: symbols.into(), head: head.len() }
     }
 }
@@ -127,5 +137,15 @@ impl<T: Copy> Copies<T> {
         }
         self.games.push((symbols, label));
         overlap
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_packed_step_has_the_symbol_of_its_step() {
+        assert!((0..128).all(|packed| symbol_on_4x4(packed) == symbol(Step::unpack(packed))));
     }
 }

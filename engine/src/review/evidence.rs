@@ -10,7 +10,7 @@ use super::{
 use crate::{
     format::Format,
     replay::{Event, Passage, Report},
-    rules::{Grid, Shape, Step},
+    rules::{Grid, Shape},
     tape::Record,
 };
 
@@ -98,7 +98,7 @@ impl PartialGame {
     fn add(&mut self, passage: &Passage, keeps_times: bool) {
         let steps = passage.steps().spawning();
         if steps.shape == Shape::CLASSIC {
-            self.steps.extend(steps.packed.iter().map(|&packed| copies::symbol(Step::unpack(packed))));
+            self.steps.extend(steps.packed.iter().map(|&packed| copies::symbol_on_4x4(packed)));
         } else {
             self.steps.extend(steps.iter().filter_map(Record::step).map(copies::symbol));
         }
