@@ -172,7 +172,7 @@ impl Board {
 
     /// The board after a slide left, and after one right, and the score of either.
     #[inline(always)]
-    fn both_ways(self, tables: &'static Tables) -> (Self, Self, u64) {
+    pub(super) fn both_ways(self, tables: &'static Tables) -> (Self, Self, u64) {
         let [a, b, c, d] = tables::rows(self.0);
         let left = tables.slides(Direction::Left);
         let right = tables.slides(Direction::Right);

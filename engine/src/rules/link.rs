@@ -1,6 +1,8 @@
 //! The rules read backward: which slide and spawn, if any, lead from one board to another.
 
-use super::{Board, Cell, Direction, Grid, Spawn, Step};
+use std::hint::select_unpredictable;
+
+use super::{Board, Cell, Direction, Grid, Spawn, Step, tables::TABLES};
 
 /// A set of directions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,14 +94,17 @@ pub(crate) fn packed(grid: &Grid) -> Option<Board> {
     Board::from_exponents(grid.as_4x4()?).filter(|board| !board.may_overflow())
 }
 
-/// The directions that explain a step, and for each the bits that its slide leaves to a spawn. It has no branch, since
-/// none would be predicted.
+/// The directions that explain a step, and for each the bits that its slide leaves to a spawn. Those of up and down are
+/// transposed. It has no branch, since none would be predicted.
 #[inline(always)]
 fn explanations(last: Board, next: Board) -> (Directions, [u64; 4]) {
-    let slides = last.slides();
+    let turned = [last.transpose(), next.transpose()];
+    let (left, right, _) = last.both_ways(&TABLES);
+    let (up, down, _) = turned[0].both_ways(&TABLES);
     let mut tiles = [0; 4];
     let ways = Directions::matching(|way| {
-        let slid = slides[way as usize].map_or(last, |(slid, _)| slid);
+        let slid = [up, right, down, left][way as usize];
+        let [last, next] = if way.is_vertical() { turned } else { [last, next] };
         tiles[way as usize] = slid.bits() ^ next.bits();
         is_step(last, slid, next)
     });
@@ -130,7 +135,10 @@ pub(crate) fn packed_step(last: Board, next: Board, allowed: Directions) -> Opti
     }
     let (ways, tiles) = explanations(last, next);
     let direction = ways.and(allowed).first()?;
-    Some((step(direction, tiles[direction as usize]), ways.and(allowed)))
+    let mut found = step(direction, tiles[direction as usize]);
+    let Cell(cell) = found.cell;
+    found.cell = Cell(select_unpredictable(direction.is_vertical(), cell % 4 * 4 + cell / 4, cell));
+    Some((found, ways.and(allowed)))
 }
 
 /// The spawn, if that is all that sets two boards of one shape apart.
