@@ -21,7 +21,7 @@ pub(crate) struct GameState {
     fours: u64,
     from_opening: bool,
     ends_on_slide: bool,
-    timing: Option<Box<Timing>>,
+    timing: Option<Timing>,
 }
 
 /// The board, in the form that suits its size and the back end. A `Grid` is boxed to keep this type small, because
@@ -84,7 +84,7 @@ impl GameState {
     /// Sets whether to keep the times. If so, the steps must have them.
     #[inline]
     pub(crate) fn timed(self, timed: bool) -> Self {
-        Self { timing: timed.then(Box::default), ..self }
+        Self { timing: timed.then(Timing::default), ..self }
     }
 
     pub(super) fn rules(&self) -> Rules {
@@ -153,7 +153,7 @@ impl GameState {
     #[inline(always)]
     pub(crate) fn into_outcome(self, idle_moves: u64) -> Outcome {
         let untimed = self.outcome();
-        Outcome { idle_moves, timing: self.timing, ..untimed }
+        Outcome { idle_moves, timing: self.timing.map(Box::new), ..untimed }
     }
 
     /// Moves the state out without cloning it. What is left behind must not be used.
@@ -166,7 +166,7 @@ impl GameState {
     /// The next tile whose time is wanted. A kernel must report the step that makes it, or stop before that step.
     #[inline]
     pub(super) fn watched_tile(&self) -> Option<u64> {
-        self.timing.as_deref().map(Timing::awaited_tile)
+        self.timing.as_ref().map(Timing::awaited_tile)
     }
 
     /// The board after a slide, if that changes it.
@@ -239,7 +239,7 @@ impl GameState {
                 && steps.rewards.short.is_empty()
             {
                 let (board, moves, fours) =
-                    lines::play(grid, steps.spawning(), self.timing.as_deref().map(Timing::awaited_tile));
+                    lines::play(grid, steps.spawning(), self.timing.as_ref().map(Timing::awaited_tile));
                 let gain = merged_from_twos(board.exponents()) - merged_from_twos(grid.exponents());
                 **grid = board;
                 self.count(steps.take(moves), gain, fours);

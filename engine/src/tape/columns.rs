@@ -173,7 +173,7 @@ impl<'a> Steps<'a> {
     }
 
     /// The steps that have a spawn: all but a last slide that has none.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn spawning(self) -> Self {
         match self.len().checked_sub(1) {
             Some(last) if self.packed[self.packed_bytes(last)] & NO_SPAWN != 0 => self.first(last),
