@@ -103,10 +103,7 @@ fn the_bit_lanes_leave_only_the_illegal_step() {
     let illegal =
         (0..128).map(Step::unpack).map(|step| Game::new(*game.start(), game.steps().chain([step])).unwrap());
     let illegal: Vec<Game> = illegal.filter(|game| game.replay(Rules::Strict).is_err()).collect();
-    for backend in Backend::available()
-        .into_iter()
-        .filter(|backend| ["sse4.2", "avx2", "neon"].contains(&backend.name()))
-    {
+    for backend in Backend::available().into_iter().filter(|backend| backend.name() == "avx2") {
         let state = GameState::new(game.start(), Rules::Strict, backend);
         let mut jobs: Vec<_> = illegal
             .iter()

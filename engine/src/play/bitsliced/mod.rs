@@ -42,8 +42,8 @@ fn play_with<'j, 'a, S: Simd>(
     rules: Rules,
     jobs: Vec<&'j mut Job<'a>>,
 ) -> Vec<&'j mut Job<'a>> {
-    // AVX-512 has as many lanes as a word has bits, and enough registers for their boards.
-    if S::u8s::LEN >= GAMES || jobs.len() < MIN_GAMES {
+    // With narrower vectors the circuit has too few registers, and with wider ones there are 64 byte lanes already.
+    if S::u64s::LEN != 4 || jobs.len() < MIN_GAMES {
         return jobs;
     }
     let count = jobs.len();
