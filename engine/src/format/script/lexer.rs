@@ -95,14 +95,17 @@ fn fold(text: &[u8]) -> (u8, usize) {
     }
 }
 
+#[inline]
 fn fold_wide(text: &[u8]) -> (u8, usize) {
-    let (character, length) = first_char(text);
-    let folded = match character {
-        '\u{a0}' | '\u{2007}' | '\u{202f}' | '\u{3000}' => SEPARATOR,
-        '\u{ff01}'..='\u{ff5e}' => FOLDED_ASCII[character as usize - 0xfee0],
-        _ => FOREIGN,
-    };
-    (folded, length)
+    match *text {
+        // The no-break spaces U+00A0, U+2007 and U+202F, and the full-width space U+3000.
+        [0xc2, 0xa0, ..] => (SEPARATOR, 2),
+        [0xe2, 0x80, 0x87 | 0xaf, ..] | [0xe3, 0x80, 0x80, ..] => (SEPARATOR, 3),
+        // U+FF01 to U+FF5E are the full-width forms of `!` to `~`.
+        [0xef, 0xbc, last @ 0x81..=0xbf, ..] => (FOLDED_ASCII[usize::from(last - 0x81 + b'!')], 3),
+        [0xef, 0xbd, last @ 0x80..=0x9e, ..] => (FOLDED_ASCII[usize::from(last - 0x80 + b'`')], 3),
+        _ => (FOREIGN, first_char(text).1),
+    }
 }
 
 #[inline(always)]
@@ -227,4 +230,25 @@ fn direction(word: u64, characters: usize) -> Option<Direction> {
 fn starts_as_number(text: &[u8]) -> bool {
     let (first, length) = fold(text);
     if matches!(first, b'+' | b'-') { fold(&text[length..]).0 } else { first }.is_ascii_digit()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_character_past_ascii_folds_by_its_code() {
+        for character in '\u{80}'..='\u{1ffff}' {
+            let folded = match character {
+                '\u{a0}' | '\u{2007}' | '\u{202f}' | '\u{3000}' => SEPARATOR,
+                '\u{ff01}'..='\u{ff5e}' => FOLDED_ASCII[character as usize - 0xfee0],
+                _ => FOREIGN,
+            };
+            assert_eq!(
+                fold(character.to_string().as_bytes()),
+                (folded, character.len_utf8()),
+                "{character:?}"
+            );
+        }
+    }
 }
