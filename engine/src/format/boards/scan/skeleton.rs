@@ -163,7 +163,7 @@ impl Parts {
             self.kept[index] = marks.kept;
             found.add_inside(&marks, inside);
             let earlier = mem::replace(&mut in_numbers, !(marks.kept | marks.padding) & inside);
-            is_short &= are_short(in_numbers, marks.dots & inside, earlier);
+            is_short = is_short && are_short(in_numbers, marks.dots & inside, earlier);
             length += (marks.kept & inside).count_ones() as usize;
             count = self.copy_words(block, marks.slots & inside, count);
             if stop != 0 {
