@@ -18,6 +18,7 @@ use std::{
         mpsc::{self, Receiver},
     },
     thread::{self, Scope},
+    time::Duration,
 };
 
 /// An item of a stream that can run dry for a while.
@@ -145,7 +146,11 @@ impl<'a> Pool<'_, '_, 'a> {
             self.unstarted.set(self.unstarted.get() - 1);
             let shared = self.shared;
             // If the system has no thread to give, the others do its share.
-            let _ = thread::Builder::new().spawn_scoped(self.scope, || shared.serve());
+            let _ = thread::Builder::new().spawn_scoped(self.scope, || {
+                find_own_core();
+                shared.serve();
+            });
+            find_own_core();
         }
         receiver
     }
@@ -162,6 +167,14 @@ impl<'a> Pool<'_, '_, 'a> {
                 None => return result.recv().expect("a job panicked"),
             }
         }
+    }
+}
+
+/// Linux may start a thread on its parent's core, and leave both there for ten milliseconds while another core is idle.
+/// It does look for an idle core when a thread wakes, so each of the two sleeps for a moment.
+fn find_own_core() {
+    if cfg!(target_os = "linux") {
+        thread::sleep(Duration::from_micros(1));
     }
 }
 
