@@ -182,6 +182,7 @@ impl Scanner {
             }
             let column = 1 + (start - parts.after(origin.line_start)) as u64;
             let place = Place { line: line + row.place.line - 1, column };
+            // A row is copied whole and then mended, which is quicker than building it a field at a time.
             self.rows.list.extend_from_slice(std::slice::from_ref(row));
             if let Some(copy) = self.rows.list.last_mut() {
                 copy.start = first_cell as u32 + row.start;
