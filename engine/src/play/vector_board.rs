@@ -29,7 +29,10 @@
 //!
 //! Lane 0 merges `a` with `b`. Lane 2 merges `b` with `c`, which keeps `c` from merging with `d`.
 
-use std::mem;
+use std::{
+    mem,
+    ops::{BitAnd, BitXor},
+};
 
 use fearless_simd::{prelude::*, u8x16};
 
@@ -138,9 +141,9 @@ fn any_bit<S: Simd>(numbers: S::i8s) -> S::i8s {
     look_up::<S>((u128::MAX << 8).to_le_bytes(), numbers)
 }
 
-/// Exchanges two cells in the lanes where `chosen` is all ones.
+/// Exchanges the bits of `a` and `b` that are set in `chosen`.
 #[inline(always)]
-fn exchange<S: Simd>(a: S::i8s, b: S::i8s, chosen: S::i8s) -> (S::i8s, S::i8s) {
+pub(super) fn exchange<T: Copy + BitXor<Output = T> + BitAnd<Output = T>>(a: T, b: T, chosen: T) -> (T, T) {
     let difference = (a ^ b) & chosen;
     (a ^ difference, b ^ difference)
 }
@@ -183,10 +186,10 @@ impl<S: Simd> VectorBoard<S> {
     pub(super) fn turned_column(&mut self, index: usize, turn: Turn<S>) -> Line<S> {
         let mut column = self.column(index);
         for (row, cell) in column.iter_mut().enumerate().skip(index + 1) {
-            (*cell, self.0[index][row]) = exchange::<S>(*cell, self.0[index][row], turn.transposes);
+            (*cell, self.0[index][row]) = exchange(*cell, self.0[index][row], turn.transposes);
         }
-        let (a, d) = exchange::<S>(column[0], column[3], turn.flips);
-        let (b, c) = exchange::<S>(column[1], column[2], turn.flips);
+        let (a, d) = exchange(column[0], column[3], turn.flips);
+        let (b, c) = exchange(column[1], column[2], turn.flips);
         [a, b, c, d]
     }
 
@@ -201,8 +204,8 @@ impl<S: Simd> VectorBoard<S> {
         }
         let is_mirrored = any_bit::<S>(facing.mirrored & COLUMN_BITS as i8);
         for row in &mut self.0 {
-            (row[0], row[3]) = exchange::<S>(row[0], row[3], is_mirrored);
-            (row[1], row[2]) = exchange::<S>(row[1], row[2], is_mirrored);
+            (row[0], row[3]) = exchange(row[0], row[3], is_mirrored);
+            (row[1], row[2]) = exchange(row[1], row[2], is_mirrored);
         }
     }
 

@@ -29,14 +29,11 @@
 //! 1  01     1  01          0  00          0  00
 //! ```
 
-use std::{
-    hint::black_box,
-    ops::{BitAnd, BitXor},
-};
+use std::hint::black_box;
 
 use fearless_simd::{prelude::*, u64x2, u64x4};
 
-use crate::rules::Board;
+use crate::{play::vector_board::exchange, rules::Board};
 
 /// One bit from each of 64 games.
 pub(super) type Word = u64;
@@ -72,13 +69,6 @@ pub(super) struct Played {
     pub(super) changed: Word,
     /// The games whose spawn fell on a tile, or whose slide made 65536. Their boards are wrong from here on.
     pub(super) spoiled: Word,
-}
-
-/// Exchanges the bits of `a` and `b` that are set in `chosen`.
-#[inline(always)]
-pub(super) fn exchange<T: Copy + BitXor<Output = T> + BitAnd<Output = T>>(a: T, b: T, chosen: T) -> (T, T) {
-    let difference = (a ^ b) & chosen;
-    (a ^ difference, b ^ difference)
 }
 
 /// Takes the bits of `yes` that are set in `chosen`, and the others from `no`.

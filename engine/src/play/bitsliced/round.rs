@@ -20,8 +20,11 @@
 
 use fearless_simd::{prelude::*, u8x32, u64x4};
 
-use super::boards::{Boards, Orders, Word, exchange};
-use crate::rules::{Board, FOUR_BIT, PackedStep, Rules, Symmetry};
+use super::boards::{Boards, Orders, Word};
+use crate::{
+    play::vector_board::exchange,
+    rules::{Board, FOUR_BIT, PackedStep, Rules, Symmetry},
+};
 
 pub(super) const GAMES: usize = Word::BITS as usize;
 pub(super) const STEPS: usize = 32;
