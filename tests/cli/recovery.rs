@@ -25,7 +25,7 @@ fn headings_between_games_get_one_warning() {
 
 #[test]
 fn a_line_that_may_be_a_step_or_has_steps_after_it_is_no_heading() {
-    for line in ["lefft 5 2\n", "d5 2 a 3 2\n", "Then\na 3 2\n", "x\n4\n2\n"] {
+    for line in ["lefft 5 2\n", "d:5:2\n", "Then\na 3 2\n", "x\n4\n2\n"] {
         let records = run("replay --json", format!("{SAMPLE}{line}{SAMPLE}")).records();
         assert_eq!(
             (records.len(), &records[0]["error"]["line"], &records[1]["score"]),

@@ -28,6 +28,7 @@ fn ordinary_forms_read_as_the_clean_file() {
         format!("\u{feff}{clean}"),
         format!("[{}]\n{STEPS}\n", BOARD.replace(' ', ",")),
         format!("{BOARD} Right 05 002 DOWN 4 4 left 8 4 uP 9 2\n"),
+        format!("{BOARD}\nd5 2 S4,4\nleft08 4\nｗ９ 2\n"),
         clean.replace(' ', ",").chars().map(full_width).collect(),
     ];
     forms.extend(
@@ -61,6 +62,19 @@ fn what_is_no_title_is_an_error() {
     assert_eq!(summary(format!("w 1 2\n{}", sample())), ["1:1", RESULT]);
     assert_eq!(summary(format!("title {}\n{}", "=".repeat(65), sample())), ["1:7", RESULT]);
     assert_eq!(summary(format!("{0}Game 2 4\n{0}", sample())), ["3:1", RESULT]);
+}
+
+#[test]
+fn a_line_that_may_be_steps_fails_its_game_and_no_other() {
+    let lines = "w92|up92|w-9-2|w:9:2|W(9,2)|(w,9,2)|4. w 9 2|4 2 w9 2|w9/2|w 9 two|l9 2|e9 2|←9 2|Move: w:9:2|ｗ：９";
+    for line in lines.split('|') {
+        let games = summary(format!("{0}{line}\n{0}", sample()));
+        assert!(games.len() == 2 && games[0].starts_with("3:") && games[1] == RESULT, "{line}: {games:?}");
+        assert!(replay(format!("{}{line}", sample()))[0].is_err(), "{line}");
+    }
+    for heading in ["Game 2", "Score: 84", "Día 2", "Game 3/4", "2nd game", "done # w 9 2", "Won: a 2048"] {
+        assert_eq!(summary(format!("{0}{heading}\n{0}", sample())), [RESULT; 2], "{heading}");
+    }
 }
 
 #[test]

@@ -142,14 +142,14 @@ impl Script {
         }
     }
 
-    /// Looks along a line that starts with this token, and says whether it is a heading and so has been skipped.
+    /// Looks along a line that starts with this token. Returns true if that has dealt with the token.
     #[inline]
     fn start_line(&mut self, token: &Token, cursor: &Cursor<'_>, tape: &mut Tape) -> bool {
-        let is_plainly_tile = matches!(
-            (token.kind, cursor.rest()),
-            (Kind::Number(_), [b' ' | b',', b'0'..=b'9', b' ' | b',', ..])
-        );
-        if self.state == State::Direction && is_plainly_tile {
+        let is_small_tile = |pair: &[u8; 2]| matches!(pair, [b' ' | b',', b'0'..=b'9']);
+        let is_plainly_row = matches!(token.kind, Kind::Number(_))
+            && matches!(cursor.rest().first_chunk::<7>(), Some([tiles @ .., b' ' | b','])
+                if tiles.as_chunks().0.iter().all(is_small_tile));
+        if self.state == State::Direction && is_plainly_row {
             return false;
         }
         let text = cursor.line_from(token.mark);
@@ -163,6 +163,11 @@ impl Script {
             }
             State::Headings if line::is_row(text) => self.meet_board(tape),
             _ if line::is_board(text) => self.meet_board(tape),
+            // A numbered step, such as `4. w 9 2`, must not end its game as if a board had begun.
+            State::Direction if token.is_numeric() && !line::is_row(text) && line::may_be_steps(text) => {
+                self.reject(token, cursor, tape);
+                return true;
+            }
             _ => {}
         }
         false

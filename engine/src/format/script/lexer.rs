@@ -108,6 +108,21 @@ fn fold_wide(text: &[u8]) -> (u8, usize) {
     }
 }
 
+/// The characters of a line up to its comment. The separators become spaces, and the other characters of the format
+/// become lower-case ASCII.
+pub(super) fn folded_characters(mut line: &[u8]) -> impl Iterator<Item = char> {
+    std::iter::from_fn(move || {
+        let (folded, length) = fold(line);
+        let character = match folded {
+            LINE_END | COMMENT => return None,
+            FOREIGN => first_char(line).0,
+            _ => folded.into(),
+        };
+        line = &line[length..];
+        Some(character)
+    })
+}
+
 #[inline(always)]
 fn ends_token(folded: u8) -> bool {
     matches!(folded, SEPARATOR | LINE_END | COMMENT)
@@ -188,7 +203,10 @@ impl Lexer {
         let mut word = 0_u64;
         while bytes <= MAX_TOKEN_BYTES {
             let (folded, length) = fold(&text[bytes..]);
-            if ends_token(folded) {
+            // A direction needs no separator before its cell, so `d5` is two tokens.
+            if ends_token(folded)
+                || (!is_number && folded.is_ascii_digit() && direction(word, characters).is_some())
+            {
                 break;
             }
             is_number &= folded.is_ascii_digit();

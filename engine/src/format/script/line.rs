@@ -1,7 +1,7 @@
 //! What a line is, from its own tokens alone.
 
 use super::{
-    lexer::{Kind, Lexer},
+    lexer::{Kind, Lexer, folded_characters},
     tiles::BOARD_TILES,
     titles::MAX_NUMBERS,
 };
@@ -34,21 +34,66 @@ pub(super) fn is_row(line: &[u8]) -> bool {
 
 /// Whether a line is a heading such as `Game 2` or `Score: 84`, which cannot be a mistyped step or row.
 pub(super) fn is_heading(line: &[u8]) -> bool {
+    if kinds(line).filter(|kind| matches!(kind, Kind::Number(_))).nth(MAX_NUMBERS).is_some() {
+        return false;
+    }
     let kinds: Vec<Kind> = kinds(line).collect();
-    let numbers = kinds.iter().filter(|kind| matches!(kind, Kind::Number(_))).count();
-    let is_like_step = |(index, triple): (usize, &[Kind; 3])| match *triple {
-        [Kind::Direction(_), Kind::Number(1..=16), Kind::Number(2 | 4)] => true,
-        [_, Kind::Number(cell), Kind::Number(spawn)] => {
-            index == 0 && ((1..=16).contains(&cell) || matches!(spawn, 2 | 4))
+    let has_bad_direction = match kinds[..] {
+        [_, Kind::Number(1..=16), Kind::Number(_), ..] | [_, Kind::Number(_), Kind::Number(2 | 4), ..] => {
+            true
+        }
+        // The direction and the cell may be one word, as in `e5 2`.
+        [Kind::Word, Kind::Number(2 | 4), ..] => {
+            matches!(
+                runs(line)[..],
+                [Run::Number(1..=16), Run::Number(_), ..] | [_, Run::Number(1..=16), Run::Number(_), ..]
+            )
         }
         _ => false,
     };
     let is_like_row = kinds.len() == 4
         && kinds.iter().filter(|kind| matches!(kind, Kind::Number(_) | Kind::Dash)).count() == 3;
     kinds.iter().any(|kind| matches!(kind, Kind::Word | Kind::BadNumber))
-        && numbers <= MAX_NUMBERS
-        && !is_like_row
-        && !kinds.array_windows().enumerate().any(is_like_step)
+        && !(has_bad_direction || is_like_row || may_be_steps(line))
+}
+
+/// Whether a line may be steps with any punctuation, such as `w:9:2`. Either its first run of letters is a direction
+/// and it has a digit, or it has a direction, a cell and a spawn in a row.
+pub(super) fn may_be_steps(line: &[u8]) -> bool {
+    let runs = runs(line);
+    let is_number = |run: &&Run| matches!(run, Run::Number(_));
+    let first_letters = runs.iter().find(|run| !is_number(run));
+    (first_letters == Some(&Run::Direction) && runs.iter().any(|run| is_number(&run)))
+        || runs
+            .array_windows()
+            .any(|runs| matches!(runs, [Run::Direction, Run::Number(1..=16), Run::Number(2 | 4)]))
+}
+
+/// Some letters in a row, or some digits.
+#[derive(Clone, Copy, PartialEq)]
+enum Run {
+    /// The letter or name of a direction, or the initial of its name.
+    Direction,
+    Word,
+    Number(u32),
+}
+
+/// The runs of letters and of digits in a line, whatever stands between them.
+fn runs(line: &[u8]) -> Vec<Run> {
+    let characters: Vec<char> = folded_characters(line).collect();
+    let class = |character: &char| (character.is_alphabetic(), character.is_ascii_digit());
+    let run = |characters: &[char]| {
+        let text = String::from_iter(characters);
+        let is_spelt =
+            |way: &Direction| text == way.name() || text == way.name()[..1] || characters == [way.letter()];
+        match class(&characters[0]) {
+            (true, _) if Direction::ALL.iter().any(is_spelt) => Some(Run::Direction),
+            (true, _) => Some(Run::Word),
+            (_, true) => Some(Run::Number(text.parse().unwrap_or(u32::MAX))),
+            _ => None,
+        }
+    };
+    characters.chunk_by(|a, b| class(a) == class(b)).filter_map(run).collect()
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -113,19 +113,21 @@ impl Scratch {
             let before = at(0);
             let here = at(1);
             let next = at(2);
-            let is_single = next.simd_eq(BLANK);
+            let is_letter = here.simd_gt(b'@');
+            // A token of letters ends where they do, since a direction needs no separator before its cell.
+            let is_single = next.simd_eq(BLANK) | (is_letter & next.simd_le(b'@'));
+            let follows_token = before.simd_eq(BLANK) | (before.simd_gt(b'@') & !is_letter);
             let is_zero = here.simd_eq(b'0');
             let follows_zero = before.simd_eq(b'0');
-            // A token starts after its leading zeros. One with a 0 further in is spoilt by what came before that.
-            let is_start =
-                (before.simd_eq(BLANK) | follows_zero) & !here.simd_eq(BLANK) & (is_single | !is_zero);
+            // A token starts after its leading zeros. This also splits a number such as 205, which does no harm: its
+            // first part becomes `OTHER`, and the scan stops there.
+            let is_start = (follows_token | follows_zero) & !here.simd_eq(BLANK) & (is_single | !is_zero);
             let is_teen = here.simd_eq(b'1') & at(3).simd_eq(BLANK);
             let mut token = is_single.select(here, is_teen.select(next | TEEN, other));
-            let is_letter = here.simd_gt(b'@');
             if (is_letter & !is_single).any_true() {
                 for direction in Direction::ALL {
                     let name = direction.name().as_bytes();
-                    let mut is_word = at(1 + name.len()).simd_eq(BLANK);
+                    let mut is_word = at(1 + name.len()).simd_le(b'@');
                     for (offset, &letter) in (1..).zip(name) {
                         is_word &= at(offset).simd_eq(letter);
                     }

@@ -23,6 +23,8 @@ fn the_scans_read_nearly_all_ordinary_steps() {
         "[L,C,S];",
         "L C S\r\n",
         "W 0C 00S ",
+        "LC S ",
+        "W0C,S\n",
         "L\u{a0}C\u{3000}S ",
         "L C S # a 1\n",
     ];

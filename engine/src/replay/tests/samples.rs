@@ -50,9 +50,10 @@ pub(super) fn script() -> impl Strategy<Value = String> {
             } else {
                 text
             };
+            let is_joined = |token: &str| style.len() % 2 == 0 && token.starts_with(char::is_alphabetic);
             text.split_whitespace()
                 .zip(style.iter().cycle())
-                .flat_map(|(a, b)| [a, b])
+                .flat_map(|(token, gap)| [token, if is_joined(token) { gap.trim_start() } else { gap }])
                 .chain(["\n"])
                 .collect()
         },
