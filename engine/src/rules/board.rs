@@ -241,7 +241,33 @@ impl Board {
     /// Whether the board is full and no slide changes it.
     #[inline]
     pub fn is_over(self) -> bool {
-        self.occupied() == LOW_BITS && self.legal_directions().next().is_none()
+        self.occupied() == LOW_BITS && !self.has_equal_neighbours()
+    }
+
+    /// Whether two cells that are side by side, or one above the other, hold the same.
+    #[inline(always)]
+    const fn has_equal_neighbours(self) -> bool {
+        let beside = !Self(self.0 ^ self.0 >> 4).occupied() & 0x0111_0111_0111_0111;
+        let below = !Self(self.0 ^ self.0 >> 16).occupied() & 0x0000_1111_1111_1111;
+        beside | below != 0
+    }
+
+    /// The chance that the game is not over after one fair spawn on this board.
+    ///
+    /// ```
+    /// # use tilt2048_engine::Board;
+    /// let slid: Board = "0 4 8 16  8 16 32 64  16 32 64 128  32 64 128 256".parse()?;
+    /// assert_eq!(slid.survival(), 0.1);
+    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// ```
+    #[inline]
+    pub fn survival(self) -> f64 {
+        let free = self.occupied() ^ LOW_BITS;
+        if free & free.wrapping_sub(1) != 0 {
+            return 1.0;
+        }
+        let lives = |spawn: Spawn| Self(self.0 | (free * u64::from(spawn.exponent()))).has_equal_neighbours();
+        Spawn::ALL.into_iter().fold(0.0, |sum, spawn| sum + spawn.chance() * f64::from(lives(spawn)))
     }
 
     /// Whether a real game could start here: two tiles, each a 2 or a 4.

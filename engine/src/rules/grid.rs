@@ -371,6 +371,17 @@ impl Grid {
             && tiles.chunks(cols).fold(differ(tiles, &tiles[cols..]), |all, row| all & differ(row, &row[1..]))
     }
 
+    /// The chance that the game is not over after one fair spawn on this board.
+    pub fn survival(&self) -> f64 {
+        match self.free_cells().count() {
+            0 => f64::from(!self.is_over()),
+            1 => {
+                self.spawns().filter(|(board, _)| !board.is_over()).fold(0.0, |sum, (_, chance)| sum + chance)
+            }
+            _ => 1.0,
+        }
+    }
+
     /// Whether a real game could start here: two tiles, each a 2 or a 4.
     #[inline]
     pub fn is_opening(&self) -> bool {

@@ -23,10 +23,25 @@ fn assert_slides_as_a_grid(board: Board) {
     assert_eq!(board.legal_directions().collect::<Vec<_>>(), legal, "{board:?}");
     let is_over = legal.is_empty() && board != Board::EMPTY;
     assert_eq!((board.is_over(), Grid::from(board).is_over()), (is_over, is_over), "{board:?}");
+    assert_eq!(board.survival(), Grid::from(board).survival(), "{board:?}");
 }
 
 proptest! {
     #![proptest_config(crate::seeded(500))]
+
+    #[test]
+    fn survival_is_the_chance_of_a_spawn_that_leaves_a_move(tiles: [u8; 16], free in 0..16_usize) {
+        // Odd and even exponents take turns, but for the small ones, so that few neighbours are equal.
+        let mut cells: [u8; 16] = std::array::from_fn(|cell| match tiles[cell] % 8 {
+            0 => 1 + tiles[cell] / 128,
+            pair => 2 * pair + (cell + cell / 4) as u8 % 2,
+        });
+        cells[free] = 0;
+        let board = Board::from_exponents(cells).unwrap();
+        let alive = board.spawns().filter(|(board, _)| board.legal_directions().next().is_some());
+        let chance = alive.fold(0.0, |sum, (_, chance)| sum + chance);
+        assert_eq!([board.survival(), Grid::from(board).survival()], [chance; 2]);
+    }
 
     #[test]
     fn a_grid_answers_as_a_board_does(tiles: u64, taken: u64) {
