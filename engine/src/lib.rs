@@ -41,7 +41,7 @@ mod tape;
 
 pub use format::Format;
 pub use grading::{GradedRule, GradingCase};
-pub use input::Input;
+pub use input::{Gunzip, Input};
 pub use live::{Dealer, Evaluation, Generator, LiveGame, LiveGames, Policy, Progress, evaluate};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;

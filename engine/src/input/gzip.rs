@@ -7,8 +7,6 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
 use flate2::bufread::GzDecoder;
 
-use super::walk::ByteStream;
-
 const BLOCK_BYTES: usize = 32 << 10;
 
 /// Whether an error comes from damaged data, and not from the reader underneath.
@@ -16,18 +14,20 @@ pub(super) fn is_damage(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::UnexpectedEof)
 }
 
-/// Reads a block at a time however much is asked for. The inflater drops what it has made in a call that
-/// fails, and how much text survives damage must not depend on the size of a chunk.
-pub(super) struct Gunzip<'a>(BufReader<Members<'a>>);
+/// Inflates gzip of any number of members, and passes over the zeros and white space that may pad them.
+// It reads a block at a time however much is asked for. The inflater drops what it has made in a call that
+// fails, and how much text survives damage must not depend on the size of a chunk.
+pub struct Gunzip<R>(BufReader<Members<R>>);
 
-impl<'a> Gunzip<'a> {
-    pub(super) fn new(reader: ByteStream<'a>) -> Self {
+impl<R: Read> Gunzip<R> {
+    /// Inflates the bytes of this reader.
+    pub fn new(reader: R) -> Self {
         let members = Members { member: Some(GzDecoder::new(BufReader::with_capacity(BLOCK_BYTES, reader))) };
         Self(BufReader::with_capacity(BLOCK_BYTES, members))
     }
 }
 
-impl Read for Gunzip<'_> {
+impl<R: Read> Read for Gunzip<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.fill_buf()?.read(buffer)?;
         self.0.consume(count);
@@ -35,11 +35,11 @@ impl Read for Gunzip<'_> {
     }
 }
 
-struct Members<'a> {
-    member: Option<GzDecoder<BufReader<ByteStream<'a>>>>,
+struct Members<R> {
+    member: Option<GzDecoder<BufReader<R>>>,
 }
 
-impl Read for Members<'_> {
+impl<R: Read> Read for Members<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(member) = &mut self.member {
             if let count @ 1.. = member.read(buffer)? {
