@@ -1,8 +1,8 @@
 //! What the commands that use the player share: the network and the depth of search.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{fs::File, io::BufReader, path::PathBuf, sync::Arc};
 
-use tilt2048_player::{Network, Player, PlayerError};
+use tilt2048_player::{FileError, Network, Player, PlayerError};
 
 use crate::output::page::{Page, escaped};
 
@@ -11,13 +11,19 @@ pub(crate) struct Weights {
     /// Use the network in this weight file: a .w file of `train` or of TDL2048+, perhaps in gzip
     #[arg(id = "weights", long, value_name = "FILE")]
     pub(crate) file: Option<PathBuf>,
+    /// Accept a network in which one pattern is a rotation or reflection of another, as one whose tables each serve all
+    /// eight symmetries
+    #[arg(long)]
+    pub(crate) shared_symmetries: bool,
 }
 
 impl Weights {
     /// The network in the file, if one is named. `Err` means that the failure has been reported.
     pub(crate) fn open(&self, page: &mut Page) -> Result<Option<Network>, ()> {
         let Some(path) = &self.file else { return Ok(None) };
-        Network::open(path).map(Some).map_err(|error| page.fail(escaped(&path.to_string_lossy()), error))
+        let read = if self.shared_symmetries { Network::read_with_twins } else { Network::read };
+        let network = File::open(path).map_err(FileError::Io).and_then(|file| read(BufReader::new(file)));
+        network.map(Some).map_err(|error| page.fail(escaped(&path.to_string_lossy()), error))
     }
 
     /// A player with that network, or else with the built-in one. `None` means that the failure has been reported.

@@ -216,3 +216,15 @@ fn rollouts_grade_a_mistake_and_can_be_stopped() {
     let stopped = Analyser::new().analyse_watched(&[fatal.parse().unwrap()], watch);
     assert!(matches!(stopped[..], [Err(AnalysisError::Stopped)]));
 }
+
+#[test]
+fn a_certain_end_is_never_the_best_move() {
+    // Up and down make the same merge, but after up every spawn ends the game.
+    let board: Grid = "2 4 8 2  8 64 128 256  8 512 2048 4096  32 1024 8192 16384".parse().unwrap();
+    let lives = |direction| board.moves().any(|(way, slid, _)| way == direction && slid.survival() > 0.0);
+    assert_eq!([Direction::Up, Direction::Down].map(lives), [false, true]);
+    for analyser in [Analyser::new(), Analyser::new().depth(8).unwrap()] {
+        let analysis = analyser.analyse(&[Game::new(board, []).unwrap()]).remove(0).unwrap();
+        assert_eq!(analysis.positions().next().unwrap().best(), Some(Direction::Down));
+    }
+}

@@ -4,7 +4,10 @@
 use fearless_simd::Simd;
 use tilt2048_engine::Board;
 
-use crate::lookup::{Lookup, Places, Weight};
+use crate::{
+    downgrade::Downgrade,
+    lookup::{Lookup, Places, Weight},
+};
 
 /// The legal moves of some boards.
 #[derive(Debug, Default)]
@@ -60,22 +63,23 @@ impl Batch {
         self.moves.truncate(count);
     }
 
-    /// Adds to each move's value that of its slid board.
+    /// Adds to each move's value what its slid board is worth. `worth` works that out from the network's value of the board.
     #[inline(always)]
-    pub(crate) fn add_values<S: Simd, W: Weight>(&mut self, simd: S, lookup: &Lookup<'_, W>) {
+    pub(crate) fn add_values<S: Simd, W: Weight>(
+        &mut self,
+        simd: S,
+        lookup: &Lookup<'_, W>,
+        downgrade: Option<&Downgrade>,
+        worth: impl Fn(&Move, f32) -> f32,
+    ) {
         let tables = lookup.0.len().max(1);
         self.places.resize(self.places.len().max(tables * self.moves.len()), Places::default());
         for (next, places) in self.moves.iter().zip(self.places.chunks_exact_mut(tables)) {
-            lookup.locate(simd, next.slid, places);
+            let seen = downgrade.map_or(next.slid, |downgrade| downgrade.apply(next.slid.exponents()));
+            lookup.locate(simd, seen, places);
         }
         for (next, places) in self.moves.iter_mut().zip(self.places.chunks_exact(tables)) {
-            next.value += if next.has_overflowed { 0.0 } else { lookup.sum(places) };
+            next.value += worth(next, lookup.sum(places));
         }
     }
-}
-
-/// The move with the largest value, and of equals the first.
-#[inline(always)]
-pub(crate) fn best_move(moves: &[Move]) -> Option<&Move> {
-    moves.iter().reduce(|best, next| std::hint::select_unpredictable(next.value > best.value, next, best))
 }

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! file    u8 0, u32 count of tables, the tables
-//! table   u8 4, u32 pattern, u16 count of its digits, u16 0, blocks, u16 0
+//! table   u8 4 or 128, u32 pattern, u16 count of its digits, u16 0, blocks, u16 0
 //! block   u16 size of a float, u64 count, the floats
 //! ```
 //!
@@ -14,15 +14,18 @@ use std::{
     path::Path,
 };
 
-use flate2::bufread::MultiGzDecoder;
 use half::{f16, slice::HalfFloatSliceExt};
+use tilt2048_engine::Gunzip;
 use zerocopy::IntoBytes;
 
 use crate::{Network, Pattern, network::Part};
 
 const FILE_CODE: u8 = 0;
 const TABLE_CODE: u8 = 4;
+/// Older versions of TDL2048+ mark the same table with this code.
+const OLD_TABLE_CODE: u8 = 128;
 const GZIP_CODE: u8 = 0x1f;
+const XZ_START: [u8; 5] = *b"\xfd7zXZ";
 
 /// No published network has more than a few dozen.
 const MAX_TABLES: u32 = 1024;
@@ -65,7 +68,8 @@ impl Network {
     ///
     /// # Errors
     ///
-    /// If the file cannot be read, or is not a whole network of plain patterns.
+    /// If the file cannot be read, or is not a whole network of plain patterns. Also if it has
+    /// [twins](Pattern::check_twins); [`read_with_twins`](Self::read_with_twins) takes those.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::read(BufReader::new(File::open(path).map_err(FileError::Io)?))
     }
@@ -75,9 +79,21 @@ impl Network {
     /// # Errors
     ///
     /// As for [`open`](Self::open).
-    pub fn read(mut source: impl BufRead) -> Result<Self, FileError> {
+    pub fn read(source: impl BufRead) -> Result<Self, FileError> {
+        let network = Self::read_with_twins(source)?;
+        Pattern::check_twins(&network.patterns()).map_err(|twins| FileError::Malformed(twins.to_string()))?;
+        Ok(network)
+    }
+
+    /// Like [`read`](Self::read), for a network that was trained with shared symmetries although it has
+    /// [twins](Pattern::check_twins).
+    ///
+    /// # Errors
+    ///
+    /// If the source fails, or is not a whole network of plain patterns.
+    pub fn read_with_twins(mut source: impl BufRead) -> Result<Self, FileError> {
         if source.fill_buf()?.first() == Some(&GZIP_CODE) {
-            read_network(&mut MultiGzDecoder::new(source))
+            read_network(&mut Gunzip::new(source))
         } else {
             read_network(&mut source)
         }
@@ -87,8 +103,11 @@ impl Network {
     ///
     /// # Errors
     ///
-    /// If the destination fails.
+    /// If the destination fails, or a weight is NaN, infinite or huge, so that the file could not be read.
     pub fn write(&self, mut destination: impl Write) -> io::Result<()> {
+        if !self.parts.iter().all(|part| are_numbers(part.table.floats())) {
+            return Err(io::Error::other("the network holds a weight that is NaN, infinite or huge"));
+        }
         destination.write_all(&[FILE_CODE])?;
         destination.write_all(&(self.parts.len() as u32).to_le_bytes())?;
         let is_half = |weight: &f32| f16::from_f32(*weight).to_f32() == *weight;
@@ -115,13 +134,18 @@ impl Network {
     }
 }
 
+fn are_numbers(weights: &[f32]) -> bool {
+    weights.iter().fold(true, |all, weight| all & (weight.abs() <= MAX_WEIGHT))
+}
+
 fn take<const BYTES: usize>(source: &mut dyn Read) -> io::Result<[u8; BYTES]> {
     let mut bytes = [0; BYTES];
     source.read_exact(&mut bytes).map(|()| bytes)
 }
 
 fn read_network(source: &mut dyn Read) -> Result<Network, FileError> {
-    let [code, count @ ..] = take::<5>(source)?;
+    let start @ [code, count @ ..] = take::<5>(source)?;
+    require(start != XZ_START, || "the weight file is in xz; unpack it first, as in `xz -dk FILE`".into())?;
     let count = u32::from_le_bytes(count);
     require(code == FILE_CODE && (1..=MAX_TABLES).contains(&count), || {
         "this is not a weight file in the `.w` format of TDL2048+, plain or in gzip".into()
@@ -140,7 +164,9 @@ fn read_network(source: &mut dyn Read) -> Result<Network, FileError> {
 
 fn read_table(source: &mut dyn Read, number: u32) -> Result<Part, FileError> {
     let [code, name @ ..] = take::<9>(source)?;
-    require(code == TABLE_CODE, || format!("table {number} has the code {code}, expected {TABLE_CODE}"))?;
+    require(matches!(code, TABLE_CODE | OLD_TABLE_CODE), || {
+        format!("table {number} has the code {code}, expected {TABLE_CODE} or {OLD_TABLE_CODE}")
+    })?;
     let size = u16::from_le_bytes(take(source)?);
     let count = u64::from_le_bytes(take(source)?);
     let pattern = pattern_named(name, count)?;
@@ -155,8 +181,9 @@ fn read_table(source: &mut dyn Read, number: u32) -> Result<Part, FileError> {
     let mut chunk = vec![0.0; length.min(CHUNK_FLOATS)];
     for first in (0..length).step_by(CHUNK_FLOATS) {
         read_floats(source, size, &mut chunk)?;
-        let are_numbers = chunk.iter().fold(true, |all, weight| all & (weight.abs() <= MAX_WEIGHT));
-        require(are_numbers, || format!("table {pattern} holds a weight that is NaN, infinite or huge"))?;
+        require(are_numbers(&chunk), || {
+            format!("table {pattern} holds a weight that is NaN, infinite or huge")
+        })?;
         part.set_weights(first, &chunk);
     }
     while let size @ 1.. = u16::from_le_bytes(take(source)?) {

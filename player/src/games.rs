@@ -10,9 +10,9 @@ use std::{
 };
 
 use fearless_simd::{Level, Simd, dispatch};
-use tilt2048_engine::{Dealer, Direction, Game, Grid, Step};
+use tilt2048_engine::{Dealer, Game, Step};
 
-use crate::{Player, batch::best_move, search::Search};
+use crate::{Player, position::Position, search::Search};
 
 impl Player {
     /// Plays the first so many games of a seed to their ends, on rayon's current pool, and gives each to `report` in
@@ -38,40 +38,25 @@ impl Player {
                 && index < games
             {
                 let game =
-                    dispatch!(Level::new(), simd => self.game(simd, &mut search, Dealer::new(seed, index)));
+                    dispatch!(Level::new(), simd => play_game(simd, &mut search, Dealer::new(seed, index)));
                 if order.lock().unwrap_or_else(PoisonError::into_inner).add(index, game).is_break() {
                     break;
                 }
             }
         });
     }
+}
 
-    #[inline(always)]
-    fn game<S: Simd>(&self, simd: S, search: &mut Search<'_>, mut dealer: Dealer) -> Game {
-        let mut board = dealer.opening();
-        let mut sum: u64 = board.values().iter().sum();
-        // Once there is a large board, `board` is its downgraded one.
-        let mut large: Option<Grid> = None;
-        let mut steps = Vec::new();
-        while let Some(best) = best_move(search.moves(simd, board)) {
-            let direction = Direction::ALL[usize::from(best.direction)];
-            board = best.slid;
-            let tile = match &mut large {
-                None => dealer.spawn(&mut board),
-                Some(large) => {
-                    large.slide(direction);
-                    dealer.spawn_on_grid(large)
-                }
-            };
-            let (cell, spawn) = tile.expect("a slide leaves a free cell");
-            steps.push(Step { direction, cell, spawn });
-            sum += spawn.value();
-            if sum >= self.sum_limit {
-                board = self.downgraded(large.get_or_insert(board.into())).expect("the board is 4x4");
-            }
-        }
-        Game::new(dealer.opening(), steps).expect("every cell is on the board")
+#[inline(always)]
+fn play_game<S: Simd>(simd: S, search: &mut Search<'_>, mut dealer: Dealer) -> Game {
+    let mut position = Position::new(&dealer.opening().into()).expect("the opening is 4x4");
+    let mut steps = Vec::new();
+    while let Some(direction) = search.values(simd, &position).best() {
+        position.slide(direction);
+        let (cell, spawn) = position.spawn(&mut dealer);
+        steps.push(Step { direction, cell, spawn });
     }
+    Game::new(dealer.opening(), steps).expect("every cell is on the board")
 }
 
 /// Reports games in order, whichever ends first.

@@ -17,6 +17,7 @@
 //! ```
 
 mod batch;
+mod downgrade;
 mod file;
 mod games;
 mod lookup;
@@ -24,14 +25,17 @@ mod network;
 mod pack;
 mod pattern;
 mod player;
+mod position;
 mod rollout;
 mod search;
 mod table;
 mod trainer;
+mod values;
 
 pub use file::FileError;
 pub use network::Network;
-pub use pattern::{NAMED_NETWORKS, Pattern, PatternError};
-pub use player::{Player, PlayerError, Values};
+pub use pattern::{NAMED_NETWORKS, Pattern, PatternError, Twins};
+pub use player::{Player, PlayerError};
 pub use rollout::Rollout;
 pub use trainer::{Recipe, Scores, Trainer};
+pub use values::Values;

@@ -21,7 +21,7 @@ use std::{
     sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
 
-use fearless_simd::{prelude::*, u8x32, u32x8, u64x4};
+use fearless_simd::{Level, dispatch, prelude::*, u8x32, u32x8, u64x4};
 use tilt2048_engine::Board;
 
 use crate::Pattern;
@@ -139,6 +139,13 @@ impl<S: Simd> Spread<S> {
 pub(crate) struct Lookup<'a, W>(pub(crate) Vec<(Shuffles, &'a [W])>);
 
 impl<W: Weight> Lookup<'_, W> {
+    /// The value of one board. A [`Batch`](crate::batch::Batch) is faster for many.
+    pub(crate) fn value(&self, board: Board) -> f32 {
+        let mut places = vec![Places::default(); self.0.len()];
+        dispatch!(Level::new(), simd => self.locate(simd, board, &mut places));
+        self.sum(&places)
+    }
+
     /// Writes the places of a board's weights in each table.
     #[inline(always)]
     pub(crate) fn locate<S: Simd>(&self, simd: S, board: Board, places: &mut [Places]) {

@@ -2,13 +2,12 @@
 
 use std::{io, ops::Range, sync::Arc};
 
-use fearless_simd::{Level, dispatch};
 use once_cell::sync::Lazy;
 use tilt2048_engine::Board;
 
 use crate::{
     Pattern,
-    lookup::{Lookup, Places, SYMMETRIES, Shuffles, place_of},
+    lookup::{Lookup, SYMMETRIES, Shuffles, place_of},
     table::Table,
 };
 
@@ -91,10 +90,7 @@ impl Network {
 
     /// The value of a board after a slide and before its spawn.
     pub fn value(&self, slid: Board) -> f32 {
-        let lookup = self.lookup();
-        let mut places = vec![Places::default(); self.parts.len()];
-        dispatch!(Level::new(), simd => lookup.locate(simd, slid, &mut places));
-        lookup.sum(&places)
+        self.lookup().value(slid)
     }
 
     pub(crate) fn lookup(&self) -> Lookup<'_, f32> {

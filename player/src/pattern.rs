@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+use tilt2048_engine::Board;
+
 /// The networks that have a name, with their patterns.
 pub const NAMED_NETWORKS: [(&str, &str); 4] = [
     ("4x5", "01234,45678,01245,45689"),
@@ -35,6 +37,14 @@ pub enum PatternError {
     Repeated(Pattern),
 }
 
+/// Two patterns, of which one is a rotation or a reflection of the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "the pattern {1} is a rotation or reflection of {0}, which marks a network that does not share symmetries, and this \
+     player cannot use one; if each table does serve all eight, give --shared-symmetries (in Python, shared_symmetries=True)"
+)]
+pub struct Twins(pub Pattern, pub Pattern);
+
 impl Pattern {
     const MAX_CELLS: u8 = 8;
 
@@ -63,6 +73,27 @@ impl Pattern {
             patterns.push(pattern);
         }
         if patterns.is_empty() { Err(PatternError::Malformed(text.into())) } else { Ok(patterns) }
+    }
+
+    /// Checks that no pattern has the cells of another, turned or mirrored.
+    ///
+    /// Here each table serves all eight symmetries of its pattern, so a twin adds nothing. Other trainers can give each
+    /// symmetry a table of its own, and a weight file does not say so. Twins are the only sign of such a network, which
+    /// would play badly here.
+    ///
+    /// # Errors
+    ///
+    /// The first two patterns that are twins.
+    pub fn check_twins(patterns: &[Self]) -> Result<(), Twins> {
+        let shape =
+            |pattern: &Self| Board::from_bits(pattern.cells().map(|cell| 1 << (4 * cell)).sum()).canonical();
+        let shapes: Vec<Board> = patterns.iter().map(shape).collect();
+        for (later, shape) in shapes.iter().enumerate() {
+            if let Some(earlier) = shapes[..later].iter().position(|other| other == shape) {
+                return Err(Twins(patterns[earlier], patterns[later]));
+            }
+        }
+        Ok(())
     }
 
     /// Its cells in order, each counted from 0.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
-use tilt2048_engine::{Board, Direction, Grid, Policy};
+use tilt2048_engine::{Direction, Grid, Policy};
 
-use crate::{Network, search::Search};
+use crate::{Network, Values, downgrade::Downgrade, position::Position, search::Search};
 
 /// Values the moves of 4x4 boards, and plays the best.
 ///
@@ -16,7 +16,7 @@ pub struct Player {
     network: Arc<Network>,
     ply: usize,
     /// A board whose tiles add up to this much could make a tile that the network does not know.
-    pub(crate) sum_limit: u64,
+    sum_limit: u64,
 }
 
 /// What a [`Player`] cannot do.
@@ -32,23 +32,6 @@ pub enum PlayerError {
     /// A slide in this direction changes nothing.
     #[error("sliding {0} changes nothing")]
     Idle(Direction),
-}
-
-/// The value of each direction on one board.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Values([Option<f32>; 4]);
-
-impl Values {
-    /// `None` if a slide in that direction changes nothing.
-    pub fn get(&self, direction: Direction) -> Option<f32> {
-        self.0[direction as usize]
-    }
-
-    /// The direction with the largest value, and of equals the first in [`Direction::ALL`]. A dead board has none.
-    pub fn best(&self) -> Option<Direction> {
-        let legal = Direction::ALL.into_iter().filter(|&direction| self.get(direction).is_some());
-        legal.reduce(|best, next| if self.get(next) > self.get(best) { next } else { best })
-    }
 }
 
 impl Player {
@@ -80,10 +63,9 @@ impl Player {
         self.ply
     }
 
-    /// The value of each direction.
-    ///
-    /// If the tiles could merge into one that the network was not trained on, the player searches a *downgraded*
-    /// board: every tile above the largest value that the board lacks is halved. The values are then that board's.
+    /// The value of each direction. It is never below the slide's score, and is just that score if every spawn then ends
+    /// the game. Each spawn of the search that the game survives adds 1, so of two moves that are otherwise equal the
+    /// safer is worth more.
     ///
     /// # Errors
     ///
@@ -100,33 +82,23 @@ impl Player {
     pub fn values_of_all(&self, boards: &[Grid]) -> Result<Vec<Values>, PlayerError> {
         let mut search = self.search();
         let values = |board: &Grid| {
-            let board = self.downgraded(board)?;
-            let mut values = Values::default();
-            dispatch!(Level::new(), simd => for next in search.moves(simd, board) {
-                values.0[usize::from(next.direction)] = Some(next.value);
-            });
-            Ok(values)
+            let position = Position::new(board)?;
+            Ok(dispatch!(Level::new(), simd => search.values(simd, &position)))
         };
         boards.iter().map(values).collect()
     }
 
-    pub(crate) fn search(&self) -> Search<'_> {
-        Search::new(self.network.lookup(), self.ply)
+    /// Whether the estimates of this board's values are *downgraded*.
+    ///
+    /// They are if the tiles could merge into one that the network was not trained on. The network is then shown
+    /// boards on which every tile above the largest value that this board lacks is halved. The slides, their scores and
+    /// the end of the game are always those of the real board.
+    pub fn downgrades(&self, board: &Grid) -> bool {
+        Position::new(board).is_ok_and(|position| Downgrade::of(&position, self.sum_limit).is_some())
     }
 
-    /// The board to search in place of this one. The same slides are legal on both.
-    pub(crate) fn downgraded(&self, board: &Grid) -> Result<Board, PlayerError> {
-        let tiles = board.exponents().try_into().ok().filter(|_| board.rows() == 4);
-        let mut tiles: [u8; 16] = tiles.ok_or(PlayerError::BadSize(board.rows(), board.cols()))?;
-        let sum = |tiles: &[u8; 16]| tiles.iter().map(|&tile| 1_u64 << tile & !1).sum::<u64>();
-        while sum(&tiles) >= self.sum_limit
-            && let largest = tiles.into_iter().fold(0, u8::max)
-            && let Some(missing) = (1..largest).rfind(|exponent| !tiles.contains(exponent))
-        {
-            tiles = tiles.map(|tile| tile - u8::from(tile > missing));
-        }
-        // Only 16 different tiles can be left too large, and then no slide is legal.
-        Ok(Board::from_exponents(tiles).unwrap_or(Board::EMPTY))
+    pub(crate) fn search(&self) -> Search<'_> {
+        Search::new(self.network.lookup(), self.ply, self.sum_limit)
     }
 }
 

@@ -1,9 +1,9 @@
 //! Rollouts: judging a move by playing on from it.
 
 use fearless_simd::{Level, Simd, dispatch};
-use tilt2048_engine::{Board, Dealer, Direction, Grid};
+use tilt2048_engine::{Dealer, Direction, Grid};
 
-use crate::{Player, PlayerError, batch::best_move};
+use crate::{Player, PlayerError, position::Position};
 
 /// What came of one move, and of the player's own moves after it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +20,6 @@ impl Player {
     ///
     /// The network's value of a board can be far out if its own games never meet one like it. The mean of many rollouts
     /// is a better measure, since by their end the board is either lost or of the player's own making.
-    /// Large boards are downgraded, as in [`values`](Self::values).
     ///
     /// ```
     /// use tilt2048_engine::{Dealer, Direction};
@@ -43,36 +42,31 @@ impl Player {
         moves: usize,
         dealer: Dealer,
     ) -> Result<Rollout, PlayerError> {
-        let board = self.downgraded(board)?;
-        dispatch!(Level::new(), simd => self.play_on(simd, board, direction, moves, dealer))
+        let position = Position::new(board)?;
+        dispatch!(Level::new(), simd => self.play_on(simd, position, direction, moves, dealer))
     }
 
     #[inline(always)]
     fn play_on<S: Simd>(
         &self,
         simd: S,
-        mut board: Board,
-        direction: Direction,
+        mut position: Position,
+        mut direction: Direction,
         moves: usize,
         mut dealer: Dealer,
     ) -> Result<Rollout, PlayerError> {
         let mut search = self.search();
-        let first = search.moves(simd, board).iter().find(|next| next.direction == direction as u8);
-        let mut latest = *first.ok_or(PlayerError::Idle(direction))?;
-        let mut points = f64::from(latest.score);
+        let mut values = search.values(simd, &position);
+        values.get(direction).ok_or(PlayerError::Idle(direction))?;
+        let mut points = 0.0;
         for _ in 0..moves {
-            board = latest.slid;
-            dealer.spawn(&mut board);
-            if board.values().iter().sum::<u64>() >= self.sum_limit {
-                board = self.downgraded(&board.into())?;
-            }
-            let Some(best) = best_move(search.moves(simd, board)) else {
-                return Ok(Rollout { points, has_survived: false });
-            };
-            latest = *best;
-            points += f64::from(latest.score);
+            points += position.slide(direction) as f64;
+            position.spawn(&mut dealer);
+            values = search.values(simd, &position);
+            let Some(best) = values.best() else { return Ok(Rollout { points, has_survived: false }) };
+            direction = best;
         }
-        let to_come = f64::from(latest.value - latest.score).max(0.0);
-        Ok(Rollout { points: points + to_come, has_survived: true })
+        // The last move's value has its own score in it.
+        Ok(Rollout { points: points + values.get(direction).map_or(0.0, f64::from), has_survived: true })
     }
 }

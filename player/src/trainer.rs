@@ -21,7 +21,7 @@ use tilt2048_engine::{Board, Dealer};
 
 use crate::{
     Network, Pattern,
-    batch::{Batch, best_move},
+    batch::{Batch, Move},
     lookup::{Lookup, Places, SYMMETRIES, Weight},
     table::Table,
 };
@@ -31,6 +31,9 @@ const BOARDS_AHEAD: usize = 2;
 
 /// A finished game starts again from its middle, unless it was shorter than this.
 const MIN_RESTART_MOVES: usize = 10;
+
+/// No game scores 4 million points, so a sound network is never wrong by this much more than it was at first.
+const MAX_ERROR: f32 = 2e7;
 
 /// How a [`Trainer`] learns. The default is the best that we have found.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,6 +111,8 @@ pub struct Trainer {
     pub(crate) errors: Vec<Table>,
     recipe: Recipe,
     learners: Vec<Learner>,
+    /// An error of this size shows that the weights are growing without bound.
+    max_error: f32,
 }
 
 impl Trainer {
@@ -121,7 +126,13 @@ impl Trainer {
         let errors = coherent.map(|pattern| Table::new(2 * pattern.weights())).collect::<io::Result<_>>()?;
         let learners =
             (0..learners.get()).map(|index| Learner::new(Dealer::new(seed, index as u64))).collect();
-        Ok(Self { network, errors, recipe, learners })
+        let max_error = MAX_ERROR + 2.0 * network.value(Board::EMPTY).abs();
+        Ok(Self { network, errors, recipe, learners, max_error })
+    }
+
+    /// Whether the weights have begun to grow without bound, as they do at too high a rate. The network is then of no use.
+    pub fn has_diverged(&self) -> bool {
+        self.learners.iter().any(|learner| learner.has_diverged)
     }
 
     /// The network as it is now.
@@ -141,6 +152,7 @@ impl Trainer {
             lookup: Lookup(parts.map(|part| (part.shuffles, part.table.shared())).collect()),
             errors: self.errors.iter_mut().map(|table| table.shared().as_chunks().0).collect(),
             recipe: self.recipe,
+            max_error: self.max_error,
         };
         let count = self.learners.len() as u64;
         let train = |(index, learner): (usize, &mut Learner)| {
@@ -156,6 +168,7 @@ struct SharedWeights<'a> {
     lookup: Lookup<'a, AtomicU32>,
     errors: Vec<&'a [[AtomicU32; 2]]>,
     recipe: Recipe,
+    max_error: f32,
 }
 
 #[inline(always)]
@@ -165,8 +178,10 @@ fn add(float: &AtomicU32, amount: f32) {
 
 impl SharedWeights<'_> {
     /// Learns from some slid boards, last first. Each comes with its slide's score, and the last is worth `target`.
+    /// Returns whether every error was a number of a sound size.
     #[inline(always)]
-    fn learn<S: Simd>(&self, simd: S, path: &[(Board, f32)], mut target: f32) {
+    fn learn<S: Simd>(&self, simd: S, path: &[(Board, f32)], mut target: f32) -> bool {
+        let mut is_sound = true;
         let tables = self.lookup.0.len();
         // A ring that has the places of the board that is learnt from, and of those that are on their way.
         let mut ring = vec![Places::default(); tables * (BOARDS_AHEAD + 1)];
@@ -181,9 +196,11 @@ impl SharedWeights<'_> {
             }
             if let Some(&(_, score)) = path.get(turn) {
                 let value = self.update(&ring[start(turn)..][..tables], target);
+                is_sound &= (target - value).abs() < self.max_error;
                 target = score + self.recipe.lambda * target + (1.0 - self.recipe.lambda) * value;
             }
         }
+        is_sound
     }
 
     /// Moves a board's value toward a target, and returns the value that it had.
@@ -211,6 +228,12 @@ impl SharedWeights<'_> {
     }
 }
 
+/// The move with the largest value, and of equals the first.
+#[inline(always)]
+fn best_move(moves: &[Move]) -> Option<&Move> {
+    moves.iter().reduce(|best, next| std::hint::select_unpredictable(next.value > best.value, next, best))
+}
+
 /// One thread's games. It has cache lines of its own.
 #[derive(Debug)]
 #[repr(align(128))]
@@ -221,11 +244,12 @@ struct Learner {
     path: Vec<(Board, f32)>,
     /// The game's score, or `None` once it has started again.
     score: Option<u64>,
+    has_diverged: bool,
 }
 
 impl Learner {
     fn new(dealer: Dealer) -> Self {
-        Self { board: dealer.opening(), dealer, path: Vec::new(), score: Some(0) }
+        Self { board: dealer.opening(), dealer, path: Vec::new(), score: Some(0), has_diverged: false }
     }
 
     #[inline(always)]
@@ -234,10 +258,15 @@ impl Learner {
         let mut batch = Batch::default();
         while moves > 0 {
             batch.fill(&[self.board]);
-            batch.add_values(simd, &weights.lookup);
+            batch.add_values(
+                simd,
+                &weights.lookup,
+                None,
+                |next, value| if next.has_overflowed { 0.0 } else { value },
+            );
             let best = best_move(&batch.moves);
             let Some(best) = best.filter(|best| !best.has_overflowed) else {
-                weights.learn(simd, &self.path, best.map_or(0.0, |best| best.value));
+                self.has_diverged |= !weights.learn(simd, &self.path, best.map_or(0.0, |best| best.value));
                 scores = scores.and(self.end_game(weights.recipe.restarts));
                 continue;
             };

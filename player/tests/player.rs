@@ -1,10 +1,11 @@
 //! The network against a plain sum, the search against a plain expectimax, and files against both.
 
-use std::{num::NonZeroUsize, ops::ControlFlow};
+use std::{io::Write, num::NonZeroUsize, ops::ControlFlow};
 
+use flate2::{Compression, write::GzEncoder};
 use half::f16;
 use tilt2048_engine::{Board, Direction, Game, Generator, Grid, Rules, evaluate};
-use tilt2048_player::{Network, Pattern, Player, Recipe, Trainer};
+use tilt2048_player::{NAMED_NETWORKS, Network, Pattern, Player, Recipe, Trainer};
 
 const PATTERNS: [&str; 4] = ["015", "a62", "f", "9048c"];
 
@@ -44,12 +45,30 @@ fn plain_sum(board: &Grid) -> f64 {
     board.symmetries().into_iter().flat_map(tables).sum()
 }
 
-fn plain_expectimax(slid: &Grid, ply: usize) -> f64 {
+/// What a slid board is worth, if the network is shown `seen` of each board in its place.
+fn plain_expectimax(slid: &Grid, ply: usize, seen: &dyn Fn(&Grid) -> Grid) -> f64 {
+    let alive = || slid.spawns().filter(|(board, _)| !board.is_over());
     let best = |board: Grid| {
-        let values = board.moves().map(|(_, slid, score)| score as f64 + plain_expectimax(&slid, ply - 1));
-        values.reduce(f64::max).unwrap_or(0.0)
+        let values =
+            board.moves().map(|(_, slid, score)| score as f64 + plain_expectimax(&slid, ply - 1, seen));
+        values.fold(0.0, f64::max)
     };
-    if ply == 1 { plain_sum(slid) } else { slid.spawns().map(|(board, chance)| chance * best(board)).sum() }
+    let to_come = match ply {
+        1 if alive().count() > 0 => plain_sum(&seen(slid)).max(0.0),
+        1 => 0.0,
+        _ => alive().map(|(board, chance)| chance * best(board)).sum(),
+    };
+    to_come + alive().map(|(_, chance)| chance).sum::<f64>()
+}
+
+fn assert_plain_values(player: &Player, board: &Grid, seen: &dyn Fn(&Grid) -> Grid) {
+    let values = player.values(board).unwrap();
+    assert!(Direction::ALL.into_iter().filter(|&way| values.get(way).is_some()).eq(board.legal_directions()));
+    for (direction, slid, score) in board.moves() {
+        let expected = score as f64 + plain_expectimax(&slid, player.ply(), seen);
+        let value = f64::from(values.get(direction).unwrap());
+        assert!((value - expected).abs() < 0.05, "{value} for {expected} at {} on {board}", player.ply());
+    }
 }
 
 /// From the end of a game backward, so that boards near death are among them.
@@ -91,35 +110,64 @@ fn the_search_is_the_plain_expectimax() {
     for (ply, every) in [(1, 10), (2, 50), (3, 700)] {
         let player = Player::new(Network::read(&file(4)[..]).unwrap(), ply).unwrap();
         for board in boards(every) {
-            let values = player.values(&board).unwrap();
-            assert!(
-                Direction::ALL
-                    .into_iter()
-                    .filter(|&way| values.get(way).is_some())
-                    .eq(board.legal_directions())
-            );
-            for (direction, slid, score) in board.moves() {
-                let expected = score as f64 + plain_expectimax(&slid, ply);
-                assert!(
-                    (f64::from(values.get(direction).unwrap()) - expected).abs() < 0.05,
-                    "{ply}: {board}"
-                );
-            }
+            assert_plain_values(&player, &board, &|board| *board);
         }
     }
 }
 
 #[test]
-fn a_board_with_tiles_past_the_tables_is_downgraded() {
-    let player = Player::new(Network::read(&file(4)[..]).unwrap(), 2).unwrap();
-    let values = |text: &str| player.values(&text.parse().unwrap()).unwrap();
-    assert_eq!(
-        values("131072 65536 16384 8192  2 4 8 16  0 0 0 0  0 0 0 2"),
-        values("32768 16384 8192 4096  2 4 8 16  0 0 0 0  0 0 0 2")
-    );
-    let no_gap = values("32768 32768 16384 8192  4096 2048 1024 512  256 128 64 32  16 8 4 2");
-    assert_eq!((no_gap.best(), no_gap.get(Direction::Up)), (Some(Direction::Right), None));
-    assert_eq!(values("65536 32768 16384 8192  4096 2048 1024 512  256 128 64 32  16 8 4 2").best(), None);
+fn only_the_estimate_is_downgraded() {
+    // Each board, and the exponents whose gaps are closed on it.
+    for (text, gaps) in [
+        ("2 4 8 2  8 64 128 256  8 512 2048 4096  32 1024 16384 16384", &[][..]),
+        ("2 4 8 2  8 64 128 256  8 512 2048 4096  32 1024 8192 65536", &[14, 15]),
+        ("2 4 8 0  8 64 128 256  32768 512 2048 4096  32768 1024 8192 16384", &[4, 5]),
+        ("131072 65536 16384 8192  2 4 8 16  0 0 0 0  0 0 0 2", &[15, 12]),
+        ("65536 32768 16384 8192  4096 2048 1024 512  256 128 64 32  16 8 4 2", &[]),
+    ] {
+        let board: Grid = text.parse().unwrap();
+        let seen = |board: &Grid| {
+            let lowered = |&tile: &u8| (tile - gaps.iter().filter(|&&gap| gap < tile).count() as u8).min(15);
+            Grid::from_exponents(4, 4, &board.exponents().iter().map(lowered).collect::<Vec<_>>()).unwrap()
+        };
+        for ply in 1..=3 {
+            let player = Player::new(Network::read(&file(4)[..]).unwrap(), ply).unwrap();
+            assert_eq!(player.downgrades(&board), seen(&board) != board, "{text}");
+            assert_plain_values(&player, &board, &seen);
+        }
+    }
+}
+
+#[test]
+fn a_board_is_worth_nothing_only_if_the_game_must_end_and_is_then_never_chosen() {
+    // Up merges the 8s and must then die, unless the 16 that it makes is taken for the 32 below it.
+    let invented = "2 4 8 2  8 64 128 256  8 512 2048 4096  32 1024 8192 16384";
+    let crowded = (0..300).flat_map(|game| {
+        let all: Vec<Grid> = Generator::new(2).game(game).positions().collect();
+        all.into_iter().rev().skip(1).take(3)
+    });
+    let boards: Vec<Grid> = crowded.chain(invented.parse()).collect();
+    let gloomy = Network::new(&Pattern::list("0123").unwrap(), -5000.0).unwrap();
+    let mut choices = 0;
+    for network in [Network::built_in(), gloomy.into()] {
+        let player = Player::new(network, 1).unwrap();
+        for (ply, board) in (1..=3).flat_map(|ply| boards.iter().map(move |board| (ply, board))) {
+            let values = player.with_ply(ply).unwrap().values(board).unwrap();
+            let lives = |slid: &Grid| slid.spawns().any(|(board, _)| !board.is_over());
+            let lasting: Vec<Direction> =
+                board.moves().filter(|(_, slid, _)| lives(slid)).map(|(way, ..)| way).collect();
+            for (direction, slid, score) in board.moves() {
+                let worth = values.get(direction).unwrap() - score as f32;
+                assert!(
+                    if lives(&slid) { worth > 0.0 } else { worth == 0.0 },
+                    "{worth} for {direction} on {board}"
+                );
+            }
+            assert!(lasting.is_empty() || lasting.contains(&values.best().unwrap()), "{ply}: {board}");
+            choices += usize::from((1..board.moves().count()).contains(&lasting.len()));
+        }
+    }
+    assert!(choices > 500, "{choices}");
 }
 
 #[test]
@@ -130,6 +178,8 @@ fn a_damaged_file_is_refused_with_the_cause() {
         (good[..good.len() - 3].to_vec(), "cut short"),
         ([&good[..], &[0]].concat(), "goes on"),
         (b"hello, world".to_vec(), "not a weight file"),
+        (b"\xfd7zXZ\0\0\x04".to_vec(), "xz"),
+        (with(5, &[5]), "code 5"),
         (with(24, &f32::NAN.to_le_bytes()), "NaN"),
         (with(16, &(1_u64 << 40).to_le_bytes()), "states 1099511627776 weights"),
         (with(14, &[3]), "floats of 3 bytes"),
@@ -139,6 +189,41 @@ fn a_damaged_file_is_refused_with_the_cause() {
         let message = Network::read(&bytes[..]).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
+}
+
+#[test]
+fn the_old_table_code_and_padding_after_gzip_change_nothing() {
+    let mut old = file(2);
+    old[5] = 128;
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
+    gzip.write_all(&old).unwrap();
+    let gzip = gzip.finish().unwrap();
+    let read = |end: &[u8]| Network::read(&[&gzip, end].concat()[..]).map(|network| bytes(&network));
+    assert!(read(b"\0\0\0\r\n").unwrap() == bytes(&Network::read(&file(2)[..]).unwrap()));
+    assert!(read(b"\0junk after it").is_err());
+}
+
+#[test]
+fn twin_tables_are_read_only_on_request() {
+    for list in ["012,37b", "0123,4567,fedc", "0145,2367"] {
+        let file = bytes(&Network::new(&Pattern::list(list).unwrap(), 0.0).unwrap());
+        assert!(Network::read(&file[..]).unwrap_err().to_string().contains("does not share symmetries"));
+        assert!(bytes(&Network::read_with_twins(&file[..]).unwrap()) == file);
+    }
+    for (name, _) in NAMED_NETWORKS {
+        assert_eq!(Pattern::check_twins(&Pattern::list(name).unwrap()), Ok(()));
+    }
+}
+
+#[test]
+fn too_high_a_rate_is_noticed_and_its_network_is_not_written() {
+    let mut recipe = Recipe::default();
+    (recipe.has_coherence, recipe.rate) = (false, 1.0);
+    let network = Network::new(&Pattern::list("01,12").unwrap(), 0.0).unwrap();
+    let mut trainer = Trainer::new(network, recipe, 1, NonZeroUsize::MIN).unwrap();
+    trainer.train(300_000);
+    assert!(trainer.has_diverged() && trainer.network().write(Vec::new()).is_err());
+    assert!(!trained(&[300_000]).has_diverged());
 }
 
 #[test]

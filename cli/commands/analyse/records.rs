@@ -14,12 +14,12 @@ use crate::output::{
 const GAME_COLUMNS: [&str; 3] = [
     "file game rows cols moves measure depth goal best_moves total_loss mistakes",
     BAD_COLUMNS,
-    "ply decisions",
+    "ply decisions downgraded_boards",
 ];
 const TRACE_COLUMNS: [&str; 3] = [
     "file game measure depth goal move rows cols board played values.up values.right values.down values.left loss",
     BAD_COLUMNS,
-    "ply decision",
+    "ply decision downgraded",
 ];
 
 pub(super) fn columns(is_traced: bool) -> impl Iterator<Item = &'static str> {
@@ -67,6 +67,7 @@ struct GameRecord<'a> {
     best_moves: u64,
     total_loss: f64,
     mistakes: Vec<Mistake>,
+    downgraded_boards: u64,
 }
 
 #[derive(Serialize)]
@@ -106,6 +107,7 @@ struct PositionRecord<'a> {
     values: Object<&'static str, Option<f64>>,
     loss: Option<f64>,
     decision: bool,
+    downgraded: bool,
 }
 
 pub(super) fn print_game(form: &Form, subject: &Subject, analysis: &Analysis, console: &mut Console) {
@@ -129,6 +131,7 @@ pub(super) fn print_game(form: &Form, subject: &Subject, analysis: &Analysis, co
         best_moves: analysis.best_moves(),
         total_loss: analysis.total_loss(),
         mistakes: analysis.mistakes().iter().map(mistake).collect(),
+        downgraded_boards: analysis.downgraded_boards(),
     };
     form.print(console, &record);
 }
@@ -150,6 +153,7 @@ pub(super) fn print_trace(
             ),
             loss: position.loss(),
             decision: position.is_decision(),
+            downgraded: position.is_downgraded,
         };
         form.print(console, &record);
         console.flush_if_long();

@@ -11,6 +11,10 @@ use crate::output::{
     page::escaped,
 };
 
+/// What is said under values that are downgraded.
+pub(crate) const DOWNGRADED: &str =
+    "downgraded: these tiles are too large for the network, so it judged smaller ones";
+
 /// The measure, and whether it is exact.
 pub(crate) fn title(measure: Measure) -> String {
     match measure.ply() {
@@ -117,6 +121,13 @@ pub(super) fn print_game(subject: &Subject, analysis: &Analysis, is_traced: bool
     if measure.is_exact() {
         write!(console, "; {} lost in all", loss(analysis.total_loss(), measure));
     }
+    if let count @ 1.. = analysis.downgraded_boards() {
+        write!(
+            console,
+            "; downgraded on {}, whose tiles are too large for the network",
+            Counted(count, "board")
+        );
+    }
     writeln!(console);
     if is_traced {
         return analysis.positions().for_each(|position| print_position(&position, measure, console));
@@ -138,7 +149,14 @@ fn print_position(position: &Position, measure: Measure, console: &mut Console) 
     let figures = figures(position, measure);
     let values = Direction::ALL.map(|direction| format!("{direction} {}", figures[direction as usize]));
     let judged = judgement(position, measure).map(|words| format!("; {words}")).unwrap_or_default();
-    writeln!(console, "  move {} on {}: {}{judged}", position.move_number, rows.join("/"), values.join(", "));
+    let mark = if position.is_downgraded { " (downgraded)" } else { "" };
+    writeln!(
+        console,
+        "  move {} on {}: {}{mark}{judged}",
+        position.move_number,
+        rows.join("/"),
+        values.join(", ")
+    );
     console.flush_if_long();
 }
 
@@ -149,5 +167,8 @@ pub(super) fn print_board(analysis: &Analysis, console: &mut Console) {
     for (direction, figure) in Direction::ALL.into_iter().zip(figures(&position, measure)) {
         let mark = if position.loss_of(direction) == Some(0.0) { "  best" } else { "" };
         writeln!(console, "  {:<5} {figure:>10}{mark}", direction.name());
+    }
+    if position.is_downgraded {
+        writeln!(console, "{DOWNGRADED}");
     }
 }

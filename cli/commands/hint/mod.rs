@@ -54,6 +54,7 @@ struct Hint {
     best: Option<Direction>,
     /// `None` for the player's estimate.
     measure: Option<Measure>,
+    is_downgraded: bool,
 }
 
 #[derive(Serialize)]
@@ -63,6 +64,7 @@ struct Record<'a> {
     measure: &'static str,
     best: Option<&'static str>,
     values: Object<&'static str, Option<f64>>,
+    downgraded: bool,
 }
 
 pub(crate) fn run(args: &Args, console: &mut Console) {
@@ -120,7 +122,8 @@ impl Hint {
         if let Ok(found) = player.values(&board) {
             let values = Direction::ALL.map(|direction| found.get(direction).map(f64::from));
             let figures = values.map(|value| value.map_or("idle".into(), |points| format!("{points:.0}")));
-            return Ok(Self { board, values, figures, best: found.best(), measure: None });
+            let is_downgraded = player.downgrades(&board);
+            return Ok(Self { board, values, figures, best: found.best(), measure: None, is_downgraded });
         }
         let game = Game::new(board, []).expect("no step is off the board");
         let analysis = Analyser::new().analyse_watched(&[game], searches::watch("", console)).remove(0);
@@ -128,7 +131,14 @@ impl Hint {
         let position = analysis.positions().next().expect("a game has its start");
         let values = Direction::ALL.map(|direction| position.value(direction));
         let figures = words::figures(&position, analysis.measure());
-        Ok(Self { board, values, figures, best: position.best(), measure: Some(analysis.measure()) })
+        Ok(Self {
+            board,
+            values,
+            figures,
+            best: position.best(),
+            measure: Some(analysis.measure()),
+            is_downgraded: false,
+        })
     }
 
     fn record(&self) -> Record<'_> {
@@ -137,6 +147,7 @@ impl Hint {
             measure: self.measure.map_or("estimate", Measure::name),
             best: self.best.map(Direction::name),
             values: Object(Direction::ALL.map(Direction::name).into_iter().zip(self.values).collect()),
+            downgraded: self.is_downgraded,
         }
     }
 
@@ -156,6 +167,9 @@ impl Hint {
                 console.text("  ").styled(GOOD, "best");
             }
             console.text("\n");
+        }
+        if self.is_downgraded {
+            writeln!(console, "{}", words::DOWNGRADED);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use tilt2048_engine::{Direction, Game, Grid};
+use tilt2048_player::Player;
 
 use super::Rollouts;
 
@@ -107,6 +108,8 @@ pub struct Analysis {
     game: Game,
     measure: Measure,
     values: Vec<Values>,
+    /// For each board, whether its estimate is downgraded. It is empty under an exact measure.
+    downgraded: Vec<bool>,
     mistakes: Vec<Position>,
 }
 
@@ -122,17 +125,23 @@ pub struct Position {
     pub played: Option<Direction>,
     /// For one of the [`mistakes`](Analysis::mistakes) of an estimate, the rollouts that confirmed it.
     pub rollouts: Option<Rollouts>,
+    /// Whether the estimate is that of a board with smaller tiles; see [`Player::downgrades`].
+    pub is_downgraded: bool,
     values: Values,
     tolerance: f64,
 }
 
 impl Analysis {
     pub(super) fn new(game: &Game, measure: Measure) -> Self {
-        Self { game: game.clone(), measure, values: Vec::new(), mistakes: Vec::new() }
+        Self { game: game.clone(), measure, values: Vec::new(), downgraded: Vec::new(), mistakes: Vec::new() }
     }
 
     pub(super) fn take_values(&mut self, values: &mut impl Iterator<Item = Values>) {
         self.values = values.take(self.moves() as usize + 1).collect();
+    }
+
+    pub(super) fn mark_downgraded(&mut self, player: &Player) {
+        self.downgraded = self.game.positions().map(|board| player.downgrades(&board)).collect();
     }
 
     pub(super) fn set_mistakes(&mut self, mistakes: Vec<Position>) {
@@ -168,8 +177,15 @@ impl Analysis {
     pub fn positions(&self) -> impl Iterator<Item = Position> + '_ {
         let mut directions = self.game.steps().map(|step| step.direction).chain(self.game.last_slide());
         (1..).zip(self.game.positions().zip(&self.values)).map(move |(move_number, (board, &values))| {
-            let tolerance = self.measure.tolerance(&values);
-            Position { move_number, board, played: directions.next(), rollouts: None, values, tolerance }
+            Position {
+                move_number,
+                board,
+                played: directions.next(),
+                rollouts: None,
+                is_downgraded: self.downgraded.get(move_number as usize - 1) == Some(&true),
+                values,
+                tolerance: self.measure.tolerance(&values),
+            }
         })
     }
 
@@ -182,6 +198,11 @@ impl Analysis {
     pub fn best_moves(&self) -> u64 {
         self.positions().filter(|position| position.is_decision() && position.loss() == Some(0.0)).count()
             as u64
+    }
+
+    /// How many of the boards have a [downgraded](Position::is_downgraded) estimate.
+    pub fn downgraded_boards(&self) -> u64 {
+        self.downgraded.iter().filter(|&&is_downgraded| is_downgraded).count() as u64
     }
 
     /// The sum of all losses. Under an estimate it is no measure of skill.
@@ -232,8 +253,13 @@ impl Position {
         self.rollouts.map(|rollouts| rollouts.loss).or(self.loss())
     }
 
-    /// A direction that loses nothing: the one played if it is, and otherwise the first of up, right, down and left.
+    /// A direction that loses nothing: the one played if it is, and otherwise the first of up, right, down and left,
+    /// with those that are certain to end the game last.
     pub fn best(&self) -> Option<Direction> {
-        self.played.into_iter().chain(Direction::ALL).find(|&direction| self.loss_of(direction) == Some(0.0))
+        let loses_nothing = |direction: &Direction| self.loss_of(*direction) == Some(0.0);
+        self.played.filter(loses_nothing).or_else(|| {
+            let moves = self.board.moves().filter(|(direction, ..)| loses_nothing(direction));
+            moves.min_by_key(|(_, slid, _)| slid.survival() == 0.0).map(|(direction, ..)| direction)
+        })
     }
 }

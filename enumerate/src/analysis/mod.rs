@@ -197,7 +197,10 @@ impl Analyser {
     fn with_mistakes(&self, mut analysis: Analysis, watch: &Watch<'_>) -> Result<Analysis, AnalysisError> {
         if analysis.measure().is_exact() {
             analysis.set_mistakes(analysis.largest_losses(MISTAKES));
-        } else if self.has_rollouts {
+            return Ok(analysis);
+        }
+        analysis.mark_downgraded(self.estimator());
+        if self.has_rollouts {
             let nominees = analysis.largest_losses(rollouts::NOMINEES);
             analysis.set_mistakes(rollouts::confirm(&nominees, self.estimator(), watch)?);
         }
