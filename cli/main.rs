@@ -14,7 +14,7 @@ use crate::{
         analyse, audit, bench, convert, generate, grade, hint, inspect, masks, play, replay, solve, states,
         stats, train, verify, view,
     },
-    output::console::Console,
+    output::{console::Console, signals},
 };
 
 const AFTER_HELP: &str = "\
@@ -98,6 +98,7 @@ fn main() -> ExitCode {
     let Args { command, threads } = Args::parse_from(arguments());
     // Once glibc has seen so large a block freed, it keeps smaller ones and need not fault their pages in again.
     drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
+    signals::heed_interrupts();
     let console = &mut Console::new();
     match command {
         Command::Replay(args) => replay::run(&args, threads, console),

@@ -15,9 +15,9 @@ cfg_select! {
         };
 
         use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-        use signal_hook::{consts::SIGQUIT, iterator::Signals, low_level::emulate_default_handler};
+        use signal_hook::{consts::SIGQUIT, iterator::Signals};
 
-        use crate::output::signals::{INTERRUPTS, not_ignored};
+        use crate::output::signals::{INTERRUPTS, end_by, not_ignored};
 
         fn running() -> MutexGuard<'static, Option<Pid>> {
             static RUNNING: Mutex<Option<Pid>> = Mutex::new(None);
@@ -50,7 +50,7 @@ cfg_select! {
                     _ = kill_process_group(child, Signal::KILL);
                     _ = kill_process(child, Signal::KILL);
                 }
-                _ = emulate_default_handler(signal);
+                end_by(signal);
             });
             if watcher.is_ok() {
                 not_ignored(&[INTERRUPTS, &[SIGQUIT]].concat()).for_each(|signal| _ = handle.add_signal(signal));

@@ -25,13 +25,37 @@ pub(crate) fn not_ignored(signals: &[c_int]) -> impl Iterator<Item = c_int> {
     signals.iter().copied().filter(move |signal| mask.unwrap_or(0) >> (signal - 1) & 1 == 0)
 }
 
+/// Whether this is the first process of a container. The system does not let a signal end that one.
+fn is_first_process() -> bool {
+    cfg!(unix) && process::id() == 1
+}
+
+/// The status that a shell reports for a program that this signal has ended.
+const fn status_after(signal: c_int) -> i32 {
+    128 + signal
+}
+
+/// Ends the program as this signal would.
+pub(crate) fn end_by(signal: c_int) -> ! {
+    if !is_first_process() {
+        let _ = emulate_default_handler(signal);
+    }
+    process::exit(status_after(signal))
+}
+
 /// Ends the program quietly, and never with status 0, because part of its work may not have been done.
 pub(crate) fn end_on_closed_pipe() -> ! {
-    /// What a shell reports for a program that `SIGPIPE` has ended.
-    const STATUS: i32 = 141;
-    #[cfg(unix)]
-    let _ = emulate_default_handler(signal::SIGPIPE);
-    process::exit(STATUS)
+    cfg_select! {
+        unix => { end_by(signal::SIGPIPE) }
+        _ => { process::exit(status_after(13)) }
+    }
+}
+
+/// The first process of a container ignores an interrupt unless it has a handler, so this gives it one.
+pub(crate) fn heed_interrupts() {
+    if is_first_process() {
+        defer_interrupts(|| ());
+    }
 }
 
 /// Runs `work` to its end. An interrupt that comes meanwhile ends the program afterwards.
@@ -46,9 +70,13 @@ pub(crate) fn watch_interrupts<T>(work: impl FnOnce(&dyn Fn() -> bool) -> T) -> 
         let is_done = Arc::new(AtomicBool::new(false));
         let received = Arc::new(AtomicUsize::new(0));
         for signal in not_ignored(INTERRUPTS) {
+            let ending = if is_first_process() {
+                flag::register_conditional_shutdown(signal, status_after(signal), Arc::clone(&is_done))
+            } else {
+                flag::register_conditional_default(signal, Arc::clone(&is_done))
+            };
             // If none can be installed, the work is still worth doing.
-            let _ = flag::register_conditional_default(signal, Arc::clone(&is_done))
-                .and_then(|_| flag::register_usize(signal, Arc::clone(&received), signal as usize));
+            let _ = ending.and_then(|_| flag::register_usize(signal, Arc::clone(&received), signal as usize));
         }
         (is_done, received)
     });
@@ -57,7 +85,7 @@ pub(crate) fn watch_interrupts<T>(work: impl FnOnce(&dyn Fn() -> bool) -> T) -> 
     let result = work(&|| received.load(Ordering::SeqCst) != 0);
     is_done.store(true, Ordering::SeqCst);
     if let signal @ 1.. = received.load(Ordering::SeqCst) {
-        let _ = emulate_default_handler(signal as c_int);
+        end_by(signal as c_int);
     }
     result
 }

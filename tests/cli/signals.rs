@@ -2,7 +2,8 @@
 #![cfg(unix)]
 
 use std::{
-    fs, io,
+    fs,
+    io::{self, Write},
     os::unix::process::ExitStatusExt,
     process::{Command, Stdio},
 };
@@ -71,4 +72,21 @@ fn an_interrupt_leaves_no_temporary_file() {
         child.wait().unwrap();
         assert_eq!(names().filter(|name| name != "game").collect::<Vec<_>>(), ["game.html"], "{signal:?}");
     }
+}
+
+#[test]
+fn the_first_process_of_a_container_ends_with_the_status_of_the_signal() {
+    let contained = |program: &str| {
+        let mut command = Command::new("unshare");
+        command.args(["--user", "--pid", "--fork", program]);
+        command
+    };
+    if !contained("true").status().is_ok_and(|status| status.success()) {
+        // The test harness hides what `eprintln` writes.
+        return writeln!(io::stderr(), "skipped: `unshare` cannot make a container here").unwrap();
+    }
+    let mut child =
+        contained(PROGRAM).args(["generate", "--games", "99999"]).stdout(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    assert_eq!(child.wait().unwrap().code(), Some(141));
 }
