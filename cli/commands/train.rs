@@ -7,10 +7,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use flate2::{Compression, write::GzEncoder};
+use flate2::{Compression, bufread::GzDecoder, write::GzEncoder};
 use indicatif::{BinaryBytes, HumanCount};
+use same_file::is_same_file;
 use serde::Serialize;
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 use tilt2048_player::{Network, Pattern, Recipe, Scores, Trainer};
 
 use super::playing::Weights;
@@ -36,6 +37,9 @@ pub(crate) struct Args {
     /// Save the network to FILE, in gzip if its name ends in .gz
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
+    /// Replace a file at --output; without this, only the one in --weights is replaced, and never by --pack
+    #[arg(long)]
+    force: bool,
     /// 4x5, 6x5, 4x6, 8x6, or patterns of cells in hex with commas between them, such as 0123,4567
     #[arg(long, value_name = "NAME", default_value = "4x5", value_parser = Pattern::list, conflicts_with = "weights")]
     network: ::std::vec::Vec<Pattern>,
@@ -100,7 +104,7 @@ struct Report {
 pub(crate) fn run(args: &Args, console: &mut Console) {
     let name = args.output.to_string_lossy();
     let name = escaped(&name);
-    if let Err(error) = defer_interrupts(|| check_saving(&args.output)) {
+    if let Err(error) = args.check_output() {
         return console.fail(name, error);
     }
     let Ok(start) = args.weights.open(console) else { return };
@@ -113,7 +117,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
         let result = args.train(&mut trainer, is_interrupted, form.as_ref(), console);
         if let Err(error) = &result {
             console.fail(&name, error);
-        } else if is_interrupted() {
+        } else if is_interrupted() || console.is_broken() {
             console.remark(format_args!("saved {name}; `--weights` goes on from it"));
         }
         console.finish();
@@ -121,13 +125,33 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
     });
     let Some(max_bytes) = args.pack.filter(|_| trained) else { return };
     console.spin(|| "packing".into());
-    let save = |bytes: Vec<u8>| defer_interrupts(|| save_whole(&args.output, &|file| file.write_all(&bytes)));
-    if let Err(error) = trainer.pack(max_bytes).and_then(save) {
-        console.fail(name, format_args!("{error}, so it is saved unpacked"));
+    match trainer.pack(max_bytes).and_then(|gzip| defer_interrupts(|| args.save_packed(&gzip))) {
+        Err(error) => console.fail(name, format_args!("{error}, so it is saved unpacked")),
+        Ok(()) if args.is_gzip() => {}
+        Ok(()) => console
+            .remark(format_args!("{name} is rounded, but is small only in gzip; a name in .gz gives that")),
     }
 }
 
 impl Args {
+    /// Fails unless the network can be saved, and no work would be lost by that.
+    fn check_output(&self) -> io::Result<()> {
+        let is_source =
+            self.weights.file.as_ref().is_some_and(|file| is_same_file(file, &self.output).unwrap_or(false));
+        let refusal = match (is_source, self.pack) {
+            _ if self.force || !self.output.is_file() => None,
+            (true, None) => None,
+            (true, Some(_)) => {
+                Some("--pack would round the only copy of this network; name another file, or give --force")
+            }
+            (false, _) => Some("the file exists; go on from it with --weights, or replace it with --force"),
+        };
+        refusal.map_or_else(
+            || defer_interrupts(|| check_saving(&self.output)),
+            |text| Err(io::Error::other(text)),
+        )
+    }
+
     fn trainer(&self, start: Option<Network>) -> io::Result<Trainer> {
         let mut recipe = Recipe::default();
         recipe.has_coherence = !self.no_coherence;
@@ -135,6 +159,9 @@ impl Args {
         recipe.lambda = self.lambda;
         recipe.restarts = !self.no_restarts;
         let patterns = start.as_ref().map_or_else(|| self.network.clone(), Network::patterns);
+        if !self.weights.shared_symmetries {
+            Pattern::check_twins(&patterns).map_err(io::Error::other)?;
+        }
         // A network that has been read has its memory already, and packing takes a copy.
         let weights = patterns.iter().map(|pattern| size_of::<f32>() as u64 * pattern.weights()).sum::<u64>();
         let needed = recipe.memory(&patterns) + weights * u64::from(self.pack.is_some());
@@ -160,7 +187,7 @@ impl Args {
         let round = ROUND_MOVES * rayon::current_num_threads() as u64;
         let mut saved = Instant::now();
         let mut done = 0;
-        while done < self.moves && !is_interrupted() {
+        while done < self.moves && !is_interrupted() && !console.is_broken() {
             let first = done;
             let end = self.moves.min(first.saturating_add(round.max(self.moves.div_ceil(REPORTS))));
             let mut scores = Scores::default();
@@ -175,6 +202,13 @@ impl Args {
                 scores = scores.and(trainer.train(moves));
                 time += started.elapsed();
                 done += moves;
+                if trainer.has_diverged() {
+                    return Err(io::Error::other(format!(
+                        "the weights diverged within {} moves, so they are not saved, and any earlier save stands; \
+                         lower --rate",
+                        HumanCount(done)
+                    )));
+                }
                 if let Some(bar) = console.bar(|| (Some(self.moves), "{wide_bar} {percent}%, {eta} left")) {
                     bar.set_position(done);
                 }
@@ -186,10 +220,23 @@ impl Args {
         self.save(trainer.network())
     }
 
-    fn save(&self, network: &Network) -> io::Result<()> {
-        let is_gzip = self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    fn is_gzip(&self) -> bool {
+        self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+    }
+
+    fn save_packed(&self, gzip: &[u8]) -> io::Result<()> {
         save_whole(&self.output, &|file| {
-            if is_gzip {
+            if self.is_gzip() {
+                file.write_all(gzip)
+            } else {
+                io::copy(&mut GzDecoder::new(gzip), file).map(drop)
+            }
+        })
+    }
+
+    fn save(&self, network: &Network) -> io::Result<()> {
+        save_whole(&self.output, &|file| {
+            if self.is_gzip() {
                 let mut gzip = GzEncoder::new(file, Compression::fast());
                 network.write(&mut gzip).and_then(|()| gzip.try_finish())
             } else {
@@ -209,14 +256,19 @@ impl Report {
             let [moves, games, speed] = [self.moves, self.games, self.moves_per_second].map(HumanCount);
             writeln!(console, "{moves} moves: mean score {mean} in {games} games, {speed} moves a second");
         }
-        console.flush();
+        console.try_flush();
     }
 }
 
-/// The bytes that this process may still take, within any limit of its container.
+/// The bytes that this process may still take, within any limit of its own control group, such as Slurm, systemd or a
+/// container sets.
 fn available_memory() -> u64 {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-    let Ok(system) = System::new_with_specifics(memory) else { return u64::MAX };
-    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    let Ok(mut system) = System::new_with_specifics(memory) else { return u64::MAX };
+    let pid = Pid::from_u32(std::process::id());
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+    // The group's free memory would leave out its cache of files, which the system gives back on demand.
+    let limits = system.process(pid).and_then(|process| process.cgroup_limits());
+    let limit = limits.map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
     Some(system.available_memory()).filter(|&bytes| bytes > 0).unwrap_or(u64::MAX).min(limit)
 }

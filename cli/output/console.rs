@@ -28,6 +28,8 @@ pub(crate) struct Console {
     started: Instant,
     /// The progress bar that is showing, and its indicatif template.
     bar: Option<(ProgressBar, &'static str)>,
+    /// How stdout has failed, if it has.
+    breakage: Option<io::ErrorKind>,
 }
 
 impl Deref for Console {
@@ -53,7 +55,12 @@ impl Console {
             stdout_has_colour: has_colour(&io::stdout()),
             stderr_has_colour: has_colour(&io::stderr()),
         };
-        Self { page: Page { destination, ..Page::default() }, started: Instant::now(), bar: None }
+        Self {
+            page: Page { destination, ..Page::default() },
+            started: Instant::now(),
+            bar: None,
+            breakage: None,
+        }
     }
 
     /// Prints its own page and then this one, and leaves both empty.
@@ -65,27 +72,44 @@ impl Console {
     }
 
     pub(crate) fn flush(&mut self) {
+        self.try_flush();
+        if let Some(kind) = self.breakage {
+            self.clear_bar();
+            child::end_running();
+            if kind == io::ErrorKind::BrokenPipe {
+                end_on_closed_pipe();
+            }
+            process::exit(self.status as i32);
+        }
+    }
+
+    /// Like `flush`, but a failure ends the program only at the next `flush`, so that there is time to save work.
+    pub(crate) fn try_flush(&mut self) {
         let write = || io::stdout().write_all(&self.out).and_then(|()| io::stdout().flush());
         let over_bar = self.destination.stdout_is_terminal && !self.out.is_empty();
-        let result = if over_bar { self.over_bar(write) } else { write() };
+        let result = match self.breakage {
+            Some(_) => Ok(()),
+            None if over_bar => self.over_bar(write),
+            None => write(),
+        };
         self.out.clear();
-        if let Some(error) = result.as_ref().err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        if let Err(error) = result {
+            self.breakage = Some(error.kind());
             self.destination.is_shared = false;
-            self.fail("tilt2048", format_args!("cannot write the results: {error}"));
+            if error.kind() != io::ErrorKind::BrokenPipe {
+                self.fail("tilt2048", format_args!("cannot write the results: {error}"));
+            }
         }
         if !self.messages.is_empty() {
             // There is nowhere to report that stderr is closed.
             let _ = self.over_bar(|| io::stderr().write_all(&self.messages));
             self.messages.clear();
         }
-        if let Err(error) = result {
-            self.clear_bar();
-            child::end_running();
-            if error.kind() == io::ErrorKind::BrokenPipe {
-                end_on_closed_pipe();
-            }
-            process::exit(self.status as i32);
-        }
+    }
+
+    /// Whether stdout has failed.
+    pub(crate) fn is_broken(&self) -> bool {
+        self.breakage.is_some()
     }
 
     /// Prints the page once it has grown long, so that many small results share one write.

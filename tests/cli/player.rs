@@ -1,4 +1,4 @@
-//! `hint`, `play` and `train`.
+//! `hint` and `play`.
 
 use std::fs;
 
@@ -50,47 +50,21 @@ fn played_games_are_recorded_and_summed_up() {
 }
 
 #[test]
-fn training_goes_on_from_a_file_and_refuses_what_cannot_work() {
-    let folder = tempfile::tempdir().unwrap();
-    let run = |words: &str| finish(program(words).current_dir(&folder));
-    let mean = |words: &str| run(words).records()[0]["mean_score"].as_f64().unwrap();
-    let first = mean("train --network 0123,4567 --moves 100k --threads 1 --json -o a.w.gz");
-    assert!(mean("train --weights a.w.gz --moves 100k --threads 1 --json --pack 30k -o b.w") > first);
-    assert!(fs::metadata(folder.path().join("b.w")).unwrap().len() <= 30_000);
-    assert_eq!(run("play --weights b.w --ply 1 --games 1").status, 0);
-    let huge = (0..8)
-        .flat_map(|a| (8..16).map(move |b| format!("{:x}{b:x}", 0x0123_4567_u32.rotate_left(4 * a) >> 4)));
-    let huge: Vec<String> = huge.map(|pattern| format!("{pattern:0>8}")).collect();
-    for (words, cause) in [
-        ("train -o missing/c.w".into(), "missing/c.w: error"),
-        ("train --network 0120 -o c.w".into(), "different cells"),
-        (format!("train --network {} -o c.w", huge.join(",")), "needs 3.00 TiB"),
-    ] {
-        let refused = run(&words);
-        assert!(refused.status == 2 && refused.err.contains(cause), "{}", refused.err);
+fn text_and_json_say_when_an_estimate_is_downgraded() {
+    let late = "2,4,8,2/8,64,128,256/8,512,2048,4096/32,1024,8192,16384";
+    for (board, is_downgraded) in [(late, true), (&EDGE.replace(' ', ","), false)] {
+        for command in ["hint", "analyse --board"] {
+            assert_eq!(run(&format!("{command} {board}"), "").out.contains("downgraded"), is_downgraded);
+            assert_eq!(
+                run(&format!("{command} {board} --json"), "").records()[0]["downgraded"],
+                is_downgraded
+            );
+        }
+        let script = board.replace('/', ",");
+        assert_eq!(run("analyse", &script).out.contains("downgraded on 1 board"), is_downgraded);
+        assert_eq!(
+            run("analyse --json", &script).records()[0]["downgraded_boards"],
+            u64::from(is_downgraded)
+        );
     }
-    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
-}
-
-#[cfg(unix)]
-#[test]
-fn an_interrupted_training_is_saved() {
-    use std::{
-        io::{BufRead, BufReader},
-        os::unix::process::ExitStatusExt,
-        process::{Command, Stdio},
-    };
-
-    use rustix::process::{Pid, Signal, kill_process};
-
-    let folder = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tilt2048"));
-    command.args("train --network 0123 --moves 20M --threads 1 -o a.w".split(' ')).current_dir(&folder);
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    assert!(lines.next().unwrap().unwrap().starts_with("400,000 moves: mean score"));
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-    assert_eq!(child.wait().unwrap().signal(), Some(Signal::INT.as_raw()));
-    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
-    assert_eq!(finish(program("play --games 1 --weights a.w").current_dir(&folder)).status, 0);
 }
