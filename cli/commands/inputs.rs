@@ -28,7 +28,7 @@ pub(crate) struct Inputs {
     pub(crate) reading: Reading,
 }
 
-/// The options that say how games are read and played.
+// The options that say how games are read and played.
 #[derive(Clone, clap::Args)]
 pub(crate) struct Reading {
     /// Take only game N of each file, counted from 1

@@ -33,7 +33,7 @@ impl Memory {
     }
 }
 
-/// The options that choose how a move's value is measured.
+// The options that choose how a move's value is measured.
 #[derive(clap::Args)]
 pub(crate) struct Measuring {
     /// On 4x4, estimate a move's value by looking N of the player's moves ahead, from 1 to 6 [default: 2]

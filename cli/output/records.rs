@@ -8,7 +8,7 @@ use super::{json, page::Page, sheet::Sheet};
 pub(crate) const GOOD_COLUMNS: &str = "file game rows cols board moves score max_tile over";
 pub(crate) const BAD_COLUMNS: &str = "error.kind error.move error.message error.line error.column error.rows error.cols error.board error.next_board";
 
-/// The flags that ask for records in place of text.
+// The flags that ask for records in place of text. Clap would take a doc comment here for the summary of a command.
 #[derive(clap::Args)]
 #[group(id = "form", multiple = false)]
 pub(crate) struct FormFlags {

@@ -11,6 +11,7 @@ mod enumerate;
 mod files;
 mod formats;
 mod grade;
+mod help;
 #[path = "../../benches/logs.rs"]
 mod logs;
 mod player;
@@ -24,6 +25,7 @@ mod seeds;
 mod signals;
 mod signature;
 mod streams;
+mod train;
 mod untidy;
 mod verify;
 
