@@ -29,7 +29,16 @@ use crate::output::{
 
 const TEMPLATE: &str = include_str!("viewer.html");
 const STYLE: &str = include_str!("viewer.css");
-const SCRIPT: &str = include_str!("viewer.js");
+
+/// The modules of the page's script, each after those that it imports.
+const MODULES: [&str; 6] = [
+    include_str!("text.js"),
+    include_str!("game.js"),
+    include_str!("board.js"),
+    include_str!("position.js"),
+    include_str!("overview.js"),
+    include_str!("viewer.js"),
+];
 
 /// This tag is near the top of every page, and shows that `view` wrote it.
 const SIGNATURE: &str = r#"<meta name="generator" content="tilt2048">"#;
@@ -177,6 +186,13 @@ fn read_game(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) 
     frames.into_film()
 }
 
+/// Joins the modules into one, since the page loads no other file. So each import must be on one line, and no two
+/// modules may declare the same name.
+fn script() -> String {
+    let lines = MODULES.into_iter().flat_map(|module| module.split_inclusive('\n'));
+    lines.filter(|line| !line.starts_with("import ")).map(|line| line.trim_start_matches("export ")).collect()
+}
+
 fn html(film: &Film, analysis: Option<&Analysis>, args: &Args) -> String {
     let name = args.file_name().map(|name| escaped(&name.to_string_lossy()).into_owned());
     // With no `<` in it, nothing in the data can end its element.
@@ -185,7 +201,7 @@ fn html(film: &Film, analysis: Option<&Analysis>, args: &Args) -> String {
     let parts = [
         ("{{title}}", &*film.title()),
         ("/*{{style}}*/", STYLE),
-        ("/*{{script}}*/", SCRIPT),
+        ("/*{{script}}*/", &script()),
         ("{{data}}", &data),
     ];
     parts.into_iter().fold(TEMPLATE.into(), |page: String, (mark, text)| page.replacen(mark, text, 1))

@@ -1,62 +1,14 @@
-// Draws the positions that the engine worked out. Position 0 is the start, and position N follows move N.
-// A mistake in move N is reviewed on position N - 1, the board that it was played on, under its own number N.
+// Starts the page, and moves through the game by its controls, its keys and its address.
+import { game, lastMove, mistakes, times } from "./game.js";
+import { drawOverview } from "./overview.js";
+import { cells, mistakeCaption, reviewed, showPosition, shown } from "./position.js";
+import { byId, counted, element, thousands } from "./text.js";
 
-const DIRECTIONS = { a: "left", w: "up", d: "right", s: "down" };
-const CLOCKWISE = ["up", "right", "down", "left"];
-const CHART = { width: 240, height: 100 };
 // "As played" waits no longer than this for one move, and this long if the time is unknown.
 const LONGEST_WAIT_MS = 3000;
 const UNKNOWN_WAIT_MS = 200;
 // Browsers refuse a page that rewrites its address many times a second.
 const FRAGMENT_DELAY_MS = 350;
-
-const byId = (id) => document.getElementById(id);
-const thousands = (number) => number.toLocaleString("en-US");
-const counted = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
-const tile = (exponent) => String(1n << BigInt(exponent));
-
-function element(tag, parent, text = "") {
-  const child = parent.appendChild(document.createElement(tag));
-  child.textContent = text;
-  return child;
-}
-
-function runningSums(numbers) {
-  const sums = new Float64Array(numbers.length + 1);
-  numbers.forEach((number, index) => (sums[index + 1] = sums[index] + (number ?? 0)));
-  return sums;
-}
-
-function clock(millis) {
-  const [hours, minutes, seconds] = [millis / 3600000, (millis / 60000) % 60, (millis / 1000) % 60].map(Math.floor);
-  const two = (number) => String(number).padStart(2, "0");
-  return hours > 0
-    ? `${hours}:${two(minutes)}:${two(seconds)}`
-    : `${minutes}:${two(seconds)}.${Math.floor(millis / 100) % 10}`;
-}
-
-// The game
-
-const game = JSON.parse(byId("data").textContent);
-const cellCount = game.rows * game.cols;
-const lastMove = game.rewards.length;
-const exponents = atob(game.boards);
-const scores = runningSums(game.rewards);
-const times = game.millis && runningSums(game.millis);
-// The clock starts with the first move, so that move needs no time.
-const firstUntimed = game.millis?.indexOf(null, 1) ?? -1;
-const mistakes = game.moments.filter(({ kind }) => kind === "mistake");
-
-const exponentAt = (move, cell) => exponents.charCodeAt(move * cellCount + cell);
-const along = (move) => `${(100 * move) / (lastMove || 1)}%`;
-
-function freeCells(move) {
-  let free = 0;
-  for (let cell = 0; cell < cellCount; cell++) free += exponentAt(move, cell) === 0;
-  return free;
-}
-
-// What is drawn once
 
 function drawHeader() {
   byId("name").textContent = game.file ?? "2048";
@@ -72,182 +24,9 @@ function drawHeader() {
   byId("slider").max = lastMove;
 }
 
-/** Returns its cells. */
-function drawBoard(board) {
-  const sizes = { rows: game.rows, cols: game.cols, side: Math.max(game.rows, game.cols) };
-  for (const [name, size] of Object.entries(sizes)) board.parentElement.style.setProperty(`--${name}`, size);
-  const withRole = (role, parent) => {
-    const child = element("div", parent);
-    child.setAttribute("role", role);
-    return child;
-  };
-  const rows = Array.from({ length: game.rows }, () => withRole("row", board));
-  return rows.flatMap((row) => Array.from({ length: game.cols }, () => withRole("cell", row)));
-}
-
-function drawTile(cell, exponent) {
-  cell.dataset.exponent = exponent;
-  cell.textContent = exponent > 0 ? tile(exponent) : "";
-  cell.style.setProperty("--digits", Math.max(cell.textContent.length, 1));
-}
-
-function drawForgery({ logged, compared, direction }) {
-  byId("forgery").hidden = false;
-  byId("forgery").querySelector("figcaption").textContent = direction
-    ? `The nearest board that move ${thousands(lastMove + 1)} can make, by a slide ${direction}`
-    : `The board before move ${thousands(lastMove + 1)}`;
-  for (const [id, board] of Object.entries({ compared, forged: logged })) {
-    drawBoard(byId(id)).forEach((cell, index) => {
-      drawTile(cell, board[index]);
-      cell.classList.toggle("differs", logged[index] !== compared[index]);
-    });
-  }
-}
-
-/** Returns the box of each direction's value. */
-function drawAdvice() {
-  if (!game.analysis) return [];
-  byId("advice").hidden = false;
-  byId("advice").firstElementChild.textContent = `By ${game.analysis.title}`;
-  if (mistakes.length === 0) {
-    Object.assign(byId("no-mistake"), { hidden: false, textContent: `By ${game.analysis.title}, ${game.analysis.no_mistake}.` });
-    byId("no-mistake").parentElement.hidden = false;
-  }
-  return CLOCKWISE.map((direction) => {
-    const box = element("div", byId("values"));
-    element("dt", box, direction);
-    element("dd", box);
-    return box;
-  });
-}
-
-/** A line through the mean of each stretch of moves. The area is under it or, as a band, spans each stretch's range. */
-function drawChart(svg, valueAt, top, isBand) {
-  const points = Math.min(lastMove + 1, CHART.width);
-  const [means, highs, lows] = [[], [], []];
-  for (let point = 0; point < points; point++) {
-    const [start, end] = [point, point + 1].map((edge) => Math.floor((edge * (lastMove + 1)) / points));
-    let sum = 0;
-    let high = 0;
-    let low = Infinity;
-    for (let move = start; move < end; move++) {
-      const value = valueAt(move);
-      [sum, high, low] = [sum + value, Math.max(high, value), Math.min(low, value)];
-    }
-    const x = (point / (points - 1)) * CHART.width;
-    const place = (value) => `${x.toFixed(2)} ${(CHART.height - 2 - (value / (top || 1)) * (CHART.height - 4)).toFixed(2)}`;
-    means.push(place(sum / (end - start)));
-    highs.push(place(high));
-    lows.push(place(low));
-  }
-  const area = isBand && points <= lastMove ? [...highs, ...lows.reverse()] : [...means, `${CHART.width} ${CHART.height}`, `0 ${CHART.height}`];
-  svg.setAttribute("viewBox", `0 0 ${CHART.width} ${CHART.height}`);
-  svg.querySelector(".area").setAttribute("d", `M${area.join("L")}z`);
-  svg.querySelector(".line").setAttribute("d", `M${means.join("L")}`);
-}
-
-/** Each mark has a row of its own, so that none covers another. */
-function drawMark(mistake, row) {
-  const mark = Object.assign(element("button", byId("chart")), { className: "mark", ariaLabel: mistakeCaption(mistake) });
-  mark.style.left = along(mistake.at);
-  mark.style.setProperty("--row", row);
-  for (const [type, hidden] of Object.entries({ pointerenter: false, focus: false, pointerleave: true, blur: true })) {
-    mark.addEventListener(type, () => Object.assign(byId("mark-label"), { hidden, textContent: mark.ariaLabel }));
-  }
-  mark.addEventListener("click", () => visit(mistake));
-}
-
-function drawCharts() {
-  if (lastMove > 0) {
-    drawChart(byId("score-chart"), (move) => scores[move], scores[lastMove], false);
-    drawChart(byId("free-chart"), freeCells, cellCount, true);
-  }
-  mistakes.forEach(drawMark);
-  byId("top-score").textContent = `0 to ${thousands(scores[lastMove])}`;
-  byId("top-free").textContent = `0 to ${cellCount}`;
-  byId("last-move").textContent = `move ${thousands(lastMove)}`;
-}
-
-const LABELS = {
-  mistake: ({ cost }) => cost,
-  tile: ({ exponent }) => tile(exponent),
-  escape: ({ free, moves }) => `${free === 0 ? "Full" : `${free} free`}${moves > 1 ? ` for ${moves} moves` : ""}`,
-  pause: ({ millis }) => (millis < 1000 ? `${millis} ms` : millis < 60000 ? `${(millis / 1000).toFixed(1)} s` : clock(millis)),
-};
-
-function drawMoments() {
-  return game.moments.map((moment) => {
-    const [list, label] = [byId(`${moment.kind}-moments`), LABELS[moment.kind](moment)];
-    const when = moment.best ? `move ${thousands(moment.at + 1)}; ${moment.best} was best` : `move ${thousands(moment.at)}`;
-    const button = element("button", list, label);
-    list.parentElement.hidden = false;
-    if (moment.kind === "tile") button.dataset.exponent = moment.exponent;
-    element("small", button, when);
-    button.addEventListener("click", () => visit(moment));
-    return { button, moment };
-  });
-}
-
-// What is drawn for each position
-
-let shown = 0;
-// The mistake that is under review on that position, if any.
-let reviewed = null;
-
-const mistakeCaption = ({ at, judgement }) => `Move ${thousands(at + 1)}: ${judgement}.`;
-
-function caption(move) {
-  if (move === 0) return "The start";
-  const [reward, spawn] = [game.rewards[move - 1], game.spawns[move - 1]];
-  const parts = [`Slid ${DIRECTIONS[game.directions[move - 1]]}${reward > 0 ? `, +${thousands(reward)}` : ""}`];
-  if (spawn > 0) {
-    const [row, column] = [Math.ceil(spawn / game.cols), ((spawn - 1) % game.cols) + 1];
-    parts.push(`${tile(exponentAt(move, spawn - 1))} in row ${row}, column ${column}`);
-  }
-  return parts.join(" · ");
-}
-
-function showValues() {
-  const { figures, best } = game.analysis;
-  valueBoxes.forEach((box, index) => {
-    const figure = figures[shown].split(" ")[index];
-    box.lastElementChild.textContent = figure;
-    box.style.setProperty("--digits", figure.length);
-    box.classList.toggle("best", ((best[shown] >> index) & 1) === 1);
-    box.classList.toggle("played", DIRECTIONS[game.directions[shown]] === CLOCKWISE[index]);
-  });
-}
-
-function showArrow(id, direction) {
-  if (direction) byId(id).dataset.direction = direction;
-  else delete byId(id).dataset.direction;
-}
-
 function show(move, mistake = null) {
-  shown = Math.max(0, Math.min(lastMove, move));
-  reviewed = mistake;
-  const isFault = shown === lastMove && game.verdict.word !== "legal";
-  cells.forEach((cell, index) => {
-    drawTile(cell, exponentAt(shown, index));
-    cell.classList.toggle("new", !isFault && !reviewed && game.spawns[shown - 1] === index + 1);
-    cell.classList.toggle("taken", isFault && game.verdict.cell === index + 1);
-  });
-  showArrow("arrow", reviewed?.played ?? (isFault ? game.verdict.direction : DIRECTIONS[game.directions[shown - 1]]));
-  showArrow("better", reviewed?.best);
-  if (game.analysis) showValues();
-
-  byId("player").classList.toggle("fault", isFault);
-  byId("player").classList.toggle("mistake", reviewed !== null);
-  byId("caption").textContent = reviewed ? mistakeCaption(reviewed) : isFault ? game.verdict.detail : caption(shown);
-  byId("move").textContent = thousands(reviewed ? shown + 1 : shown);
-  byId("score").textContent = thousands(scores[shown]);
-  // After an unknown interval, the sum is only a lower bound.
-  if (times) byId("time").textContent = (firstUntimed >= 0 && shown > firstUntimed ? "≥ " : "") + clock(times[shown]);
-  byId("slider").value = shown;
-  byId("cursor").style.left = along(shown);
-  for (const { button, moment } of moments) {
-    button.setAttribute("aria-current", reviewed || moment.best ? moment === reviewed : moment.at === shown);
-  }
+  showPosition(move, mistake);
+  markOverview();
 }
 
 // The move in the address
@@ -399,10 +178,6 @@ function listen() {
 }
 
 drawHeader();
-drawCharts();
-const cells = drawBoard(byId("board"));
-if (game.verdict.forgery) drawForgery(game.verdict.forgery);
-const valueBoxes = drawAdvice();
-const moments = drawMoments();
+const markOverview = drawOverview(visit);
 listen();
 readFragment(location.hash);

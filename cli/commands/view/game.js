@@ -1,0 +1,29 @@
+// The game, as the engine worked it out. Position 0 is the start, and position N follows move N.
+import { byId } from "./text.js";
+
+export const DIRECTIONS = { a: "left", w: "up", d: "right", s: "down" };
+
+function runningSums(numbers) {
+  const sums = new Float64Array(numbers.length + 1);
+  numbers.forEach((number, index) => (sums[index + 1] = sums[index] + (number ?? 0)));
+  return sums;
+}
+
+export const game = JSON.parse(byId("data").textContent);
+export const cellCount = game.rows * game.cols;
+export const lastMove = game.rewards.length;
+const exponents = atob(game.boards);
+export const scores = runningSums(game.rewards);
+export const times = game.millis && runningSums(game.millis);
+// The clock starts with the first move, so that move needs no time.
+export const firstUntimed = game.millis?.indexOf(null, 1) ?? -1;
+export const mistakes = game.moments.filter(({ kind }) => kind === "mistake");
+
+export const exponentAt = (move, cell) => exponents.charCodeAt(move * cellCount + cell);
+export const along = (move) => `${(100 * move) / (lastMove || 1)}%`;
+
+export function freeCells(move) {
+  let free = 0;
+  for (let cell = 0; cell < cellCount; cell++) free += exponentAt(move, cell) === 0;
+  return free;
+}

@@ -1,0 +1,20 @@
+// Numbers as people read them, and elements that hold text.
+
+export const byId = (id) => document.getElementById(id);
+export const thousands = (number) => number.toLocaleString("en-US");
+export const counted = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const tile = (exponent) => String(1n << BigInt(exponent));
+
+export function element(tag, parent, text = "") {
+  const child = parent.appendChild(document.createElement(tag));
+  child.textContent = text;
+  return child;
+}
+
+export function clock(millis) {
+  const [hours, minutes, seconds] = [millis / 3600000, (millis / 60000) % 60, (millis / 1000) % 60].map(Math.floor);
+  const two = (number) => String(number).padStart(2, "0");
+  return hours > 0
+    ? `${hours}:${two(minutes)}:${two(seconds)}`
+    : `${minutes}:${two(seconds)}.${Math.floor(millis / 100) % 10}`;
+}
