@@ -77,7 +77,8 @@ pub(crate) fn cost(position: &Position, measure: Measure) -> Option<String> {
     })
 }
 
-/// The cost of a move, the better one if there is any, and how often rollouts survived the two.
+/// The cost of a move, the better one if there is any, and how often rollouts survived the two if that speaks for the
+/// better one.
 pub(crate) fn judgement(position: &Position, measure: Measure) -> Option<String> {
     let played = position.played?;
     let best = position.best()?;
@@ -88,7 +89,7 @@ pub(crate) fn judgement(position: &Position, measure: Measure) -> Option<String>
     let points = HumanCount(rollouts.loss.round() as u64);
     let mut words = format!("{cost} of the points to come ({points}); {best} was best");
     let [after_played, after_best] = [rollouts.survived_played, rollouts.survived_best].map(percent);
-    if after_played != after_best {
+    if rollouts.survived_best > rollouts.survived_played && after_played != after_best {
         words += &format!(
             "; {after_played} of trial games survived {} moves after {played}, and {after_best} after {best}",
             Rollouts::MOVES
@@ -170,5 +171,28 @@ pub(super) fn print_board(analysis: &Analysis, console: &mut Console) {
     }
     if position.is_downgraded {
         writeln!(console, "{DOWNGRADED}");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tilt2048_engine::Game;
+    use tilt2048_enumerate::Analyser;
+
+    use super::*;
+
+    #[test]
+    fn survival_is_given_only_where_it_speaks_for_the_better_move() {
+        let game: Game = "0 0 0 0 2 0 0 0 8 4 2 0 1024 512 256 128 w 13 2".parse().unwrap();
+        let analysis = Analyser::new().analyse(&[game]).remove(0).unwrap();
+        let mut mistake = analysis.mistakes()[0];
+        for (played, best, is_given) in
+            [(0.5, 0.9, true), (0.9, 0.5, false), (0.9, 0.9, false), (0.9, 0.901, false)]
+        {
+            let rollouts = mistake.rollouts.as_mut().unwrap();
+            (rollouts.survived_played, rollouts.survived_best) = (played, best);
+            let words = judgement(&mistake, analysis.measure()).unwrap();
+            assert_eq!(words.contains("survived"), is_given, "{words}");
+        }
     }
 }
