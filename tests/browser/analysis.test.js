@@ -42,7 +42,7 @@ test("the estimate's mistake has its grade and its share", async (context) => {
   const [mistake] = JSON.parse(run("analyse", blunder, "--json")).mistakes;
   await page.getByRole("button", { name: `mistake: up lost about ${Math.round(100 * mistake.share)}% move 1` }).click();
   await assertReviews(page, blunder, mistake);
-  assert.match(await page.textContent("#advice h2"), /estimate/);
+  assert.match(await page.textContent("#measure"), /estimate/);
 });
 
 test("each mark in the chart has a label, and goes to its own mistake", async (context) => {
@@ -115,4 +115,10 @@ test("a narrow phone has every label whole, and at a contrast of 4.5", async (co
     assert.ok(found.length > 30);
     for (const [label, isWhole, ink, paper] of found) assert.ok(isWhole && contrast(ink, paper) >= 4.5, label);
   }
+});
+
+test("values are the computer's, with commas, and a slide that changes nothing is no move", async (context) => {
+  const page = await open(context, save("good.txt", `${EDGE} d 1 2`), { flags });
+  assert.match(await page.textContent("#measure"), /^By the computer's estimate/);
+  assert.match((await page.locator("#values dd").allTextContents()).join("|"), /^(\d+,\d{3}\|){2}no move\|no move$/);
 });

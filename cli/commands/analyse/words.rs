@@ -15,10 +15,17 @@ use crate::output::{
 pub(crate) const DOWNGRADED: &str =
     "downgraded: these tiles are too large for the network, so it judged smaller ones";
 
+/// What stands in place of a value for a slide that changes nothing.
+const NO_MOVE: &str = "no move";
+
 /// The measure, and whether it is exact.
 pub(crate) fn title(measure: Measure) -> String {
     match measure.ply() {
-        Some(ply) => format!("{measure} (looking {} ahead)", Counted(ply as u64, "move")),
+        // To someone who reviews their own game, "the player" would be themselves.
+        Some(ply) => format!(
+            "the computer's estimate of the points still to come (looking {} ahead)",
+            Counted(ply as u64, "move")
+        ),
         None => format!("{measure} (exact)"),
     }
 }
@@ -36,6 +43,16 @@ fn loss(loss: f64, measure: Measure) -> String {
     }
 }
 
+/// Formats a number with so many decimals, and with commas between its thousands.
+fn with_commas(number: f64, decimals: usize) -> String {
+    let mut text = format!("{number:.decimals$}");
+    let (first_digit, point) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
+    for place in (first_digit + 1..point).rev().skip(2).step_by(3) {
+        text.insert(place, ',');
+    }
+    text
+}
+
 /// Formats the value of each direction. The figures have as many decimals as it takes to tell unequal values apart,
 /// and to tell a chance from certainty and from no chance at all.
 pub(crate) fn figures(position: &Position, measure: Measure) -> [String; 4] {
@@ -45,7 +62,7 @@ pub(crate) fn figures(position: &Position, measure: Measure) -> [String; 4] {
         if measure.is_chance() {
             format!("{:.decimals$}%", 100.0 * value)
         } else {
-            format!("{value:.decimals$}")
+            with_commas(value, decimals)
         }
     };
     let limits: &[f64] = if measure.is_chance() { &[0.0, 1.0] } else { &[] };
@@ -59,7 +76,7 @@ pub(crate) fn figures(position: &Position, measure: Measure) -> [String; 4] {
     };
     let least = if measure.is_exact() { 2 } else { 0 };
     let decimals = (least..MAX_DECIMALS).find(are_told_apart).unwrap_or(MAX_DECIMALS);
-    Direction::ALL.map(|way| position.value(way).map_or("idle".into(), |value| figure(value, decimals)))
+    Direction::ALL.map(|way| position.value(way).map_or(NO_MOVE.into(), |value| figure(value, decimals)))
 }
 
 fn percent(share: f64) -> String {
@@ -180,6 +197,13 @@ mod tests {
     use tilt2048_enumerate::Analyser;
 
     use super::*;
+
+    #[test]
+    fn commas_part_the_thousands_and_not_the_decimals() {
+        let texts = [(999.4, 0), (999.6, 0), (-123456.0, 0), (1234567.8912, 4)]
+            .map(|(number, decimals)| with_commas(number, decimals));
+        assert_eq!(texts, ["999", "1,000", "-123,456", "1,234,567.8912"]);
+    }
 
     #[test]
     fn survival_is_given_only_where_it_speaks_for_the_better_move() {

@@ -111,7 +111,7 @@ struct Values {
     title: String,
     /// What the page says if the game has no mistake.
     no_mistake: &'static str,
-    /// For each position, the values of the directions, clockwise from up and with spaces between them.
+    /// For each position, the values of the directions, clockwise from up and with `|` between them.
     figures: Vec<String>,
     /// For each position, a bit for each direction that loses nothing.
     best: Vec<u8>,
@@ -126,7 +126,7 @@ impl From<&Analysis> for Values {
                 let is_best = |direction| u8::from(position.loss_of(direction) == Some(0.0));
                 let best =
                     Direction::ALL.into_iter().rfold(0, |bits, direction| bits << 1 | is_best(direction));
-                (words::figures(&position, measure).join(" "), best)
+                (words::figures(&position, measure).join("|"), best)
             })
             .unzip();
         Self { title: words::title(measure), no_mistake: words::no_mistake(measure), figures, best }

@@ -69,7 +69,7 @@ function drawCharts(visit) {
 const LABELS = {
   mistake: ({ cost }) => cost,
   tile: ({ exponent }) => tile(exponent),
-  escape: ({ free, moves }) => `${free === 0 ? "Full" : `${free} free`}${moves > 1 ? ` for ${moves} moves` : ""}`,
+  escape: ({ free, moves }) => `${free === 0 ? "Full" : `${free} free`}${moves > 1 ? ` for ${thousands(moves)} moves` : ""}`,
   pause: ({ millis }) => (millis < 1000 ? `${millis} ms` : millis < 60000 ? `${(millis / 1000).toFixed(1)} s` : clock(millis)),
 };
 

@@ -10,7 +10,7 @@ const CLOCKWISE = ["up", "right", "down", "left"];
 function drawAdvice() {
   if (!game.analysis) return [];
   byId("advice").hidden = false;
-  byId("advice").firstElementChild.textContent = `By ${game.analysis.title}`;
+  byId("measure").textContent = `By ${game.analysis.title}`;
   if (mistakes.length === 0) {
     Object.assign(byId("no-mistake"), { hidden: false, textContent: `By ${game.analysis.title}, ${game.analysis.no_mistake}.` });
     byId("no-mistake").parentElement.hidden = false;
@@ -46,7 +46,7 @@ function caption(move) {
 function showValues() {
   const { figures, best } = game.analysis;
   valueBoxes.forEach((box, index) => {
-    const figure = figures[shown].split(" ")[index];
+    const figure = figures[shown].split("|")[index];
     box.lastElementChild.textContent = figure;
     box.style.setProperty("--digits", figure.length);
     box.classList.toggle("best", ((best[shown] >> index) & 1) === 1);
