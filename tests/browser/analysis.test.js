@@ -2,15 +2,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertOnScreen, contrast, fair, number, open, phone, reaches, run, save } from "./pages.js";
+import { assertOnScreen, contrast, fair, label, open, phone, reaches, run, save } from "./pages.js";
 
 const EDGE = "0 0 0 0 2 0 0 0 8 4 2 0 1024 512 256 128";
 const blunder = save("blunder.txt", `${EDGE} w 13 2`);
+const fatal = ["--game", "4"];
 const flags = ["--analyse"];
 const survival = ["--game", "1", "--depth", "3"];
 
 async function assertReviews(page, file, { move, played, best }) {
-  await reaches(page, move);
+  await reaches(page, move - 1);
+  assert.equal(await label(page), `Before move ${move}`);
   const { board } = JSON.parse(run("replay", file, "--game", "1", "--json", "--at", String(move - 1)));
   assert.deepEqual((await page.locator("#board").getByRole("cell").allTextContents()).map(Number), board);
   for (const [id, direction] of [["#arrow", played], ["#better", best]]) {
@@ -23,16 +25,19 @@ async function assertReviews(page, file, { move, played, best }) {
   assert.equal(await page.textContent("#values .best dt"), best);
 }
 
-test("a listed mistake shows both moves under its own number, and has an address", async (context) => {
+test("a listed mistake shows both moves, has an address, and shows again when it is stepped onto", async (context) => {
   const page = await open(context, fair, { flags: [...flags, ...survival] });
   const [mistake] = JSON.parse(run("analyse", fair, "--json", ...survival)).mistakes;
-  for (const [key, move] of [["ArrowLeft", mistake.move - 1], ["ArrowRight", mistake.move]]) {
-    await page.locator("#mistake-moments button").first().click();
+  await page.locator("#mistake-moments button").first().click();
+  await assertReviews(page, fair, mistake);
+  await page.reload();
+  await assertReviews(page, fair, mistake);
+  for (const [away, back, move] of [["ArrowLeft", "ArrowRight", mistake.move - 2], ["ArrowRight", "ArrowLeft", mistake.move]]) {
+    await page.keyboard.press(away);
+    await reaches(page, move);
+    await page.keyboard.press(back);
     await assertReviews(page, fair, mistake);
-    await page.reload();
-    await assertReviews(page, fair, mistake);
-    await page.keyboard.press(key);
-    assert.deepEqual([await number(page, "#move"), await page.isVisible("#better")], [move, false]);
+    await page.waitForURL(`**/*#mistake-${mistake.move}`);
   }
   assert.equal(await (await open(context, fair)).isVisible("#values"), false);
 });
@@ -53,10 +58,10 @@ test("each mark in the chart has a label, and goes to its own mistake", async (c
     const mark = page.locator("#chart .mark").nth(index);
     await mark.hover();
     assert.ok(await page.isVisible("#mark-label"));
-    const label = await page.textContent("#mark-label");
+    const words = await page.textContent("#mark-label");
     await mark.click();
     await assertReviews(page, fair, mistake);
-    assert.equal(await page.textContent("#caption"), label);
+    assert.equal(await page.textContent("#caption"), words);
   }
 });
 
@@ -113,7 +118,7 @@ test("a narrow phone has every label whole, and at a contrast of 4.5", async (co
     const page = await open(context, blunder, { flags, fragment: "#mistake-1", viewport: phone.viewport, colorScheme });
     const found = await page.evaluate(labels);
     assert.ok(found.length > 30);
-    for (const [label, isWhole, ink, paper] of found) assert.ok(isWhole && contrast(ink, paper) >= 4.5, label);
+    for (const [html, isWhole, ink, paper] of found) assert.ok(isWhole && contrast(ink, paper) >= 4.5, html);
   }
 });
 
@@ -121,4 +126,13 @@ test("values are the computer's, with commas, and a slide that changes nothing i
   const page = await open(context, save("good.txt", `${EDGE} d 1 2`), { flags });
   assert.match(await page.textContent("#measure"), /^By the computer's estimate/);
   assert.match((await page.locator("#values dd").allTextContents()).join("|"), /^(\d+,\d{3}\|){2}no move\|no move$/);
+});
+
+test("a link to a mistake opens with its board and its sentence in sight on a phone", async (context) => {
+  const [{ move }] = JSON.parse(run("analyse", fair, "--json", ...fatal)).mistakes;
+  for (const fragment of [`#mistake-${move}`, `#${move - 1}`]) {
+    const page = await open(context, fair, { flags: [...flags, ...fatal], fragment, viewport: phone.viewport });
+    assert.match(await page.textContent("#caption"), /was best/);
+    await assertOnScreen(page, "#figures", "#board", "#caption");
+  }
 });

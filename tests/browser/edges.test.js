@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { example, fair, lastMove, open, reaches, run, save, timed } from "./pages.js";
+import { example, fair, label, lastMove, open, reaches, run, save, timed } from "./pages.js";
 
 test("a typed move may have any mark between its thousands", async (context) => {
   const page = await open(context, fair);
@@ -60,6 +60,7 @@ test("times of zero give no pauses, and a game with no move gives no line", asyn
 
 test("an illegal move has its own arrow and cell, and a forged tile is marked", async (context) => {
   let page = await open(context, example("games.txt"));
+  assert.equal(await label(page), "Before move 4");
   assert.equal(await page.getAttribute("#arrow", "data-direction"), "up");
   assert.equal(await page.getByRole("cell").nth(8).getAttribute("class"), "taken");
   const rows = run("convert", "--to", "boards", fair, "--game", "1").split("\n").slice(0, 40);

@@ -42,13 +42,17 @@ export async function open(context, file, { fragment = "", flags = [], ...option
 }
 
 export const number = async (page, id) => Number((await page.textContent(id)).replaceAll(",", ""));
-export const reaches = (page, move) => page.locator("#move").getByText(move.toLocaleString("en-US"), { exact: true }).waitFor();
+
+/** Waits for the board after this move. */
+export const reaches = (page, move) => page.waitForFunction((move) => document.getElementById("slider").valueAsNumber === move, move);
+export const label = async (page) => `${await page.textContent("#move-label")} ${await number(page, "#move")}`;
 
 export async function assertShows(page, file, move) {
   await reaches(page, move);
   const { board, score } = JSON.parse(run("replay", file, "--game", "1", "--json", "--at", String(move)));
   assert.deepEqual((await page.getByRole("cell").allTextContents()).map(Number), board);
   assert.equal(await number(page, "#score"), score);
+  assert.ok([`Move ${move}`, `Before move ${move + 1}`].includes(await label(page)));
 }
 
 export const lastMove = (file) => JSON.parse(run("replay", file, "--game", "1", "--json")).moves;

@@ -137,6 +137,8 @@ impl From<&Analysis> for Values {
 struct Conclusion {
     word: &'static str,
     detail: String,
+    /// Whether the fault is in the move after the last good board.
+    is_next_move: bool,
     /// The direction and the cell of an illegal step, as far as they are known.
     direction: Option<&'static str>,
     cell: Option<usize>,
@@ -182,6 +184,7 @@ impl Film {
         Conclusion {
             word: fault.map_or("legal", verify::verdict),
             detail,
+            is_next_move: fault.and_then(Error::move_number) == Some(self.moves.rewards.len() as u64 + 1),
             direction: fault.and_then(Error::direction).map(Direction::name),
             cell: fault.and_then(Error::cell).map(|cell| cell.number()),
             forgery,

@@ -1,5 +1,5 @@
 // The game, as the engine worked it out. Position 0 is the start, and position N follows move N.
-import { byId } from "./text.js";
+import { byId, thousands } from "./text.js";
 
 export const DIRECTIONS = { a: "left", w: "up", d: "right", s: "down" };
 
@@ -18,8 +18,10 @@ export const times = game.millis && runningSums(game.millis);
 // The clock starts with the first move, so that move needs no time.
 export const firstUntimed = game.millis?.indexOf(null, 1) ?? -1;
 export const mistakes = game.moments.filter(({ kind }) => kind === "mistake");
+export const isBad = game.verdict.word !== "legal";
 
 export const exponentAt = (move, cell) => exponents.charCodeAt(move * cellCount + cell);
+export const sentence = ({ at, judgement }) => `Move ${thousands(at + 1)}: ${judgement}.`;
 export const along = (move) => `${(100 * move) / (lastMove || 1)}%`;
 
 export function freeCells(move) {

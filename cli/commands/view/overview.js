@@ -1,7 +1,7 @@
 // The course of the whole game: the chart, the lists of moments, and a forged board beside the nearest legal one.
 import { drawBoard, drawTile } from "./board.js";
-import { along, cellCount, freeCells, game, lastMove, mistakes, scores } from "./game.js";
-import { mistakeCaption, reviewed, shown } from "./position.js";
+import { along, cellCount, freeCells, game, lastMove, mistakes, scores, sentence } from "./game.js";
+import { shown } from "./position.js";
 import { byId, clock, element, thousands, tile } from "./text.js";
 
 const CHART = { width: 240, height: 100 };
@@ -46,7 +46,7 @@ function drawChart(svg, valueAt, top, isBand) {
 
 /** Each mark has a row of its own, so that none covers another. */
 function drawMark(mistake, row, visit) {
-  const mark = Object.assign(element("button", byId("chart")), { className: "mark", ariaLabel: mistakeCaption(mistake) });
+  const mark = Object.assign(element("button", byId("chart")), { className: "mark", ariaLabel: sentence(mistake) });
   mark.style.left = along(mistake.at);
   mark.style.setProperty("--row", row);
   for (const [type, hidden] of Object.entries({ pointerenter: false, focus: false, pointerleave: true, blur: true })) {
@@ -93,8 +93,6 @@ export function drawOverview(visit) {
   const moments = drawMoments(visit);
   return () => {
     byId("cursor").style.left = along(shown);
-    for (const { button, moment } of moments) {
-      button.setAttribute("aria-current", reviewed || moment.best ? moment === reviewed : moment.at === shown);
-    }
+    for (const { button, moment } of moments) button.setAttribute("aria-current", moment.at === shown);
   };
 }

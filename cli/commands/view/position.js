@@ -1,8 +1,7 @@
 // The board that is shown, with its figures and its caption.
-// A mistake in move N is reviewed on position N - 1, the board that it was played on, under its own number N.
 import { drawBoard, drawTile } from "./board.js";
-import { DIRECTIONS, exponentAt, firstUntimed, game, lastMove, mistakes, scores, times } from "./game.js";
-import { byId, clock, element, thousands, tile } from "./text.js";
+import { DIRECTIONS, exponentAt, firstUntimed, game, isBad, lastMove, mistakes, scores, sentence, times } from "./game.js";
+import { byId, clock, element, reserveRoom, thousands, tile } from "./text.js";
 
 const CLOCKWISE = ["up", "right", "down", "left"];
 
@@ -27,12 +26,8 @@ export const cells = drawBoard(byId("board"));
 const valueBoxes = drawAdvice();
 
 export let shown = 0;
-// The mistake that is under review on that position, if any.
-export let reviewed = null;
 
-export const mistakeCaption = ({ at, judgement }) => `Move ${thousands(at + 1)}: ${judgement}.`;
-
-function caption(move) {
+function describeMove(move) {
   if (move === 0) return "The start";
   const [reward, spawn] = [game.rewards[move - 1], game.spawns[move - 1]];
   const parts = [`Slid ${DIRECTIONS[game.directions[move - 1]]}${reward > 0 ? `, +${thousands(reward)}` : ""}`];
@@ -59,23 +54,40 @@ function showArrow(id, direction) {
   else delete byId(id).dataset.direction;
 }
 
-export function showPosition(move, mistake = null) {
-  shown = Math.max(0, Math.min(lastMove, move));
-  reviewed = mistake;
-  const isFault = shown === lastMove && game.verdict.word !== "legal";
+/**
+ * What a position is shown with. Most are shown with the move that led to them. One that a mistake or a bad step was
+ * played on is shown with that move instead, and so `isBefore` it.
+ */
+function sceneAt(position) {
+  const { verdict } = game;
+  if (isBad && position === lastMove) {
+    return { kind: "fault", isBefore: verdict.is_next_move, caption: verdict.detail, arrow: verdict.direction, taken: verdict.cell };
+  }
+  const mistake = mistakes.find(({ at }) => at === position);
+  if (mistake) return { kind: "mistake", isBefore: true, caption: sentence(mistake), arrow: mistake.played, better: mistake.best };
+  const arrow = DIRECTIONS[game.directions[position - 1]];
+  return { kind: "plain", caption: describeMove(position), arrow, spawn: game.spawns[position - 1] };
+}
+
+const tallestScenes = [...mistakes.map(({ at }) => at), lastMove].map(sceneAt);
+reserveRoom("caption", tallestScenes.map(({ caption }) => caption));
+
+export function showPosition(position) {
+  shown = Math.max(0, Math.min(lastMove, position));
+  const scene = sceneAt(shown);
   cells.forEach((cell, index) => {
     drawTile(cell, exponentAt(shown, index));
-    cell.classList.toggle("new", !isFault && !reviewed && game.spawns[shown - 1] === index + 1);
-    cell.classList.toggle("taken", isFault && game.verdict.cell === index + 1);
+    cell.classList.toggle("new", scene.spawn === index + 1);
+    cell.classList.toggle("taken", scene.taken === index + 1);
   });
-  showArrow("arrow", reviewed?.played ?? (isFault ? game.verdict.direction : DIRECTIONS[game.directions[shown - 1]]));
-  showArrow("better", reviewed?.best);
+  showArrow("arrow", scene.arrow);
+  showArrow("better", scene.better);
   if (game.analysis) showValues();
 
-  byId("player").classList.toggle("fault", isFault);
-  byId("player").classList.toggle("mistake", reviewed !== null);
-  byId("caption").textContent = reviewed ? mistakeCaption(reviewed) : isFault ? game.verdict.detail : caption(shown);
-  byId("move").textContent = thousands(reviewed ? shown + 1 : shown);
+  byId("player").className = scene.kind;
+  byId("caption").textContent = scene.caption;
+  byId("move-label").textContent = scene.isBefore ? "Before move" : "Move";
+  byId("move").textContent = thousands(scene.isBefore ? shown + 1 : shown);
   byId("score").textContent = thousands(scores[shown]);
   // After an unknown interval, the sum is only a lower bound.
   if (times) byId("time").textContent = (firstUntimed >= 0 && shown > firstUntimed ? "≥ " : "") + clock(times[shown]);

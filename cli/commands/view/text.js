@@ -11,6 +11,12 @@ export function element(tag, parent, text = "") {
   return child;
 }
 
+/** Gives an element of a `.stack` the room for each of these texts, so that nothing under it moves as its text changes. */
+export function reserveRoom(id, texts) {
+  const { localName, parentElement } = byId(id);
+  for (const text of new Set(texts)) Object.assign(element(localName, parentElement, text), { className: "unseen", ariaHidden: true });
+}
+
 export function clock(millis) {
   const [hours, minutes, seconds] = [millis / 3600000, (millis / 60000) % 60, (millis / 1000) % 60].map(Math.floor);
   const two = (number) => String(number).padStart(2, "0");

@@ -1,8 +1,8 @@
 // Starts the page, and moves through the game by its controls, its keys and its address.
-import { game, lastMove, mistakes, times } from "./game.js";
+import { game, isBad, lastMove, mistakes, times } from "./game.js";
 import { drawOverview } from "./overview.js";
-import { cells, mistakeCaption, reviewed, showPosition, shown } from "./position.js";
-import { byId, counted, element, thousands } from "./text.js";
+import { cells, showPosition, shown } from "./position.js";
+import { byId, counted, thousands } from "./text.js";
 
 // "As played" waits no longer than this for one move, and this long if the time is unknown.
 const LONGEST_WAIT_MS = 3000;
@@ -19,14 +19,16 @@ function drawHeader() {
   verdict.lastElementChild.textContent = game.verdict.detail;
   byId("time").parentElement.hidden = !times;
   if (!times) byId("speed").lastElementChild.remove();
-  const longCaptions = [...mistakes.map(mistakeCaption), ...(verdict.className === "legal" ? [] : [game.verdict.detail])];
-  for (const text of longCaptions) Object.assign(element("p", byId("captions"), text), { className: "unseen", ariaHidden: true });
   byId("slider").max = lastMove;
 }
 
-function show(move, mistake = null) {
-  showPosition(move, mistake);
+function show(position) {
+  showPosition(position);
   markOverview();
+}
+
+function bringIntoSight() {
+  for (const id of ["caption", "frame", "figures"]) byId(id).scrollIntoView({ block: "nearest" });
 }
 
 // The move in the address
@@ -34,7 +36,7 @@ function show(move, mistake = null) {
 let fragmentTimer = null;
 
 function writeFragmentNow() {
-  const fragment = reviewed ? `#mistake-${shown + 1}` : `#${shown}`;
+  const fragment = mistakes.some(({ at }) => at === shown) ? `#mistake-${shown + 1}` : `#${shown}`;
   if (location.hash !== fragment) history.replaceState(null, "", fragment);
 }
 
@@ -55,10 +57,10 @@ function readFragment(hash) {
   // This undoes percent-encoding, and unlike decodeURIComponent it never throws.
   const fragment = new URLSearchParams(`text=${hash}`).get("text");
   const move = moveIn(fragment);
-  const mistake = mistakes.find(({ at }) => fragment.startsWith("#mistake") && at + 1 === move);
   stop();
-  if (mistake) show(mistake.at, mistake);
-  else show(Number.isNaN(move) ? (game.verdict.word === "legal" ? 0 : lastMove) : move);
+  if (Number.isNaN(move)) show(isBad ? lastMove : 0);
+  else show(fragment.startsWith("#mistake") ? move - 1 : move);
+  if (byId("player").className !== "plain") bringIntoSight();
   if (hash) writeFragment();
 }
 
@@ -125,15 +127,13 @@ function goTo(move) {
   advance(move);
 }
 
-/** Goes to one of the listed moments, and brings the board into sight. */
-function visit(moment) {
-  show(moment.at, moment.kind === "mistake" ? moment : null);
+function visit({ at }) {
+  show(at);
   pause();
-  for (const id of ["captions", "frame", "figures"]) byId(id).scrollIntoView({ block: "nearest" });
+  bringIntoSight();
 }
 
-/** A mistake under review lies between the position before its move and the one after. */
-const stepBy = (moves) => goTo(shown + moves + (reviewed && moves < 0 ? 1 : 0));
+const stepBy = (moves) => goTo(shown + moves);
 
 // Input
 
