@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertOnScreen, contrast, fair, label, open, phone, reaches, run, save } from "./pages.js";
+import { assertOnScreen, contrast, fair, label, number, open, phone, reaches, run, save } from "./pages.js";
 
 const EDGE = "0 0 0 0 2 0 0 0 8 4 2 0 1024 512 256 128";
 const blunder = save("blunder.txt", `${EDGE} w 13 2`);
@@ -47,7 +47,6 @@ test("the estimate's mistake has its grade and its share", async (context) => {
   const [mistake] = JSON.parse(run("analyse", blunder, "--json")).mistakes;
   await page.getByRole("button", { name: `mistake: up lost about ${Math.round(100 * mistake.share)}% move 1` }).click();
   await assertReviews(page, blunder, mistake);
-  assert.match(await page.textContent("#measure"), /estimate/);
 });
 
 test("each mark in the chart has a label, and goes to its own mistake", async (context) => {
@@ -135,4 +134,21 @@ test("a link to a mistake opens with its board and its sentence in sight on a ph
     assert.match(await page.textContent("#caption"), /was best/);
     await assertOnScreen(page, "#figures", "#board", "#caption");
   }
+});
+
+test("the values at a mistake are those of its sentence, which argues only for the better move", async (context) => {
+  const page = await open(context, fair, { flags: [...flags, ...fatal] });
+  const { mistakes } = JSON.parse(run("analyse", fair, "--json", ...fatal));
+  assert.ok(mistakes.length > 0);
+  for (const [index, { loss, survived }] of mistakes.entries()) {
+    await page.locator("#mistake-moments button").nth(index).click();
+    const [caption, points] = [await page.textContent("#caption"), Math.round(loss)];
+    assert.ok(caption.includes(`(${points.toLocaleString("en-US")})`), caption);
+    assert.equal((await number(page, "#values .best dd")) - (await number(page, "#values .played dd")), points);
+    assert.equal(await page.locator("#values dd").getByText(/^(not tried|no move)$/).count(), 2);
+    assert.match(await page.textContent("#measure"), /trial games/);
+    assert.ok(survived.best > survived.played || !caption.includes("survived"), caption);
+  }
+  await page.keyboard.press("Home");
+  assert.match(await page.textContent("#measure"), /estimate/);
 });

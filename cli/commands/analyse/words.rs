@@ -79,6 +79,21 @@ pub(crate) fn figures(position: &Position, measure: Measure) -> [String; 4] {
     Direction::ALL.map(|way| position.value(way).map_or(NO_MOVE.into(), |value| figure(value, decimals)))
 }
 
+/// What the figures of [`trial_figures`] are.
+pub(crate) const TRIAL_TITLE: &str = "the mean of the points still to come in the computer's trial games";
+
+/// Formats the value of each direction by a mistake's rollouts, which try only the played move and the best one.
+pub(crate) fn trial_figures(position: &Position) -> Option<[String; 4]> {
+    let rollouts = position.rollouts?;
+    // Rounded in this way, the two figures differ by just the loss that the judgement gives.
+    let best_points = rollouts.best_points.round();
+    Some(Direction::ALL.map(|direction| match Some(direction) {
+        way if way == position.played => with_commas(best_points - rollouts.loss.round(), 0),
+        way if way == position.best() => with_commas(best_points, 0),
+        _ => position.value(direction).map_or(NO_MOVE, |_| "not tried").into(),
+    }))
+}
+
 fn percent(share: f64) -> String {
     // Only all of the rollouts are 100%, and only none are 0%.
     let whole = (100.0 * share).round();

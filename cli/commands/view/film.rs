@@ -9,8 +9,9 @@ use tilt2048_enumerate::Analysis;
 use super::{
     forgery::Forgery,
     moments::{self, Moment},
+    values::Values,
 };
-use crate::commands::{analyse::words, verify};
+use crate::commands::verify;
 
 /// The whole game is held in memory and goes in one page, which at 8x8 is then about 190 MB.
 pub(super) const MAX_MOVES: usize = 2_000_000;
@@ -104,33 +105,6 @@ struct Identity<'a> {
     rows: usize,
     boards: &'a str,
     millis: Option<Vec<Option<u64>>>,
-}
-
-#[derive(Serialize)]
-struct Values {
-    title: String,
-    /// What the page says if the game has no mistake.
-    no_mistake: &'static str,
-    /// For each position, the values of the directions, clockwise from up and with `|` between them.
-    figures: Vec<String>,
-    /// For each position, a bit for each direction that loses nothing.
-    best: Vec<u8>,
-}
-
-impl From<&Analysis> for Values {
-    fn from(analysis: &Analysis) -> Self {
-        let measure = analysis.measure();
-        let (figures, best) = analysis
-            .positions()
-            .map(|position| {
-                let is_best = |direction| u8::from(position.loss_of(direction) == Some(0.0));
-                let best =
-                    Direction::ALL.into_iter().rfold(0, |bits, direction| bits << 1 | is_best(direction));
-                (words::figures(&position, measure).join("|"), best)
-            })
-            .unzip();
-        Self { title: words::title(measure), no_mistake: words::no_mistake(measure), figures, best }
-    }
 }
 
 #[derive(Serialize)]

@@ -3,6 +3,7 @@
 mod film;
 mod forgery;
 mod moments;
+mod values;
 
 use std::{
     fs::{self, File},

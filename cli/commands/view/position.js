@@ -9,7 +9,7 @@ const CLOCKWISE = ["up", "right", "down", "left"];
 function drawAdvice() {
   if (!game.analysis) return [];
   byId("advice").hidden = false;
-  byId("measure").textContent = `By ${game.analysis.title}`;
+  reserveRoom("measure", [game.analysis.title, ...Object.values(game.analysis.other_titles)].map((title) => `By ${title}`));
   if (mistakes.length === 0) {
     Object.assign(byId("no-mistake"), { hidden: false, textContent: `By ${game.analysis.title}, ${game.analysis.no_mistake}.` });
     byId("no-mistake").parentElement.hidden = false;
@@ -39,7 +39,8 @@ function describeMove(move) {
 }
 
 function showValues() {
-  const { figures, best } = game.analysis;
+  const { title, other_titles, figures, best } = game.analysis;
+  byId("measure").textContent = `By ${other_titles[shown] ?? title}`;
   valueBoxes.forEach((box, index) => {
     const figure = figures[shown].split("|")[index];
     box.lastElementChild.textContent = figure;
