@@ -152,3 +152,24 @@ test("the values at a mistake are those of its sentence, which argues only for t
   await page.keyboard.press("Home");
   assert.match(await page.textContent("#measure"), /estimate/);
 });
+
+test("the escapes of an analysed game are its riskiest moves, whatever the measure", async (context) => {
+  for (const [options, depth] of [[[], 6], [["--depth", "3"], 3]]) {
+    const trace = run("analyse", fair, "--json", "--trace", ...fatal, "--depth", String(depth)).trim().split("\n").map((line) => JSON.parse(line));
+    const chance = (move) => trace[move - 1].values[trace[move - 1].played];
+    const page = await open(context, fair, { flags: [...flags, ...fatal, ...options] });
+    const buttons = page.locator("#escape-moments button");
+    const moves = (await buttons.locator("small").allTextContents()).map((text) => Number(text.replace(/\D/g, "")));
+    const chances = moves.map(chance);
+    // The game is lost on its last board, so the moves just before that are no escapes.
+    const survived = trace.slice(0, -depth - 1).map(({ move }) => move);
+    assert.equal(chances[0], Math.min(...survived.map(chance)));
+    assert.deepEqual(chances, chances.toSorted((a, b) => a - b));
+    assert.ok(moves.every((move) => chance(move) < 1 && survived.includes(move)));
+    assert.ok(moves.every((move) => moves.every((other) => other === move || Math.abs(other - move) >= depth)));
+    assert.equal(parseFloat(await buttons.first().textContent()).toFixed(2), (100 * chances[0]).toFixed(2));
+    await buttons.first().click();
+    assert.equal(await label(page), `Before move ${moves[0]}`);
+    assert.equal(await page.getAttribute("#arrow", "data-direction"), trace[moves[0] - 1].played);
+  }
+});

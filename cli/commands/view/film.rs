@@ -4,11 +4,11 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use indicatif::HumanCount;
 use serde::{Deserialize, Serialize};
 use tilt2048_engine::{Direction, Error, Event, Game, GameCollector, Outcome, Report};
-use tilt2048_enumerate::Analysis;
 
 use super::{
     forgery::Forgery,
     moments::{self, Moment},
+    review::Review,
     values::Values,
 };
 use crate::commands::verify;
@@ -179,11 +179,10 @@ impl Film {
         })
     }
 
-    pub(super) fn to_json(&self, file: Option<&str>, game: u64, analysis: Option<&Analysis>) -> String {
+    pub(super) fn to_json(&self, file: Option<&str>, game: u64, review: Option<&Review>) -> String {
         let Moves { directions, spawns, rewards, millis, .. } = &self.moves;
         let positions = self.positions();
-        let mut moments = moments::of(&positions, self.game.start().exponents().len(), millis);
-        moments.extend(analysis.into_iter().flat_map(moments::mistakes));
+        let moments = moments::of(&positions, self.game.start().exponents().len(), millis, review);
         let data = Data {
             file,
             game,
@@ -196,7 +195,7 @@ impl Film {
             millis: millis.iter().any(Option::is_some).then_some(millis),
             moments,
             verdict: self.verdict(),
-            analysis: analysis.map(Values::from),
+            analysis: review.map(|review| Values::from(&review.analysis)),
         };
         serde_json::to_string(&data).expect("the data has only text for keys")
     }

@@ -18,6 +18,7 @@ export const times = game.millis && runningSums(game.millis);
 // The clock starts with the first move, so that move needs no time.
 export const firstUntimed = game.millis?.indexOf(null, 1) ?? -1;
 export const mistakes = game.moments.filter(({ kind }) => kind === "mistake");
+export const escapes = game.moments.filter(({ kind }) => kind === "escape");
 export const isBad = game.verdict.word !== "legal";
 
 export const exponentAt = (move, cell) => exponents.charCodeAt(move * cellCount + cell);

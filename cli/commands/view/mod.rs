@@ -3,6 +3,7 @@
 mod film;
 mod forgery;
 mod moments;
+mod review;
 mod values;
 
 use std::{
@@ -10,17 +11,18 @@ use std::{
     io::Read,
     num::{NonZeroU64, NonZeroUsize},
     path::{Path, PathBuf},
-    slice,
 };
 
 use same_file::Handle;
 use tilt2048_engine::{Event, Report, Rules};
-use tilt2048_enumerate::Analysis;
 
-use self::film::{Film, Frames};
+use self::{
+    film::{Film, Frames},
+    review::Review,
+};
 use super::{
     inputs::{self, Inputs, Reading, STDIN},
-    searches::{self, Measuring},
+    searches::Measuring,
 };
 use crate::output::{
     console::Console,
@@ -84,10 +86,8 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         let advice = "choose an --output, or name this file there to replace it";
         return console.fail(escaped(&output.to_string_lossy()), format_args!("{reason}; {advice}"));
     }
-    let analyse =
-        || analyser.analyse_watched(slice::from_ref(&film.game), searches::watch("", console)).remove(0);
-    let page = match args.analyse.then(analyse).transpose() {
-        Ok(analysis) => html(&film, analysis.as_ref(), args),
+    let page = match args.analyse.then(|| Review::of(&film.game, &analyser, console)).transpose() {
+        Ok(review) => html(&film, review.as_ref(), args),
         Err(error) => {
             return console
                 .fail(escaped(&args.path.to_string_lossy()), args.measuring.memory.explain(&error));
@@ -194,10 +194,10 @@ fn script() -> String {
     lines.filter(|line| !line.starts_with("import ")).map(|line| line.trim_start_matches("export ")).collect()
 }
 
-fn html(film: &Film, analysis: Option<&Analysis>, args: &Args) -> String {
+fn html(film: &Film, review: Option<&Review>, args: &Args) -> String {
     let name = args.file_name().map(|name| escaped(&name.to_string_lossy()).into_owned());
     // With no `<` in it, nothing in the data can end its element.
-    let data = film.to_json(name.as_deref(), args.game().get(), analysis).replace('<', r"\u003c");
+    let data = film.to_json(name.as_deref(), args.game().get(), review).replace('<', r"\u003c");
     // The data goes in last, so that nothing in it is taken for a mark.
     let parts = [
         ("{{title}}", &*film.title()),

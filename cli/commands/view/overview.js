@@ -2,7 +2,7 @@
 import { drawBoard, drawTile } from "./board.js";
 import { along, cellCount, freeCells, game, lastMove, mistakes, scores, sentence } from "./game.js";
 import { shown } from "./position.js";
-import { byId, clock, element, thousands, tile } from "./text.js";
+import { byId, clock, counted, element, thousands, tile } from "./text.js";
 
 const CHART = { width: 240, height: 100 };
 
@@ -69,14 +69,16 @@ function drawCharts(visit) {
 const LABELS = {
   mistake: ({ cost }) => cost,
   tile: ({ exponent }) => tile(exponent),
-  escape: ({ free, moves }) => `${free === 0 ? "Full" : `${free} free`}${moves > 1 ? ` for ${thousands(moves)} moves` : ""}`,
+  escape: ({ chance, spawns }) => `${chance} to survive ${counted(spawns, "spawn")}`,
+  squeeze: ({ free, moves }) => `${free === 0 ? "Full" : `${free} free`}${moves > 1 ? ` for ${thousands(moves)} moves` : ""}`,
   pause: ({ millis }) => (millis < 1000 ? `${millis} ms` : millis < 60000 ? `${(millis / 1000).toFixed(1)} s` : clock(millis)),
 };
 
 function drawMoments(visit) {
   return game.moments.map((moment) => {
-    const [list, label] = [byId(`${moment.kind}-moments`), LABELS[moment.kind](moment)];
-    const when = moment.best ? `move ${thousands(moment.at + 1)}; ${moment.best} was best` : `move ${thousands(moment.at)}`;
+    const [list, label] = [byId(`${moment.kind === "squeeze" ? "escape" : moment.kind}-moments`), LABELS[moment.kind](moment)];
+    // A moment that judges a move opens on the board before it.
+    const when = `move ${thousands(moment.played ? moment.at + 1 : moment.at)}${moment.best ? `; ${moment.best} was best` : ""}`;
     const button = element("button", list, label);
     list.parentElement.hidden = false;
     if (moment.kind === "tile") button.dataset.exponent = moment.exponent;

@@ -1,6 +1,6 @@
 // The board that is shown, with its figures and its caption.
 import { drawBoard, drawTile } from "./board.js";
-import { DIRECTIONS, exponentAt, firstUntimed, game, isBad, lastMove, mistakes, scores, sentence, times } from "./game.js";
+import { DIRECTIONS, escapes, exponentAt, firstUntimed, game, isBad, lastMove, mistakes, scores, sentence, times } from "./game.js";
 import { byId, clock, element, reserveRoom, thousands, tile } from "./text.js";
 
 const CLOCKWISE = ["up", "right", "down", "left"];
@@ -56,8 +56,8 @@ function showArrow(id, direction) {
 }
 
 /**
- * What a position is shown with. Most are shown with the move that led to them. One that a mistake or a bad step was
- * played on is shown with that move instead, and so `isBefore` it.
+ * What a position is shown with. Most are shown with the move that led to them. One that a mistake, an escape or a
+ * bad step was played on is shown with that move instead, and so `isBefore` it.
  */
 function sceneAt(position) {
   const { verdict } = game;
@@ -66,11 +66,13 @@ function sceneAt(position) {
   }
   const mistake = mistakes.find(({ at }) => at === position);
   if (mistake) return { kind: "mistake", isBefore: true, caption: sentence(mistake), arrow: mistake.played, better: mistake.best };
+  const escape = escapes.find(({ at }) => at === position);
+  if (escape) return { kind: "escape", isBefore: true, caption: sentence(escape), arrow: escape.played };
   const arrow = DIRECTIONS[game.directions[position - 1]];
   return { kind: "plain", caption: describeMove(position), arrow, spawn: game.spawns[position - 1] };
 }
 
-const tallestScenes = [...mistakes.map(({ at }) => at), lastMove].map(sceneAt);
+const tallestScenes = [...[...mistakes, ...escapes].map(({ at }) => at), lastMove].map(sceneAt);
 reserveRoom("caption", tallestScenes.map(({ caption }) => caption));
 
 export function showPosition(position) {
