@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { example, fair, label, lastMove, open, reaches, run, save, timed } from "./pages.js";
+import { assertOnScreen, example, fair, label, lastMove, open, phone, reaches, run, save, timed } from "./pages.js";
 
 test("a typed move may have any mark between its thousands", async (context) => {
   const page = await open(context, fair);
@@ -58,17 +58,26 @@ test("times of zero give no pauses, and a game with no move gives no line", asyn
   assert.equal(await page.locator("#chart path[d]").count(), 0);
 });
 
-test("an illegal move has its own arrow and cell, and a forged tile is marked", async (context) => {
-  let page = await open(context, example("games.txt"));
+test("an illegal move has its own arrow and cell", async (context) => {
+  const page = await open(context, example("games.txt"));
   assert.equal(await label(page), "Before move 4");
   assert.equal(await page.getAttribute("#arrow", "data-direction"), "up");
   assert.equal(await page.getByRole("cell").nth(8).getAttribute("class"), "taken");
+});
+
+test("a forged board is the one above its sentence, and the last good board is a step back", async (context) => {
   const rows = run("convert", "--to", "boards", fair, "--game", "1").split("\n").slice(0, 40);
   const forged = rows[20].split(",");
   forged[rows[0].split(",").length >> 1] = "1024";
-  page = await open(context, save("forged.csv", rows.with(20, forged.join(",")).join("\n")));
+  const file = save("forged.csv", rows.with(20, forged.join(",")).join("\n"));
+  const page = await open(context, file, { flags: ["--analyse", "--depth", "1"], viewport: phone.viewport });
+  assert.deepEqual([await label(page), await page.textContent("#board .differs"), await page.isVisible("#values")], ["Move 19", "1024", false]);
+  await assertOnScreen(page, "#board", "#caption");
   assert.equal(await page.locator("#forged").getByRole("cell", { name: "1024" }).count(), 1);
   for (const id of ["#compared", "#forged"]) assert.equal(await page.locator(`${id} .differs`).count(), 1);
   assert.equal(await page.textContent("#forged .differs"), "1024");
-  assert.match(await page.textContent("#verdict"), /: no slide and spawn lead to this board \(line/);
+  assert.match(await page.textContent("#caption"), /^Move 19: no slide and spawn lead to the board in the log \(line/);
+  await page.keyboard.press("ArrowLeft");
+  assert.deepEqual([await label(page), await page.textContent("#caption")], ["Before move 19", "The last good board"]);
+  assert.equal(await page.locator("#board .differs").count(), 0);
 });

@@ -5,7 +5,8 @@ use tilt2048_engine::{Error, Grid};
 
 #[derive(Serialize)]
 pub(super) struct Forgery {
-    /// The error's message without the two boards, which the page draws.
+    /// The error's message without the two boards, which the page draws. It does not say "this board", since it
+    /// stands at the top of the page whichever board is shown.
     #[serde(skip)]
     pub(super) reason: String,
     /// The exponents of the logged board.
@@ -32,7 +33,10 @@ impl Forgery {
         let nearest = stepped.chain([unmoved]).min_by_key(|(_, board)| differences(board));
         let (direction, compared) = nearest.filter(|(_, board)| board != logged).unwrap_or(unmoved);
         Some(Self {
-            reason: error.message().replace(&format!(": from {before} to {logged}"), ""),
+            reason: error
+                .message()
+                .replace(&format!(": from {before} to {logged}"), "")
+                .replace("this board", "the board in the log"),
             logged: logged.exponents().to_vec(),
             compared: compared.exponents().to_vec(),
             direction,

@@ -1,4 +1,5 @@
 // The game, as the engine worked it out. Position 0 is the start, and position N follows move N.
+// A logged board that does not follow from the last good one is a position too, the very last.
 import { byId, thousands } from "./text.js";
 
 export const DIRECTIONS = { a: "left", w: "up", d: "right", s: "down" };
@@ -12,7 +13,9 @@ function runningSums(numbers) {
 export const game = JSON.parse(byId("data").textContent);
 export const cellCount = game.rows * game.cols;
 export const lastMove = game.rewards.length;
-const exponents = atob(game.boards);
+export const forgery = game.verdict.forgery;
+export const lastPosition = forgery ? lastMove + 1 : lastMove;
+const exponents = atob(game.boards) + String.fromCharCode(...(forgery?.logged ?? []));
 export const scores = runningSums(game.rewards);
 export const times = game.millis && runningSums(game.millis);
 // The clock starts with the first move, so that move needs no time.
@@ -23,7 +26,7 @@ export const isBad = game.verdict.word !== "legal";
 
 export const exponentAt = (move, cell) => exponents.charCodeAt(move * cellCount + cell);
 export const sentence = ({ at, judgement }) => `Move ${thousands(at + 1)}: ${judgement}.`;
-export const along = (move) => `${(100 * move) / (lastMove || 1)}%`;
+export const along = (move) => `${(100 * Math.min(move, lastMove)) / (lastMove || 1)}%`;
 
 export function freeCells(move) {
   let free = 0;

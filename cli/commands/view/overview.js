@@ -1,6 +1,6 @@
 // The course of the whole game: the chart, the lists of moments, and a forged board beside the nearest legal one.
 import { drawBoard, drawTile } from "./board.js";
-import { along, cellCount, freeCells, game, lastMove, mistakes, scores, sentence } from "./game.js";
+import { along, cellCount, forgery, freeCells, game, lastMove, mistakes, scores, sentence } from "./game.js";
 import { shown } from "./position.js";
 import { byId, clock, counted, element, thousands, tile } from "./text.js";
 
@@ -90,7 +90,7 @@ function drawMoments(visit) {
 
 /** `visit` is called with a moment that the reader picks. Returns a function that marks the position that is shown. */
 export function drawOverview(visit) {
-  if (game.verdict.forgery) drawForgery(game.verdict.forgery);
+  if (forgery) drawForgery(forgery);
   drawCharts(visit);
   const moments = drawMoments(visit);
   return () => {

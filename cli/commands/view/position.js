@@ -1,6 +1,6 @@
 // The board that is shown, with its figures and its caption.
 import { drawBoard, drawTile } from "./board.js";
-import { DIRECTIONS, escapes, exponentAt, firstUntimed, game, isBad, lastMove, mistakes, scores, sentence, times } from "./game.js";
+import { DIRECTIONS, escapes, exponentAt, firstUntimed, forgery, game, isBad, lastMove, lastPosition, mistakes, scores, sentence, times } from "./game.js";
 import { byId, clock, element, reserveRoom, thousands, tile } from "./text.js";
 
 const CLOCKWISE = ["up", "right", "down", "left"];
@@ -61,6 +61,8 @@ function showArrow(id, direction) {
  */
 function sceneAt(position) {
   const { verdict } = game;
+  if (position > lastMove) return { kind: "forged", caption: verdict.detail };
+  if (forgery && position === lastMove) return { kind: "plain", isBefore: true, caption: "The last good board" };
   if (isBad && position === lastMove) {
     return { kind: "fault", isBefore: verdict.is_next_move, caption: verdict.detail, arrow: verdict.direction, taken: verdict.cell };
   }
@@ -72,27 +74,29 @@ function sceneAt(position) {
   return { kind: "plain", caption: describeMove(position), arrow, spawn: game.spawns[position - 1] };
 }
 
-const tallestScenes = [...[...mistakes, ...escapes].map(({ at }) => at), lastMove].map(sceneAt);
+const tallestScenes = [...[...mistakes, ...escapes].map(({ at }) => at), lastPosition].map(sceneAt);
 reserveRoom("caption", tallestScenes.map(({ caption }) => caption));
 
 export function showPosition(position) {
-  shown = Math.max(0, Math.min(lastMove, position));
+  shown = Math.max(0, Math.min(lastPosition, position));
   const scene = sceneAt(shown);
   cells.forEach((cell, index) => {
     drawTile(cell, exponentAt(shown, index));
     cell.classList.toggle("new", scene.spawn === index + 1);
     cell.classList.toggle("taken", scene.taken === index + 1);
+    cell.classList.toggle("differs", scene.kind === "forged" && forgery.logged[index] !== forgery.compared[index]);
   });
   showArrow("arrow", scene.arrow);
   showArrow("better", scene.better);
-  if (game.analysis) showValues();
+  if (game.analysis && shown <= lastMove) showValues();
 
   byId("player").className = scene.kind;
   byId("caption").textContent = scene.caption;
   byId("move-label").textContent = scene.isBefore ? "Before move" : "Move";
   byId("move").textContent = thousands(scene.isBefore ? shown + 1 : shown);
-  byId("score").textContent = thousands(scores[shown]);
+  byId("score").textContent = shown > lastMove ? "–" : thousands(scores[shown]);
   // After an unknown interval, the sum is only a lower bound.
-  if (times) byId("time").textContent = (firstUntimed >= 0 && shown > firstUntimed ? "≥ " : "") + clock(times[shown]);
+  const bound = firstUntimed >= 0 && shown > firstUntimed ? "≥ " : "";
+  if (times) byId("time").textContent = shown > lastMove ? "–" : bound + clock(times[shown]);
   byId("slider").value = shown;
 }

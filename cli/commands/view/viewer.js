@@ -1,5 +1,5 @@
 // Starts the page, and moves through the game by its controls, its keys and its address.
-import { game, isBad, lastMove, mistakes, times } from "./game.js";
+import { game, isBad, lastMove, lastPosition, mistakes, times } from "./game.js";
 import { drawOverview } from "./overview.js";
 import { cells, showPosition, shown } from "./position.js";
 import { byId, counted, thousands } from "./text.js";
@@ -19,7 +19,7 @@ function drawHeader() {
   verdict.lastElementChild.textContent = game.verdict.detail;
   byId("time").parentElement.hidden = !times;
   if (!times) byId("speed").lastElementChild.remove();
-  byId("slider").max = lastMove;
+  byId("slider").max = lastPosition;
 }
 
 function show(position) {
@@ -58,7 +58,7 @@ function readFragment(hash) {
   const fragment = new URLSearchParams(`text=${hash}`).get("text");
   const move = moveIn(fragment);
   stop();
-  if (Number.isNaN(move)) show(isBad ? lastMove : 0);
+  if (Number.isNaN(move)) show(isBad ? lastPosition : 0);
   else show(fragment.startsWith("#mistake") ? move - 1 : move);
   if (byId("player").className !== "plain") bringIntoSight();
   if (hash) writeFragment();
@@ -94,7 +94,7 @@ function pause() {
 }
 
 function play() {
-  show(shown === lastMove ? 0 : shown);
+  show(shown === lastPosition ? 0 : shown);
   writeFragmentNow();
   let before = performance.now();
   waited = 0;
@@ -102,9 +102,9 @@ function play() {
     // A hidden tab gets no frames, and should not race to catch up.
     [before, waited] = [now, waited + Math.min(now - before, 250)];
     let move = shown;
-    while (move < lastMove && waited >= waitBefore(move + 1)) waited -= waitBefore(++move);
+    while (move < lastPosition && waited >= waitBefore(move + 1)) waited -= waitBefore(++move);
     if (move !== shown) advance(move);
-    if (move === lastMove) pause();
+    if (move === lastPosition) pause();
     else frameRequest = requestAnimationFrame(tick);
   };
   frameRequest = requestAnimationFrame(tick);
