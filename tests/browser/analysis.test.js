@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertOnScreen, contrast, fair, label, number, open, phone, reaches, run, save } from "./pages.js";
+import { assertOnScreen, contrast, example, fair, label, number, open, phone, reaches, run, save } from "./pages.js";
 
 const EDGE = "0 0 0 0 2 0 0 0 8 4 2 0 1024 512 256 128";
 const blunder = save("blunder.txt", `${EDGE} w 13 2`);
@@ -172,4 +172,13 @@ test("the escapes of an analysed game are its riskiest moves, whatever the measu
     assert.equal(await label(page), `Before move ${moves[0]}`);
     assert.equal(await page.getAttribute("#arrow", "data-direction"), trace[moves[0] - 1].played);
   }
+});
+
+test("the page explains the arrows and the rings that are in sight", async (context) => {
+  const page = await open(context, blunder, { flags });
+  assert.match(await page.innerText("#legend"), /^The red arrow is the move that was played, and the green one.*value is green.*ring\.$/);
+  await page.keyboard.press("ArrowRight");
+  assert.match(await page.innerText("#legend"), /^The arrow shows where the tiles slid\. The ring is round the new tile\./);
+  const illegal = await open(context, example("games.txt"));
+  assert.match(await illegal.innerText("#legend"), /^The arrow is the move that cannot be made\. The ring is round the cell[^.]*\.$/);
 });

@@ -74,8 +74,23 @@ function sceneAt(position) {
   return { kind: "plain", caption: describeMove(position), arrow, spawn: game.spawns[position - 1] };
 }
 
-const tallestScenes = [...[...mistakes, ...escapes].map(({ at }) => at), lastPosition].map(sceneAt);
+/** Explains the arrows and the rings that a scene has. */
+function legend({ kind, arrow, better, spawn, taken }) {
+  const arrowMeans = { plain: "The arrow shows where the tiles slid.", fault: "The arrow is the move that cannot be made." }[kind];
+  const sentences = [
+    better ? "The red arrow is the move that was played, and the green one is the best." : arrow && (arrowMeans ?? "The arrow is the move that was played."),
+    spawn && "The ring is round the new tile.",
+    taken && "The ring is round the cell that the new tile was to go in.",
+    kind === "forged"
+      ? `The rings are round the tiles that differ from ${forgery.direction ? "the nearest legal board" : "the board before"}.`
+      : game.analysis && "The best value is green, and that of the move played next has a ring.",
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
+const tallestScenes = [...[...mistakes, ...escapes].map(({ at }) => at), Math.min(1, lastMove), lastPosition].map(sceneAt);
 reserveRoom("caption", tallestScenes.map(({ caption }) => caption));
+reserveRoom("legend", tallestScenes.map(legend));
 
 export function showPosition(position) {
   shown = Math.max(0, Math.min(lastPosition, position));
@@ -92,6 +107,7 @@ export function showPosition(position) {
 
   byId("player").className = scene.kind;
   byId("caption").textContent = scene.caption;
+  byId("legend").textContent = legend(scene);
   byId("move-label").textContent = scene.isBefore ? "Before move" : "Move";
   byId("move").textContent = thousands(scene.isBefore ? shown + 1 : shown);
   byId("score").textContent = shown > lastMove ? "–" : thousands(scores[shown]);
