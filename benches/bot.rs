@@ -22,7 +22,7 @@ pub(crate) fn run(criterion: &mut Criterion) {
     let outcomes = evaluate(|board: &Grid| board.legal_directions().next(), 4, 4, GAMES, 0).unwrap();
     let moves = outcomes.iter().map(|outcome| outcome.moves).sum();
     let mut play = Command::new(env!("CARGO_BIN_EXE_tilt2048"));
-    play.args(["play", "--json", "--games", &GAMES.to_string(), "--"])
+    play.args(["play", "--json", "--seed", "0", "--games", &GAMES.to_string(), "--"])
         .arg(env::current_exe().unwrap())
         .arg(FLAG);
     Group::new(criterion, "bot", Throughput::Elements(moves)).check("moves", moves, || {

@@ -36,8 +36,9 @@ fn the_manual_shows_the_example_bot() {
 fn other_lines_are_passed_on_as_harmless_text() {
     let chatter = r"printf 'Left looks \033[2Jgood\n\377\n'; echo thinking >&2";
     let script = format!(r"echo Bot 2.0; {}; printf bye", bot(&format!(r"{chatter}; printf ' %s\r\n' $way")));
-    let chatty = play("--csv --games 2", &script);
-    assert_eq!((chatty.status, &chatty.out), (0, &play("--csv --games 2", &bot("echo $way")).out));
+    let options = "--csv --games 2 --seed 0";
+    let chatty = play(options, &script);
+    assert_eq!((chatty.status, &chatty.out), (0, &play(options, &bot("echo $way")).out));
     for line in ["bot: Bot 2.0", r"bot: Left looks \u{1b}[2Jgood", "bot: thinking", "bot: bye"] {
         assert!(chatty.err.lines().any(|shown| shown == line), "{line}");
     }
@@ -60,7 +61,7 @@ fn each_fault_loses_one_game_with_its_own_kind() {
             scope.spawn(move || {
                 let folder = tempfile::tempdir().unwrap();
                 let path = folder.path().join("games.txt");
-                let options = format!("--json --games 2 --timeout 1 --record {}", path.display());
+                let options = format!("--json --games 2 --seed 0 --timeout 1 --record {}", path.display());
                 let result =
                     play(&options, &bot(&format!("if [ $turn -ge 9 ]; then {fault}; fi; echo $way")));
                 let recorded = finish(program("verify --json --seed 0").arg(&path));
@@ -89,7 +90,7 @@ fn each_fault_loses_one_game_with_its_own_kind() {
 
 #[test]
 fn a_bot_that_never_moves_stops_the_run() {
-    let silent = play("--timeout 0.05", "sleep 600");
+    let silent = play("--seed 0 --timeout 0.05", "sleep 600");
     snapshot_text("play_silent", &format!("{}{}[exit {}]", silent.out, silent.err, silent.status));
     let missing = run("play --csv -- ./no-such-program", "");
     assert!(missing.status == 2 && missing.out.is_empty() && missing.err.contains("cannot run it"));

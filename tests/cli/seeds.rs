@@ -1,4 +1,4 @@
-//! `verify --seed`.
+//! The seeds that `play` draws, and `verify --seed`.
 
 use serde_json::{Value, json};
 use tilt2048_engine::{Direction, Format, Game, Grid, LiveGame, Spawn};
@@ -74,4 +74,22 @@ fn a_log_without_directions_holds_if_any_direction_fits() {
     });
     let result = run("verify --json --seed 7", rows.collect::<String>());
     assert_eq!((result.status, result.records().len()), (0, games.len()));
+}
+
+#[test]
+fn play_draws_a_seed_and_gives_it_in_each_record_and_at_the_end() {
+    let folder = folder(&[]);
+    let run = |words: &str| finish(program(words).current_dir(&folder));
+    let play = "play --games 2 --ply 1";
+    let drawn = run(&format!("{play} --json --record games.txt"));
+    let seed = drawn.records()[0]["seed"].as_u64().unwrap();
+    assert!(seed < 1 << 53 && drawn.records()[1]["seed"] == seed);
+    assert_eq!(drawn.err, format!("the seed was drawn at random; `--seed {seed}` deals these games again\n"));
+    assert_eq!(run(&format!("verify --seed {seed} games.txt")).status, 0);
+
+    let again = run(&format!("{play} --json --seed {seed}"));
+    assert_eq!((again.out, again.err), (drawn.out, String::new()));
+    let other = run(play);
+    assert!(other.err.contains("`--seed ") && other.err != drawn.err, "{other:?}");
+    assert!(run(&format!("{play} --csv --seed 5")).out.ends_with(",5\n"));
 }

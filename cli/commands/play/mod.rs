@@ -21,7 +21,11 @@ use crate::{
     },
 };
 
-const COLUMNS: &str = "game rows cols board moves score max_tile over error.kind error.move error.message";
+const COLUMNS: &str =
+    "game rows cols board moves score max_tile over error.kind error.move error.message seed";
+
+/// A drawn seed is below this, so that a program which reads JSON numbers as floats gets it exactly.
+const SEED_LIMIT: u64 = 1 << 53;
 
 /// The run stops when a bot has lost so many games in a row without one legal move.
 const MAX_FALSE_STARTS: u32 = 3;
@@ -37,9 +41,9 @@ pub(crate) struct Args {
     /// Play N games, each to its end
     #[arg(long, value_name = "N", default_value_t = 100)]
     games: u64,
-    /// The same seed gives the same games
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
+    /// The same seed gives the same games [default: drawn at random, and given at the end]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
     /// Look N of the player's own moves ahead, from 1 to 6
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = playing::ply)]
     ply: usize,
@@ -56,10 +60,13 @@ pub(crate) struct Args {
     form: FormFlags,
 }
 
-/// What a bot's lost game adds to its record.
+/// What `play` adds to a game's record.
 #[derive(Serialize)]
-struct Lost<'a> {
-    error: ErrorFields<'a>,
+struct Played<'a> {
+    /// Why a bot lost the game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<ErrorFields<'a>>,
+    seed: u64,
 }
 
 #[derive(Serialize)]
@@ -73,6 +80,8 @@ struct ErrorFields<'a> {
 /// Records and prints the games as they end.
 struct Results {
     games: u64,
+    seed: u64,
+    is_seed_drawn: bool,
     file: Option<RecordFile>,
     form: Option<Form>,
     summary: Summary,
@@ -88,7 +97,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
     } else if let Some(player) = args.weights.player(args.ply, console)
         && let Some(mut results) = Results::start(args, console)
     {
-        player.play(args.games, args.seed, |game| results.add(&game, None, console));
+        player.play(args.games, results.seed, |game| results.add(&game, None, console));
         results.finish(console);
     }
 }
@@ -100,7 +109,7 @@ fn referee(args: &Args, name: &str, console: &mut Console) -> io::Result<()> {
     let mut false_starts = 0;
     let mut play_all = || {
         for index in 0..args.games {
-            let mut game = LiveGame::of_size(4, 4, args.seed, index).expect("4x4 has room for an opening");
+            let mut game = LiveGame::of_size(4, 4, results.seed, index).expect("4x4 has room for an opening");
             let forfeit = bot.play(&mut game, console)?;
             let moves = game.record().steps().len();
             if let Some(Forfeit { message, .. }) = &forfeit {
@@ -125,15 +134,29 @@ fn referee(args: &Args, name: &str, console: &mut Console) -> io::Result<()> {
 }
 
 impl Results {
-    /// `None` means that the record's file has been reported as unfit.
+    /// `None` means that a failure has been reported: no seed could be drawn, or the record's file is unfit.
     fn start(args: &Args, console: &mut Console) -> Option<Self> {
+        let seed = args.seed.map_or_else(|| getrandom::u64().map(|bits| bits % SEED_LIMIT), Ok);
+        let seed = seed
+            .map_err(|error| {
+                console.fail("tilt2048", format_args!("cannot draw a seed ({error}); give one with `--seed`"))
+            })
+            .ok()?;
         let open = |path: &PathBuf| {
             RecordFile::open(path, 4, 4)
                 .map_err(|error| console.fail(escaped(&path.to_string_lossy()), error))
         };
         let file = args.record.as_ref().map(open).transpose().ok()?;
         let form = args.form.start(COLUMNS.split_whitespace(), console);
-        Some(Self { games: args.games, file, form, summary: Summary::default(), forfeits: 0 })
+        Some(Self {
+            games: args.games,
+            seed,
+            is_seed_drawn: args.seed.is_none(),
+            file,
+            form,
+            summary: Summary::default(),
+            forfeits: 0,
+        })
     }
 
     fn add(&mut self, game: &Game, forfeit: Option<&Forfeit>, console: &mut Console) -> ControlFlow<()> {
@@ -147,10 +170,15 @@ impl Results {
         self.summary.add(&outcome);
         self.forfeits += u64::from(forfeit.is_some());
         if let Some(form) = &self.form {
-            let lost = forfeit.map(|Forfeit { kind, message }| Lost {
-                error: ErrorFields { kind, move_number: outcome.moves + 1, message },
+            let error = forfeit.map(|Forfeit { kind, message }| ErrorFields {
+                kind,
+                move_number: outcome.moves + 1,
+                message,
             });
-            form.print(console, &good_game(None, self.summary.games(), &outcome, lost));
+            form.print(
+                console,
+                &good_game(None, self.summary.games(), &outcome, Played { error, seed: self.seed }),
+            );
         }
         console.flush();
         if let Some(bar) =
@@ -164,6 +192,12 @@ impl Results {
     fn finish(self, console: &mut Console) {
         if self.form.is_none() {
             stats::print_table(self.summary, self.forfeits, console);
+        }
+        if self.is_seed_drawn {
+            console.remark(format_args!(
+                "the seed was drawn at random; `--seed {}` deals these games again",
+                self.seed
+            ));
         }
     }
 }
