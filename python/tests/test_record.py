@@ -164,3 +164,18 @@ needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork")
 def test_the_games_in_play_are_recorded_once_when_a_process_ends(ending, tmp_path):
     subprocess.run([sys.executable, "-c", PROGRAM + ending, tmp_path / "games.gz"], capture_output=True)
     assert errors(tmp_path / "games.gz") == [None] * 3
+
+
+@pytest.mark.parametrize("size", [(4, 4), (3, 3)])
+def test_games_without_a_move_are_read_back(size, tmp_path):
+    def idle_if_possible(boards, mask):
+        return mask.argmin(axis=1)
+
+    seed = next(seed for seed in range(999) if not moves_of(idle_if_possible, seed, size).any())
+    moves_of(idle_if_possible, seed, size, tmp_path / "games.gz")
+    with pytest.warns(tilt2048.ReplayWarning, match="no game has a step"):
+        assert tilt2048.replay(tmp_path / "games.gz", strict=True)["moves"].tolist() == [0, 0]
+
+
+def moves_of(policy, seed, size, record=None):
+    return tilt2048.evaluate(policy, 2, seed=seed, size=size, record=record, on_stuck="stop")["moves"]

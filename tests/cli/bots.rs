@@ -98,6 +98,16 @@ fn a_bot_that_never_moves_stops_the_run() {
 }
 
 #[test]
+fn the_record_of_a_bot_that_never_moves_is_read_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |words: &str| finish(program(words).current_dir(&folder));
+    assert_eq!(run("play --seed 3 --record games.txt -- true").status, 1);
+    let stats = &run("stats --json games.txt").records()[0];
+    assert_eq!(json!([stats["games"], stats["failed"], stats["moves"]]), json!([3, 0, 0]));
+    assert_eq!(run("verify --seed 3 games.txt").status, 0);
+}
+
+#[test]
 fn nothing_is_left_running() {
     let folder = tempfile::tempdir().unwrap();
     let pipe = folder.path().join("pipe");

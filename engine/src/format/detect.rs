@@ -53,7 +53,7 @@ pub(crate) fn detect(head: &Head<'_>, forced: Option<Format>) -> Detected {
     let is_settled = match likeness {
         Likeness::Header { legal_steps, .. } => legal_steps.is_some() || forced.is_some(),
         Likeness::Log { is_settled } => is_settled,
-        Likeness::Stepless => forced.is_some(),
+        Likeness::Stepless | Likeness::Openings => forced.is_some(),
         Likeness::PastLimit | Likeness::Steps | Likeness::Certain => true,
         _ => false,
     };

@@ -36,6 +36,8 @@ pub(super) enum Likeness {
     Log {
         is_settled: bool,
     },
+    /// It is a good script of openings without steps, too few of which follow one another to be a log.
+    Openings,
     /// No other format could have this.
     Certain,
 }

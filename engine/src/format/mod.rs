@@ -26,4 +26,5 @@ pub use list::Format;
 pub(crate) use parser::{ChunkParser, Parser};
 #[cfg(test)]
 pub(crate) use recording::FAST_STEPS;
+pub(crate) use script::NO_MOVE;
 pub(crate) use writing::GameSoFar;

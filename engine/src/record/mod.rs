@@ -9,10 +9,11 @@ use std::{
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
 
 use crate::{
-    format::Format,
+    format::{Format, NO_MOVE},
     input::Input,
     play::Game,
     replay::{Event, Replayer},
+    rules::Error,
 };
 
 /// A file's format is judged from at most this much of its text.
@@ -105,9 +106,16 @@ impl RecordFile {
     /// If the write fails. If the format cannot hold one of the games, none is written, and the error has the kind
     /// [`InvalidData`](ErrorKind::InvalidData).
     pub fn append<'a>(&mut self, games: impl IntoIterator<Item = &'a Game>) -> io::Result<()> {
-        let text: Result<String, _> = games.into_iter().map(|game| game.to_text(self.format)).collect();
+        let text: Result<String, _> = games.into_iter().map(|game| self.text_of(game)).collect();
         let text = text.map_err(|error| io::Error::new(ErrorKind::InvalidData, error))?;
         if text.is_empty() { Ok(()) } else { self.write(&text) }
+    }
+
+    /// A script without steps is only a row of tiles, so it gets a comment that tells it from a row of a log of boards.
+    fn text_of(&self, game: &Game) -> Result<String, Error> {
+        let text = game.to_text(self.format)?;
+        let is_bare_row = self.format == Format::Script && game.steps().len() == 0;
+        Ok(if is_bare_row { format!("{} {NO_MOVE}\n", text.trim_end()) } else { text })
     }
 
     /// Adds the text in one write, and in gzip as a whole member. So the file can be read at any time, and processes

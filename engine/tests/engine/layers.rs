@@ -13,7 +13,7 @@ const LAYERS: [(&str, &[&str]); 10] = [
     ("input", &[]),
     ("format", &["rules", "tape", "play"]),
     ("replay", &["rules", "tape", "play", "input", "format"]),
-    ("record", &["play", "input", "format", "replay"]),
+    ("record", &["rules", "play", "input", "format", "replay"]),
     ("review", &["rules", "tape", "play", "live", "format", "replay"]),
 ];
 

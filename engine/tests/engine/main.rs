@@ -6,6 +6,7 @@ mod generate;
 mod grading;
 mod layers;
 mod live;
+mod record;
 mod review;
 mod rules;
 mod script;

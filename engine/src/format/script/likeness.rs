@@ -1,9 +1,9 @@
 //! How much the head of a text looks like a script.
 
-use super::{cut, grammar::Script, line};
+use super::{NO_MOVE, cut, grammar::Script, line};
 use crate::{
     format::{cursor::Cursor, descriptor::Head, likeness::Likeness, parser::Parser},
-    rules::Place,
+    rules::{Grid, Place, link::Link},
     tape::{End, Entry, Run, Tape},
 };
 
@@ -16,14 +16,16 @@ pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     if !sample.has_step {
         sample = Sample::of(&script, head, usize::MAX);
     }
-    let Sample { good_games, errors, has_step, has_headings } = sample;
+    let Sample { good_games, errors, has_step, has_headings, starts } = sample;
     let has_good_game = good_games > 0;
     let has_error = errors > 0;
     let top = &head.text[..head.text.len().min(TOP_BYTES)];
     let likeness = match (has_good_game && !has_error, has_step) {
         // The starts of a few games may follow one another by chance, so an error or two must not make it a log.
         (_, true) if has_good_game && good_games >= errors => Likeness::Certain,
+        (true, false) if memchr::memmem::find(head.text, NO_MOVE.as_bytes()).is_some() => Likeness::Certain,
         (true, false) if has_headings || line::has_dash(head.text) => Likeness::LooseStepless,
+        (true, false) if are_separate_openings(&starts) => Likeness::Openings,
         (true, false) => Likeness::Stepless,
         _ if line::has_steps(head.text) => Likeness::Steps,
         _ if has_good_game => Likeness::LooseStepless,
@@ -35,6 +37,17 @@ pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     (likeness, Box::new(script))
 }
 
+/// Whether the boards are all openings, and fewer than half of them follow the one before.
+///
+/// One opening follows another by chance about once in a hundred, if its two 2s merge and a tile spawns. A log of such
+/// one-move games would have a step for every two boards.
+fn are_separate_openings(boards: &[Grid]) -> bool {
+    let links = || boards.array_windows().map(|[last, next]| Link::between(last, next));
+    let steps = links().filter(|link| matches!(link, Link::Step(_))).count();
+    let repeats = links().filter(|&link| link == Link::Same).count();
+    boards.iter().all(Grid::is_opening) && 2 * steps < boards.len() - repeats
+}
+
 /// What the parser makes of the first bytes of a head.
 #[derive(Default)]
 struct Sample {
@@ -42,6 +55,8 @@ struct Sample {
     errors: usize,
     has_step: bool,
     has_headings: bool,
+    /// The first board of each game, if no game has a step.
+    starts: Vec<Grid>,
 }
 
 impl Sample {
@@ -55,6 +70,11 @@ impl Sample {
         script.clone().read(&mut Cursor::new(head.text, 0..length, Place::START), is_all, &mut tape);
         let mut sample = Self { has_step: !tape.columns.packed.is_empty(), ..Self::default() };
         for (index, entry) in tape.entries.iter().enumerate() {
+            if let Entry::Run(Run { start: Some((board, _)), .. }) = entry
+                && !sample.has_step
+            {
+                sample.starts.push(*board);
+            }
             match entry {
                 Entry::Run(Run { end: End::Whole, .. }) => sample.good_games += 1,
                 Entry::Run(Run { end: End::Open, .. }) => sample.good_games += usize::from(sample.has_step),

@@ -18,6 +18,9 @@ mod write;
 
 use super::descriptor::Descriptor;
 
+/// A comment after a board, which says that it is a game without steps and no row of a log of boards.
+pub(crate) const NO_MOVE: &str = "# no move";
+
 pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     name: "script",
     is_recording: false,
