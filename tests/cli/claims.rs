@@ -92,6 +92,20 @@ fn the_status_is_that_of_the_worst_row() {
 }
 
 #[test]
+fn a_score_or_a_tile_counts_only_from_an_opening() {
+    let invented = "65536 65536 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2";
+    let folder =
+        folder(&[("a.txt", invented), ("claims.csv", "file,score,tile\na.txt,131072,\na.txt,,65536\n")]);
+    for (option, holds) in [("", false), ("--any-start", true)] {
+        let run =
+            finish(program(&format!("verify --json --claims claims.csv {option}")).current_dir(&folder));
+        let rulings: Vec<_> = run.records().iter().map(|record| record["claim"]["holds"].clone()).collect();
+        assert_eq!(rulings, [holds; 2]);
+        assert_eq!((run.status == 0, run.err.contains("`--any-start`")), (holds, !holds));
+    }
+}
+
+#[test]
 fn a_sheet_that_is_of_no_use_is_refused_with_the_cause() {
     let folder = entries();
     for (sheet, cause) in [

@@ -62,8 +62,14 @@ fn the_first_move_needs_no_time() {
 fn claims() {
     let commands = ["verify --score 4", "verify --score 8", "verify --score 8 --json"];
     snapshot("verify_claims", &commands, "2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2");
-    let commands =
-        ["verify --score 131072", "verify --from-opening", "verify --tile 131072 --finished --json"];
+    let commands = [
+        "verify --score 131072",
+        "verify --from-opening",
+        "verify --tile 131072 --finished --json",
+        "verify --finished",
+        "verify --score 131072 --tile 131072 --any-start",
+        "verify --score 8 --any-start",
+    ];
     snapshot("verify_invented_start", &commands, "65536 65536 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2");
     snapshot("verify_all_claims", &["verify --tile 4096 --finished --from-opening"], scripts());
 }

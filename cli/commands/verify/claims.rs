@@ -37,7 +37,15 @@ pub(crate) struct Claims {
     #[arg(long, value_name = "S")]
     #[serde(skip_serializing_if = "Option::is_none")]
     seed: Option<u64>,
+    /// Let a claim of a score or a tile hold for a game that did not begin with an opening
+    #[arg(long)]
+    #[serde(skip)]
+    any_start: bool,
 }
+
+/// Why a score or a tile does not count, though the game has it.
+const INVENTED_START: &str =
+    "its first board is no opening, and may be made up to fit the claim; `--any-start` accepts such a game";
 
 /// The rows and columns of a board.
 #[derive(Clone, Copy, PartialEq)]
@@ -133,13 +141,26 @@ impl Claims {
 
     /// Checks the claims against a game, given its first misdeal. Returns `None` if nothing is claimed.
     pub(crate) fn rule_on(self, outcome: &Outcome, misdeal: Option<Misdeal>) -> Option<Ruling> {
-        let holds = || self.each(misdeal).all(|claim| claim.holds(outcome));
+        let holds = || self.each(misdeal).all(|claim| self.holds(claim, outcome));
         self.is_any().then(|| Ruling { claims: self, holds: holds(), misdeal })
+    }
+
+    fn holds(self, claim: Claim, outcome: &Outcome) -> bool {
+        claim.matches(outcome) && !self.lacks_opening(claim, outcome)
+    }
+
+    /// Whether the claim counts only from an opening, and the game has none.
+    fn lacks_opening(self, claim: Claim, outcome: &Outcome) -> bool {
+        matches!(claim, Claim::Score(_) | Claim::Tile(_)) && self.doubts_start(outcome)
+    }
+
+    fn doubts_start(self, outcome: &Outcome) -> bool {
+        !outcome.from_opening && !self.any_start
     }
 }
 
 impl Claim {
-    fn holds(self, outcome: &Outcome) -> bool {
+    fn matches(self, outcome: &Outcome) -> bool {
         match self {
             Self::Score(score) => outcome.score == score,
             Self::Tile(tile) => outcome.board.max_tile() >= tile,
@@ -168,6 +189,10 @@ impl Claim {
 }
 
 impl Ruling {
+    fn lacks_opening(self, outcome: &Outcome) -> bool {
+        self.claims.each(self.misdeal).any(|claim| self.claims.lacks_opening(claim, outcome))
+    }
+
     /// Prints whether the claims hold, at the end of a legal game's line.
     pub(crate) fn print(self, outcome: &Outcome, page: &mut Page) {
         for claim in self.claims.each(self.misdeal) {
@@ -180,11 +205,15 @@ impl Ruling {
                 Claim::Size(Size(rows, cols)) => page.number(rows as u64).text("x").number(cols as u64),
                 Claim::Seed(seed, _) => page.text("seed ").number(seed),
             };
-            let (style, verdict) = if claim.holds(outcome) { (GOOD, "true") } else { (BAD, "false") };
+            let (style, verdict) =
+                if self.claims.holds(claim, outcome) { (GOOD, "true") } else { (BAD, "false") };
             page.text(" is ").styled(style, verdict);
         }
         if let Some(misdeal) = self.misdeal {
             write!(page, ": {misdeal}");
+        }
+        if self.lacks_opening(outcome) {
+            page.text("; ").text(INVENTED_START);
         }
     }
 
@@ -196,16 +225,13 @@ impl Ruling {
         page: &mut Page,
     ) {
         let file = escaped(file);
-        if !outcome.from_opening
-            && self
-                .claims
-                .each(self.misdeal)
-                .any(|claim| !matches!(claim, Claim::FromOpening | Claim::Size(_) | Claim::Seed(..)))
-        {
+        if self.lacks_opening(outcome) {
+            page.reject_again(&file, format_args!("game {game}: {INVENTED_START}"));
+        } else if self.claims.finished && self.claims.doubts_start(outcome) {
             let doubt = "does not start from an opening, so its first board may be made up to fit the claim";
             page.warn(&file, format_args!("game {game} {doubt}"));
         }
-        for claim in self.claims.each(self.misdeal).filter(|claim| !claim.holds(outcome)) {
+        for claim in self.claims.each(self.misdeal).filter(|claim| !claim.matches(outcome)) {
             page.reject_again(&file, format_args!("game {game}: {}", claim.denial(outcome)));
         }
     }
