@@ -105,6 +105,47 @@ fn a_score_or_a_tile_counts_only_from_an_opening() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_row_reaches_only_the_sheets_folder_and_the_current_one() {
+    let secret = "2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2 password";
+    let folder = folder(&[
+        ("list/a.txt", &long()),
+        ("here/b.txt", &long()),
+        ("private.txt", secret),
+        ("list2/c.txt", secret),
+    ]);
+    let root = folder.path();
+    let links = [("out", "../private.txt"), ("up", ".."), ("dangling", "../missing.txt"), ("in", "a.txt")];
+    for (link, target) in links {
+        std::os::unix::fs::symlink(target, root.join("list").join(link)).unwrap();
+    }
+    let absolute = |name: &str| root.join(name).display().to_string();
+    let kind = |file: &str| {
+        fs::write(root.join("list/claims.csv"), format!("file,score\n{file},12008\n")).unwrap();
+        let run = finish(program("verify --json --claims ../list/claims.csv").current_dir(root.join("here")));
+        assert!(!run.out.contains("password") && !run.err.contains("password"), "{run:?}");
+        json!([run.status, run.records()[0]["error"]["kind"]])
+    };
+    for file in ["a.txt", "in", "../list/a.txt", "up/list/a.txt", "../here/b.txt", &absolute("list/a.txt")] {
+        assert_eq!(kind(file), json!([0, null]), "{file}");
+    }
+    let private = absolute("private.txt");
+    for file in [
+        "../private.txt",
+        r"..\private.txt",
+        "../list2/c.txt",
+        "../missing.txt",
+        &private,
+        "out",
+        "up/private.txt",
+        "dangling",
+    ] {
+        assert_eq!(kind(file), json!([1, "bad_row"]), "{file}");
+    }
+    assert_eq!(kind("missing/a.txt"), json!([2, "unreadable"]));
+}
+
 #[test]
 fn a_sheet_that_is_of_no_use_is_refused_with_the_cause() {
     let folder = entries();

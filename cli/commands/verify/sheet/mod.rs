@@ -1,6 +1,7 @@
 //! Reads a sheet of claims, as a spreadsheet saves it.
 
 mod cells;
+mod fence;
 mod number;
 
 use std::{
@@ -9,7 +10,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use self::{cells::Cells, number::whole_number};
+use self::{cells::Cells, fence::Fence, number::whole_number};
 use crate::{commands::inputs::STDIN, output::page::escaped};
 
 const MAX_BYTES: u64 = 16 << 20;
@@ -27,7 +28,7 @@ pub(super) struct Row {
     pub(super) number: u64,
     /// The `file` cell, joined to the sheet's folder.
     pub(super) path: Option<PathBuf>,
-    /// The numbers, or why the row cannot be read.
+    /// The numbers, or why the row is refused.
     pub(super) entry: Result<RowClaim, String>,
 }
 
@@ -54,6 +55,7 @@ pub(super) fn read(path: &Path, mut warn: impl FnMut(String)) -> io::Result<Vec<
         ))
     })?;
     let folder = path.parent().unwrap_or(Path::new(""));
+    let fence = Fence::around(folder);
     let mut header: Option<Header> = None;
     let mut rows = Vec::new();
     for (number, cells) in cells::rows(&text, separator) {
@@ -77,11 +79,15 @@ pub(super) fn read(path: &Path, mut warn: impl FnMut(String)) -> io::Result<Vec<
                     warn(format!("skipped row {number}, which has no file and no claim"));
                 }
             }
-            (Some(header), Ok(cells)) => rows.push(Row {
-                number,
-                path: locate(header.cells(&cells)[0], folder),
-                entry: header.entry(&cells, separator),
-            }),
+            (Some(header), Ok(cells)) => {
+                let path = locate(header.cells(&cells)[0], folder);
+                let allowed = path.as_deref().map_or(Ok(()), |path| fence.check(path));
+                rows.push(Row {
+                    number,
+                    path,
+                    entry: allowed.and_then(|()| header.entry(&cells, separator)),
+                });
+            }
             (Some(_), Err(error)) => rows.push(Row { number, path: None, entry: Err(error.into()) }),
         }
     }
