@@ -28,6 +28,15 @@ fn written_cases_are_scripts_with_their_answers() {
 }
 
 #[test]
+fn cases_are_not_written_into_a_used_folder() {
+    let folder = crate::review::folder(&[("probe-01.in", "old")]);
+    let refused = finish(program("grade --write").arg(folder.path()));
+    assert!(refused.status == 2 && refused.err.contains("not empty"), "{refused:?}");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    assert_eq!(fs::read_to_string(folder.path().join("probe-01.in")).unwrap(), "old");
+}
+
+#[test]
 fn a_right_program_passes_and_a_missing_one_is_a_failure() {
     let right =
         finish(program("grade --").args([env!("CARGO_BIN_EXE_tilt2048"), "replay", "--threads", "1"]));

@@ -48,7 +48,7 @@ pub(crate) struct Args {
     /// Grade each of these submissions, with its path in place of {} in the command
     #[arg(long, value_name = "PATH", num_args = 1..)]
     each: Vec<PathBuf>,
-    /// Run nothing, and write each case as NAME.in and NAME.out
+    /// Run nothing, and write each case as NAME.in and NAME.out in a new or empty folder
     #[arg(long, value_name = "FOLDER", group = "work", conflicts_with_all = ["json", "csv", "timeout", "each"])]
     write: Option<PathBuf>,
     /// Leave out what the real game does not allow
@@ -80,6 +80,11 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
 
 fn write(cases: &[GradingCase], folder: &Path, console: &mut Console) -> io::Result<()> {
     fs::create_dir_all(folder)?;
+    if fs::read_dir(folder)?.next().is_some() {
+        return Err(io::Error::other(
+            "the folder is not empty, and old cases would mix with the new; name a new or empty one",
+        ));
+    }
     for (number, case) in by_rule(cases).flat_map(|cases| (1..).zip(cases)) {
         let name = folder.join(format!("{}-{number:02}", case.rule.name()));
         fs::write(name.with_extension("in"), script(&case.game))?;
