@@ -1,9 +1,9 @@
 //! Players that choose one move at a time, and the simple way to judge one.
 
-use super::LiveGame;
+use super::{Evaluation, LiveGame};
 use crate::{
     play::Outcome,
-    rules::{Direction, Error, Grid},
+    rules::{Direction, Error, ErrorKind, Grid},
 };
 
 /// A player. Any closure from `&Grid` to `Option<Direction>` is one.
@@ -35,6 +35,10 @@ impl<F: FnMut(&Grid) -> Option<Direction>> Policy for F {
 /// # Errors
 ///
 /// If a side is not from 1 to 8, or the board has only one cell.
+///
+/// If the policy gives a game up, or chooses [`Evaluation::MAX_IDLE_MOVES`] slides in a row that change nothing, since
+/// that game's score would spoil a mean. The error is of kind [`Unfinished`](ErrorKind::Unfinished), and has the
+/// [`board`](Error::board). To keep such games, call [`LiveGame::play_out`] for each.
 pub fn evaluate(
     mut policy: impl Policy,
     rows: usize,
@@ -42,5 +46,24 @@ pub fn evaluate(
     games: u64,
     seed: u64,
 ) -> Result<Vec<Outcome>, Error> {
-    (0..games).map(|index| Ok(LiveGame::of_size(rows, cols, seed, index)?.play_out(&mut policy))).collect()
+    let play = |index| {
+        let mut last_choice = None;
+        let outcome = LiveGame::of_size(rows, cols, seed, index)?.play_out(&mut |board: &Grid| {
+            last_choice = policy.choose(board);
+            last_choice
+        });
+        if outcome.is_over() { Ok(outcome) } else { Err(unfinished(index + 1, &outcome, last_choice)) }
+    };
+    (0..games).map(play).collect()
+}
+
+fn unfinished(game: u64, &Outcome { board, moves, .. }: &Outcome, last_choice: Option<Direction>) -> Error {
+    let message = match last_choice {
+        None => format!("the policy gave up game {game} on {board}"),
+        Some(_) => format!(
+            "the policy is stuck in game {game}: {} slides in a row changed nothing on {board}",
+            Evaluation::MAX_IDLE_MOVES
+        ),
+    };
+    Error::new(ErrorKind::Unfinished, message).in_move(moves + 1).on(board)
 }

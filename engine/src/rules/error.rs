@@ -61,6 +61,8 @@ pub enum ErrorKind {
     Mismatch,
     /// A text that was read as a log of boards holds no game, good or bad.
     NoGame,
+    /// A policy gave up or got stuck in a game that had to be played to its end.
+    Unfinished,
 }
 
 impl ErrorKind {
@@ -74,6 +76,7 @@ impl ErrorKind {
             Self::Unsupported => "unsupported",
             Self::Mismatch => "mismatch",
             Self::NoGame => "no_game",
+            Self::Unfinished => "unfinished",
         }
     }
 }
@@ -123,7 +126,7 @@ impl Error {
         self.0.move_number
     }
 
-    /// The board before an illegal step.
+    /// The board before an illegal step, or the one on which a policy stopped.
     pub fn board(&self) -> Option<&Grid> {
         self.0.board.as_ref()
     }

@@ -320,10 +320,28 @@ fn a_policy_gets_the_results_of_an_evaluation() {
     };
     for (rows, cols) in sizes() {
         let expected = evaluate(Evaluation::new(rows, cols, 40, 9).unwrap());
-        let outcomes = tilt2048_engine::evaluate(policy, rows, cols, 40, 9).unwrap();
-        assert!(outcomes.iter().eq(expected.iter().map(|(outcome, _)| outcome)), "{rows}x{cols}");
+        let expected: Vec<_> = expected.into_iter().map(|(outcome, _)| outcome).collect();
+        let play_out = |index| LiveGame::of_size(rows, cols, 9, index).unwrap().play_out(&mut { policy });
+        assert_eq!((0..40).map(play_out).collect::<Vec<_>>(), expected, "{rows}x{cols}");
+        let finished = expected.iter().take_while(|outcome| outcome.is_over()).count();
+        let outcomes = tilt2048_engine::evaluate(policy, rows, cols, finished as u64, 9).unwrap();
+        assert_eq!(outcomes, expected[..finished], "{rows}x{cols}");
     }
-    assert_eq!(LiveGame::new(1).play_out(&mut |_: &Grid| None).moves, 0);
+}
+
+#[test]
+fn a_policy_that_is_stuck_or_gives_up_gets_no_results() {
+    let check = |mut policy: fn(&Grid) -> Option<Direction>, words: &str| {
+        let error = tilt2048_engine::evaluate(policy, 4, 4, 3, 9).unwrap_err();
+        let end = LiveGame::new(9).play_out(&mut policy);
+        assert_eq!(
+            (error.kind(), error.board(), error.move_number()),
+            (ErrorKind::Unfinished, Some(&end.board), Some(end.moves + 1))
+        );
+        assert!(error.message().contains(words), "{error}");
+    };
+    check(|_| Some(Direction::Up), "is stuck in game 1: 100 slides in a row");
+    check(|board| board.legal_directions().find(|_| board.max_tile() < 16), "gave up game 1");
 }
 
 #[test]
