@@ -127,10 +127,19 @@ impl Replayer {
 }
 
 impl Options {
+    /// Keeps every option that says how a text is read, and resets those that say how games are played and reported.
     fn for_reading_games(&self) -> Self {
-        let Self { rules, format, backend, only_game, max_chunk_bytes, .. } = *self;
-        let kept = Self { rules, format, backend, only_game, max_chunk_bytes, ..Self::default() };
-        Self { passages: true, plays_steps: false, ..kept }
+        let Self { threads, max_moves, timed, inspects, target, .. } = Self::default();
+        Self {
+            passages: true,
+            plays_steps: false,
+            threads,
+            max_moves,
+            timed,
+            inspects,
+            target,
+            ..self.clone()
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 
 use flate2::{Compression, write::GzEncoder};
-use tilt2048_engine::{Event, Input, Replayer};
+use tilt2048_engine::{ErrorKind, Event, Game, Generator, Grid, Input, Replayer};
 
 use crate::{RESULT, replay, sample};
 
@@ -181,4 +181,24 @@ fn passages_hold_every_step_of_a_game_of_any_length() {
             Ok(())
         });
     assert!(result.is_ok() && passages > 1 && steps.next().is_none());
+}
+
+#[test]
+fn games_are_parsed_from_the_named_field_of_a_log() {
+    let boards = |seed| Generator::new(seed).game(0).positions().take(40).collect::<Vec<Grid>>();
+    let line =
+        |(a, b): (Grid, Grid)| format!("{{\"mine\": {:?}, \"yours\": {:?}}}\n", a.exponents(), b.exponents());
+    let text: String = boards(1).into_iter().zip(boards(2)).map(line).collect();
+    let parse = |field| -> Result<Vec<Game>, _> {
+        Replayer::new()
+            .boards_field(field)
+            .parse(Input::reader("", text.as_bytes()))
+            .unwrap()
+            .into_iter()
+            .collect()
+    };
+    for (field, seed) in [("mine", 1), ("yours", 2)] {
+        assert_eq!(parse(field).unwrap().iter().flat_map(Game::positions).collect::<Vec<_>>(), boards(seed));
+    }
+    assert_eq!(parse("theirs").unwrap_err().kind(), ErrorKind::NoGame);
 }
