@@ -106,6 +106,11 @@ impl Games {
         Ok((rewards.into_pyarray(py), over.into_pyarray(py), games.truncated().to_vec().into_pyarray(py)))
     }
 
+    /// Whether any game is over or truncated.
+    fn has_ended(&self) -> bool {
+        self.games.ended().next().is_some()
+    }
+
     fn observe<'py>(&self, py: Python<'py>) -> (Array<'py, u8>, Array<'py, bool>) {
         observation(py, self.games.boards(), self.games.legal_directions())
     }

@@ -199,3 +199,16 @@ def test_a_one_hot_observation_marks_each_cells_exponent():
         observation = env.step(actions)[0]
         assert observation in env.observation_space
         assert np.array_equal(observation, plain.step(actions)[0][..., None] == np.arange(18))
+
+
+@pytest.mark.parametrize(("actions", "end"), [([0, 1, 2, 3], (True, False)), ([0], (False, True))])
+def test_a_single_game_that_has_ended_waits_for_a_reset(actions, end):
+    env = Env(size=(3, 3))
+    env.reset(seed=1)
+    ends = (env.step(action)[2:4] for action in actions * 1000)
+    assert next(filter(any, ends)) == end
+    for ended in env, pickle.loads(pickle.dumps(env)):
+        with pytest.raises(gymnasium.error.ResetNeeded, match="has ended"):
+            ended.step(0)
+        assert np.array_equal(ended.reset()[0], VectorEnv(2, size=(3, 3)).reset(seed=1)[0][1])
+        ended.step(0)

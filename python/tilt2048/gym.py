@@ -219,7 +219,9 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
         return boards[0], _single(info)
 
     def step(self, action: Any) -> tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]:
-        """Plays an action."""
+        """Plays an action. Once the game is over or truncated, it raises `ResetNeeded`."""
+        if self._vector._started().has_ended():
+            raise gymnasium.error.ResetNeeded("the game has ended; call reset to start the next")
         boards, rewards, terminated, truncated, info = self._vector.step([action])
         return boards[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), _single(info)
 
