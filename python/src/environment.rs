@@ -18,6 +18,12 @@ const MIN_GAMES_TO_DETACH: usize = 1 << 14;
 /// The fields of a `Progress`, in a form that Python can pickle.
 type SavedProgress = (u64, [u32; 5]);
 
+#[derive(FromPyObject)]
+enum Seeds {
+    Shared(u64),
+    OneForEachSlot(Vec<u64>),
+}
+
 #[pyclass(module = "tilt2048._native")]
 pub(crate) struct Games {
     games: LiveGames,
@@ -33,12 +39,16 @@ impl Games {
     #[new]
     fn new(
         count: usize,
-        seed: u64,
+        seeds: Seeds,
         size: (usize, usize),
         max_steps: Option<u32>,
         is_recorded: bool,
     ) -> PyResult<Self> {
-        let games = LiveGames::of_size(size.0, size.1, count, seed)
+        let games = match seeds {
+            Seeds::Shared(seed) => LiveGames::of_size(size.0, size.1, count, seed),
+            Seeds::OneForEachSlot(seeds) => LiveGames::with_seeds(size.0, size.1, seeds),
+        };
+        let games = games
             .map_err(value_error)?
             .max_steps(max_steps.unwrap_or(u32::MAX))
             .max_idle_moves(Evaluation::MAX_IDLE_MOVES)
@@ -46,11 +56,10 @@ impl Games {
         Ok(Self { games, size, file: None, process: process::id() })
     }
 
-    /// Starts in each slot the game that comes after the one in `earlier`.
-    fn follow(&mut self, earlier: PyRef<'_, Self>) {
-        let count = self.games.count();
-        for slot in 0..count {
-            self.games.start(slot, earlier.games.progress(slot).game_index + count as u64);
+    /// Starts in each of these slots the game that comes after the one in `earlier`.
+    fn follow(&mut self, earlier: PyRef<'_, Self>, slots: Vec<usize>) {
+        for slot in slots {
+            self.games.start(slot, earlier.games.next_game_index(slot));
         }
     }
 

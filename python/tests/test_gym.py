@@ -212,3 +212,25 @@ def test_a_single_game_that_has_ended_waits_for_a_reset(actions, end):
             ended.step(0)
         assert np.array_equal(ended.reset()[0], VectorEnv(2, size=(3, 3)).reset(seed=1)[0][1])
         ended.step(0)
+
+
+@pytest.mark.parametrize("listed", [list, tuple, lambda seeds: np.array(seeds, np.uint64)])
+def test_with_a_list_of_seeds_each_slot_is_a_single_environment(listed):
+    seeds = [7, 2**64 - 1, 7]
+    env = VectorEnv(3, size=(2, 3))
+    singles = gymnasium.vector.SyncVectorEnv([lambda: Env(size=(2, 3))] * 3)
+    assert np.array_equal(env.reset(seed=listed(seeds))[0], singles.reset(seed=seeds)[0])
+    for again in None, [None, 4, None], [None] * 3:
+        for actions in ACTIONS[:200, :3]:
+            np.testing.assert_equal(env.step(actions)[:4], singles.step(actions)[:4])
+        env = pickle.loads(pickle.dumps(env))
+        assert np.array_equal(env.reset(seed=again)[0], singles.reset(seed=again)[0])
+    assert np.array_equal(VectorEnv(2).reset(seed=[None, 3])[0][1], Env().reset(seed=3)[0])
+
+
+@pytest.mark.parametrize(
+    ("seeds", "words"), [([1], "length 2"), ([1, -1], "at least 0"), ([1, 0.5], "whole")]
+)
+def test_a_wrong_list_of_seeds_is_named(seeds, words):
+    with pytest.raises(ValueError, match=words):
+        VectorEnv(2).reset(seed=seeds)

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,9 +37,14 @@ class Transitions:
 
 class Games:
     def __init__(
-        self, count: int, seed: int, size: tuple[int, int], max_steps: int | None, is_recorded: bool
+        self,
+        count: int,
+        seeds: int | list[int],
+        size: tuple[int, int],
+        max_steps: int | None,
+        is_recorded: bool,
     ) -> None: ...
-    def follow(self, earlier: Games) -> None: ...
+    def follow(self, earlier: Games, slots: Sequence[int]) -> None: ...
     def set_boards(self, boards: NDArray[np.uint8]) -> None: ...
     def record(self, path: str, earlier: Games | None) -> None: ...
     def close(self) -> None: ...

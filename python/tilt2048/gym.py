@@ -7,6 +7,7 @@ A game is truncated after 100 idle actions in a row. ``info["score"]`` is the ga
 With ``one_hot=True``, an observation is ``uint8[rows, cols, 18]``, with a 1 at each cell's exponent.
 """
 
+from collections.abc import Sequence
 from multiprocessing.util import Finalize
 from typing import Any
 
@@ -35,8 +36,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
     """``num_envs`` games, stepped together. The step after a game's end starts a new one.
 
     After ``reset(seed=S)``, slot ``i`` plays the games ``i``, ``i + num_envs`` and so on of
-    ``evaluate(seed=S)``. Arrays that have been returned never change. With ``record``, games are appended to
-    that file. A copy of the environment meets the same spawns, and does not record.
+    ``evaluate(seed=S)``. After a list of seeds, each slot plays the games of a single `Env` with its seed.
+    Arrays that have been returned never change. With ``record``, games are appended to that file. A copy of
+    the environment meets the same spawns, and does not record.
     """
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": _RENDER_MODES, "render_fps": 8}
@@ -76,30 +78,29 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._every_env = np.ones(self.num_envs, np.bool_)
-        self._seed = 0
+        self._seed: int | list[int] = 0
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
         """Starts a new game in every slot: the first games of ``seed``, or without one each slot's next.
 
-        The option ``board`` gives one board for all games to start from, or one for each.
+        ``seed`` may be a list with a seed or ``None`` for each slot. The option ``board`` gives one board for
+        all games to start from, or one for each.
         """
         starts = self._starts(options or {})
-        super().reset(seed=seed)
-        if seed is None and self._games is not None:
-            seed = self._seed
-            games = self._new_games(seed)
-            games.follow(self._games)
-        else:
-            seed = int(self.np_random.integers(1 << 63)) if seed is None else seed % (1 << 64)
-            games = self._new_games(seed)
+        seeds, going_on = (
+            self._listed_seeds(seed) if isinstance(seed, Sequence | np.ndarray) else self._one_seed(seed)
+        )
+        games = self._new_games(seeds)
+        if self._games is not None:
+            games.follow(self._games, going_on)
         if starts is not None:
             games.set_boards(stacked(starts))
         if self._record is not None:
             games.record(self._record, self._games)
         self.close_extras()
-        self._seed = seed
+        self._seed = seeds
         self._games = games
         # Gymnasium's `close` does nothing while this is set.
         self.closed = False
@@ -166,8 +167,36 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
             raise ValueError("a game cannot start from a board that is empty or over")
         return np.broadcast_to(boards, shape)
 
-    def _new_games(self, seed: int) -> _native.Games:
-        return _native.Games(self.num_envs, seed, self._size, self._max_steps, self._record is not None)
+    def _one_seed(self, seed: int | None) -> tuple[int | list[int], Sequence[int]]:
+        """Returns what to deal from, and the slots that keep their seed and go on to their next game."""
+        super().reset(seed=seed)
+        if seed is None and self._games is not None:
+            return self._seed, range(self.num_envs)
+        return self._drawn_seed() if seed is None else seed % (1 << 64), []
+
+    def _listed_seeds(self, given: Sequence[int | None]) -> tuple[int | list[int], Sequence[int]]:
+        """Does the same for a list. A slot with ``None`` keeps its own seed, or draws one if it has none."""
+        if len(given) != self.num_envs:
+            raise ValueError(f"a list of seeds must have the length {self.num_envs}, not {len(given)}")
+        seeds = {
+            slot: whole_number(seed, "seed", 0, (1 << 64) - 1)
+            for slot, seed in enumerate(given)
+            if seed is not None
+        }
+        if not seeds:
+            return self._one_seed(None)
+        slots = range(self.num_envs)
+        if self._games is not None and isinstance(self._seed, list):
+            return [seeds.get(slot, self._seed[slot]) for slot in slots], [
+                slot for slot in slots if slot not in seeds
+            ]
+        return [seeds[slot] if slot in seeds else self._drawn_seed() for slot in slots], []
+
+    def _drawn_seed(self) -> int:
+        return int(self.np_random.integers(1 << 63))
+
+    def _new_games(self, seeds: int | list[int]) -> _native.Games:
+        return _native.Games(self.num_envs, seeds, self._size, self._max_steps, self._record is not None)
 
     def _started(self) -> _native.Games:
         if self._games is None:

@@ -15,7 +15,7 @@ use crate::{
 /// Each game has a slot, counted from 0. A slide that changes nothing is idle: it has no spawn and scores nothing. A
 /// game ends when it is over or when a limit truncates it, and the next step then starts a new game in its slot,
 /// whatever the direction. Of `count` slots, slot `i` plays the seed's games `i`, `i + count`, `i + 2 * count` and so
-/// on, as a [`Dealer`](crate::Dealer) deals them.
+/// on, as a [`Dealer`](crate::Dealer) deals them. Each slot may [have its own seed](Self::with_seeds) instead.
 ///
 /// To judge a player, use an [`Evaluation`](crate::Evaluation). Here, the games that have ended at any moment are
 /// mostly the short ones.
@@ -33,7 +33,10 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct LiveGames {
-    seed: u64,
+    /// The seed of each slot.
+    seeds: Vec<u64>,
+    /// How far apart the indexes of a slot's games are: the number of slots that share its seed.
+    stride: u64,
     backend: Backend,
     fleet: Fleet,
     counters: Counters,
@@ -56,15 +59,30 @@ impl LiveGames {
         Ok(Self::of_shape(Shape::for_vectors(rows, cols)?, count, seed))
     }
 
+    /// Starts a game for each seed, on a board of this size. A slot plays its own seed's games 0, 1, 2 and so on.
+    ///
+    /// # Errors
+    ///
+    /// If a side is not from 2 to 4.
+    pub fn with_seeds(rows: usize, cols: usize, seeds: impl Into<Vec<u64>>) -> Result<Self, Error> {
+        Ok(Self::dealt(Shape::for_vectors(rows, cols)?, seeds.into(), 1))
+    }
+
     pub(super) fn of_shape(shape: Shape, count: usize, seed: u64) -> Self {
+        Self::dealt(shape, vec![seed; count], count as u64)
+    }
+
+    fn dealt(shape: Shape, seeds: Vec<u64>, stride: u64) -> Self {
+        let count = seeds.len();
         let mut games = Self {
-            seed,
+            seeds,
+            stride,
             backend: Backend::default(),
             fleet: Fleet::new(shape, count),
             counters: Counters::new(count),
             records: None,
         };
-        (0..count).for_each(|slot| games.start(slot, slot as u64));
+        (0..count).for_each(|slot| games.start(slot, slot as u64 % stride));
         games
     }
 
@@ -114,8 +132,17 @@ impl LiveGames {
             }
         }
         for slot in ended {
-            self.start(slot, self.progress(slot).game_index.wrapping_add(self.count() as u64));
+            self.start(slot, self.next_game_index(slot));
         }
+    }
+
+    /// The index of the game that a slot plays after its present one.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such slot.
+    pub fn next_game_index(&self, slot: usize) -> u64 {
+        self.progress(slot).game_index.wrapping_add(self.stride)
     }
 
     /// Replaces a slot's game with the seed's game of this index, at its opening.
@@ -124,7 +151,7 @@ impl LiveGames {
     ///
     /// If there is no such slot.
     pub fn start(&mut self, slot: usize, game_index: u64) {
-        self.fleet.rolls[slot] = roll(key(self.seed, game_index), 0).to_le_bytes();
+        self.fleet.rolls[slot] = roll(key(self.seeds[slot], game_index), 0).to_le_bytes();
         self.fleet.open(slot);
         self.set_progress(slot, Progress { game_index, ..Progress::default() });
     }
@@ -181,7 +208,7 @@ impl LiveGames {
     ///
     /// If there is no such slot.
     pub fn set_progress(&mut self, slot: usize, progress: Progress) {
-        self.counters.set(slot, self.seed, progress, &mut self.fleet);
+        self.counters.set(slot, self.seeds[slot], progress, &mut self.fleet);
         if let Some(records) = &mut self.records {
             records[slot] = Game::starting_at(self.fleet.grid(slot));
         }
@@ -248,6 +275,7 @@ impl LiveGames {
     /// Drops a slot, and moves the last slot's game into its place.
     pub(super) fn swap_remove(&mut self, slot: usize) {
         self.fleet.shift(self.count() - 1, slot);
+        self.seeds.swap_remove(slot);
         self.counters.swap_remove(slot);
         if let Some(records) = &mut self.records {
             records.swap_remove(slot);
