@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import tilt2048
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector
 from tilt2048.gym import Env, VectorEnv
 
@@ -234,3 +235,15 @@ def test_with_a_list_of_seeds_each_slot_is_a_single_environment(listed):
 def test_a_wrong_list_of_seeds_is_named(seeds, words):
     with pytest.raises(ValueError, match=words):
         VectorEnv(2).reset(seed=seeds)
+
+
+def test_the_default_autoreset_mode_may_be_named_and_another_is_sent_to_gymnasium():
+    for mode in AutoresetMode.NEXT_STEP, "NextStep":
+        env = gymnasium.make_vec("tilt2048/2048-v1", 2, autoreset_mode=mode)
+        assert env.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP
+    other = {"autoreset_mode": AutoresetMode.SAME_STEP}
+    with pytest.raises(ValueError, match="sync"):
+        gymnasium.make_vec("tilt2048/2048-v1", 2, **other)
+    env = gymnasium.make_vec("tilt2048/2048-v1", 2, "sync", vector_kwargs=other, size=(2, 2))
+    env.reset(seed=0)
+    assert sum("final_obs" in env.step(actions)[4] for actions in ACTIONS[:, :2]) > 2

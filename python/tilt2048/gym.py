@@ -56,7 +56,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         one_hot: bool = False,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
+        if AutoresetMode(autoreset_mode) != AutoresetMode.NEXT_STEP:
+            raise ValueError(
+                f"autoreset_mode must be NEXT_STEP, not {autoreset_mode!r}; for another mode, call make_vec "
+                'with vectorization_mode="sync" and vector_kwargs={"autoreset_mode": ...}'
+            )
         if render_mode is not None and render_mode not in _RENDER_MODES:
             raise ValueError(f'render_mode must be None, "ansi" or "rgb_array", not {render_mode!r}')
         # In Gymnasium, -1 asks for no limit.
