@@ -48,7 +48,7 @@ impl Analyser {
         let analyser = match (goal, depth, player) {
             (Some(goal), ..) => analyser.goal(goal),
             (_, Some(depth), _) => analyser.depth(depth),
-            (.., Some(player)) => Ok(analyser.player(player.0.clone())),
+            (.., Some(player)) => Ok(analyser.player(player.player.clone())),
             _ => Ok(analyser),
         };
         analyser.map(Self).map_err(value_error)

@@ -3,7 +3,11 @@
 use std::{path::PathBuf, sync::Arc, thread};
 
 use numpy::{IntoPyArray, PyReadonlyArray3};
-use pyo3::prelude::*;
+use pyo3::{
+    prelude::*,
+    pybacked::PyBackedBytes,
+    types::{PyBytes, PyTuple},
+};
 use tilt2048_engine::{Direction, Grid, display::escaped};
 use tilt2048_player::{FileError, Network, PlayerError, Values};
 
@@ -19,29 +23,63 @@ const COST_OF_A_PLY: usize = 24;
 /// A thread is started only for at least this share of a round.
 const LEAST_SHARE: usize = 128;
 
+/// A weight file. Pickles hold its content, so that form must go on being read.
+#[derive(FromPyObject)]
+enum Weights {
+    Content(PyBackedBytes),
+    Path(PathBuf),
+}
+
+impl Weights {
+    fn network(&self) -> PyResult<Network> {
+        let (name, network) = match self {
+            Self::Content(bytes) => ("a pickled player".into(), Network::read(&bytes[..])),
+            Self::Path(path) => (path.to_string_lossy(), Network::open(path)),
+        };
+        network.map_err(|error| match error {
+            FileError::Io(error) => os_error(&name, &error),
+            error => value_error(format!("{}: {error}", escaped(&name))),
+        })
+    }
+}
+
 #[pyclass(module = "tilt2048._native", frozen)]
-pub(crate) struct Player(pub(crate) tilt2048_player::Player);
+pub(crate) struct Player {
+    pub(crate) player: tilt2048_player::Player,
+    /// The player's network, unless it is the built-in one.
+    own_network: Option<Arc<Network>>,
+}
 
 #[pymethods]
 impl Player {
     #[new]
-    fn new(py: Python<'_>, weights: Option<PathBuf>, ply: usize) -> PyResult<Self> {
-        let open = |path: &PathBuf| {
-            Network::open(path).map(Arc::new).map_err(|error| match error {
-                FileError::Io(error) => os_error(&path.to_string_lossy(), &error),
-                error => value_error(format!("{}: {error}", escaped(&path.to_string_lossy()))),
-            })
-        };
+    fn new(py: Python<'_>, weights: Option<Weights>, ply: usize) -> PyResult<Self> {
         py.detach(|| {
-            let network = weights.as_ref().map_or_else(|| Ok(Network::built_in()), open)?;
-            tilt2048_player::Player::new(network, ply).map(Self).map_err(value_error)
+            let own_network = weights.as_ref().map(Weights::network).transpose()?.map(Arc::new);
+            let network = own_network.clone().unwrap_or_else(Network::built_in);
+            Ok(Self { player: tilt2048_player::Player::new(network, ply).map_err(value_error)?, own_network })
         })
+    }
+
+    /// A pickle holds the weights themselves, since their file may be changed or gone when it is loaded.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let content = |network: &Arc<Network>| {
+            let mut bytes = Vec::new();
+            py.detach(|| network.write(&mut bytes)).map(|()| PyBytes::new(py, &bytes))
+        };
+        let weights = self.own_network.as_ref().map(content).transpose()?;
+        (py.get_type::<Self>(), (weights, self.player.ply())).into_pyobject(py)
+    }
+
+    /// A player never changes, so copies share it.
+    fn __deepcopy__(this: Py<Self>, _memo: &Bound<'_, PyAny>) -> Py<Self> {
+        this
     }
 
     /// Four values for each board, with NaN for an idle action.
     fn values<'py>(&self, py: Python<'py>, boards: PyReadonlyArray3<'_, u8>) -> PyResult<Array<'py, f32>> {
         let boards = Boards::of(&boards)?;
-        let share = BOARDS_PER_ROUND.div_ceil(COST_OF_A_PLY.pow(self.0.ply() as u32 - 1));
+        let share = BOARDS_PER_ROUND.div_ceil(COST_OF_A_PLY.pow(self.player.ply() as u32 - 1));
         let least = share.div_ceil(LEAST_SHARE);
         let cores =
             if boards.len() > least { thread::available_parallelism().map_or(1, usize::from) } else { 1 };
@@ -67,8 +105,8 @@ impl Player {
         let (own, others) = boards.split_at(share.min(boards.len()));
         thread::scope(|scope| {
             let others: Vec<_> =
-                others.chunks(share).map(|part| scope.spawn(|| self.0.values_of_all(part))).collect();
-            let mut values = self.0.values_of_all(own)?;
+                others.chunks(share).map(|part| scope.spawn(|| self.player.values_of_all(part))).collect();
+            let mut values = self.player.values_of_all(own)?;
             for other in others {
                 values.extend(other.join().expect("the search does not panic")?);
             }

@@ -1,4 +1,6 @@
+import copy
 import pickle
+import struct
 
 import numpy as np
 import pytest
@@ -29,6 +31,30 @@ def test_a_copy_gives_the_same_values():
     assert np.array_equal(
         pickle.loads(pickle.dumps(player)).values(EDGE), player.values(EDGE), equal_nan=True
     )
+
+
+def save_network(path, weight):
+    """Writes one table for the pattern 01, whose weights are all the same."""
+    path.write_bytes(struct.pack("<BIBIIHQ256fH", 0, 1, 4, 0x01, 2, 4, 256, *[weight] * 256, 0))
+
+
+def test_a_copy_or_a_pickle_keeps_its_network_when_the_file_changes(tmp_path):
+    path = tmp_path / "net.w"
+    save_network(path, 1000.1)
+    player = tilt2048.Player(path, ply=2)
+    stored = [pickle.dumps(player, protocol) for protocol in (0, pickle.HIGHEST_PROTOCOL)]
+    save_network(path, 5.0)
+    assert np.nanmax(tilt2048.Player(path, ply=2).values(EDGE)) < np.nanmin(player.values(EDGE))
+    twins = [copy.copy(player), copy.deepcopy(player)]
+    path.unlink()
+    for twin in [*twins, *map(pickle.loads, stored)]:
+        assert np.array_equal(twin.values(EDGE), player.values(EDGE), equal_nan=True)
+        assert repr(twin) == repr(player)
+
+
+def test_a_player_pickled_by_the_second_release_loads():
+    stored = b"ctilt2048._player\nPlayer\n(NI2\ntR."
+    assert repr(pickle.loads(stored)) == "Player(weights=None, ply=2)"
 
 
 def test_bad_arguments_are_named(tmp_path):

@@ -1,7 +1,6 @@
 """A strong player of 4x4 boards."""
 
 import os
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +17,8 @@ class Player:
 
     ``weights`` is the path of a weight file, or ``None`` for the built-in network. ``ply`` is how many of its
     own moves the player looks ahead, from 1 to 6. A file that holds no network raises `ValueError`.
+
+    The file is read once. A copy shares the network, and a pickle holds its weights.
     """
 
     def __init__(self, weights: Path | None = None, ply: int = 1) -> None:
@@ -38,9 +39,6 @@ class Player:
         is_allowed = ~np.isnan(values) & (True if action_mask is None else np.asarray(action_mask, bool))
         actions: NDArray[np.int64] = np.where(is_allowed, values, -np.inf).argmax(axis=-1).astype(np.int64)
         return actions
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._weights, self._ply)
 
     def __repr__(self) -> str:
         return f"Player(weights={self._weights!r}, ply={self._ply})"
