@@ -23,7 +23,9 @@ pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     let likeness = match (has_good_game && !has_error, has_step) {
         // The starts of a few games may follow one another by chance, so an error or two must not make it a log.
         (_, true) if has_good_game && good_games >= errors => Likeness::Certain,
-        (true, false) if memchr::memmem::find(head.text, NO_MOVE.as_bytes()).is_some() => Likeness::Certain,
+        (true, false) if memchr::memmem::find_iter(head.text, NO_MOVE).count() >= good_games => {
+            Likeness::Certain
+        }
         (true, false) if has_headings || line::has_dash(head.text) => Likeness::LooseStepless,
         (true, false) if are_separate_openings(&starts) => Likeness::Openings,
         (true, false) => Likeness::Stepless,
