@@ -1,8 +1,8 @@
 //! What the commands that use the player share: the network and the depth of search.
 
-use std::{fs::File, io::BufReader, path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc};
 
-use tilt2048_player::{FileError, Network, Player, PlayerError};
+use tilt2048_player::{Network, Player, PlayerError};
 
 use crate::output::page::{Page, escaped};
 
@@ -21,8 +21,8 @@ impl Weights {
     /// The network in the file, if one is named. `Err` means that the failure has been reported.
     pub(crate) fn open(&self, page: &mut Page) -> Result<Option<Network>, ()> {
         let Some(path) = &self.file else { return Ok(None) };
-        let read = if self.shared_symmetries { Network::read_with_twins } else { Network::read };
-        let network = File::open(path).map_err(FileError::Io).and_then(|file| read(BufReader::new(file)));
+        let network =
+            if self.shared_symmetries { Network::open_with_twins(path) } else { Network::open(path) };
         network.map(Some).map_err(|error| page.fail(escaped(&path.to_string_lossy()), error))
     }
 

@@ -69,9 +69,19 @@ impl Network {
     /// # Errors
     ///
     /// If the file cannot be read, or is not a whole network of plain patterns. Also if it has
-    /// [twins](Pattern::check_twins); [`read_with_twins`](Self::read_with_twins) takes those.
+    /// [twins](Pattern::check_twins).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::read(BufReader::new(File::open(path).map_err(FileError::Io)?))
+    }
+
+    /// Like [`open`](Self::open), for a network that was trained with shared symmetries although it has
+    /// [twins](Pattern::check_twins).
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or is not a whole network of plain patterns.
+    pub fn open_with_twins(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        Self::read_with_twins(BufReader::new(File::open(path).map_err(FileError::Io)?))
     }
 
     /// Reads the bytes of a weight file, which may be in gzip. Memory is taken only as weights arrive.
@@ -85,8 +95,7 @@ impl Network {
         Ok(network)
     }
 
-    /// Like [`read`](Self::read), for a network that was trained with shared symmetries although it has
-    /// [twins](Pattern::check_twins).
+    /// Like [`read`](Self::read), but accepts twins as [`open_with_twins`](Self::open_with_twins) does.
     ///
     /// # Errors
     ///

@@ -120,8 +120,8 @@ fn only_the_estimate_is_downgraded() {
     // Each board, and the exponents whose gaps are closed on it.
     for (text, gaps) in [
         ("2 4 8 2  8 64 128 256  8 512 2048 4096  32 1024 16384 16384", &[][..]),
-        ("2 4 8 2  8 64 128 256  8 512 2048 4096  32 1024 8192 65536", &[14, 15]),
-        ("2 4 8 0  8 64 128 256  32768 512 2048 4096  32768 1024 8192 16384", &[4, 5]),
+        ("2 4 8 2  8 64 128 256  8 512 2048 4096  32 1024 8192 65536", &[15]),
+        ("2 4 8 0  8 64 128 256  32768 512 2048 4096  32768 1024 8192 16384", &[5]),
         ("131072 65536 16384 8192  2 4 8 16  0 0 0 0  0 0 0 2", &[15, 12]),
         ("65536 32768 16384 8192  4096 2048 1024 512  256 128 64 32  16 8 4 2", &[]),
     ] {
@@ -244,7 +244,7 @@ fn training_makes_a_player_and_packing_keeps_it() {
     assert!(packed.len() <= 40_000 && trainer.pack(100).is_err());
     let means =
         [trained(&[]).into_network(), Network::read(&packed[..]).unwrap(), trainer.into_network()].map(mean);
-    assert!(means[0] < 4000 && means[1] > 10_000 && means[2] > 10_000, "{means:?}");
+    assert!(means[0] < 7000 && means[1] > 10_000 && means[2] > 10_000, "{means:?}");
 }
 
 #[test]

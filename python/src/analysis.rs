@@ -201,6 +201,7 @@ fn position_columns(
     let mut values = vec![];
     let mut losses = vec![];
     let mut decisions = vec![];
+    let mut downgraded = vec![];
     for (episode, position) in rows {
         episodes.push(episode);
         moves.push(position.move_number as i64);
@@ -209,6 +210,7 @@ fn position_columns(
         values.extend(Direction::ALL.map(|direction| position.value(direction).unwrap_or(f64::NAN)));
         losses.push(position.loss().unwrap_or(f64::NAN));
         decisions.push(position.is_decision());
+        downgraded.push(position.is_downgraded);
     }
     let columns = PyDict::new(py);
     let count = moves.len();
@@ -219,6 +221,7 @@ fn position_columns(
     columns.set_item("values", values.into_pyarray(py).reshape([count, 4])?)?;
     columns.set_item("loss", losses.into_pyarray(py))?;
     columns.set_item("decision", decisions.into_pyarray(py))?;
+    columns.set_item("downgraded", downgraded.into_pyarray(py))?;
     Ok(columns)
 }
 

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc, thread};
 
-use numpy::{IntoPyArray, PyReadonlyArray3};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::{
     prelude::*,
     pybacked::PyBackedBytes,
@@ -31,10 +31,13 @@ enum Weights {
 }
 
 impl Weights {
-    fn network(&self) -> PyResult<Network> {
+    fn network(&self, allows_twins: bool) -> PyResult<Network> {
         let (name, network) = match self {
-            Self::Content(bytes) => ("a pickled player".into(), Network::read(&bytes[..])),
-            Self::Path(path) => (path.to_string_lossy(), Network::open(path)),
+            Self::Content(bytes) => ("a pickled player".into(), Network::read_with_twins(&bytes[..])),
+            Self::Path(path) => (
+                path.to_string_lossy(),
+                if allows_twins { Network::open_with_twins(path) } else { Network::open(path) },
+            ),
         };
         network.map_err(|error| match error {
             FileError::Io(error) => os_error(&name, &error),
@@ -53,9 +56,11 @@ pub(crate) struct Player {
 #[pymethods]
 impl Player {
     #[new]
-    fn new(py: Python<'_>, weights: Option<Weights>, ply: usize) -> PyResult<Self> {
+    #[pyo3(signature = (weights, ply, allows_twins = false))]
+    fn new(py: Python<'_>, weights: Option<Weights>, ply: usize, allows_twins: bool) -> PyResult<Self> {
         py.detach(|| {
-            let own_network = weights.as_ref().map(Weights::network).transpose()?.map(Arc::new);
+            let own_network =
+                weights.as_ref().map(|weights| weights.network(allows_twins)).transpose()?.map(Arc::new);
             let network = own_network.clone().unwrap_or_else(Network::built_in);
             Ok(Self { player: tilt2048_player::Player::new(network, ply).map_err(value_error)?, own_network })
         })
@@ -78,28 +83,66 @@ impl Player {
 
     /// Four values for each board, with NaN for an idle action.
     fn values<'py>(&self, py: Python<'py>, boards: PyReadonlyArray3<'_, u8>) -> PyResult<Array<'py, f32>> {
+        let mut values = Vec::new();
+        self.search(py, &boards, |found| {
+            values.extend(Direction::ALL.map(|way| found.get(way).unwrap_or(f32::NAN)))
+        })?;
+        Ok(values.into_pyarray(py))
+    }
+
+    /// For each board, the best of the actions that its row of the mask allows, or 0 if there is none.
+    fn best<'py>(
+        &self,
+        py: Python<'py>,
+        boards: PyReadonlyArray3<'_, u8>,
+        mask: PyReadonlyArray2<'_, bool>,
+    ) -> PyResult<Array<'py, i64>> {
+        let mut masks = mask.as_slice()?.as_chunks().0.iter();
+        let mut actions = Vec::new();
+        self.search(py, &boards, |found| {
+            actions.push(masks.next().and_then(|&mask| found.best_among(mask)).map_or(0, |best| best as i64));
+        })?;
+        Ok(actions.into_pyarray(py))
+    }
+
+    fn downgrades<'py>(
+        &self,
+        py: Python<'py>,
+        boards: PyReadonlyArray3<'_, u8>,
+    ) -> PyResult<Array<'py, bool>> {
         let boards = Boards::of(&boards)?;
+        Ok(PyArray1::from_iter(
+            py,
+            (0..boards.len()).map(|index| self.player.downgrades(&boards.grid(index))),
+        ))
+    }
+}
+
+impl Player {
+    /// Gives `take` the values of each board, in order.
+    fn search(
+        &self,
+        py: Python<'_>,
+        boards: &PyReadonlyArray3<'_, u8>,
+        mut take: impl FnMut(&Values),
+    ) -> PyResult<()> {
+        let boards = Boards::of(boards)?;
         let share = BOARDS_PER_ROUND.div_ceil(COST_OF_A_PLY.pow(self.player.ply() as u32 - 1));
         let least = share.div_ceil(LEAST_SHARE);
         let cores =
             if boards.len() > least { thread::available_parallelism().map_or(1, usize::from) } else { 1 };
-        let mut values = Vec::with_capacity(4 * boards.len());
         for first in (0..boards.len()).step_by(share * cores) {
             let round: Vec<Grid> =
                 (first..boards.len().min(first + share * cores)).map(|index| boards.grid(index)).collect();
             let found = py
                 .detach(|| self.on_threads(&round, least.max(round.len().div_ceil(cores))))
                 .map_err(value_error)?;
-            values.extend(
-                found.iter().flat_map(|one| Direction::ALL.map(|way| one.get(way).unwrap_or(f32::NAN))),
-            );
+            found.iter().for_each(&mut take);
             py.check_signals()?;
         }
-        Ok(values.into_pyarray(py))
+        Ok(())
     }
-}
 
-impl Player {
     /// Uses scoped threads, because the threads of a lasting pool would be missing in a forked child.
     fn on_threads(&self, boards: &[Grid], share: usize) -> Result<Vec<Values>, PlayerError> {
         let (own, others) = boards.split_at(share.min(boards.len()));

@@ -26,6 +26,27 @@ def test_it_is_a_policy_and_obeys_a_mask():
     assert player(EDGE, [True, False, False, False]) == 0
 
 
+def test_a_certain_end_is_worth_its_score_and_is_not_chosen():
+    late = np.array([[1, 2, 3, 1], [3, 6, 7, 8], [3, 9, 11, 12], [5, 10, 13, 14]])
+    for ply in (1, 2, 3):
+        player = tilt2048.Player(ply=ply)
+        assert player.values(late)[0] == 16 < player.values(late)[2]
+        assert player(late, [[True] * 4, [True, False, False, False]]).tolist() == [2, 0]
+    assert player.downgrades([late, EDGE]).tolist() == [True, False]
+    assert tilt2048.analyse(late)["downgraded"].tolist() == [True]
+
+
+def test_twin_patterns_need_the_word_that_they_share_symmetries(tmp_path):
+    path = tmp_path / "twins.w"
+    tables = [struct.pack("<BIIHQ16fH", 4, cell, 1, 4, 16, *[1.0] * 16, 0) for cell in (0, 3)]
+    path.write_bytes(struct.pack("<BI", 0, 2) + b"".join(tables))
+    with pytest.raises(ValueError, match="shared_symmetries"):
+        tilt2048.Player(path)
+    player = pickle.loads(pickle.dumps(tilt2048.Player(path, shared_symmetries=True)))
+    assert player.values(EDGE)[0] == 17
+    assert tilt2048.analyse(EDGE, weights=path, ply=1, shared_symmetries=True)["values"][0, 0] == 17
+
+
 def test_a_copy_gives_the_same_values():
     player = tilt2048.Player(ply=2)
     assert np.array_equal(

@@ -20,6 +20,7 @@ def analyse(
     depth: int | None = None,
     ply: int | None = None,
     weights: Path | None = None,
+    shared_symmetries: bool = False,
     max_memory: int = 2 << 30,
     errors: Literal["raise", "skip"] = "raise",
 ) -> Columns:
@@ -31,13 +32,13 @@ def analyse(
     board with ``depth``, it is the chance of surviving that many spawns, 6 by default.
 
     The columns are ``episode``, ``move`` (the one to be made, from 1), ``board``, ``played`` (-1 on a last
-    board), ``values`` (one for each action, NaN if it is idle), ``loss`` (NaN on a last board) and
-    ``decision`` (whether the legal actions differ in value). An estimated loss is often false; `mistakes`
-    has those that hold up in play.
+    board), ``values`` (one for each action, NaN if it is idle), ``loss`` (NaN on a last board),
+    ``decision`` (whether the legal actions differ in value) and ``downgraded`` (as in `Player.downgrades`).
+    An estimated loss is often false; `mistakes` has those that hold up in play.
 
     Bad games and sizes are treated as in `transitions`. One board, ``[rows, cols]``, is a game with no step.
     """
-    analyser = _analyser(goal, depth, ply, weights, max_memory)
+    analyser = _analyser(goal, depth, ply, weights, shared_symmetries, max_memory)
     is_board = isinstance(source, np.ndarray) and source.ndim == 2
     subject = stacked(exponents(np.asanyarray(source)))[0] if is_board else opened(source)
     return analyser.positions(subject, skips(errors))
@@ -50,6 +51,7 @@ def mistakes(
     depth: int | None = None,
     ply: int | None = None,
     weights: Path | None = None,
+    shared_symmetries: bool = False,
     max_memory: int = 2 << 30,
     errors: Literal["raise", "skip"] = "raise",
 ) -> Columns:
@@ -61,19 +63,20 @@ def mistakes(
     or ``"blunder"``. ``survived_played`` and ``survived_best`` are the shares of the rollouts that lived.
     Under an exact measure these four are NaN or ``None``.
     """
-    columns = _analyser(goal, depth, ply, weights, max_memory).mistakes(opened(source), skips(errors))
+    columns = _analyser(goal, depth, ply, weights, shared_symmetries, max_memory).mistakes(opened(source), skips(errors))
     return columns | {"grade": np.array(columns["grade"], object)}
 
 
 def _analyser(
-    goal: int | None, depth: int | None, ply: int | None, weights: Path | None, max_memory: int
+    goal: int | None, depth: int | None, ply: int | None, weights: Path | None, shared_symmetries: bool, max_memory: int
 ) -> _native.Analyser:
     has_player = ply is not None or weights is not None
     if (goal is not None) + (depth is not None) + has_player > 1:
         raise ValueError("give only one of a goal, a depth, and a player's ply or weights")
+    ply = _DEFAULT_PLY if ply is None else ply
     return _native.Analyser(
         None if goal is None else min(whole_number(goal, "goal", 1), 1 << 31),
         None if depth is None else min(whole_number(depth, "depth", 1), 1 << 31),
-        Player(weights, _DEFAULT_PLY if ply is None else ply)._native if has_player else None,
+        Player(weights, ply, shared_symmetries=shared_symmetries)._native if has_player else None,
         whole_number(max_memory, "max_memory", 1),
     )
