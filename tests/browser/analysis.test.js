@@ -182,3 +182,9 @@ test("the page explains the arrows and the rings that are in sight", async (cont
   const illegal = await open(context, example("games.txt"));
   assert.match(await illegal.innerText("#legend"), /^The arrow is the move that cannot be made\. The ring is round the cell[^.]*\.$/);
 });
+
+test("the page says when an estimate is downgraded", async (context) => {
+  const late = save("late.txt", "2 4 8 2 8 64 128 256 8 512 2048 4096 32 1024 8192 16384");
+  assert.match(await (await open(context, late, { flags })).textContent("#measure"), /downgraded/);
+  assert.doesNotMatch(await (await open(context, blunder, { flags })).textContent("#measure"), /downgraded/);
+});

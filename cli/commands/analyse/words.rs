@@ -16,16 +16,12 @@ pub(crate) const DOWNGRADED: &str =
     "downgraded: these tiles are too large for the network, so it judged smaller ones";
 
 /// What stands in place of a value for a slide that changes nothing.
-const NO_MOVE: &str = "no move";
+pub(crate) const NO_MOVE: &str = "no move";
 
 /// The measure, and whether it is exact.
 pub(crate) fn title(measure: Measure) -> String {
     match measure.ply() {
-        // To someone who reviews their own game, "the player" would be themselves.
-        Some(ply) => format!(
-            "the computer's estimate of the points still to come (looking {} ahead)",
-            Counted(ply as u64, "move")
-        ),
+        Some(ply) => format!("{measure} (looking {} ahead)", Counted(ply as u64, "move")),
         None => format!("{measure} (exact)"),
     }
 }
@@ -44,7 +40,7 @@ fn loss(loss: f64, measure: Measure) -> String {
 }
 
 /// Formats a number with so many decimals, and with commas between its thousands.
-fn with_commas(number: f64, decimals: usize) -> String {
+pub(crate) fn with_commas(number: f64, decimals: usize) -> String {
     let mut text = format!("{number:.decimals$}");
     let (first_digit, point) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
     for place in (first_digit + 1..point).rev().skip(2).step_by(3) {

@@ -121,7 +121,8 @@ impl Hint {
     fn of(board: Grid, player: &Player, console: &mut Console) -> Result<Self, String> {
         if let Ok(found) = player.values(&board) {
             let values = Direction::ALL.map(|direction| found.get(direction).map(f64::from));
-            let figures = values.map(|value| value.map_or("idle".into(), |points| format!("{points:.0}")));
+            let figures = values
+                .map(|value| value.map_or(words::NO_MOVE.into(), |points| words::with_commas(points, 0)));
             let is_downgraded = player.downgrades(&board);
             return Ok(Self { board, values, figures, best: found.best(), measure: None, is_downgraded });
         }

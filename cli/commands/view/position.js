@@ -4,12 +4,18 @@ import { DIRECTIONS, escapes, exponentAt, firstUntimed, forgery, game, isBad, la
 import { byId, clock, element, reserveRoom, thousands, tile } from "./text.js";
 
 const CLOCKWISE = ["up", "right", "down", "left"];
+const downgraded = new Set(game.analysis?.downgraded);
+
+function measure(title, isDowngraded) {
+  return `By ${title}${isDowngraded ? ", downgraded for very large tiles" : ""}`;
+}
 
 /** Returns the box of each direction's value. */
 function drawAdvice() {
   if (!game.analysis) return [];
   byId("advice").hidden = false;
-  reserveRoom("measure", [game.analysis.title, ...Object.values(game.analysis.other_titles)].map((title) => `By ${title}`));
+  const titles = [game.analysis.title, ...Object.values(game.analysis.other_titles)];
+  reserveRoom("measure", titles.map((title) => measure(title, downgraded.size > 0)));
   if (mistakes.length === 0) {
     Object.assign(byId("no-mistake"), { hidden: false, textContent: `By ${game.analysis.title}, ${game.analysis.no_mistake}.` });
     byId("no-mistake").parentElement.hidden = false;
@@ -40,7 +46,7 @@ function describeMove(move) {
 
 function showValues() {
   const { title, other_titles, figures, best } = game.analysis;
-  byId("measure").textContent = `By ${other_titles[shown] ?? title}`;
+  byId("measure").textContent = measure(other_titles[shown] ?? title, downgraded.has(shown));
   valueBoxes.forEach((box, index) => {
     const figure = figures[shown].split("|")[index];
     box.lastElementChild.textContent = figure;

@@ -13,6 +13,8 @@ pub(super) struct Values {
     title: String,
     /// The positions whose figures have another title.
     other_titles: BTreeMap<usize, &'static str>,
+    /// The positions whose figures are downgraded.
+    downgraded: Vec<u64>,
     /// What the page says if the game has no mistake.
     no_mistake: &'static str,
     /// For each position, the values of the directions, clockwise from up and with `|` between them.
@@ -43,6 +45,11 @@ impl From<&Analysis> for Values {
         Self {
             title: words::title(measure),
             other_titles,
+            downgraded: analysis
+                .positions()
+                .filter(|at| at.is_downgraded)
+                .map(|at| at.move_number - 1)
+                .collect(),
             no_mistake: words::no_mistake(measure),
             figures,
             best,

@@ -94,7 +94,7 @@ impl fmt::Display for Measure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Score => f.write_str("the points still to come"),
-            Self::Estimate { .. } => f.write_str("the player's estimate of the points still to come"),
+            Self::Estimate { .. } => f.write_str("the computer's estimate of the points still to come"),
             Self::Tile { goal } => write!(f, "the chance of making {goal}"),
             Self::Survival { depth: 1 } => f.write_str("the chance of surviving the next spawn"),
             Self::Survival { depth } => write!(f, "the chance of surviving {depth} spawns"),
