@@ -63,12 +63,19 @@ def mistakes(
     or ``"blunder"``. ``survived_played`` and ``survived_best`` are the shares of the rollouts that lived.
     Under an exact measure these four are NaN or ``None``.
     """
-    columns = _analyser(goal, depth, ply, weights, shared_symmetries, max_memory).mistakes(opened(source), skips(errors))
+    columns = _analyser(goal, depth, ply, weights, shared_symmetries, max_memory).mistakes(
+        opened(source), skips(errors)
+    )
     return columns | {"grade": np.array(columns["grade"], object)}
 
 
 def _analyser(
-    goal: int | None, depth: int | None, ply: int | None, weights: Path | None, shared_symmetries: bool, max_memory: int
+    goal: int | None,
+    depth: int | None,
+    ply: int | None,
+    weights: Path | None,
+    shared_symmetries: bool,
+    max_memory: int,
 ) -> _native.Analyser:
     has_player = ply is not None or weights is not None
     if (goal is not None) + (depth is not None) + has_player > 1:

@@ -34,7 +34,7 @@ class Player:
         return self._native.values(stacked(cells)).reshape(*cells.shape[:-2], 4)
 
     def downgrades(self, boards: ArrayLike) -> NDArray[np.bool_]:
-        """Returns whether each board's tiles are too large for the network, which then judges smaller ones."""
+        """Returns whether each board's tiles are so large that the network judges smaller ones."""
         cells = _cells(boards)
         return self._native.downgrades(stacked(cells)).reshape(cells.shape[:-2])
 
