@@ -66,13 +66,23 @@ fn what_is_no_title_is_an_error() {
 
 #[test]
 fn a_line_that_may_be_steps_fails_its_game_and_no_other() {
-    let lines = "w92|up92|w-9-2|w:9:2|W(9,2)|(w,9,2)|4. w 9 2|4 2 w9 2|w9/2|w 9 two|l9 2|e9 2|←9 2|Move: w:9:2|ｗ：９";
+    let lines = "w92|up92|w-9-2|w:9:2|W(9,2)|(w,9,2)|4. w 9 2|4 2 w9 2|w9/2|w 9 two|l9 2|e9 2|←9 2|Move: w:9:2|ｗ：９\
+        |then s44 a84|dir=s cell=4 v=4|('w', 9)";
     for line in lines.split('|') {
         let games = summary(format!("{0}{line}\n{0}", sample()));
         assert!(games.len() == 2 && games[0].starts_with("3:") && games[1] == RESULT, "{line}: {games:?}");
         assert!(replay(format!("{}{line}", sample()))[0].is_err(), "{line}");
     }
-    for heading in ["Game 2", "Score: 84", "Día 2", "Game 3/4", "2nd game", "done # w 9 2", "Won: a 2048"] {
+    for heading in [
+        "Game 2",
+        "Score: 84",
+        "Día 2",
+        "Game 3/4",
+        "2nd game",
+        "done # w 9 2",
+        "Won: a 2048",
+        "Ann's 2nd game",
+    ] {
         assert_eq!(summary(format!("{0}{heading}\n{0}", sample())), [RESULT; 2], "{heading}");
     }
 }

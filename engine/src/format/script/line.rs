@@ -57,16 +57,17 @@ pub(super) fn is_heading(line: &[u8]) -> bool {
         && !(has_bad_direction || is_like_row || may_be_steps(line))
 }
 
-/// Whether a line may be steps with any punctuation, such as `w:9:2`. Either its first run of letters is a direction
-/// and it has a digit, or it has a direction, a cell and a spawn in a row.
+/// Whether a line may be steps with any punctuation or labels, such as `w:9:2` or `dir=w cell=9`. Either its first run
+/// of letters is a direction and it has a digit, or the next number after a direction may be a cell.
 pub(super) fn may_be_steps(line: &[u8]) -> bool {
     let runs = runs(line);
-    let is_number = |run: &&Run| matches!(run, Run::Number(_));
-    let first_letters = runs.iter().find(|run| !is_number(run));
-    (first_letters == Some(&Run::Direction) && runs.iter().any(|run| is_number(&run)))
-        || runs
-            .array_windows()
-            .any(|runs| matches!(runs, [Run::Direction, Run::Number(1..=16), Run::Number(2 | 4)]))
+    let number = |run: &Run| if let Run::Number(number) = *run { Some(number) } else { None };
+    // The spawn may be joined on, as in `s44`.
+    let is_cell = |number: u32| matches!((number, number % 10), (1..=16, _) | (..=164, 2 | 4));
+    let has_cell = |index: usize| runs[index..].iter().find_map(number).is_some_and(is_cell);
+    let first_letters = runs.iter().find(|run| number(run).is_none());
+    (first_letters == Some(&Run::Direction) && runs.iter().any(|run| number(run).is_some()))
+        || (0..runs.len()).any(|index| runs[index] == Run::Direction && has_cell(index))
 }
 
 /// Some letters in a row, or some digits.
@@ -81,11 +82,17 @@ enum Run {
 /// The runs of letters and of digits in a line, whatever stands between them.
 fn runs(line: &[u8]) -> Vec<Run> {
     let characters: Vec<char> = folded_characters(line).collect();
-    let class = |character: &char| (character.is_alphabetic(), character.is_ascii_digit());
+    // The `s` of `Ann's` is no direction.
+    let is_apostrophe = |character: char| matches!(character, '\'' | '’');
+    let class = |&character: &char| {
+        (character.is_alphabetic() || is_apostrophe(character), character.is_ascii_digit())
+    };
     let run = |characters: &[char]| {
         let text = String::from_iter(characters);
-        let is_spelt =
-            |way: &Direction| text == way.name() || text == way.name()[..1] || characters == [way.letter()];
+        let text = Some(text.trim_matches(is_apostrophe)).filter(|text| !text.is_empty())?;
+        let is_spelt = |way: &Direction| {
+            text == way.name() || text == &way.name()[..1] || text.chars().eq([way.letter()])
+        };
         match class(&characters[0]) {
             (true, _) if Direction::ALL.iter().any(is_spelt) => Some(Run::Direction),
             (true, _) => Some(Run::Word),
