@@ -167,7 +167,11 @@ fn read_network(source: &mut dyn Read) -> Result<Network, FileError> {
         network.parts.push(part);
     }
     // Reading to the end also checks a gzip file's checksum.
-    require(source.read(&mut [0])? == 0, || "the weight file goes on after its last table".into())?;
+    let is_at_end = match source.read(&mut [0]) {
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => false,
+        count => count? == 0,
+    };
+    require(is_at_end, || "the weight file goes on after its last table, or its gzip is cut short".into())?;
     Ok(network)
 }
 

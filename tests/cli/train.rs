@@ -85,3 +85,23 @@ fn training_is_saved_after_an_interrupt_and_when_its_reader_leaves() {
         assert_eq!(finish(program("play --games 1 --weights a.w").current_dir(&folder)).status, 0);
     }
 }
+
+#[test]
+fn a_file_that_appears_during_training_is_kept() {
+    use std::{
+        io::{BufRead, BufReader},
+        process::{Command, Stdio},
+    };
+
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tilt2048"));
+    command.args("train --network 0123 --moves 50M --threads 1 -o a.w".split(' ')).current_dir(&folder);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    lines.next();
+    fs::write(folder.path().join("a.w"), "precious").unwrap();
+    drop(lines);
+    child.wait().unwrap();
+    assert_eq!(fs::read(folder.path().join("a.w")).unwrap(), b"precious");
+    assert_eq!(finish(program("hint --weights new-a.w").current_dir(&folder)).status, 0);
+}

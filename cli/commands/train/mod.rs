@@ -1,25 +1,26 @@
 //! `train`: a network from self-play.
 
+mod output;
+
 use std::{
-    io::{self, BufWriter, Write},
+    io,
     num::NonZeroUsize,
     path::PathBuf,
     time::{Duration, Instant},
 };
 
-use flate2::{Compression, bufread::GzDecoder, write::GzEncoder};
 use indicatif::{BinaryBytes, HumanCount};
 use same_file::is_same_file;
 use serde::Serialize;
 use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 use tilt2048_player::{Network, Pattern, Recipe, Scores, Trainer};
 
+use self::output::Output;
 use super::playing::Weights;
 use crate::output::{
     console::Console,
     page::escaped,
     records::{Form, FormFlags},
-    save::{check_saving, save_whole},
     signals::{defer_interrupts, watch_interrupts},
 };
 
@@ -102,11 +103,10 @@ struct Report {
 }
 
 pub(crate) fn run(args: &Args, console: &mut Console) {
-    let name = args.output.to_string_lossy();
-    let name = escaped(&name);
-    if let Err(error) = args.check_output() {
-        return console.fail(name, error);
-    }
+    let mut output = match args.output() {
+        Ok(output) => output,
+        Err(error) => return console.fail(escaped(&args.output.to_string_lossy()), error),
+    };
     let Ok(start) = args.weights.open(console) else { return };
     let mut trainer = match args.trainer(start) {
         Ok(trainer) => trainer,
@@ -114,42 +114,34 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
     };
     let form = args.form.start(["moves", "games", "mean_score", "moves_per_second"], console);
     let trained = watch_interrupts(|is_interrupted| {
-        let result = args.train(&mut trainer, is_interrupted, form.as_ref(), console);
+        let result = args.train(&mut trainer, &mut output, is_interrupted, form.as_ref(), console);
         if let Err(error) = &result {
-            console.fail(&name, error);
+            console.fail(output.name(), error);
         } else if is_interrupted() || console.is_broken() {
-            console.remark(format_args!("saved {name}; `--weights` goes on from it"));
+            let form = if args.pack.is_some() { ", not packed" } else { "" };
+            console.remark(format_args!("saved {}{form}; `--weights` goes on from it", output.name()));
         }
         console.finish();
         result.is_ok()
     });
     let Some(max_bytes) = args.pack.filter(|_| trained) else { return };
     console.spin(|| "packing".into());
-    match trainer.pack(max_bytes).and_then(|gzip| defer_interrupts(|| args.save_packed(&gzip))) {
-        Err(error) => console.fail(name, format_args!("{error}, so it is saved unpacked")),
-        Ok(()) if args.is_gzip() => {}
-        Ok(()) => console
-            .remark(format_args!("{name} is rounded, but is small only in gzip; a name in .gz gives that")),
+    let save = |gzip: Vec<u8>| defer_interrupts(|| output.save_packed(&gzip, console));
+    if let Err(error) = trainer.pack(max_bytes).and_then(save) {
+        console.fail(output.name(), format_args!("{error}, so it is saved unpacked"));
     }
 }
 
 impl Args {
-    /// Fails unless the network can be saved, and no work would be lost by that.
-    fn check_output(&self) -> io::Result<()> {
+    fn output(&self) -> io::Result<Output> {
         let is_source =
             self.weights.file.as_ref().is_some_and(|file| is_same_file(file, &self.output).unwrap_or(false));
-        let refusal = match (is_source, self.pack) {
-            _ if self.force || !self.output.is_file() => None,
-            (true, None) => None,
-            (true, Some(_)) => {
-                Some("--pack would round the only copy of this network; name another file, or give --force")
-            }
-            (false, _) => Some("the file exists; go on from it with --weights, or replace it with --force"),
-        };
-        refusal.map_or_else(
-            || defer_interrupts(|| check_saving(&self.output)),
-            |text| Err(io::Error::other(text)),
-        )
+        if is_source && self.pack.is_some() && !self.force {
+            return Err(io::Error::other(
+                "--pack would round the only copy of this network; name another file, or give --force",
+            ));
+        }
+        Output::new(&self.output, self.force || is_source)
     }
 
     fn trainer(&self, start: Option<Network>) -> io::Result<Trainer> {
@@ -180,6 +172,7 @@ impl Args {
     fn train(
         &self,
         trainer: &mut Trainer,
+        output: &mut Output,
         is_interrupted: &dyn Fn() -> bool,
         form: Option<&Form>,
         console: &mut Console,
@@ -194,7 +187,7 @@ impl Args {
             let mut time = Duration::ZERO;
             while done < end && !is_interrupted() {
                 if saved.elapsed().as_secs() >= self.save_every {
-                    self.save(trainer.network())?;
+                    output.save(trainer.network(), console)?;
                     saved = Instant::now();
                 }
                 let moves = round.min(end - done);
@@ -217,33 +210,7 @@ impl Args {
             Report { moves: done, games: scores.games, mean_score: scores.mean(), moves_per_second }
                 .print(form, console);
         }
-        self.save(trainer.network())
-    }
-
-    fn is_gzip(&self) -> bool {
-        self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
-    }
-
-    fn save_packed(&self, gzip: &[u8]) -> io::Result<()> {
-        save_whole(&self.output, &|file| {
-            if self.is_gzip() {
-                file.write_all(gzip)
-            } else {
-                io::copy(&mut GzDecoder::new(gzip), file).map(drop)
-            }
-        })
-    }
-
-    fn save(&self, network: &Network) -> io::Result<()> {
-        save_whole(&self.output, &|file| {
-            if self.is_gzip() {
-                let mut gzip = GzEncoder::new(file, Compression::fast());
-                network.write(&mut gzip).and_then(|()| gzip.try_finish())
-            } else {
-                let mut file = BufWriter::new(file);
-                network.write(&mut file).and_then(|()| file.flush())
-            }
-        })
+        output.save(trainer.network(), console)
     }
 }
 
@@ -254,7 +221,8 @@ impl Report {
         } else {
             let mean = self.mean_score.map_or("-".into(), |mean| HumanCount(mean as u64).to_string());
             let [moves, games, speed] = [self.moves, self.games, self.moves_per_second].map(HumanCount);
-            writeln!(console, "{moves} moves: mean score {mean} in {games} games, {speed} moves a second");
+            let noun = if self.games == 1 { "game" } else { "games" };
+            writeln!(console, "{moves} moves: mean score {mean} in {games} {noun}, {speed} moves a second");
         }
         console.try_flush();
     }
