@@ -25,8 +25,7 @@ cfg_select! {
         }
 
         pub(super) fn start(command: &mut Command) -> io::Result<Child> {
-            static WATCH: Once = Once::new();
-            WATCH.call_once(end_on_signal);
+            watch_signals();
             let mut running = running();
             command.process_group(0).spawn().inspect(|child| *running = Some(Pid::from_child(child)))
         }
@@ -37,7 +36,12 @@ cfg_select! {
             _ = running().take().map(|group| kill_process_group(group, Signal::KILL));
         }
 
-        /// Has a signal that stops this program kill the child first.
+        /// Has a signal that stops this program kill any child first, and then go through `end_by`.
+        pub(crate) fn watch_signals() {
+            static WATCH: Once = Once::new();
+            WATCH.call_once(end_on_signal);
+        }
+
         fn end_on_signal() {
             // Without a handler, the child still gets the end of its input.
             let Ok(mut signals) = Signals::new::<_, c_int>([]) else { return };
@@ -64,5 +68,7 @@ cfg_select! {
 
         /// Other systems have no process groups, and their Ctrl-C reaches the child by itself.
         pub(crate) fn end() {}
+
+        pub(crate) fn watch_signals() {}
     }
 }

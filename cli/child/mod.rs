@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use self::group::end as end_running;
+pub(crate) use self::group::{end as end_running, watch_signals};
 use self::pipes::Pipes;
 use crate::output::page::escaped;
 

@@ -2,9 +2,11 @@
 
 use std::{
     ffi::c_int,
-    fs, process,
+    fs,
+    io::{self, Write},
+    process,
     sync::{
-        Arc, LazyLock,
+        Arc, LazyLock, OnceLock,
         atomic::{AtomicBool, AtomicUsize, Ordering},
     },
 };
@@ -35,8 +37,14 @@ const fn status_after(signal: c_int) -> i32 {
     128 + signal
 }
 
+/// A line for stderr that must not be lost if a signal or a closed pipe ends the program.
+pub(crate) static LAST_WORDS: OnceLock<String> = OnceLock::new();
+
 /// Ends the program as this signal would.
 pub(crate) fn end_by(signal: c_int) -> ! {
+    if let Some(words) = LAST_WORDS.get() {
+        let _ = writeln!(io::stderr(), "{words}");
+    }
     if !is_first_process() {
         let _ = emulate_default_handler(signal);
     }

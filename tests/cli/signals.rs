@@ -3,7 +3,7 @@
 
 use std::{
     fs,
-    io::{self, Write},
+    io::{self, BufRead, Write},
     os::unix::process::ExitStatusExt,
     process::{Command, Stdio},
 };
@@ -52,6 +52,18 @@ fn a_closed_pipe_ends_every_command_quietly_and_never_with_success() {
             "{words}"
         );
     }
+}
+
+#[test]
+fn an_interrupted_play_still_gives_its_seed() {
+    let mut play = Command::new(PROGRAM);
+    play.args("play --ply 1 --games 99999 --json".split(' '));
+    let mut child = play.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = io::BufReader::new(child.stdout.take().unwrap()).lines();
+    let record: serde_json::Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    let messages = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
+    assert!(messages.contains(&format!("--seed {}", record["seed"])), "{messages}");
 }
 
 #[test]

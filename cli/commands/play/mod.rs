@@ -18,6 +18,7 @@ use crate::{
         console::Console,
         page::escaped,
         records::{Form, FormFlags, good_game},
+        signals,
     },
 };
 
@@ -81,7 +82,6 @@ struct ErrorFields<'a> {
 struct Results {
     games: u64,
     seed: u64,
-    is_seed_drawn: bool,
     file: Option<RecordFile>,
     form: Option<Form>,
     summary: Summary,
@@ -147,16 +147,14 @@ impl Results {
                 .map_err(|error| console.fail(escaped(&path.to_string_lossy()), error))
         };
         let file = args.record.as_ref().map(open).transpose().ok()?;
+        if args.seed.is_none() {
+            signals::LAST_WORDS.get_or_init(|| {
+                format!("the seed was drawn at random; `--seed {seed}` deals these games again")
+            });
+            child::watch_signals();
+        }
         let form = args.form.start(COLUMNS.split_whitespace(), console);
-        Some(Self {
-            games: args.games,
-            seed,
-            is_seed_drawn: args.seed.is_none(),
-            file,
-            form,
-            summary: Summary::default(),
-            forfeits: 0,
-        })
+        Some(Self { games: args.games, seed, file, form, summary: Summary::default(), forfeits: 0 })
     }
 
     fn add(&mut self, game: &Game, forfeit: Option<&Forfeit>, console: &mut Console) -> ControlFlow<()> {
@@ -193,11 +191,8 @@ impl Results {
         if self.form.is_none() {
             stats::print_table(self.summary, self.forfeits, console);
         }
-        if self.is_seed_drawn {
-            console.remark(format_args!(
-                "the seed was drawn at random; `--seed {}` deals these games again",
-                self.seed
-            ));
+        if let Some(words) = signals::LAST_WORDS.get() {
+            console.remark(format_args!("{words}"));
         }
     }
 }
