@@ -175,6 +175,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
 
     def _one_seed(self, seed: int | None) -> tuple[int | list[int], Sequence[int]]:
         """Returns what to deal from, and the slots that keep their seed and go on to their next game."""
+        seed = None if seed is None else whole_number(seed, "seed", 0)
         super().reset(seed=seed)
         if seed is None and self._games is not None:
             return self._seed, range(self.num_envs)
