@@ -88,7 +88,7 @@ impl Reader {
         let layout = Arc::new(Layout::new(Request { field, drops_last_slides }));
         Self {
             vectors: backend.vectors(),
-            scanner: Scanner::new(!backend.is_plain()),
+            scanner: Scanner::new(),
             done: 0,
             wanted: None,
             covered: 0,
@@ -139,7 +139,7 @@ impl Reader {
         let place = error.place().unwrap_or(Place::START);
         self.environments.give_up(error, &mut self.pending.context(place, &self.layout, tape));
         self.likeness = self.likeness.max(Likeness::PastLimit);
-        self.scanner = Scanner::new(false);
+        self.scanner = Scanner::new();
         self.done = 0;
         self.is_stopped = true;
     }

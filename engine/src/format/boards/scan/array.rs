@@ -21,7 +21,7 @@ pub(in super::super) struct Array {
 impl Scanner {
     /// For a text that is empty. Each board counts as a line.
     pub(in super::super) fn of_array(shape: Shape, numbers: Arc<Vec<u32>>) -> Self {
-        Self { array: Some(Array { shape, numbers, taken: 0 }), ..Self::new(false) }
+        Self { array: Some(Array { shape, numbers, taken: 0 }), ..Self::new() }
     }
 
     #[inline]

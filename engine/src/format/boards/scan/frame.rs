@@ -10,7 +10,7 @@ use crate::{
     rules::{Error, MAX_SIDE, Place},
 };
 
-pub(super) const MAX_DEPTH: usize = 128;
+const MAX_DEPTH: usize = 128;
 
 /// A record with more lists than this is a collection, and they are not its columns.
 const MAX_COLUMNS: usize = 16;
@@ -161,19 +161,6 @@ impl Scanner {
         let frame = std::mem::replace(&mut self.frame, parent);
         let list = self.settle(&frame)?;
         self.adopt(&frame, list, place);
-        Ok(())
-    }
-
-    /// Takes the last cells as a list of so many short lists, in place of their brackets. No run may be open.
-    #[inline]
-    pub(super) fn take_grid(&mut self, width: usize, lines: usize, place: Place) -> Result<(), Error> {
-        self.open(b']', place)?;
-        let row = self.row(Kind { width: width as u8, ..Kind::flat(self.frame.field, width * lines) }, place);
-        self.rows.list.push(Row { flags: Flags::ALONE, ..row });
-        if let Some(parent) = self.outer.pop() {
-            let frame = Frame { children: lines, ..std::mem::replace(&mut self.frame, parent) };
-            self.adopt(&frame, None, place);
-        }
         Ok(())
     }
 

@@ -7,7 +7,6 @@ mod arrange;
 mod array;
 mod frame;
 mod line;
-mod numbers;
 mod run;
 mod sample;
 mod skeleton;
@@ -19,16 +18,12 @@ pub(super) use self::template::Templates;
 use self::{
     arrange::List,
     array::Array,
-    frame::{Frame, MAX_DEPTH},
+    frame::Frame,
     line::Line,
-    numbers::WINDOW_BYTES,
     run::{Label, Run},
     token::{Context, Lexer, Token},
 };
-use super::{
-    row::{Flags, Row, Rows},
-    value::Value,
-};
+use super::row::{Flags, Row, Rows};
 use crate::{
     format::cursor::Cursor,
     rules::{Error, Place},
@@ -44,7 +39,6 @@ pub(super) const MIN_BOARD_CELLS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Scanner {
-    has_fast_path: bool,
     /// An array of numbers that is read in place of a text.
     array: Option<Array>,
     pub(super) rows: Rows,
@@ -78,9 +72,8 @@ struct Between {
 }
 
 impl Scanner {
-    pub(super) fn new(has_fast_path: bool) -> Self {
+    pub(super) fn new() -> Self {
         Self {
-            has_fast_path,
             array: None,
             rows: Rows::default(),
             ready: 0,
@@ -137,12 +130,6 @@ impl Scanner {
             if !self.line.has_token && (self.repeated_lines(cursor, templates) || cursor.take_bom()) {
                 continue;
             }
-            if self.expects_numbers(cursor.peek()) && self.plain_numbers(cursor) && !cursor.has_more() {
-                break;
-            }
-            if cursor.rest().starts_with(b"[[") && self.may_take_fast_path() && self.plain_grid(cursor)? {
-                continue;
-            }
             let place = cursor.place();
             let first_byte = cursor.peek();
             if self.line.is_broken && self.leaves_brackets(first_byte, place) {
@@ -168,24 +155,6 @@ impl Scanner {
             }
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn expects_numbers(&self, byte: u8) -> bool {
-        matches!(byte, b'0'..=b'9' | b' ' | b',' | b';' | b'\t' | b'|' | b'.' | b'n' | b'N')
-            && (self.frame.is_line() || (self.frame.is_list() && self.frame.children == 0))
-            && self.label.key == 0
-            && self.may_take_fast_path()
-    }
-
-    /// Near a limit, every token is checked against it.
-    #[inline(always)]
-    fn may_take_fast_path(&self) -> bool {
-        self.has_fast_path
-            && !self.line.is_broken
-            && self.outer.len() + 2 < MAX_DEPTH
-            && self.run.length + WINDOW_BYTES < MAX_RUN_CELLS
-            && self.rows.bytes() + size_of::<Value>() * WINDOW_BYTES < self.ready_bytes + MAX_HELD_BYTES
     }
 
     /// The text ends here.
@@ -244,30 +213,5 @@ impl Scanner {
             frame.holds = frame.first_row > middle && !is_overdue;
         }
         self.release_unless_held();
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_fast_path_takes_a_whole_row_of_each_usual_form() {
-        for row in [
-            "7,0,2,1024,0",
-            "7,,2,1024,None",
-            "7; 0;2;1024;0",
-            "      7   .      2 1024\t0",
-            " 7 |    . |    2 | 1024 |    0",
-        ] {
-            let text = format!("{row}\n{:80}", "");
-            let mut scanner = Scanner::new(true);
-            assert!(scanner.plain_numbers(&mut Cursor::over(text.as_bytes())));
-            assert!(scanner.rows.cells.iter().map(|cell| cell.or_zero()).eq([7, 0, 2, 1024, 0]), "{row}");
-        }
-        let text = format!("[[7, null], [2,1024]]{:8}", "");
-        let mut scanner = Scanner::new(true);
-        assert_eq!(scanner.plain_grid(&mut Cursor::over(text.as_bytes())), Ok(true));
-        assert!(scanner.rows.cells.iter().map(|cell| cell.or_zero()).eq([7, 0, 2, 1024]));
     }
 }

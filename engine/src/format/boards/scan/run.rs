@@ -136,17 +136,11 @@ impl Scanner {
 
     #[inline(always)]
     pub(super) fn extend_run(&mut self, value: Value, label: Label, place: Place) {
-        self.start_run(label, place);
-        self.run.length += 1;
-        self.rows.cells.push(value);
-    }
-
-    /// Starts a run of numbers, unless one is under way.
-    #[inline(always)]
-    pub(super) fn start_run(&mut self, label: Label, place: Place) {
         if self.run.length == 0 {
             self.run = Run { length: 0, place, column: self.line.column, label, flags: Flags::empty() };
         }
+        self.run.length += 1;
+        self.rows.cells.push(value);
     }
 
     #[inline(always)]

@@ -131,7 +131,7 @@ fn allowed_variations(text: &[u8], has_searched_string: bool) -> Variations {
 /// The scanner after a record, if its text ends it, gives its rows all at once, and no value decided their order. With it
 /// comes whether a string was searched for tiles.
 fn scan_record(text: &[u8], before: Between) -> Option<(Scanner, bool)> {
-    let mut scanner = Scanner::new(false);
+    let mut scanner = Scanner::new();
     let mut mark = Cursor::over(text).mark();
     let mut releases = 0;
     let mut has_searched_string = false;

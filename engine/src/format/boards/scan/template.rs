@@ -45,6 +45,7 @@ const BATCH_LINES: usize = 32;
 /// Batches stop when the waiting rows take this much, so that they never change the size of a sample.
 const MAX_READY_BYTES: usize = 4 << 20;
 
+#[derive(Default)]
 pub(in super::super) struct Templates {
     level: Option<Level>,
     parts: Option<Box<Parts>>,
@@ -67,16 +68,7 @@ struct Template {
 
 impl Templates {
     pub(in super::super) fn new(level: Option<Level>) -> Self {
-        Self {
-            level,
-            parts: None,
-            known: Vec::new(),
-            is_broad: false,
-            failures: 0,
-            misses: 0,
-            debt: 0,
-            resting: 0,
-        }
+        Self { level, ..Self::default() }
     }
 }
 
@@ -244,12 +236,12 @@ mod tests {
     use super::*;
     use crate::play::Backend;
 
-    fn scan(text: &str, level: Option<Level>, has_fast_path: bool, is_broad: bool) -> Scanner {
-        let mut scanner = Scanner::new(has_fast_path);
+    fn scan(text: &str, level: Option<Level>, is_broad: bool) -> Scanner {
+        let mut scanner = Scanner::new();
         let cursor = &mut Cursor::over(text.as_bytes());
         let templates = &mut Templates { is_broad, ..Templates::new(level) };
         while cursor.has_more() && scanner.advance(cursor, templates).is_ok() {}
-        Scanner { has_fast_path: false, ..scanner }
+        scanner
     }
 
     fn levels() -> impl Iterator<Item = Level> {
@@ -275,7 +267,7 @@ mod tests {
         for (line, level) in lines.into_iter().flat_map(|line| levels().map(move |level| (line, level))) {
             let text = line.repeat(100);
             let templates = &mut Templates { is_broad: true, ..Templates::new(Some(level)) };
-            let mut scanner = Scanner::new(false);
+            let mut scanner = Scanner::new();
             let cursor = &mut Cursor::over(text.as_bytes());
             while cursor.place().line < 9 {
                 scanner.advance(cursor, templates).unwrap();
@@ -307,10 +299,9 @@ mod tests {
                 }
             };
             let text: String = template.repeat(30).chars().map(fill).collect();
-            let expected = scan(&text, None, false, false);
-            assert!(scan(&text, None, true, false) == expected, "{text}");
+            let expected = scan(&text, None, false);
             for (level, is_broad) in levels().flat_map(|level| [(level, false), (level, true)]) {
-                assert!(scan(&text, Some(level), false, is_broad) == expected, "{level:?}, {is_broad}\n{text}");
+                assert!(scan(&text, Some(level), is_broad) == expected, "{level:?}, {is_broad}\n{text}");
             }
         }
     }

@@ -346,7 +346,7 @@ fn thousands(text: &[u8]) -> usize {
 
 /// The length of the comma and the digits after a number, if semicolons or tabs show it to be a decimal one.
 #[inline(always)]
-pub(super) fn decimal_part(word: &[u8], after: &[u8], delimiter: u8) -> usize {
+fn decimal_part(word: &[u8], after: &[u8], delimiter: u8) -> usize {
     let ([.., b'0'..=b'9'], [b',', digits @ ..]) = (word, after) else { return 0 };
     let count = digits.iter().take(32).take_while(|byte| b"0123456789eE+-".contains(byte)).count();
     let is_cell = match digits.get(count) {
