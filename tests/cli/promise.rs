@@ -9,7 +9,9 @@ use tilt2048_engine::{
     Direction, Error, ErrorKind, Event, Game, Grid, Input, LiveGame, Outcome, Place, Replayer, Rules,
 };
 
-use crate::untidy::{LANED_WAYS, PACKED_WAYS, SCORED_WAYS, Scored, Turns, WAYS, Way, turns};
+use crate::untidy::{
+    BOARD_CELLS, LANED_WAYS, PACKED_WAYS, SCORED_WAYS, STYLES, Scored, Turns, WAYS, Way, turns,
+};
 
 const SIZES: &[(usize, usize)] =
     &[(4, 4), (4, 4), (4, 4), (3, 3), (3, 4), (4, 3), (5, 4), (2, 4), (2, 2), (8, 8)];
@@ -169,6 +171,48 @@ proptest! {
             for (index, game) in games.iter().enumerate().filter(|&(index, _)| index != victim && is_exact) {
                 prop_assert!(read.has(game), "{} on {:?}: game {} is lost with {}\n{}", name, size, index, victim, write(&logged));
             }
+        }
+    }
+
+    #[test]
+    fn a_blank_or_a_word_on_the_first_or_the_last_row_hides_no_forgery(
+        seed in any::<u64>(),
+        order in Just(vec!["step", "action", "score", "board"]).prop_shuffle(),
+        nothing in select(vec!["", "none", "-", "--", "start"]),
+        is_first in any::<bool>(),
+    ) {
+        let game = game((4, 4), seed);
+        let turns = scored(&game);
+        let edge = if is_first { 0 } else { turns.len() - 1 };
+        let mut forged = turns.clone();
+        forged[edge].0.values = vec![2048, 1024, 512, 256, 16, 32, 64, 128, 8, 4, 2, 8, 2, 8, 4, 2];
+        for ((style, write), (form, board_cells)) in STYLES.iter().flat_map(|style| BOARD_CELLS.iter().map(move |form| (style, form))) {
+            let cells = |turns: &Scored, index: usize| -> Vec<(String, String)> {
+                let way = index.checked_sub(is_first.into()).and_then(|index| turns[index].1);
+                let cell = |&name: &&str| match name {
+                    "step" => vec![(name.into(), index.to_string())],
+                    "action" => vec![(name.into(), way.map_or(nothing.into(), |way| way.to_string()))],
+                    "score" => vec![(name.into(), turns[index].2.to_string())],
+                    _ => board_cells(&turns[index].0),
+                };
+                order.iter().flat_map(cell).collect()
+            };
+            let header: Vec<String> = cells(&turns, 0).into_iter().map(|(name, _)| name).collect();
+            let rows = |turns: &Scored| -> Vec<Vec<String>> {
+                (0..turns.len()).map(|index| cells(turns, index).into_iter().map(|(_, cell)| cell).collect()).collect()
+            };
+            let mut worded = rows(&turns);
+            worded[edge][header.iter().position(|name| name == "board" || name == "c7").unwrap()] = "oops".into();
+            let [honest, forged, worded] = [rows(&turns), rows(&forged), worded].map(|rows| write(&header, &rows));
+            // Sorted columns need a header, and one that shows where a cell is missing.
+            if *form == "sorted columns" && (*style == "no header" || (*style == "spaces" && ["", "--"].contains(&nothing))) {
+                continue;
+            }
+            let found = read(&honest);
+            prop_assert!(found.has(&game) && (found.legal.len(), found.errors.len(), found.warnings) == (1, 0, 0), "{} as {}: {:?}\n{}", form, style, found, honest);
+            prop_assert!(!read(&forged).errors.is_empty(), "{} as {}: nothing fails\n{}", form, style, forged);
+            // Between spaces, a word in place of a board may be prose.
+            prop_assert!(*style == "spaces" || !read(&worded).errors.is_empty(), "{} as {}: nothing fails\n{}", form, style, worded);
         }
     }
 

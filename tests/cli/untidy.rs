@@ -315,3 +315,46 @@ pub(crate) const SCORED_WAYS: &[ScoredWay] = &[
         games.iter().map(record).collect()
     }),
 ];
+
+/// A way to write a table or records from a header and the cells of each row.
+pub(crate) type Style = (&'static str, fn(&[String], &[Vec<String>]) -> String);
+
+fn lines(header: &[String], rows: &[Vec<String>], [left, between, right]: [&str; 3]) -> String {
+    iter::once(header)
+        .chain(rows.iter().map(|row| &row[..]))
+        .map(|row| format!("{left}{}{right}\n", row.join(between)))
+        .collect()
+}
+
+pub(crate) const STYLES: &[Style] = &[
+    ("commas", |header, rows| lines(header, rows, ["", ",", ""])),
+    ("no header", |_, rows| lines(&rows[0], &rows[1..], ["", ";", ""])),
+    ("no last separator", |header, rows| lines(header, rows, ["", "\t", ""]).replace("\t\n", "\n")),
+    ("bars", |header, rows| lines(header, rows, ["| ", " | ", " |"])),
+    ("spaces", |header, rows| lines(header, rows, ["", " ", ""])),
+    ("JSON", |header, rows| {
+        let member = |(key, cell): (&String, &String)| match cell.parse::<u64>() {
+            Ok(_) => format!("{key:?}: {cell}"),
+            Err(_) if cell.starts_with("\"[") => format!("{key:?}: {}", cell.trim_matches('"')),
+            Err(_) => format!("{key:?}: {cell:?}"),
+        };
+        rows.iter().map(|row| format!("{{{}}}\n", join(header.iter().zip(row).map(member), ", "))).collect()
+    }),
+];
+
+/// A way to write a board as the cells of some columns, with the names of those.
+pub(crate) type BoardCells = (&'static str, fn(&Tiles) -> Vec<(String, String)>);
+
+pub(crate) const BOARD_CELLS: &[BoardCells] = &[
+    ("a column a tile", |board| {
+        (1..).zip(&board.values).map(|(cell, tile)| (format!("c{cell}"), tile.to_string())).collect()
+    }),
+    ("sorted columns", |board| {
+        let mut cells = (BOARD_CELLS[0].1)(board);
+        cells.sort();
+        cells
+    }),
+    ("hex", |board| vec![("board".into(), format!("{:#018x}", board.bits()))]),
+    ("decimal", |board| vec![("board".into(), board.bits().to_string())]),
+    ("a list", |board| vec![("board".into(), format!("\"{}\"", board.nested()))]),
+];

@@ -1,7 +1,7 @@
 //! Short decimal numbers, read from eight bytes at once. There is no branch, since lengths are a toss-up.
 
 /// A 1 in each byte.
-pub(super) const ONES: u64 = u64::from_le_bytes([1; 8]);
+const ONES: u64 = u64::from_le_bytes([1; 8]);
 
 /// The value and the count of the digits in the lowest bytes, up to seven.
 #[inline(always)]

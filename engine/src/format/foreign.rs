@@ -48,7 +48,9 @@ pub(super) fn file(head: &[u8], has_games: bool) -> Option<Error> {
         .map(|(.., found, advice)| refusal(found, advice))
         .or_else(|| pickle(head))
         .or_else(|| only_replays(head));
-    Some(error.or_else(|| binary(head).filter(|_| !has_games))?.at(Place::START))
+    // The base64 form of an RPL1 replay is the first of `REPLAYS`.
+    let rpl1 = head.starts_with(b"RPL1").then(|| refusal(REPLAYS[0].1, REPLAYS[0].2));
+    Some(error.or_else(|| rpl1.or_else(|| binary(head)).filter(|_| !has_games))?.at(Place::START))
 }
 
 /// Recognises a Python pickle by its protocol, followed by a frame, a list, a dict, a tuple or a class.

@@ -14,7 +14,7 @@ use super::{item::Item, options::Plan, passage::Passage, task::Document};
 use crate::{
     play::{GameState, Job},
     rules::{Error, Grid, Place},
-    tape::{End, Note, Notes, Run, Steps, Tape, push_in_place},
+    tape::{Claim, End, Note, Notes, Run, Steps, Tape, push_in_place},
 };
 
 /// The state of a game that goes on in the next run.
@@ -162,7 +162,7 @@ impl Setting<'_> {
         match end {
             End::Open => return Some(OpenGame { state: state.cloned(), steps_read, idle_moves }),
             End::Whole => {}
-            End::Claimed(claim) => items.extend(self.doubt(*claim, state.as_ref()?, steps_read)),
+            End::Claimed(claims) => items.extend(self.doubt(&claims, state.as_ref()?, steps_read)),
             End::Malformed(error) => {
                 items.push(self.end_badly(state?, error.after_moves(run.steps_read_before)));
                 return None;
@@ -173,19 +173,16 @@ impl Setting<'_> {
         None
     }
 
-    /// The warning for a log whose last figure for a game is not the game's score.
+    /// The warnings for the scores that a log gives for a whole game, and that are not the game's.
     #[cold]
-    fn doubt(self, (stated, place): (u64, Place), state: &GameState, steps: u64) -> Option<Item> {
-        let score = state.clone().into_outcome(0).score;
-        (state.moves() == steps && stated != score).then(|| {
-            let mut notes = Box::<Notes>::default();
-            notes.add_detail(
-                Note::LastScore,
-                format!("the log's last figure is {stated}, and the true score is {score}"),
-                place,
-            );
-            Item::Notes(notes)
-        })
+    fn doubt(self, claims: &[Claim], state: &GameState, steps: u64) -> Option<Item> {
+        let score = state.clone().into_outcome(0).score.to_string();
+        let mut notes = Box::<Notes>::default();
+        for Claim { field, figure, place } in claims.iter().filter(|claim| claim.figure != score) {
+            let detail = format!("it has {figure}, and the true score is {score}");
+            notes.add_detail(Note::FinalScore(field.clone()), detail, *place);
+        }
+        (state.moves() == steps && !notes.is_empty()).then_some(Item::Notes(notes))
     }
 
     fn with_hint(self, illegal: Error) -> Error {

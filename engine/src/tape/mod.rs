@@ -51,10 +51,18 @@ pub(crate) enum End {
     /// The game goes on in the next chunk.
     Open,
     Whole,
-    /// The game is whole, and a log claims this score for it at this place.
-    Claimed(Box<(u64, Place)>),
+    /// The game is whole, and a log claims these scores for it.
+    Claimed(Box<[Claim]>),
     /// The game cannot be read any further. A move number in the error counts from the start of the run.
     Malformed(Error),
+}
+
+/// A score that a log gives for a whole game.
+pub(crate) struct Claim {
+    pub(crate) field: String,
+    /// The figure as it is shown: in digits, if it is a whole number.
+    pub(crate) figure: String,
+    pub(crate) place: Place,
 }
 
 /// The games of one chunk. A parser adds a game by calling `begin`, then adding its steps, then calling `end` or
@@ -235,8 +243,8 @@ impl Tape {
         self.close(End::Whole);
     }
 
-    pub(crate) fn end_with_claim(&mut self, claim: Option<(u64, Place)>) {
-        self.close(claim.map_or(End::Whole, |claim| End::Claimed(Box::new(claim))));
+    pub(crate) fn end_with_claims(&mut self, claims: Box<[Claim]>) {
+        self.close(if claims.is_empty() { End::Whole } else { End::Claimed(claims) });
     }
 
     /// Ends the chunk. A game that has not ended is left open for the next one.

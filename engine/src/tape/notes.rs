@@ -1,6 +1,6 @@
 //! What a reader has to say of a text as a whole. Each chunk has its own, and they add up.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem::discriminant};
 
 use crate::rules::{Direction, Place};
 
@@ -16,8 +16,12 @@ pub(crate) enum Note {
     Stepless,
     /// A reward is higher than its slide's score.
     HighReward,
-    /// A game's score is not the last figure in a field that cannot be checked step by step.
-    LastScore,
+    /// A game's score is not the highest figure in this field, which cannot be checked step by step.
+    FinalScore(String),
+    /// This field has scores or directions that cannot be compared with any step.
+    Unchecked(String),
+    /// A direction word in this field does not fit its step.
+    WrongWords(String),
     /// A last slide was left out, since the format that is being written cannot hold it.
     LastSlide,
     /// Direction words, each with what it was read as.
@@ -100,10 +104,14 @@ impl Notes {
 
     pub(crate) fn merge(&mut self, later: Self) {
         for (note, occurrences) in later.in_order() {
-            let is_too_many = matches!(note, Note::SideField(_))
-                && self.side_fields().count() >= MAX_NAMES
-                && !self.counts.contains_key(note);
-            let note = if is_too_many { Note::SideField("further fields".into()) } else { note.clone() };
+            let mut note = note.clone();
+            let alike = self.counts.keys().filter(|known| discriminant(*known) == discriminant(&note));
+            if alike.count() >= MAX_NAMES
+                && !self.counts.contains_key(&note)
+                && let Note::SideField(name) | Note::Unchecked(name) = &mut note
+            {
+                *name = "further fields".into();
+            }
             self.count(note, occurrences.clone());
         }
         self.layout.merge(later.layout);
@@ -151,10 +159,18 @@ impl Notes {
                 }
                 Note::Stepless => return None,
                 Note::HighReward => format!("a reward is too high: {detail}{}", in_all("step")),
-                Note::LastScore => format!(
-                    "the log's score is not that of the game that ends here: {detail}{}",
-                    in_all("game")
-                ),
+                Note::FinalScore(name) => {
+                    format!("{name} is not the score of the game that ends here: {detail}{}", in_all("game"))
+                }
+                Note::Unchecked(name) => {
+                    format!("could not check {name} against the boards{}", in_all("place"))
+                }
+                Note::WrongWords(name) => {
+                    format!(
+                        "{name} does not agree with the boards in {}, so it is not taken for the direction",
+                        counted("step")
+                    )
+                }
                 Note::LastSlide => format!(
                     "left out the last move of {}, since the log shows no spawn after it",
                     counted("game")

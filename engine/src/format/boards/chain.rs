@@ -6,7 +6,8 @@
 //! 2. The log announces a game: its game's number changes, or its count of moves starts again.
 //! 3. The board is one step from an opening, and the game before it is over or has at least eight steps.
 //!
-//! Both the reading of a log and the search for its layout go by these rules, and there are no others.
+//! The first and the third do not apply to a game that is not over, if the log says that it goes on. Both the reading
+//! of a log and the search for its layout go by these rules, and there are no others.
 
 use crate::rules::{
     Cell, Direction, Grid, Spawn,
@@ -15,6 +16,15 @@ use crate::rules::{
 
 /// A game with this many steps is past the boards that could be mistaken for the start of another.
 pub(super) const ESTABLISHED_STEPS: u8 = 8;
+
+/// What a log's own numbers say of a board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Said {
+    Nothing,
+    NewGame,
+    /// The game's number stays the same, and its count of moves goes on.
+    SameGame,
+}
 
 /// What a board is to the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +62,8 @@ impl Chain {
 
     /// Judges the next board. `allowed` is what the log says of the slide to it.
     #[inline]
-    pub(super) fn take(&mut self, next: &Grid, allowed: Directions, is_announced: bool) -> Verdict {
+    pub(super) fn take(&mut self, next: &Grid, allowed: Directions, said: Said) -> Verdict {
+        let is_announced = said == Said::NewGame;
         let Some(last) = self.last.replace(*next) else { return Verdict::Start };
         let link = Link::between(&last, next);
         if link == Link::Same {
@@ -71,7 +82,9 @@ impl Chain {
             Link::Slide(ways) if is_allowed(ways) && !is_announced => Verdict::Slide(ways.and(allowed)),
             // A step that contradicts the log's direction is a break, even if it looks like an opening.
             Link::Step(_) if !is_announced => Verdict::Break(link),
-            _ if is_announced || self.may_start_at(&last, next) => {
+            _ if is_announced
+                || (self.may_start_at(&last, next) && (said == Said::Nothing || last.is_over())) =>
+            {
                 self.steps = 0;
                 return Verdict::Start;
             }

@@ -2,12 +2,14 @@
 //!
 //! A number or a count can announce a new game. A score or a reward is checked against what each slide earns.
 
+use std::cmp::Ordering;
+
 use super::{
-    chain::follows_an_opening,
+    chain::{Said, follows_an_opening},
     layout::{Figure, MAX_FIGURES, Meaning, Scoring, Timing},
     value::Value,
 };
-use crate::rules::Grid;
+use crate::rules::{Grid, link::Directions};
 
 /// What each of a layout's figures says beside one board. One that says nothing is blank.
 pub(super) type Stated = [Value; MAX_FIGURES];
@@ -18,8 +20,10 @@ const FIRST_REWARD: u64 = 8;
 /// A score that a log states, beside the one that the rules give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Comparison {
-    pub(super) stated: u64,
+    pub(super) stated: Value,
     pub(super) expected: u64,
+    /// How the stated figure compares, if it must be the expected one.
+    pub(super) order: Ordering,
     /// Tiles have merged since the last comparison.
     pub(super) has_scored: bool,
 }
@@ -32,7 +36,7 @@ pub(super) struct Tally {
     expected: u64,
     origin: Origin,
     /// A figure that waits for the step that it tells of.
-    waiting: Option<u64>,
+    waiting: Option<Value>,
     /// The latest step has been compared, so a figure beside a repeated board may be lower.
     is_compared: bool,
     has_scored: bool,
@@ -62,7 +66,7 @@ impl Tally {
     pub(super) fn take(
         &mut self,
         way: Scoring,
-        stated: Option<u64>,
+        stated: Option<Value>,
         reward: Option<u64>,
     ) -> Option<Comparison> {
         let late = stated.filter(|_| way.timing == Timing::Late).map(|stated| self.compare(stated));
@@ -83,54 +87,70 @@ impl Tally {
         }
     }
 
-    fn compare(&mut self, stated: u64) -> Comparison {
+    fn compare(&mut self, value: Value) -> Comparison {
+        let has_scored = std::mem::take(&mut self.has_scored);
+        let found = Comparison { stated: value, expected: self.expected, order: Ordering::Equal, has_scored };
+        let Some(stated) = value.number() else {
+            let is_high = value.real() > Some(self.expected as f64);
+            return Comparison { order: if is_high { Ordering::Greater } else { Ordering::Less }, ..found };
+        };
         let excess = stated.checked_sub(self.expected);
         let is_allowed = match std::mem::replace(&mut self.origin, Origin::Known) {
             Origin::Unknown => true,
             Origin::Opening { carried } => excess.is_some_and(|more| more <= FIRST_REWARD || more == carried),
             Origin::Known => self.is_compared && excess.is_none(),
         };
-        let expected = if is_allowed { stated } else { self.expected };
         self.is_compared = true;
         self.expected = stated;
-        Comparison { stated, expected, has_scored: std::mem::take(&mut self.has_scored) }
+        if is_allowed { found } else { Comparison { order: stated.cmp(&found.expected), ..found } }
     }
 }
 
 /// What the figures of one game after another have said so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Ledger {
-    latest: Stated,
+    pub(super) latest: Stated,
+    /// The directions that explain the game's latest slide.
+    pub(super) last_ways: Option<Directions>,
+    /// For each field of scores, the highest figure in this game that could not be checked against a step.
+    pub(super) claims: Stated,
     tallies: [Tally; MAX_FIGURES],
 }
 
 impl Ledger {
-    /// Whether a game's number changes here, or a count of moves starts again. One that only goes back is an undo.
-    pub(super) fn announces_game(&self, figures: &[Figure], stated: &Stated) -> bool {
-        figures.iter().zip(self.latest).zip(stated).any(|((figure, old), &new)| match figure.meaning {
-            Meaning::GameNumber => new != old && new != Value::BLANK && old != Value::BLANK,
-            Meaning::MoveCount => {
-                new.number().zip(old.number()).is_some_and(|(new, old)| new <= 1 && new < old)
-            }
-            _ => false,
-        })
-    }
-
-    /// The last figure of a game in a field of scores that cannot be checked step by step.
-    /// `after` is what the log states after the game's last board.
-    pub(super) fn last_score(&self, figures: &[Figure], after: &Stated) -> Option<u64> {
-        let index = figures.iter().position(|figure| figure.meaning == Meaning::LastScore)?;
-        if figures[index].is_trailing { after[index] } else { self.latest[index] }.number()
-    }
-
-    pub(super) fn start_game(&mut self, figures: &[Figure], board: &Grid) {
-        for ((figure, latest), tally) in figures.iter().zip(&mut self.latest).zip(&mut self.tallies) {
-            match figure.meaning {
-                Meaning::Score(_) | Meaning::Reward(_) => tally.start_game(board),
-                Meaning::LastScore => *latest = Value::BLANK,
+    /// A new game begins where the game's number changes, or a count of moves starts again. A count that only goes back
+    /// is an undo.
+    pub(super) fn says(&self, figures: &[Figure], stated: &Stated) -> Said {
+        let (mut is_same, mut goes_on) = (false, false);
+        for ((figure, old), &new) in figures.iter().zip(self.latest).zip(stated) {
+            match (figure.meaning, old.number().zip(new.number())) {
+                _ if old == Value::BLANK || new == Value::BLANK => {}
+                (Meaning::GameNumber, _) if new != old => return Said::NewGame,
+                (Meaning::GameNumber, _) => is_same = true,
+                (Meaning::MoveCount, Some((old, new))) if new <= 1 && new < old => return Said::NewGame,
+                (Meaning::MoveCount, Some((old, new))) => goes_on |= new > old,
                 _ => {}
             }
         }
+        if is_same && goes_on { Said::SameGame } else { Said::Nothing }
+    }
+
+    pub(super) fn claim(&mut self, figure: usize, value: Value) {
+        if value.real() > self.claims[figure].real() {
+            self.claims[figure] = value;
+        }
+    }
+
+    /// What a field of running scores should say now, if that is known.
+    pub(super) fn running_score(&self, figures: &[Figure], index: usize) -> Option<u64> {
+        let Tally { expected, origin, .. } = self.tallies[index];
+        (figures[index].scoring()?.is_running && origin == Origin::Known).then_some(expected)
+    }
+
+    pub(super) fn start_game(&mut self, figures: &[Figure], board: &Grid) {
+        let scoring = figures.iter().zip(&mut self.tallies).filter(|(figure, _)| figure.scoring().is_some());
+        scoring.for_each(|(_, tally)| tally.start_game(board));
+        (self.claims, self.last_ways) = Default::default();
     }
 
     /// Remembers what the figures say beside a board.
@@ -149,21 +169,24 @@ impl Ledger {
         figures: &[Figure],
         stated: &Stated,
         reward: Option<u64>,
-    ) -> Option<(Figure, Comparison)> {
+    ) -> Option<(usize, Comparison)> {
         self.note(figures, stated);
         let (mut high, mut low, mut high_reward) = (None, None, None);
         let mut has_agreed = false;
         for (index, (figure, &value)) in figures.iter().zip(stated).enumerate() {
+            if figure.meaning == Meaning::FinalScore {
+                self.claim(index, value);
+            }
             let Some(way) = figure.scoring() else { continue };
-            let Some(found) = self.tallies[index].take(way, value.number(), reward) else { continue };
-            match figure.meaning {
-                Meaning::Score(_) if found.stated > found.expected => high = Some((index, found)),
-                Meaning::Score(_) if found.stated < found.expected => low = Some((index, found)),
-                Meaning::Score(_) => has_agreed = true,
-                _ if found.stated > found.expected => high_reward = Some((index, found)),
+            let Some(found) = self.tallies[index].take(way, value.figure(), reward) else { continue };
+            match (figure.is_score(), found.order) {
+                (true, Ordering::Greater) => high = Some((index, found)),
+                (true, Ordering::Less) => low = Some((index, found)),
+                (true, Ordering::Equal) => has_agreed = true,
+                (false, Ordering::Greater) => high_reward = Some((index, found)),
                 _ => {}
             }
         }
-        high.or(low.filter(|_| !has_agreed)).or(high_reward).map(|(index, found)| (figures[index], found))
+        high.or(low.filter(|_| !has_agreed)).or(high_reward)
     }
 }

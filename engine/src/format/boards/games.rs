@@ -4,10 +4,10 @@
 //! passes over the rest of that game, so that one bad board costs one game.
 
 use super::{
-    chain::{Chain, ESTABLISHED_STEPS, Verdict, follows_an_opening},
+    chain::{Chain, ESTABLISHED_STEPS, Said, Verdict, follows_an_opening},
     figures::Ledger,
     find::{Context, Marks},
-    layout::{Meaning, Timing},
+    layout::{Figure, Meaning, Timing},
     value::Value,
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
         Board, Direction, Error, ErrorKind, Grid, Place, Shape, Step,
         link::{self, Directions, Link},
     },
-    tape::{Columns, Note, Record, Tape},
+    tape::{Claim, Columns, Note, Record, Tape},
 };
 
 /// Builds one game after another.
@@ -73,20 +73,29 @@ impl GameBuilder {
         let Some((last, grid)) = grid.and_then(|grid| Some((link::packed(grid)?, grid))) else {
             return false;
         };
-        let mut direction = None;
+        let mut slide = None;
         if next != last {
             let Some((step, ways)) = link::packed_step(last, next, allowed) else { return false };
             *grid = next.into();
             self.chain.count_step();
             self.add_step(Shape::CLASSIC, step, ways);
-            direction = Some(step.direction);
+            slide = Some((step.direction, ways));
         }
-        self.note_board(direction.is_none(), context);
-        if context.layout.figures.iter().any(|figure| figure.scoring().is_some()) {
-            let reward = direction.and_then(|way| Some(last.slide(way).ok()?.1));
-            self.check_figures(context.marks, reward, context);
-        } else {
+        self.note_board(slide.is_none(), context);
+        if context
+            .layout
+            .figures
+            .iter()
+            .all(|one| matches!(one.meaning, Meaning::GameNumber | Meaning::MoveCount))
+        {
             self.ledger.note(&context.layout.figures, &context.marks.stated);
+        } else {
+            slide.inspect(|&(_, ways)| self.check_words(ways, context));
+            self.check_figures(
+                context.marks,
+                slide.and_then(|(way, _)| Some(last.slide(way).ok()?.1)),
+                context,
+            );
         }
         context.tape.notes.boards_found += 1;
         context.tape.notes.boards_checked += 1;
@@ -102,13 +111,15 @@ impl GameBuilder {
 
     pub(super) fn take(&mut self, board: Result<Grid, Error>, context: &mut Context<'_>) {
         let was_playing = self.state == State::Playing;
-        let is_announced = self.ledger.announces_game(&context.layout.figures, &context.marks.stated);
+        let said = self.ledger.says(&context.layout.figures, &context.marks.stated);
         match board {
             Ok(board) if is_own_start(context) => self.start(board, true, context),
-            // Arrays of games are padded with empty boards.
-            Ok(board) if board.is_empty() => return,
-            Ok(board) => self.take_board(board, is_announced, context),
-            Err(error) => self.take_damage(error, is_announced, context),
+            // Arrays of games are padded with empty boards, and a table's closing row has none.
+            Ok(board) if board.is_empty() => {
+                return self.take_closing_scores(context.marks, |_| true, context);
+            }
+            Ok(board) => self.take_board(board, said, context),
+            Err(error) => self.take_damage(error, said == Said::NewGame, context),
         }
         if self.has_failed() {
             self.ledger.take(&context.layout.figures, &context.marks.stated, None);
@@ -117,10 +128,19 @@ impl GameBuilder {
         context.tape.notes.boards_checked += u64::from(was_playing || !self.has_failed());
     }
 
-    fn take_board(&mut self, next: Grid, is_announced: bool, context: &mut Context<'_>) {
+    fn take_board(&mut self, next: Grid, said: Said, context: &mut Context<'_>) {
+        let is_announced = said == Said::NewGame;
         let before = self.chain;
         let last = before.last.unwrap_or(next);
-        let verdict = self.chain.take(&next, self.allowed(context), is_announced);
+        let mut verdict = self.chain.take(&next, self.allowed(context), said);
+        // A log that shows every slide may begin with the first one, and then the game begins after its spawn.
+        if verdict == Verdict::Break(Link::Spawn)
+            && context.layout.has_slides
+            && before.steps == 0
+            && follows_an_opening(&next)
+        {
+            (verdict, self.chain) = (Verdict::SecondTile, Chain::starting_at(next));
+        }
         let mut reward = None;
         match verdict {
             Verdict::Start if self.may_start(&before, &next, is_announced, context) => {
@@ -132,6 +152,7 @@ impl GameBuilder {
             Verdict::SecondTile => self.start = self.start.map(|(_, place, said)| (next, place, said)),
             Verdict::Step(ways) | Verdict::Slide(ways) => {
                 let direction = ways.first().expect("a link has a direction");
+                self.check_words(ways, context);
                 let mut slid = last;
                 reward = Some(slid.slide(direction));
                 match link::new_tile(&slid, &next) {
@@ -188,21 +209,80 @@ impl GameBuilder {
         self.idle_moves += u64::from(is_idle && !self.chain.is_over());
     }
 
+    /// Counts the direction words that do not fit a slide in one of these ways.
+    fn check_words(&mut self, ways: Directions, context: &mut Context<'_>) {
+        let earlier = self.ledger.last_ways.unwrap_or(Directions::ANY);
+        for (index, figure) in context.layout.figures.iter().enumerate() {
+            let Meaning::Words(field) = &figure.meaning else { continue };
+            self.ledger.last_ways = Some(ways);
+            let before = std::mem::take(&mut self.ledger.latest[index]);
+            let word = if field.timing == Timing::Before { before } else { context.marks.stated[index] };
+            let ways = if field.timing == Timing::Late { earlier } else { ways };
+            if word.symbol().is_some_and(|word| field.meanings[word.index()].and(ways) == Directions::NONE) {
+                context.tape.notes.add(Note::WrongWords(figure.name.to_string()), context.place);
+            }
+        }
+    }
+
     /// `reward` is that of the slide to this board, if one led to it.
     #[inline]
     fn check_figures(&mut self, marks: &Marks, reward: Option<u64>, context: &mut Context<'_>) {
+        if let Some((index, found)) = self.ledger.take(&context.layout.figures, &marks.stated, reward) {
+            // A late figure tells of the step before this board's.
+            let is_late = context.layout.figures[index].is_late() && reward.is_some();
+            self.refute(index, found.stated, found.expected, is_late, context);
+        }
+    }
+
+    fn take_closing_scores(&mut self, marks: &Marks, is_due: fn(&Figure) -> bool, context: &mut Context<'_>) {
+        for (index, _) in
+            context.layout.figures.iter().enumerate().filter(|(_, one)| one.is_score() && is_due(one))
+        {
+            self.take_closing_score(index, marks.stated[index], context);
+        }
+    }
+
+    /// Takes a score that stands after the game's last board. It may count a last slide that no board shows, and a 0 may
+    /// open the next game.
+    pub(super) fn take_closing_score(&mut self, index: usize, value: Value, context: &mut Context<'_>) {
+        let last = self
+            .chain
+            .last
+            .filter(|_| self.state == State::Playing && value.real().is_some_and(|real| real != 0.0));
+        let Some(last) = last else { return };
+        let Some(expected) = self.ledger.running_score(&context.layout.figures, index) else {
+            return self.ledger.claim(index, value);
+        };
+        let mut rewards = last.moves().map(|(.., reward)| reward).chain([0]);
+        if !rewards.any(|reward| value.number() == expected.checked_add(reward)) {
+            self.refute(index, value, expected, false, context);
+        }
+    }
+
+    /// A wrong score fails its game, and a wrong reward gets a warning.
+    #[cold]
+    fn refute(
+        &mut self,
+        index: usize,
+        stated: Value,
+        expected: u64,
+        is_late: bool,
+        context: &mut Context<'_>,
+    ) {
         let Context { place, layout, tape, .. } = context;
-        let Some((figure, found)) = self.ledger.take(&layout.figures, &marks.stated, reward) else { return };
-        let words = format!("{} is {}, where the rules give {}", figure.name, found.stated, found.expected);
-        if matches!(figure.meaning, Meaning::Reward(_)) {
+        let words = format!("{} is {stated}, where the rules give {expected}", layout.figures[index].name);
+        if !layout.figures[index].is_score() {
             return tape.notes.add_detail(Note::HighReward, words, *place);
         }
         self.write(tape);
-        // A slide alone is not yet on the tape, and a late figure tells of the step before this board's.
+        // A slide alone is not yet on the tape.
         let steps = tape.steps_in_run() + u64::from(self.slide.take().is_some());
-        let number = steps.saturating_sub((figure.is_late() && reward.is_some()).into());
         let error = Error::new(ErrorKind::Score, words).at(*place);
-        tape.fail(if self.chain.steps > 0 { error.in_move(number) } else { error });
+        tape.fail(if self.chain.steps > 0 {
+            error.in_move(steps.saturating_sub(is_late.into()))
+        } else {
+            error
+        });
         self.state = State::Failed;
     }
 
@@ -216,7 +296,7 @@ impl GameBuilder {
         self.note_board(false, context);
         self.ledger.start_game(&context.layout.figures, &board);
         let mut timely = *context.marks;
-        timely.retain(context.layout, |figure| !figure.is_late());
+        timely.retain(context.layout, |figure| !figure.is_late() && !is_of_game_before(figure));
         self.check_figures(&timely, None, context);
     }
 
@@ -250,12 +330,12 @@ impl GameBuilder {
         let mut trailing = *after;
         trailing.retain(layout, |figure| figure.is_trailing && figure.is_late());
         self.check_figures(&trailing, named.map(|way| last.slide(way)), context);
-        let mut last_score = self.ledger.last_score(&layout.figures, &after.stated);
+        self.take_closing_scores(after, is_of_game_before, context);
         match (self.slide.take().map(|slide| *slide), self.start) {
             _ if self.has_failed() => return,
             (Some((.., place)), _) if layout.request.drops_last_slides => {
                 context.tape.notes.add(Note::LastSlide, place);
-                last_score = None;
+                self.ledger.claims = Default::default();
             }
             (Some((_, direction, _)), _) => {
                 self.steps.push(last.shape(), Record { direction, tile: None, millis: None, reward: None });
@@ -266,7 +346,14 @@ impl GameBuilder {
             (None, _) => {}
         }
         self.write(context.tape);
-        context.tape.end_with_claim(last_score.map(|score| (score, context.place)));
+        let claims =
+            layout.figures.iter().zip(self.ledger.claims).filter(|&(_, value)| value != Value::BLANK);
+        let claim = |(figure, value): (&Figure, Value)| Claim {
+            field: figure.name.to_string(),
+            figure: value.to_string(),
+            place: context.place,
+        };
+        context.tape.end_with_claims(claims.map(claim).collect());
         self.state = State::BetweenGames;
     }
 
@@ -294,6 +381,11 @@ impl GameBuilder {
         self.state = State::Failed;
         self.slide = None;
     }
+}
+
+/// Whether a figure is a game's final score on a line of its own, which is read with the next game's first board.
+fn is_of_game_before(figure: &Figure) -> bool {
+    figure.is_trailing && figure.meaning == Meaning::FinalScore
 }
 
 /// In our own CSV, whose first figures are the game's number and the move's, move 0 starts a game whatever its board.

@@ -6,8 +6,12 @@ use super::{
     find::{Context, Marks, Sink, Source},
     games::GameBuilder,
     layout::Interleaving,
+    value::Value,
 };
-use crate::rules::{Board, Error, Grid, link::Link};
+use crate::{
+    rules::{Board, Error, Grid, link::Link},
+    tape::Note,
+};
 
 /// A game in one of several environments waits in memory until it ends.
 const MAX_HELD_BYTES: usize = 24 << 20;
@@ -25,6 +29,16 @@ impl Sink for Environments {
     #[inline(always)]
     fn usual_board(&mut self, board: Board, context: &mut Context<'_>) -> bool {
         self.has_fast_path && self.take_turn(|builder| builder.take_usual(board, context))
+    }
+
+    fn closing_score(&mut self, figure: usize, value: Value, context: &mut Context<'_>) {
+        match &mut self.builders[..] {
+            [builder] => builder.take_closing_score(figure, value, context),
+            _ => context
+                .tape
+                .notes
+                .add(Note::Unchecked(context.layout.figures[figure].name.to_string()), context.place),
+        }
     }
 
     fn board(&mut self, board: Result<Grid, Error>, _: Option<Source>, context: &mut Context<'_>) {

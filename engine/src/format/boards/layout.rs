@@ -5,7 +5,9 @@ use std::ops::Range;
 use litemap::LiteMap;
 
 use super::{
-    row::{Field, Flags, Kind, Name, Row},
+    name::Name,
+    row::{Field, Flags, Kind, Row},
+    table::{Header, Table},
     value::{MAX_EXPONENT, Symbol, Value},
 };
 use crate::rules::{Board, Grid, MAX_SIDE, Shape, link::Directions, tile_exponent};
@@ -104,8 +106,22 @@ pub(super) enum Form {
     Windows,
     /// From its one window on, a row is boards and nothing else.
     Series,
-    /// A board takes several rows, with so many cells of each, and at most so wide a gap between them.
-    Stack { width: usize, max_gap: u8 },
+    Stack(Lines),
+}
+
+/// A board that takes several rows has so many cells of each, and at most so wide a gap between two rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Lines {
+    pub(super) width: usize,
+    /// It is 2 where separators are doubled, as in `| 2 || 0 |`.
+    pub(super) stride: usize,
+    pub(super) max_gap: u8,
+}
+
+impl Lines {
+    pub(super) fn span(self) -> usize {
+        (self.width - 1) * self.stride + 1
+    }
 }
 
 /// How to read the boards in rows of one kind.
@@ -147,7 +163,7 @@ pub(super) enum Slot {
 }
 
 impl Slot {
-    /// Its value in a row of this kind, with this [`Row::table_column`] and these cells.
+    /// Its value in a row of this kind, with these cells. `table_column` is that of the first, if the row is in the table.
     #[inline(always)]
     pub(super) fn value_in(
         self,
@@ -180,11 +196,11 @@ pub(super) struct DirectionField {
     /// What each symbol may mean. The rows that this was learnt from need not have shown them all.
     pub(super) meanings: [Directions; Symbol::SPELLINGS.len()],
     pub(super) timing: Timing,
-    /// It has lines of its own below the boards, so one in front of a new game belongs to the game before.
+    /// It stands after its board, so one in front of a new game belongs to the game before.
     pub(super) is_trailing: bool,
 }
 
-pub(super) const MAX_FIGURES: usize = 6;
+pub(super) const MAX_FIGURES: usize = 16;
 
 /// A named number beside the boards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -192,7 +208,7 @@ pub(super) struct Figure {
     pub(super) slot: Slot,
     pub(super) name: Name,
     pub(super) meaning: Meaning,
-    /// The figure has lines of its own below the boards.
+    /// The figure stands after its board, so one in front of a new game belongs to the game before.
     pub(super) is_trailing: bool,
 }
 
@@ -202,13 +218,19 @@ pub(super) enum Meaning {
     MoveCount,
     Score(Scoring),
     Reward(Scoring),
-    /// A score that does not follow the steps, so that only its last figure can be compared.
-    LastScore,
+    /// A score that does not follow the steps, so that only its highest figure in each game can be compared.
+    FinalScore,
+    /// Direction words that do not decide the steps, and are only compared with them.
+    Words(DirectionField),
 }
 
 impl Figure {
     pub(super) fn scoring(&self) -> Option<Scoring> {
         if let Meaning::Score(way) | Meaning::Reward(way) = self.meaning { Some(way) } else { None }
+    }
+
+    pub(super) fn is_score(&self) -> bool {
+        matches!(self.meaning, Meaning::Score(_) | Meaning::FinalScore)
     }
 
     pub(super) fn is_late(&self) -> bool {
@@ -261,9 +283,6 @@ impl Interleaving {
     }
 }
 
-/// The names of a table's columns.
-pub(super) type Header = Vec<(u16, Name)>;
-
 /// What the caller has asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Request {
@@ -286,6 +305,9 @@ pub(super) struct Layout {
     pub(super) direction: Option<DirectionField>,
     pub(super) figures: Vec<Figure>,
     pub(super) header: Header,
+    pub(super) table: Table,
+    /// The log shows the board after each slide too, before its spawn.
+    pub(super) has_slides: bool,
     /// The log was written by `convert --to boards`, where move 0 starts a game whatever its board.
     pub(super) is_own: bool,
 }
@@ -295,12 +317,21 @@ impl Layout {
         Self { request, ..Self::default() }
     }
 
-    #[inline]
-    pub(super) fn reading(&self, kind: Kind) -> Option<&Reading> {
-        // A log has few kinds, and a processor predicts a search in order, which it cannot a binary one.
-        let find =
-            |wanted: Kind| self.kinds.iter().find(|&(&kind, _)| kind == wanted).map(|(_, reading)| reading);
-        find(kind).or_else(|| {
+    #[inline(always)]
+    pub(super) fn reading(&self, &Row { kind, ref name, .. }: &Row) -> Option<&Reading> {
+        // A log has few kinds as a rule, and a processor predicts a search in order, which it cannot a binary one.
+        let find = |wanted: Kind| match self.kinds.len() {
+            ..16 => self.kinds.iter().find(|&(&kind, _)| kind == wanted).map(|(_, reading)| reading),
+            _ => self.kinds.get(&wanted),
+        };
+        let own = find(kind);
+        if own.is_some()
+            || name.is_score
+            || (kind.length == 1 && !matches!(self.usual, Some((_, Scale::Nibbles))))
+        {
+            return own;
+        }
+        find(Kind { field: Field::ANY, ..kind }).or_else(|| {
             let series = find(Kind { length: 0, ..kind })?;
             let Reading::Boards(Boards { shape, windows, .. }) = series else { return None };
             (kind.length as usize >= windows[0].cells(*shape).end).then_some(series)
@@ -338,14 +369,25 @@ impl Layout {
 
     pub(super) fn forget_unproven(&mut self) {
         self.kinds.retain(|_, one| !matches!(one, Reading::Boards(Boards { is_proven: false, .. })));
+        self.table.boards.retain(|board| self.kinds.contains_key(&board.usual.0));
     }
 
-    /// The name of the cell at this index in a row: its column's header, its key, or the word in front of it.
+    /// What the header calls the column of the cell at this index in a row.
+    pub(super) fn heading_of(&self, row: &Row, index: usize) -> Option<Name> {
+        let mut column = self.table.column_of(row, if row.is(Flags::BARE) { index } else { 0 });
+        // A header may give a whole board one column.
+        let width = self.header.0.last().map_or(0, |&(last, _)| usize::from(last));
+        let before = self.table.boards.iter().filter(|board| {
+            board.span.end <= column && width + board.span.len() <= self.table.columns.into()
+        });
+        column -= before.map(|board| board.span.len() - 1).sum::<usize>().min(column);
+        self.header.name(column)
+    }
+
+    /// The name of that cell: its key, the word in front of it, or its heading.
     pub(super) fn name_of(&self, row: &Row, index: usize) -> Name {
-        let column = usize::from(row.column) + if row.is(Flags::BARE) { index } else { 0 };
-        let heading = self.header.iter().find(|(own, _)| usize::from(*own) == column).map(|(_, name)| *name);
         let is_labelled = row.name != Name::NONE && (index == 0 || !row.is(Flags::BARE));
-        if is_labelled { row.name } else { heading.unwrap_or(Name::NONE) }
+        if is_labelled { row.name } else { self.heading_of(row, index).unwrap_or(Name::NONE) }
     }
 
     /// Some cells of a row, as a person would point to them.

@@ -18,9 +18,11 @@ mod games;
 mod interleave;
 mod layout;
 mod learn;
+mod name;
 mod reader;
 mod row;
 mod scan;
+mod table;
 mod value;
 mod write;
 

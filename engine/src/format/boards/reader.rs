@@ -11,8 +11,10 @@ use super::{
     interleave::Environments,
     layout::{Interleaving, Layout, Request},
     learn::{Sample, own},
-    row::{Flags, Name, Row},
+    name::Name,
+    row::{Flags, Row},
     scan::{Scanner, Templates},
+    table::Header,
 };
 use crate::{
     format::{
@@ -21,7 +23,7 @@ use crate::{
         likeness::Likeness,
         parser::{Grammar, Parser},
     },
-    rules::{Error, Place, Shape},
+    rules::{Error, MAX_SIDE, Place, Shape},
     tape::Tape,
 };
 
@@ -159,13 +161,12 @@ impl Reader {
             if let Some((size, least)) = self.wanted {
                 if self.learn(size, least, tape) { continue } else { break }
             }
-            let rows = &self.scanner.ready()[self.done..];
-            if let Some(shape) = own::shape_in_header(rows).filter(|_| self.layout.request.field.is_none()) {
-                self.take_own_layout(shape, tape);
+            if let Some(header) = self.new_header(self.done) {
+                self.start_table(header, tape);
             }
             let row = &self.scanner.ready()[self.done];
             let cells = self.scanner.rows.cells_of(row);
-            let reading = self.layout.reading(row.kind);
+            let reading = self.layout.reading(row);
             if self.covered == 0 && is_puzzling(row, cells, reading, &self.layout) {
                 self.start_sample();
                 continue;
@@ -185,17 +186,36 @@ impl Reader {
         Ok(())
     }
 
+    /// The header that starts with this row, if it begins another table. It does if it is our own, or if it has new names
+    /// and is too wide for prose or as wide as the last.
+    #[inline(always)]
+    fn new_header(&self, index: usize) -> Option<Header> {
+        let (first, rest) = self.scanner.ready()[index..].split_first()?;
+        let may_be_header = first.flags.contains(Flags::HEADING | Flags::FIRST_IN_RECORD)
+            && (first.is(Flags::DELIMITED) || first.name.is("game"));
+        let mut header = may_be_header.then(Header::default)?;
+        for row in [first].into_iter().chain(rest.iter().take_while(|row| !row.is(Flags::FIRST_IN_RECORD))) {
+            header.add(row, self.scanner.rows.cells_of(row));
+        }
+        let is_wide = header.0.len() > MAX_SIDE || header.0.len() == self.layout.header.0.len();
+        let is_new = first.is(Flags::DELIMITED) && is_wide && header != self.layout.header;
+        (is_new || own::shape(&header).is_some()).then_some(header)
+    }
+
     #[cold]
-    fn take_own_layout(&mut self, shape: Shape, tape: &mut Tape) {
-        let (layout, description) = own::layout(shape, self.layout.request);
-        self.likeness = if self.layout.usual.is_none() { Likeness::Certain } else { self.likeness };
-        tape.notes.layout.merge(description);
+    fn start_table(&mut self, header: Header, tape: &mut Tape) {
+        let Layout { request, usual, interleaving, echoes, .. } = *self.layout;
+        let mut layout = Layout { usual, interleaving, echoes, header, ..Layout::new(request) };
+        if let Some(shape) = own::shape(&layout.header).filter(|_| request.field.is_none()) {
+            self.likeness = if usual.is_none() { Likeness::Certain } else { self.likeness };
+            layout = own::layout(shape, layout.header, request, &mut tape.notes);
+        }
         self.covered = 0;
         self.take_layout(layout, tape);
     }
 
     fn take_layout(&mut self, layout: Layout, tape: &mut Tape) {
-        self.no_game.take().into_iter().for_each(|error| tape.fail(error));
+        self.no_game.take_if(|_| layout.usual.is_some()).into_iter().for_each(|error| tape.fail(error));
         if layout.interleaving != self.layout.interleaving {
             let place = self.scanner.ready()[self.done].place;
             self.environments.end_games(&mut self.pending.context(place, &self.layout, tape));
@@ -210,7 +230,7 @@ impl Reader {
 
     #[cold]
     fn start_sample(&mut self) {
-        let is_value = |row: &&Row| row.len() == 1 && self.layout.reading(row.kind).is_none();
+        let is_value = |row: &&Row| row.len() == 1 && self.layout.reading(row).is_none();
         // Whether the rows of earlier records are still at hand depends on the back end.
         let rows = &self.scanner.ready()[..=self.done];
         let in_record = rows.array_windows().rev().take_while(|[_, next]| !next.is(Flags::FIRST_IN_RECORD));
@@ -227,9 +247,8 @@ impl Reader {
         if ahead.len() < size && !self.has_ended && !is_heavy {
             return false;
         }
-        // Our own header starts another table.
         let next_table =
-            (least..size.min(ahead.len())).find(|&index| own::shape_in_header(&ahead[index..]).is_some());
+            (least..size.min(ahead.len())).find(|index| self.new_header(self.done + index).is_some());
         let rows = &ahead[..next_table.unwrap_or(size.min(ahead.len()))];
         let is_whole = next_table.is_some() || (self.has_ended && ahead.len() < size);
         let sample = Sample {

@@ -3,10 +3,8 @@
 //! In `{"obs": {"grid": [[0, 2], [2, 0]]}, "n": 7}` there are two rows. One has four cells, the width 2 and the field
 //! `obs.grid`, and the other has one cell and the field `n`. A row's *kind* is its field, its length and its width.
 
-use std::fmt;
-
-use super::value::Value;
-use crate::rules::{Place, Quoted};
+use super::{name::Name, value::Value};
+use crate::rules::Place;
 
 /// A hash of the names that lead to a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +14,9 @@ impl Field {
     /// The field of the first run of numbers on a line, with or without brackets.
     pub(super) const LINE: Self = Self(0);
 
+    /// Stands for every field, in a log that has a new key on each record.
+    pub(super) const ANY: Self = Self(2);
+
     /// The field of a word that stands in this column, after a label with this key.
     #[inline]
     pub(super) fn of_word(column: u16, key: u32) -> Self {
@@ -24,56 +25,18 @@ impl Field {
 
     #[inline]
     pub(super) fn child(self, key: u32) -> Self {
-        Self((self.0.rotate_left(13) ^ key).wrapping_add(0x7f4a_7c15).wrapping_mul(0x9e37_79b1))
+        Self((self.0.rotate_left(13) ^ key).wrapping_add(0x7f4a_7c15).wrapping_mul(0x9e37_79b1) & !1)
     }
-}
 
-/// The first bytes of a key, a label or a heading.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Name([u8; 24]);
-
-impl Name {
-    pub(super) const NONE: Self = Self([0; _]);
+    /// The field of what stands under a key of an object. Only these have the lowest bit set.
+    #[inline]
+    pub(super) fn member(self, key: u32) -> Self {
+        Self(self.child(key).0 | 1)
+    }
 
     #[inline]
-    pub(super) fn of(text: &[u8]) -> Self {
-        let mut name = Self::NONE;
-        let length = text.len().min(size_of::<Self>());
-        name.0[..length].copy_from_slice(&text[..length]);
-        name
-    }
-
-    pub(super) fn bytes(&self) -> &[u8] {
-        &self.0[..self.0.iter().position(|&byte| byte == 0).unwrap_or(self.0.len())]
-    }
-
-    pub(super) fn is(&self, text: impl AsRef<[u8]>) -> bool {
-        self.bytes().eq_ignore_ascii_case(text.as_ref())
-    }
-
-    /// The name with a further word.
-    pub(super) fn and(&self, word: &Self) -> Self {
-        Self::of(&[self.bytes(), word.bytes()].join(&b' '))
-    }
-
-    /// Whether it is the plain name of a game's score.
-    #[inline]
-    pub(super) fn is_score(&self) -> bool {
-        matches!(self.0[0] | 0x20, b's' | b'f')
-            && ["score", "final_score", "finalscore"].iter().any(|name| self.is(name))
-    }
-
-    /// Its letters and digits in lower case, so that `Game ID` and `game_id` are alike.
-    pub(super) fn letters(&self) -> String {
-        let kept = self.bytes().iter().filter(|byte| byte.is_ascii_alphanumeric());
-        kept.map(|&byte| char::from(byte.to_ascii_lowercase())).collect()
-    }
-}
-
-/// Escaped and in backquotes.
-impl fmt::Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Quoted(self.bytes()).fmt(f)
+    pub(super) fn is_member(self) -> bool {
+        self.0 & 1 == 1
     }
 }
 
@@ -104,8 +67,9 @@ pub(super) struct Row {
     pub(super) start: u32,
     pub(super) place: Place,
     pub(super) name: Name,
-    /// The number of delimiters before the row on its line.
+    /// The column of its first cell, and how many columns its line has, or 0 if that starts with a bracket.
     pub(super) column: u16,
+    pub(super) columns: u16,
     /// The number of blank or ruled lines between the row and the one above it, or `APART` if text is between.
     pub(super) gap: u8,
     pub(super) flags: Flags,
@@ -124,18 +88,6 @@ impl Row {
         self.flags.intersects(flags)
     }
 
-    /// Whether its cells may be columns of a table: they have neither brackets nor a label.
-    #[inline]
-    pub(super) fn is_in_table(&self) -> bool {
-        !self.has_brackets() && self.name == Name::NONE && !self.is(Flags::HEADING)
-    }
-
-    /// The column of its first cell, if it is in a table.
-    #[inline]
-    pub(super) fn table_column(&self) -> Option<u16> {
-        self.is_in_table().then_some(self.column)
-    }
-
     #[inline]
     pub(super) fn has_brackets(&self) -> bool {
         !self.is(Flags::BARE) && self.len() > 1
@@ -144,7 +96,7 @@ impl Row {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(super) struct Flags: u8 {
+    pub(super) struct Flags: u16 {
         /// The row starts a record, which is a line with any further lines that its brackets run over.
         const FIRST_IN_RECORD = 1;
         /// The row is the whole of its line or its list.
@@ -161,6 +113,8 @@ bitflags::bitflags! {
         const LOOSE = 1 << 6;
         /// It has no brackets, so its cells are columns of its line.
         const BARE = 1 << 7;
+        /// Its line has commas, semicolons, tabs or bars between its columns, and not just spaces.
+        const DELIMITED = 1 << 8;
     }
 }
 

@@ -10,7 +10,9 @@ use fearless_simd::{Level, f32x16, i32x16, prelude::*, u64x8};
 pub(super) struct Value(u64);
 
 const FIRST_MARK: u64 = 0xffff_ffff << 32;
-const FIRST_SYMBOL: u64 = FIRST_MARK + 16;
+/// A fraction's mark has its whole part added.
+const FIRST_FRACTION: u64 = FIRST_MARK + 3;
+const FIRST_SYMBOL: u64 = FIRST_MARK + (1 << 30);
 /// The bits below this are a hash of the text.
 const FIRST_TEXT: u64 = FIRST_MARK + (1 << 31);
 
@@ -26,17 +28,13 @@ impl Default for Value {
 impl Value {
     /// An empty cell, a dash, or what some language prints for nothing.
     pub(super) const BLANK: Self = Self(FIRST_MARK);
-    /// A number that is negative, huge or not whole.
-    pub(super) const INEXACT: Self = Self(FIRST_MARK + 1);
+    /// A number that is too large to hold.
+    pub(super) const HUGE: Self = Self(FIRST_MARK + 1);
+    const NEGATIVE: Self = Self(FIRST_MARK + 2);
 
     #[inline]
     pub(super) fn whole(number: u64) -> Self {
-        if number < FIRST_MARK { Self(number) } else { Self::INEXACT }
-    }
-
-    #[inline]
-    pub(super) fn short(number: u32) -> Self {
-        Self(number.into())
+        if number < FIRST_MARK { Self(number) } else { Self::HUGE }
     }
 
     /// The raw bits, since a SIMD vector holds only plain numbers.
@@ -92,12 +90,28 @@ impl Value {
 
     pub(super) fn hexadecimal(digits: &[u8]) -> Self {
         let number = str::from_utf8(digits).ok().and_then(|digits| u64::from_str_radix(digits, 16).ok());
-        number.map_or(Self::INEXACT, Self::whole)
+        number.map_or(Self::HUGE, Self::whole)
     }
 
     #[inline]
     pub(super) fn number(self) -> Option<u64> {
         (self.0 < FIRST_MARK).then_some(self.0)
+    }
+
+    /// Itself, if it is a number of any kind.
+    #[inline]
+    pub(super) fn figure(self) -> Option<Self> {
+        Some(self).filter(|_| self != Self::BLANK && !self.is_text())
+    }
+
+    /// Any number, exactly enough to compare it with a score.
+    pub(super) fn real(self) -> Option<f64> {
+        match self {
+            Self(mark @ FIRST_FRACTION..FIRST_SYMBOL) => Some((mark - FIRST_FRACTION) as f64 + 0.5),
+            Self::HUGE => Some(f64::MAX),
+            Self::NEGATIVE => Some(-1.0),
+            _ => self.number().map(|whole| whole as f64),
+        }
     }
 
     /// The number, with 0 for a blank. Any other mark gives a number that is no tile.
@@ -137,10 +151,14 @@ impl Value {
 /// What was found, for an error.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.number() {
-            Some(number) => number.fmt(f),
-            None if self.is_text() => f.write_str("text"),
-            None => f.write_str("a number that is negative, huge or not whole"),
+        match *self {
+            _ if let Some(whole) = self.number() => whole.fmt(f),
+            Self(mark @ FIRST_FRACTION..FIRST_SYMBOL) => {
+                write!(f, "{} and a fraction", mark - FIRST_FRACTION)
+            }
+            Self::HUGE => f.write_str("a huge number"),
+            Self::NEGATIVE => f.write_str("a negative number"),
+            _ => f.write_str("text"),
         }
     }
 }
@@ -157,7 +175,12 @@ fn number(text: &[u8]) -> Option<Value> {
     // A comma is a decimal one unless three digits follow it. `2.048` is not whole, so it is never misread.
     let comma = if text.split(',').skip(1).all(|group| group.len() == 3) { "" } else { "." };
     let real: f64 = if text.contains(',') { text.replace(',', comma).parse() } else { text.parse() }.ok()?;
-    Some(if real >= 0.0 && real as u64 as f64 == real { Value::whole(real as u64) } else { Value::INEXACT })
+    Some(match real as u64 {
+        _ if real < 0.0 => Value::NEGATIVE,
+        whole if whole as f64 == real => Value::whole(whole),
+        whole if whole < FIRST_SYMBOL - FIRST_FRACTION => Value(FIRST_FRACTION + whole),
+        _ => Value::HUGE,
+    })
 }
 
 /// What may stand for a direction: a number from 0 to 3, a word, or one of the letters `wasd` and `udlr`.
@@ -211,7 +234,7 @@ mod tests {
     fn any_value_on_any_cell_is_a_small_tile_as_by_the_plain_rule() {
         let near_powers =
             (0..64).flat_map(|shift| [0, 1, 3, u64::MAX].map(|more| (1_u64 << shift).wrapping_add(more)));
-        for (index, value) in near_powers.chain(FIRST_MARK - 2..FIRST_SYMBOL + 17).map(Value).enumerate() {
+        for (index, value) in near_powers.chain(FIRST_MARK - 2..FIRST_MARK + 33).map(Value).enumerate() {
             let mut cells = [Value(2); 16];
             let mut expected = [1; 16];
             cells[index % 16] = value;

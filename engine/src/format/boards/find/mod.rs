@@ -4,9 +4,11 @@ mod stray;
 
 use super::{
     figures::Stated,
-    layout::{Boards, Figure, Form, Header, Layout, Meaning, Reading, Role, Scale, Slot, Window},
-    row::{Flags, Kind, Row, counts_up},
+    layout::{Boards, Figure, Form, Layout, Lines, Meaning, Reading, Role, Scale, Slot, Window},
+    name::Name,
+    row::{Field, Flags, Kind, Row, counts_up},
     scan::MIN_BOARD_CELLS,
+    table::Header,
     value::Value,
 };
 use crate::{
@@ -58,13 +60,15 @@ pub(super) trait Sink {
     fn usual_board(&mut self, _: Board, _: &mut Context<'_>) -> bool {
         false
     }
+
+    /// Takes a score that stands after the last board, and that no later board will take.
+    fn closing_score(&mut self, _figure: usize, _: Value, _: &mut Context<'_>) {}
 }
 
 /// The lines of a grid so far.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Stack {
-    width: usize,
-    max_gap: u8,
+    lines: Lines,
     shape: Shape,
     window: Window,
     top: Row,
@@ -79,6 +83,8 @@ pub(super) struct Pending {
     early: Vec<(Result<Grid, Error>, Option<Source>, Place)>,
     /// What the log has said since the last board.
     pub(super) marks: Marks,
+    /// Where the latest score among those marks stands.
+    score_place: Option<Place>,
     /// The line of headings since the last board.
     pub(super) header: Header,
     /// The tiles in the latest rows that no layout reads.
@@ -89,19 +95,12 @@ pub(super) struct Pending {
 impl Pending {
     /// Whether it holds no place in the text.
     pub(super) fn is_between_boards(&self) -> bool {
-        self.stack.is_none() && self.early.is_empty()
+        self.stack.is_none() && self.early.is_empty() && self.score_place.is_none()
     }
 
     #[inline(always)]
     pub(super) fn context<'a>(&'a self, place: Place, layout: &'a Layout, tape: &'a mut Tape) -> Context<'a> {
         Context { place, marks: &self.marks, layout, tape }
-    }
-
-    pub(super) fn add_heading(&mut self, row: &Row) {
-        if row.is(Flags::FIRST_IN_RECORD) {
-            self.header.clear();
-        }
-        self.header.push((row.column, row.name));
     }
 }
 
@@ -113,11 +112,12 @@ pub(super) fn is_puzzling(row: &Row, cells: &[Value], reading: Option<&Reading>,
     let has_number = |least: u64| cells.iter().any(|cell| cell.number() >= Some(least));
     match (reading, layout.usual) {
         (Some(Reading::Boards(_) | Reading::Regular), _) => false,
-        _ if row.is(Flags::HEADING) => false,
+        _ if row.is(Flags::HEADING) || layout.table.claims(row, cells, true) => false,
+        (None, _) if row.name.is_score => true,
         (Some(_), _) => tiles() >= TELLING_TILES && has_number(1),
         (None, None) => has_number(0) || (row.len() > 1 && tiles() > 0),
         (None, Some((_, Scale::Nibbles))) => has_number(LEAST_OPENING),
-        (None, _) if row.len() == 1 => row.name.is_score(),
+        (None, _) if row.len() == 1 => false,
         (None, _) => tiles() >= MIN_BOARD_CELLS || (row.is(Flags::ALONE) && tiles() == row.len()),
     }
 }
@@ -136,7 +136,10 @@ impl<S: Sink> Finder<'_, S> {
             self.end_record();
         }
         match reading {
-            _ if row.is(Flags::HEADING) => self.pending.add_heading(row),
+            _ if row.is(Flags::HEADING) => self.pending.header.add(row, cells),
+            _ if self.layout.table.claims(row, cells, matches!(reading, Some(Reading::Boards(_)))) => {
+                self.columns(row, cells)
+            }
             Some(Reading::Boards(boards)) if !cells.is_empty() => self.boards(row, cells, boards),
             _ => {
                 self.mark(row, cells);
@@ -154,35 +157,94 @@ impl<S: Sink> Finder<'_, S> {
     pub(super) fn finish(&mut self) {
         self.end_record();
         self.break_stack(1);
+        for (index, _) in
+            self.layout.figures.iter().enumerate().filter(|(_, one)| one.is_score() && !one.is_late())
+        {
+            self.close_score(index);
+        }
     }
 
     #[inline(always)]
     fn mark(&mut self, row: &Row, cells: &[Value]) {
-        let kind = row.kind;
-        let table_column = row.table_column();
-        let value = |slot: Slot| slot.value_in(kind, table_column, cells);
+        if self.layout.direction.is_none() && self.layout.figures.is_empty() {
+            return;
+        }
+        let table_column = self.layout.table.has(row).then(|| self.layout.table.column_of(row, 0) as u16);
+        let value = |slot: Slot| slot.value_in(row.kind, table_column, cells);
         if let Some(field) = &self.layout.direction
             && let Some(symbol) = value(field.slot).and_then(Value::symbol)
         {
             self.pending.marks.direction = Some(field.meanings[symbol.index()]);
         }
-        for (figure, stated) in self.layout.figures.iter().zip(&mut self.pending.marks.stated) {
-            *stated = value(figure.slot).unwrap_or(*stated);
+        for (index, figure) in self.layout.figures.iter().enumerate() {
+            let Some(value) = value(figure.slot) else { continue };
+            if figure.is_score() {
+                self.close_score(index);
+                self.pending.score_place = Some(row.place);
+                if value.is_text() {
+                    self.tape.notes.add(Note::Unchecked(figure.name.to_string()), row.place);
+                }
+            }
+            self.pending.marks.stated[index] = value;
         }
+    }
+
+    /// A score that is still waiting for a board, when the next one comes or the text ends, belongs to the game before it.
+    #[inline(always)]
+    fn close_score(&mut self, figure: usize) {
+        let value = std::mem::take(&mut self.pending.marks.stated[figure]);
+        if let Some(place) = self.pending.score_place.filter(|_| value != Value::BLANK) {
+            self.sink.closing_score(figure, value, &mut self.pending.context(place, self.layout, self.tape));
+        }
+    }
+
+    /// Reads a row of a table by its columns. Whatever stands in those of a board is a board, or an error.
+    #[cold]
+    fn columns(&mut self, row: &Row, cells: &[Value]) {
+        let table = &self.layout.table;
+        let mark = |finder: &mut Self, is_late: bool| {
+            for (index, cell) in cells.chunks(1).enumerate() {
+                let column = table.column_of(row, index);
+                if table.late.iter().any(|late| late.contains(&column)) == is_late {
+                    let (column, columns) = (column as u16, table.columns);
+                    finder.mark(
+                        &Row { column, columns, kind: Kind::flat(Field::ANY, 1), name: Name::NONE, ..*row },
+                        cell,
+                    );
+                }
+            }
+        };
+        mark(self, false);
+        for board in &table.boards {
+            let (own, window) = table.part_of(board, row);
+            if let Some(window) = window.filter(|_| !cells[own.start].is_text()) {
+                self.window(row, &cells[own.start..], board.shape, &window);
+            } else if board.window.is_none_or(|window| window.role != Role::Side)
+                && cells[own].iter().any(|&cell| cell != Value::BLANK)
+                && !row.is(Flags::COMMENT)
+            {
+                let found = "something else in the columns of a board";
+                self.damage(
+                    Error::unexpected(found, format_args!("{} tiles", board.shape.cells())),
+                    row.place,
+                );
+            }
+        }
+        mark(self, true);
     }
 
     #[inline(always)]
     fn boards(&mut self, row: &Row, cells: &[Value], boards: &Boards) {
         let Boards { shape, form, ref windows, has_remnant, .. } = *boards;
         let window = windows[0];
-        let goes_on = |stack: &Stack| matches!(form, Form::Stack { width, .. } if width == stack.width && row.gap <= stack.max_gap);
+        let goes_on = |stack: &Stack| matches!(form, Form::Stack(lines) if lines.width == stack.lines.width && row.gap <= stack.lines.max_gap);
         if self.pending.stack.as_ref().is_some_and(|stack| !goes_on(stack)) {
             self.break_stack(2);
         }
-        if let Form::Stack { width, max_gap } = form {
-            let line = &cells[window.start..][..width];
+        if let Form::Stack(lines) = form {
+            let line = &cells[window.start..][..lines.span()];
             if self.pending.stack.is_none() && window.scale.holds_most(line) {
-                self.pending.stack = Some(Stack { width, max_gap, shape, window, top: *row, fault: None });
+                self.pending.stack = Some(Stack { lines, shape, window, top: *row, fault: None });
             }
             return self.stack_up(line);
         }
@@ -225,7 +287,9 @@ impl<S: Sink> Finder<'_, S> {
         let cells = &cells[..scale.cells(shape)];
         let board = scale.board(shape, cells).map_err(|cell| Error::unexpected(cell, scale.words().1));
         let is_foreign = |&&cell: &&Value| cell.is_text() || (row.is(Flags::COMMENT) && !scale.holds(cell));
-        let is_text = board.is_err() && 2 * cells.iter().filter(is_foreign).count() > cells.len();
+        let is_text = board.is_err()
+            && !row.kind.field.is_member()
+            && 2 * cells.iter().filter(is_foreign).count() > cells.len();
         if is_text || (counts_up(cells) && (board.is_err() || cells.len() >= TELLING_TILES)) {
             return;
         }
@@ -253,7 +317,8 @@ impl<S: Sink> Finder<'_, S> {
         pending.marks.retain(self.layout, |figure| figure.meaning == Meaning::GameNumber);
         pending.is_after_damage = is_damaged;
         pending.unread_tiles = 0;
-        pending.header.clear();
+        pending.score_place = None;
+        pending.header.0.clear();
     }
 
     #[inline(always)]
@@ -275,7 +340,10 @@ impl<S: Sink> Finder<'_, S> {
     #[inline(always)]
     fn stack_up(&mut self, line: &[Value]) {
         let Some(stack) = &self.pending.stack else { return };
-        self.pending.stacked_cells.extend_from_slice(line);
+        match stack.lines.stride {
+            1 => self.pending.stacked_cells.extend_from_slice(line),
+            stride => self.pending.stacked_cells.extend(line.iter().step_by(stride)),
+        }
         if self.pending.stacked_cells.len() >= stack.shape.cells() {
             self.end_stack();
         }
@@ -295,7 +363,9 @@ impl<S: Sink> Finder<'_, S> {
     /// A grid has ended early. With fewer than so many rows, it may have been none.
     #[cold]
     fn break_stack(&mut self, telling_rows: usize) {
-        let Some(Stack { width, shape, top, .. }) = self.pending.stack.take() else { return };
+        let Some(Stack { lines: Lines { width, .. }, shape, top, .. }) = self.pending.stack.take() else {
+            return;
+        };
         let rows = self.pending.stacked_cells.drain(..).len() / width;
         if rows >= telling_rows && !top.is(Flags::COMMENT) {
             let found = format_args!("a grid that ends after row {rows}");

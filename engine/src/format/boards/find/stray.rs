@@ -7,27 +7,33 @@ use crate::{
         layout::{Reading, Scale},
         row::{Flags, Kind, Row, counts_up},
         scan::MIN_BOARD_CELLS,
-        value::Value,
+        value::{Symbol, Value},
     },
-    rules::Error,
+    rules::{Direction, Error},
     tape::Note,
 };
 
 impl<S: Sink> Finder<'_, S> {
     #[inline]
     pub(super) fn stray(&mut self, row: &Row, cells: &[Value], reading: Option<&Reading>) {
+        if row.is(Flags::ALONE) && row.has_brackets() {
+            self.unread_list(row, cells);
+        }
         let Some((shape, scale)) = self.layout.usual else { return };
         let is_comment = row.is(Flags::COMMENT);
         if let Some(stack) =
-            self.pending.stack.as_mut().filter(|stack| row.gap <= stack.max_gap && !is_comment)
+            self.pending.stack.as_mut().filter(|stack| row.gap <= stack.lines.max_gap && !is_comment)
         {
-            stack.fault = Some(Error::unexpected(format_args!("a row of {} cells", row.len()), stack.width));
-            let filler = vec![Value::BLANK; stack.width];
+            stack.fault =
+                Some(Error::unexpected(format_args!("a row of {} cells", row.len()), stack.lines.span()));
+            let filler = vec![Value::BLANK; stack.lines.span()];
             return self.stack_up(&filler);
         }
-        let is_in_place =
-            self.layout.longest_in(row.kind.field).is_some_and(|longest| row.len() <= longest + 2);
-        if (row.len() == 1 && !is_in_place) || counts_up(cells) {
+        let longest = self.layout.longest_in(row.kind.field);
+        let is_in_place = longest.is_some_and(|longest| row.len() <= longest + 2);
+        // Whatever stands under the key of the boards is a board, or an error.
+        let has_their_key = longest.is_some() && row.kind.field.is_member() && cells != [Value::BLANK];
+        if ((row.len() == 1 && !is_in_place) || counts_up(cells)) && !has_their_key {
             return;
         }
         let scale = if scale == Scale::Nibbles { Scale::Values } else { scale };
@@ -40,8 +46,10 @@ impl<S: Sink> Finder<'_, S> {
         let found = match row.kind.width {
             _ if cells.is_empty() => "a bracket that is never closed".into(),
             _ if self.layout.has_lines_in(row.kind.field) => "lists that make no grid".into(),
+            _ if has_their_key && row.len() == 1 => cells[0].to_string(),
             _ if is_comment
-                || !((is_in_place && is_mostly_tiles && tiles >= TELLING_TILES)
+                || !(has_their_key
+                    || (is_in_place && is_mostly_tiles && tiles >= TELLING_TILES)
                     || (is_odd && is_remnant)) =>
             {
                 let is_fragment = is_odd && row.len() > 1 && (row.is(Flags::ALONE) || is_remnant);
@@ -53,6 +61,15 @@ impl<S: Sink> Finder<'_, S> {
             _ => format!("a row of {tiles} tile{}", if tiles == 1 { "" } else { "s" }),
         };
         self.damage(Error::unexpected(found, format_args!("a board of {} tiles", shape.cells())), row.place);
+    }
+
+    /// A list of scores or directions is compared with the boards only if it has an item for each.
+    #[cold]
+    fn unread_list(&mut self, row: &Row, cells: &[Value]) {
+        let is_word = |cell: &Value| cell.symbol().is_some_and(Symbol::is_word);
+        if row.name.is_score || (cells.len() > Direction::ALL.len() && cells.iter().all(is_word)) {
+            self.tape.notes.add(Note::Unchecked(self.layout.describe(row, 0..row.len())), row.place);
+        }
     }
 
     /// Warns once the rows in a stretch have enough tiles for a board. What may be a fragment of one needs fewer.

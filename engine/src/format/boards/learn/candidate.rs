@@ -16,8 +16,8 @@ use super::{
 use crate::{
     format::boards::{
         find::{TELLING_TILES, is_puzzling},
-        layout::{Boards, Form, Interleaving, Layout, Reading, Role, Scale, Window},
-        row::{Flags, Kind, Row, counts_up},
+        layout::{Boards, Form, Interleaving, Layout, Lines, Reading, Role, Scale, Window},
+        row::{Field, Flags, Kind, Row, counts_up},
         scan::MIN_BOARD_CELLS,
         value::Value,
     },
@@ -36,6 +36,9 @@ const MAX_STARTS: usize = 4096;
 
 /// Seeking environments that take turns is slow, so only so many candidates get that.
 const MAX_INTERLEAVED: usize = 24;
+
+/// A record has no more fields of one form than this, that come only a few times in a sample.
+const MAX_RARE_FIELDS: usize = 40;
 
 /// A line of a grid may have so many other cells, such as its number or a trailing comma.
 const MAX_GRID_MARGIN: usize = 2;
@@ -64,9 +67,9 @@ pub(super) struct Candidate<'a> {
 }
 
 impl Candidate<'_> {
-    fn cells(&self) -> Range<usize> {
+    pub(super) fn cells(&self) -> Range<usize> {
         match self.form {
-            Form::Stack { width, .. } => self.start..self.start + width,
+            Form::Stack(lines) => self.start..self.start + lines.span(),
             _ => self.start..self.start + self.scale.cells(self.shape),
         }
     }
@@ -94,7 +97,7 @@ impl Candidate<'_> {
     /// Whether its form alone shows it to be a board, in a log that has no other.
     pub(super) fn looks_like_board(&self) -> bool {
         let is_nested = self.group.kinds[0].width != Kind::FLAT;
-        let is_plain = self.shape.rows == self.shape.cols || matches!(self.form, Form::Stack { .. });
+        let is_plain = self.shape.rows == self.shape.cols || matches!(self.form, Form::Stack(_));
         let is_unbroken = self.fit.links > 0 && self.fit.breaks == 0;
         (self.is_telling() && is_plain) || (self.is_whole_row() && (is_nested || is_unbroken))
     }
@@ -102,7 +105,9 @@ impl Candidate<'_> {
     /// Whether the layout reads none of its cells.
     pub(super) fn is_free_in(&self, layout: &Layout) -> bool {
         self.group.kinds.iter().all(|&kind| {
-            let Some(Reading::Boards(boards)) = layout.reading(kind) else { return true };
+            let Some(Reading::Boards(boards)) = layout.reading(&Row { kind, ..*self.group.rows[0].1 }) else {
+                return true;
+            };
             let is_alike = (boards.shape, boards.form) == (self.shape, self.form);
             is_alike && !self.cells().any(|cell| boards.has_cell(cell as u32))
         })
@@ -139,10 +144,10 @@ impl Candidate<'_> {
         _ = self.group.rows.iter().all(|&(_, row, cells)| match self.form {
             Form::Windows => counts_up(&cells[self.cells()]) || take(Some(&cells[self.cells()])),
             Form::Series => cells[self.start..].chunks_exact(size).all(|cells| take(Some(cells))),
-            Form::Stack { max_gap, .. } => {
+            Form::Stack(Lines { max_gap, stride, .. }) => {
                 let is_broken = row.gap > max_gap && !std::mem::take(&mut stack).is_empty();
                 if !stack.is_empty() || self.scale.holds_most(&cells[self.cells()]) {
-                    stack.extend_from_slice(&cells[self.cells()]);
+                    stack.extend(cells[self.cells()].iter().step_by(stride));
                 }
                 (!is_broken || take(None)) && (stack.len() < size || take(Some(stack.drain(..).as_slice())))
             }
@@ -188,14 +193,32 @@ impl<'a> Group<'a> {
         for (index, row) in sample.rows.iter().enumerate().filter(|(_, row)| !row.is(Flags::HEADING)) {
             kinds.entry(row.kind).or_default().push((index, row, sample.storage.cells_of(row)));
         }
-        let is_new =
-            |&(_, row, cells): &(_, &Row, _)| is_puzzling(row, cells, layout.reading(row.kind), layout);
+        let is_new = |&(_, row, cells): &(_, &Row, _)| is_puzzling(row, cells, layout.reading(row), layout);
         let new = kinds.into_iter().filter(|(_, rows)| rows.iter().any(is_new));
         let mut groups: Vec<_> = new.map(|(kind, rows)| Self { kinds: vec![kind], rows }).collect();
+        Self::pool_rare_fields(&mut groups);
         groups.extend(Self::lines_of_grids(&groups));
         groups
             .sort_by_key(|Self { kinds, rows }| (Reverse(rows.len() * kinds[0].length as usize), rows[0].0));
         groups
+    }
+
+    /// Where very many fields have only a few rows each, as in a log with a new key on every record, the names mean
+    /// nothing. Their rows are then grouped by form alone.
+    fn pool_rare_fields(groups: &mut Vec<Self>) {
+        let is_rare = |group: &Self| group.rows.len() < TELLING_STEPS && !group.rows[0].1.name.is_score;
+        let mut pools = BTreeMap::<Kind, Vec<Self>>::new();
+        for group in groups.extract_if(.., |group| is_rare(group)) {
+            pools.entry(Kind { field: Field::ANY, ..group.kinds[0] }).or_default().push(group);
+        }
+        for (kind, mut pool) in pools {
+            if pool.len() > MAX_RARE_FIELDS {
+                let mut rows: Vec<_> = pool.into_iter().flat_map(|group| group.rows).collect();
+                rows.sort_by_key(|&(index, ..)| index);
+                pool = vec![Self { kinds: vec![kind], rows }];
+            }
+            groups.append(&mut pool);
+        }
     }
 
     /// The two commonest kinds of short row as one group, if one has a cell more. So a label or an indent may be in
@@ -243,6 +266,13 @@ impl<'a> Group<'a> {
         let is_flat = self.kinds[0].width == Kind::FLAT;
         let has_windows = is_flat && self.kinds.len() == 1;
         let gaps: BTreeSet<u8> = self.rows.iter().take(32).map(|(_, row, _)| row.gap).collect();
+        // A board that writes 0 for its empty cells has no blank ones, so blanks between them are doubled separators.
+        let first_rows = || self.rows.iter().take(32).map(|&(.., cells)| cells);
+        let alternates =
+            |cells: &[Value]| cells.array_windows().all(|pair: &[_; 2]| pair.contains(&Value::BLANK));
+        let is_doubled =
+            first_rows().all(alternates) && first_rows().flatten().any(|cell| cell.number() == Some(0));
+        let stride = 1 + usize::from(is_doubled);
         let sides = || 2..=MAX_SIDE as u8;
         let mut shapes: Vec<_> =
             sides().flat_map(|rows| sides().map(move |cols| Shape { rows, cols })).collect();
@@ -275,12 +305,12 @@ impl<'a> Group<'a> {
                 add(shape, scales, Form::Series, length % size..length % size + 1, is_expected);
             }
             for &max_gap in gaps.iter().filter(|&&gap| is_flat && gap != Row::APART) {
-                if (cols..=cols + MAX_GRID_MARGIN).contains(&length) {
-                    let form = Form::Stack { width: cols, max_gap };
-                    add(shape, scales, form, 0..length - cols + 1, is_expected || length == cols);
+                let lines = Lines { width: cols, stride, max_gap };
+                if let Some(margin @ ..=MAX_GRID_MARGIN) = length.checked_sub(lines.span()) {
+                    add(shape, scales, Form::Stack(lines), 0..margin + 1, is_expected || margin == 0);
                 } else if is_expected && (MIN_BOARD_CELLS..size).contains(&length) && size % length == 0 {
                     // A flat board may be wrapped over several lines.
-                    add(shape, scales, Form::Stack { width: length, max_gap }, 0..1, true);
+                    add(shape, scales, Form::Stack(Lines { width: length, stride: 1, max_gap }), 0..1, true);
                 }
             }
         }

@@ -6,11 +6,13 @@ use super::{
     Sample,
     candidate::Group,
     fit::{Fit, Seen, Trial},
+    search::best_layout,
 };
 use crate::{
     format::boards::{
-        layout::{Interleaving, Layout},
-        row::{Kind, Name},
+        layout::{Boards, Form, Interleaving, Layout, Scale},
+        name::Name,
+        row::{Kind, Row},
         value::Value,
     },
     rules::{Error, Grid, MAX_SIDE, Place},
@@ -42,19 +44,44 @@ pub(super) fn of_no_game(
     boards.iter().rev().take(1024).for_each(|(one, _)| backward.add(one.board, None, one.place));
     let reason = match pairs.first() {
         _ if let Some(error) = groups.iter().take(MAX_SIDE).find_map(too_large) => return Some(Some(error)),
+        _ if backward.fit.is_good() || follows_from_the_end(sample, layout) => {
+            "the boards are listed newest first, so reverse their order"
+        }
         None if boards.is_empty() => return Some(layout.request.field.map(|name| missing(name, sample))),
+        _ if fit.links <= fit.breaks / 4 && !layout.boards().any(are_evident) => {
+            "found no board that follows another, though some numbers could be the exponents of tiles"
+        }
         None => "there is only one board, and a game needs one after each step",
-        _ if backward.fit.is_good() => "the boards are listed newest first, so reverse their order",
         _ if lacks_spawns => "no spawn was logged: the boards are those after a slide only",
         _ if fit.slides > fit.steps.max(fit.breaks / 2) => "the boards show single slides, with no spawn",
-        _ if 2 * fit.steps > fit.breaks => {
+        // Each board of a shuffled buffer is in a step, so two boards that do not follow never come in a row.
+        _ if 2 * fit.steps > fit.breaks
+            && boards.array_windows().all(|[(a, _), (b, _)]| a.is_linked() || b.is_linked()) =>
+        {
             "the steps are each good, but out of order, as in a shuffled buffer"
         }
         Some([(_, last), (_, next)]) => &format!(
-            "the boards do not follow one another, as from {last} to {next}; `--boards` names another field"
+            "{} of {} boards do not follow the one before, as from {last} to {next}; `--boards` names another field",
+            fit.breaks, fit.boards
         ),
     };
-    Some(Some(Error::without_game(reason, pairs.first().map_or(boards[0].0.place, |[_, next]| next.0.place))))
+    let culprit = pairs.first().map(|[_, next]| next).or(boards.first());
+    Some(Some(Error::without_game(reason, culprit.map_or(Place::START, |(one, _)| one.place))))
+}
+
+/// Whether numbers are boards by their look alone. Any table of small numbers could be read as exponents.
+fn are_evident((kind, Boards { shape, form, windows, .. }): (Kind, &Boards)) -> bool {
+    let is_whole =
+        kind.length as usize == if *form == Form::Windows { shape.cells() } else { shape.rows.into() };
+    windows[0].scale == Scale::Values || kind.width != Kind::FLAT || is_whole
+}
+
+/// Whether the first rows hold a game when they are read from the end. Only this shows boards of 64 bits.
+fn follows_from_the_end(sample: &Sample<'_>, layout: &Layout) -> bool {
+    let rows: Vec<Row> = sample.rows.iter().take(256).rev().copied().collect();
+    let (sample, fresh) = (&Sample { rows: &rows, ..*sample }, Layout::new(layout.request));
+    let fit = sample.read(&best_layout(sample, &Group::all(sample, &fresh), fresh), 0..rows.len()).fit;
+    fit.is_good() && fit.steps > MAX_SIDE
 }
 
 /// The error, if the rows make boards of more than 8x8. Their sums show it, since each step adds 2 or 4.

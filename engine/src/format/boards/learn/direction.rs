@@ -13,6 +13,7 @@ use crate::{
     format::boards::{
         chain::Verdict,
         layout::{DirectionField, Layout, Timing},
+        name::Name,
         value::{Symbol, Value},
     },
     rules::{Direction, link::Directions},
@@ -32,8 +33,9 @@ pub(super) fn learn(fields: &[Field<'_>], seen: &[Seen], layout: &mut Layout, no
     let mut votes = Vec::new();
     for field in fields.iter().filter(|field| field.is_common(seen)) {
         let history = field.history(seen, layout, Value::symbol);
-        let vote = |timing| Some((Vote::take(&history, timing)?, field, timing));
-        votes.extend([Timing::Before, Timing::After].into_iter().filter_map(vote));
+        let each =
+            [Timing::Before, Timing::After].map(|timing| (Vote::take(&history, timing), field, timing));
+        votes.extend(each.into_iter().filter(|(vote, ..)| vote.is_telling));
     }
     // Words come before numbers, which can agree by chance.
     votes.sort_by_key(|(vote, ..)| Reverse((vote.agreed, vote.has_words)));
@@ -56,22 +58,37 @@ pub(super) fn learn(fields: &[Field<'_>], seen: &[Seen], layout: &mut Layout, no
     vote.meanings.iter().all(|&ways| ways == Directions::ANY || ways.count() == 1)
 }
 
+/// How to compare a field of direction words with the steps, if it is one. An unnamed word that never changes is prose.
+pub(super) fn words(field: &Field<'_>, name: Name, seen: &[Seen], layout: &Layout) -> Option<DirectionField> {
+    let history = field.is_common(seen).then(|| field.history(seen, layout, Value::symbol))?;
+    let votes =
+        [Timing::Late, Timing::Before, Timing::After].map(|timing| (Vote::take(&history, timing), timing));
+    let (vote, timing) = votes.into_iter().max_by_key(|(vote, _)| vote.agreed)?;
+    let is_field =
+        vote.has_words && (name != Name::NONE || vote.is_seen.iter().filter(|&&is_seen| is_seen).count() > 1);
+    let meanings = is_field.then(|| meanings(&spelled_conventions()))?;
+    Some(DirectionField { slot: field.slot, meanings, timing, is_trailing: field.is_trailing })
+}
+
 /// What a field's symbols must mean, if it is the direction.
 struct Vote {
     steps: usize,
     agreed: usize,
     is_seen: [bool; SYMBOLS],
     has_words: bool,
+    is_telling: bool,
     meanings: [Directions; SYMBOLS],
 }
 
 impl Vote {
-    fn take(history: &History<'_, Symbol>, timing: Timing) -> Option<Self> {
+    fn take(history: &History<'_, Symbol>, timing: Timing) -> Self {
         // For each symbol, the moves with it that each direction explains.
         let mut explained = [[0; 4]; SYMBOLS];
         let (mut moves, mut steps) = (0, 0);
         let mut before = None;
-        for &(one, symbol) in history {
+        for (index, &(one, symbol)) in history.iter().enumerate() {
+            let symbol =
+                if timing == Timing::Late { history.get(index + 1).and_then(|next| next.1) } else { symbol };
             if let Some(Verdict::Step(ways) | Verdict::Slide(ways)) = one.verdict {
                 moves += 1;
                 if let Some(symbol) = if timing == Timing::Before { before } else { symbol } {
@@ -84,20 +101,19 @@ impl Vote {
         let is_seen = explained.map(|counts| counts != [0; 4]);
         let has_words = is_seen[Symbol::FIRST_WORD..].contains(&true);
         // A column of one number says nothing, and would agree with any log that slid one way.
-        if 2 * steps <= moves || (!has_words && is_seen.iter().filter(|&&is_seen| is_seen).count() < 2) {
-            return None;
-        }
+        let is_telling =
+            2 * steps > moves && (has_words || is_seen.iter().filter(|&&is_seen| is_seen).count() > 1);
         let agreed = |convention: &Convention| -> usize {
             convention.iter().zip(&explained).filter_map(|(way, counts)| Some(counts[(*way)? as usize])).sum()
         };
         let most = |conventions: &[Convention]| conventions.iter().map(agreed).max().unwrap_or(0);
-        let mut conventions = if has_words { spelled_conventions() } else { orders(0) };
+        let mut conventions = if has_words || !is_telling { spelled_conventions() } else { orders(0) };
         if has_words && most(&orders(Symbol::FIRST_WORD)) >= most(&conventions) + MIN_EXCHANGED_STEPS {
             conventions = orders(Symbol::FIRST_WORD);
         }
         let most = most(&conventions);
         conventions.retain(|convention| agreed(convention) == most);
-        Some(Self { steps, agreed: most, is_seen, has_words, meanings: meanings(&conventions) })
+        Self { steps, agreed: most, is_seen, has_words, is_telling, meanings: meanings(&conventions) }
     }
 }
 

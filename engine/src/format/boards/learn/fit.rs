@@ -2,7 +2,7 @@
 
 use crate::{
     format::boards::{
-        chain::{Chain, Verdict},
+        chain::{Chain, Said, Verdict},
         find::{Context, Sink, Source},
         layout::Interleaving,
     },
@@ -85,7 +85,7 @@ impl Trial {
         let owner = self.seen.len() / self.group % self.chains.len();
         let (chain, last_source) = &mut self.chains[owner];
         let verdict = match board {
-            Some(board) => (!board.is_empty()).then(|| chain.take(&board, Directions::ANY, false)),
+            Some(board) => (!board.is_empty()).then(|| chain.take(&board, Directions::ANY, Said::Nothing)),
             None => Some(Verdict::Break(Link::Mismatch)),
         };
         self.seen.push(Seen { board, source, verdict, place, row: self.row, record: self.record });

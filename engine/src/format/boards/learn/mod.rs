@@ -24,13 +24,13 @@ use self::{
 use super::{
     chain::Verdict,
     find::{Finder, Pending},
-    layout::{Boards, Form, Header, Layout, Reading, Role, Slot},
+    layout::{Boards, Form, Layout, Reading, Role, Slot},
     row::{Flags, Kind, Row, Rows},
     scan::MIN_BOARD_CELLS,
 };
 use crate::{
     format::likeness::Likeness,
-    rules::{Error, Grid, MAX_SIDE, Place},
+    rules::{Error, Grid, Place},
     tape::{Notes, Tape},
 };
 
@@ -92,6 +92,7 @@ impl Sample<'_> {
         }
         if fit.steps >= STEPS_FOR_BOARDS || old.usual.is_none() {
             layout.echoes = echoes(seen, &layout);
+            layout.has_slides = 2 * fit.slides > fit.steps && fit.slides > 1;
         }
         self.settle_kinds(&groups, REGULAR_ROWS.min(seen.len() / 2).max(2), &mut layout, &mut found);
         notes.merge(found);
@@ -103,11 +104,20 @@ impl Sample<'_> {
         if layout.kinds.len() > MAX_KINDS && !layout.is_own {
             layout.kinds.retain(|kind, _| self.rows.iter().take(MAX_KINDS).any(|row| row.kind == *kind));
         }
-        let mut pending = self.pending.clone();
+        let mut header = self.pending.header.clone();
         let above = self.rows.iter().take_while(|row| row.is(Flags::HEADING) || row.len() < MIN_BOARD_CELLS);
-        above.filter(|row| row.is(Flags::HEADING)).for_each(|row| pending.add_heading(row));
-        let header = columns(&pending.header);
-        if header.len() > 1 && header != old.header && !layout.is_own {
+        above
+            .filter(|row| row.is(Flags::HEADING))
+            .for_each(|row| header.add(row, self.storage.cells_of(row)));
+        // Words with only spaces between them are a header only above lines that have a column for each, or a score.
+        let has_score = header.0.iter().any(|(_, name)| name.is_score);
+        let mut below = self.rows.iter().filter(|row| !row.is(Flags::HEADING)).take(REGULAR_ROWS);
+        let is_header = below.any(|row| {
+            row.is(Flags::DELIMITED)
+                || usize::from(row.columns) == header.0.len()
+                || (has_score && row.is(Flags::BARE))
+        });
+        if is_header && header.0.len() > 1 && header != old.header && !layout.is_own {
             layout.header = header;
             layout.figures.retain(|figure| !matches!(figure.slot, Slot::Column(_)));
         }
@@ -133,8 +143,9 @@ impl Sample<'_> {
             }
             finder.sink.row = index;
             // Other rows are not yet known for damage or for none.
-            if let reading @ Some(Reading::Boards(_)) = layout.reading(row.kind) {
-                finder.row(row, self.storage.cells_of(row), reading);
+            let (reading, cells) = (layout.reading(row), self.storage.cells_of(row));
+            if matches!(reading, Some(Reading::Boards(_))) || layout.table.claims(row, cells, false) {
+                finder.row(row, cells, reading);
             }
         }
         finder.end_record();
@@ -146,35 +157,26 @@ impl Sample<'_> {
         notes.layout.lanes = layout.interleaving.environments;
         let mut groups: Vec<_> = groups.iter().filter(|group| group.kinds.len() == 1).collect();
         groups.sort_by_key(|group| group.rows[0].0);
-        for Group { rows, .. } in groups {
+        for Group { rows, kinds } in groups {
             let (first, row, _) = rows[0];
-            if let Some(Reading::Boards(boards)) = layout.reading(row.kind).cloned() {
+            if let Some(Reading::Boards(boards)) = layout.reading(row).cloned() {
                 for window in boards.windows.iter().filter(|window| window.role != Role::Side) {
                     notes.layout.tiles.push(window.scale.words().0);
                     notes.layout.board_fields.push(match boards.form {
-                        Form::Stack { .. } => "printed grids".into(),
+                        Form::Stack(_) => "printed grids".into(),
                         Form::Series => layout.describe(row, window.start..row.len()),
                         Form::Windows => layout.describe(row, window.cells(boards.shape)),
                     });
                 }
                 let has_remnant = has_remnant(row.kind, &boards, layout);
-                layout.kinds.insert(row.kind, Reading::Boards(Boards { has_remnant, ..boards }));
+                layout.kinds.insert(kinds[0], Reading::Boards(Boards { has_remnant, ..boards }));
             } else if first < self.covered {
                 layout
                     .kinds
-                    .insert(row.kind, if rows.len() >= regular { Reading::Regular } else { Reading::Odd });
+                    .insert(kinds[0], if rows.len() >= regular { Reading::Regular } else { Reading::Odd });
             }
         }
     }
-}
-
-/// The names of the columns, from the words of a line. With only spaces between many words, each names a column.
-fn columns(words: &Header) -> Header {
-    if words.len() > MAX_SIDE && words.iter().all(|&(column, _)| column == 0) {
-        return (0..).zip(words.iter().map(|&(_, name)| name)).collect();
-    }
-    let cells = words.chunk_by(|a, b| a.0 == b.0);
-    cells.map(|cell| (cell[0].0, cell[1..].iter().fold(cell[0].1, |name, word| name.and(&word.1)))).collect()
 }
 
 /// Whether other rows of the field have more boards and fewer other cells, so that one board here was cut short.

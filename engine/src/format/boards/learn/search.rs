@@ -19,8 +19,9 @@ use crate::{
     format::boards::{
         chain::follows_an_opening,
         find::Source,
-        layout::{Form, Interleaving, Layout, Role, Scale},
+        layout::{Form, Interleaving, Layout, Reading, Role, Scale},
         row::Flags,
+        table::Table,
     },
     rules::{Direction, Grid},
 };
@@ -42,7 +43,9 @@ pub(super) fn best_layout(sample: &Sample<'_>, groups: &[Group<'_>], mut layout:
         let name = |one: &Candidate<'_>| layout.name_of(one.group.rows[0].1, one.start);
         let wanted = each.filter(|one| layout.request.field.is_none_or(|field| name(one).is(field.bytes())));
         let mut candidates: Vec<_> = wanted.collect();
-        candidates.sort_by_key(Candidate::rank);
+        // Where a few boards cannot tell, the one whose first and last columns are named alike is right.
+        let last_name = |one: &Candidate<'_>| layout.name_of(one.group.rows[0].1, one.cells().end - 1);
+        candidates.sort_by_cached_key(|one| (one.rank(), name(one).letters().ne(last_name(one).letters())));
         candidates
     };
     let mut candidates = list(&layout);
@@ -61,8 +64,13 @@ pub(super) fn best_layout(sample: &Sample<'_>, groups: &[Group<'_>], mut layout:
             candidate.add_to(&mut layout, Role::Game, true);
         }
     }
-    let mut search = Search { sample, groups, layout };
+    let may_be_new_table = layout.table.columns == 0 || candidates.iter().any(Candidate::is_game);
+    let mut search = Search { sample, groups, layout, may_be_new_table };
     search.layout = search.arranged();
+    search.find_table();
+    candidates.retain(|one| {
+        !one.group.rows.iter().all(|(_, row, cells)| search.layout.table.claims(row, cells, false))
+    });
     candidates.retain(|one| one.shape == shape && (one.scale == Scale::Nibbles) == (scale == Scale::Nibbles));
     // The lines of a nested board show only where it has fallen apart, which is damage.
     candidates.retain(|one| !search.layout.has_lines_in(one.group.kinds[0].field));
@@ -71,6 +79,7 @@ pub(super) fn best_layout(sample: &Sample<'_>, groups: &[Group<'_>], mut layout:
     candidates.iter().for_each(|one| search.add_if_it_follows(one));
     candidates.retain(|one| one.scale == scale || (one.scale == Scale::Values && one.is_whole_row()));
     candidates.iter().for_each(|one| search.add_if_it_is_a_board(one));
+    search.find_table();
     search.layout
 }
 
@@ -78,9 +87,38 @@ struct Search<'a> {
     sample: &'a Sample<'a>,
     groups: &'a [Group<'a>],
     layout: Layout,
+    may_be_new_table: bool,
 }
 
 impl Search<'_> {
+    /// Notes the columns of the new boards, if they are in a table. The largest group gives its width.
+    fn find_table(&mut self) {
+        let mut table = Table::default();
+        for Group { rows, .. } in self.groups.iter().filter(|group| group.kinds.len() == 1) {
+            let mut rows = rows[..rows.len().min(NEARBY_ROWS)].to_vec();
+            rows.sort_by_key(|(_, row, _)| (row.columns, row.column));
+            let (index, usual, _) = rows[rows.len() / 2];
+            let Some(Reading::Boards(boards)) = self.layout.reading(usual) else { continue };
+            table.columns = if table.columns == 0 { usual.columns } else { table.columns };
+            if usual.columns == table.columns && table.columns > 0 {
+                let Sample { rows, storage, .. } = self.sample;
+                let first =
+                    rows[..=index].iter().rposition(|row| row.is(Flags::FIRST_IN_RECORD)).unwrap_or(0);
+                let line =
+                    rows[first..].chunk_by(|_, next| !next.is(Flags::FIRST_IN_RECORD)).take(1).flatten();
+                table.add(
+                    &line.map(|row| (row, storage.cells_of(row))).collect::<Vec<_>>(),
+                    index - first,
+                    boards,
+                );
+            }
+        }
+        // A few odd rows do not replace a table that is known.
+        if table.columns > 0 && self.may_be_new_table {
+            self.layout.table = table;
+        }
+    }
+
     /// The new fields that have a board in most steps.
     fn common_fields(&self, seen: &[Seen]) -> Vec<Source> {
         let mut fields: Vec<Source> = seen.iter().take(4 * MAX_FIELDS).filter_map(|one| one.source).collect();
@@ -166,9 +204,11 @@ impl Search<'_> {
     fn add_if_it_is_a_board(&mut self, candidate: &Candidate<'_>) {
         const MAX_OTHER_CELLS: usize = 8;
         let (_, row, _) = candidate.group.rows[0];
-        let longest = self.layout.longest_in(row.kind.field).unwrap_or(0).max(candidate.shape.cells());
+        let longest = self.layout.longest_in(row.kind.field);
         let is_in_place = match candidate.form {
-            Form::Windows => row.len() <= longest.saturating_add(MAX_OTHER_CELLS),
+            Form::Windows => {
+                row.len() <= longest.unwrap_or(0).max(candidate.shape.cells()).saturating_add(MAX_OTHER_CELLS)
+            }
             _ => candidate.is_whole_row() && !row.has_brackets(),
         };
         if !(is_in_place && candidate.is_free_in(&self.layout)) {
@@ -183,9 +223,18 @@ impl Search<'_> {
         let spare: Vec<bool> = own.iter().map(|one| is_spare(one, &others, is_rare)).collect();
         let is_header =
             spare.first() == Some(&true) && others.first().is_some_and(|one| one.row >= own[0].row);
-        let is_side = is_header || 2 * spare.iter().filter(|&&is_spare| is_spare).count() > own.len();
+        // Whatever stands under the key of the games' boards is one of them.
+        let has_their_key =
+            row.kind.field.is_member() && longest.is_some() && self.layout.reading(row).is_none();
+        let is_side = !has_their_key
+            && (is_header || 2 * spare.iter().filter(|&&is_spare| is_spare).count() > own.len());
         // Any number can be read as 64 bits. One in decimal is a board only if it may be missing from a game.
-        let is_number = candidate.scale == Scale::Nibbles && !row.is(Flags::HEXADECIMAL);
+        let column = usize::from(row.column) + candidate.start;
+        let has_their_column =
+            row.is(Flags::DELIMITED) && self.layout.table.boards.iter().any(|one| one.span.start == column);
+        let is_hexadecimal = row.is(Flags::HEXADECIMAL)
+            && (row.len() == 1 || candidate.group.rows[0].2[candidate.start].is_wide());
+        let is_number = candidate.scale == Scale::Nibbles && !is_hexadecimal && !has_their_column;
         let is_missing = is_rare && !is_side && own.iter().any(|one| fills_gap(one, &others));
         if own.is_empty() || (is_number && !is_missing) {
             return;
@@ -221,6 +270,13 @@ fn is_spare(own: &Seen, others: &[Seen], is_rare: bool) -> bool {
         && next.is_none_or(|next| next.board.is_some_and(opens_game))
         && own.board.is_some_and(|board| board.tile_count() > MAX_FIELDS);
     let is_near = nearly_follows(last, Some(own)) || nearly_follows(Some(own), next);
+    // A record may sum its game up with the last board, before the first.
+    let record = || others.iter().filter(|other| other.record == own.record);
+    if last.is_none_or(|last| last.record != own.record)
+        && record().next_back().is_some_and(|end| end.board == own.board)
+    {
+        return true;
+    }
     if next.is_some_and(Seen::is_linked) { !(is_rare && is_near) } else { is_outside && !is_near }
 }
 

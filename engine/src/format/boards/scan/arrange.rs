@@ -52,13 +52,13 @@ pub(super) fn join_grid(rows: &mut Rows, first: usize, whole: Row) -> bool {
 /// Puts a record's directions and counts in front of its boards, wherever it has them.
 #[inline]
 pub(super) fn lead_with_short_rows(rows: &mut Rows, first: usize, max_long_rows: usize) {
-    let (rows, cells) = (&mut rows.list[first..], &rows.cells);
+    let rows = &mut rows.list[first..];
     let long_rows = rows.iter().filter(|row| !row.is(Flags::LOOSE)).count();
     if long_rows == 0 || long_rows == rows.len() {
         return;
     }
     if long_rows <= max_long_rows {
-        rows.sort_by_key(|row| !row.is(Flags::LOOSE) || cells[row.start as usize].is_wide());
+        rows.sort_by_key(|row| !row.is(Flags::LOOSE));
     }
     rows.iter_mut().for_each(|row| row.flags.remove(Flags::LOOSE));
 }
@@ -134,8 +134,12 @@ fn repeats(rows: &Rows, list: &List, other: &List) -> bool {
         && (is_alike(own, others) || is_alike(&own[1..], others) || is_alike(own, &others[1..]))
 }
 
-/// Whether two of the lists, which could not be held back to be zipped, look like columns of boards.
-pub(super) fn has_long_columns(lists: &[List]) -> bool {
-    let long = || lists.iter().filter(|list| list.holds == Items::Rows && list.items > 1 << 12);
-    long().any(|list| long().filter(|other| other.items == list.items).count() > 1)
+/// Whether two of the lists, which could not be held back to be zipped, look like columns.
+pub(super) fn has_long_columns(lists: &[List], is_object: bool) -> bool {
+    let are_columns = |list: &List, other: &List| match (list.holds, other.holds) {
+        (Items::Rows, Items::Rows) => !std::ptr::eq(list, other) && list.items == other.items,
+        (Items::Rows | Items::Records, Items::Cells) => is_object && list.items.abs_diff(other.items) <= 1,
+        _ => false,
+    };
+    lists.iter().any(|list| list.items > 1 << 12 && lists.iter().any(|other| are_columns(list, other)))
 }

@@ -35,7 +35,7 @@ impl Scanner {
             self.array = None;
             return;
         };
-        self.rows.cells.extend(board.iter().copied().map(Value::short));
+        self.rows.cells.extend(board.iter().map(|&number| Value::whole(number.into())));
         *taken += 1;
         let kind = Kind { width: shape.cols, ..Kind::flat(Field::LINE, shape.cells()) };
         let place = Place { line: *taken as u64, column: 1 };

@@ -6,7 +6,10 @@ use super::{
     run::Label,
 };
 use crate::{
-    format::boards::row::{Field, Flags, Kind, Name, Row},
+    format::boards::{
+        name::Name,
+        row::{Field, Flags, Kind, Row},
+    },
     rules::{Error, MAX_SIDE, Place},
 };
 
@@ -106,7 +109,12 @@ impl Scanner {
         frame.field = match label {
             _ if self.frame.is_line() => self.line.next_field(),
             Some(label) if self.frame.is_object() && self.frame.children < MAX_KEYS => {
-                self.frame.field.child(label.key)
+                // A string may be a prompt that has no board this time, so it is not held to the rule for members.
+                if frame.is_string() {
+                    self.frame.field.child(label.key)
+                } else {
+                    self.frame.field.member(label.key)
+                }
             }
             _ => self.frame.field.child(0),
         };
@@ -188,6 +196,7 @@ impl Scanner {
             self.quote = None;
         }
         self.label = Label::NONE;
+        self.line.items = self.line.items.saturating_add(self.frame.is_line().into());
         self.line.is_cell_filled = true;
         self.line.has_text = true;
         self.release_unless_held();
@@ -240,7 +249,7 @@ impl Scanner {
             }
             let max_long_rows = if frame.is_object() { usize::MAX } else { MAX_TUPLE_ROWS };
             arrange::lead_with_short_rows(&mut self.rows, frame.first_row, max_long_rows);
-        } else if may_have_columns && arrange::has_long_columns(lists) {
+        } else if may_have_columns && arrange::has_long_columns(lists, frame.is_object()) {
             let found =
                 format_args!("columns that take more than {} MiB in one record", MAX_HELD_BYTES >> 20);
             return Err(Error::unexpected(found, "a record for each game or step").at(frame.place));

@@ -4,7 +4,8 @@ use super::{Scanner, frame::Frame, run::Label};
 use crate::{
     format::{
         boards::{
-            row::{Field, Flags, Name, Row, counts_up},
+            name::Name,
+            row::{Field, Flags, Row, counts_up},
             value::Value,
         },
         cursor::is_line_end,
@@ -21,7 +22,11 @@ const MAX_GAP: u8 = 3;
 /// What is known of the present line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Line {
-    pub(super) column: u16,
+    /// Outside brackets: the delimiters so far, the values and lists, and the numbers that share a cell with another.
+    pub(super) delimiters: u16,
+    pub(super) items: u16,
+    pub(super) extra_numbers: u16,
+    pub(super) has_number_in_cell: bool,
     /// The latest delimiter, or 0 if there has been none.
     pub(super) delimiter: u8,
     /// Something has come since that delimiter.
@@ -39,6 +44,12 @@ pub(super) struct Line {
 }
 
 impl Line {
+    /// The present column. A board in one cell takes a column for each tile, and so does a line with only spaces.
+    #[inline]
+    pub(super) fn column(&self) -> u16 {
+        if self.delimiters == 0 { self.items } else { self.delimiters.saturating_add(self.extra_numbers) }
+    }
+
     #[inline]
     pub(super) fn restart_cells(&mut self) {
         self.delimiter = 0;
@@ -69,7 +80,7 @@ impl Scanner {
     pub(super) fn break_line(&mut self, place: Place) -> Result<(), Error> {
         let lines = place.line - self.frame.place.line;
         // A line such as `#12 [[0 2 0 0]` starts an array, and is no comment.
-        let is_comment = self.line.is_comment && self.line.column == 0 && self.frame.children == 0;
+        let is_comment = self.line.is_comment && self.line.delimiters == 0 && self.frame.children == 0;
         let goes_on = match self.quote {
             _ if self.frame.is_line() || is_comment => false,
             Some((_, true)) => false,
@@ -108,13 +119,15 @@ impl Scanner {
         if !self.outer.is_empty() {
             self.abandon(self.outer.len(), place)?;
         }
-        if self.line.is_in_table() && !self.line.is_cell_filled {
+        // What follows `score: 8;` is no empty cell.
+        if self.line.is_in_table() && !self.line.is_cell_filled && !self.run.is_named_number() {
             self.extend_run(Value::BLANK, Label::NONE, place);
         }
         self.end_run();
         let frame = std::mem::replace(&mut self.frame, Frame::LINE);
         self.arrange(&frame)?;
         self.mark_rows(&frame);
+        self.put_columns_in_order();
         self.between.gap = match self.line {
             Line { has_grid_row: true, .. } => 0,
             Line { has_text: false, .. } if self.between.gap < MAX_GAP => self.between.gap + 1,
@@ -145,10 +158,13 @@ impl Scanner {
             row.is(Flags::HEADING) || (is_unnamed && (self.line.is_in_table() || row.len() > MAX_SIDE))
         };
         let is_heading = rows.len() > 1 && rows.iter().all(is_title);
+        let is_delimited = self.line.delimiters > 0;
         for row in rows {
             if row.is(Flags::HEADING) && !is_heading {
                 row.name = Name::NONE;
             }
+            row.columns = self.line.column().saturating_add(is_delimited.into());
+            row.flags.set(Flags::DELIMITED, is_delimited);
             row.flags.set(Flags::HEADING, is_heading);
             row.flags.set(Flags::COMMENT, self.line.is_comment);
         }

@@ -7,6 +7,7 @@ mod arrange;
 mod array;
 mod frame;
 mod line;
+mod order;
 mod run;
 mod sample;
 mod skeleton;
@@ -23,9 +24,12 @@ use self::{
     run::{Label, Run},
     token::{Context, Lexer, Token},
 };
-use super::row::{Flags, Row, Rows};
+use super::{
+    row::{Flags, Row, Rows},
+    value::Value,
+};
 use crate::{
-    format::cursor::Cursor,
+    format::{cursor::Cursor, digits::leading_digits},
     rules::{Error, Place},
 };
 
@@ -54,6 +58,8 @@ pub(super) struct Scanner {
     /// The quote that is open, and whether it opened inside brackets.
     quote: Option<(u8, bool)>,
     line: Line,
+    /// The stretches of columns that the latest header numbers out of order.
+    order: Vec<(Row, Vec<usize>)>,
     label: Label,
     run: Run,
     /// The values of some record have decided the order of its rows.
@@ -84,6 +90,7 @@ impl Scanner {
             lists: Vec::new(),
             quote: None,
             line: Line::default(),
+            order: Vec::new(),
             label: Label::NONE,
             run: Run::NONE,
             has_zipped: false,
@@ -130,6 +137,9 @@ impl Scanner {
             if !self.line.has_token && (self.repeated_lines(cursor, templates) || cursor.take_bom()) {
                 continue;
             }
+            if templates.level.is_some() && self.list_items(cursor) {
+                continue;
+            }
             let place = cursor.place();
             let first_byte = cursor.peek();
             if self.line.is_broken && self.leaves_brackets(first_byte, place) {
@@ -155,6 +165,34 @@ impl Scanner {
             }
         }
         Ok(())
+    }
+
+    /// The fast path for the first items of a list: short whole numbers, each with a comma after it. Says whether it read any.
+    #[inline(always)]
+    fn list_items(&mut self, cursor: &mut Cursor<'_>) -> bool {
+        let (start, text) = (cursor.place(), cursor.up_to_limit(256));
+        let mut rest =
+            if self.frame.is_list() && self.run.length == 0 && self.label.key == 0 && !self.line.is_broken {
+                text
+            } else {
+                &[]
+            };
+        while let Some((number, digits @ 1..)) =
+            rest.first_chunk().map(|&word| leading_digits(u64::from_le_bytes(word)))
+            && let [b',', after @ ..] = &rest[digits..]
+        {
+            self.extend_run(Value::whole(number.into()), Label::NONE, start);
+            rest = after.strip_prefix(b" ").unwrap_or(after);
+        }
+        if self.run.length == 0 || self.run.place != start {
+            return false;
+        }
+        cursor.advance(text.len() - rest.len(), text.len() - rest.len());
+        self.frame.has_values = true;
+        let line = &mut self.line;
+        (line.delimiter, line.is_cell_filled) = (b',', false);
+        (line.promises_more, line.has_token, line.has_text) = (true, true, true);
+        true
     }
 
     /// The text ends here.

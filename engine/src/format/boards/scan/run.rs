@@ -1,9 +1,10 @@
 //! Gathers values into rows.
 
-use super::{MIN_BOARD_CELLS, Scanner};
+use super::{MIN_BOARD_CELLS, Scanner, order};
 use crate::{
     format::boards::{
-        row::{Field, Flags, Kind, Name, Row},
+        name::Name,
+        row::{Field, Flags, Kind, Row},
         value::Value,
     },
     rules::Place,
@@ -16,10 +17,13 @@ pub(super) struct Label {
     /// Names that differ only in their numbers, such as `game_1` and `game_20`, have one key, and so do all ids.
     pub(super) key: u32,
     pub(super) has_colon: bool,
+    is_direction: bool,
+    is_numbered: bool,
 }
 
 impl Label {
-    pub(super) const NONE: Self = Self { name: Name::NONE, key: 0, has_colon: false };
+    pub(super) const NONE: Self =
+        Self { name: Name::NONE, key: 0, has_colon: false, is_direction: false, is_numbered: false };
 
     #[inline]
     fn of(text: &[u8], has_colon: bool) -> Self {
@@ -37,7 +41,22 @@ impl Label {
             }
             is_in_number = is_digit;
         }
-        Self { name: Name::of(text), key, has_colon }
+        Self {
+            name: Name::of(text),
+            key,
+            has_colon,
+            is_direction: false,
+            is_numbered: text.iter().any(u8::is_ascii_digit),
+        }
+    }
+
+    /// The word before says which score is meant, as in `Best score`.
+    #[inline]
+    fn after(self, before: Self) -> Self {
+        if self.name.is_score && before.key != 0 && !before.has_colon && !before.is_direction {
+            return Self::of(&[before.name.bytes(), self.name.bytes()].join(&b' '), self.has_colon);
+        }
+        self
     }
 }
 
@@ -47,13 +66,24 @@ pub(super) struct Run {
     pub(super) length: usize,
     pub(super) place: Place,
     column: u16,
+    delimiters: u16,
     label: Label,
     flags: Flags,
 }
 
 impl Run {
-    pub(super) const NONE: Self =
-        Self { length: 0, place: Place::START, column: 0, label: Label::NONE, flags: Flags::empty() };
+    pub(super) const NONE: Self = Self {
+        length: 0,
+        place: Place::START,
+        column: 0,
+        delimiters: 0,
+        label: Label::NONE,
+        flags: Flags::empty(),
+    };
+
+    pub(super) fn is_named_number(&self) -> bool {
+        self.length == 1 && self.label.has_colon
+    }
 }
 
 impl Scanner {
@@ -64,7 +94,7 @@ impl Scanner {
             self.end_run();
         }
         self.frame.has_names = true;
-        self.label = Label::of(text, true);
+        self.label = Label::of(text, true).after(self.label);
         (self.line.has_text, self.line.is_cell_filled) = (true, true);
     }
 
@@ -74,19 +104,28 @@ impl Scanner {
         self.frame.has_values = true;
         self.frame.has_prose |= value.is_text() && !is_quoted && !label.has_colon && value.symbol().is_none();
         self.line.has_text |= !text.is_empty();
-        if value.is_text() && !self.frame.is_list() {
+        // Numbered keys, such as `c1` to `c16`, make a run of their own, whatever stands under them.
+        let is_numbered = self.frame.is_object() && label.is_numbered;
+        if self.frame.is_object() && is_numbered != self.run.label.is_numbered {
+            self.end_run();
+        }
+        if value.is_text() && !self.frame.is_list() && !is_numbered {
             self.end_run();
             self.word(value, text, label, place);
         } else {
-            self.extend_run(value, label, place);
+            if self.frame.is_line() && std::mem::replace(&mut self.line.has_number_in_cell, true) {
+                self.line.extra_numbers = self.line.extra_numbers.saturating_add(1);
+            }
+            self.extend_run(value, if label.is_direction { Label::NONE } else { label }, place);
             let is_decimal =
                 || text.contains(&b'.') || str::from_utf8(text).unwrap_or("").parse().ok() == value.number();
-            self.run.flags.set(Flags::HEXADECIMAL, text.len() >= 16 && !is_decimal());
+            let flags = if text.len() >= 16 && !is_decimal() { Flags::HEXADECIMAL } else { Flags::empty() };
+            self.run.flags |= flags;
             if self.frame.is_object() {
-                let flags = self.run.flags;
-                self.push_single(self.frame.field.child(label.key), label.name, place).flags |= flags;
+                self.push_single(self.frame.field.member(label.key), label.name, place).flags |= flags;
             }
         }
+        self.line.items = self.line.items.saturating_add(self.frame.is_line().into());
         self.line.is_cell_filled = true;
     }
 
@@ -95,11 +134,12 @@ impl Scanner {
     fn word(&mut self, value: Value, text: &[u8], label: Label, place: Place) {
         if self.frame.is_object() {
             self.rows.cells.push(value);
-            self.push_single(self.frame.field.child(label.key), label.name, place);
+            self.push_single(self.frame.field.member(label.key), label.name, place);
             return;
         }
-        self.label = Label::of(text, false);
         let symbol = value.symbol();
+        let own = Label { is_direction: symbol.is_some(), ..Label::of(text, false) };
+        self.label = own.after(label);
         let starts_cell = !self.line.is_cell_filled;
         let goes_on = self.rows.list[self.ready..].last().is_some_and(|row| row.is(Flags::HEADING));
         let is_heading = starts_cell || (goes_on && symbol.is_none() && !label.has_colon);
@@ -107,12 +147,11 @@ impl Scanner {
             // A whole word is known for a direction whatever prose is before it.
             let is_direction = symbol.is_some_and(|symbol| symbol.is_word());
             let label = if is_direction && !label.has_colon { Label::NONE } else { label };
-            let field = Field::of_word(self.line.column, label.key);
+            let field = Field::of_word(self.line.delimiters, label.key);
             self.rows.cells.push(value);
-            let own_name = self.label.name;
             let row = self.push_single(field, label.name, place);
             if is_heading {
-                row.name = own_name;
+                row.name = own.name;
                 row.flags |= Flags::HEADING;
             }
         }
@@ -126,7 +165,18 @@ impl Scanner {
         if ends_cell && !self.line.is_cell_filled {
             self.extend_run(Value::BLANK, Label::NONE, place);
         }
-        self.line.column = self.line.column.saturating_add(self.frame.is_line().into());
+        if self.frame.is_line() {
+            // A cell such as `--` has no value, so the next number is not in the next column of the run.
+            if !std::mem::take(&mut self.line.has_number_in_cell) && self.line.is_cell_filled {
+                self.end_run();
+            }
+            // Until the first delimiter came, spaces seemed to part the columns.
+            if self.line.delimiters == 0 {
+                self.rows.list[self.ready..].iter_mut().for_each(|row| row.column = 0);
+                self.run.column = 0;
+            }
+            self.line.delimiters = self.line.delimiters.saturating_add(1);
+        }
         if !self.label.has_colon {
             self.label = Label::NONE;
         }
@@ -137,7 +187,8 @@ impl Scanner {
     #[inline(always)]
     pub(super) fn extend_run(&mut self, value: Value, label: Label, place: Place) {
         if self.run.length == 0 {
-            self.run = Run { length: 0, place, column: self.line.column, label, flags: Flags::empty() };
+            let (column, delimiters) = (self.line.column(), self.line.delimiters);
+            self.run = Run { place, column, delimiters, label, ..Run::NONE };
         }
         self.run.length += 1;
         self.rows.cells.push(value);
@@ -152,7 +203,8 @@ impl Scanner {
 
     #[inline]
     fn push_run(&mut self) {
-        let Run { length, place, column, label, flags } = std::mem::replace(&mut self.run, Run::NONE);
+        let Run { length, place, column, delimiters, label, flags } =
+            std::mem::replace(&mut self.run, Run::NONE);
         let mut row = Row { column, ..self.row(Kind::flat(self.frame.field, length), place) };
         let is_empty_row = !self.line.has_text && self.line.is_in_table();
         if self.frame.is_object() {
@@ -160,18 +212,22 @@ impl Scanner {
                 return;
             }
             row.name = label.name;
+            let members = &self.rows.list[self.rows.list.len().saturating_sub(length)..];
+            for (first, order) in order::stretches(members) {
+                order::apply(&order, &mut self.rows.cells[first.start as usize..]);
+            }
         } else if (self.frame.is_line() && is_empty_row) || (self.frame.is_string() && length == 1) {
             self.rows.cells.truncate(row.start as usize);
             return;
         } else if self.frame.is_line() && length == 1 {
-            row.kind.field = Field::LINE.child(column.into()).child(label.key);
+            row.kind.field = Field::LINE.child(delimiters.into()).child(label.key);
             row.name = label.name;
             row.flags |= flags;
         } else if self.frame.is_line() {
             row.kind.field = self.line.next_field();
             row.gap = self.take_gap();
             row.name = label.name;
-            row.flags |= Flags::BARE;
+            row.flags |= Flags::BARE | flags;
             self.line.ordinal += 1;
         }
         self.rows.list.push(row);
@@ -190,8 +246,8 @@ impl Scanner {
         let start = self.rows.cells.len() - kind.length as usize;
         let is_short = (kind.length as usize) < MIN_BOARD_CELLS;
         let name = self.frame.name;
-        let column = self.line.column;
+        let column = self.line.column();
         let flags = if is_short { Flags::LOOSE } else { Flags::empty() };
-        Row { kind, start: start as u32, place, name, column, gap: Row::APART, flags }
+        Row { kind, start: start as u32, place, name, column, columns: 0, gap: Row::APART, flags }
     }
 }

@@ -47,7 +47,7 @@ const MAX_READY_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
 pub(in super::super) struct Templates {
-    level: Option<Level>,
+    pub(super) level: Option<Level>,
     parts: Option<Box<Parts>>,
     known: Vec<Template>,
     is_broad: bool,
@@ -80,6 +80,7 @@ impl Scanner {
         if let Some(level) = templates.level
             && start.column == 1
             && self.outer.is_empty()
+            && self.order.is_empty()
             && self.ready_bytes < MAX_READY_BYTES
         {
             match templates.resting {

@@ -184,6 +184,10 @@ impl Lexer {
         let mut is_ascii = true;
         while let Some(&byte) = text.get(length) {
             length += match CLASSES[usize::from(byte)] {
+                // A number sign ends a word, as in `game#3`.
+                Class::Word if byte.is_ascii_digit() && matches!(text[..length], [.., b'A'..=b'z', b'#']) => {
+                    break;
+                }
                 Class::Word => 1,
                 // A spreadsheet's `#DIV/0!` has no number in it.
                 Class::Space if byte == b'/' && text[length - 1].is_ascii_alphabetic() => 1,

@@ -15,7 +15,7 @@ use fearless_simd::prelude::*;
 use crate::format::boards::value::Value;
 
 /// What a word becomes if its number is long, or has any other fraction than `.0`.
-pub(super) const UNREAD: u64 = Value::INEXACT.bits();
+pub(super) const UNREAD: u64 = Value::HUGE.bits();
 
 /// What some word of a record became.
 pub(super) struct Oddities {
