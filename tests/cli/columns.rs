@@ -99,3 +99,45 @@ fn a_refusal_shows_no_board_that_the_reader_made_up() {
     assert!(!cause(text).contains("shuffled"));
     assert!(cause(b"RPL1D\0\x03\x11\x82").contains("an RPL1 replay"));
 }
+
+#[test]
+fn prose_under_a_table_is_no_row_and_a_count_is_no_board() {
+    let games = [game(1, 30)];
+    let score = games[0].replay(Rules::Strict).unwrap().score;
+    let hex = || {
+        games[0]
+            .positions()
+            .map(|board| format!("{:#018x}", Board::try_from(board).unwrap().bits()))
+            .enumerate()
+    };
+    for separator in [",", "\t", " "] {
+        let table: String =
+            hex().map(|(step, board)| format!("1 {board} {step}\n").replace(' ', separator)).collect();
+        for footer in
+            [format!("Game 1 finished after 30 moves, score {score}"), format!("Over! Final score: {score}")]
+        {
+            let text = format!("{table}{footer}\n");
+            assert_reads(&text, &games);
+            assert_eq!(run("verify", &text).err, "", "{text}");
+        }
+    }
+    let records =
+        hex().map(|(step, board)| format!("{}\n", json!({"game_id": 1, "move": step, "state": board})));
+    assert_reads(&(records.collect::<String>() + &json!({"score": score}).to_string()), &games);
+}
+
+#[test]
+fn records_of_64_bit_boards_keep_their_order_and_their_scores() {
+    let games = [game(1, 30)];
+    let hex: Vec<String> = games[0]
+        .positions()
+        .map(|board| format!("{:#018x}", Board::try_from(board).unwrap().bits()))
+        .collect();
+    let record = |(step, board)| json!({"a": 1, "b": step, "board": board, "c": (step > 0).then_some("x")});
+    assert_reads(
+        &json!({"steps": hex.iter().enumerate().map(record).collect::<Vec<_>>()}).to_string(),
+        &games,
+    );
+    let doubted = run("verify", json!({"boards": hex, "score": vec![9999; 31]}).to_string());
+    assert!(doubted.err.contains("`score` is not the score"), "{}", doubted.err);
+}

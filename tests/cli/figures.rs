@@ -81,6 +81,14 @@ fn a_field_that_cannot_be_checked_is_named() {
 }
 
 #[test]
+fn a_final_score_is_noticed_in_other_forms_than_the_games() {
+    let log = records(&game(1, 60), |_, _, _| json!({}));
+    for end in ["Final score is 9999", "final_score,9999", "game,score\n1,9999", "reward=N/A score=9999"] {
+        assert_warns(&format!("{log}{end}\n"), "score`");
+    }
+}
+
+#[test]
 fn direction_words_that_do_not_agree_are_counted() {
     let game = game(1, 60);
     let opposite = |way: &str| way.parse::<tilt2048_engine::Direction>().unwrap().opposite().name();

@@ -61,7 +61,7 @@ fn an_interrupted_play_still_gives_its_seed() {
     let mut child = play.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = io::BufReader::new(child.stdout.take().unwrap()).lines();
     let record: serde_json::Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
     let messages = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
     assert!(messages.contains(&format!("--seed {}", record["seed"])), "{messages}");
 }

@@ -69,7 +69,7 @@ fn training_is_saved_after_an_interrupt_and_when_its_reader_leaves() {
 
     use rustix::process::{Pid, Signal, kill_process};
 
-    for signal in [Signal::INT, Signal::PIPE] {
+    for signal in [Signal::TERM, Signal::PIPE] {
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_tilt2048"));
         command.args("train --network 0123 --moves 20M --threads 1 -o a.w".split(' ')).current_dir(&folder);

@@ -381,7 +381,9 @@ impl Layout {
             board.span.end <= column && width + board.span.len() <= self.table.columns.into()
         });
         column -= before.map(|board| board.span.len() - 1).sum::<usize>().min(column);
-        self.header.name(column)
+        self.header.name(column).filter(|_| {
+            row.len() > 1 || self.table.has(row) || (self.table.columns == 0 && !row.is(Flags::PROSE))
+        })
     }
 
     /// The name of that cell: its key, the word in front of it, or its heading.

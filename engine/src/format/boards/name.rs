@@ -6,6 +6,8 @@ use bstr::ByteSlice;
 
 use crate::rules::Quoted;
 
+const BEST: [&str; 7] = ["best", "high", "highest", "hi", "max", "maximum", "top"];
+
 /// The first bytes of a key, a label or a heading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Name {
@@ -40,6 +42,29 @@ impl Name {
         Self::of(&[self.bytes(), word.bytes()].join(&b' '))
     }
 
+    /// Whether it is a word such as `best` or `average`, which makes a score that of many games.
+    pub(super) fn is_of_many_games(&self) -> bool {
+        BEST.iter().chain(&["average", "avg", "mean", "median", "min", "lowest"]).any(|word| self.is(word))
+    }
+
+    /// Whether it may name a game's number.
+    pub(super) fn is_game(&self) -> bool {
+        let letters: String = self.letters().collect();
+        let nouns = ["game", "episode", "ep", "run", "match", "trial", "rollout", "trajectory"];
+        let mut endings = nouns.into_iter().filter_map(|noun| letters.strip_prefix(noun));
+        endings.any(|ending| ["", "id", "no", "nr", "num", "number", "idx", "index"].contains(&ending))
+    }
+
+    /// Whether it may name a count of moves.
+    pub(super) fn is_count(&self) -> bool {
+        ["move", "step", "turn", "iter", "tick", "frame"].iter().any(|word| self.has(word))
+            || ["t", "n", "i", "ply"].iter().any(|word| self.letters().eq(word.chars()))
+    }
+
+    pub(super) fn has(&self, word: &str) -> bool {
+        self.letters().collect::<String>().contains(word)
+    }
+
     /// Its letters in lower case, so that `Game ID` and `game_id` are alike, and so are `c1` and `c16`.
     pub(super) fn letters(&self) -> impl Iterator<Item = char> {
         self.bytes().iter().filter(|byte| byte.is_ascii_alphabetic()).map(|&byte| char::from(byte | 0x20))
@@ -57,7 +82,6 @@ impl Name {
 
 /// A word ends at anything that is no letter, and before a capital that follows a small letter.
 fn names_score(text: &[u8]) -> bool {
-    const BEST: [&str; 7] = ["best", "high", "highest", "hi", "max", "maximum", "top"];
     let (mut has_score, mut is_best) = (false, false);
     let goes_on = |a: &u8, b: &u8| matches!((a, b), (b'a'..=b'z', b'a'..=b'z') | (b'A'..=b'Z', b'A'..=b'Z' | b'a'..=b'z'));
     for word in text.chunk_by(goes_on) {

@@ -208,7 +208,13 @@ impl Reader {
         let mut layout = Layout { usual, interleaving, echoes, header, ..Layout::new(request) };
         if let Some(shape) = own::shape(&layout.header).filter(|_| request.field.is_none()) {
             self.likeness = if usual.is_none() { Likeness::Certain } else { self.likeness };
-            layout = own::layout(shape, layout.header, request, &mut tape.notes);
+            layout = own::layout(
+                shape,
+                layout.header,
+                self.scanner.ready()[self.done].is(Flags::DELIMITED),
+                request,
+                &mut tape.notes,
+            );
         }
         self.covered = 0;
         self.take_layout(layout, tape);

@@ -115,6 +115,10 @@ bitflags::bitflags! {
         const BARE = 1 << 7;
         /// Its line has commas, semicolons, tabs or bars between its columns, and not just spaces.
         const DELIMITED = 1 << 8;
+        /// A word on its line names a number, so the line may be prose that only happens to fit a table.
+        const PROSE = 1 << 9;
+        /// It is a word on a line, and no direction.
+        const WORD = 1 << 10;
     }
 }
 

@@ -9,6 +9,7 @@ use super::{
     layout::{Boards, Form, Window},
     name::Name,
     row::{Flags, Kind, Row},
+    scan::MIN_BOARD_CELLS,
     value::Value,
 };
 use crate::rules::Shape;
@@ -52,6 +53,7 @@ pub(super) struct BoardColumns {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Table {
     pub(super) columns: u16,
+    pub(super) is_delimited: bool,
     pub(super) boards: Vec<BoardColumns>,
     /// The columns whose rows come after the last board of a usual line, so that they are read with the next.
     pub(super) late: Vec<Range<usize>>,
@@ -67,6 +69,7 @@ impl Table {
             let span = |(row, _): &(&Row, _)| row.column.into()..usize::from(row.column) + row.len();
             self.late = line[index + 1..].iter().map(span).collect();
         }
+        self.is_delimited = row.is(Flags::DELIMITED);
         let word = line
             .iter()
             .find(|(_, cells)| matches!(cells, [cell] if cell.is_text() && cell.symbol().is_some()));
@@ -95,10 +98,15 @@ impl Table {
     /// column of the directions is no name.
     #[inline]
     fn may_hold(&self, row: &Row) -> bool {
-        let follows_word = || {
-            self.word_column.map(|word| word + 1) == Some(row.column.into()) && !row.kind.field.is_member()
-        };
-        row.is(Flags::BARE) || (row.len() == 1 && (row.name == Name::NONE || follows_word()))
+        let follows_word =
+            || !self.is_delimited && self.word_column.map(|word| word + 1) == Some(row.column.into());
+        let is_value =
+            row.len() == 1 && (row.name == Name::NONE || (follows_word() && !row.kind.field.is_member()));
+        // A line of prose may fit the table by chance, so its words are no cells, and it may lack none.
+        let is_prose = row.is(Flags::PROSE)
+            && row.len() < MIN_BOARD_CELLS
+            && (row.columns != self.columns || row.is(Flags::WORD));
+        (row.is(Flags::BARE) || is_value) && !is_prose && row.is(Flags::DELIMITED) == self.is_delimited
     }
 
     /// Whether a row's cells are in the table's columns. Its line may lack a cell, or have any number if it has delimiters.

@@ -72,8 +72,8 @@ impl Value {
     /// `2`, `2.0`, `2,0`, `2.000e+00` and `0x2` are alike.
     #[inline]
     pub(super) fn of(text: &[u8]) -> Self {
-        const NOTHING: [&[u8]; 10] =
-            [b"", b"-", b".", b"_", b"na", b"nan", b"nil", b"none", b"null", b"undefined"];
+        const NOTHING: [&[u8]; 11] =
+            [b"", b"-", b".", b"_", b"na", b"n/a", b"nan", b"nil", b"none", b"null", b"undefined"];
         if let [b'0'..=b'9', ..] | [b'-' | b'+' | b'.', b'0'..=b'9', ..] = text
             && let Some(number) = number(text)
         {

@@ -20,6 +20,14 @@ impl<S: Sink> Finder<'_, S> {
             self.unread_list(row, cells);
         }
         let Some((shape, scale)) = self.layout.usual else { return };
+        // A table of results may follow the games.
+        let header = &self.pending.header;
+        if let Some(&(_, name)) = header.0.iter().find(|(_, name)| name.is_score)
+            && row.flags.contains(Flags::DELIMITED | Flags::FIRST_IN_RECORD)
+            && *header != self.layout.header
+        {
+            self.tape.notes.add(Note::Unchecked(name.to_string()), row.place);
+        }
         let is_comment = row.is(Flags::COMMENT);
         if let Some(stack) =
             self.pending.stack.as_mut().filter(|stack| row.gap <= stack.lines.max_gap && !is_comment)

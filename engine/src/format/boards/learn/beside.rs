@@ -64,12 +64,10 @@ pub(super) fn learn(sample: &Sample<'_>, seen: &[Seen], layout: &mut Layout, not
         }
         let heading = layout.heading_of(row, index).filter(|_| matches!(slot, Slot::Column(_)));
         let name = heading.filter(|_| !row.name.is_score).unwrap_or(layout.name_of(row, index));
-        let letters: String = name.letters().collect();
-        let has = |words: &str| words.split(' ').any(|word| letters.contains(word));
         let figures = || field.history(seen, layout, Value::figure);
         let meaning = if let Some(words) = direction::words(field, name, seen, layout) {
             Some(Meaning::Words(words))
-        } else if names_game(&letters) {
+        } else if name.is_game() {
             // A field that changes within games would excuse any break, whatever its name.
             let changes =
                 within_games(&field.history(seen, layout, Some)).filter(|(old, new)| old != new).count();
@@ -78,9 +76,9 @@ pub(super) fn learn(sample: &Sample<'_>, seen: &[Seen], layout: &mut Layout, not
             let scoring = best_scoring(&figures(), &[true, false]);
             is_settled &= scoring.is_some() || !field.is_common(seen);
             Some(scoring.map_or(Meaning::FinalScore, Meaning::Score))
-        } else if has("reward") {
+        } else if name.has("reward") {
             best_scoring(&figures(), &[false]).map(Meaning::Reward)
-        } else if has("move step turn iter tick frame") || ["t", "n", "i", "ply"].contains(&&*letters) {
+        } else if name.is_count() {
             // A count never falls within a game, as a direction's number or a clock's seconds do.
             let numbers = field.history(seen, layout, Value::number);
             let changes: Vec<_> = within_games(&numbers).map(|(old, new)| new.checked_sub(old)).collect();
@@ -145,12 +143,6 @@ fn fields<'a>(sample: &Sample<'a>, seen: &[Seen], layout: &Layout) -> Vec<Field<
         }
     }
     fields.into_values().collect()
-}
-
-fn names_game(letters: &str) -> bool {
-    let nouns = ["game", "episode", "ep", "run", "match", "trial", "rollout", "trajectory"];
-    let mut endings = nouns.into_iter().filter_map(|noun| letters.strip_prefix(noun));
-    endings.any(|ending| ["", "id", "no", "nr", "num", "number", "idx", "index"].contains(&ending))
 }
 
 /// Each value after the one before it, where the boards show that both are in one game.

@@ -265,7 +265,9 @@ impl<'a> Group<'a> {
         let nesting = usize::from(self.kinds[0].width);
         let is_flat = self.kinds[0].width == Kind::FLAT;
         let has_windows = is_flat && self.kinds.len() == 1;
-        let gaps: BTreeSet<u8> = self.rows.iter().take(32).map(|(_, row, _)| row.gap).collect();
+        // A line of a grid has no room for a whole board beside it.
+        let lines = self.rows.iter().take(32).filter(|(_, row, _)| usize::from(row.columns) < length + 16);
+        let gaps: BTreeSet<u8> = lines.map(|(_, row, _)| row.gap).collect();
         // A board that writes 0 for its empty cells has no blank ones, so blanks between them are doubled separators.
         let first_rows = || self.rows.iter().take(32).map(|&(.., cells)| cells);
         let alternates =
@@ -314,7 +316,8 @@ impl<'a> Group<'a> {
                 }
             }
         }
-        if has_windows {
+        // The members of an object are rows by themselves too, and a board of 64 bits is read there.
+        if has_windows && (self.rows[0].1.is(Flags::ALONE) || !self.rows[0].1.has_brackets()) {
             let is_likely = usual.is_some_and(|usual| usual.1 == Scale::Nibbles);
             let starts = 0..length.min(MAX_SEARCHED_CELLS);
             add(Shape::CLASSIC, &[Scale::Nibbles], Form::Windows, starts, is_likely);

@@ -28,7 +28,13 @@ pub(in super::super) fn shape(Header(names): &Header) -> Option<Shape> {
     shapes.find(|&shape| columns(shape).zip(names).all(|(own, (_, name))| name.is(&own)))
 }
 
-pub(in super::super) fn layout(shape: Shape, header: Header, request: Request, notes: &mut Notes) -> Layout {
+pub(in super::super) fn layout(
+    shape: Shape,
+    header: Header,
+    is_delimited: bool,
+    request: Request,
+    notes: &mut Notes,
+) -> Layout {
     let length = COLUMNS_BEFORE + shape.cells();
     let windows = vec![Window { start: COLUMNS_BEFORE, scale: Scale::Values, role: Role::Game }];
     let boards = Boards { shape, form: Form::Windows, windows, is_proven: true, has_remnant: false };
@@ -38,6 +44,7 @@ pub(in super::super) fn layout(shape: Shape, header: Header, request: Request, n
     for length in length..=length + COLUMNS_AFTER {
         layout.kinds.insert(Kind::flat(Field::LINE, length), Reading::Boards(boards.clone()));
     }
+    layout.table.is_delimited = is_delimited;
     layout.table.columns = layout.header.0.last().map_or(0, |&(last, _)| last + 1);
     let [game, moves, slot, reward] =
         [0, 1, length, length + 1].map(|index| Slot::Column(layout.header.0[index].0));

@@ -72,6 +72,13 @@ pub(super) fn best_layout(sample: &Sample<'_>, groups: &[Group<'_>], mut layout:
         !one.group.rows.iter().all(|(_, row, cells)| search.layout.table.claims(row, cells, false))
     });
     candidates.retain(|one| one.shape == shape && (one.scale == Scale::Nibbles) == (scale == Scale::Nibbles));
+    // Any number can be read as 64 bits, and small ones follow a board by chance.
+    candidates.retain(|one| {
+        let (_, row, cells) = one.group.rows[0];
+        let name = search.layout.name_of(row, one.start);
+        let is_figure = name.is_score || name.is_game() || name.is_count() || name.has("reward");
+        one.scale != Scale::Nibbles || cells[one.start].is_wide() || !(is_figure || row.has_brackets())
+    });
     // The lines of a nested board show only where it has fallen apart, which is damage.
     candidates.retain(|one| !search.layout.has_lines_in(one.group.kinds[0].field));
     candidates.retain(|one| one.is_free_in(&search.layout));

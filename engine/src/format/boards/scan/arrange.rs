@@ -74,7 +74,7 @@ pub(super) fn zip(rows: &mut Rows, lists: &[List]) {
     };
     // A flat board may stand beside a list that happens to have as many items as it has cells.
     let is_board = |list: &List| {
-        let is_size = |row: &Row| row.len() == list.items || (base.holds == Items::Cells && list.items == 16);
+        let is_size = |row: &Row| list.items == if base.holds == Items::Cells { 16 } else { row.len() };
         let taken = cells(list).iter().filter(|cell| cell.or_zero() != 0).count();
         let are_directions = cells(list).iter().all(|cell| cell.symbol().is_some()) && 2 * taken > list.items;
         rows.list[base.rows.clone()].iter().take(MAX_SIDE).any(is_size)

@@ -27,6 +27,7 @@ pub(super) struct Line {
     pub(super) items: u16,
     pub(super) extra_numbers: u16,
     pub(super) has_number_in_cell: bool,
+    pub(super) has_named_number: bool,
     /// The latest delimiter, or 0 if there has been none.
     pub(super) delimiter: u8,
     /// Something has come since that delimiter.
@@ -165,6 +166,7 @@ impl Scanner {
             }
             row.columns = self.line.column().saturating_add(is_delimited.into());
             row.flags.set(Flags::DELIMITED, is_delimited);
+            row.flags.set(Flags::PROSE, self.line.has_named_number);
             row.flags.set(Flags::HEADING, is_heading);
             row.flags.set(Flags::COMMENT, self.line.is_comment);
         }

@@ -7,7 +7,7 @@ use crate::{
         row::{Field, Flags, Kind, Row},
         value::Value,
     },
-    rules::Place,
+    rules::{MAX_SIDE, Place},
 };
 
 /// A name that waits for its value: a key, or a word of prose.
@@ -53,7 +53,7 @@ impl Label {
     /// The word before says which score is meant, as in `Best score`.
     #[inline]
     fn after(self, before: Self) -> Self {
-        if self.name.is_score && before.key != 0 && !before.has_colon && !before.is_direction {
+        if self.name.is_score && !before.has_colon && before.name.is_of_many_games() {
             return Self::of(&[before.name.bytes(), self.name.bytes()].join(&b' '), self.has_colon);
         }
         self
@@ -100,6 +100,9 @@ impl Scanner {
 
     #[inline(always)]
     pub(super) fn value(&mut self, value: Value, text: &[u8], is_quoted: bool, place: Place) {
+        if self.label.name.is_score && self.frame.is_line() && [&b"is"[..], b"was", b"of"].contains(&text) {
+            return;
+        }
         let label = std::mem::replace(&mut self.label, Label::NONE);
         self.frame.has_values = true;
         self.frame.has_prose |= value.is_text() && !is_quoted && !label.has_colon && value.symbol().is_none();
@@ -116,7 +119,9 @@ impl Scanner {
             if self.frame.is_line() && std::mem::replace(&mut self.line.has_number_in_cell, true) {
                 self.line.extra_numbers = self.line.extra_numbers.saturating_add(1);
             }
-            self.extend_run(value, if label.is_direction { Label::NONE } else { label }, place);
+            let name = if label.is_direction { Label::NONE } else { label };
+            self.line.has_named_number |= self.frame.is_line() && name.key != 0;
+            self.extend_run(value, name, place);
             let is_decimal =
                 || text.contains(&b'.') || str::from_utf8(text).unwrap_or("").parse().ok() == value.number();
             let flags = if text.len() >= 16 && !is_decimal() { Flags::HEXADECIMAL } else { Flags::empty() };
@@ -150,6 +155,7 @@ impl Scanner {
             let field = Field::of_word(self.line.delimiters, label.key);
             self.rows.cells.push(value);
             let row = self.push_single(field, label.name, place);
+            row.flags.set(Flags::WORD, symbol.is_none());
             if is_heading {
                 row.name = own.name;
                 row.flags |= Flags::HEADING;
@@ -177,7 +183,8 @@ impl Scanner {
             }
             self.line.delimiters = self.line.delimiters.saturating_add(1);
         }
-        if !self.label.has_colon {
+        // A line such as `final_score,184` has a name and its value.
+        if !(self.label.has_colon || (self.label.name.is_score && self.line.delimiters == 1)) {
             self.label = Label::NONE;
         }
         self.line.delimiter = delimiter;
@@ -212,6 +219,8 @@ impl Scanner {
                 return;
             }
             row.name = label.name;
+            // A few numbers in a row come by chance, and must not move their record among the others.
+            row.flags.set(Flags::LOOSE, length <= MAX_SIDE);
             let members = &self.rows.list[self.rows.list.len().saturating_sub(length)..];
             for (first, order) in order::stretches(members) {
                 order::apply(&order, &mut self.rows.cells[first.start as usize..]);
