@@ -61,7 +61,6 @@ impl Chain {
     }
 
     /// Judges the next board. `allowed` is what the log says of the slide to it.
-    #[inline]
     pub(super) fn take(&mut self, next: &Grid, allowed: Directions, said: Said) -> Verdict {
         let is_announced = said == Said::NewGame;
         let Some(last) = self.last.replace(*next) else { return Verdict::Start };
@@ -95,7 +94,6 @@ impl Chain {
         verdict
     }
 
-    #[inline]
     pub(super) fn count_step(&mut self) {
         self.steps = ESTABLISHED_STEPS.min(self.steps + 1);
     }

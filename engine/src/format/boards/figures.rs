@@ -62,7 +62,6 @@ impl Tally {
     }
 
     /// Takes a board, with the figure beside it and the reward of the slide to it, if it has them.
-    #[inline]
     pub(super) fn take(
         &mut self,
         way: Scoring,
@@ -163,7 +162,6 @@ impl Ledger {
 
     /// Takes a board, with the reward of the slide to it if it has one, and returns the figure that is most wrong.
     /// A figure that is too high is always wrong. A score that is too low is, unless another field has it right.
-    #[inline]
     pub(super) fn take(
         &mut self,
         figures: &[Figure],

@@ -98,7 +98,6 @@ impl Environments {
         (in_turn + 1..in_turn + reach).map(|owner| owner % count).find(|owner| follows(owner) == Some(true))
     }
 
-    #[inline]
     pub(super) fn check_limit(&self) -> Result<(), Error> {
         if self.held_bytes <= MAX_HELD_BYTES {
             return Ok(());

@@ -23,7 +23,6 @@ pub(super) enum Scale {
 
 impl Scale {
     /// The cells that a board takes.
-    #[inline]
     pub(super) fn cells(self, shape: Shape) -> usize {
         if self == Self::Nibbles { 1 } else { shape.cells() }
     }
@@ -277,7 +276,6 @@ impl Interleaving {
     }
 
     /// The environment that has the board with this index.
-    #[inline]
     pub(super) fn owner(self, index: usize) -> usize {
         index / self.group % self.environments
     }
@@ -353,7 +351,6 @@ impl Layout {
     }
 
     /// The length of the longest row in which the game has boards in this field, if it has any.
-    #[inline]
     pub(super) fn longest_in(&self, field: Field) -> Option<usize> {
         let is_of_game = |boards: &Boards| boards.windows.iter().any(|window| window.role != Role::Side);
         let length = |kind: Kind, form| if form == Form::Series { u32::MAX } else { kind.length } as usize;
@@ -362,7 +359,6 @@ impl Layout {
     }
 
     /// Whether this is the field of the lines in a nested board, which show only if the board has fallen apart.
-    #[inline]
     pub(super) fn has_lines_in(&self, field: Field) -> bool {
         self.boards().any(|(kind, _)| kind.width != Kind::FLAT && kind.field.child(0) == field)
     }

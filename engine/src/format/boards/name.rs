@@ -19,7 +19,6 @@ pub(super) struct Name {
 impl Name {
     pub(super) const NONE: Self = Self { text: [0; _], is_score: false };
 
-    #[inline]
     pub(super) fn of(text: &[u8]) -> Self {
         let may_be_score = text.len() > 2
             && text.array_windows().any(|[a, b]| matches!(&[a | 0x20, b | 0x20], b"sc" | b"po" | b"pt"));

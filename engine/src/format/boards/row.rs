@@ -18,23 +18,19 @@ impl Field {
     pub(super) const ANY: Self = Self(2);
 
     /// The field of a word that stands in this column, after a label with this key.
-    #[inline]
     pub(super) fn of_word(column: u16, key: u32) -> Self {
         Self::LINE.child(!u32::from(column)).child(key)
     }
 
-    #[inline]
     pub(super) fn child(self, key: u32) -> Self {
         Self((self.0.rotate_left(13) ^ key).wrapping_add(0x7f4a_7c15).wrapping_mul(0x9e37_79b1) & !1)
     }
 
     /// The field of what stands under a key of an object. Only these have the lowest bit set.
-    #[inline]
     pub(super) fn member(self, key: u32) -> Self {
         Self(self.child(key).0 | 1)
     }
 
-    #[inline]
     pub(super) fn is_member(self) -> bool {
         self.0 & 1 == 1
     }
@@ -53,7 +49,6 @@ impl Kind {
     pub(super) const FLAT: u8 = 0;
     pub(super) const RAGGED: u8 = u8::MAX;
 
-    #[inline]
     pub(super) fn flat(field: Field, length: usize) -> Self {
         Self { field, length: length as u32, width: Self::FLAT }
     }
@@ -78,17 +73,14 @@ pub(super) struct Row {
 impl Row {
     pub(super) const APART: u8 = u8::MAX;
 
-    #[inline]
     pub(super) fn len(&self) -> usize {
         self.kind.length as usize
     }
 
-    #[inline]
     pub(super) fn is(&self, flags: Flags) -> bool {
         self.flags.intersects(flags)
     }
 
-    #[inline]
     pub(super) fn has_brackets(&self) -> bool {
         !self.is(Flags::BARE) && self.len() > 1
     }
@@ -130,19 +122,16 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    #[inline]
     pub(super) fn cells_of(&self, row: &Row) -> &[Value] {
         &self.cells[row.start as usize..][..row.len()]
     }
 
     /// The memory that the rows take.
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&self.list[..]) + size_of_val(&self.cells[..])
     }
 
     /// Drops the first rows, and their cells but for the last `unfinished`.
-    #[inline]
     pub(super) fn drop_first(&mut self, count: usize, unfinished: usize) {
         if count == self.list.len() && unfinished == 0 {
             self.list.clear();
@@ -158,7 +147,6 @@ impl Rows {
 }
 
 /// Whether the cells count up from 0 or 1, as columns that are headed by their numbers do.
-#[inline]
 pub(super) fn counts_up(cells: &[Value]) -> bool {
     let rises = |[before, after]: &[Value; 2]| before.or_zero().wrapping_add(1) == after.or_zero();
     cells.len() >= 4 && cells.array_windows().all(rises)

@@ -96,7 +96,7 @@ impl Table {
 
     /// Whether a row's cells may be columns: it is a run without brackets, or one value that has no name. A word in the
     /// column of the directions is no name.
-    #[inline]
+    #[inline(always)]
     fn may_hold(&self, row: &Row) -> bool {
         let follows_word =
             || !self.is_delimited && self.word_column.map(|word| word + 1) == Some(row.column.into());
@@ -110,7 +110,7 @@ impl Table {
     }
 
     /// Whether a row's cells are in the table's columns. Its line may lack a cell, or have any number if it has delimiters.
-    #[inline]
+    #[inline(always)]
     pub(super) fn has(&self, row: &Row) -> bool {
         (self.columns.wrapping_sub(row.columns) <= 1 || row.flags.contains(Flags::BARE | Flags::DELIMITED))
             && self.may_hold(row)

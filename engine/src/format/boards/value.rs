@@ -32,7 +32,6 @@ impl Value {
     pub(super) const HUGE: Self = Self(FIRST_MARK + 1);
     const NEGATIVE: Self = Self(FIRST_MARK + 2);
 
-    #[inline]
     pub(super) fn whole(number: u64) -> Self {
         if number < FIRST_MARK { Self(number) } else { Self::HUGE }
     }
@@ -70,7 +69,6 @@ impl Value {
     }
 
     /// `2`, `2.0`, `2,0`, `2.000e+00` and `0x2` are alike.
-    #[inline]
     pub(super) fn of(text: &[u8]) -> Self {
         const NOTHING: [&[u8]; 11] =
             [b"", b"-", b".", b"_", b"na", b"n/a", b"nan", b"nil", b"none", b"null", b"undefined"];
@@ -93,13 +91,11 @@ impl Value {
         number.map_or(Self::HUGE, Self::whole)
     }
 
-    #[inline]
     pub(super) fn number(self) -> Option<u64> {
         (self.0 < FIRST_MARK).then_some(self.0)
     }
 
     /// Itself, if it is a number of any kind.
-    #[inline]
     pub(super) fn figure(self) -> Option<Self> {
         Some(self).filter(|_| self != Self::BLANK && !self.is_text())
     }
@@ -115,30 +111,25 @@ impl Value {
     }
 
     /// The number, with 0 for a blank. Any other mark gives a number that is no tile.
-    #[inline]
     pub(super) fn or_zero(self) -> u64 {
         if self == Self::BLANK { 0 } else { self.0 }
     }
 
-    #[inline]
     pub(super) fn is_text(self) -> bool {
         self.0 >= FIRST_SYMBOL
     }
 
     /// Whether it is a tile or the exponent of one.
-    #[inline]
     pub(super) fn may_be_tile(self) -> bool {
         let number = self.or_zero();
         number <= MAX_EXPONENT.into() || (number.is_power_of_two() && number <= 1 << MAX_EXPONENT)
     }
 
     /// Whether it is too large for a count or a direction, and may be a board by itself.
-    #[inline]
     pub(super) fn is_wide(self) -> bool {
         (1 << 24..FIRST_MARK).contains(&self.0) && !self.0.is_power_of_two()
     }
 
-    #[inline]
     pub(super) fn symbol(self) -> Option<Symbol> {
         match self.0 {
             number @ 0..4 => Some(Symbol(number as u8)),
@@ -215,7 +206,6 @@ impl Symbol {
         Some(Self(index as u8))
     }
 
-    #[inline]
     pub(super) fn index(self) -> usize {
         self.0.into()
     }

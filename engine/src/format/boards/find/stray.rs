@@ -14,7 +14,6 @@ use crate::{
 };
 
 impl<S: Sink> Finder<'_, S> {
-    #[inline]
     pub(super) fn stray(&mut self, row: &Row, cells: &[Value], reading: Option<&Reading>) {
         if row.is(Flags::ALONE) && row.has_brackets() {
             self.unread_list(row, cells);

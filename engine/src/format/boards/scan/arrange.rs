@@ -26,7 +26,6 @@ pub(super) enum Items {
 }
 
 /// Makes one row of the last ones, if they are few and short enough to be the lines of a grid.
-#[inline]
 pub(super) fn join_grid(rows: &mut Rows, first: usize, whole: Row) -> bool {
     let lines = &rows.list[first..];
     let adjoin = |[above, below]: &[Row; 2]| above.start + above.kind.length == below.start;
@@ -50,7 +49,6 @@ pub(super) fn join_grid(rows: &mut Rows, first: usize, whole: Row) -> bool {
 }
 
 /// Puts a record's directions and counts in front of its boards, wherever it has them.
-#[inline]
 pub(super) fn lead_with_short_rows(rows: &mut Rows, first: usize, max_long_rows: usize) {
     let rows = &mut rows.list[first..];
     let long_rows = rows.iter().filter(|row| !row.is(Flags::LOOSE)).count();

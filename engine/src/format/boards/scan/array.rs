@@ -24,7 +24,6 @@ impl Scanner {
         Self { array: Some(Array { shape, numbers, taken: 0 }), ..Self::new() }
     }
 
-    #[inline]
     pub(in super::super) fn has_array(&self) -> bool {
         self.array.is_some()
     }

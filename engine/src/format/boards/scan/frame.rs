@@ -59,28 +59,23 @@ impl Frame {
         has_prose: false,
     };
 
-    #[inline]
     pub(super) fn is_line(&self) -> bool {
         self.closer == b'\n'
     }
 
-    #[inline]
     pub(super) fn is_string(&self) -> bool {
         matches!(self.closer, b'"' | b'\'')
     }
 
-    #[inline]
     pub(super) fn is_bracket(&self) -> bool {
         self.closer >= b')'
     }
 
     /// Brackets of any kind are an object if they have names in them, and otherwise a list.
-    #[inline]
     pub(super) fn is_object(&self) -> bool {
         self.is_bracket() && self.has_names
     }
 
-    #[inline]
     pub(super) fn is_list(&self) -> bool {
         self.is_bracket() && !self.has_names
     }
@@ -91,7 +86,6 @@ impl Frame {
 }
 
 impl Scanner {
-    #[inline]
     pub(super) fn open(&mut self, closer: u8, place: Place) -> Result<(), Error> {
         let mut frame = Frame { closer, place, first_list: self.lists.len(), ..Frame::LINE };
         if self.outer.len() >= MAX_DEPTH && frame.is_bracket() {
@@ -131,7 +125,6 @@ impl Scanner {
     }
 
     /// Closes the innermost frame that this byte can, and any that were left open in it.
-    #[inline]
     pub(super) fn close_up_to(&mut self, closer: u8, place: Place) -> Result<(), Error> {
         if self.frame.closer != closer {
             let is_reachable = |frame: &&Frame| frame.is_bracket() || frame.closer == closer;
@@ -238,7 +231,6 @@ impl Scanner {
         Ok((is_list_of_frames && is_regular).then_some((frame.children, holds)))
     }
 
-    #[inline]
     pub(super) fn arrange(&mut self, frame: &Frame) -> Result<(), Error> {
         let lists = &self.lists[frame.first_list..];
         let may_have_columns = !frame.is_list() && (2..=MAX_COLUMNS).contains(&lists.len());

@@ -46,24 +46,20 @@ pub(super) struct Line {
 
 impl Line {
     /// The present column. A board in one cell takes a column for each tile, and so does a line with only spaces.
-    #[inline]
     pub(super) fn column(&self) -> u16 {
         if self.delimiters == 0 { self.items } else { self.delimiters.saturating_add(self.extra_numbers) }
     }
 
-    #[inline]
     pub(super) fn restart_cells(&mut self) {
         self.delimiter = 0;
         self.is_cell_filled = false;
     }
 
-    #[inline]
     pub(super) fn is_in_table(&self) -> bool {
         matches!(self.delimiter, b',' | b';' | b'\t')
     }
 
     /// The first few lists and runs of a line have a field each.
-    #[inline]
     pub(super) fn next_field(&self) -> Field {
         if self.ordinal == 0 { Field::LINE } else { Field::LINE.child(self.ordinal.min(3) << 16) }
     }
@@ -71,13 +67,11 @@ impl Line {
 
 impl Scanner {
     /// The gap above this line, which goes to the first row on it that may be part of a grid.
-    #[inline]
     pub(super) fn take_gap(&mut self) -> u8 {
         self.line.has_grid_row = true;
         std::mem::replace(&mut self.between.gap, Row::APART)
     }
 
-    #[inline]
     pub(super) fn break_line(&mut self, place: Place) -> Result<(), Error> {
         let lines = place.line - self.frame.place.line;
         // A line such as `#12 [[0 2 0 0]` starts an array, and is no comment.
@@ -115,7 +109,6 @@ impl Scanner {
         !goes_on || (is_like_last_line && self.between.has_line_records)
     }
 
-    #[inline]
     pub(super) fn end_line(&mut self, place: Place) -> Result<(), Error> {
         if !self.outer.is_empty() {
             self.abandon(self.outer.len(), place)?;
@@ -143,7 +136,6 @@ impl Scanner {
         Ok(())
     }
 
-    #[inline]
     fn mark_rows(&mut self, line: &Frame) {
         let rows = &mut self.rows.list[self.ready..];
         let cells = &self.rows.cells;

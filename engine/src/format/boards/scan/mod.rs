@@ -99,7 +99,6 @@ impl Scanner {
     }
 
     /// The rows that may be read.
-    #[inline]
     pub(super) fn ready(&self) -> &[Row] {
         &self.rows.list[..self.ready]
     }
@@ -114,7 +113,6 @@ impl Scanner {
     }
 
     /// Drops the first rows. No row may be held back at the time.
-    #[inline]
     pub(super) fn drop_rows(&mut self, count: usize) {
         self.rows.drop_first(count, self.run.length);
         self.ready -= count;
@@ -123,7 +121,6 @@ impl Scanner {
     }
 
     /// Reads until more rows are ready, or the cursor has no more. An error means that the text is past a limit.
-    #[inline]
     pub(super) fn advance(
         &mut self,
         cursor: &mut Cursor<'_>,
@@ -223,7 +220,6 @@ impl Scanner {
         Ok(())
     }
 
-    #[inline]
     fn release(&mut self) {
         if self.is_record_new
             && let Some(first) = self.rows.list.get_mut(self.ready)
@@ -235,7 +231,6 @@ impl Scanner {
         self.ready_bytes = self.rows.bytes();
     }
 
-    #[inline]
     fn release_unless_held(&mut self) {
         if !self.frame.holds && !self.outer.iter().any(|frame| frame.holds) {
             self.release();

@@ -29,7 +29,6 @@ pub(super) fn apply(order: &[usize], cells: &mut [Value]) {
 
 impl Scanner {
     /// Takes the order from a line that is a header, and applies it to any other line.
-    #[inline]
     pub(super) fn put_columns_in_order(&mut self) {
         let rows = &self.rows.list[self.ready..];
         if rows.len() >= MIN_BOARD_CELLS && rows[0].is(Flags::HEADING) {

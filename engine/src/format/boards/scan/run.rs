@@ -25,7 +25,6 @@ impl Label {
     pub(super) const NONE: Self =
         Self { name: Name::NONE, key: 0, has_colon: false, is_direction: false, is_numbered: false };
 
-    #[inline]
     fn of(text: &[u8], has_colon: bool) -> Self {
         const LONG_ID: usize = 20;
         let is_hexadecimal = || text.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b'-');
@@ -51,7 +50,6 @@ impl Label {
     }
 
     /// The word before says which score is meant, as in `Best score`.
-    #[inline]
     fn after(self, before: Self) -> Self {
         if self.name.is_score && !before.has_colon && before.name.is_of_many_games() {
             return Self::of(&[before.name.bytes(), self.name.bytes()].join(&b' '), self.has_colon);
@@ -135,7 +133,6 @@ impl Scanner {
     }
 
     /// Of prose, only what may be a direction, a heading or a named value is kept.
-    #[inline]
     fn word(&mut self, value: Value, text: &[u8], label: Label, place: Place) {
         if self.frame.is_object() {
             self.rows.cells.push(value);
@@ -208,7 +205,6 @@ impl Scanner {
         }
     }
 
-    #[inline]
     fn push_run(&mut self) {
         let Run { length, place, column, delimiters, label, flags } =
             std::mem::replace(&mut self.run, Run::NONE);

@@ -74,7 +74,6 @@ impl Templates {
 
 impl Scanner {
     /// Reads some whole records, if one starts here and they have templates. Says whether it read any.
-    #[inline]
     pub(super) fn repeated_lines(&mut self, cursor: &mut Cursor<'_>, templates: &mut Templates) -> bool {
         let start = cursor.place();
         if let Some(level) = templates.level

@@ -341,7 +341,6 @@ fn rest_of_clock(text: &[u8]) -> usize {
 }
 
 /// The length of the groups of a comma and three digits that end a word, as in `Score: 1,024`.
-#[inline]
 fn thousands(text: &[u8]) -> usize {
     let is_group = |group: &&[u8; 4]| group[0] == b',' && group[1..].iter().all(u8::is_ascii_digit);
     let length = 4 * text.as_chunks().0.iter().take(2).take_while(is_group).count();
