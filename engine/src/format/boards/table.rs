@@ -141,7 +141,8 @@ impl Table {
             column < board.span.end
                 && board.span.start < column + row.len() + usize::from(row.columns < self.columns)
         };
-        self.boards.iter().all(|board| board.usual != (row.kind, row.column))
+        let is_usual = |board: &BoardColumns| board.usual.1 == row.column && board.usual.0 == row.kind;
+        !self.boards.iter().any(is_usual)
             && self.boards.iter().any(is_near)
             && self.claims_odd_row(row, cells, is_learnt)
     }
