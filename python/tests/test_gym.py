@@ -247,3 +247,8 @@ def test_the_default_autoreset_mode_may_be_named_and_another_is_sent_to_gymnasiu
     env = gymnasium.make_vec("tilt2048/2048-v1", 2, "sync", vector_kwargs=other, size=(2, 2))
     env.reset(seed=0)
     assert sum("final_obs" in env.step(actions)[4] for actions in ACTIONS[:, :2]) > 2
+
+
+def test_a_numpy_integer_is_a_seed():
+    envs = [gymnasium.make_vec("tilt2048/2048-v1", num_envs=2) for _ in range(2)]
+    assert np.array_equal(envs[0].reset(seed=np.int64(3))[0], envs[1].reset(seed=3)[0])

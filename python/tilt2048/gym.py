@@ -7,6 +7,7 @@ A game is truncated after 100 idle actions in a row. ``info["score"]`` is the ga
 With ``one_hot=True``, an observation is ``uint8[rows, cols, 18]``, with a 1 at each cell's exponent.
 """
 
+import operator
 from collections.abc import Sequence
 from multiprocessing.util import Finalize
 from typing import Any
@@ -175,7 +176,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
 
     def _one_seed(self, seed: int | None) -> tuple[int | list[int], Sequence[int]]:
         """Returns what to deal from, and the slots that keep their seed and go on to their next game."""
-        seed = None if seed is None else whole_number(seed, "seed", 0)
+        seed = None if seed is None else operator.index(seed)
         super().reset(seed=seed)
         if seed is None and self._games is not None:
             return self._seed, range(self.num_envs)
