@@ -21,6 +21,7 @@ mod learn;
 mod name;
 mod reader;
 mod row;
+mod scale;
 mod scan;
 mod table;
 mod value;

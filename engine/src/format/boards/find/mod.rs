@@ -4,9 +4,10 @@ mod stray;
 
 use super::{
     figures::Stated,
-    layout::{Boards, Figure, Form, Layout, Lines, Meaning, Reading, Role, Scale, Slot, Window},
+    layout::{Boards, Figure, Form, Layout, Lines, Meaning, Reading, Role, Slot, Window},
     name::Name,
     row::{Field, Flags, Kind, Row, counts_up},
+    scale::Scale,
     scan::MIN_BOARD_CELLS,
     table::Header,
     value::Value,

@@ -4,8 +4,9 @@
 use super::{Finder, Sink, TELLING_TILES};
 use crate::{
     format::boards::{
-        layout::{Reading, Scale},
+        layout::Reading,
         row::{Flags, Kind, Row, counts_up},
+        scale::Scale,
         scan::MIN_BOARD_CELLS,
         value::{Symbol, Value},
     },

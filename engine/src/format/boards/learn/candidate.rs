@@ -16,8 +16,9 @@ use super::{
 use crate::{
     format::boards::{
         find::{TELLING_TILES, is_puzzling},
-        layout::{Boards, Form, Interleaving, Layout, Lines, Reading, Role, Scale, Window},
+        layout::{Boards, Form, Interleaving, Layout, Lines, Reading, Role, Window},
         row::{Field, Flags, Kind, Row, counts_up},
+        scale::Scale,
         scan::MIN_BOARD_CELLS,
         value::Value,
     },

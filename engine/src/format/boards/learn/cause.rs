@@ -10,9 +10,10 @@ use super::{
 };
 use crate::{
     format::boards::{
-        layout::{Boards, Form, Interleaving, Layout, Scale},
+        layout::{Boards, Form, Interleaving, Layout},
         name::Name,
         row::{Kind, Row},
+        scale::Scale,
         value::Value,
     },
     rules::{Error, Grid, MAX_SIDE, Place},

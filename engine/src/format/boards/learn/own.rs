@@ -4,11 +4,12 @@ use super::direction::{meanings, spelled_conventions};
 use crate::{
     format::boards::{
         layout::{
-            Boards, DirectionField, Figure, Form, Layout, Meaning, Reading, Request, Role, Scale, Scoring,
-            Slot, Timing, Window,
+            Boards, DirectionField, Figure, Form, Layout, Meaning, Reading, Request, Role, Scoring, Slot,
+            Timing, Window,
         },
         name::Name,
         row::{Field, Kind},
+        scale::Scale,
         table::Header,
         write::columns,
     },

@@ -19,8 +19,9 @@ use crate::{
     format::boards::{
         chain::follows_an_opening,
         find::Source,
-        layout::{Form, Interleaving, Layout, Reading, Role, Scale},
+        layout::{Form, Interleaving, Layout, Reading, Role},
         row::Flags,
+        scale::Scale,
         table::Table,
     },
     rules::{Direction, Grid},
