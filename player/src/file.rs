@@ -22,8 +22,8 @@ use crate::{Network, Pattern, network::Part};
 
 const FILE_CODE: u8 = 0;
 const TABLE_CODE: u8 = 4;
-/// Older versions of TDL2048+ mark the same table with this code.
-const OLD_TABLE_CODE: u8 = 128;
+/// TDL2048+ reads a table with this code in the same way.
+const OTHER_TABLE_CODE: u8 = 128;
 const GZIP_CODE: u8 = 0x1f;
 const XZ_START: [u8; 5] = *b"\xfd7zXZ";
 
@@ -177,8 +177,8 @@ fn read_network(source: &mut dyn Read) -> Result<Network, FileError> {
 
 fn read_table(source: &mut dyn Read, number: u32) -> Result<Part, FileError> {
     let [code, name @ ..] = take::<9>(source)?;
-    require(matches!(code, TABLE_CODE | OLD_TABLE_CODE), || {
-        format!("table {number} has the code {code}, expected {TABLE_CODE} or {OLD_TABLE_CODE}")
+    require(matches!(code, TABLE_CODE | OTHER_TABLE_CODE), || {
+        format!("table {number} has the code {code}, expected {TABLE_CODE} or {OTHER_TABLE_CODE}")
     })?;
     let size = u16::from_le_bytes(take(source)?);
     let count = u64::from_le_bytes(take(source)?);

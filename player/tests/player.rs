@@ -192,7 +192,7 @@ fn a_damaged_file_is_refused_with_the_cause() {
 }
 
 #[test]
-fn the_old_table_code_and_padding_after_gzip_change_nothing() {
+fn the_other_table_code_and_padding_after_gzip_change_nothing() {
     let mut old = file(2);
     old[5] = 128;
     let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());

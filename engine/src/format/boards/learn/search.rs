@@ -236,12 +236,12 @@ impl Search<'_> {
             row.kind.field.is_member() && longest.is_some() && self.layout.reading(row).is_none();
         let is_side = !has_their_key
             && (is_header || 2 * spare.iter().filter(|&&is_spare| is_spare).count() > own.len());
-        // Any number can be read as 64 bits. One in decimal is a board only if it may be missing from a game.
         let column = usize::from(row.column) + candidate.start;
         let has_their_column =
             row.is(Flags::DELIMITED) && self.layout.table.boards.iter().any(|one| one.span.start == column);
         let is_hexadecimal = row.is(Flags::HEXADECIMAL)
             && (row.len() == 1 || candidate.group.rows[0].2[candidate.start].is_wide());
+        // Any number can be read as 64 bits. One in decimal is a board only if it may be missing from a game.
         let is_number = candidate.scale == Scale::Nibbles && !is_hexadecimal && !has_their_column;
         let is_missing = is_rare && !is_side && own.iter().any(|one| fills_gap(one, &others));
         if own.is_empty() || (is_number && !is_missing) {
