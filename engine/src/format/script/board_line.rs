@@ -17,9 +17,9 @@ fn is_separator(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b',' | b';' | b'[' | b']' | b'\n' | b'\r')
 }
 
-/// Reads the other 15 tiles of a board, if they are on this line and a letter comes next.
+/// Reads the 15 tiles after `first`, if they are on this line and the next token starts with a letter.
 ///
-/// With a number next, the plain parser would need to know where each tile was.
+/// If a number comes next, the plain parser reads the board instead: error recovery needs the position of each tile.
 #[inline]
 pub(super) fn read(first: u32, cursor: &mut Cursor<'_>) -> Option<Grid> {
     let text: &[u8; WINDOW_BYTES] = cursor.rest().first_chunk()?;
@@ -32,10 +32,10 @@ pub(super) fn read(first: u32, cursor: &mut Cursor<'_>) -> Option<Grid> {
     })
 }
 
-/// Tiles of 0, 2 or 4, each after one space. Returns where they end.
+/// Reads 15 tiles of 0, 2 or 4, each after one space, as in an opening. Returns the offset of their end.
 #[inline]
 fn read_opening(text: &[u8; WINDOW_BYTES], cells: &mut [u8; 16]) -> Option<usize> {
-    // `0`, `2` and `4` differ in two bits, of which at most one is set.
+    // Checks eight space-and-digit pairs at once. `2` and `4` are `0` with bit 1 or bit 2 set; both would be `6`.
     const PAIRS: u128 = u128::MAX / 0xffff;
     let halves =
         [&text[..16], &text[14..30]].map(|half| u128::from_le_bytes(half.try_into().expect("16 bytes")));

@@ -1,4 +1,4 @@
-//! Looks at a piece of a script without knowing what came before.
+//! Finds boards and steps without the parser's state, to choose where a chunk starts and to detect the format.
 
 use super::{
     lexer::{Kind, Lexer},
@@ -7,16 +7,16 @@ use super::{
 };
 use crate::format::cursor::{Cursor, is_line_end};
 
-/// A line that starts with a board, where a game starts whatever came before.
+/// The offset of a line that starts with a board. A new game begins there in any parser state.
 pub(super) fn find_board(text: &[u8]) -> Option<usize> {
     let ends: Vec<usize> = memchr::memchr2_iter(b'\n', b'\r', text).take(BOARD_TILES).collect();
     let mut lines = ends.array_windows().map(|&[before, end]| before + 1..end);
     lines.find(|line| line::is_board(&text[line.clone()])).map(|line| line.start)
 }
 
-/// Where a direction is likely due: at one, or failing that at a line that starts with a number.
+/// An offset at which the parser probably expects a direction: a direction token, or else a number that starts a line.
 pub(super) fn find_step(text: &[u8]) -> Option<usize> {
-    // What comes before the first line end may be the end of a comment, or at least of a token.
+    // The text may start inside a comment or a token, so skip to the first line end, or else to the first separator.
     let line_end = memchr::memchr2(b'\n', b'\r', &text[..text.len() / 2]);
     let from = line_end.or_else(|| text.iter().position(|byte| b" \t,;[]\xa0\x80".contains(byte)))? + 1;
     let cursor = &mut Cursor::over(&text[from..]);
@@ -33,7 +33,7 @@ pub(super) fn find_step(text: &[u8]) -> Option<usize> {
     number_line
 }
 
-/// Whether some line of a whole text starts a board.
+/// Whether a run of 16 valid tiles begins at the start of some line.
 pub(super) fn has_board(text: &[u8]) -> bool {
     let cursor = &mut Cursor::over(text);
     let mut lexer = Lexer::default();

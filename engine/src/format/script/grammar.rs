@@ -1,4 +1,4 @@
-//! The plain parser. It reads every form and explains every error, and hands what is ordinary to the fast paths.
+//! The plain parser: a state machine over tokens. It explains every error, and calls the fast paths for ordinary text.
 
 use fearless_simd::Level;
 
@@ -20,7 +20,7 @@ use crate::{
     tape::Tape,
 };
 
-/// The numbers that follow a direction.
+/// How many numbers follow a direction: the cell and the spawn.
 const STEP_NUMBERS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,7 +31,7 @@ enum State {
     Spawn(Direction, Cell),
     /// After headings, which end the game if a board or the end of the text comes next.
     Headings,
-    /// After an error, seeking a board. The next `unread` numbers may still be the failed game's.
+    /// Error recovery: skipping to the next board. The next `unread` numbers may still belong to the failed game.
     Lost {
         unread: usize,
     },
@@ -45,7 +45,7 @@ pub(super) struct Script {
     tiles: Tiles,
     /// The title lines so far, or `None` once the first board has been read.
     titles: Option<Titles>,
-    /// What is wrong with the first of the headings, if no board follows them.
+    /// The deferred error of the first heading line, to be reported if no board follows the headings.
     heading: Option<Error>,
     step_place: Place,
     after_last_token: Place,
@@ -54,7 +54,7 @@ pub(super) struct Script {
 impl Grammar for Script {
     fn feed(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
         let scratch = &mut Scratch::new();
-        // It was the end of the last text that stopped the tight scan, and nothing in the game.
+        // The tight scan stopped only because the last chunk ended, so try it again in this one.
         if let Some(scanner) = &mut self.scanner {
             scanner.start_afresh();
         }
@@ -77,7 +77,7 @@ impl Grammar for Script {
             }
             self.after_last_token = cursor.place();
         }
-        // So the state at a cut before a board does not depend on the game above it.
+        // If the next chunk starts with a board, end this game now, so that the state matches that chunk's guess.
         if !tape.is_full() && cursor.is_at_cut() && line::is_board(cursor.line_from(cursor.mark())) {
             self.meet_board(tape);
         }
@@ -142,7 +142,7 @@ impl Script {
         }
     }
 
-    /// Looks along a line that starts with this token. Returns true if that has dealt with the token.
+    /// Looks ahead for a heading or a board on the line that this token starts. Returns true if it consumed the token.
     #[inline]
     fn start_line(&mut self, token: &Token, cursor: &Cursor<'_>, tape: &mut Tape) -> bool {
         let is_small_tile = |pair: &[u8; 2]| matches!(pair, [b' ' | b',', b'0'..=b'9']);
@@ -173,7 +173,7 @@ impl Script {
         false
     }
 
-    /// The next token starts a board, which ends whatever came before.
+    /// Ends the current game, or fails it if it is incomplete, because the next token starts a board.
     fn meet_board(&mut self, tape: &mut Tape) {
         self.settle_title(Titles::end_line, tape);
         match self.state {
@@ -322,13 +322,13 @@ impl Script {
         self.pass_over(token, cursor, tape);
     }
 
-    /// Takes a token while lost. Returns false if the parser has found its way, and must read the token.
+    /// Handles a token during error recovery. Returns false if a new game has begun, so the token is not consumed.
     #[cold]
     fn seek(&mut self, token: &Token, cursor: &Cursor<'_>, tape: &mut Tape) -> bool {
         if token.starts_line {
             self.settle_title(Titles::end_line, tape);
         }
-        // A doubtful board is a board after all if no further number follows it.
+        // Resolve an ambiguous board: a 17th number means that it starts on a later line. Any other token accepts it.
         if self.tiles.len() == BOARD_TILES && token.is_numeric() {
             self.tiles.claim_first();
             self.tiles.drop_to_next_start();
@@ -357,7 +357,7 @@ impl Script {
         }
     }
 
-    /// If the present line may be a title, acts on what `decide` makes of it.
+    /// If the current line's error is deferred, asks `decide` whether it is a title, and skips it or reports the error.
     fn settle_title(&mut self, decide: impl FnOnce(&mut Titles) -> TitleDecision, tape: &mut Tape) {
         let Some(titles) = self.titles.as_mut().filter(|titles| titles.is_holding()) else { return };
         match decide(titles) {

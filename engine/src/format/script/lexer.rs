@@ -54,7 +54,7 @@ impl Token {
     }
 }
 
-/// Stands for a character that has no meaning in a script.
+/// What `fold` returns for a non-ASCII character that has no meaning in a script.
 const FOREIGN: u8 = b'?';
 const SEPARATOR: u8 = b' ';
 const LINE_END: u8 = b'\n';
@@ -85,7 +85,7 @@ static LETTERS: [Option<Direction>; 128] = {
     letters
 };
 
-/// What the first character of a text means, as lower-case ASCII, and its length.
+/// Normalises the first character of a text to lower-case ASCII. Returns that, and the character's length in bytes.
 #[inline(always)]
 fn fold(text: &[u8]) -> (u8, usize) {
     match text.first() {

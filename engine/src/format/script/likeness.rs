@@ -1,4 +1,4 @@
-//! How much the head of a text looks like a script.
+//! Format detection: rates how much the start of a text looks like a script.
 
 use super::{NO_MOVE, cut, grammar::Script, line};
 use crate::{
@@ -7,7 +7,7 @@ use crate::{
     tape::{End, Entry, Run, Tape},
 };
 
-/// A title may look like a recording, so a board this near the top outranks it.
+/// A board within this many bytes of the start outranks a recording's header, which may be only a script's title.
 const TOP_BYTES: usize = 4 << 10;
 
 pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
@@ -21,7 +21,7 @@ pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     let has_error = errors > 0;
     let top = &head.text[..head.text.len().min(TOP_BYTES)];
     let likeness = match (has_good_game && !has_error, has_step) {
-        // The starts of a few games may follow one another by chance, so an error or two must not make it a log.
+        // Tolerate some errors. Otherwise a script whose start boards follow one another by chance would pass as a log.
         (_, true) if has_good_game && good_games >= errors => Likeness::Certain,
         (true, false) if memchr::memmem::find_iter(head.text, NO_MOVE).count() >= good_games => {
             Likeness::Certain
@@ -39,10 +39,10 @@ pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     (likeness, Box::new(script))
 }
 
-/// Whether the boards are all openings, and fewer than half of them follow the one before.
+/// Whether the boards are all openings, and fewer than half of them are one step from the board before.
 ///
-/// One opening follows another by chance about once in a hundred, if its two 2s merge and a tile spawns. A log of such
-/// one-move games would have a step for every two boards.
+/// Two unrelated openings are one step apart about once in a hundred, when the two 2s merge and a tile spawns.
+/// In a real log of such one-move games, every second board would be.
 fn are_separate_openings(boards: &[Grid]) -> bool {
     let links = || boards.array_windows().map(|[last, next]| Link::between(last, next));
     let steps = links().filter(|link| matches!(link, Link::Step(_))).count();
@@ -50,7 +50,7 @@ fn are_separate_openings(boards: &[Grid]) -> bool {
     boards.iter().all(Grid::is_opening) && 2 * steps < boards.len() - repeats
 }
 
-/// What the parser makes of the first bytes of a head.
+/// The result of a trial parse of the first bytes of a text.
 #[derive(Default)]
 struct Sample {
     good_games: usize,
@@ -66,7 +66,7 @@ impl Sample {
         let mut tape = Tape::default();
         let text = &head.text[..bytes.min(head.text.len())];
         let is_all = head.is_whole && text.len() == head.text.len();
-        // The last token of a head may be cut short.
+        // Unless this is the whole input, drop the last token, which may be truncated.
         let length =
             if is_all { text.len() } else { text.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0) };
         script.clone().read(&mut Cursor::new(head.text, 0..length, Place::START), is_all, &mut tape);

@@ -1,4 +1,4 @@
-//! What a line is, from its own tokens alone.
+//! Lookahead for the parser: classifies a line as a board, a row, a heading or steps, from its own tokens alone.
 
 use super::{
     lexer::{Kind, Lexer, folded_characters},
@@ -19,7 +19,7 @@ fn kinds(line: &[u8]) -> impl Iterator<Item = Kind> {
     std::iter::from_fn(move || lexer.next(&mut cursor)).map(|token| token.kind)
 }
 
-/// Whether a line starts with a board, good or bad.
+/// Whether a line starts with 16 tokens that look like a board, even if some are invalid tiles.
 pub(super) fn is_board(line: &[u8]) -> bool {
     let tiles = kinds(line).take(BOARD_TILES).take_while(|kind| !matches!(kind, Kind::Direction(_)));
     let (tokens, numbers) =
@@ -57,12 +57,12 @@ pub(super) fn is_heading(line: &[u8]) -> bool {
         && !(has_bad_direction || is_like_row || may_be_steps(line))
 }
 
-/// Whether a line may be steps with any punctuation or labels, such as `w:9:2` or `dir=w cell=9`. Either its first run
-/// of letters is a direction and it has a digit, or the next number after a direction may be a cell.
+/// Whether a line may be steps with odd punctuation or labels, such as `w:9:2` or `dir=w cell=9`. It may if it has a
+/// digit and its first run of letters is a direction, or if the first number after any direction could be a cell.
 pub(super) fn may_be_steps(line: &[u8]) -> bool {
     let runs = runs(line);
     let number = |run: &Run| if let Run::Number(number) = *run { Some(number) } else { None };
-    // The spawn may be joined on, as in `s44`.
+    // The cell and the spawn may be written as one number, as in `s44`.
     let is_cell = |number: u32| matches!((number, number % 10), (1..=16, _) | (..=164, 2 | 4));
     let has_cell = |index: usize| runs[index..].iter().find_map(number).is_some_and(is_cell);
     let first_letters = runs.iter().find(|run| number(run).is_none());
@@ -70,7 +70,7 @@ pub(super) fn may_be_steps(line: &[u8]) -> bool {
         || (0..runs.len()).any(|index| runs[index] == Run::Direction && has_cell(index))
 }
 
-/// Some letters in a row, or some digits.
+/// A run of consecutive letters, or of consecutive digits.
 #[derive(Clone, Copy, PartialEq)]
 enum Run {
     /// The letter or name of a direction, or the initial of its name.
@@ -82,7 +82,7 @@ enum Run {
 /// The runs of letters and of digits in a line, whatever stands between them.
 fn runs(line: &[u8]) -> Vec<Run> {
     let characters: Vec<char> = folded_characters(line).collect();
-    // The `s` of `Ann's` is no direction.
+    // An apostrophe is part of its word, so that the `s` of `Ann's` is not read as a direction.
     let is_apostrophe = |character: char| matches!(character, '\'' | '’');
     let class = |&character: &char| {
         (character.is_alphabetic() || is_apostrophe(character), character.is_ascii_digit())
@@ -107,8 +107,7 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|&byte| is_line_end(byte))
 }
 
-/// Whether a text has a step that another follows or that ends its line. In a row of a log, a direction is
-/// followed by numbers too, but by more of them.
+/// Whether a text has a step followed by a direction or a line end. In a log of boards, more numbers would follow.
 pub(super) fn has_steps(text: &[u8]) -> bool {
     lines(text).any(|line| {
         let mut last = [Kind::Word; 4];
@@ -122,7 +121,7 @@ pub(super) fn has_steps(text: &[u8]) -> bool {
     })
 }
 
-/// Whether some line has just the tokens of a board, good or bad.
+/// Whether some line has exactly 16 tokens before any direction, and they look like a board, valid or not.
 pub(super) fn has_bad_board(text: &[u8]) -> bool {
     let is_tile = |kind: &Kind| !matches!(kind, Kind::Direction(_));
     lines(text).any(|line| is_board(line) && kinds(line).take_while(is_tile).count() == BOARD_TILES)

@@ -1,7 +1,7 @@
-//! The vector scan for steps as people write them: any separators, comments, whole words and leading zeros.
+//! The SIMD fast path for steps as people write them: any separators, comments, whole words and leading zeros.
 //!
-//! It makes three passes over a window of text. The first blanks all that is no token, the second squeezes each
-//! token into one byte, and the third packs each three of those into a step.
+//! It makes three passes over a window of text. The first replaces separators and comments with blanks, the second
+//! reduces each token to one byte, and the third packs each three of those bytes into a step.
 //!
 //! ```text
 //! [d,07,2] Up 16 4 # yes   ->   _d_07_2__up_16_4______   ->   d72w⑥4      (⑥ is `6` with its top bit set)
@@ -17,13 +17,13 @@ const MIN_VECTOR_BYTES: usize = 16;
 /// The size of a buffer: a window, and room for the vectors that overhang its last byte.
 const ROOM: usize = WINDOW_BYTES + 4 * MAX_VECTOR_BYTES;
 
-/// How far the second pass looks past the start of a token: `right`, and the blank after it.
+/// The lookahead of the second pass: the longest token, `right`, and the blank after it.
 const TOKEN_REACH: usize = 6;
 
 const BLANK: u8 = 0;
 /// Set in the byte for a token of two characters whose first is `1`.
 const TEEN: u8 = 0x80;
-/// The byte for a character or a token that is surely no part of an ordinary step.
+/// Stands for any character or token that cannot be part of a valid step. The scan stops at it.
 const OTHER: u8 = 0x7f;
 
 /// 0, 3, 6 and so on.
@@ -39,10 +39,10 @@ const THIRDS: [u8; MAX_VECTOR_BYTES] = {
 
 #[repr(align(64))]
 pub(super) struct Scratch {
-    /// The text after the first pass, behind one vector of blanks.
+    /// The output of the first pass. It starts with a vector of blanks, so that the second can look one byte back.
     blanked: [u8; ROOM],
     tokens: [u8; ROOM],
-    /// For each vector of text, the bytes that gave a token.
+    /// For each vector of text, a bitmask of the bytes at which a token starts.
     starts: [u64; WINDOW_BYTES / MIN_VECTOR_BYTES],
     steps: [PackedStep; ROOM / 3],
 }
@@ -63,8 +63,8 @@ impl Scratch {
         Scanned { steps: &self.steps[..count], bytes, has_controls, is_ascii, goes_on: good == tokens / 3 }
     }
 
-    /// The first pass, which also puts letters in lower case. Returns how much it covered, whether that had a
-    /// control character, and whether it was all ASCII.
+    /// The first pass: blanks separators and comments, and puts letters in lower case. Returns the number of bytes
+    /// done, whether they had a control character, and whether they were all ASCII.
     #[inline(always)]
     fn blank<S: Simd>(&mut self, simd: S, text: &[u8]) -> (usize, bool, bool) {
         let width = S::u8s::LEN;
@@ -72,7 +72,7 @@ impl Scratch {
         let mut length = 0;
         let mut lowest = zero + b' ';
         let mut is_ascii = true;
-        // Bits for the bytes of the next vector that finish a wide space, and whether it starts in a comment.
+        // State for the next vector: which of its bytes finish a multi-byte space, and whether it starts in a comment.
         let mut overhang = 0;
         let mut in_comment = false;
         let blanked = self.blanked[MAX_VECTOR_BYTES..].chunks_exact_mut(width);
@@ -92,7 +92,7 @@ impl Scratch {
                 }
                 is_blank |= S::mask8s::from_bitmask(simd, blanks);
             }
-            // No other character becomes a letter or a digit by this.
+            // Setting bit 5 puts a letter in lower case, and turns no other character into a letter or a digit.
             let lower = here.simd_gt(b'@').select(here | 0x20, here);
             is_blank.select(zero + BLANK, lower.min(OTHER).max(1)).store_slice(blanked);
             lowest = lowest.min(here);
@@ -101,7 +101,7 @@ impl Scratch {
         (length, lowest.simd_lt(b' ').any_true(), is_ascii)
     }
 
-    /// The second pass. Returns the number of tokens.
+    /// The second pass: writes one byte for each token. Returns the number of tokens.
     #[inline(always)]
     fn squeeze<S: Simd>(&mut self, simd: S, length: usize) -> usize {
         let width = S::u8s::LEN;
@@ -119,8 +119,8 @@ impl Scratch {
             let follows_token = before.simd_eq(BLANK) | (before.simd_gt(b'@') & !is_letter);
             let is_zero = here.simd_eq(b'0');
             let follows_zero = before.simd_eq(b'0');
-            // A token starts after its leading zeros. This also splits a number such as 205, which does no harm: its
-            // first part becomes `OTHER`, and the scan stops there.
+            // Leading zeros are skipped by starting a token after a `0`. That also splits a number such as 205, which
+            // is harmless: its first part becomes `OTHER`, and the scan stops there.
             let is_start = (follows_token | follows_zero) & !here.simd_eq(BLANK) & (is_single | !is_zero);
             let is_teen = here.simd_eq(b'1') & at(3).simd_eq(BLANK);
             let mut token = is_single.select(here, is_teen.select(next | TEEN, other));
@@ -134,7 +134,7 @@ impl Scratch {
                     token = is_word.select(S::u8s::splat(simd, direction.letter() as u8), token);
                 }
             }
-            // Eight zeros in a row may be part of a token that is too long.
+            // Eight zeros in a row may belong to a token over the length limit, so leave them to the plain parser.
             if [1, 2, 4].into_iter().fold(is_zero.to_bitmask(), |run, shift| run & run >> shift) != 0 {
                 break;
             }
@@ -146,7 +146,7 @@ impl Scratch {
         count
     }
 
-    /// The third pass. Returns how many of the first `count` triples are steps, up to the first that is not.
+    /// The third pass: packs up to `count` triples of tokens. Returns how many come before the first invalid step.
     #[inline(always)]
     fn pack<S: Simd>(&mut self, simd: S, count: usize) -> usize {
         let width = S::u8s::LEN;
@@ -183,7 +183,7 @@ impl Scratch {
 /// A bit for each byte of a vector that is in a comment.
 #[inline(always)]
 fn comments(hashes: u64, line_ends: u64, width: usize, in_comment: &mut bool) -> u64 {
-    // A bit added to a line's bits carries to its end, and flips all on its way.
+    // `lines` is a run of ones for each line. Adding a `#`'s bit carries through the run, and flips it to the line end.
     let lines = u128::from(!line_ends & u64::MAX >> (64 - width));
     let openings = (u128::from(hashes) | u128::from(*in_comment)) & lines;
     let carried = lines + openings;
@@ -202,8 +202,8 @@ fn wide_spaces<S: Simd>(simd: S, bytes: &[u8]) -> u128 {
     (u128::from(two_bytes.to_bitmask()) * 0b11) | (u128::from(three_bytes.to_bitmask()) * 0b111)
 }
 
-/// Every third byte of three vectors. The width is no multiple of 3, so each stays in a lane of its own:
-/// byte `3 * n` in lane `3 * n % width`.
+/// Gathers every third byte of three vectors, with byte `3 * n` in lane `3 * n % width`. The width is not a multiple
+/// of 3, so no two of those bytes share a lane, and two blends are enough.
 #[inline(always)]
 fn every_third<S: Simd>(simd: S, bytes: &[u8]) -> S::u8s {
     let width = S::u8s::LEN;

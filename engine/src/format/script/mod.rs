@@ -18,7 +18,7 @@ mod write;
 
 use super::descriptor::Descriptor;
 
-/// A comment after a board, which says that it is a game without steps and no row of a log of boards.
+/// The comment that marks a board as a game without steps, so that it is not detected as a row of a log of boards.
 pub(crate) const NO_MOVE: &str = "# no move";
 
 pub(super) const DESCRIPTOR: Descriptor = Descriptor {

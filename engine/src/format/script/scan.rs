@@ -1,7 +1,7 @@
-//! The fast path for steps. It takes only what is surely ordinary, and never reports an error.
+//! The fast path for steps: runs the tight or the loose scan. It accepts only valid steps, and never reports an error.
 //!
-//! The last step of a run may be one that was cut short, whose numbers are really the start of the next board.
-//! In any doubt, that step is left to the plain parser.
+//! A game may be truncated after a direction, so that the next board's first tiles look like its cell and spawn.
+//! If the last step of a scan could be such a case, it is left to the plain parser.
 
 use fearless_simd::{Level, prelude::*};
 
@@ -13,10 +13,10 @@ use crate::{
     tape::Tape,
 };
 
-/// How many steps the plain parser reads alone after a scan that found none.
+/// The back-off: after a scan that finds no step, the plain parser reads this many before the next try.
 const REST_STEPS: u32 = 8;
 
-/// A loose scan cannot tell where its game ends, so it starts with this much and doubles.
+/// The loose scan's first window, which then doubles. It is small because work past the end of a game is wasted.
 const FIRST_LOOSE_BYTES: usize = 512;
 
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub(super) struct Scanner {
     level: Level,
     /// The steps to leave to the plain parser before the next scan.
     resting: u32,
-    /// The tight scan has met a step of this game that it cannot read.
+    /// Whether the tight scan has already stopped in this game, so that only the loose scan is worth trying.
     is_loose: bool,
 }
 
@@ -113,7 +113,7 @@ fn scan_loose<S: Simd>(simd: S, cursor: &mut Cursor<'_>, tape: &mut Tape, scratc
     }
 }
 
-/// Moves the steps to the tape, and says whether to scan on.
+/// Appends the steps to the tape and moves the cursor past them. Returns whether to scan another window.
 #[inline(always)]
 fn take<S: Simd>(simd: S, scanned: &Scanned<'_>, cursor: &mut Cursor<'_>, tape: &mut Tape) -> bool {
     tape.columns.packed.extend_from_slice(scanned.steps);

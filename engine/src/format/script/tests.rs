@@ -1,4 +1,4 @@
-//! A fast path that took nothing would still give right results, so check that each does the work.
+//! A fast path that always fell back to the plain parser would still be correct, so these tests check that each runs.
 
 use super::{
     board_line, cut,

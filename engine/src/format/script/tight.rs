@@ -1,7 +1,7 @@
-//! The vector scan for scripts as programs write them: single letters, and one separator between tokens.
+//! The SIMD fast path for steps as programs write them: single letters, and one separator between tokens.
 //!
-//! The first pass copies eight bytes from each letter. Transposed, the copies give a vector for each position
-//! in a step, so the second checks and packs a step in every lane.
+//! The first pass copies the eight bytes that start at each letter. The second transposes those copies, so that each
+//! vector holds the same byte of many steps, and then checks and packs one step in every lane.
 //!
 //! ```text
 //! d 7 2 w 16 4 a 3 2 s   ->   d 7 2 w_   w 16 4 a   a 3 2 s_
@@ -12,19 +12,19 @@ use fearless_simd::{prelude::*, u8x16};
 use super::tokens::{MAX_VECTOR_BYTES, Scanned, is_separator, pack_steps};
 use crate::rules::{CELL_BITS, NO_STEP, PackedStep};
 
-/// A vector of 16 bytes holds a piece, and the rest of a copy from its last byte on.
+/// A block of text is split into pieces. At 9 bytes, a piece and the copy from its last byte fit in a 16-byte vector.
 const PIECE_BYTES: usize = 9;
 const BLOCK_BYTES: usize = 7 * PIECE_BYTES;
 const WINDOW_BLOCKS: usize = 64;
 const COPY_BYTES: usize = 8;
-/// A block, and room for two steps from its last byte on.
+/// A block of text, with lookahead for two steps that start at its last byte.
 type Block = [u8; BLOCK_BYTES + 2 * COPY_BYTES];
 
 /// A step takes six or seven bytes, which bounds how many start in a block.
 const MIN_BLOCK_STEPS: usize = BLOCK_BYTES / 7;
 const MAX_BLOCK_STEPS: usize = BLOCK_BYTES.div_ceil(6);
 
-/// The copies that a block may write to, even if it is all letters.
+/// The number of slots in `copies` that one block may write to. The worst case is a block of nothing but letters.
 const ROOM: usize = BLOCK_BYTES + 1;
 
 const MAX_STEPS: usize = (WINDOW_BLOCKS * MAX_BLOCK_STEPS + ROOM).next_multiple_of(MAX_VECTOR_BYTES);
@@ -81,13 +81,14 @@ impl Scratch {
                 teens += is_teen.to_bitmask().count_ones();
                 continue;
             }
-            // Numbers that start no line start no board, so such a step is sure whatever follows it.
+            // A board must start a line. So a step with no line end inside it cannot be a truncated step plus the
+            // start of the next board, and is accepted even if no letter follows it.
             let is_sure = !is_bad & gap.min(second_gap).simd_ge(b' ');
             let before_stop = bits_in_order::<S>(stops).trailing_zeros();
             let good =
                 (before_stop + (bits_in_order::<S>(is_sure).unbounded_shr(before_stop) & 1) as u32) as usize;
             let good = good.min(width).min(wanted - count);
-            // The line end after a game's last step must not cost a count of the line ends in all of it.
+            // Ignore the separator after the last step. It is often a newline, which would force a count of line ends.
             let inside = bits_in_order::<S>(gap.min(second_gap).simd_lt(b' '));
             let after = bits_in_order::<S>(last_gap.simd_lt(b' '));
             has_controls = (inside | after << 1).unbounded_shl(64 - good as u32) != 0;
@@ -105,7 +106,7 @@ impl Scratch {
         }
     }
 
-    /// The first pass. Returns the number of copies, and whether all blocks had as many as steps would give.
+    /// The first pass. Returns the number of copies, and whether every block had a plausible number of letters.
     #[inline(always)]
     fn copy<S: Simd>(&mut self, simd: S, text: &[u8]) -> (usize, bool) {
         let mut count = 0;
@@ -134,18 +135,18 @@ impl Scratch {
     }
 }
 
-/// The columns that such steps take, with the separator after each.
+/// The number of columns that these steps take in tight form, counting the separator after each.
 pub(super) fn width(steps: &[PackedStep]) -> u64 {
     steps.iter().map(|&step| 6 + u32::from(step & CELL_BITS >= 9)).sum::<u32>().into()
 }
 
-/// The copies of a block's letters, by one shuffle for each piece of it. There is no branch to mispredict.
+/// Copies eight bytes from each letter of a block, with one shuffle from a table for each piece, and no branches.
 ///
-/// Steps put one or two letters in a piece. If there are more, the first is no good step, and the copies after it are
-/// never looked at.
+/// Valid steps put one or two letters in a piece, so only two are copied. With more, the first step is invalid and the
+/// scan stops there, before it reads the missing copies.
 #[inline(always)]
 fn copy_by_table<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8]) {
-    /// For each set of letters in a piece, the shuffle that copies from the first two.
+    /// For each bitmask of the letters in a piece, the shuffle that copies eight bytes from each of the first two.
     #[repr(align(16))]
     struct Shuffles([[u8; 16]; 1 << PIECE_BYTES]);
     static SHUFFLES: Shuffles = {
@@ -162,7 +163,7 @@ fn copy_by_table<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8
     };
     let mut end = 0;
     for start in (0..BLOCK_BYTES / PIECE_BYTES).map(|piece| piece * PIECE_BYTES) {
-        // The piece's letters times 16, which is the offset of their shuffle.
+        // The piece's bitmask of letters, times 16: the byte offset of its shuffle in the table.
         let own = letters.rotate_right(start as u32 + 60) as usize & ((16 << PIECE_BYTES) - 16);
         let text = u8x16::from_slice(simd, &block[start..][..16]);
         let two = text.swizzle_dyn_within_blocks(u8x16::simd_from(simd, SHUFFLES.0[own / 16]));
@@ -171,12 +172,12 @@ fn copy_by_table<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8
     }
 }
 
-/// The copies of a block's first 16 letters, where a vector holds a block and has an instruction to compress it.
+/// Copies eight bytes from each of a block's first 16 letters. For AVX-512, which can compress a whole block at once.
 #[inline(always)]
 fn gather<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8]) {
     let width = S::u8s::LEN;
     let lanes = S::u8s::from_fn(simd, |lane| lane as u8);
-    // Merging, since on AMD the form that zeroes waits for its register's last value.
+    // Use the merging form of compress: on AMD, the zeroing form has a false dependency on its destination register.
     let starts = lanes.compress_merge(S::mask8s::from_bitmask(simd, letters), lanes);
     let here = S::u8s::from_slice(simd, &block[..width]);
     let beyond = S::u8s::from_slice(simd, &block[COPY_BYTES..][..width]);
@@ -198,8 +199,8 @@ fn is_letter<S: Simd>(bytes: S::u8s) -> S::mask8s {
 /// Moving bytes between blocks of 16 is slow, so the lanes come out of order; `in_order` sorts them.
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, copies: &[u8]) -> [S::u8s; COPY_BYTES] {
-    // A block holds two copies. With their bytes paired, the blocks of eight vectors are a square of 8x8 pairs.
-    // Shuffling each row by its index spreads a column over all places, and three rounds of exchanges gather it.
+    // Each 16 bytes hold two copies. With their bytes interleaved, eight vectors form an 8x8 matrix of byte pairs.
+    // Moving pair `p` of row `r` to place `p ^ r` lets three rounds of blends transpose it. A last shuffle undoes that.
     const SHUFFLES: [[[u8; 16]; 2]; COPY_BYTES] = {
         let mut shuffles = [[[0; 16]; 2]; COPY_BYTES];
         let mut index = 0;

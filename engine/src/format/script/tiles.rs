@@ -1,4 +1,4 @@
-//! The latest run of tile values: a board being read, or after an error the place to find the next one.
+//! A buffer of the latest consecutive tiles. It collects a board, and after an error it is searched for the next one.
 
 use std::collections::VecDeque;
 
@@ -16,7 +16,7 @@ pub(super) struct Tile {
     place: Place,
     /// Whether the tile is first on its line, and has not yet been tried as the start of a game.
     may_start_game: bool,
-    /// Whether a failed game used this number, as part of its board or of a step.
+    /// Whether this number may belong to a game that failed, as part of its board or of a step.
     is_of_failed_game: bool,
 }
 
@@ -59,7 +59,7 @@ impl Tiles {
         self.0.clear();
     }
 
-    /// Adds a tile, or starts afresh if the token was none.
+    /// Appends a tile. A token that is not a tile breaks the run, and empties the buffer.
     #[inline]
     pub(super) fn push(&mut self, tile: Option<Tile>) {
         match tile {
@@ -72,7 +72,7 @@ impl Tiles {
         self.0.iter().all(|tile| tile.place.line == line)
     }
 
-    /// Notes that a game has started at the first tile, so that the search after an error moves on.
+    /// Marks the first tile as tried, so that error recovery does not start a game there again.
     pub(super) fn claim_first(&mut self) {
         if let Some(first) = self.0.front_mut() {
             first.may_start_game = false;
@@ -85,7 +85,7 @@ impl Tiles {
         (Grid::from_4x4(std::array::from_fn(|cell| self.0[cell].exponent)), self.0[0].place)
     }
 
-    /// The game that read these tiles has failed.
+    /// Marks the tiles as those of a failed game, and drops any before the first that could start a new one.
     pub(super) fn mark_failed(&mut self) {
         self.0.iter_mut().for_each(|tile| tile.is_of_failed_game = true);
         self.drop_to_next_start();
@@ -95,8 +95,8 @@ impl Tiles {
         while self.0.pop_front_if(|tile| !tile.may_start_game).is_some() {}
     }
 
-    /// Whether the leading tiles could as well be the failed game's: it had a use for them, and they fill
-    /// whole lines. Reading a board from them might then shift every tile.
+    /// Whether the start of the board is ambiguous: its first lines may be the rest of a failed game, with the real
+    /// board starting on a later line. To start too early would put every tile in the wrong cell.
     pub(super) fn is_doubtful(&self) -> bool {
         let first_free = self.0.iter().position(|tile| !tile.is_of_failed_game);
         first_free.is_some_and(|index| index > 0 && self.0[index].may_start_game)

@@ -1,4 +1,4 @@
-//! Title lines: those before the first board with a word foreign to the format and fewer than four numbers.
+//! Title lines. A title comes before the first board, and has an unknown word and fewer than four numbers.
 
 use super::lexer::{Kind, Token};
 use crate::{
@@ -9,10 +9,10 @@ use crate::{
 
 pub(super) const MAX_NUMBERS: usize = 3;
 
-/// The titles so far. They get one warning, and only once a board follows: prose gets an error instead.
+/// The titles skipped so far. They get one warning if a board follows, and an error if the text has no board.
 #[derive(Clone, Default)]
 pub(super) struct Titles {
-    /// The error that the first title line would be as a board.
+    /// The parse error of the first title line, to be reported if no board follows.
     first: Option<Error>,
     count: u64,
     /// The error of the present line, held until it is clear whether the line is a title.
@@ -28,7 +28,7 @@ pub(super) enum TitleDecision {
 }
 
 impl Titles {
-    /// Holds the error of a line that has had so many numbers before the token at fault.
+    /// Defers an error until it is known whether its line is a title. `numbers` counts those before the bad token.
     pub(super) fn hold(&mut self, error: Error, numbers: usize) {
         self.pending = Some(error);
         self.numbers = numbers;
@@ -39,7 +39,7 @@ impl Titles {
         self.pending.is_some()
     }
 
-    /// Counts a token of the held line.
+    /// Counts one more token of the line whose error is deferred, and decides early if the line cannot be a title.
     pub(super) fn count(&mut self, token: &Token, cursor: &Cursor<'_>) -> TitleDecision {
         if token.is_overlong {
             self.pending = None;

@@ -1,4 +1,4 @@
-//! What both vector scans end with: a byte for each token, and from three of those a step.
+//! What the tight and the loose scan share: their result, the test for separators, and packing tokens into steps.
 
 use fearless_simd::{prelude::*, u8x16};
 
@@ -6,7 +6,7 @@ use crate::rules::{DIRECTION_SHIFT, Direction, FOUR_BIT, NO_STEP, PackedStep};
 
 pub(super) const MAX_VECTOR_BYTES: usize = 64;
 
-/// The steps at the start of a text.
+/// The result of a scan: the valid steps at the start of a text.
 pub(super) struct Scanned<'a> {
     pub(super) steps: &'a [PackedStep],
     /// The length of the steps' text, up to the end of the last spawn.
@@ -18,7 +18,7 @@ pub(super) struct Scanned<'a> {
     pub(super) goes_on: bool,
 }
 
-/// The separators of one byte but the brackets, each at the index of its own low four bits.
+/// A lookup table of the one-byte separators other than brackets, indexed by the low four bits of the byte.
 const SEPARATORS: [u8; 16] = [b' ', 0, 0, 0, 0, 0, 0, 0, 0, b'\t', b'\n', b';', b',', b'\r', 0, 0];
 
 #[inline(always)]
@@ -32,8 +32,8 @@ pub(super) fn is_separator<S: Simd>(bytes: S::u8s) -> S::mask8s {
     look_up::<S>(SEPARATORS, bytes).simd_eq(bytes)
 }
 
-/// A packed step in each lane, with `NO_STEP` set where the three tokens make none. A cell is its last digit,
-/// and `is_teen` where a 1 comes before that.
+/// Packs a step in each lane, and sets `NO_STEP` where the three tokens are not a valid step. `cells` holds the last
+/// digit of each cell's number, and `is_teen` marks the numbers from 10 up.
 #[inline(always)]
 pub(super) fn pack_steps<S: Simd>(
     letters: S::u8s,
@@ -54,7 +54,7 @@ pub(super) fn pack_steps<S: Simd>(
         tables
     };
     let is_direction = look_up::<S>(DIRECTIONS[0], letters).simd_eq(letters | 0x20);
-    // A mask is -1 as a number. The digit counts from `1`, or in a teen from `0`, and goes up to 8 or to 6.
+    // A true mask is -1. So `digit` is 0 to 8 for the cells 1 to 9, and 0 to 6 for the cells 10 to 16.
     let digit = cells - b'1' - bits::<S>(is_teen);
     let is_cell = digit.simd_le(bits::<S>(is_teen) + bits::<S>(is_teen) + 8);
     let is_four = spawns.simd_eq(b'4');
