@@ -16,11 +16,8 @@
 //! # Ok::<(), tilt2048_engine::Error>(())
 //! ```
 
+pub use crate::input::{escaped, is_unsafe_to_show};
 use crate::{format::Appender, play::trace, replay::Passage, rules::Grid};
-pub use crate::{
-    input::{escaped, is_unsafe_to_show},
-    rules::draw_grid,
-};
 
 /// Appends a number in decimal.
 #[inline(always)]

@@ -15,6 +15,8 @@
 //! | Test another engine | [`GradingCase`] |
 //! | Play other sizes, or tiles past 32768 | [`Grid`], the plain board |
 //!
+//! The boards and their rules come from `tilt2048-board`, which has no dependencies. A bot may need only that crate.
+//!
 //! ```
 //! use tilt2048_engine::{Input, Replayer, Rules};
 //!
@@ -42,7 +44,7 @@ mod tape;
 pub use format::Format;
 pub use grading::{GradedRule, GradingCase};
 pub use input::{Gunzip, Input};
-pub use live::{Dealer, Evaluation, Generator, LiveGame, LiveGames, Policy, Progress, evaluate};
+pub use live::{Evaluation, Generator, LiveGame, LiveGames, Progress, evaluate};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;
 pub use replay::{
@@ -52,6 +54,7 @@ pub use review::{
     Auditor, Estimate, Evidence, Finding, FindingKind, Misdeal, Original, SharedStart, Summary,
 };
 pub use rules::{
-    Board, Cell, Direction, Error, ErrorKind, Grid, Mask, Overflow, Place, Rules, Spawn, Step, Symmetry,
+    Board, BoardError, Cell, Dealer, Direction, Error, ErrorKind, Grid, Mask, Overflow, Place, Policy, Rules,
+    Shape, Spawn, Step, Symmetry,
 };
 pub use tape::LogLayout;

@@ -36,7 +36,7 @@ pub(crate) struct Args {
 }
 
 /// Parses the argument of `--board`: rows with `/` between them, or 16 tiles.
-fn board(text: &str) -> Result<Grid, Error> {
+fn board(text: &str) -> Result<Grid, tilt2048_engine::BoardError> {
     let drawn = |row: &str| format!("|{}|\n", row.split_whitespace().collect::<Vec<_>>().join("|"));
     let text = text.replace(',', " ");
     if text.contains('/') {

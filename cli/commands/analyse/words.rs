@@ -1,7 +1,7 @@
 //! An analysis as people read it.
 
 use indicatif::HumanCount;
-use tilt2048_engine::{Direction, display::draw_grid};
+use tilt2048_engine::Direction;
 use tilt2048_enumerate::{Analysis, Measure, Position, Rollouts};
 
 use super::Subject;
@@ -168,7 +168,7 @@ pub(super) fn print_game(subject: &Subject, analysis: &Analysis, is_traced: bool
     for mistake in mistakes {
         let judged = judgement(&mistake, measure).unwrap_or_default();
         writeln!(console, "  move {}: {judged}", mistake.move_number);
-        draw_grid(&mistake.board, 2, &mut console.out);
+        writeln!(console, "{:#2}", mistake.board);
     }
 }
 

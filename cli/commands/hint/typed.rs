@@ -118,7 +118,7 @@ impl BoardReader {
             _ if rows.iter().any(|row| row.len() != rows[0].len()) => {
                 Err(format!("found rows of {} tiles, expected rows of one length", lengths()))
             }
-            _ => Grid::from_values(high, tiles.len() / high, &tiles).map_err(|error| error.message().into()),
+            _ => Grid::from_values(high, tiles.len() / high, &tiles).map_err(|error| error.to_string()),
         };
         Some(board.map_err(|message| Fault { message, place }))
     }

@@ -1,7 +1,7 @@
 //! The verdict on one game, as text or as a record.
 
 use serde::Serialize;
-use tilt2048_engine::{Elapsed, Error, ErrorKind, Format, Outcome, Timing, display::draw_grid};
+use tilt2048_engine::{Elapsed, Error, ErrorKind, Format, Outcome, Timing};
 
 use super::claims::Ruling;
 use crate::{
@@ -193,7 +193,7 @@ fn print_fault(subject: Subject<'_>, error: &Error, page: &mut Page) {
         [("  the board before it:\n", error.board()), ("  the board after it:\n", error.next_board())]
     {
         let Some(board) = board else { continue };
-        draw_grid(board, 2, &mut page.text(title).out);
+        writeln!(page, "{title}{board:#2}");
     }
 }
 

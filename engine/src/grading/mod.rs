@@ -174,7 +174,7 @@ fn board_of(direction: Direction, lines: [Line; 4]) -> Grid {
 
 fn one_step(board: Grid, direction: Direction, cell: usize, spawn: Spawn) -> Game {
     let mut game = Game::starting_at(board);
-    game.push(Step { direction, cell: Cell(cell as u8), spawn });
+    game.push(Step { direction, cell: Cell::from_bits(cell as u8), spawn });
     game
 }
 
@@ -269,7 +269,11 @@ fn games() -> Vec<Game> {
         let mut game = Game::starting_at(dice.opening().into());
         for _ in 0..steps {
             let (choice, spawn) = dice.choose(64);
-            game.push(Step { direction: CASE_ORDER[choice / 16], cell: Cell(choice as u8 % 16), spawn });
+            game.push(Step {
+                direction: CASE_ORDER[choice / 16],
+                cell: Cell::from_bits(choice as u8 % 16),
+                spawn,
+            });
         }
         game
     };

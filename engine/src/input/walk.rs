@@ -9,6 +9,7 @@ use std::{
     sync::Arc,
 };
 
+use tilt2048_board::Shape;
 use walkdir::{DirEntry, WalkDir};
 
 pub(crate) type ByteStream<'a> = Box<dyn Read + Send + 'a>;
@@ -42,7 +43,7 @@ pub(crate) enum Content<'a> {
     Stdin,
     /// Tables of so many rows and columns, one after another, which stand in for a text.
     Array {
-        size: [u8; 2],
+        shape: Shape,
         numbers: Arc<Vec<u32>>,
     },
     EmptyFolder,
@@ -89,8 +90,8 @@ impl<'a> Input<'a> {
         Self::new(Kind::Named(STDIN_NAME.into(), Content::Stdin))
     }
 
-    pub(crate) fn array(name: &str, size: [u8; 2], numbers: Vec<u32>) -> Self {
-        Self::new(Kind::Named(name.into(), Content::Array { size, numbers: Arc::new(numbers) }))
+    pub(crate) fn array(name: &str, shape: Shape, numbers: Vec<u32>) -> Self {
+        Self::new(Kind::Named(name.into(), Content::Array { shape, numbers: Arc::new(numbers) }))
     }
 
     /// Leaves out, with no report, each file or stream that `keep` refuses. It is given the path or the name,

@@ -2,7 +2,7 @@ use std::{collections::VecDeque, num::NonZeroUsize};
 
 use super::LiveGames;
 use crate::{
-    play::{Game, Outcome},
+    play::{Fleet, Game, Outcome},
     rules::{Direction, Error, Shape},
 };
 
@@ -53,7 +53,7 @@ impl Evaluation {
     ///
     /// If a side is not from 2 to 4.
     pub fn new(rows: usize, cols: usize, games: u64, seed: u64) -> Result<Self, Error> {
-        let shape = Shape::for_vectors(rows, cols)?;
+        let shape = Fleet::shape(rows, cols)?;
         Ok(Self::start(Settings { shape, games, seed, batch_size: 4096, is_recorded: false }))
     }
 

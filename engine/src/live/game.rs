@@ -1,7 +1,7 @@
-use super::{Dealer, Evaluation, Policy};
+use super::Evaluation;
 use crate::{
     play::{Backend, Game, GameState, Outcome},
-    rules::{Direction, Error, Grid, Rules, Step},
+    rules::{Dealer, Direction, Error, Grid, Policy, Rules, Step, check_cell},
 };
 
 /// One game in play under strict rules, which keeps its score and its record. A [`Dealer`] deals its spawns.
@@ -98,7 +98,7 @@ impl LiveGame {
     ///
     /// If the step is illegal, or its cell is off the board. It then changes nothing.
     pub fn apply(&mut self, step: Step) -> Result<u64, Error> {
-        step.cell.check(self.record.start().exponents().len())?;
+        check_cell(step.cell, self.record.start().shape())?;
         let score = self.state.step(step.into()).map_err(|why| self.state.explain(why, step.direction))?;
         self.record.push(step);
         Ok(score)

@@ -1,13 +1,10 @@
 //! Many games in play at once. This is the one game loop behind [`Evaluation`](super::Evaluation) and Python's
 //! environments.
 
-use super::{
-    dealer::{key, roll},
-    progress::{Counters, Progress},
-};
+use super::progress::{Counters, Progress};
 use crate::{
     play::{Backend, Fleet, Game, dispatch},
-    rules::{Direction, Error, Grid, NO_STEP, Shape, Step},
+    rules::{Dealer, Direction, Error, Grid, NO_STEP, Shape, Step},
 };
 
 /// Many games of one size that are stepped together in vectors, as a learning environment needs.
@@ -56,7 +53,7 @@ impl LiveGames {
     ///
     /// If a side is not from 2 to 4.
     pub fn of_size(rows: usize, cols: usize, count: usize, seed: u64) -> Result<Self, Error> {
-        Ok(Self::of_shape(Shape::for_vectors(rows, cols)?, count, seed))
+        Ok(Self::of_shape(Fleet::shape(rows, cols)?, count, seed))
     }
 
     /// Starts a game for each seed, on a board of this size. A slot plays its own seed's games 0, 1, 2 and so on.
@@ -65,7 +62,7 @@ impl LiveGames {
     ///
     /// If a side is not from 2 to 4.
     pub fn with_seeds(rows: usize, cols: usize, seeds: impl Into<Vec<u64>>) -> Result<Self, Error> {
-        Ok(Self::dealt(Shape::for_vectors(rows, cols)?, seeds.into(), 1))
+        Ok(Self::dealt(Fleet::shape(rows, cols)?, seeds.into(), 1))
     }
 
     pub(super) fn of_shape(shape: Shape, count: usize, seed: u64) -> Self {
@@ -128,7 +125,7 @@ impl LiveGames {
         }
         for (game, &step) in self.records.iter_mut().flatten().zip(&self.fleet.steps) {
             if step & NO_STEP == 0 {
-                game.push(self.fleet.shape.unpack(step));
+                game.push(self.fleet.step_of(step));
             }
         }
         for slot in ended {
@@ -151,7 +148,7 @@ impl LiveGames {
     ///
     /// If there is no such slot.
     pub fn start(&mut self, slot: usize, game_index: u64) {
-        self.fleet.rolls[slot] = roll(key(self.seeds[slot], game_index), 0).to_le_bytes();
+        self.fleet.rolls[slot] = Dealer::roll(Dealer::key(self.seeds[slot], game_index), 0).to_le_bytes();
         self.fleet.open(slot);
         self.set_progress(slot, Progress { game_index, ..Progress::default() });
     }
@@ -176,12 +173,8 @@ impl LiveGames {
     /// If there is no such slot.
     pub fn set_board(&mut self, slot: usize, board: &Grid) -> Result<(), Error> {
         let progress = self.progress(slot);
-        let Shape { rows, cols } = self.fleet.shape;
         if board.shape() != self.fleet.shape {
-            return Err(Error::unexpected(
-                format_args!("a {}x{} board", board.rows(), board.cols()),
-                format_args!("{rows}x{cols}"),
-            ));
+            return Err(Error::unexpected(format_args!("a {} board", board.shape()), self.fleet.shape));
         }
         let sum: u64 = board.values().sum();
         if sum >= 1 << 18 {
@@ -264,7 +257,7 @@ impl LiveGames {
     pub fn last_steps(&self) -> impl ExactSizeIterator<Item = Option<Step>> + '_ {
         self.fleet.steps[..self.count()]
             .iter()
-            .map(|&step| (step & NO_STEP == 0).then(|| self.fleet.shape.unpack(step)))
+            .map(|&step| (step & NO_STEP == 0).then(|| self.fleet.step_of(step)))
     }
 
     /// The start and the steps of a slot's game, if games are [`recorded`](Self::recorded) and there is such a slot.

@@ -1,6 +1,5 @@
 //! Games that are played move by move with fair spawns, and whole games that are generated from a seed.
 
-mod dealer;
 mod dice;
 mod evaluation;
 mod game;
@@ -9,11 +8,10 @@ mod generate;
 mod policy;
 mod progress;
 
-pub use dealer::Dealer;
 pub(crate) use dice::Dice;
 pub use evaluation::Evaluation;
 pub use game::LiveGame;
 pub use games::LiveGames;
 pub use generate::Generator;
-pub use policy::{Policy, evaluate};
+pub use policy::evaluate;
 pub use progress::Progress;

@@ -1,22 +1,10 @@
-//! Players that choose one move at a time, and the simple way to judge one.
+//! The simple way to judge a player that chooses one move at a time.
 
 use super::{Evaluation, LiveGame};
 use crate::{
     play::Outcome,
-    rules::{Direction, Error, ErrorKind, Grid},
+    rules::{Direction, Error, ErrorKind, Grid, Policy},
 };
-
-/// A player. Any closure from `&Grid` to `Option<Direction>` is one.
-pub trait Policy {
-    /// Chooses the next slide on a board that is not over. `None` gives the game up.
-    fn choose(&mut self, board: &Grid) -> Option<Direction>;
-}
-
-impl<F: FnMut(&Grid) -> Option<Direction>> Policy for F {
-    fn choose(&mut self, board: &Grid) -> Option<Direction> {
-        self(board)
-    }
-}
 
 /// Has a policy [play out](LiveGame::play_out) the seed's first games, one after another, and returns their outcomes.
 ///

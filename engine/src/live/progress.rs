@@ -2,10 +2,9 @@
 
 use std::iter::zip;
 
-use super::dealer::{key, roll};
 use crate::{
     play::Fleet,
-    rules::{FOUR_BIT, NO_STEP},
+    rules::{Dealer, FOUR_BIT, NO_STEP},
 };
 
 /// How far one of the [`LiveGames`](crate::LiveGames) has come.
@@ -75,7 +74,7 @@ impl Counters {
     pub(super) fn set(&mut self, slot: usize, seed: u64, progress: Progress, fleet: &mut Fleet) {
         let Progress { game_index, score, moves, fours, idle_moves, idle_in_a_row } = progress;
         self.game_indexes[slot] = game_index;
-        self.keys[slot] = key(seed, game_index);
+        self.keys[slot] = Dealer::key(seed, game_index);
         self.scores[slot] = score;
         self.moves[slot] = moves;
         self.fours[slot] = fours;
@@ -141,5 +140,5 @@ impl Counters {
 
 #[inline(always)]
 fn next_roll(key: u64, moves: u32) -> [u8; 4] {
-    roll(key, u64::from(moves) + 1).to_le_bytes()
+    Dealer::roll(key, u64::from(moves) + 1).to_le_bytes()
 }

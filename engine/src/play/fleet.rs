@@ -26,7 +26,7 @@ use super::{
     vector_board::{Facing, Lanes, MAX_LANES, Slide, VectorBoard, walls},
 };
 use crate::rules::{
-    Cell, DIRECTION_SHIFT, Direction, FOUR_BIT, Grid, NO_STEP, PackedStep, Shape, Spawn, Step,
+    Cell, DIRECTION_SHIFT, Dealer, Direction, Error, FOUR_BIT, Grid, NO_STEP, PackedStep, Shape, Spawn, Step,
 };
 
 /// Many live games. Each `Vec` has an entry for each game, and is padded with empty boards to a whole number of
@@ -52,6 +52,21 @@ fn spawn_of(roll: [u8; 4], free_cells: u8) -> (u8, bool) {
 }
 
 impl Fleet {
+    /// The shape, if the kernel can play it: each side must be from 2 to 4.
+    pub(crate) fn shape(rows: usize, cols: usize) -> Result<Shape, Error> {
+        let (2..=4, 2..=4) = (rows, cols) else {
+            return Err(Error::unexpected(format_args!("a {rows}x{cols} board"), "sides of 2 to 4"));
+        };
+        Ok(Shape::new(rows, cols)?)
+    }
+
+    /// One of `steps`, with its cell counted on the fleet's own shape.
+    #[inline]
+    pub(crate) fn step_of(&self, packed: PackedStep) -> Step {
+        let step = Step::unpack(packed);
+        Step { cell: self.shape.extract(step.cell), ..step }
+    }
+
     pub(crate) fn new(shape: Shape, count: usize) -> Self {
         let count = count.next_multiple_of(MAX_LANES);
         Self {
@@ -71,17 +86,12 @@ impl Fleet {
     /// Puts an opening in place of a game.
     pub(crate) fn open(&mut self, game: usize) {
         let shape = self.shape;
-        let cells = self.shape.cells() as u32;
-        let choice = ((u64::from(u32::from_le_bytes(self.rolls[game]))
-            * u64::from(cells * (cells - 1) * 100))
-            >> 32) as u32;
-        let first = choice % cells;
-        let later = choice / cells % (cells - 1);
-        let tiles = choice / cells / (cells - 1);
-        let [first, second] = [first, (first + 1 + later) % cells].map(|cell| shape.embed(Cell(cell as u8)));
         let mut board = [0; 16];
-        board[first.index()] = Spawn::four_if(tiles.is_multiple_of(10)).exponent();
-        board[second.index()] = Spawn::four_if(tiles / 10 == 0).exponent();
+        let [first, second] =
+            Dealer::opening_tiles(u32::from_le_bytes(self.rolls[game]), shape).map(|(cell, spawn)| {
+                board[shape.embed(cell).index()] = spawn.exponent();
+                shape.embed(cell)
+            });
         let legal = ways_to_move(&board, shape, first) | ways_to_move(&board, shape, second);
         self.boards[game] = board;
         self.legal[game] = legal;
@@ -149,7 +159,8 @@ impl Fleet {
 
             let mut board = VectorBoard::from_boards(simd, &self.boards[games.clone()]);
             let mut slide = Slide::<S>::new(S::mask8s::splat(simd, false));
-            let walls = walls::<S>(direction, zero + (4 - shape.cols) as i8, zero + (4 - shape.rows) as i8);
+            let walls =
+                walls::<S>(direction, zero + (4 - shape.cols()) as i8, zero + (4 - shape.rows()) as i8);
             for index in 0..4 {
                 let column = board.turned_column(index, turn);
                 let slid = if shape == Shape::CLASSIC {
@@ -197,11 +208,13 @@ impl Fleet {
 }
 
 /// A bit for each direction in which this tile has a neighbour that is empty or its equal.
-fn ways_to_move(board: &[u8; 16], shape: Shape, Cell(cell): Cell) -> u8 {
+fn ways_to_move(board: &[u8; 16], shape: Shape, cell: Cell) -> u8 {
+    let cell = cell.bits();
     let row = cell / 4;
     let col = cell % 4;
     let tile = board[usize::from(cell)];
-    let sides = [(row > 0, 12), (col + 1 < shape.cols, 1), (row + 1 < shape.rows, 4), (col > 0, 15)];
+    let sides =
+        [(row > 0, 12), (col + 1 < shape.cols() as u8, 1), (row + 1 < shape.rows() as u8, 4), (col > 0, 15)];
     let yields = |offset: u8| [0, tile].contains(&board[usize::from((cell + offset) % 16)]);
     sides.into_iter().rfold(0, |ways, (is_inside, offset)| ways << 1 | u8::from(is_inside & yields(offset)))
 }
@@ -258,7 +271,7 @@ impl<S: Simd> VectorBoard<S> {
     fn free_cells(&self, shape: Shape) -> S::i8s {
         let mut count = S::i8s::splat(self.0[0][0].token(), 0);
         for (index, cell) in (0..).zip(self.0.as_flattened()) {
-            if shape.contains(Cell(index)) {
+            if shape.contains(Cell::from_bits(index)) {
                 count -= cell.simd_eq(0).to_vector();
             }
         }
@@ -271,7 +284,8 @@ impl<S: Simd> VectorBoard<S> {
         let tile = exponent + exponent.min(1);
         let mut passed = S::i8s::splat(rank.token(), 0);
         for (index, cell) in (0..).zip(self.0.as_flattened_mut()) {
-            let is_free = cell.simd_eq(0) & S::mask8s::splat(rank.token(), shape.contains(Cell(index)));
+            let is_free =
+                cell.simd_eq(0) & S::mask8s::splat(rank.token(), shape.contains(Cell::from_bits(index)));
             *cell |= tile & (is_free & rank.simd_eq(0)).to_vector();
             rank += is_free.to_vector();
             passed -= rank.simd_gt(-1).to_vector();
@@ -288,7 +302,7 @@ impl<S: Simd> VectorBoard<S> {
         for line in 0..4 {
             for place in 0..3 {
                 for (axis, first, stride) in [(0, 4 * line + place, 1), (1, 4 * place + line, 4)] {
-                    if !shape.contains(Cell((first + stride) as u8)) {
+                    if !shape.contains(Cell::from_bits((first + stride) as u8)) {
                         continue;
                     }
                     // A tile moves onto a neighbour that is empty or its equal.

@@ -1,6 +1,6 @@
 use super::{Backend, GameState, Job, Outcome, play_in_lanes};
 use crate::{
-    rules::{Direction, Error, Grid, PackedStep, Rules, Step},
+    rules::{Direction, Error, Grid, PackedStep, Rules, Step, check_cell},
     tape::{Columns, Steps},
 };
 
@@ -29,9 +29,8 @@ impl Game {
     /// If a step's cell is off the board.
     pub fn new(start: impl Into<Grid>, steps: impl IntoIterator<Item = Step>) -> Result<Self, Error> {
         let mut game = Self::starting_at(start.into());
-        let cells = game.start.values().len();
         for (step, number) in steps.into_iter().zip(1..) {
-            step.cell.check(cells).map_err(|error| error.in_move(number))?;
+            check_cell(step.cell, game.start.shape()).map_err(|error| error.in_move(number))?;
             game.push(step);
         }
         Ok(game)

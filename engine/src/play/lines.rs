@@ -80,7 +80,7 @@ fn play_with<S: Simd, const SIDE: usize>(
             changed |= before[depth] ^ after[depth];
             largest = largest.max(after[depth]);
         }
-        let place = [cell.0 % shape.cols, cell.0 / shape.cols];
+        let place = [cell.bits() % shape.cols() as u8, cell.bits() / shape.cols() as u8];
         let strip = &mut slid[usize::from(place[axis])];
         let shift = 8 * place[axis ^ 1];
         if changed.simd_eq(0).all_true() || largest.simd_ge(watched).any_true() || *strip >> shift & 0xff != 0
@@ -102,7 +102,7 @@ fn play_with<S: Simd, const SIDE: usize>(
 
 /// The index of the strip at each distance from the edge that the tiles move to. Past the board it is the empty strip.
 fn order<const SIDE: usize>(shape: Shape, direction: Direction) -> [usize; SIDE] {
-    let length = usize::from(if direction.is_vertical() { shape.rows } else { shape.cols });
+    let length = if direction.is_vertical() { shape.rows() } else { shape.cols() };
     array::from_fn(|depth| match depth {
         _ if depth >= length => MAX_SIDE,
         _ if direction.is_ascending() => length - 1 - depth,

@@ -26,10 +26,7 @@
 //! | left | transposed | the stored columns | upright |
 
 use crate::{
-    rules::{
-        Board, FOUR_BIT, Rules, Shape, Step,
-        tables::{TABLES, join_rows},
-    },
+    rules::{Board, FOUR_BIT, Rules, Shape, Step, tables},
     tape::{Reward, Short, Steps},
 };
 
@@ -88,10 +85,9 @@ pub(super) fn play(start: Board, steps: Steps<'_>, rules: Rules, watched_tile: O
     if steps.rewards.short.is_empty() && watched_tile.is_none() {
         play_while(start, steps, rules, |_, board, _| !board.may_overflow())
     } else {
-        let tables = &TABLES;
         let limit = watched_tile.unwrap_or(u64::MAX).min(1 << 16);
         play_while(start, steps, rules, |index, _, lines| {
-            let score: u64 = lines.iter().map(|&line| tables.score(line.into())).sum();
+            let score: u64 = lines.iter().map(|&line| tables::score(line)).sum();
             score < limit
                 && steps
                     .rewards
@@ -126,22 +122,20 @@ fn play_on(
     rules: Rules,
     mut is_ordinary: impl FnMut(usize, Board, [u16; 4]) -> bool,
 ) -> Reached {
-    let tables = &TABLES;
     let strict = rules == Rules::Strict;
     let mut board = start;
     let mut transposed = false;
     let mut moves = 0;
     let mut fours = 0;
-    let gaps = [0, 4 * (4 - shape.cols), 4 * (4 - shape.rows), 0];
+    let gaps = [0, 4 * (4 - shape.cols()), 4 * (4 - shape.rows()), 0];
     for &packed in steps.packed {
         let step = Step::unpack(packed);
         let [vertical, ascending] = SLIDES[usize::from(packed)];
-        let table = tables.slides_toward(ascending);
         let gather = |(mask, factor): (u64, u64)| ((board.bits() & mask).wrapping_mul(factor) >> 48) as u16;
         let before = LINES[usize::from(vertical != transposed)].map(gather);
         let gap = if shape == Shape::CLASSIC { 0 } else { gaps[step.direction as usize] };
-        let slid = join_rows(before.map(|line| table.get(usize::from(line << gap)))) >> gap;
-        if !is_ordinary(moves, board, before) || (strict && slid == join_rows(before)) {
+        let slid = Board::from_rows(before.map(|line| tables::slide(line << gap, ascending))).bits() >> gap;
+        if !is_ordinary(moves, board, before) || (strict && slid == Board::from_rows(before).bits()) {
             break;
         }
         let (tile, cell) = SPAWNS[usize::from(packed)];

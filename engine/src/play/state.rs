@@ -6,9 +6,7 @@
 
 use super::{Backend, Outcome, Timing, lines, rows, score::merged_from_twos};
 use crate::{
-    rules::{
-        Board, Cell, DIRECTION_SHIFT, Direction, Error, ErrorKind, Grid, Rules, Shape, Spawn, tables::TABLES,
-    },
+    rules::{Board, Cell, DIRECTION_SHIFT, Direction, Error, ErrorKind, Grid, Rules, Shape, Spawn, tables},
     tape::{Record, Steps},
 };
 
@@ -202,17 +200,7 @@ impl GameState {
                 self.stored = StoredBoard::Unpacked(Box::new(slid));
                 return self.step_on_grid(record);
             }
-            StoredBoard::Unpacked(grid) => {
-                let tables = &TABLES;
-                (
-                    grid,
-                    slid.slide_by(
-                        record.direction,
-                        #[inline(always)]
-                        |line| tables.slide_line(line),
-                    ),
-                )
-            }
+            StoredBoard::Unpacked(grid) => (grid, tables::slide_grid(&mut slid, record.direction)),
             StoredBoard::Plain(grid) => (grid, slid.slide(record.direction)),
         };
         Ok((score, complete(self.rules, record, &mut **grid, slid, score, Grid::probe)?))

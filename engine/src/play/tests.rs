@@ -121,8 +121,10 @@ fn the_bit_lanes_leave_only_the_illegal_step() {
 #[test]
 fn the_lanes_probe() {
     let game = fair_game(2, 400);
-    let steps =
-        game.steps().zip(0..).map(|(step, index)| Step { cell: Cell((index * 7 % 16) as u8), ..step });
+    let steps = game
+        .steps()
+        .zip(0..)
+        .map(|(step, index)| Step { cell: Cell::from_bits((index * 7 % 16) as u8), ..step });
     assert_lanes_do_the_work(&Game::new(*game.start(), steps).unwrap(), &[], Rules::Lenient);
 }
 
@@ -130,13 +132,14 @@ fn the_lanes_probe() {
 fn the_lanes_and_the_tables_play_small_boards() {
     for (rows, cols) in [(2, 2), (2, 4), (3, 4), (3, 3), (4, 3), (3, 2)] {
         let mut board = Grid::empty(rows, cols).unwrap();
-        assert!(board.spawn(Cell(1), crate::rules::Spawn::Two));
+        assert!(board.spawn(Cell::from_bits(1), crate::rules::Spawn::Two));
         let start = board;
         let steps = fair_game(3, 200).steps().collect::<Vec<_>>().into_iter().filter_map(|step| {
             let before = board;
             board.slide(step.direction);
-            let cell = (board != before)
-                .then(|| board.probe(Cell(step.cell.0 % (rows * cols) as u8), step.spawn))??;
+            let cell = (board != before).then(|| {
+                board.probe(Cell::from_bits(step.cell.bits() % (rows * cols) as u8), step.spawn)
+            })??;
             Some(Step { cell, ..step })
         });
         let game = Game::new(start, steps).unwrap();
@@ -201,7 +204,7 @@ fn the_lines_play_every_size_as_the_plain_rule_does() {
         for wrong in [7, 50, 51, 52, 200] {
             let changed = |(index, step): (usize, Step)| match index == wrong {
                 true => Step {
-                    cell: Cell((wrong % (rows * cols)) as u8),
+                    cell: Cell::from_bits((wrong % (rows * cols)) as u8),
                     direction: Direction::ALL[wrong % 4],
                     ..step
                 },

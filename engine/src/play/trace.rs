@@ -146,7 +146,7 @@ fn show(shape: Shape, step: Step, upright: Cells, visit: &mut (impl FnMut(Record
 /// A small board is in the top left corner, so a slide right or down has cells in front of it. For each direction's
 /// layout, this has tiles on those cells that nothing can merge with.
 fn walls(shape: Shape) -> [Cells; 4] {
-    [0, 4 - shape.cols, 4 - shape.rows, 0].map(|count| {
+    [0, 4 - shape.cols() as u8, 4 - shape.rows() as u8, 0].map(|count| {
         std::array::from_fn(|place| if place as u8 % 4 < count { 120 + place as u8 % 4 } else { 0 })
     })
 }

@@ -27,6 +27,6 @@ impl Input<'static> {
             let found = format_args!("{} tiles", tiles.len());
             return Err(Error::unexpected(found, format_args!("whole boards of {rows}x{cols}")));
         }
-        Ok(Self::array(name, [shape.rows, shape.cols], tiles))
+        Ok(Self::array(name, shape, tiles))
     }
 }

@@ -29,7 +29,7 @@ impl Inspection {
     pub(super) fn count(&mut self, shape: Option<Shape>, has_failed: bool) {
         self.games += 1;
         self.failed += u64::from(has_failed);
-        let size = shape.map(|shape| (shape.rows.into(), shape.cols.into()));
+        let size = shape.map(|shape| (shape.rows(), shape.cols()));
         self.sizes.extend(size.filter(|size| !self.sizes.contains(size)));
     }
 

@@ -6,7 +6,7 @@ use super::{fault::DocumentFault, options::Plan};
 use crate::{
     format::{Detected, Format, HEAD_BYTES, LONG_HEAD_BYTES, LOOKAHEAD, Parser, array_parser, detect},
     input::{Chunk, Content, InputFile, NextChunk, Text},
-    rules::{Error, Shape},
+    rules::Error,
 };
 
 /// One file or stream.
@@ -60,11 +60,9 @@ pub(super) enum NextPart<'a> {
 impl<'a> Source<'a> {
     pub(super) fn open(entry: InputFile<'a>, plan: &Plan) -> Self {
         let array = match &entry.content {
-            Content::Array { size: [rows, cols], numbers } => Some(array_parser(
-                Shape { rows: *rows, cols: *cols },
-                Arc::clone(numbers),
-                &plan.options.head(&[], true),
-            )),
+            Content::Array { shape, numbers } => {
+                Some(array_parser(*shape, Arc::clone(numbers), &plan.options.head(&[], true)))
+            }
             _ => None,
         };
         let mut text = Text::open(entry.content, HEAD_BYTES, &plan.progress);

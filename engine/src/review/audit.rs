@@ -205,8 +205,8 @@ impl Auditor {
         }
         // One game alone has had its test.
         for (games, pool) in std::mem::take(&mut self.pools).into_iter().filter(|(games, _)| *games > 1) {
-            let rows = pool.shape.rows;
-            let cols = pool.shape.cols;
+            let rows = pool.shape.rows();
+            let cols = pool.shape.cols();
             for (kind, fact) in [
                 (FindingKind::Fours, pool.odd_fours(self.four_chance)),
                 (FindingKind::Cells, pool.odd_cells()),

@@ -5,13 +5,13 @@ use std::{
     hash::BuildHasher,
 };
 
-use crate::rules::{CELL_BITS, Cell, Direction, Grid, MAX_SIDE, PackedStep, Shape, Spawn, Step, Symmetry};
+use crate::rules::{CELL_BITS, Cell, Direction, Grid, MAX_SIDE, PackedStep, Spawn, Step, Symmetry};
 
 /// A step: whether a 4 spawns, the direction in two bits, and the cell in the lowest six.
 pub(super) type Symbol = u16;
 
 pub(super) fn symbol(Step { direction, cell, spawn }: Step) -> Symbol {
-    (spawn as Symbol) << 8 | (direction as Symbol) << 6 | Symbol::from(cell.0)
+    (spawn as Symbol) << 8 | (direction as Symbol) << 6 | Symbol::from(cell.bits())
 }
 
 /// The same for a packed step, whose bits for the direction and the 4 need only move up. This compiles to vector code.
@@ -25,7 +25,7 @@ pub(super) fn direction(symbol: Symbol) -> Direction {
 }
 
 pub(super) fn spawn(symbol: Symbol) -> (Cell, Spawn) {
-    (Cell(symbol as u8 & 63), Spawn::four_if(symbol >> 8 != 0))
+    (Cell::from_bits(symbol as u8 & 63), Spawn::four_if(symbol >> 8 != 0))
 }
 
 /// A game's rows, columns, start and steps, in whichever of the eight orientations sorts first.
@@ -44,12 +44,12 @@ impl Transcript {
         let tiles = start.exponents();
         // Most starts have two tiles, so only those are moved.
         let heads = Symmetry::ALL.map(|symmetry| {
-            let Shape { rows, cols } = symmetry.shape(shape);
+            let [rows, cols] = [symmetry.shape(shape).rows() as u8, symmetry.shape(shape).cols() as u8];
             let mut head = [0; 2 + MAX_SIDE * MAX_SIDE];
             head[0] = rows;
             head[1] = cols;
             for (cell, &tile) in (0..).zip(tiles).filter(|&(_, &tile)| tile > 0) {
-                head[2 + symmetry.cell_on(shape, Cell(cell)).index()] = tile;
+                head[2 + symmetry.cell_on(shape, Cell::from_bits(cell)).index()] = tile;
             }
             head
         });

@@ -32,7 +32,7 @@ impl Dangers {
                 .fold(0, |bits, first| bits | u64::from(board[first] == board[first + distance]) << first)
         };
         let row_starts = (0..board.len()).step_by(cols).fold(0, |bits, first| bits | 1_u64 << first);
-        let own = 1_u64 << cell.0;
+        let own = 1_u64 << cell.bits();
         let across = pairs(1) & !(row_starts >> 1) & !(own | own >> 1);
         let down = pairs(cols) & !(own | own >> cols);
         if across | down != 0 {
@@ -105,7 +105,7 @@ mod tests {
                 tiles[cell] = exponent;
                 usize::from(Grid::from_exponents(rows, cols, &tiles).unwrap().is_over())
             });
-            found.add(&tiles, cols, Cell(cell as u8), Spawn::Two);
+            found.add(&tiles, cols, Cell::from_bits(cell as u8), Spawn::Two);
             assert!(
                 (1..4).all(|kind| (found.spawns[kind][0] == 1) == (kind == 2 * fatal[0] + fatal[1])),
                 "{tiles:?}"

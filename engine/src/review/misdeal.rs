@@ -3,9 +3,8 @@
 use std::fmt;
 
 use crate::{
-    live::Dealer,
     replay::{Event, Passage, Report},
-    rules::{Cell, Grid, Spawn},
+    rules::{Cell, Dealer, Grid, Spawn},
 };
 
 /// A place at which a game does not have the tile that a [`Dealer`] gives it.
@@ -66,7 +65,7 @@ impl Misdeal {
             let after = played.outcome.board;
             let move_number = played.outcome.moves;
             let dealer = dealer.after_spawns(move_number - 1);
-            let mut slid = after.without(step.cell.index());
+            let mut slid = after.without(step.cell);
             let dealt = { dealer }.spawn_on_grid(&mut slid).expect("the spawn's own cell is free");
             // Where a log gives no direction, the seed may fit another one than was guessed.
             let fits = |(_, mut slid, _): (_, Grid, _)| {

@@ -132,7 +132,7 @@ impl Spawns {
         backend: Backend,
     ) -> Grid {
         let cells = self.shape.cells();
-        let cols = self.shape.cols.into();
+        let cols = self.shape.cols();
         // By the number of free cells less one: how many spawns there were, and how often each cell was free.
         let mut totals = [0_u8; CELLS];
         let mut free_times = [[0_u64; WORDS]; CELLS];
@@ -218,7 +218,7 @@ impl Spawns {
             .filter_map(|(index, &tally)| Some((index, surprise(&[tally], limit)?)));
         let (index, _) = surprises.reduce(|best, next| if next.1 > best.1 { next } else { best })?;
         let tally @ Tally { trials, hits, .. } = self.targets[index];
-        let cols = usize::from(self.shape.cols);
+        let cols = self.shape.cols();
         let fact = match index.checked_sub(RANKS.len()) {
             None => format!("{hits} of {trials} spawns that had a choice took {}", RANKS[index]),
             Some(cell) => format!(
@@ -257,7 +257,7 @@ mod tests {
     fn the_counts_are_those_of_a_plain_list_of_free_cells() {
         for (rows, cols) in [(1, 4), (3, 3), (4, 4), (3, 7), (8, 8)] {
             let mut start = Grid::empty(rows, cols).unwrap();
-            assert!(start.spawn(Cell(1), Spawn::Two));
+            assert!(start.spawn(Cell::from_bits(1), Spawn::Two));
             let mut live = LiveGame::starting_at(start, 1);
             (0..700).for_each(|turn| _ = live.play(Direction::ALL[[0, 1, 0, 1, 2, 1, 3][turn % 7]]));
             let game = live.record();

@@ -3,7 +3,7 @@ use std::{
     str::FromStr,
 };
 
-use super::{Cell, Direction, Grid};
+use super::{BoardError, Cell, Direction, Grid, Shape};
 
 /// A position in a text. A column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -165,6 +165,13 @@ impl Error {
         Self::new(ErrorKind::Syntax, format!("found {found}, expected {expected}"))
     }
 
+    /// The error for a tile in a row and a column, from 0, that a board does not have.
+    #[cold]
+    pub(crate) fn off_board(shape: Shape, row: u8, column: u8) -> Self {
+        let found = format_args!("a tile in row {}, column {}", row + 1, column + 1);
+        Self::unexpected(found, format_args!("one on the {shape} board"))
+    }
+
     /// The error for a text that ends without any game, good or bad.
     pub(crate) fn no_game(has_comments: bool) -> Self {
         Self::unexpected(
@@ -241,6 +248,21 @@ impl fmt::Display for Error {
             write!(f, "move {number}: ")?;
         }
         f.write_str(self.message())
+    }
+}
+
+impl From<BoardError> for Error {
+    fn from(error: BoardError) -> Self {
+        let kind = if error == BoardError::DoesNotFit { ErrorKind::Unsupported } else { ErrorKind::Syntax };
+        Self::new(kind, error.to_string())
+    }
+}
+
+/// Fails unless a board of this shape has the cell.
+pub(crate) fn check_cell(cell: Cell, shape: Shape) -> Result<(), Error> {
+    match shape.cells() {
+        cells if cell.index() < cells => Ok(()),
+        cells => Err(Error::unexpected(cell, format_args!("a cell (1 to {cells})"))),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Board, Cell, Direction, Grid, Spawn, Step, tables::TABLES};
+use super::{Board, Cell, Direction, Grid, Spawn, Step, tables::slide_rows};
 
 /// A set of directions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,8 +99,8 @@ pub(crate) fn packed(grid: &Grid) -> Option<Board> {
 #[inline(always)]
 fn explanations(last: Board, next: Board) -> (Directions, [u64; 4]) {
     let turned = [last.transpose(), next.transpose()];
-    let (left, right, _) = last.both_ways(&TABLES);
-    let (up, down, _) = turned[0].both_ways(&TABLES);
+    let (left, right) = (slide_rows(last, false), slide_rows(last, true));
+    let (up, down) = (slide_rows(turned[0], false), slide_rows(turned[0], true));
     let mut tiles = [0; 4];
     let ways = Directions::matching(|way| {
         let slid = [up, right, down, left][way as usize];
@@ -125,7 +125,7 @@ fn is_step(last: Board, slid: Board, next: Board) -> bool {
 pub(crate) fn packed_step(last: Board, next: Board, allowed: Directions) -> Option<(Step, Directions)> {
     let step = |direction, tile: u64| {
         let place = tile.trailing_zeros();
-        Step { direction, cell: Cell(place as u8 / 4), spawn: Spawn::four_if(place % 4 == 1) }
+        Step { direction, cell: Cell::from_bits(place as u8 / 4), spawn: Spawn::four_if(place % 4 == 1) }
     };
     if allowed != Directions::ANY
         && let Some(direction) = allowed.only()
@@ -136,15 +136,16 @@ pub(crate) fn packed_step(last: Board, next: Board, allowed: Directions) -> Opti
     let (ways, tiles) = explanations(last, next);
     let direction = ways.and(allowed).first()?;
     let mut found = step(direction, tiles[direction as usize]);
-    let Cell(cell) = found.cell;
-    found.cell = Cell(select_unpredictable(direction.is_vertical(), cell % 4 * 4 + cell / 4, cell));
+    let cell = found.cell.bits();
+    found.cell =
+        Cell::from_bits(select_unpredictable(direction.is_vertical(), cell % 4 * 4 + cell / 4, cell));
     Some((found, ways.and(allowed)))
 }
 
 /// The spawn, if that is all that sets two boards of one shape apart.
 #[inline(always)]
 pub(crate) fn new_tile(before: &Grid, after: &Grid) -> Option<(Cell, Spawn)> {
-    let cell = Cell(before.first_difference(after)? as u8);
+    let cell = before.first_difference(after)?;
     let spawn = Spawn::four_if(after.exponents().get(cell.index()) == Some(&2));
     let mut spawned = *before;
     (spawned.spawn(cell, spawn) && spawned == *after).then_some((cell, spawn))

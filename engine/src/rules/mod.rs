@@ -1,33 +1,27 @@
-//! The game itself: boards, slides and spawns. It rests on nothing else in the crate.
-//!
-//! [`Grid`] states the rule plainly, for any size. [`Board`] is the same game in a `u64`, on `tables` that are built
-//! from that rule at compile time.
+//! The board crate's types, and what the engine adds to them: errors with places, strictness, and the step that links
+//! two boards. It rests on nothing else in the crate.
 
-mod board;
-mod direction;
 mod error;
-mod grid;
-mod grid_text;
-mod line;
 pub(crate) mod link;
-mod mask;
-mod shape;
-mod step;
 mod strictness;
-mod symmetry;
-pub(crate) mod tables;
 
-pub use board::{Board, Overflow};
-pub use direction::Direction;
-pub(crate) use error::Quoted;
 pub use error::{Error, ErrorKind, Place};
-pub use grid::Grid;
-pub(crate) use grid::{MAX_SIDE, tile_exponent, tile_value};
-pub use grid_text::draw_grid;
-pub(crate) use line::slide_line;
-pub use mask::Mask;
-pub(crate) use shape::Shape;
-pub(crate) use step::{CELL_BITS, DIRECTION_SHIFT, FOUR_BIT, NO_SPAWN, NO_STEP, PackedStep};
-pub use step::{Cell, Spawn, Step};
+pub(crate) use error::{Quoted, check_cell};
 pub use strictness::Rules;
-pub use symmetry::Symmetry;
+pub use tilt2048_board::{
+    Board, BoardError, Cell, Dealer, Direction, Grid, Mask, Overflow, Policy, Shape, Spawn, Step, Symmetry,
+};
+pub(crate) use tilt2048_board::{tables, tile_exponent, tile_value};
+
+pub(crate) const MAX_SIDE: usize = Shape::MAX_SIDE;
+
+/// The byte of [`Step::pack`], whose fields follow. It is a plain byte, so that runs of steps load straight into vectors.
+pub(crate) type PackedStep = u8;
+
+pub(crate) const CELL_BITS: u8 = 0x0f;
+pub(crate) const DIRECTION_SHIFT: u32 = 4;
+pub(crate) const FOUR_BIT: u8 = 0x40;
+/// Set in a slide that ends a game without a spawn. The fast paths take no such slide, so to them it marks
+/// a byte that is no step.
+pub(crate) const NO_SPAWN: u8 = 0x80;
+pub(crate) const NO_STEP: u8 = NO_SPAWN;

@@ -54,13 +54,13 @@ impl Columns {
     /// Adds a step, without its time or reward. Its cell must be on the board.
     #[inline]
     pub(crate) fn push(&mut self, shape: Shape, record: Record) {
-        let (cell, spawn) = record.tile.unwrap_or((Cell(0), Spawn::Two));
+        let (cell, spawn) = record.tile.unwrap_or((Cell::from_bits(0), Spawn::Two));
         let flag = if record.tile.is_some() { 0 } else { NO_SPAWN };
         let pack = |cell| Step { direction: record.direction, cell, spawn }.pack() | flag;
         if shape.is_small() {
             self.packed.push(pack(shape.embed(cell)));
         } else {
-            self.packed.extend([pack(Cell(0)), cell.0]);
+            self.packed.extend([pack(Cell::from_bits(0)), cell.bits()]);
         }
     }
 
@@ -139,9 +139,9 @@ impl<'a> Steps<'a> {
         let packed = self.packed[self.packed_bytes(index)];
         let Step { direction, spawn, .. } = Step::unpack(packed);
         let cell = if self.shape.is_small() {
-            self.shape.extract(Cell(packed & CELL_BITS))
+            self.shape.extract(Cell::from_bits(packed & CELL_BITS))
         } else {
-            Cell(self.packed[2 * index + 1])
+            Cell::from_bits(self.packed[2 * index + 1])
         };
         Record {
             direction,

@@ -1,7 +1,6 @@
 //! The engine through its public API.
 
 mod backends;
-mod board;
 mod generate;
 mod grading;
 mod layers;

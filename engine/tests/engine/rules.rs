@@ -1,6 +1,8 @@
 //! Known results, on every back end. Most are faults that other 2048 programs have shipped.
 
-use tilt2048_engine::{Backend, Error, ErrorKind, Game, Grid, Outcome, Rules};
+use tilt2048_engine::{
+    Backend, Board, Cell, Direction, Error, ErrorKind, Game, Grid, Outcome, Place, Rules, Spawn, Step,
+};
 
 use crate::{BOARD, RESULT, STEPS};
 
@@ -84,4 +86,24 @@ fn openings() {
     {
         assert_eq!(play(start, "", Rules::Strict).unwrap().from_opening, is_opening, "{start}");
     }
+}
+
+#[test]
+fn a_place_parses_as_it_prints() {
+    assert_eq!("3:19".parse::<Place>().unwrap().to_string(), "3:19");
+    assert!(["3", "0:1", "1:x"].iter().all(|text| text.parse::<Place>().is_err()));
+}
+
+#[test]
+fn a_step_off_the_board_is_refused() {
+    let outside = Cell::from_number(17).unwrap();
+    let error =
+        Game::new(Board::EMPTY, [Step { direction: Direction::Up, cell: outside, spawn: Spawn::Two }]);
+    assert_eq!(error.unwrap_err().to_string(), "move 1: found 17, expected a cell (1 to 16)");
+}
+
+#[test]
+fn an_error_of_the_board_gets_its_kind() {
+    let kind = |tile| Error::from(Board::from_values([tile; 16]).unwrap_err()).kind();
+    assert_eq!([3, 65536].map(kind), [ErrorKind::Syntax, ErrorKind::Unsupported]);
 }

@@ -108,7 +108,7 @@ impl Chain {
 
 /// Whether one step leads to this board from some opening. Some logs start a game only there.
 pub(super) fn follows_an_opening(board: &Grid) -> bool {
-    let spawns = board.exponents().iter().enumerate().filter(|(_, tile)| matches!(tile, 1 | 2));
+    let spawns = (0..).map(Cell::from_bits).zip(board.exponents()).filter(|(_, tile)| matches!(tile, 1 | 2));
     let is_slid_opening = |slid: Grid| {
         let has_merged = slid.tile_count() == 1 && matches!(slid.max_tile(), 4 | 8);
         (slid.is_opening() || has_merged) && Direction::ALL.into_iter().any(|way| slid.slid(way) == slid)

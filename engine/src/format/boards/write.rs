@@ -12,7 +12,7 @@ use crate::{
 const HEADER: &str = "game,move,c1,c2,c3,c4,c5,c6,c7,c8,c9,c10,c11,c12,c13,c14,c15,c16,direction,reward,ms\n";
 
 pub(super) fn columns(shape: Shape) -> impl Iterator<Item = String> {
-    let cell = move |index: usize| match usize::from(shape.cols) {
+    let cell = move |index: usize| match shape.cols() {
         _ if shape == Shape::CLASSIC => format!("c{}", index + 1),
         cols => format!("r{}c{}", index / cols + 1, index % cols + 1),
     };

@@ -263,7 +263,7 @@ fn placement(cursor: &mut Cursor<'_>, direction: Direction) -> Result<(Step, u64
         let reason = format!("a placement scores nothing, but the reward is {reward}");
         return Err(Error::new(ErrorKind::Score, reason).with_hint(OTHER_GAMES).at(place));
     }
-    let step = Step { direction, cell: Cell(cell as u8), spawn: Spawn::four_if(exponent == b'2') };
+    let step = Step { direction, cell: Cell::from_bits(cell as u8), spawn: Spawn::four_if(exponent == b'2') };
     Ok((step, bracketed(cursor, *b"()")?))
 }
 

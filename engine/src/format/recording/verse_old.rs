@@ -76,7 +76,7 @@ const fn step(code: u8) -> Step {
     let x = code >> 2 & 3;
     let y = code & 3;
     let direction = Direction::ALL[(code >> 5 & 3) as usize];
-    Step { direction, cell: Cell(4 * y + x), spawn: Spawn::four_if(code & 16 != 0) }
+    Step { direction, cell: Cell::from_bits(4 * y + x), spawn: Spawn::four_if(code & 16 != 0) }
 }
 
 #[derive(Clone)]
@@ -157,7 +157,9 @@ impl Recording for VerseOld {
         };
         let step = step(code);
         if !self.shape.contains(step.cell) {
-            return Err(self.shape.off_board(step.cell.0 / 4, step.cell.0 % 4).at(cursor.place()));
+            return Err(
+                Error::off_board(self.shape, step.cell.bits() / 4, step.cell.bits() % 4).at(cursor.place())
+            );
         }
         cursor.advance(length, 1);
         Ok(Some(Step { cell: self.shape.extract(step.cell), ..step }.into()))
@@ -180,7 +182,7 @@ impl Recording for VerseOld {
         if self.shape != Shape::CLASSIC {
             steps
                 .iter_mut()
-                .filter(|step| !self.shape.contains(Cell(**step & CELL_BITS)))
+                .filter(|step| !self.shape.contains(Cell::from_bits(**step & CELL_BITS)))
                 .for_each(|step| *step = NO_STEP);
         }
         let count = memchr::memchr(NO_STEP, steps).unwrap_or(steps.len()).min(tape.room());

@@ -245,7 +245,7 @@ impl Script {
             }
             (State::Cell(direction), Kind::Number(number @ 1..=16)) => {
                 self.tiles.push(tile);
-                self.state = State::Spawn(direction, Cell(number as u8 - 1));
+                self.state = State::Spawn(direction, Cell::from_bits(number as u8 - 1));
             }
             (State::Spawn(direction, cell), Kind::Number(value @ (2 | 4))) => {
                 self.tiles.push(tile);

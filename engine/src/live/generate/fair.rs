@@ -14,7 +14,7 @@ const DEAD: i64 = -1 << 30;
 static LINE_VALUES: Lazy<Vec<i32>> = Lazy::new(|| (0..=u16::MAX).map(line_value).collect());
 
 fn line_value(row: u16) -> i32 {
-    let line = tables::unpack(row).map(i32::from);
+    let line = tables::exponents(row).map(i32::from);
     let mut rises = 0;
     let mut falls = 0;
     let mut pairs = 0;
@@ -30,8 +30,8 @@ fn line_value(row: u16) -> i32 {
 }
 
 fn value(board: Board) -> i64 {
-    let lines = [board, board.transpose()].map(|board| tables::rows(board.bits()));
-    lines.as_flattened().iter().map(|&line| i64::from(LINE_VALUES[line])).sum()
+    let lines = [board, board.transpose()].map(Board::rows);
+    lines.as_flattened().iter().map(|&line| i64::from(LINE_VALUES[usize::from(line)])).sum()
 }
 
 /// The mean, over the cells where a 2 may appear, of the best that the next slide can do.

@@ -106,7 +106,8 @@ fn advance(beam: &mut Beam, width: usize, tile: u64, trail: &mut Vec<Option<Orig
                 .filter(|&place| snake[place] == 0)
                 .flat_map(|place| Spawn::ALL.map(|spawn| (place, spawn)))
             {
-                let origin = (trail.len() - 1, Step { direction, cell: Cell(SNAKE[place] as u8), spawn });
+                let origin =
+                    (trail.len() - 1, Step { direction, cell: Cell::from_bits(SNAKE[place] as u8), spawn });
                 if score >= tile && slid.max_tile() == tile {
                     return Some(origin);
                 }

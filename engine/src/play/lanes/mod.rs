@@ -26,14 +26,14 @@ use fearless_simd::{Level, prelude::*};
 
 use self::round::{Mode, Round};
 use super::{Backend, bitsliced, dispatch, occupant::Occupant, state::Job};
-use crate::rules::{Rules, Shape};
+use crate::rules::Rules;
 
 /// With fewer games than this, the tables are faster.
 const MIN_GAMES: usize = 4;
 
 impl Mode {
     fn of(job: &Job<'_>) -> Option<Self> {
-        let Shape { rows, cols } = job.steps.shape;
+        let (rows, cols) = (job.steps.shape.rows(), job.steps.shape.cols());
         match (job.state.rules(), rows, cols) {
             _ if job.steps.spawning().is_empty() => None,
             (Rules::Strict, 4, 4) if !job.steps.rewards.short.is_empty() => Some(Self::Scored),

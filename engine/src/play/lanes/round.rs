@@ -110,8 +110,8 @@ impl Round {
             cell.0[lane] = exponent;
         }
         self.watched.0[lane] = state.watched_tile().map_or(u64::BITS, u64::ilog2) as u8;
-        self.missing[0].0[lane] = 4 - shape.cols;
-        self.missing[1].0[lane] = 4 - shape.rows;
+        self.missing[0].0[lane] = 4 - shape.cols() as u8;
+        self.missing[1].0[lane] = 4 - shape.rows() as u8;
     }
 
     /// Takes the first steps of each lane's column.

@@ -185,7 +185,7 @@ fn an_array_reads_as_its_nested_lists_do() {
     boards[300][0] = 1024;
     let lines: String = boards.iter().map(|board| format!("{:?}\n", board.as_chunks::<4>().0)).collect();
     let replayer = Replayer::new().rules(Rules::Strict);
-    let found = replayer.transcript([Input::array("", [4, 4], boards.concat())]);
+    let found = replayer.transcript([Input::array("", crate::rules::Shape::CLASSIC, boards.concat())]);
     assert!(found.len() > 4096 && found == replayer.transcript([Input::reader("", lines.as_bytes())]));
 }
 

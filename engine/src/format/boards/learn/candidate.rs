@@ -98,7 +98,7 @@ impl Candidate<'_> {
     /// Whether its form alone shows it to be a board, in a log that has no other.
     pub(super) fn looks_like_board(&self) -> bool {
         let is_nested = self.group.kinds[0].width != Kind::FLAT;
-        let is_plain = self.shape.rows == self.shape.cols || matches!(self.form, Form::Stack(_));
+        let is_plain = self.shape.rows() == self.shape.cols() || matches!(self.form, Form::Stack(_));
         let is_unbroken = self.fit.links > 0 && self.fit.breaks == 0;
         (self.is_telling() && is_plain) || (self.is_whole_row() && (is_nested || is_unbroken))
     }
@@ -276,11 +276,9 @@ impl<'a> Group<'a> {
         let is_doubled =
             first_rows().all(alternates) && first_rows().flatten().any(|cell| cell.number() == Some(0));
         let stride = 1 + usize::from(is_doubled);
-        let sides = || 2..=MAX_SIDE as u8;
-        let mut shapes: Vec<_> =
-            sides().flat_map(|rows| sides().map(move |cols| Shape { rows, cols })).collect();
+        let mut shapes: Vec<_> = Shape::all().filter(|shape| shape.rows().min(shape.cols()) > 1).collect();
         let is_usual = |shape| usual.is_some_and(|usual| usual.0 == shape);
-        shapes.sort_by_key(|&one| (!is_usual(one), one != Shape::CLASSIC, one.rows.abs_diff(one.cols)));
+        shapes.sort_by_key(|&one| (!is_usual(one), one != Shape::CLASSIC, one.rows().abs_diff(one.cols())));
 
         let mut readings = Vec::new();
         let mut add = |shape, scales: &[Scale], form, starts: Range<usize>, is_likely: bool| {
@@ -296,9 +294,9 @@ impl<'a> Group<'a> {
         let scales = &[Scale::Values, Scale::Exponents];
         for shape in shapes {
             let size = shape.cells();
-            let cols = usize::from(shape.cols);
+            let cols = shape.cols();
             let is_expected = shape == Shape::CLASSIC || is_usual(shape);
-            let is_sought = is_expected || shape.rows == shape.cols || length <= MAX_SEARCHED_CELLS;
+            let is_sought = is_expected || shape.rows() == shape.cols() || length <= MAX_SEARCHED_CELLS;
             if size == length && (has_windows || nesting == cols) {
                 add(shape, scales, Form::Windows, 0..1, true);
             } else if size < length && has_windows && is_sought {

@@ -72,8 +72,7 @@ pub(super) fn of_no_game(
 
 /// Whether numbers are boards by their look alone. Any table of small numbers could be read as exponents.
 fn are_evident((kind, Boards { shape, form, windows, .. }): (Kind, &Boards)) -> bool {
-    let is_whole =
-        kind.length as usize == if *form == Form::Windows { shape.cells() } else { shape.rows.into() };
+    let is_whole = kind.length as usize == if *form == Form::Windows { shape.cells() } else { shape.rows() };
     windows[0].scale == Scale::Values || kind.width != Kind::FLAT || is_whole
 }
 

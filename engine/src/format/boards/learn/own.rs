@@ -13,7 +13,7 @@ use crate::{
         table::Header,
         write::columns,
     },
-    rules::{Direction, MAX_SIDE, Shape},
+    rules::{Direction, Shape},
     tape::{LogLayout, Notes},
 };
 
@@ -23,9 +23,8 @@ const COLUMNS_AFTER: usize = 3;
 
 /// The board's shape, if this is that header.
 pub(in super::super) fn shape(Header(names): &Header) -> Option<Shape> {
-    let sides = || 1..=MAX_SIDE as u8;
-    let shapes = sides().flat_map(|rows| sides().map(move |cols| Shape { rows, cols }));
-    let mut shapes = shapes.filter(|shape| COLUMNS_BEFORE + shape.cells() + COLUMNS_AFTER == names.len());
+    let mut shapes =
+        Shape::all().filter(|shape| COLUMNS_BEFORE + shape.cells() + COLUMNS_AFTER == names.len());
     shapes.find(|&shape| columns(shape).zip(names).all(|(own, (_, name))| name.is(&own)))
 }
 

@@ -36,7 +36,7 @@ impl Scanner {
         };
         self.rows.cells.extend(board.iter().map(|&number| Value::whole(number.into())));
         *taken += 1;
-        let kind = Kind { width: shape.cols, ..Kind::flat(Field::LINE, shape.cells()) };
+        let kind = Kind { width: shape.cols() as u8, ..Kind::flat(Field::LINE, shape.cells()) };
         let place = Place { line: *taken as u64, column: 1 };
         self.rows.list.push(Row { flags: Flags::ALONE | Flags::FIRST_IN_RECORD, ..self.row(kind, place) });
         self.release();

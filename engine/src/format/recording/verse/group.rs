@@ -76,14 +76,15 @@ impl<S: Simd> Group<S> {
         let y = middle & 7;
         let steps = look_up(STEPS, last & 0xf);
         // `NO_DIGIT` has the bit of `NO_STEP`.
-        let is_bad =
-            (steps | first | middle | last).simd_ge(NO_STEP) | x.simd_ge(shape.cols) | y.simd_ge(shape.rows);
+        let is_bad = (steps | first | middle | last).simd_ge(NO_STEP)
+            | x.simd_ge(shape.cols() as u8)
+            | y.simd_ge(shape.rows() as u8);
         let count = at_most.min((is_bad.to_bitmask() | 1 << GROUP).trailing_zeros() as usize);
         let packed = &mut tape.columns.packed;
         if shape.is_small() {
             push_first::<_, GROUP>(count, (steps | y << 2 | x).into(), packed);
         } else {
-            let (early, late) = steps.interleave(y * shape.cols + x);
+            let (early, late) = steps.interleave(y * shape.cols() as u8 + x);
             push_first::<_, { 2 * GROUP }>(2 * count, early.combine(late).into(), packed);
         }
         if tape.keeps_times {

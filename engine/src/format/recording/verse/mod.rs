@@ -96,8 +96,7 @@ const DIGIT_CODES: [u8; 128] = {
 
 #[derive(Clone)]
 struct Verse {
-    rows: u8,
-    cols: u8,
+    shape: Shape,
     charset: LineCharset,
 }
 
@@ -140,9 +139,9 @@ impl Recording for Verse {
 
     fn open(cursor: &mut Cursor<'_>) -> Result<(Self, Grid), Error> {
         let (rows, cols, length) = header(cursor.rest()).ok_or_else(|| cursor.unexpected(Self::HEADER))?;
-        let empty = Grid::empty(rows, cols).map_err(|error| error.at(cursor.place()))?;
+        let empty = Grid::empty(rows, cols).map_err(|error| Error::from(error).at(cursor.place()))?;
         cursor.advance_over(length);
-        let mut line = Self { rows: rows as u8, cols: cols as u8, charset: LineCharset::default() };
+        let mut line = Self { shape: empty.shape(), charset: LineCharset::default() };
         let start = place_opening(empty, cursor, |cursor| Ok(line.record(cursor)?.and_then(Record::step)))?;
         Ok((line, start))
     }
@@ -161,11 +160,15 @@ impl Recording for Verse {
         if spawn > 1 {
             return Err(Error::unexpected(format_args!("spawn code {spawn}"), "0 (a 2) or 1 (a 4)").at(place));
         }
-        if x >= self.cols || y >= self.rows {
-            return Err(Shape { rows: self.rows, cols: self.cols }.off_board(y, x).at(place));
+        if x >= self.shape.cols() as u8 || y >= self.shape.rows() as u8 {
+            return Err(Error::off_board(self.shape, y, x).at(place));
         }
         let direction = DIRECTIONS[bits as usize & 3];
-        let step = Step { direction, cell: Cell(y * self.cols + x), spawn: Spawn::four_if(spawn == 1) };
+        let step = Step {
+            direction,
+            cell: Cell::from_bits(y * self.shape.cols() as u8 + x),
+            spawn: Spawn::four_if(spawn == 1),
+        };
         Ok(Some(Record { millis: decode_time(bits >> 10), ..step.into() }))
     }
 
@@ -177,7 +180,7 @@ impl Recording for Verse {
         tape: &mut Tape,
         window: &mut Window,
     ) -> usize {
-        let shape = Shape { rows: self.rows, cols: self.cols };
+        let shape = self.shape;
         let is_utf8 = self.is_utf8(cursor, cursor.up_to_limit(WINDOW_BYTES).len());
         let step_bytes = if shape.is_small() { 1 } else { 2 };
         let wanted = (window.read(simd, cursor, is_utf8) / 3).min(tape.room() / step_bytes);
@@ -228,7 +231,10 @@ const fn encode_step(Step { direction, cell, spawn }: Step, cols: u8) -> u32 {
     while DIRECTIONS[code] as u8 != direction as u8 {
         code += 1;
     }
-    code as u32 | (spawn as u32) << 2 | ((cell.0 % cols) as u32) << 4 | ((cell.0 / cols) as u32) << 7
+    code as u32
+        | (spawn as u32) << 2
+        | ((cell.bits() % cols) as u32) << 4
+        | ((cell.bits() / cols) as u32) << 7
 }
 
 struct VerseWriting;
@@ -254,9 +260,13 @@ impl Writing for VerseWriting {
             header.as_bytes().into()
         });
         for (value, index) in board.values().zip(0..).filter(|&(value, _)| value != 0) {
-            let step =
-                Step { direction: Direction::Up, cell: Cell(index), spawn: Spawn::four_if(value == 4) };
-            spell(UNKNOWN_TIME << 10 | encode_step(step, board.shape().cols), is_latin1).push_to(text);
+            let step = Step {
+                direction: Direction::Up,
+                cell: Cell::from_bits(index),
+                spawn: Spawn::four_if(value == 4),
+            };
+            spell(UNKNOWN_TIME << 10 | encode_step(step, board.shape().cols() as u8), is_latin1)
+                .push_to(text);
         }
     }
 
@@ -278,7 +288,7 @@ impl Writing for VerseWriting {
         for (record, millis) in steps.iter().zip(steps.millis.iter()) {
             let Some(step) = record.step() else { continue };
             let time = millis.map_or(UNKNOWN_TIME, encode_time);
-            spell(time << 10 | encode_step(step, steps.shape.cols), is_latin1).push_to(text);
+            spell(time << 10 | encode_step(step, steps.shape.cols() as u8), is_latin1).push_to(text);
         }
     }
 

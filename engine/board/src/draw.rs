@@ -1,19 +1,19 @@
 //! A grid as text, and back.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, io::Write, str::FromStr};
 
-use super::{Error, Grid, Quoted, tile_value};
+use crate::{BoardError, Grid, tile_value};
 
-/// The values with single spaces between them, or with `{:#}` drawn as a board.
+/// The values with single spaces between them, or with `{:#}` drawn as a board. A width, as in `{:#2}`, indents
+/// the drawing.
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = Vec::new();
+        let mut text = Vec::with_capacity(512);
         if f.alternate() {
-            draw_grid(self, 0, &mut text);
+            draw_grid(self, f.width().unwrap_or(0), &mut text);
         } else {
             for value in self.values() {
-                text.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
-                text.push(b' ');
+                write!(text, "{value} ").map_err(|_| fmt::Error)?;
             }
         }
         f.write_str(str::from_utf8(text.trim_ascii_end()).map_err(|_| fmt::Error)?)
@@ -21,7 +21,7 @@ impl fmt::Display for Grid {
 }
 
 /// Appends the lines of a drawn board, each after so many spaces. `write!` would take longer than playing its game.
-pub fn draw_grid(grid: &Grid, indent: usize, text: &mut Vec<u8>) {
+fn draw_grid(grid: &Grid, indent: usize, text: &mut Vec<u8>) {
     let width = (grid.max_tile().checked_ilog10().unwrap_or(0) as usize + 1).max(4) + 3;
     let top = text.len();
     let line = indent + grid.cols() * width + 2;
@@ -43,9 +43,8 @@ pub fn draw_grid(grid: &Grid, indent: usize, text: &mut Vec<u8>) {
             match PADDED_TILES.get(usize::from(exponent)) {
                 Some(tile) => cell[width - 6..][..4].copy_from_slice(*tile),
                 None => {
-                    let mut buffer = itoa::Buffer::new();
-                    let digits = buffer.format(tile_value(exponent)).as_bytes();
-                    cell[width - 2 - digits.len()..width - 2].copy_from_slice(digits);
+                    let digits = tile_value(exponent).to_string().into_bytes();
+                    cell[width - 2 - digits.len()..width - 2].copy_from_slice(&digits);
                 }
             }
         }
@@ -59,17 +58,16 @@ const PADDED_TILES: [&[u8; 4]; 14] = [
 
 impl fmt::Debug for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Grid({}x{}: {})", self.rows(), self.cols(), *self)
+        write!(f, "Grid({}: {})", self.shape(), *self)
     }
 }
 
 /// A 4x4 board from 16 values with white space between them, or one of any shape as `{:#}` draws it.
 impl FromStr for Grid {
-    type Err = Error;
+    type Err = BoardError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let value =
-            |word: &str| word.parse().map_err(|_| Error::unexpected(Quoted(word.as_bytes()), "a tile"));
+    fn from_str(text: &str) -> Result<Self, BoardError> {
+        let value = |word: &str| word.parse().map_err(|_| BoardError::unexpected_text(word, "a tile"));
         if !text.contains('|') {
             return Self::from_values(
                 4,
@@ -79,8 +77,7 @@ impl FromStr for Grid {
         }
         let row = |line: &str| {
             let cells = line.strip_prefix('|').and_then(|line| line.strip_suffix('|'));
-            let cells =
-                cells.ok_or_else(|| Error::unexpected(Quoted(line.as_bytes()), "a row between bars"))?;
+            let cells = cells.ok_or_else(|| BoardError::unexpected_text(line, "a row between bars"))?;
             cells
                 .split('|')
                 .map(str::trim)
@@ -91,7 +88,9 @@ impl FromStr for Grid {
             text.lines().map(str::trim).filter(|line| line.contains(|character| !"+-".contains(character)));
         let rows: Vec<Vec<u64>> = lines.map(row).collect::<Result<_, _>>()?;
         match rows.iter().find(|row| row.len() != rows[0].len()) {
-            Some(odd) => Err(Error::unexpected(format_args!("a row of {} cells", odd.len()), rows[0].len())),
+            Some(odd) => {
+                Err(BoardError::unexpected(format_args!("a row of {} cells", odd.len()), rows[0].len()))
+            }
             None => Self::from_values(rows.len(), rows[0].len(), &rows.concat()),
         }
     }

@@ -1,6 +1,6 @@
 //! Writes the row tables, so that no run of a program has to work them out.
 
-#[path = "src/rules/line.rs"]
+#[path = "src/line.rs"]
 mod line;
 
 use std::{env, fs, io, path::Path};
@@ -19,6 +19,6 @@ fn main() -> io::Result<()> {
     let right = (0..=u16::MAX).map(|row| slide(row, true));
     let entries = left.clone().chain(right).map(|(slid, _)| slid).chain(left.map(|(_, score)| score));
     let folder = env::var_os("OUT_DIR").expect("cargo sets it");
-    println!("cargo::rerun-if-changed=src/rules/line.rs");
+    println!("cargo::rerun-if-changed=src/line.rs");
     fs::write(Path::new(&folder).join("tables"), entries.flat_map(u16::to_le_bytes).collect::<Vec<_>>())
 }

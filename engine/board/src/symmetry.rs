@@ -1,9 +1,9 @@
-use super::{Cell, Direction, Shape};
+use crate::{Cell, Direction, Shape};
 
 /// One of the eight ways to turn or mirror a board.
 ///
 /// ```
-/// use tilt2048_engine::{Board, Direction, Symmetry};
+/// use tilt2048_board::{Board, Direction, Symmetry};
 ///
 /// let board: Board = "2 2 0 0  0 0 0 4  0 0 0 0  0 0 0 0".parse()?;
 /// for symmetry in Symmetry::ALL {
@@ -19,10 +19,11 @@ impl Symmetry {
     /// All eight, the identity first.
     pub const ALL: [Self; 8] = [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
 
-    pub(super) const TRANSPOSITION: Self = Self(4);
+    pub(crate) const TRANSPOSITION: Self = Self(4);
 
+    /// The symmetry that makes rows columns, then exchanges top and bottom, then left and right, each if asked to.
     #[inline]
-    pub(crate) const fn new(transposes: bool, flips: bool, mirrors: bool) -> Self {
+    pub const fn new(transposes: bool, flips: bool, mirrors: bool) -> Self {
         Self((transposes as u8) << 2 | (flips as u8) << 1 | mirrors as u8)
     }
 
@@ -63,19 +64,19 @@ impl Symmetry {
     }
 
     /// What a board of this shape becomes.
-    pub(crate) const fn shape(self, shape: Shape) -> Shape {
+    pub const fn shape(self, shape: Shape) -> Shape {
         if self.transposes() { Shape { rows: shape.cols, cols: shape.rows } } else { shape }
     }
 
-    /// Where a cell of a board of this shape goes.
+    /// Where a cell of a board of this shape goes. The board must have that cell.
     #[inline]
-    pub(crate) const fn cell_on(self, shape: Shape, cell: Cell) -> Cell {
+    pub const fn cell_on(self, shape: Shape, cell: Cell) -> Cell {
         let row = cell.0 / shape.cols;
         let col = cell.0 % shape.cols;
         let Shape { rows, cols } = self.shape(shape);
         let (row, col) = if self.transposes() { (col, row) } else { (row, col) };
         let row = if self.flips() { rows - 1 - row } else { row };
         let col = if self.mirrors() { cols - 1 - col } else { col };
-        Cell(cols * row + col)
+        Cell::from_bits(cols * row + col)
     }
 }

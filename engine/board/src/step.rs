@@ -1,15 +1,15 @@
 use std::{fmt, str::FromStr};
 
-use super::{Direction, Error, Quoted};
+use crate::{BoardError, Direction};
 
 /// A place on a board, counted row by row from the top left.
 ///
 /// ```
-/// use tilt2048_engine::Cell;
+/// use tilt2048_board::Cell;
 ///
 /// let cell: Cell = "5".parse()?;
 /// assert_eq!((cell.number(), cell.index()), (5, 4));
-/// # Ok::<(), tilt2048_engine::Error>(())
+/// # Ok::<(), tilt2048_board::BoardError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Cell(pub(crate) u8);
@@ -35,13 +35,14 @@ impl Cell {
         self.0 as usize
     }
 
-    /// Fails unless a board of so many cells has this one.
-    pub(crate) fn check(self, cells: usize) -> Result<(), Error> {
-        if self.index() < cells {
-            Ok(())
-        } else {
-            Err(Error::unexpected(self, format_args!("a cell (1 to {cells})")))
-        }
+    /// The cell whose index is the low six bits.
+    pub const fn from_bits(bits: u8) -> Self {
+        Self(bits % 64)
+    }
+
+    /// The cell's index as a byte.
+    pub const fn bits(self) -> u8 {
+        self.0
     }
 }
 
@@ -54,11 +55,11 @@ impl fmt::Display for Cell {
 
 /// As text, a cell is its number, counted from 1.
 impl FromStr for Cell {
-    type Err = Error;
+    type Err = BoardError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, BoardError> {
         let cell = text.trim().parse().ok().and_then(Self::from_number);
-        cell.ok_or_else(|| Error::unexpected(Quoted(text.as_bytes()), "a cell (1 to 64)"))
+        cell.ok_or_else(|| BoardError::unexpected_text(text, "a cell (1 to 64)"))
     }
 }
 
@@ -81,18 +82,20 @@ impl Spawn {
     }
 
     /// The chance of this spawn in a fair game.
-    pub(crate) const fn chance(self) -> f64 {
+    pub const fn chance(self) -> f64 {
         match self {
             Self::Two => 0.9,
             Self::Four => 0.1,
         }
     }
 
-    pub(crate) const fn exponent(self) -> u8 {
+    /// The tile's exponent: 1 or 2.
+    pub const fn exponent(self) -> u8 {
         self as u8 + 1
     }
 
-    pub(crate) const fn four_if(four: bool) -> Self {
+    /// A 4 if `four`, and otherwise a 2.
+    pub const fn four_if(four: bool) -> Self {
         if four { Self::Four } else { Self::Two }
     }
 }
@@ -106,23 +109,23 @@ impl fmt::Display for Spawn {
 
 /// As text, a spawn is `2` or `4`.
 impl FromStr for Spawn {
-    type Err = Error;
+    type Err = BoardError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, BoardError> {
         let spawn = Self::ALL.into_iter().find(|spawn| text.trim().parse() == Ok(spawn.value()));
-        spawn.ok_or_else(|| Error::unexpected(Quoted(text.as_bytes()), "a spawn value (2 or 4)"))
+        spawn.ok_or_else(|| BoardError::unexpected_text(text, "a spawn value (2 or 4)"))
     }
 }
 
 /// A slide, then a spawn.
 ///
 /// ```
-/// use tilt2048_engine::{Direction, Spawn, Step};
+/// use tilt2048_board::{Direction, Spawn, Step};
 ///
 /// let step: Step = "right 5 2".parse()?;
 /// assert_eq!((step.direction, step.spawn), (Direction::Right, Spawn::Two));
 /// assert_eq!(step.to_string(), "d 5 2");
-/// # Ok::<(), tilt2048_engine::Error>(())
+/// # Ok::<(), tilt2048_board::BoardError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
@@ -143,44 +146,32 @@ impl fmt::Display for Step {
 
 /// A direction, a cell and a spawn, with white space between them.
 impl FromStr for Step {
-    type Err = Error;
+    type Err = BoardError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, BoardError> {
         let [direction, cell, spawn] = text.split_whitespace().collect::<Vec<_>>()[..] else {
-            return Err(Error::unexpected(Quoted(text.as_bytes()), "a step such as `d 5 2`"));
+            return Err(BoardError::unexpected_text(text, "a step such as `d 5 2`"));
         };
         Ok(Self { direction: direction.parse()?, cell: cell.parse()?, spawn: spawn.parse()? })
     }
 }
 
-/// A 4x4 step in one byte, `0fddcccc`: `f` is set if a 4 spawns, `dd` is the direction's number, and `cccc` is the
-/// cell's index.
-///
-/// It is a plain byte, so that runs of steps load straight into vectors.
-pub(crate) type PackedStep = u8;
-
-pub(crate) const CELL_BITS: u8 = 0x0f;
-pub(crate) const DIRECTION_SHIFT: u32 = 4;
-pub(crate) const FOUR_BIT: u8 = 0x40;
-/// Set in a slide that ends a game without a spawn. The fast paths take no such slide, so to them it marks
-/// a byte that is no step.
-pub(crate) const NO_SPAWN: u8 = 0x80;
-pub(crate) const NO_STEP: u8 = NO_SPAWN;
-
 impl Step {
-    /// Packs the step into a byte. Its cell must lie on a 4x4 board.
+    /// A step of a 4x4 game in one byte, `0fddcccc`: `f` is set if a 4 spawns, `dd` is the direction's number, and `cccc`
+    /// is the cell's index, which must be under 16.
     #[inline]
-    pub(crate) const fn pack(self) -> PackedStep {
-        debug_assert!(self.cell.0 <= CELL_BITS);
-        self.cell.0 | (self.direction as u8) << DIRECTION_SHIFT | (self.spawn as u8 * FOUR_BIT)
+    pub const fn pack(self) -> u8 {
+        debug_assert!(self.cell.0 < 16);
+        self.cell.0 | (self.direction as u8) << 4 | (self.spawn as u8) << 6
     }
 
+    /// The inverse of [`pack`](Self::pack). The top bit is ignored.
     #[inline]
-    pub(crate) const fn unpack(packed: PackedStep) -> Self {
+    pub const fn unpack(packed: u8) -> Self {
         Self {
-            direction: Direction::ALL[(packed >> DIRECTION_SHIFT & 3) as usize],
-            cell: Cell(packed & CELL_BITS),
-            spawn: Spawn::four_if(packed & FOUR_BIT != 0),
+            direction: Direction::ALL[(packed >> 4 & 3) as usize],
+            cell: Cell(packed & 0xf),
+            spawn: Spawn::four_if(packed & 1 << 6 != 0),
         }
     }
 }

@@ -1,27 +1,12 @@
 //! The one rule that turns a seed into openings and spawns.
 
-use crate::rules::{Board, Cell, Error, Grid, Spawn};
+use crate::{Board, BoardError, Cell, Grid, Shape, Spawn, board::LOW_BITS};
 
 /// Deals the opening and the fair spawns of one game, on any machine the same.
 ///
-/// A game is named by a seed and an index, counted from 0. [`LiveGame`](crate::LiveGame),
-/// [`LiveGames`](crate::LiveGames), [`Evaluation`](crate::Evaluation) and the Python package all deal by this rule, so
-/// the same moves in the same game meet the same tiles in each. A dealer allocates nothing.
-///
-/// ```
-/// use tilt2048_engine::{Dealer, Game, Rules, Step};
-///
-/// let mut dealer = Dealer::new(7, 0);
-/// let mut board = dealer.opening();
-/// let mut steps = Vec::new();
-/// while let Some(direction) = board.legal_directions().next() {
-///     board = board.slide(direction)?.0;
-///     let (cell, spawn) = dealer.spawn(&mut board).expect("a slide leaves a free cell");
-///     steps.push(Step { direction, cell, spawn });
-/// }
-/// assert_eq!(Game::new(dealer.opening(), steps)?.replay(Rules::Strict)?.board, board.into());
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// A game is named by a seed and an index, counted from 0. The engine's live and generated games, the player and the
+/// Python package all deal by this rule, so the same moves in the same game meet the same tiles in each. A dealer
+/// allocates nothing. The [crate's example](crate) plays a game with one.
 ///
 /// # The rule
 ///
@@ -64,26 +49,25 @@ pub struct Dealer {
 
 const STRIDE: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// The lowest bit of every cell of a [`Board`].
-const LOW_BITS: u64 = 0x1111_1111_1111_1111;
-
 impl Dealer {
     /// The dealer of the seed's game with this index, before its first spawn.
     #[inline]
     pub const fn new(seed: u64, game_index: u64) -> Self {
-        Self { key: key(seed, game_index), spawns: 0 }
+        Self { key: Self::key(seed, game_index), spawns: 0 }
     }
 
     /// This game's dealer once it has dealt so many spawns.
     #[inline]
-    pub(crate) const fn after_spawns(self, spawns: u64) -> Self {
+    #[must_use]
+    pub const fn after_spawns(self, spawns: u64) -> Self {
         Self { spawns, ..self }
     }
 
     /// The game's opening on a 4x4 board. Asking for it, or not, has no effect on the spawns.
     #[inline]
     pub fn opening(&self) -> Board {
-        let tiles = self.opening_tiles(16).map(|(cell, spawn)| u64::from(spawn.exponent()) << (4 * cell.0));
+        let tiles = Self::opening_tiles(Self::roll(self.key, 0), Shape::CLASSIC)
+            .map(|(cell, spawn)| u64::from(spawn.exponent()) << (4 * cell.0));
         Board::from_bits(tiles[0] | tiles[1])
     }
 
@@ -92,12 +76,12 @@ impl Dealer {
     /// # Errors
     ///
     /// If a side is not from 1 to 8, or the board has only one cell.
-    pub fn grid_opening(&self, rows: usize, cols: usize) -> Result<Grid, Error> {
+    pub fn grid_opening(&self, rows: usize, cols: usize) -> Result<Grid, BoardError> {
         let mut grid = Grid::empty(rows, cols)?;
         if rows * cols < 2 {
-            return Err(Error::unexpected("a 1x1 board", "room for the two tiles of an opening"));
+            return Err(BoardError::unexpected("a 1x1 board", "room for the two tiles of an opening"));
         }
-        for (cell, spawn) in self.opening_tiles((rows * cols) as u64) {
+        for (cell, spawn) in Self::opening_tiles(Self::roll(self.key, 0), grid.shape()) {
             assert!(grid.spawn(cell, spawn), "the two cells differ");
         }
         Ok(grid)
@@ -107,11 +91,11 @@ impl Dealer {
     /// no roll.
     #[inline]
     pub fn spawn(&mut self, board: &mut Board) -> Option<(Cell, Spawn)> {
-        let free = zero_cells(board.bits());
+        let free = board.occupied() ^ LOW_BITS;
         // The product holds, in the four bits of each cell, the number of free cells before that one.
         let ranks = (free << 4).wrapping_mul(LOW_BITS);
         let (rank, spawn) = self.next_spawn((ranks >> 60) + (free >> 60))?;
-        let chosen = free & zero_cells(ranks ^ (rank * LOW_BITS));
+        let chosen = free & !Board::from_bits(ranks ^ (rank * LOW_BITS)).occupied();
         *board = Board::from_bits(board.bits() | (chosen * u64::from(spawn.exponent())));
         Some((Cell(chosen.trailing_zeros() as u8 / 4), spawn))
     }
@@ -125,16 +109,6 @@ impl Dealer {
         grid.spawn(cell, spawn).then_some((cell, spawn))
     }
 
-    #[inline]
-    fn opening_tiles(&self, cells: u64) -> [(Cell, Spawn); 2] {
-        let choice = (u64::from(roll(self.key, 0)) * cells * (cells - 1) * 100) >> 32;
-        let first = choice % cells;
-        let second = (first + 1 + choice / cells % (cells - 1)) % cells;
-        let digits = choice / cells / (cells - 1);
-        [(first, digits % 10), (second, digits / 10)]
-            .map(|(cell, digit)| (Cell(cell as u8), Spawn::four_if(digit == 0)))
-    }
-
     /// The rank of the next spawn's cell among so many free ones, and its tile.
     #[inline]
     fn next_spawn(&mut self, free_cells: u64) -> Option<(u64, Spawn)> {
@@ -142,21 +116,38 @@ impl Dealer {
             return None;
         }
         self.spawns += 1;
-        let scaled = u64::from(roll(self.key, self.spawns) >> 5) * free_cells;
+        let scaled = u64::from(Self::roll(self.key, self.spawns) >> 5) * free_cells;
         Some((scaled >> 27, Spawn::four_if(scaled % (1 << 27) < (1 << 27) / 10)))
     }
-}
 
-/// The number from which all of a game's rolls follow.
-#[inline(always)]
-pub(super) const fn key(seed: u64, game_index: u64) -> u64 {
-    mix(mix(seed).wrapping_add(game_index.wrapping_mul(STRIDE)))
-}
+    /// The rule's `key`, from which all of a game's rolls follow. With it and [`roll`](Self::roll), vector code can deal
+    /// many games at once.
+    #[inline(always)]
+    pub const fn key(seed: u64, game_index: u64) -> u64 {
+        mix(mix(seed).wrapping_add(game_index.wrapping_mul(STRIDE)))
+    }
 
-/// The random bits of a game's opening, at index 0, or of the spawn with this number.
-#[inline(always)]
-pub(super) const fn roll(key: u64, index: u64) -> u32 {
-    (mix(key.wrapping_add(index.wrapping_mul(STRIDE))) >> 32) as u32
+    /// The rule's `roll`: the random bits of a game's opening, at index 0, or of the spawn with this number.
+    #[inline(always)]
+    pub const fn roll(key: u64, index: u64) -> u32 {
+        (mix(key.wrapping_add(index.wrapping_mul(STRIDE))) >> 32) as u32
+    }
+
+    /// The two tiles that a game's roll 0 puts on a board of this shape.
+    ///
+    /// # Panics
+    ///
+    /// If the board has only one cell.
+    #[inline]
+    pub fn opening_tiles(roll: u32, shape: Shape) -> [(Cell, Spawn); 2] {
+        let cells = shape.cells() as u32;
+        let choice = ((u64::from(roll) * u64::from(cells * (cells - 1) * 100)) >> 32) as u32;
+        let first = choice % cells;
+        let second = (first + 1 + choice / cells % (cells - 1)) % cells;
+        let digits = choice / cells / (cells - 1);
+        [(first, digits % 10), (second, digits / 10)]
+            .map(|(cell, digit)| (Cell(cell as u8), Spawn::four_if(digit == 0)))
+    }
 }
 
 #[inline(always)]
@@ -164,11 +155,4 @@ const fn mix(number: u64) -> u64 {
     let number = (number ^ number >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let number = (number ^ number >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     number ^ number >> 31
-}
-
-/// The lowest bit of each group of four bits that is zero.
-#[inline(always)]
-const fn zero_cells(bits: u64) -> u64 {
-    let pairs = bits | bits >> 2;
-    !(pairs | pairs >> 1) & LOW_BITS
 }

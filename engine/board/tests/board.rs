@@ -1,15 +1,24 @@
 //! `Board` against `Grid`, and `Grid` against the rule told another way.
 
-use proptest::prelude::*;
-use tilt2048_engine::{
-    Board, Cell, Direction, ErrorKind, Game, Grid, Mask, Overflow, Place, Spawn, Step, Symmetry,
+use proptest::{
+    prelude::*,
+    test_runner::{Config, RngSeed},
 };
+use tilt2048_board::{
+    Board, BoardError, Cell, Direction, Grid, Mask, Overflow, Spawn, Step, Symmetry, tables,
+};
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2048), failure_persistence: None, ..Config::default() }
+}
 
 fn assert_slides_as_a_grid(board: Board) {
     let mut moves = Vec::new();
     for direction in Direction::ALL {
         let mut grid = Grid::from(board);
         let score = grid.slide(direction);
+        let mut by_tables = Grid::from(board);
+        assert_eq!((tables::slide_grid(&mut by_tables, direction), by_tables), (score, grid));
         let expected = Board::try_from(grid).map(|slid| (slid, score)).map_err(|_| Overflow);
         assert_eq!(board.slide(direction), expected, "{board:?} {direction}");
         assert_eq!(board.slides()[direction as usize], expected, "{board:?} {direction}");
@@ -27,7 +36,7 @@ fn assert_slides_as_a_grid(board: Board) {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(500))]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn survival_is_the_chance_of_a_spawn_that_leaves_a_move(tiles: [u8; 16], free in 0..16_usize) {
@@ -79,8 +88,6 @@ fn a_step_and_its_parts_parse_as_they_print() {
     assert!(
         ["", "l 1 2", "a 0 2", "a 65 2", "a 1 8", "a 1 2 3"].iter().all(|text| text.parse::<Step>().is_err())
     );
-    assert_eq!("3:19".parse::<Place>().unwrap().to_string(), "3:19");
-    assert!(["3", "0:1", "1:x"].iter().all(|text| text.parse::<Place>().is_err()));
 }
 
 #[test]
@@ -113,17 +120,16 @@ fn other_sizes_slide_along_their_own_lines() {
 
 #[test]
 fn what_is_no_board_is_refused() {
-    let kind = |text: &str| format!("{text}{}", " 0".repeat(15)).parse::<Board>().unwrap_err().kind();
-    assert_eq!(["1", "3", "x", "-2", "", "0 0", "562949953421312"].map(kind), [ErrorKind::Syntax; 7]);
-    assert_eq!(kind("65536"), ErrorKind::Unsupported);
+    let error = |text: &str| format!("{text}{}", " 0".repeat(15)).parse::<Board>().unwrap_err();
+    for text in ["1", "3", "x", "-2", "", "0 0", "562949953421312"] {
+        assert!(matches!(error(text), BoardError::Malformed(_)), "{text}");
+    }
+    assert_eq!(error("65536"), BoardError::DoesNotFit);
     assert!(Grid::from_values(9, 1, &[0; 9]).is_err() && Grid::from_values(0, 0, &[]).is_err());
     assert!(Board::try_from(Grid::from_values(2, 8, &[0; 16]).unwrap()).is_err());
 
     let outside = Cell::from_number(17).unwrap();
     assert_eq!(Board::EMPTY.spawn(outside, Spawn::Two), None);
-    let error =
-        Game::new(Board::EMPTY, [Step { direction: Direction::Up, cell: outside, spawn: Spawn::Two }]);
-    assert_eq!(error.unwrap_err().to_string(), "move 1: found 17, expected a cell (1 to 16)");
 }
 
 #[test]
@@ -134,7 +140,7 @@ fn masks_parse_in_their_forms_only() {
     assert_eq!("0011".parse(), Ok(Mask::from_bits(0x0011)));
     for text in ["", "23f", "+23f", "0x", "0023f", "g23f", "0000 0010 0011 111", "+000001000111111", "０23f"]
     {
-        assert!(text.parse::<Mask>().unwrap_err().message().contains("0x023f"), "{text}");
+        assert!(text.parse::<Mask>().unwrap_err().to_string().contains("0x023f"), "{text}");
     }
 }
 
@@ -146,7 +152,7 @@ fn board() -> impl Strategy<Value = Board> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(2000))]
+    #![proptest_config(seeded(2000))]
 
     #[test]
     fn slides(board in board()) {

@@ -1,11 +1,11 @@
 use std::{fmt, str::FromStr};
 
-use super::{Error, Quoted};
+use crate::BoardError;
 
 /// The way a slide moves the tiles.
 ///
 /// ```
-/// use tilt2048_engine::Direction;
+/// use tilt2048_board::Direction;
 ///
 /// assert_eq!(("Left".parse(), "d".parse()), (Ok(Direction::Left), Ok(Direction::Right)));
 /// assert_eq!(Direction::Up.opposite().to_string(), "down");
@@ -55,12 +55,13 @@ impl Direction {
         }
     }
 
-    pub(crate) const fn is_vertical(self) -> bool {
+    /// Whether it is up or down.
+    pub const fn is_vertical(self) -> bool {
         self as u8 & 1 == 0
     }
 
     /// Whether tiles move toward the higher cell numbers, as they do to the right (1) and down (2).
-    pub(crate) const fn is_ascending(self) -> bool {
+    pub const fn is_ascending(self) -> bool {
         (self as u8 + 1) & 2 != 0
     }
 }
@@ -74,14 +75,12 @@ impl fmt::Display for Direction {
 
 /// Reads a direction's name or its [letter](Self::letter), in upper or lower case.
 impl FromStr for Direction {
-    type Err = Error;
+    type Err = BoardError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, BoardError> {
         let word = text.trim().to_ascii_lowercase();
         let direction =
             Self::ALL.into_iter().find(|way| word == way.name() || word.chars().eq([way.letter()]));
-        direction.ok_or_else(|| {
-            Error::unexpected(Quoted(text.as_bytes()), "a direction (w, a, s, d, or the word)")
-        })
+        direction.ok_or_else(|| BoardError::unexpected_text(text, "a direction (w, a, s, d, or the word)"))
     }
 }

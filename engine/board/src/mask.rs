@@ -1,15 +1,15 @@
 use std::{fmt, iter, str::FromStr};
 
-use super::{Cell, Error, Quoted, Symmetry};
+use crate::{BoardError, Cell, Symmetry};
 
 /// Which cells of a 4x4 board hold a tile. Bit 15 is the top left cell and bit 0 the bottom right.
 ///
 /// ```
-/// use tilt2048_engine::Mask;
+/// use tilt2048_board::Mask;
 ///
 /// let mask: Mask = "0000 0010 0011 1111".parse()?;
 /// assert_eq!((mask.to_string().as_str(), mask.tiles()), ("023f", 7));
-/// # Ok::<(), tilt2048_engine::Error>(())
+/// # Ok::<(), tilt2048_board::BoardError>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Mask(u16);
@@ -84,9 +84,9 @@ impl fmt::Display for Mask {
 
 /// Four hex digits with an optional `0x`, or 16 binary digits with optional spaces.
 impl FromStr for Mask {
-    type Err = Error;
+    type Err = BoardError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, BoardError> {
         let number = |digits: &str, count: usize, radix: u32| {
             let fits = digits.len() == count && digits.chars().all(|digit| digit.is_digit(radix));
             u16::from_str_radix(digits, radix).ok().filter(|_| fits)
@@ -96,8 +96,8 @@ impl FromStr for Mask {
             .or_else(|| number(&word.split_whitespace().collect::<String>(), 16, 2))
             .map(Self)
             .ok_or_else(|| {
-                Error::unexpected(
-                    Quoted(text.as_bytes()),
+                BoardError::unexpected_text(
+                    text,
                     "a mask: four hex digits (0x023f or 023f) or 16 binary digits (0000 0010 0011 1111)",
                 )
             })

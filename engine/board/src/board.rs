@@ -1,13 +1,9 @@
 use std::{fmt, str::FromStr};
 
-use super::{
-    Cell, Direction, Error, ErrorKind, Grid, Mask, Spawn, Symmetry,
-    tables::{self, OVERFLOW, TABLES, Tables},
-    tile_value,
-};
+use crate::{BoardError, Cell, Direction, Grid, Mask, Spawn, Symmetry, tables, tile_value};
 
 /// The lowest bit of every cell.
-const LOW_BITS: u64 = 0x1111_1111_1111_1111;
+pub(crate) const LOW_BITS: u64 = 0x1111_1111_1111_1111;
 
 /// A 4x4 board in a `u64`, for tiles up to 32768.
 ///
@@ -16,7 +12,7 @@ const LOW_BITS: u64 = 0x1111_1111_1111_1111;
 /// between two transpositions.
 ///
 /// ```
-/// use tilt2048_engine::{Board, Direction, Spawn};
+/// use tilt2048_board::{Board, Direction, Spawn};
 ///
 /// let board: Board = "2 2 4 4  0 0 0 0  0 0 0 0  0 0 0 0".parse()?;
 /// let (slid, score) = board.slide(Direction::Right)?;
@@ -29,9 +25,16 @@ const LOW_BITS: u64 = 0x1111_1111_1111_1111;
 pub struct Board(u64);
 
 /// The slide would make 65536, which a [`Board`] cannot hold. Go on with a [`Grid`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the slide makes 65536, which does not fit in four bits")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Overflow;
+
+impl fmt::Display for Overflow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the slide makes 65536, which does not fit in four bits")
+    }
+}
+
+impl std::error::Error for Overflow {}
 
 impl Board {
     /// The board with no tile.
@@ -47,12 +50,24 @@ impl Board {
         self.0
     }
 
+    /// The board with these [`rows`](Self::rows).
+    #[inline(always)]
+    pub const fn from_rows([a, b, c, d]: [u16; 4]) -> Self {
+        Self((a as u64 | (b as u64) << 16) | ((c as u64) << 32 | (d as u64) << 48))
+    }
+
+    /// The four rows, top first, as the [`tables`] take them.
+    #[inline(always)]
+    pub const fn rows(self) -> [u16; 4] {
+        [self.0 as u16, (self.0 as u32 >> 16) as u16, (self.0 >> 32) as u16, (self.0 >> 48) as u16]
+    }
+
     /// A board from its values, row by row: 0, or a power of two from 2 to 32768.
     ///
     /// # Errors
     ///
     /// If a value is no such tile.
-    pub fn from_values(values: [u64; 16]) -> Result<Self, Error> {
+    pub fn from_values(values: [u64; 16]) -> Result<Self, BoardError> {
         Grid::from_values(4, 4, &values)?.try_into()
     }
 
@@ -104,33 +119,29 @@ impl Board {
     #[inline(always)]
     pub fn slide(self, direction: Direction) -> Result<(Self, u64), Overflow> {
         let turn = |board: Self| board.transpose_if(direction.is_vertical());
-        let tables = &TABLES;
-        let table = tables.slides(direction);
-        let rows = tables::rows(turn(self).0);
-        if self.may_overflow() && rows.iter().any(|&row| row != 0 && table.get(row) == OVERFLOW) {
+        let (lines, way) = (turn(self), direction.is_ascending());
+        if self.may_overflow() && lines.rows().iter().any(|&row| row != 0 && tables::slide(row, way) == 0) {
             return Err(Overflow);
         }
-        let score = rows.iter().map(|&row| tables.score(row)).sum();
-        Ok((turn(Self(tables::join_rows(rows.map(|row| table.get(row))))), score))
+        Ok((turn(tables::slide_rows(lines, way)), lines.row_score()))
     }
 
     /// What [`slide`](Self::slide) gives for each of [`Direction::ALL`], at once.
     ///
     /// ```
-    /// # use tilt2048_engine::{Board, Direction};
+    /// # use tilt2048_board::{Board, Direction};
     /// let board: Board = "2 2 0 0  0 0 0 0  0 0 0 0  0 0 0 0".parse()?;
     /// let [up, _, _, left] = board.slides();
     /// assert_eq!((left, up), (board.slide(Direction::Left), Ok((board, 0))));
-    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// # Ok::<(), tilt2048_board::BoardError>(())
     /// ```
     #[inline(always)]
     pub fn slides(self) -> [Result<(Self, u64), Overflow>; 4] {
         if self.may_overflow() {
             return self.slides_one_by_one();
         }
-        let tables = &TABLES;
-        let (left, right, across) = self.both_ways(tables);
-        let (up, down, upright) = self.transpose().both_ways(tables);
+        let (left, right, across) = self.both_ways();
+        let (up, down, upright) = self.transpose().both_ways();
         [
             Ok((up.transpose(), upright)),
             Ok((right, across)),
@@ -143,11 +154,11 @@ impl Board {
     /// [`Direction::ALL`]. No tile has spawned on those boards yet.
     ///
     /// ```
-    /// # use tilt2048_engine::{Board, Direction};
+    /// # use tilt2048_board::{Board, Direction};
     /// let board: Board = "2 2 0 0  0 0 0 0  0 0 0 0  0 0 0 0".parse()?;
     /// let scores: Vec<_> = board.moves().map(|(direction, _slid, score)| (direction, score)).collect();
     /// assert_eq!(scores, [(Direction::Right, 4), (Direction::Down, 0), (Direction::Left, 4)]);
-    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// # Ok::<(), tilt2048_board::BoardError>(())
     /// ```
     ///
     /// # Tiles past 32768
@@ -156,10 +167,10 @@ impl Board {
     /// [`is_over`](Self::is_over) whether such a game has ended, and play on with [`Grid::moves`], which has no limit.
     ///
     /// ```
-    /// # use tilt2048_engine::{Board, Grid};
+    /// # use tilt2048_board::{Board, Grid};
     /// let board: Board = "32768 32768 0 0  0 0 0 0  0 0 0 0  0 0 0 0".parse()?;
     /// assert_eq!((board.moves().count(), Grid::from(board).moves().count()), (1, 3));
-    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// # Ok::<(), tilt2048_board::BoardError>(())
     /// ```
     #[inline(always)]
     pub fn moves(self) -> impl Iterator<Item = (Direction, Self, u64)> {
@@ -172,15 +183,14 @@ impl Board {
 
     /// The board after a slide left, and after one right, and the score of either.
     #[inline(always)]
-    pub(super) fn both_ways(self, tables: &'static Tables) -> (Self, Self, u64) {
-        let [a, b, c, d] = tables::rows(self.0);
-        let left = tables.slides(Direction::Left);
-        let right = tables.slides(Direction::Right);
-        (
-            Self(tables::join_rows([left.get(a), left.get(b), left.get(c), left.get(d)])),
-            Self(tables::join_rows([right.get(a), right.get(b), right.get(c), right.get(d)])),
-            tables.score(a) + tables.score(b) + tables.score(c) + tables.score(d),
-        )
+    fn both_ways(self) -> (Self, Self, u64) {
+        (tables::slide_rows(self, false), tables::slide_rows(self, true), self.row_score())
+    }
+
+    #[inline(always)]
+    fn row_score(self) -> u64 {
+        let [a, b, c, d] = self.rows();
+        tables::score(a) + tables::score(b) + tables::score(c) + tables::score(d)
     }
 
     #[cold]
@@ -190,7 +200,7 @@ impl Board {
 
     /// Whether at least two tiles are 32768, so that a slide might make 65536.
     #[inline(always)]
-    pub(crate) const fn may_overflow(self) -> bool {
+    pub const fn may_overflow(self) -> bool {
         let pairs = self.0 & self.0 >> 2;
         let tops = pairs & pairs >> 1 & LOW_BITS;
         tops & tops.wrapping_sub(1) != 0
@@ -219,7 +229,7 @@ impl Board {
 
     /// Spawns on the first free cell from `cell` on, going round at the end, and returns that cell.
     #[inline(always)]
-    pub(crate) fn probe(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell> {
+    pub fn probe(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell> {
         let free = match self.spawn(cell, spawn) {
             Some(_) => cell,
             None => {
@@ -255,10 +265,10 @@ impl Board {
     /// The chance that the game is not over after one fair spawn on this board.
     ///
     /// ```
-    /// # use tilt2048_engine::Board;
+    /// # use tilt2048_board::Board;
     /// let slid: Board = "0 4 8 16  8 16 32 64  16 32 64 128  32 64 128 256".parse()?;
     /// assert_eq!(slid.survival(), 0.1);
-    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// # Ok::<(), tilt2048_board::BoardError>(())
     /// ```
     #[inline]
     pub fn survival(self) -> f64 {
@@ -277,7 +287,7 @@ impl Board {
 
     /// The lowest bit of each cell that holds a tile.
     #[inline(always)]
-    const fn occupied(self) -> u64 {
+    pub(crate) const fn occupied(self) -> u64 {
         let pairs = self.0 | self.0 >> 2;
         (pairs | pairs >> 1) & LOW_BITS
     }
@@ -321,7 +331,8 @@ impl Board {
     /// Transposes the board if `wanted`. It has no branch, since a processor cannot predict the axis of a game's next
     /// slide.
     #[inline(always)]
-    pub(crate) const fn transpose_if(self, wanted: bool) -> Self {
+    #[must_use]
+    pub const fn transpose_if(self, wanted: bool) -> Self {
         let all = (wanted as u64).wrapping_neg();
         self.swap(0x0000_f0f0_0000_f0f0 & all, 12).swap(0x0000_0000_ff00_ff00 & all, 24)
     }
@@ -363,18 +374,18 @@ impl Board {
 }
 
 impl From<Board> for Grid {
+    #[inline]
     fn from(board: Board) -> Self {
         Self::from_4x4(board.exponents())
     }
 }
 
 impl TryFrom<Grid> for Board {
-    type Error = Error;
+    type Error = BoardError;
 
-    fn try_from(grid: Grid) -> Result<Self, Error> {
-        grid.as_4x4()
-            .and_then(Self::from_exponents)
-            .ok_or_else(|| Error::new(ErrorKind::Unsupported, "a Board is 4x4 and holds tiles up to 32768"))
+    #[inline]
+    fn try_from(grid: Grid) -> Result<Self, BoardError> {
+        grid.as_4x4().and_then(Self::from_exponents).ok_or(BoardError::DoesNotFit)
     }
 }
 
@@ -393,9 +404,9 @@ impl fmt::Debug for Board {
 
 /// 16 values with white space between them.
 impl FromStr for Board {
-    type Err = Error;
+    type Err = BoardError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, BoardError> {
         text.parse::<Grid>()?.try_into()
     }
 }

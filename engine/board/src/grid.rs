@@ -1,21 +1,21 @@
 //! The plain board, which slides each line by the plain rule. The faster boards and the kernels are tested against it.
 
-use super::{Cell, Direction, Error, Mask, Shape, Spawn, Symmetry, slide_line};
+use crate::{BoardError, Cell, Direction, Mask, Shape, Spawn, Symmetry, line::slide_line};
 
-pub(crate) const MAX_SIDE: usize = 8;
+const MAX_SIDE: usize = Shape::MAX_SIDE;
 
 /// The largest tile that a board may start with. It keeps every later tile and score within a `u64`.
 const MAX_START_TILE: u64 = 1 << 48;
 
-/// The tile with this exponent; 0 is an empty cell.
+/// The tile with this exponent, which must be under 64; 0 is an empty cell.
 #[inline]
-pub(crate) const fn tile_value(exponent: u8) -> u64 {
+pub const fn tile_value(exponent: u8) -> u64 {
     (1 << exponent) & !1
 }
 
 /// The exponent of 0 or of a power of two from 2 to `max`.
 #[inline]
-pub(crate) const fn tile_exponent(value: u64, max: u64) -> Option<u8> {
+pub const fn tile_exponent(value: u64, max: u64) -> Option<u8> {
     let is_tile = (value & value.wrapping_sub(1) == 0) & (value != 1) & (value <= max);
     if is_tile { Some(value.trailing_zeros() as u8 % 64) } else { None }
 }
@@ -23,19 +23,18 @@ pub(crate) const fn tile_exponent(value: u64, max: u64) -> Option<u8> {
 /// A board of any size up to 8x8, with no practical limit on its tiles.
 ///
 /// ```
-/// use tilt2048_engine::{Direction, Grid};
+/// use tilt2048_board::{Direction, Grid};
 ///
 /// let mut grid = Grid::from_values(2, 2, &[32768, 32768, 0, 2])?;
 /// assert_eq!(grid.slide(Direction::Left), 65536);
 /// assert_eq!(grid.to_string(), "65536 0 2 0");
-/// # Ok::<(), tilt2048_engine::Error>(())
+/// # Ok::<(), tilt2048_board::BoardError>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Grid {
     /// The exponent of each tile, row by row. The entries past the last cell are 0.
     exponents: [u8; MAX_SIDE * MAX_SIDE],
-    rows: u8,
-    cols: u8,
+    shape: Shape,
 }
 
 impl Grid {
@@ -44,14 +43,15 @@ impl Grid {
     /// # Errors
     ///
     /// If a side is not from 1 to 8, a value is no such tile, or there is not one for each cell.
-    pub fn from_values(rows: usize, cols: usize, values: &[u64]) -> Result<Self, Error> {
+    pub fn from_values(rows: usize, cols: usize, values: &[u64]) -> Result<Self, BoardError> {
         let mut grid = Self::empty(rows, cols)?;
         if values.len() != rows * cols {
-            return Err(Error::unexpected(format_args!("{} values", values.len()), rows * cols));
+            return Err(BoardError::unexpected(format_args!("{} values", values.len()), rows * cols));
         }
         for (exponent, &value) in grid.exponents.iter_mut().zip(values) {
-            *exponent = tile_exponent(value, MAX_START_TILE)
-                .ok_or_else(|| Error::unexpected(value, "a tile (0, or a power of two from 2 to 2^48)"))?;
+            *exponent = tile_exponent(value, MAX_START_TILE).ok_or_else(|| {
+                BoardError::unexpected(value, "a tile (0, or a power of two from 2 to 2^48)")
+            })?;
         }
         Ok(grid)
     }
@@ -61,11 +61,11 @@ impl Grid {
     /// # Errors
     ///
     /// If a side is not from 1 to 8, an exponent is past 48, or there is not one for each cell.
-    pub fn from_exponents(rows: usize, cols: usize, exponents: &[u8]) -> Result<Self, Error> {
+    pub fn from_exponents(rows: usize, cols: usize, exponents: &[u8]) -> Result<Self, BoardError> {
         if let Some(exponent) =
             exponents.iter().find(|&&exponent| u32::from(exponent) > MAX_START_TILE.ilog2())
         {
-            return Err(Error::unexpected(exponent, "the exponent of a tile (0 to 48)"));
+            return Err(BoardError::unexpected(exponent, "the exponent of a tile (0 to 48)"));
         }
         Self::from_values(rows, cols, &exponents.iter().copied().map(tile_value).collect::<Vec<_>>())
     }
@@ -75,56 +75,59 @@ impl Grid {
     /// # Errors
     ///
     /// If a side is not from 1 to 8.
-    pub fn empty(rows: usize, cols: usize) -> Result<Self, Error> {
-        if ![rows, cols].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
-            return Err(Error::unexpected(format_args!("a {rows}x{cols} board"), "sides of 1 to 8"));
-        }
-        Ok(Self::from_padded(Shape { rows: rows as u8, cols: cols as u8 }, [0; _]))
+    pub fn empty(rows: usize, cols: usize) -> Result<Self, BoardError> {
+        Ok(Self::from_padded(Shape::new(rows, cols)?, [0; _]))
     }
 
-    /// A board from a whole array of exponents. Those past the board's cells must be 0.
+    /// A board from the exponents of its cells, and zeros after them. For speed, they are not checked as
+    /// [`from_exponents`](Self::from_exponents) checks them.
     #[inline]
-    pub(crate) fn from_padded(Shape { rows, cols }: Shape, exponents: [u8; MAX_SIDE * MAX_SIDE]) -> Self {
-        Self { exponents, rows, cols }
+    pub fn from_padded(shape: Shape, exponents: [u8; MAX_SIDE * MAX_SIDE]) -> Self {
+        Self { exponents, shape }
     }
 
+    /// Whether the board has no tile.
     #[inline]
-    pub(crate) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.exponents.as_chunks().0.iter().all(|&word| u128::from_le_bytes(word) == 0)
     }
 
-    /// The index of the first cell in which two boards differ.
+    /// The first cell in which two boards differ.
     #[inline]
-    pub(crate) fn first_difference(&self, other: &Self) -> Option<usize> {
+    pub fn first_difference(&self, other: &Self) -> Option<Cell> {
         let words = self.exponents.as_chunks().0.iter().zip(other.exponents.as_chunks().0);
         let mut differences =
             words.map(|(&own, &other)| u128::from_le_bytes(own) ^ u128::from_le_bytes(other)).enumerate();
         differences
             .find(|&(_, bits)| bits != 0)
-            .map(|(word, bits)| 16 * word + bits.trailing_zeros() as usize / 8)
+            .map(|(word, bits)| Cell(16 * word as u8 + bits.trailing_zeros() as u8 / 8))
     }
 
-    pub(crate) fn slid(mut self, direction: Direction) -> Self {
+    /// The board after a slide.
+    #[inline]
+    #[must_use]
+    pub fn slid(mut self, direction: Direction) -> Self {
         self.slide(direction);
         self
     }
 
+    /// A 4x4 board from its exponents, which are not checked.
     #[inline]
-    pub(crate) fn from_4x4(cells: [u8; 16]) -> Self {
+    pub fn from_4x4(cells: [u8; 16]) -> Self {
         let mut exponents = [0; _];
         exponents[..16].copy_from_slice(&cells);
-        Self { exponents, rows: 4, cols: 4 }
+        Self { exponents, shape: Shape::CLASSIC }
     }
 
     /// The exponents, if this is a 4x4 board.
     #[inline]
-    pub(crate) fn as_4x4(&self) -> Option<[u8; 16]> {
-        self.exponents.first_chunk().copied().filter(|_| (self.rows, self.cols) == (4, 4))
+    pub fn as_4x4(&self) -> Option<[u8; 16]> {
+        self.exponents.first_chunk().copied().filter(|_| self.shape == Shape::CLASSIC)
     }
 
-    /// A small board in the top left corner of a 4x4 one.
+    /// The exponents of a 4x4 board that has this one, which must be [small](Shape::is_small), in its top left corner.
     #[inline]
-    pub(crate) fn embedded(&self) -> [u8; 16] {
+    pub fn embedded(&self) -> [u8; 16] {
         self.as_4x4().unwrap_or_else(|| {
             let mut cells = [0; 16];
             for (index, row) in cells.as_chunks_mut::<4>().0.iter_mut().enumerate() {
@@ -137,13 +140,13 @@ impl Grid {
         })
     }
 
-    /// The inverse of `embedded`.
+    /// The inverse of [`embedded`](Self::embedded). The exponents are not checked.
     #[inline]
-    pub(crate) fn from_embedded(shape: Shape, cells: [u8; 16]) -> Self {
+    pub fn from_embedded(shape: Shape, cells: [u8; 16]) -> Self {
         if shape == Shape::CLASSIC {
             return Self::from_4x4(cells);
         }
-        let mut grid = Self { exponents: [0; _], rows: shape.rows, cols: shape.cols };
+        let mut grid = Self { exponents: [0; _], shape };
         for (index, row) in cells.as_chunks::<4>().0.iter().enumerate() {
             // Each row overwrites the empty cells that the one before has past its end.
             grid.exponents[index * usize::from(shape.cols)..][..4].copy_from_slice(row);
@@ -151,19 +154,22 @@ impl Grid {
         grid
     }
 
+    /// The numbers of rows and columns.
     #[inline]
-    pub(crate) fn shape(&self) -> Shape {
-        Shape { rows: self.rows, cols: self.cols }
+    pub fn shape(&self) -> Shape {
+        self.shape
     }
 
     /// The number of rows.
+    #[inline]
     pub fn rows(&self) -> usize {
-        self.rows.into()
+        self.shape.rows.into()
     }
 
     /// The number of columns.
+    #[inline]
     pub fn cols(&self) -> usize {
-        self.cols.into()
+        self.shape.cols.into()
     }
 
     /// The exponent of each tile, row by row: 1 for a 2, 2 for a 4, and 0 for an empty cell.
@@ -179,11 +185,13 @@ impl Grid {
     }
 
     /// The largest tile, or 0 on an empty board.
+    #[inline]
     pub fn max_tile(&self) -> u64 {
         tile_value(self.exponents.into_iter().fold(0, u8::max))
     }
 
     /// The tile on a cell, or 0 if that is empty or off the board.
+    #[inline]
     pub fn tile(&self, cell: Cell) -> u64 {
         tile_value(self.exponents[cell.index()])
     }
@@ -191,11 +199,12 @@ impl Grid {
     /// The empty cells, in order.
     ///
     /// ```
-    /// # use tilt2048_engine::Grid;
+    /// # use tilt2048_board::Grid;
     /// let grid = Grid::from_values(2, 2, &[2, 0, 4, 0])?;
     /// assert!(grid.free_cells().map(|cell| cell.number()).eq([2, 4]));
-    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// # Ok::<(), tilt2048_board::BoardError>(())
     /// ```
+    #[inline]
     pub fn free_cells(&self) -> impl Iterator<Item = Cell> + use<> {
         let grid = *self;
         (0..self.exponents().len() as u8).map(Cell).filter(move |&cell| grid.tile(cell) == 0)
@@ -204,10 +213,10 @@ impl Grid {
     /// The directions in which a slide changes the board.
     ///
     /// ```
-    /// # use tilt2048_engine::{Direction, Grid};
+    /// # use tilt2048_board::{Direction, Grid};
     /// let grid = Grid::from_values(2, 2, &[2, 0, 4, 0])?;
     /// assert!(grid.legal_directions().eq([Direction::Right]));
-    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// # Ok::<(), tilt2048_board::BoardError>(())
     /// ```
     pub fn legal_directions(&self) -> impl Iterator<Item = Direction> + use<> {
         self.moves().map(|(direction, ..)| direction)
@@ -217,10 +226,10 @@ impl Grid {
     /// [`Direction::ALL`]. No tile has spawned on those boards yet.
     ///
     /// ```
-    /// # use tilt2048_engine::{Direction, Grid};
+    /// # use tilt2048_board::{Direction, Grid};
     /// let grid = Grid::from_values(1, 3, &[2, 4, 0])?;
     /// assert!(grid.moves().eq([(Direction::Right, Grid::from_values(1, 3, &[0, 2, 4])?, 0)]));
-    /// # Ok::<(), tilt2048_engine::Error>(())
+    /// # Ok::<(), tilt2048_board::BoardError>(())
     /// ```
     #[inline]
     pub fn moves(&self) -> impl Iterator<Item = (Direction, Self, u64)> + use<> {
@@ -329,6 +338,7 @@ impl Grid {
 
     /// Puts a tile on a cell. Returns false, and changes nothing, if the cell is taken or off the board.
     #[must_use]
+    #[inline]
     pub fn spawn(&mut self, cell: Cell, spawn: Spawn) -> bool {
         let is_free = self.exponents().get(cell.index()) == Some(&0);
         if is_free {
@@ -339,28 +349,33 @@ impl Grid {
 
     /// Spawns on the first free cell from `cell` on, going round at the end, and returns that cell.
     #[inline]
-    pub(crate) fn probe(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell> {
+    pub fn probe(&mut self, cell: Cell, spawn: Spawn) -> Option<Cell> {
         let cells = self.exponents().len() as u8;
         (cell.0..cells).chain(0..cell.0).map(Cell).find(|&cell| self.spawn(cell, spawn))
     }
 
     /// How many cells hold a tile.
-    pub(crate) fn tile_count(&self) -> usize {
+    #[inline]
+    pub fn tile_count(&self) -> usize {
         self.exponents().iter().filter(|&&tile| tile != 0).count()
     }
 
     /// The sum of the tiles.
-    pub(crate) fn sum(&self) -> u64 {
+    #[inline]
+    pub fn sum(&self) -> u64 {
         self.values().sum()
     }
 
-    /// The board with the cell at this index emptied.
-    pub(crate) fn without(mut self, index: usize) -> Self {
-        self.exponents[index] = 0;
+    /// The board with this cell emptied.
+    #[inline]
+    #[must_use]
+    pub fn without(mut self, cell: Cell) -> Self {
+        self.exponents[cell.index()] = 0;
         self
     }
 
     /// Whether the board is full and no slide changes it.
+    #[inline]
     pub fn is_over(&self) -> bool {
         let tiles = self.exponents();
         let cols = self.cols();
