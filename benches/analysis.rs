@@ -2,7 +2,7 @@
 
 use criterion::{Criterion, Throughput};
 use tilt2048_engine::{Game, Generator};
-use tilt2048_enumerate::Analyser;
+use tilt2048_review::analysis::Analyser;
 
 use crate::workload::{Group, games_on};
 

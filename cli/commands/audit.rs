@@ -1,7 +1,8 @@
 use std::num::NonZeroUsize;
 
 use serde::Serialize;
-use tilt2048_engine::{Auditor, Event, Evidence, Finding, Report, SharedStart};
+use tilt2048_engine::{Event, Report};
+use tilt2048_review::audit::{Auditor, Evidence, Finding, SharedStart};
 
 use super::inputs::{self, Inputs};
 use crate::output::{

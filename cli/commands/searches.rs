@@ -3,7 +3,8 @@
 use std::{ops::ControlFlow, sync::Mutex};
 
 use indicatif::BinaryBytes;
-use tilt2048_enumerate::{Analyser, AnalysisError, Progress, States, StatesError};
+use tilt2048_enumerate::{States, StatesError};
+use tilt2048_review::analysis::{Analyser, AnalysisError, Progress};
 
 use super::playing::{self, Weights};
 use crate::output::{console::Console, page::Page};

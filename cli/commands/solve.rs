@@ -1,5 +1,5 @@
 use serde::Serialize;
-use tilt2048_enumerate::{Analyser, Measure};
+use tilt2048_review::analysis::{Analyser, Measure};
 
 use super::searches::{self, Memory};
 use crate::output::{console::Console, json};

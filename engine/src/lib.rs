@@ -10,12 +10,11 @@
 //! | Append games to a file | [`RecordFile`] |
 //! | Judge a player over so many games | [`evaluate`] and [`Policy`], or [`Evaluation`] for batches of boards |
 //! | Get every step's board and reward | [`Replayer::passages`], [`Passage::trace`] |
-//! | Compare players, or look for cheating | [`Summary`], [`Auditor`], [`Misdeal`] |
 //! | Print results quickly and safely | [`display`] |
-//! | Test another engine | [`GradingCase`] |
 //! | Play other sizes, or tiles past 32768 | [`Grid`], the plain board |
 //!
 //! The boards and their rules come from `tilt2048-board`, which has no dependencies. A bot may need only that crate.
+//! Statistics, audits and the analysis of games are in `tilt2048-review`.
 //!
 //! ```
 //! use tilt2048_engine::{Input, Replayer, Rules};
@@ -31,27 +30,21 @@
 
 pub mod display;
 mod format;
-mod grading;
 mod input;
 mod live;
 mod play;
 mod record;
 mod replay;
-mod review;
 mod rules;
 mod tape;
 
 pub use format::Format;
-pub use grading::{GradedRule, GradingCase};
 pub use input::{Gunzip, Input};
 pub use live::{Evaluation, Generator, LiveGame, LiveGames, Progress, evaluate};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;
 pub use replay::{
     Batch, Event, GameCollector, GameResult, Inspection, Move, Passage, Replayer, Report, Trace,
-};
-pub use review::{
-    Auditor, Estimate, Evidence, Finding, FindingKind, Misdeal, Original, SharedStart, Summary,
 };
 pub use rules::{
     Board, BoardError, Cell, Dealer, Direction, Error, ErrorKind, Grid, Mask, Overflow, Place, Policy, Rules,

@@ -1,4 +1,4 @@
-//! Which patterns of tiles 2048 allows, a game to prove each, how many boards there are, and what each move is worth.
+//! Which patterns of tiles 2048 allows, a game to prove each, how many boards there are, and [`exact`] solutions.
 //!
 //! The parallel work runs on the current rayon pool, and no result depends on its size.
 //!
@@ -14,13 +14,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod analysis;
 mod census;
 mod class;
+pub mod exact;
 mod states;
 mod witness;
 
-pub use analysis::{Analyser, Analysis, AnalysisError, Measure, Position, Progress, Rollouts};
 pub use census::{Census, Group, UnknownGroup};
 pub use class::{Class, Explanation, OddTile, UnknownClass, is_reachable};
 pub use states::{Layer, Layers, States, StatesError};

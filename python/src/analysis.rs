@@ -16,7 +16,7 @@ use pyo3::{
     types::PyDict,
 };
 use tilt2048_engine::{Direction, Event, Game, GameCollector, Grid, Place};
-use tilt2048_enumerate::{Analysis, AnalysisError, Position, Rollouts};
+use tilt2048_review::analysis::{Analysis, AnalysisError, Position, Rollouts};
 
 use crate::{
     boards::value_error,
@@ -33,7 +33,7 @@ pub(crate) enum Subject<'py> {
 }
 
 #[pyclass(module = "tilt2048._native", frozen)]
-pub(crate) struct Analyser(tilt2048_enumerate::Analyser);
+pub(crate) struct Analyser(tilt2048_review::analysis::Analyser);
 
 #[pymethods]
 impl Analyser {
@@ -44,7 +44,7 @@ impl Analyser {
         player: Option<&Player>,
         max_memory: u64,
     ) -> PyResult<Self> {
-        let analyser = tilt2048_enumerate::Analyser::new().max_memory(max_memory);
+        let analyser = tilt2048_review::analysis::Analyser::new().max_memory(max_memory);
         let analyser = match (goal, depth, player) {
             (Some(goal), ..) => analyser.goal(goal),
             (_, Some(depth), _) => analyser.depth(depth),
@@ -89,7 +89,7 @@ fn episodes(analyses: &[Analysis]) -> impl Iterator<Item = (i64, &Analysis)> {
 
 fn analyse_games(
     py: Python<'_>,
-    analyser: &tilt2048_enumerate::Analyser,
+    analyser: &tilt2048_review::analysis::Analyser,
     source: Source<'_>,
     skips_errors: bool,
 ) -> PyResult<(Vec<Analysis>, Size)> {
@@ -136,7 +136,7 @@ fn analyse_games(
 
 fn analyse_board(
     py: Python<'_>,
-    analyser: &tilt2048_enumerate::Analyser,
+    analyser: &tilt2048_review::analysis::Analyser,
     board: &PyReadonlyArray2<'_, u8>,
 ) -> PyResult<(Vec<Analysis>, Size)> {
     let (rows, cols) = board.as_array().dim();
@@ -158,7 +158,7 @@ fn failure(error: AnalysisError) -> PyErr {
 /// would lack the threads of a lasting one.
 fn interruptibly(
     py: Python<'_>,
-    analyser: &tilt2048_enumerate::Analyser,
+    analyser: &tilt2048_review::analysis::Analyser,
     games: &[Game],
 ) -> PyResult<Vec<Result<Analysis, AnalysisError>>> {
     let pool = rayon::ThreadPoolBuilder::new()

@@ -3,7 +3,11 @@
 use std::{collections::BTreeMap, iter, sync::mpsc};
 
 use pyo3::{prelude::*, types::PyDict};
-use tilt2048_engine::{Auditor, Batch, Event, Evidence, Finding, Replayer, Summary};
+use tilt2048_engine::{Batch, Event, Replayer};
+use tilt2048_review::{
+    audit::{Auditor, Evidence, Finding},
+    stats::Summary,
+};
 
 use crate::{
     boards::value_error,

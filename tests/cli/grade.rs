@@ -1,6 +1,7 @@
 use std::fs;
 
-use tilt2048_engine::{Backend, Format, GradingCase, Rules};
+use tilt2048_engine::{Backend, Format, Rules};
+use tilt2048_review::grading::GradingCase;
 
 use crate::{finish, program, run, snapshot_text};
 

@@ -4,7 +4,7 @@ pub(crate) mod words;
 use std::{mem, num::NonZeroUsize};
 
 use tilt2048_engine::{Error, Event, Game, GameCollector, Grid, Place, Report, Rules};
-use tilt2048_enumerate::{Analyser, Analysis, AnalysisError, Measure};
+use tilt2048_review::analysis::{Analyser, Analysis, AnalysisError, Measure};
 
 use super::{
     inputs::{self, Inputs},

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use tilt2048_engine::Direction;
-use tilt2048_enumerate::{Analysis, Measure, Position};
+use tilt2048_review::analysis::{Analysis, Measure, Position};
 
 use super::Subject;
 use crate::output::{

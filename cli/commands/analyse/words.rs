@@ -2,7 +2,7 @@
 
 use indicatif::HumanCount;
 use tilt2048_engine::Direction;
-use tilt2048_enumerate::{Analysis, Measure, Position, Rollouts};
+use tilt2048_review::analysis::{Analysis, Measure, Position, Rollouts};
 
 use super::Subject;
 use crate::output::{
@@ -205,7 +205,7 @@ pub(super) fn print_board(analysis: &Analysis, console: &mut Console) {
 #[cfg(test)]
 mod tests {
     use tilt2048_engine::Game;
-    use tilt2048_enumerate::Analyser;
+    use tilt2048_review::analysis::Analyser;
 
     use super::*;
 

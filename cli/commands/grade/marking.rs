@@ -1,6 +1,7 @@
 //! Runs a program on every case, and blames each wrong answer on the right rule.
 
-use tilt2048_engine::{Game, GradedRule, GradingCase, Grid, Rules};
+use tilt2048_engine::{Game, Grid, Rules};
+use tilt2048_review::grading::{GradedRule, GradingCase};
 
 use super::{
     printed::Tiles,

@@ -13,7 +13,8 @@ use std::{
 };
 
 use clap::ArgGroup;
-use tilt2048_engine::{GradingCase, Rules};
+use tilt2048_engine::Rules;
+use tilt2048_review::grading::GradingCase;
 
 use self::{
     marking::{by_rule, expected},

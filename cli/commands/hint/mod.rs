@@ -8,8 +8,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Serialize;
 use serde_json::json;
 use tilt2048_engine::{Direction, Game, Grid};
-use tilt2048_enumerate::{Analyser, Measure};
 use tilt2048_player::Player;
+use tilt2048_review::analysis::{Analyser, Measure};
 
 use self::typed::{BoardReader, Fault, Typed};
 use super::{

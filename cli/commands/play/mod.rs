@@ -5,7 +5,8 @@ mod bot;
 use std::{ffi::OsString, io, ops::ControlFlow, path::PathBuf, time::Duration};
 
 use serde::Serialize;
-use tilt2048_engine::{Game, LiveGame, RecordFile, Rules, Summary};
+use tilt2048_engine::{Game, LiveGame, RecordFile, Rules};
+use tilt2048_review::stats::Summary;
 
 use self::bot::{Bot, Forfeit};
 use super::{

@@ -3,7 +3,8 @@ mod table;
 use std::{collections::BTreeSet, iter, num::NonZeroUsize};
 
 use serde::Serialize;
-use tilt2048_engine::{Event, Report, Rules, Summary};
+use tilt2048_engine::{Event, Report, Rules};
+use tilt2048_review::stats::Summary;
 
 use super::inputs::{self, Inputs};
 use crate::output::{console::Console, json::Object, numbers::Counted, page::Page, records::FormFlags};

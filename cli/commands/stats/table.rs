@@ -1,7 +1,7 @@
 //! Statistics for people: a column for each group.
 
 use indicatif::HumanCount;
-use tilt2048_engine::{Estimate, Summary};
+use tilt2048_review::stats::{Estimate, Summary};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Group, tiles};

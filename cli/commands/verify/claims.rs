@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 
 use serde::{Serialize, Serializer};
-use tilt2048_engine::{Grid, Misdeal, Outcome, Report};
+use tilt2048_engine::{Grid, Outcome, Report};
+use tilt2048_review::claims::Misdeal;
 
 use super::verdict::Subject;
 use crate::{

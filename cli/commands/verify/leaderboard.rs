@@ -8,7 +8,8 @@ use std::{
 
 use indicatif::HumanCount;
 use serde::Serialize;
-use tilt2048_engine::{Error, Event, Format, Misdeal, Outcome, Replayer, Report};
+use tilt2048_engine::{Error, Event, Format, Outcome, Replayer, Report};
+use tilt2048_review::claims::Misdeal;
 
 use super::{
     Args, COLUMNS, Totals,

@@ -6,7 +6,8 @@ mod verdict;
 use std::{num::NonZeroUsize, path::PathBuf};
 
 use indicatif::HumanCount;
-use tilt2048_engine::{Error, ErrorKind, Event, Format, Misdeal, Outcome, Report, Rules};
+use tilt2048_engine::{Error, ErrorKind, Event, Format, Outcome, Report, Rules};
+use tilt2048_review::claims::Misdeal;
 
 pub(crate) use self::verdict::verdict;
 use self::{

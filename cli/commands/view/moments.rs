@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use serde::Serialize;
-use tilt2048_enumerate::{Analysis, Position};
+use tilt2048_review::analysis::{Analysis, Position};
 
 use super::review::Review;
 use crate::commands::analyse::words;

@@ -3,7 +3,7 @@
 use std::slice;
 
 use tilt2048_engine::Game;
-use tilt2048_enumerate::{Analyser, Analysis, AnalysisError};
+use tilt2048_review::analysis::{Analyser, Analysis, AnalysisError};
 
 use crate::{commands::searches, output::console::Console};
 

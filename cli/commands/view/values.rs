@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tilt2048_engine::Direction;
-use tilt2048_enumerate::Analysis;
+use tilt2048_review::analysis::Analysis;
 
 use crate::commands::analyse::words;
 

@@ -12,17 +12,17 @@ use crate::{
 /// are in play at once, and two players meet the same openings.
 ///
 /// ```
-/// use tilt2048_engine::{Direction, Evaluation, Summary};
+/// use tilt2048_engine::{Direction, Evaluation};
 ///
 /// let mut evaluation = Evaluation::new(3, 3, 1000, 7)?;
-/// let mut summary = Summary::default();
+/// let mut scores = Vec::new();
 /// while !evaluation.boards().is_empty() {
 ///     let first_legal = |legal: &u8| Direction::ALL[legal.trailing_zeros() as usize];
 ///     let directions: Vec<_> = evaluation.legal_directions().iter().map(first_legal).collect();
 ///     evaluation.step(&directions);
-///     evaluation.results().for_each(|(outcome, _)| summary.add(&outcome));
+///     scores.extend(evaluation.results().map(|(outcome, _)| outcome.score));
 /// }
-/// assert_eq!((summary.games(), summary.finished()), (1000, 1000));
+/// assert_eq!(scores.len(), 1000);
 /// # Ok::<(), tilt2048_engine::Error>(())
 /// ```
 #[derive(Clone, Debug)]

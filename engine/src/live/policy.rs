@@ -9,7 +9,7 @@ use crate::{
 /// Has a policy [play out](LiveGame::play_out) the seed's first games, one after another, and returns their outcomes.
 ///
 /// These are the games of an [`Evaluation`](crate::Evaluation) and of Python's `evaluate`, so a policy gets the same
-/// results in all three. A [`Summary`](crate::Summary) turns outcomes into statistics.
+/// results in all three. The `Summary` of `tilt2048-review` turns outcomes into statistics.
 ///
 /// ```
 /// use tilt2048_engine::{Grid, evaluate};

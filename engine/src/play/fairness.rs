@@ -5,7 +5,7 @@ use statrs::distribution::{Binomial, DiscreteCDF};
 use crate::rules::Spawn;
 
 /// The chance that a spawn is a 4 in the real game.
-pub(crate) const FOUR_CHANCE: f64 = Spawn::Four.chance();
+const FOUR_CHANCE: f64 = Spawn::Four.chance();
 const ALARM: f64 = 1e-6;
 
 /// Whether twice the binomial tail of this many 4s is under `ALARM`. That is a true chance only if the number of spawns

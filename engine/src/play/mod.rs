@@ -35,7 +35,6 @@ mod vector_board;
 
 pub use backend::Backend;
 pub(crate) use backend::dispatch;
-pub(crate) use fairness::FOUR_CHANCE;
 pub(crate) use fleet::Fleet;
 pub use game::Game;
 pub(crate) use lanes::play_in_lanes;

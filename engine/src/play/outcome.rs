@@ -52,7 +52,7 @@ impl Outcome {
     }
 
     /// Whether twice the binomial tail of the share of 4s, at one in ten, is under one in a million. That is the
-    /// chance of a false alarm only for a length fixed beforehand; an [`Auditor`](crate::Auditor)'s bound holds
+    /// chance of a false alarm only for a length fixed beforehand; an audit's bound holds
     /// whenever a game stops.
     pub fn has_suspect_spawns(&self) -> bool {
         fairness::is_suspect(self.fours, self.spawns())

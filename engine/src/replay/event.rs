@@ -29,7 +29,7 @@ pub struct Report<'a> {
     /// The present game, counted from 1 over all inputs.
     pub(super) serial: u64,
     /// A number that identifies the file or stream, even among others of the same name.
-    pub(crate) document: u64,
+    pub document: u64,
     /// The board size of the last good game that was reported.
     pub(super) shape_above: Shape,
 }

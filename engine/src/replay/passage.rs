@@ -133,8 +133,32 @@ impl Passage {
         Trace { cells, boards, directions: directions.collect(), rewards }
     }
 
+    /// Calls `visit` with each step and the [exponents](Grid::exponents) of the board after it. A last slide with no
+    /// spawn is left out. This is the fastest way to see every board, if `visit` is marked `#[inline(always)]`.
+    #[inline]
+    pub fn for_each_step(&self, mut visit: impl FnMut(Step, &[u8])) {
+        trace(
+            &self.start(),
+            self.steps().spawning(),
+            self.backend(),
+            #[inline(always)]
+            |record, board| {
+                if let Some(step) = record.step() {
+                    visit(step, board);
+                }
+            },
+        );
+    }
+
+    /// How long each move took, if that is known.
+    #[inline]
+    pub fn millis(&self) -> impl Iterator<Item = Option<u64>> + '_ {
+        self.steps().millis.iter().take(self.len())
+    }
+
     /// The board before the first move.
-    pub(crate) fn start(&self) -> Grid {
+    #[inline]
+    pub fn start(&self) -> Grid {
         self.0.before.board()
     }
 

@@ -4,17 +4,15 @@ use std::fs;
 
 use walkdir::WalkDir;
 
-const LAYERS: [(&str, &[&str]); 10] = [
+const LAYERS: [(&str, &[&str]); 8] = [
     ("rules", &[]),
     ("tape", &["rules"]),
     ("play", &["rules", "tape"]),
     ("live", &["rules", "tape", "play"]),
-    ("grading", &["rules", "play", "live"]),
     ("input", &[]),
     ("format", &["rules", "tape", "play"]),
     ("replay", &["rules", "tape", "play", "input", "format"]),
     ("record", &["rules", "play", "input", "format", "replay"]),
-    ("review", &["rules", "tape", "play", "live", "format", "replay"]),
 ];
 
 /// Returns the first name of a path, or of each path in a list such as `{rules::Grid, tape::{Run, Tape}}`.

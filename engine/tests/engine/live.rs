@@ -1,8 +1,8 @@
 //! What bot authors use.
 
 use tilt2048_engine::{
-    Auditor, Backend, Board, Cell, Dealer, Direction, ErrorKind, Evaluation, Evidence, Format, Game, Grid,
-    Input, LiveGame, LiveGames, Outcome, Replayer, Rules, Spawn, Step, Symmetry,
+    Backend, Board, Cell, Dealer, Direction, ErrorKind, Evaluation, Game, Grid, Input, LiveGame, LiveGames,
+    Outcome, Replayer, Rules, Spawn, Step, Symmetry,
 };
 
 fn grid(exponents: &[u8; 16]) -> Grid {
@@ -227,7 +227,7 @@ fn evaluate(evaluation: Evaluation) -> Vec<(Outcome, Game)> {
 }
 
 #[test]
-fn an_evaluation_is_of_legal_fair_games_that_do_not_depend_on_the_batch() {
+fn an_evaluation_is_of_legal_games_that_do_not_depend_on_the_batch() {
     let mut stuck = 0;
     for (rows, cols) in sizes() {
         let results = evaluate(Evaluation::new(rows, cols, 400, 9).unwrap());
@@ -242,22 +242,6 @@ fn an_evaluation_is_of_legal_fair_games_that_do_not_depend_on_the_batch() {
             assert_eq!(*outcome, replayed);
             stuck += u32::from(!replayed.board.is_over());
         }
-        let text: String = results.iter().map(|(_, game)| game.to_text(Format::Verse).unwrap()).collect();
-        let input = Input::reader("", text.as_bytes());
-        let mut evidence = Evidence::default();
-        Auditor::prepare(Replayer::new())
-            .run([input], |report| {
-                evidence.add(&report);
-                Ok::<_, ()>(())
-            })
-            .unwrap();
-        let mut auditor = Auditor::new();
-        let mut findings = auditor.weigh(evidence);
-        findings.extend(auditor.finish());
-        assert!(
-            findings.iter().all(|finding| matches!(finding.kind.name(), "duplicate" | "prefix")),
-            "{findings:?}"
-        );
     }
     assert!(stuck > 100, "{stuck}");
 }

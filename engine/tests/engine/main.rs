@@ -2,11 +2,9 @@
 
 mod backends;
 mod generate;
-mod grading;
 mod layers;
 mod live;
 mod record;
-mod review;
 mod rules;
 mod script;
 mod streams;

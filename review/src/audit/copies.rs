@@ -5,27 +5,21 @@ use std::{
     hash::BuildHasher,
 };
 
-use crate::rules::{CELL_BITS, Cell, Direction, Grid, MAX_SIDE, PackedStep, Spawn, Step, Symmetry};
+use tilt2048_engine::{Cell, Direction, Grid, Spawn, Step, Symmetry};
+
+use super::spawns::MAX_CELLS;
 
 /// A step: whether a 4 spawns, the direction in two bits, and the cell in the lowest six.
 pub(super) type Symbol = u16;
 
+#[inline(always)]
 pub(super) fn symbol(Step { direction, cell, spawn }: Step) -> Symbol {
     (spawn as Symbol) << 8 | (direction as Symbol) << 6 | Symbol::from(cell.bits())
 }
 
-/// The same for a packed step, whose bits for the direction and the 4 need only move up. This compiles to vector code.
-#[inline]
-pub(super) fn symbol_on_4x4(step: PackedStep) -> Symbol {
-    Symbol::from(step & !CELL_BITS) << 2 | Symbol::from(step & CELL_BITS)
-}
-
-pub(super) fn direction(symbol: Symbol) -> Direction {
-    Direction::ALL[usize::from(symbol >> 6 & 3)]
-}
-
-pub(super) fn spawn(symbol: Symbol) -> (Cell, Spawn) {
-    (Cell::from_bits(symbol as u8 & 63), Spawn::four_if(symbol >> 8 != 0))
+pub(super) fn step(symbol: Symbol) -> Step {
+    let direction = Direction::ALL[usize::from(symbol >> 6 & 3)];
+    Step { direction, cell: Cell::from_bits(symbol as u8 & 63), spawn: Spawn::four_if(symbol >> 8 != 0) }
 }
 
 /// A game's rows, columns, start and steps, in whichever of the eight orientations sorts first.
@@ -45,7 +39,7 @@ impl Transcript {
         // Most starts have two tiles, so only those are moved.
         let heads = Symmetry::ALL.map(|symmetry| {
             let [rows, cols] = [symmetry.shape(shape).rows() as u8, symmetry.shape(shape).cols() as u8];
-            let mut head = [0; 2 + MAX_SIDE * MAX_SIDE];
+            let mut head = [0; 2 + MAX_CELLS];
             head[0] = rows;
             head[1] = cols;
             for (cell, &tile) in (0..).zip(tiles).filter(|&(_, &tile)| tile > 0) {
@@ -53,9 +47,8 @@ impl Transcript {
             }
             head
         });
-        let turn = move |symmetry: Symmetry, step: Symbol| {
-            let direction = direction(step);
-            let (cell, spawn) = spawn(step);
+        let turn = move |symmetry: Symmetry, original: Symbol| {
+            let Step { direction, cell, spawn } = step(original);
             symbol(Step {
                 direction: symmetry.direction(direction),
                 cell: symmetry.cell_on(shape, cell),
@@ -137,15 +130,5 @@ impl<T: Copy> Copies<T> {
         }
         self.games.push((symbols, label));
         overlap
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_packed_step_has_the_symbol_of_its_step() {
-        assert!((0..128).all(|packed| symbol_on_4x4(packed) == symbol(Step::unpack(packed))));
     }
 }

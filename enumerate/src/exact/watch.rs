@@ -31,18 +31,24 @@ impl fmt::Display for Progress {
     }
 }
 
-/// The caller's function, which need ask for a stop only once.
-pub(super) struct Watch<'a> {
+/// A function that hears of the [`Progress`], from any thread and many times a second, and that can stop the work.
+pub struct Watch<'a> {
     function: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync),
     is_stopped: AtomicBool,
 }
 
 impl<'a> Watch<'a> {
-    pub(super) fn new(function: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)) -> Self {
+    /// Wraps the function, which need ask for a stop only once.
+    pub fn new(function: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)) -> Self {
         Self { function, is_stopped: AtomicBool::new(false) }
     }
 
-    pub(super) fn tell(&self, progress: Progress) -> Result<(), AnalysisError> {
+    /// Calls the function.
+    ///
+    /// # Errors
+    ///
+    /// If it asks for a stop, or has done so before.
+    pub fn tell(&self, progress: Progress) -> Result<(), AnalysisError> {
         if self.is_stopped.load(Relaxed) || (self.function)(progress).is_break() {
             self.is_stopped.store(true, Relaxed);
             return Err(AnalysisError::Stopped);

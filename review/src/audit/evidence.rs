@@ -2,19 +2,15 @@
 
 use std::sync::Arc;
 
+use tilt2048_engine::{Event, Format, Grid, Passage, Report};
+
 use super::{
     copies::{self, Symbol, Transcript},
     pace,
     spawns::Spawns,
 };
-use crate::{
-    format::Format,
-    replay::{Event, Passage, Report},
-    rules::{Grid, Shape},
-    tape::Record,
-};
 
-/// The facts that an [`Auditor`](crate::Auditor) needs from consecutive reports, such as those of one batch.
+/// The facts that an [`Auditor`](super::Auditor) needs from consecutive reports, such as those of one batch.
 #[derive(Debug, Default)]
 pub struct Evidence {
     pub(super) entries: Vec<Observation>,
@@ -60,7 +56,7 @@ pub(super) struct WholeGame {
 }
 
 impl Evidence {
-    /// Takes in the next report of a replay that [`Auditor::prepare`](crate::Auditor::prepare) has set up.
+    /// Takes in the next report of a replay that [`Auditor::prepare`](super::Auditor::prepare) has set up.
     pub fn add(&mut self, report: &Report<'_>) {
         if self.document.replace(report.document) != Some(report.document) {
             self.entries.push(Observation::File(report.file.into(), report.document));
@@ -72,7 +68,7 @@ impl Evidence {
             Event::Passage(passage) => {
                 let part = self
                     .open
-                    .get_or_insert_with(|| PartialGame::new(None, Spawns::new(passage.steps().shape)));
+                    .get_or_insert_with(|| PartialGame::new(None, Spawns::new(passage.start().shape())));
                 part.add(passage, report.format == Format::Verse);
             }
             Event::Finished(_) => self.entries.extend(match self.open.take() {
@@ -96,15 +92,10 @@ impl PartialGame {
     }
 
     fn add(&mut self, passage: &Passage, keeps_times: bool) {
-        let steps = passage.steps().spawning();
-        if steps.shape == Shape::CLASSIC {
-            self.steps.extend(steps.packed.iter().map(|&packed| copies::symbol_on_4x4(packed)));
-        } else {
-            self.steps.extend(steps.iter().filter_map(Record::step).map(copies::symbol));
-        }
-        self.spawns.add(&passage.start(), steps, passage.backend());
+        self.steps.reserve(passage.len());
+        self.spawns.add(passage, |step| self.steps.push(copies::symbol(step)));
         if keeps_times {
-            self.times.extend(steps.millis.iter().take(steps.len()).map(pace::capped));
+            self.times.extend(passage.millis().map(pace::capped));
         }
     }
 

@@ -1,23 +1,16 @@
+//! Statistics over many games, with confidence intervals.
+
+mod interval;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::interval::Estimate;
-use crate::play::Outcome;
+use tilt2048_engine::Outcome;
+
+pub use self::interval::Estimate;
 
 /// Statistics over good games. They do not depend on the order in which games are added or summaries merged.
 ///
 /// The intervals assume that the games are independent. Memory grows only with the number of different scores.
-///
-/// ```
-/// use tilt2048_engine::{Generator, Rules, Summary};
-///
-/// let mut summary = Summary::default();
-/// for index in 0..20 {
-///     summary.add(&Generator::new(1).game(index).replay(Rules::Strict)?);
-/// }
-/// let mean = summary.mean_score_interval().unwrap();
-/// assert!(mean.low < mean.value && mean.value < mean.high);
-/// # Ok::<(), tilt2048_engine::Error>(())
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     games: u64,

@@ -3,8 +3,8 @@
 use std::{collections::HashMap, ops::ControlFlow};
 
 use tilt2048_engine::{Direction, Game, Grid, LiveGame};
-use tilt2048_enumerate::{Analyser, Analysis, AnalysisError, Measure, Progress};
 use tilt2048_player::{Network, Player};
+use tilt2048_review::analysis::{Analyser, Analysis, AnalysisError, Measure, Progress};
 
 /// The value of a slid board.
 fn plain(slid: Grid, measure: Measure, spawns_left: u32, known: &mut HashMap<(Grid, u32), f64>) -> f64 {

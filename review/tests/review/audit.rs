@@ -7,8 +7,12 @@ use rand_chacha::{
     rand_core::{Rng, SeedableRng},
 };
 use tilt2048_engine::{
-    Auditor, Batch, Cell, Direction, Estimate, Evidence, Finding, FindingKind, Format, Game, Generator, Grid,
-    Input, Replayer, Rules, Spawn, Step, Summary, Symmetry,
+    Batch, Cell, Direction, Evaluation, Format, Game, Generator, Grid, Input, Replayer, Rules, Spawn, Step,
+    Symmetry,
+};
+use tilt2048_review::{
+    audit::{Auditor, Evidence, Finding, FindingKind},
+    stats::{Estimate, Summary},
 };
 
 fn summary(scores: &[u64]) -> Summary {
@@ -352,4 +356,21 @@ fn a_spawn_counts_unless_an_earlier_game_got_to_it_the_same_way() {
         messages,
         ["over 3 games on 4x4, 33 of 33 spawns are 4s (100.0%); a chance of 0.1 would give about 3"]
     );
+}
+
+#[test]
+fn an_evaluation_deals_fair_spawns() {
+    for (rows, cols) in (2..=4).flat_map(|rows| (2..=4).map(move |cols| (rows, cols))) {
+        let mut evaluation = Evaluation::new(rows, cols, 400, 9).unwrap().recorded(true);
+        let mut games = Vec::new();
+        while !evaluation.boards().is_empty() {
+            let first_legal = |legal: &u8| Direction::ALL[legal.trailing_zeros() as usize];
+            let directions: Vec<_> = evaluation.legal_directions().iter().map(first_legal).collect();
+            evaluation.step(&directions);
+            games.extend(evaluation.results().map(|(_, game)| game.unwrap()));
+        }
+        let found = kinds(&verse(&games));
+        let is_copy = |(kind, _): &(_, _)| matches!(kind, FindingKind::Duplicate | FindingKind::Prefix);
+        assert!(games.len() == 400 && found.iter().all(is_copy), "{found:?}");
+    }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use tilt2048_engine::{Direction, Game, GradedRule, GradingCase, Rules};
+use tilt2048_engine::{Direction, Game, Rules};
+use tilt2048_review::grading::{GradedRule, GradingCase};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Bug {

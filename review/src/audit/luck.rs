@@ -2,8 +2,9 @@
 
 use std::ops::{AddAssign, SubAssign};
 
+use tilt2048_engine::{Cell, Spawn};
+
 use super::tally::{ALARM, Tally, surprise};
-use crate::rules::{Cell, Spawn};
 
 /// The spawns on a last free cell that could have ended a game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,8 +92,9 @@ impl SubAssign for Dangers {
 
 #[cfg(test)]
 mod tests {
+    use tilt2048_engine::Grid;
+
     use super::*;
-    use crate::rules::Grid;
 
     #[test]
     fn a_spawn_is_fatal_when_the_plain_board_is_over() {

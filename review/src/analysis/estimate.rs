@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use tilt2048_engine::{Direction, Grid};
 use tilt2048_player::Player;
 
-use super::{AnalysisError, Progress, game::Values, watch::Watch};
+use super::{AnalysisError, Progress, Values, Watch};
 
 /// The value of each slide on each board. The boards must be 4x4.
 pub(super) fn values(

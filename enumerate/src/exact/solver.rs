@@ -13,9 +13,9 @@ use std::{
 };
 
 use rayon::prelude::*;
-use tilt2048_engine::{Board, Direction, Grid};
+use tilt2048_engine::{Board, Direction, Game, Grid, Rules};
 
-use super::{AnalysisError, Progress, game::Values, search_board::embedded, watch::Watch};
+use super::{AnalysisError, Progress, Values, Watch, search_board::embedded};
 use crate::states::{Layers, Rectangle, States, free_cells, from_home, lone_tiles};
 
 /// A board of at most three rows takes no more bytes than this.
@@ -30,26 +30,64 @@ const DIRECTIONS: [[Direction; 4]; 2] = [
 /// On nine cells, spawns build less than this beside the tiles that are there.
 const MAX_GROWTH: u64 = 1 << 11;
 
-pub(super) fn check_tiles(start: &Grid) -> Result<(), AnalysisError> {
-    if start.values().sum::<u64>() + MAX_GROWTH < 1 << 16 { Ok(()) } else { Err(AnalysisError::LargeTiles) }
-}
-
-pub(super) struct Solver {
+/// Perfect play on a small board of one size, with fair spawns.
+#[derive(Clone, Copy, Debug)]
+pub struct Solver {
     /// The board's shape, transposed if need be so that it is no taller than it is wide.
     shape: Rectangle,
-    is_transposed: bool,
+    /// The rows and columns as they were given.
+    size: (usize, usize),
     goal: Option<u64>,
     max_memory: u64,
 }
 
 impl Solver {
-    pub(super) fn new(rows: usize, cols: usize, goal: Option<u64>, max_memory: u64) -> Self {
+    /// The most cells that a board may have.
+    pub const MAX_CELLS: usize = 9;
+
+    /// Values a move by the chance of making the tile `goal` or, without one, by the points still to come. Its tables
+    /// stay within `max_memory` bytes.
+    ///
+    /// # Errors
+    ///
+    /// If the board is too large, or the goal is not a power of two from 8 to 32768.
+    pub fn new(rows: usize, cols: usize, goal: Option<u64>, max_memory: u64) -> Result<Self, AnalysisError> {
+        let (1..=4, 1..=4, ..=Self::MAX_CELLS) = (rows, cols, rows.saturating_mul(cols)) else {
+            return Err(AnalysisError::TooLargeToSolve { rows, cols });
+        };
+        goal.map(|tile| States::new().below(tile)).transpose().map_err(|_| AnalysisError::BadGoal)?;
         let shape = Rectangle { rows: rows.min(cols) as u32, cols: rows.max(cols) as u32 };
-        Self { shape, is_transposed: rows > cols, goal, max_memory }
+        Ok(Self { shape, size: (rows, cols), goal, max_memory })
+    }
+
+    /// Says whether a game's moves can be valued.
+    ///
+    /// # Errors
+    ///
+    /// If the game is of another size, is illegal, or starts with tiles that might pass 32768.
+    pub fn check(&self, game: &Game) -> Result<(), AnalysisError> {
+        let start = game.start();
+        if (start.rows(), start.cols()) != self.size {
+            return Err(AnalysisError::MixedSizes);
+        }
+        game.replay(Rules::Strict).map_err(AnalysisError::Illegal)?;
+        if start.values().sum::<u64>() + MAX_GROWTH < 1 << 16 {
+            Ok(())
+        } else {
+            Err(AnalysisError::LargeTiles)
+        }
     }
 
     /// The mean value of an opening, whose second tile is treated as an ordinary spawn.
-    pub(super) fn opening_value(&self, watch: &Watch<'_>) -> Result<f64, AnalysisError> {
+    ///
+    /// # Errors
+    ///
+    /// If a side is 1, the memory does not suffice, or the work is stopped.
+    pub fn opening_value(&self, watch: &Watch<'_>) -> Result<f64, AnalysisError> {
+        if self.shape.rows < 2 {
+            let (rows, cols) = self.size;
+            return Err(AnalysisError::TooLargeToSolve { rows, cols });
+        }
         let roots = lone_tiles(self.shape);
         let mut value = 0.0;
         self.pass(roots.clone(), watch, |sum, table| {
@@ -60,21 +98,21 @@ impl Solver {
         Ok(value)
     }
 
-    /// The values of the slides on each board. Every board must be reachable from one of the starts.
-    pub(super) fn values(
-        &self,
-        starts: impl Iterator<Item = Grid>,
-        boards: impl Iterator<Item = Grid>,
-        watch: &Watch<'_>,
-    ) -> Result<Vec<Values>, AnalysisError> {
+    /// The values on each of the [positions](Game::positions) of each game, in order. The games share one pass.
+    ///
+    /// # Errors
+    ///
+    /// If a game fails its [`check`](Self::check), the memory does not suffice, or the work is stopped.
+    pub fn values(&self, games: &[&Game], watch: &Watch<'_>) -> Result<Vec<Values>, AnalysisError> {
+        games.iter().try_for_each(|game| self.check(game))?;
         let mut roots = BTreeMap::<_, Vec<_>>::new();
         let mut asked = BTreeMap::<_, Vec<_>>::new();
-        for (sum, start) in starts.map(|start| self.packed(&start)) {
+        for (sum, start) in games.iter().map(|game| self.packed(game.start())) {
             let slides = self.shape.slides(start).into_iter().filter(|&(_, is_change)| is_change);
             roots.entry(sum).or_default().extend(slides.map(|(slid, _)| slid));
         }
         let mut values = Vec::new();
-        for (sum, board) in boards.map(|board| self.packed(&board)) {
+        for (sum, board) in games.iter().flat_map(|game| game.positions()).map(|board| self.packed(&board)) {
             asked.entry(sum).or_default().push((values.len(), board));
             // These values remain for the boards that the pass does not reach, which are those past the goal.
             values.push(self.slide_values(board, |_| 1.0));
@@ -89,13 +127,13 @@ impl Solver {
 
     /// The sum of a board's tiles, and the board as a `u64`.
     fn packed(&self, board: &Grid) -> (u64, u64) {
-        let upright = if self.is_transposed { board.transpose() } else { *board };
+        let upright = if self.size.0 > self.size.1 { board.transpose() } else { *board };
         (board.values().sum(), embedded(&upright, |tile| tile))
     }
 
     fn slide_values(&self, board: u64, value: impl Fn(u64) -> f64) -> Values {
         let mut values = [f64::NAN; 4];
-        let directions = DIRECTIONS[usize::from(self.is_transposed)];
+        let directions = DIRECTIONS[usize::from(self.size.0 > self.size.1)];
         for (direction, (slid, is_change)) in directions.into_iter().zip(self.shape.slides(board)) {
             if is_change {
                 values[direction as usize] = value(slid).max(0.0);

@@ -2,15 +2,13 @@
 
 use std::fmt;
 
-use crate::{
-    replay::{Event, Passage, Report},
-    rules::{Cell, Dealer, Grid, Spawn},
-};
+use tilt2048_engine::{Cell, Dealer, Event, Grid, Passage, Report, Spawn};
 
 /// A place at which a game does not have the tile that a [`Dealer`] gives it.
 ///
 /// ```
-/// use tilt2048_engine::{Format, Input, LiveGame, Misdeal, Replayer};
+/// use tilt2048_engine::{Format, Input, LiveGame, Replayer};
+/// use tilt2048_review::claims::Misdeal;
 ///
 /// let script = LiveGame::new(7).record().to_text(Format::Script)?;
 /// let mut misdeals = Vec::new();
@@ -39,7 +37,7 @@ pub enum Misdeal {
 }
 
 impl Misdeal {
-    /// The first misdeal in one report of a strict replay with [passages](crate::Replayer::passages). Game n of a file
+    /// The first misdeal in one report of a strict replay with [passages](tilt2048_engine::Replayer::passages). Game n of a file
     /// is compared with the seed's game n, counted from 1. Reports may be checked apart and in any order.
     pub fn find(report: &Report<'_>, seed: u64) -> Option<Self> {
         let dealer = || Dealer::new(seed, report.game - 1);
@@ -58,7 +56,7 @@ impl Misdeal {
     }
 
     fn in_passage(passage: &Passage, dealer: Dealer) -> Option<Self> {
-        let mut before = passage.before().board;
+        let mut before = passage.start();
         for (index, played) in passage.moves().enumerate() {
             // A game's last slide may have no spawn.
             let step = played.step?;

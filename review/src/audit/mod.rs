@@ -1,28 +1,39 @@
+//! Looks for signs that legal games were not honestly played.
+
+mod copies;
+mod evidence;
+mod finding;
+mod luck;
+mod pace;
+mod spawns;
+mod tally;
+
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{
+use tilt2048_engine::{Error, Replayer, Rules, Spawn};
+
+use self::{
     copies::{Copies, Overlap},
-    evidence::{Evidence, Observation, PartialGame, WholeGame},
-    finding::{Finding, FindingKind, Original, SharedStart},
+    evidence::{Observation, PartialGame, WholeGame},
     spawns::Spawns,
 };
-use crate::{
-    play::FOUR_CHANCE,
-    replay::Replayer,
-    rules::{Error, Rules},
+pub use self::{
+    evidence::Evidence,
+    finding::{Finding, FindingKind, Original, SharedStart},
 };
 
 /// Fair games almost never share this many first steps.
 const PREFIX_STEPS: usize = 20;
 
-/// Looks for signs that legal games were not honestly played. Bad games are left out.
+/// Weighs the [`Evidence`] of a replay, and reports each [`Finding`]. Bad games are left out.
 ///
 /// It serves one replay, of any number of inputs, and keeps every game that is no duplicate at two bytes a step.
 ///
 /// ```
-/// use tilt2048_engine::{Auditor, Evidence, FindingKind, Input, Replayer};
+/// use tilt2048_engine::{Input, Replayer};
+/// use tilt2048_review::audit::{Auditor, Evidence, FindingKind};
 ///
-/// let twice = [Input::path("examples/logs/bob.vrs"), Input::path("examples/logs/bob.vrs")];
+/// let twice = ["../engine/examples/logs/bob.vrs"; 2].map(Input::path);
 /// let mut evidence = Evidence::default();
 /// Auditor::prepare(Replayer::new()).run(twice, |report| Ok::<_, ()>(evidence.add(&report))).unwrap();
 ///
@@ -51,7 +62,7 @@ pub struct Auditor {
 impl Default for Auditor {
     fn default() -> Self {
         Self {
-            four_chance: FOUR_CHANCE,
+            four_chance: Spawn::Four.chance(),
             files: Vec::new(),
             document: None,
             copies: Copies::new(),
@@ -75,7 +86,9 @@ impl Auditor {
     /// If the chance is not from 0 to 1.
     pub fn four_chance(self, chance: f64) -> Result<Self, Error> {
         if !(0.0..=1.0).contains(&chance) {
-            return Err(Error::unexpected(chance, "a chance from 0 to 1, such as 0.1"));
+            return Err(Error::unsupported(format!(
+                "found {chance}, expected a chance from 0 to 1, such as 0.1"
+            )));
         }
         Ok(Self { four_chance: chance, ..self })
     }

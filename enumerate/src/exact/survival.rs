@@ -13,12 +13,13 @@ use rayon::prelude::*;
 use tilt2048_engine::{Grid, Spawn};
 
 use super::{
-    AnalysisError, Progress,
-    game::Values,
+    AnalysisError, Progress, Values, Watch,
     search_board::{SearchBoard, count, shrunk},
-    watch::Watch,
 };
 use crate::states::Rectangle;
+
+/// The most spawns that a search for survival looks ahead. Each further one makes it take several times as long.
+pub const MAX_DEPTH: u32 = 12;
 
 /// The risk of a game that is over.
 const CERTAIN: u64 = 1 << 52;
@@ -32,8 +33,19 @@ const CHANCES: [(Spawn, u64); 2] = [(Spawn::Two, 9), (Spawn::Four, 1)];
 const STRETCH: usize = 16;
 const NODES_BETWEEN_LOOKS: u32 = 1 << 16;
 
-/// The chance of survival after each slide on each board. The boards must all have the same shape.
-pub(super) fn values(boards: &[Grid], depth: u32, watch: &Watch<'_>) -> Result<Vec<Values>, AnalysisError> {
+/// For each slide on each board, the chance of surviving the next `depth` spawns under the safest play.
+///
+/// # Errors
+///
+/// If the depth is not from 1 to [`MAX_DEPTH`], the boards differ in size or have a side over 4, or the work is stopped.
+pub fn survival(boards: &[Grid], depth: u32, watch: &Watch<'_>) -> Result<Vec<Values>, AnalysisError> {
+    let 1..=MAX_DEPTH = depth else { return Err(AnalysisError::BadDepth) };
+    let (rows, cols) = boards.first().map_or((4, 4), |board| (board.rows(), board.cols()));
+    let (..=4, ..=4) = (rows, cols) else { return Err(AnalysisError::BadSize { rows, cols }) };
+    if boards.iter().any(|board| (board.rows(), board.cols()) != (rows, cols)) {
+        return Err(AnalysisError::MixedSizes);
+    }
+    let shape = Rectangle { rows: rows as u32, cols: cols as u32 };
     let done = AtomicUsize::new(0);
     let spare = Mutex::new(Vec::new());
     let look = || watch.tell(Progress::Searching(done.load(Relaxed), boards.len()));
@@ -41,7 +53,6 @@ pub(super) fn values(boards: &[Grid], depth: u32, watch: &Watch<'_>) -> Result<V
     let mut values = vec![[0.0; 4]; boards.len()];
     values.par_chunks_mut(STRETCH).zip(boards.par_chunks(STRETCH)).with_max_len(8).try_for_each(
         |(values, boards)| {
-            let shape = Rectangle { rows: boards[0].rows() as u32, cols: boards[0].cols() as u32 };
             let (mut packed, mut plain) = spare().pop().unwrap_or_default();
             for (values, board) in values.iter_mut().zip(boards) {
                 *values = match shrunk(board, depth) {

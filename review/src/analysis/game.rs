@@ -5,13 +5,10 @@ use std::fmt;
 use tilt2048_engine::{Direction, Game, Grid};
 use tilt2048_player::Player;
 
-use super::Rollouts;
+use super::{Rollouts, Values};
 
 /// The most mistakes that are listed for a game.
 pub(super) const MISTAKES: usize = 5;
-
-/// The value of each of `Direction::ALL`, or NaN where the slide changes nothing.
-pub(super) type Values = [f64; 4];
 
 /// What a move's value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,10 +1,6 @@
-//! The cases with which `grade` tests another engine: short games that each try one rule.
+//! Cases with which to test another engine: short games that each try one rule.
 
-use crate::{
-    live::{Dice, Generator},
-    play::Game,
-    rules::{Board, Cell, Direction, Grid, Rules, Spawn, Step},
-};
+use tilt2048_engine::{Board, Cell, Dealer, Direction, Game, Generator, Grid, Rules, Spawn, Step};
 
 /// The exponents of a line, from the edge that it slides to.
 type Line = [u8; 4];
@@ -111,7 +107,8 @@ impl GradedRule {
 /// A 4x4 game for another engine to play. A bug fails the cases of its own rule, and as few others as can be.
 ///
 /// ```
-/// use tilt2048_engine::{GradingCase, Rules};
+/// use tilt2048_engine::Rules;
+/// use tilt2048_review::grading::GradingCase;
 ///
 /// let case = &GradingCase::all(Rules::Strict)[0];
 /// assert_eq!((case.rule.name(), case.game.steps().len()), ("slide", 1));
@@ -173,9 +170,8 @@ fn board_of(direction: Direction, lines: [Line; 4]) -> Grid {
 }
 
 fn one_step(board: Grid, direction: Direction, cell: usize, spawn: Spawn) -> Game {
-    let mut game = Game::starting_at(board);
-    game.push(Step { direction, cell: Cell::from_bits(cell as u8), spawn });
-    game
+    Game::new(board, [Step { direction, cell: Cell::from_bits(cell as u8), spawn }])
+        .expect("the cell is on the board")
 }
 
 /// A game of one slide. Its spawn is the least likely to go wrong: a 2, if possible on a cell that was free before.
@@ -264,18 +260,19 @@ fn full_boards() -> Vec<Game> {
 
 /// Whole games: one with no step, three with random steps, and three that are properly played.
 fn games() -> Vec<Game> {
-    let careless = |(stream, steps): (usize, usize)| {
-        let mut dice = Dice::new(0, stream as u64);
-        let mut game = Game::starting_at(dice.opening().into());
-        for _ in 0..steps {
-            let (choice, spawn) = dice.choose(64);
-            game.push(Step {
-                direction: CASE_ORDER[choice / 16],
-                cell: Cell::from_bits(choice as u8 % 16),
+    let careless = |(index, steps): (usize, usize)| {
+        let mut dealer = Dealer::new(0, index as u64);
+        let opening = dealer.opening();
+        let step = |_| {
+            // A spawn on an empty board of 64 cells chooses both one of 4 directions and one of 16 cells.
+            let (choice, spawn) = dealer.spawn_on_grid(&mut Grid::empty(8, 8).ok()?)?;
+            Some(Step {
+                direction: CASE_ORDER[choice.index() / 16],
+                cell: Cell::from_bits(choice.bits() % 16),
                 spawn,
-            });
-        }
-        game
+            })
+        };
+        Game::new(opening, (0..steps).filter_map(step)).expect("the cells are on the board")
     };
     let real = (0..3).map(|index| Generator::new(0).game(index));
     [0, 40, 80, 300].into_iter().enumerate().map(careless).chain(real).collect()

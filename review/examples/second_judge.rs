@@ -1,13 +1,13 @@
 //! Measures how often a reported mistake holds up when another network plays on from it, for longer and more often.
 //!
-//!     cargo run --release -p tilt2048-enumerate --example second_judge -- WEIGHTS GAMES...
+//!     cargo run --release -p tilt2048-review --example second_judge -- WEIGHTS GAMES...
 
 use std::{env, error::Error};
 
 use rayon::prelude::*;
 use tilt2048_engine::{Dealer, Event, GameCollector, Input, Replayer, Rules};
-use tilt2048_enumerate::{Analyser, Position, Rollouts};
 use tilt2048_player::{Network, Player};
+use tilt2048_review::analysis::{Analyser, Position, Rollouts};
 
 const SEED: u64 = 2048;
 const RUNS: u64 = 600;

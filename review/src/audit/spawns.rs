@@ -2,18 +2,15 @@
 
 use std::ops::AddAssign;
 
+use tilt2048_engine::{Cell, Game, Grid, Passage, Shape, Spawn, Step};
+
 use super::{
     copies::{self, Symbol},
     luck::Dangers,
     tally::{ALARM, CERTAIN, Tally, surprise},
 };
-use crate::{
-    play::{Backend, trace},
-    rules::{Cell, Grid, MAX_SIDE, Shape, Spawn, Step},
-    tape::{Columns, Steps},
-};
 
-const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
+pub(super) const MAX_CELLS: usize = 64;
 
 /// Places in the list of free cells that a faulty or rigged game might favour.
 const RANKS: [&str; 4] =
@@ -76,6 +73,41 @@ pub(super) struct Spawns {
     targets: Vec<Tally>,
 }
 
+/// Steps that can be played, to see the exponents after each.
+pub(super) trait Playable {
+    fn play(&self, visit: impl FnMut(Step, &[u8]));
+}
+
+impl Playable for Passage {
+    #[inline(always)]
+    fn play(&self, visit: impl FnMut(Step, &[u8])) {
+        self.for_each_step(visit);
+    }
+}
+
+impl Playable for Game {
+    fn play(&self, mut visit: impl FnMut(Step, &[u8])) {
+        self.steps().zip(self.positions().skip(1)).for_each(|(step, board)| visit(step, board.exponents()));
+    }
+}
+
+/// The counts of up to 255 spawns. They fit in bytes, so one word handles eight cells.
+struct Block<const WORDS: usize, const CELLS: usize> {
+    count: u8,
+    fours: u8,
+    /// How many spawns there were, by the number of free cells less one.
+    totals: [u8; CELLS],
+    /// How often each cell was free, by the same index.
+    free_times: [[u64; WORDS]; CELLS],
+    rank_hits: u32,
+    cell_hits: [u8; CELLS],
+}
+
+impl<const WORDS: usize, const CELLS: usize> Block<WORDS, CELLS> {
+    const EMPTY: Self =
+        Self { count: 0, fours: 0, totals: [0; _], free_times: [[0; _]; _], rank_hits: 0, cell_hits: [0; _] };
+}
+
 impl AddAssign<&Self> for Spawns {
     fn add_assign(&mut self, other: &Self) {
         self.count += other.count;
@@ -96,82 +128,70 @@ impl Spawns {
         }
     }
 
-    /// Counts some steps that all have a spawn.
-    pub(super) fn add(&mut self, start: &Grid, mut steps: Steps<'_>, backend: Backend) {
-        let mut board = *start;
-        while !steps.is_empty() {
-            let block = steps.take(u8::MAX.into());
-            board = match self.shape.cells() {
-                ..=16 => self.add_block::<2, 16>(&board, block, backend),
-                _ => self.add_block::<8, MAX_CELLS>(&board, block, backend),
-            };
+    /// Counts some steps, and hands each to `keep`.
+    pub(super) fn add(&mut self, steps: &impl Playable, keep: impl FnMut(Step)) {
+        match self.shape.cells() {
+            ..=16 => self.add_in_blocks::<2, 16>(steps, keep),
+            _ => self.add_in_blocks::<8, MAX_CELLS>(steps, keep),
         }
     }
 
     /// Takes back the first steps of a game that was counted.
     pub(super) fn remove(&mut self, start: Grid, steps: &[Symbol]) {
-        let mut columns = Columns::default();
-        for &step in steps {
-            let (cell, spawn) = copies::spawn(step);
-            columns.push(self.shape, Step { direction: copies::direction(step), cell, spawn }.into());
-        }
+        let game = Game::new(start, steps.iter().copied().map(copies::step)).expect("the game is legal");
         let mut part = Self::new(self.shape);
-        part.add(&start, columns.all(self.shape), Backend::TABLES);
+        part.add(&game, |_| {});
         self.count -= part.count;
         self.fours -= part.fours;
         self.dangers -= part.dangers;
         self.targets.iter_mut().zip(part.targets).for_each(|(own, less)| *own -= less);
     }
 
-    /// Counts a block of steps that is short enough for counts to fit in bytes, so that one word handles eight cells.
-    /// Returns the last board.
-    fn add_block<const WORDS: usize, const CELLS: usize>(
+    fn add_in_blocks<const WORDS: usize, const CELLS: usize>(
         &mut self,
-        start: &Grid,
-        steps: Steps<'_>,
-        backend: Backend,
-    ) -> Grid {
-        let cells = self.shape.cells();
-        let cols = self.shape.cols();
-        // By the number of free cells less one: how many spawns there were, and how often each cell was free.
-        let mut totals = [0_u8; CELLS];
-        let mut free_times = [[0_u64; WORDS]; CELLS];
-        let mut rank_hits = 0;
-        let mut cell_hits = [0_u8; CELLS];
-        let mut fours = 0;
+        steps: &impl Playable,
+        mut keep: impl FnMut(Step),
+    ) {
+        let mut block = Block::<WORDS, CELLS>::EMPTY;
         let sum = |words: [u64; WORDS]| (words.iter().sum::<u64>().wrapping_mul(ONES) >> 56) as usize;
-        let end = trace(
-            start,
-            steps,
-            backend,
+        steps.play(
             #[inline(always)]
-            |step, board| {
-                let Some((cell, spawn)) = step.tile else { return };
+            |step @ Step { cell, spawn, .. }, board| {
+                keep(step);
                 let mut tiles = [1; CELLS];
                 tiles[..board.len()].copy_from_slice(board);
                 let (free, earlier) = free_before_spawn(&tiles, cell);
                 let others = (sum(free) - 1) % CELLS;
-                let rank = sum(earlier);
-                totals[others] += 1;
-                free_times[others].iter_mut().zip(free).for_each(|(times, more)| *times += more);
-                let has_choice = others > 0;
-                rank_hits += RANK_HITS[others][rank % CELLS];
-                cell_hits[cell.index() % CELLS] += u8::from(has_choice);
-                fours += u64::from(spawn == Spawn::Four);
-                if !has_choice {
-                    self.dangers.add(board, cols, cell, spawn);
+                block.totals[others] += 1;
+                block.free_times[others].iter_mut().zip(free).for_each(|(times, more)| *times += more);
+                block.rank_hits += RANK_HITS[others][sum(earlier) % CELLS];
+                block.cell_hits[cell.index() % CELLS] += u8::from(others > 0);
+                block.fours += u8::from(spawn == Spawn::Four);
+                block.count += 1;
+                if others == 0 {
+                    self.dangers.add(board, self.shape.cols(), cell, spawn);
+                }
+                if block.count == u8::MAX {
+                    self.add_block(&block);
+                    block = Block::EMPTY;
                 }
             },
         );
-        self.count += steps.len() as u64;
-        self.fours += fours;
+        self.add_block(&block);
+    }
+
+    #[inline(never)]
+    fn add_block<const WORDS: usize, const CELLS: usize>(&mut self, block: &Block<WORDS, CELLS>) {
+        let Block { count, fours, totals, free_times, rank_hits, cell_hits } = block;
+        self.count += u64::from(*count);
+        self.fours += u64::from(*fours);
         let (ranks, places) = self.targets.split_at_mut(RANKS.len());
         let mut trials = 0;
         let mut chances = 0;
         let mut half_chances = 0;
         let mut cell_trials = [0; WORDS];
         let mut cell_chances = [0; CELLS];
-        for free in (2..=cells).filter(|free| totals[free - 1] > 0) {
+        for free in (2..=places.len()).filter(|free| totals[free - 1] > 0) {
             let total = u64::from(totals[free - 1]);
             let times = free_times[free - 1];
             let share = SHARES[free];
@@ -191,7 +211,6 @@ impl Spawns {
             let trials = cell_trials[cell / 8].to_le_bytes()[cell % 8].into();
             *target += Tally { trials, hits: cell_hits[cell].into(), chances: cell_chances[cell].into() };
         }
-        end
     }
 
     /// Returns the message of a finding, if the share of 4s does not fit this chance.
@@ -250,8 +269,9 @@ fn free_before_spawn<const WORDS: usize>(tiles: &[u8], cell: Cell) -> ([u64; WOR
 
 #[cfg(test)]
 mod tests {
+    use tilt2048_engine::{Direction, LiveGame};
+
     use super::*;
-    use crate::{live::LiveGame, rules::Direction};
 
     #[test]
     fn the_counts_are_those_of_a_plain_list_of_free_cells() {
@@ -262,8 +282,8 @@ mod tests {
             (0..700).for_each(|turn| _ = live.play(Direction::ALL[[0, 1, 0, 1, 2, 1, 3][turn % 7]]));
             let game = live.record();
             let mut found = Spawns::new(start.shape());
-            let steps: Vec<Symbol> = game.steps().map(copies::symbol).collect();
-            found.add(&start, game.records(), Backend::default());
+            let mut steps = Vec::new();
+            found.add(game, |step| steps.push(copies::symbol(step)));
 
             let mut expected = Spawns::new(start.shape()).targets;
             for (step, mut board) in game.steps().zip(game.positions()) {
@@ -284,9 +304,10 @@ mod tests {
 
             let half = steps.len() / 2;
             let mut rest = Spawns::new(start.shape());
-            let mut later = game.records();
-            later.take(half);
-            rest.add(&game.positions().nth(half).unwrap(), later, Backend::PLAIN);
+            rest.add(
+                &Game::new(game.positions().nth(half).unwrap(), game.steps().skip(half)).unwrap(),
+                |_| {},
+            );
             found.remove(start, &steps[..half]);
             assert_eq!((found.targets, found.count, found.fours), (rest.targets, rest.count, rest.fours));
             assert_eq!(found.dangers, rest.dangers);

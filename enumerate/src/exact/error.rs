@@ -12,16 +12,17 @@ pub enum AnalysisError {
     BadDepth,
     /// The board is too large for any measure.
     #[error("the board is {rows}x{cols}, and only sides of up to 4 can be analysed")]
-    #[non_exhaustive]
     BadSize {
         /// The number of rows.
         rows: usize,
         /// The number of columns.
         cols: usize,
     },
+    /// The boards of one search differ in size.
+    #[error("the boards of one search must have one size")]
+    MixedSizes,
     /// A goal was set, and the board is too large for perfect play.
     #[error("the board is {rows}x{cols}, and the chance of making a tile is known only on up to nine cells")]
-    #[non_exhaustive]
     TooLargeForGoal {
         /// The number of rows.
         rows: usize,

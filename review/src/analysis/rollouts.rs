@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use tilt2048_engine::Dealer;
 use tilt2048_player::{Player, Rollout};
 
-use super::{AnalysisError, Position, Progress, game::MISTAKES, watch::Watch};
+use super::{AnalysisError, Position, Progress, Watch, game::MISTAKES};
 
 /// How many of a game's largest losses are tried.
 pub(super) const NOMINEES: usize = 20;

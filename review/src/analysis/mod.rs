@@ -1,35 +1,26 @@
 //! The values of moves: by perfect play on small boards, by the player's estimate on 4x4, or by the chance of survival.
 
-mod error;
 mod estimate;
 mod game;
 mod rollouts;
-mod search_board;
-mod solver;
-mod survival;
-mod watch;
 
 use std::{collections::BTreeMap, ops::ControlFlow};
 
 use once_cell::sync::Lazy;
-use tilt2048_engine::{Game, Grid, Rules};
+use tilt2048_engine::{Game, Rules};
+pub use tilt2048_enumerate::exact::{AnalysisError, Progress};
+use tilt2048_enumerate::{
+    States,
+    exact::{self, Solver, Values, Watch},
+};
 use tilt2048_player::{Network, Player};
 
+use self::game::MISTAKES;
 pub use self::{
-    error::AnalysisError,
     game::{Analysis, Measure, Position},
     rollouts::Rollouts,
-    watch::Progress,
 };
-use self::{
-    game::{MISTAKES, Values},
-    solver::Solver,
-    watch::Watch,
-};
-use crate::States;
 
-/// Perfect play is worked out on boards of up to so many cells.
-const MAX_SOLVED_CELLS: usize = 9;
 const MAX_SIDE: usize = 4;
 
 /// Says how good each move of a game was, with fair spawns. It runs on the current rayon pool, and no result
@@ -37,7 +28,7 @@ const MAX_SIDE: usize = 4;
 ///
 /// ```
 /// use tilt2048_engine::{Direction, Game, Grid};
-/// use tilt2048_enumerate::Analyser;
+/// use tilt2048_review::analysis::Analyser;
 ///
 /// assert!((Analyser::new().solve(2, 2)? - 66.964149).abs() < 1e-6);
 ///
@@ -67,7 +58,7 @@ impl Analyser {
     /// The spawns that a search for survival looks ahead, unless told otherwise.
     pub const DEFAULT_DEPTH: u32 = 6;
     /// The greatest depth allowed. Each further spawn makes a search take several times as long.
-    pub const MAX_DEPTH: u32 = 12;
+    pub const MAX_DEPTH: u32 = exact::MAX_DEPTH;
     /// The moves that the player looks ahead for an estimate, unless another [`player`](Self::player) is given.
     pub const DEFAULT_PLY: usize = 2;
 
@@ -123,7 +114,7 @@ impl Analyser {
         };
         Ok(match self.measure {
             Some(survival @ Measure::Survival { .. }) => survival,
-            measure if rows * cols <= MAX_SOLVED_CELLS => measure.unwrap_or(Measure::Score),
+            measure if rows * cols <= Solver::MAX_CELLS => measure.unwrap_or(Measure::Score),
             Some(_) => return Err(AnalysisError::TooLargeForGoal { rows, cols }),
             None if (rows, cols) == (4, 4) => {
                 Measure::Estimate { ply: self.player.as_ref().map_or(Self::DEFAULT_PLY, Player::ply) }
@@ -153,10 +144,7 @@ impl Analyser {
         cols: usize,
         watch: impl Fn(Progress) -> ControlFlow<()> + Sync,
     ) -> Result<f64, AnalysisError> {
-        if States::new().size(rows, cols).is_err() || rows * cols > MAX_SOLVED_CELLS {
-            return Err(AnalysisError::TooLargeToSolve { rows, cols });
-        }
-        self.solver(rows, cols).opening_value(&Watch::new(&watch))
+        self.solver(rows, cols)?.opening_value(&Watch::new(&watch))
     }
 
     /// The values of each game's moves, or why it has none. All games of one small size share one pass, so give
@@ -180,9 +168,8 @@ impl Analyser {
             by_size.entry((game.start().rows(), game.start().cols())).or_default().push(index);
         }
         for ((rows, cols), indexes) in by_size {
-            let boards = indexes.iter().flat_map(|&index| games[index].positions());
-            let starts = indexes.iter().map(|&index| *games[index].start());
-            let mut values = self.values(rows, cols, starts, boards, watch).map(Vec::into_iter);
+            let alike: Vec<&Game> = indexes.iter().map(|&index| &games[index]).collect();
+            let mut values = self.values(rows, cols, &alike, watch).map(Vec::into_iter);
             for index in indexes {
                 match (&mut values, &mut results[index]) {
                     (Ok(values), Ok(analysis)) => analysis.take_values(values),
@@ -215,33 +202,32 @@ impl Analyser {
     }
 
     fn check(&self, game: &Game) -> Result<Measure, AnalysisError> {
-        let measure = self.measure(game.start().rows(), game.start().cols())?;
-        game.replay(Rules::Strict).map_err(AnalysisError::Illegal)?;
+        let (rows, cols) = (game.start().rows(), game.start().cols());
+        let measure = self.measure(rows, cols)?;
         match measure {
-            Measure::Survival { .. } | Measure::Estimate { .. } => Ok(measure),
-            _ => solver::check_tiles(game.start()).map(|()| measure),
+            Measure::Score | Measure::Tile { .. } => self.solver(rows, cols)?.check(game)?,
+            _ => _ = game.replay(Rules::Strict).map_err(AnalysisError::Illegal)?,
         }
+        Ok(measure)
     }
 
-    /// The values of the slides on each board. Every board must be reachable from one of the starts.
+    /// The values of the slides on each board of these games, which all have this size.
     fn values(
         &self,
         rows: usize,
         cols: usize,
-        starts: impl Iterator<Item = Grid>,
-        boards: impl Iterator<Item = Grid>,
+        games: &[&Game],
         watch: &Watch<'_>,
     ) -> Result<Vec<Values>, AnalysisError> {
+        let boards = || games.iter().flat_map(|game| game.positions()).collect::<Vec<_>>();
         match self.measure(rows, cols)? {
-            Measure::Survival { depth } => survival::values(&boards.collect::<Vec<_>>(), depth, watch),
-            Measure::Estimate { .. } => {
-                estimate::values(&boards.collect::<Vec<_>>(), self.estimator(), watch)
-            }
-            _ => self.solver(rows, cols).values(starts, boards, watch),
+            Measure::Survival { depth } => exact::survival(&boards(), depth, watch),
+            Measure::Estimate { .. } => estimate::values(&boards(), self.estimator(), watch),
+            _ => self.solver(rows, cols)?.values(games, watch),
         }
     }
 
-    fn solver(&self, rows: usize, cols: usize) -> Solver {
+    fn solver(&self, rows: usize, cols: usize) -> Result<Solver, AnalysisError> {
         Solver::new(rows, cols, self.measure.and_then(Measure::goal), self.max_memory)
     }
 }

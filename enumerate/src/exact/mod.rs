@@ -1,0 +1,28 @@
+//! The exact values of moves: under perfect play on small boards, and by the chance of survival on boards up to 4x4.
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//!
+//! use tilt2048_enumerate::exact::{Solver, Watch};
+//!
+//! let watch = Watch::new(&|_| ControlFlow::Continue(()));
+//! let mean_score = Solver::new(2, 2, None, 1 << 20)?.opening_value(&watch)?;
+//! assert!((mean_score - 66.964149).abs() < 1e-6);
+//! # Ok::<(), tilt2048_enumerate::exact::AnalysisError>(())
+//! ```
+
+mod error;
+mod search_board;
+mod solver;
+mod survival;
+mod watch;
+
+pub use self::{
+    error::AnalysisError,
+    solver::Solver,
+    survival::{MAX_DEPTH, survival},
+    watch::{Progress, Watch},
+};
+
+/// The value of a slide in each of `Direction::ALL`, or NaN where the slide changes nothing.
+pub type Values = [f64; 4];
