@@ -18,11 +18,8 @@ pub(crate) struct Args {
     /// The format to write
     #[arg(long, value_name = "FORMAT")]
     to: Target,
-    /// Write verse in Latin-1, one byte a character, as in .vrs files (the default)
+    /// Write verse in UTF-8, and not in Latin-1 as .vrs files have it
     #[arg(long)]
-    latin1: bool,
-    /// Write verse in UTF-8, like the other formats
-    #[arg(long, conflicts_with = "latin1")]
     utf8: bool,
     #[command(flatten)]
     inputs: Inputs,
@@ -55,9 +52,6 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         Target::Verse => Format::Verse,
         Target::Boards => Format::Boards,
     };
-    if args.latin1 && format != Format::Verse {
-        return console.fail("--latin1", "only `--to verse` has a Latin-1 form");
-    }
     let replayer = args.inputs.replayer(threads).converting_to(format);
     // The first game of another size than 4x4 brings its own.
     let mut header = Some(format.header());

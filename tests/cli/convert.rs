@@ -67,16 +67,8 @@ fn verse_keeps_the_tag_of_each_game() {
 }
 
 #[test]
-fn only_verse_is_written_in_latin_1() {
+fn verse_is_written_in_latin_1() {
     assert_eq!(latin_1("2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2"), b"4x4-1_\xbe\xfa0\xbe\xfag\xbe\xfdO\n");
-    let explicit = program("convert --to verse --latin1").write_stdin(timed_verse(9)).output().unwrap();
-    assert_eq!(explicit.stdout, latin_1(&timed_verse(9)));
-    assert_eq!(run("convert --to verse --latin1 --utf8", SAMPLE).status, 2);
-    for target in ["script", "boards"] {
-        let run = run(&format!("convert --to {target} --latin1"), SAMPLE);
-        assert_eq!((run.status, &*run.out), (2, ""));
-        assert_eq!(run.err, "--latin1: error: only `--to verse` has a Latin-1 form\n");
-    }
 }
 
 proptest! {
