@@ -63,7 +63,7 @@ struct Other<'a> {
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let auditor = args.four_chance.map_or(Ok(Auditor::new()), |chance| Auditor::new().four_chance(chance));
     let mut auditor = auditor.expect("the chance has been checked");
-    let digest = |report: &Report<'_>, (evidence, games): &mut (Evidence, u64), page: &mut Page| {
+    let digest = |report: &Report, (evidence, games): &mut (Evidence, u64), page: &mut Page| {
         evidence.add(report);
         match &report.event {
             Event::Finished(_) => *games += 1,

@@ -74,7 +74,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         }
         draft.add(&edges.last);
     };
-    let digest = |report: &Report<'_>, edges: &mut Edges, page: &mut Page| {
+    let digest = |report: &Report, edges: &mut Edges, page: &mut Page| {
         if args.utf8 {
             report.write(format, &mut edges.last)
         } else {
@@ -87,7 +87,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
 }
 
 /// If a game ends with this report, passes its text on or drops it.
-fn settle(report: &Report<'_>, format: Format, edges: &mut Edges, page: &mut Page) {
+fn settle(report: &Report, format: Format, edges: &mut Edges, page: &mut Page) {
     let is_good = match &report.event {
         Event::Started { .. } => {
             edges.has_started_game = true;

@@ -83,7 +83,7 @@ impl Inputs {
         &self,
         replayer: &Replayer,
         console: &mut Console,
-        digest: impl Fn(&Report<'_>, &mut T, &mut Page) + Sync,
+        digest: impl Fn(&Report, &mut T, &mut Page) + Sync,
         mut deliver: impl FnMut(T, &mut Console),
     ) {
         // Pages are used again, since fresh memory costs more than the text that goes in it.
@@ -97,13 +97,13 @@ impl Inputs {
             batch.for_each(|report| {
                 match &report.event {
                     Event::Warning { message, place, .. } => {
-                        page.warn(source(report.file, Some(*place)), message)
+                        page.warn(source(&report.file, Some(*place)), message)
                     }
-                    Event::Unreadable(error) => page.fail(escaped(report.file), error),
+                    Event::Unreadable(error) => page.fail(escaped(&report.file), error),
                     Event::Progress(bytes) => progress = Some(*bytes),
                     _ => {}
                 }
-                digest(&report, &mut digested, &mut page);
+                digest(report, &mut digested, &mut page);
             });
             (digested, page, progress)
         };
@@ -148,7 +148,7 @@ impl Inputs {
         &self,
         replayer: &Replayer,
         console: &mut Console,
-        print: impl Fn(&Report<'_>, &mut Page) + Sync,
+        print: impl Fn(&Report, &mut Page) + Sync,
     ) {
         self.run(replayer, console, |report, (), page| print(report, page), |(), _| {});
     }
@@ -181,15 +181,15 @@ pub(crate) fn describe(game: u64, error: &Error) -> impl Display {
     })
 }
 
-pub(crate) fn reject(report: &Report<'_>, error: &Error, page: &mut Page) {
-    page.reject(source(report.file, error.place()), describe(report.game, error));
+pub(crate) fn reject(report: &Report, error: &Error, page: &mut Page) {
+    page.reject(source(&report.file, error.place()), describe(report.game, error));
 }
 
 /// Reports a bad game, with a remark if its step is one that lenient rules would accept.
-pub(crate) fn reject_strictly(report: &Report<'_>, error: &Error, remark: &str, page: &mut Page) {
+pub(crate) fn reject_strictly(report: &Report, error: &Error, remark: &str, page: &mut Page) {
     if report.format == Format::Script && error.kind() != ErrorKind::Syntax {
         page.reject(
-            source(report.file, error.place()),
+            source(&report.file, error.place()),
             format_args!("{}; {remark}", describe(report.game, error)),
         );
     } else {

@@ -56,7 +56,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
 }
 
 impl<'a> Record<'a> {
-    fn of(report: &Report<'a>, inspection: &'a Inspection) -> Self {
+    fn of(report: &'a Report, inspection: &'a Inspection) -> Self {
         let &Inspection { games, failed, boards_found, boards_checked, .. } = inspection;
         let log = inspection.layout.as_ref().map(|layout| Log {
             tiles: &layout.tiles,
@@ -73,7 +73,7 @@ impl<'a> Record<'a> {
             boards_checked,
         });
         let sizes = inspection.sizes.iter().map(|(rows, cols)| format!("{rows}x{cols}")).collect();
-        Self { file: report.file, format: report.format.name(), games, failed, sizes, log }
+        Self { file: &report.file, format: report.format.name(), games, failed, sizes, log }
     }
 
     fn print(&self, page: &mut Page) {

@@ -62,12 +62,12 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
                     "game {} ends after {} of the {at} steps asked for",
                     report.game, outcome.moves
                 );
-                page.warn(escaped(report.file), message);
+                page.warn(escaped(&report.file), message);
             }
         }
         Event::Failed(error) => {
             if let Some(form) = form {
-                form.print_error(page, report.file, report.game, error);
+                form.print_error(page, &report.file, report.game, error);
             }
             inputs::reject(report, error, page);
         }
@@ -80,7 +80,7 @@ impl Args {
     fn show(
         &self,
         form: Option<&Form>,
-        report: &Report<'_>,
+        report: &Report,
         outcome: &Outcome,
         played: Option<&Move>,
         page: &mut Page,
@@ -96,7 +96,7 @@ impl Args {
             writeln!(
                 page,
                 "{} game {}, move {moves}{step}, score {score}\n{board:#}\n",
-                escaped(report.file),
+                escaped(&report.file),
                 report.game
             );
         } else {

@@ -111,11 +111,11 @@ impl Form {
     pub(crate) fn print_outcome(
         &self,
         page: &mut Page,
-        report: &Report<'_>,
+        report: &Report,
         outcome: &Outcome,
         more: impl Serialize,
     ) {
-        self.print(page, &good_game(Some(report.file), report.game, outcome, more));
+        self.print(page, &good_game(Some(&report.file), report.game, outcome, more));
     }
 
     pub(crate) fn print_error(&self, page: &mut Page, file: &str, game: u64, error: &Error) {

@@ -43,9 +43,7 @@ pub use input::{Gunzip, Input};
 pub use live::{Evaluation, Generator, LiveGame, LiveGames, Progress, evaluate};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;
-pub use replay::{
-    Batch, Event, GameCollector, GameResult, Inspection, Move, Passage, Replayer, Report, Trace,
-};
+pub use replay::{Batch, Event, GameCollector, Inspection, Move, Passage, Replay, Replayer, Report, Trace};
 pub use rules::{
     Board, BoardError, Cell, Dealer, Direction, Error, ErrorKind, Grid, Mask, Overflow, Place, Policy, Rules,
     Shape, Spawn, Step, Symmetry,

@@ -15,13 +15,13 @@ use pyo3::{
     prelude::*,
     types::PyDict,
 };
-use tilt2048_engine::{Direction, Event, Game, GameCollector, Grid, Place};
+use tilt2048_engine::{Direction, Event, Game, GameCollector, Grid};
 use tilt2048_review::analysis::{Analysis, AnalysisError, Position, Rollouts};
 
 use crate::{
     boards::value_error,
     player::Player,
-    reading::{OwnedReport, PATIENCE, Reading, Size, warn_of_skip},
+    reading::{PATIENCE, Reading, Size, bad_game, unsupported, warn_of_skip},
     source::Source,
 };
 
@@ -96,9 +96,6 @@ fn analyse_games(
     let refuse = |error: PyErr| {
         if skips_errors { warn_of_skip(py, &error) } else { Err(error) }
     };
-    let unsupported = |report: &OwnedReport, reason: &str, place: Place| {
-        refuse(report.error(py, "unsupported", reason, Some(place), None)?)
-    };
 
     let mut reading = Reading::start(source, true, true)?;
     let mut size = Size::default();
@@ -107,14 +104,14 @@ fn analyse_games(
     let mut subjects = Vec::new();
     while let Some(report) = reading.next(py)? {
         match &report.event {
-            Event::Failed(error) => refuse(report.failure(py, error)?)?,
+            Event::Failed(error) => refuse(bad_game(py, &report, error)?)?,
             Event::Finished(_) => {
                 let (game, place) = gatherer.take().expect("a good game has started");
                 let board = game.start();
                 let too_large =
                     analyser.measure(board.rows(), board.cols()).err().map(|error| error.to_string());
                 if let Some(reason) = too_large.or_else(|| size.refuse(board)) {
-                    unsupported(&report, &reason, place)?;
+                    refuse(unsupported(py, &report, &reason, place)?)?;
                 } else {
                     games.push(game);
                     subjects.push((report, place));
@@ -128,7 +125,7 @@ fn analyse_games(
         match result {
             Ok(analysis) => analyses.push(analysis),
             Err(error @ AnalysisError::OutOfMemory { .. }) => return Err(failure(error)),
-            Err(error) => unsupported(&report, &error.to_string(), place)?,
+            Err(error) => refuse(unsupported(py, &report, &error.to_string(), place)?)?,
         }
     }
     Ok((analyses, size))

@@ -23,7 +23,7 @@ mod _native {
         environment::Games,
         evaluation::Evaluation,
         player::Player,
-        reading::Reading,
+        reading::outcomes,
         review::{audit, stats},
         transitions::Transitions,
     };

@@ -1,54 +1,41 @@
-//! A replay on threads of its own, which Python waits for without the GIL.
+//! Waits for a replay without the GIL, and turns its problems into Python's exceptions and warnings.
 
 use std::{
     io, process,
-    sync::{
-        Arc, Mutex, PoisonError,
-        mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
-    },
-    thread::{self, JoinHandle},
+    sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
 use numpy::{IntoPyArray, PyArrayMethods};
-use pyo3::{
-    exceptions::{PyOSError, PyRuntimeError},
-    prelude::*,
-    types::PyDict,
-};
-use tilt2048_engine::{Batch, Error, Event, Grid, Place, Replayer, Report, Rules, display::escaped};
+use pyo3::{exceptions::PyOSError, prelude::*, types::PyDict};
+use tilt2048_engine::{Error, Event, Grid, Place, Replay, Replayer, Report, Rules, display::escaped};
 
 use crate::{boards::value_error, source::Source};
 
 /// How long a wait may last between two checks for Ctrl-C.
 pub(crate) const PATIENCE: Duration = Duration::from_millis(50);
 
-/// A report that owns its file's name.
-pub(crate) struct OwnedReport {
-    pub(crate) file: Arc<str>,
-    pub(crate) game: u64,
-    pub(crate) event: Event,
+/// Makes the `ReplayError` of a game that failed.
+pub(crate) fn bad_game(py: Python<'_>, report: &Report, error: &Error) -> PyResult<PyErr> {
+    replay_error(py, report, error.kind().name(), error.message(), error.place(), error.move_number())
 }
 
-impl OwnedReport {
-    /// Makes a `ReplayError` about this report's game.
-    pub(crate) fn error(
-        &self,
-        py: Python<'_>,
-        kind: &str,
-        message: &str,
-        place: Option<Place>,
-        number: Option<u64>,
-    ) -> PyResult<PyErr> {
-        let line = place.map(|place| place.line);
-        let column = place.map(|place| place.column);
-        let class = py.import("tilt2048._errors")?.getattr("ReplayError")?;
-        Ok(PyErr::from_value(class.call1((message, kind, &*self.file, self.game, number, line, column))?))
-    }
+/// Makes the `ReplayError` of a legal game that a call cannot take.
+pub(crate) fn unsupported(py: Python<'_>, report: &Report, reason: &str, place: Place) -> PyResult<PyErr> {
+    replay_error(py, report, "unsupported", reason, Some(place), None)
+}
 
-    pub(crate) fn failure(&self, py: Python<'_>, error: &Error) -> PyResult<PyErr> {
-        self.error(py, error.kind().name(), error.message(), error.place(), error.move_number())
-    }
+fn replay_error(
+    py: Python<'_>,
+    report: &Report,
+    kind: &str,
+    message: &str,
+    place: Option<Place>,
+    number: Option<u64>,
+) -> PyResult<PyErr> {
+    let (line, column) = place.map(|place| (place.line, place.column)).unzip();
+    let class = py.import("tilt2048._errors")?.getattr("ReplayError")?;
+    Ok(PyErr::from_value(class.call1((message, kind, &*report.file, report.game, number, line, column))?))
 }
 
 pub(crate) fn warn(py: Python<'_>, message: String) -> PyResult<()> {
@@ -80,91 +67,58 @@ impl Size {
     }
 }
 
-#[pyclass(module = "tilt2048._native")]
+/// The next result of a replay. Other Python threads run while it waits, and Ctrl-C raises.
+pub(crate) fn next_result<T: Send>(py: Python<'_>, replay: &mut Replay<T>) -> PyResult<Option<T>> {
+    while !replay.is_ready() {
+        py.check_signals()?;
+        py.detach(|| replay.wait(PATIENCE));
+    }
+    Ok(replay.next())
+}
+
+/// Passes a warning on to Python, and raises for an unreadable file.
+pub(crate) fn heed(py: Python<'_>, Report { file, event, .. }: &Report) -> PyResult<()> {
+    match event {
+        Event::Unreadable(error) => {
+            let raised = error.get_ref().and_then(|cause| cause.downcast_ref::<PyErr>());
+            Err(raised.map_or_else(|| os_error(file, error), |raised| raised.clone_ref(py)))
+        }
+        Event::Warning { message, place, .. } => warn(py, format!("{}:{place}: {message}", escaped(file))),
+        _ => Ok(()),
+    }
+}
+
+/// A replay that a Python object can hold.
 pub(crate) struct Reading {
-    batches: Mutex<Receiver<Vec<OwnedReport>>>,
+    /// It is taken only when this is dropped.
+    replay: Option<Mutex<Replay>>,
     /// The process in which the replay's threads run.
     process: u32,
-    batch: std::vec::IntoIter<OwnedReport>,
-    thread: Option<JoinHandle<()>>,
 }
 
 impl Reading {
     pub(crate) fn start(source: Source<'_>, strict: bool, passages: bool) -> PyResult<Self> {
-        let inputs = source.into_inputs()?;
-        let replayer =
-            Replayer::new().rules(if strict { Rules::Strict } else { Rules::Lenient }).passages(passages);
-        let digest = |batch: Batch| {
-            let mut owned = Vec::new();
-            batch.for_each(|report| push_owned(&mut owned, report));
-            owned
-        };
-        Self::spawn(move |sender| drop(replayer.run_in_batches(inputs, digest, |batch| sender.send(batch))))
+        let rules = if strict { Rules::Strict } else { Rules::Lenient };
+        let replay = Replayer::new().rules(rules).passages(passages).reports(source.into_inputs()?)?;
+        Ok(Self { replay: Some(Mutex::new(replay)), process: process::id() })
     }
 
-    /// Runs a replay on a new thread. The replay sends its reports in batches, and must stop when a send fails.
-    pub(crate) fn spawn(
-        replay: impl FnOnce(SyncSender<Vec<OwnedReport>>) + Send + 'static,
-    ) -> PyResult<Self> {
-        let (sender, batches) = mpsc::sync_channel(4);
-        let thread = Some(thread::Builder::new().spawn(move || replay(sender))?);
-        Ok(Self {
-            batches: Mutex::new(batches),
-            process: process::id(),
-            batch: Vec::new().into_iter(),
-            thread,
-        })
-    }
-
-    /// The next report about a game. A warning is passed to Python, and an unreadable file raises.
-    pub(crate) fn next(&mut self, py: Python<'_>) -> PyResult<Option<OwnedReport>> {
-        loop {
-            match self.next_report(py)? {
-                Some(OwnedReport { file, event: Event::Unreadable(error), .. }) => {
-                    let raised = error.get_ref().and_then(|cause| cause.downcast_ref::<PyErr>());
-                    return Err(raised.map_or_else(|| os_error(&file, &error), |raised| raised.clone_ref(py)));
-                }
-                Some(OwnedReport { file, event: Event::Warning { message, place, .. }, .. }) => {
-                    warn(py, format!("{}:{place}: {message}", escaped(&file)))?
-                }
-                report => return Ok(report),
-            }
-        }
-    }
-
-    fn next_report(&mut self, py: Python<'_>) -> PyResult<Option<OwnedReport>> {
-        while self.batch.len() == 0 {
-            py.check_signals()?;
-            let batches = self.batches.get_mut().unwrap_or_else(PoisonError::into_inner);
-            match py.detach(move || Receiver::recv_timeout(batches, PATIENCE)) {
-                Ok(batch) => self.batch = batch.into_iter(),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    let result = self.thread.take().map_or(Ok(()), |thread| py.detach(|| thread.join()));
-                    return result.map(|()| None).map_err(|_| PyRuntimeError::new_err("the replay failed"));
-                }
-            }
-        }
-        Ok(self.batch.next())
+    /// The next report, once it has been [heeded](heed).
+    pub(crate) fn next(&mut self, py: Python<'_>) -> PyResult<Option<Report>> {
+        let Some(replay) = &mut self.replay else { return Ok(None) };
+        let report = next_result(py, replay.get_mut().unwrap_or_else(PoisonError::into_inner))?;
+        report.iter().try_for_each(|report| heed(py, report))?;
+        Ok(report)
     }
 }
 
 impl Drop for Reading {
-    /// A forked child lacks the replay's thread, which may have held the channel's lock at the fork. So the child leaks
-    /// the channel and the thread's handle instead of dropping them.
+    /// A forked child lacks the replay's threads, which may have held a lock at the fork, so it leaks the replay.
     fn drop(&mut self) {
         if self.process != process::id() {
-            let unused = Mutex::new(mpsc::sync_channel(0).1);
-            std::mem::forget((std::mem::replace(&mut self.batches, unused), self.thread.take()));
+            std::mem::forget(self.replay.take());
         }
     }
-}
-
-/// Adds a report to a list, in which the reports of one file share its name.
-pub(crate) fn push_owned(owned: &mut Vec<OwnedReport>, report: Report<'_>) {
-    let same_file = owned.last().filter(|last| *last.file == *report.file);
-    let file = same_file.map_or_else(|| report.file.into(), |last| Arc::clone(&last.file));
-    owned.push(OwnedReport { file, game: report.game, event: report.event });
 }
 
 /// Makes an `OSError`. Given an error number, Python picks the subclass, such as `FileNotFoundError`.
@@ -178,67 +132,62 @@ pub(crate) fn os_error(file: &str, error: &io::Error) -> PyErr {
     }
 }
 
-#[pymethods]
-impl Reading {
-    #[new]
-    fn new(source: Source<'_>, strict: bool) -> PyResult<Self> {
-        Self::start(source, strict, false)
-    }
-
-    /// The columns of `replay`, with `file` and `error` as lists, and with zeros where a bad game is to be masked.
-    fn outcomes<'py>(&mut self, py: Python<'py>, with_boards: bool) -> PyResult<Bound<'py, PyDict>> {
-        let mut files = Vec::new();
-        let mut errors = Vec::new();
-        let mut numbers = <[Vec<i64>; 4]>::default();
-        let mut over = Vec::new();
-        let mut boards = Vec::new();
-        let mut size = Size::default();
-        let mut name = (Arc::from(""), "".into_pyobject(py)?);
-        while let Some(report) = self.next(py)? {
-            let (outcome, error) = match &report.event {
-                Event::Finished(outcome) => (Some(outcome), None),
-                Event::Failed(error) => (None, Some(error.to_string())),
-                _ => continue,
-            };
-            if report.file != name.0 {
-                name = (Arc::clone(&report.file), report.file.into_pyobject(py)?);
-            }
-            files.push(name.1.clone());
-            errors.push(error);
-            let [moves, score, max_tile] =
-                outcome.map_or([0; 3], |end| [end.moves, end.score, end.board.max_tile()]);
-            numbers
-                .iter_mut()
-                .zip([report.game, moves, score, max_tile])
-                .for_each(|(column, number)| column.push(number as i64));
-            over.push(outcome.is_some_and(|end| end.is_over()));
-            if let Some(end) = outcome.filter(|_| with_boards) {
-                if let Some(reason) = size.refuse(&end.board) {
-                    return Err(value_error(format!(
-                        "{} game {}: {reason}",
-                        escaped(&report.file),
-                        report.game
-                    )));
-                }
-                // Bad games have zeros.
-                boards.resize((over.len() - 1) * end.board.exponents().len(), 0);
-                boards.extend_from_slice(end.board.exponents());
-            }
+/// The columns of `replay`, with `file` and `error` as lists, and with zeros where a bad game is to be masked.
+#[pyfunction]
+pub(crate) fn outcomes<'py>(
+    py: Python<'py>,
+    source: Source<'_>,
+    strict: bool,
+    with_boards: bool,
+) -> PyResult<Bound<'py, PyDict>> {
+    let mut reading = Reading::start(source, strict, false)?;
+    let mut files = Vec::new();
+    let mut errors = Vec::new();
+    let mut numbers = <[Vec<i64>; 4]>::default();
+    let mut over = Vec::new();
+    let mut boards = Vec::new();
+    let mut size = Size::default();
+    let mut name = (Arc::from(""), "".into_pyobject(py)?);
+    while let Some(report) = reading.next(py)? {
+        let (outcome, error) = match &report.event {
+            Event::Finished(outcome) => (Some(outcome), None),
+            Event::Failed(error) => (None, Some(error.to_string())),
+            _ => continue,
+        };
+        if report.file != name.0 {
+            name = (Arc::clone(&report.file), report.file.into_pyobject(py)?);
         }
-        let shape = size.shape(over.len());
-        let columns = PyDict::new(py);
-        let [game, moves, score, max_tile] = numbers.map(|column| column.into_pyarray(py));
-        columns.set_item("file", files)?;
-        columns.set_item("game", game)?;
-        columns.set_item("error", errors)?;
-        columns.set_item("moves", moves)?;
-        columns.set_item("score", score)?;
-        columns.set_item("max_tile", max_tile)?;
-        columns.set_item("over", over.into_pyarray(py))?;
-        if with_boards {
-            boards.resize(shape.iter().product(), 0);
-            columns.set_item("board", boards.into_pyarray(py).reshape(shape)?)?;
+        files.push(name.1.clone());
+        errors.push(error);
+        let [moves, score, max_tile] =
+            outcome.map_or([0; 3], |end| [end.moves, end.score, end.board.max_tile()]);
+        numbers
+            .iter_mut()
+            .zip([report.game, moves, score, max_tile])
+            .for_each(|(column, number)| column.push(number as i64));
+        over.push(outcome.is_some_and(|end| end.is_over()));
+        if let Some(end) = outcome.filter(|_| with_boards) {
+            if let Some(reason) = size.refuse(&end.board) {
+                return Err(value_error(format!("{} game {}: {reason}", escaped(&report.file), report.game)));
+            }
+            // Bad games have zeros.
+            boards.resize((over.len() - 1) * end.board.exponents().len(), 0);
+            boards.extend_from_slice(end.board.exponents());
         }
-        Ok(columns)
     }
+    let shape = size.shape(over.len());
+    let columns = PyDict::new(py);
+    let [game, moves, score, max_tile] = numbers.map(|column| column.into_pyarray(py));
+    columns.set_item("file", files)?;
+    columns.set_item("game", game)?;
+    columns.set_item("error", errors)?;
+    columns.set_item("moves", moves)?;
+    columns.set_item("score", score)?;
+    columns.set_item("max_tile", max_tile)?;
+    columns.set_item("over", over.into_pyarray(py))?;
+    if with_boards {
+        boards.resize(shape.iter().product(), 0);
+        columns.set_item("board", boards.into_pyarray(py).reshape(shape)?)?;
+    }
+    Ok(columns)
 }

@@ -1,9 +1,9 @@
 //! The figures of `stats` and the findings of `audit`.
 
-use std::{collections::BTreeMap, iter, sync::mpsc};
+use std::{collections::BTreeMap, iter};
 
 use pyo3::{prelude::*, types::PyDict};
-use tilt2048_engine::{Batch, Event, Replayer};
+use tilt2048_engine::{Batch, Event, Replay, Replayer};
 use tilt2048_review::{
     audit::{Auditor, Evidence, Finding},
     stats::Summary,
@@ -11,7 +11,7 @@ use tilt2048_review::{
 
 use crate::{
     boards::value_error,
-    reading::{Reading, push_owned, warn, warn_of_skip},
+    reading::{Reading, bad_game, heed, next_result, warn, warn_of_skip},
     source::Source,
 };
 
@@ -31,7 +31,7 @@ pub(crate) fn stats<'py>(
             Event::Finished(outcome) if outcome.is_over() || !only_finished => good.add(outcome),
             Event::Failed(error) => {
                 failed += 1;
-                warn_of_skip(py, &report.failure(py, error)?)?;
+                warn_of_skip(py, &bad_game(py, &report, error)?)?;
             }
             _ => {}
         }
@@ -72,38 +72,27 @@ pub(crate) fn audit<'py>(
     four_chance: f64,
 ) -> PyResult<Vec<Bound<'py, PyDict>>> {
     let mut auditor = Auditor::new().four_chance(four_chance).map_err(value_error)?;
-    let inputs = source.into_inputs()?;
     let digest = |batch: Batch| {
         let mut evidence = Evidence::default();
-        let mut problems = Vec::new();
-        batch.for_each(|report| {
-            evidence.add(&report);
-            if matches!(report.event, Event::Failed(_) | Event::Warning { .. } | Event::Unreadable(_)) {
-                push_owned(&mut problems, report);
-            }
+        let problems = batch.filter(|report| {
+            evidence.add(report);
+            matches!(report.event, Event::Failed(_) | Event::Warning { .. } | Event::Unreadable(_))
         });
-        (evidence, problems)
+        vec![(evidence, problems)]
     };
-    let (result_sender, result) = mpsc::channel();
-    let mut reading = Reading::spawn(move |sender| {
-        let mut findings = Vec::new();
-        let replay =
-            Auditor::prepare(Replayer::new()).run_in_batches(inputs, digest, |(evidence, problems)| {
-                findings.extend(auditor.weigh(evidence));
-                sender.send(problems)
-            });
-        // A send fails only if Python has stopped waiting, as after Ctrl-C.
-        if replay.is_ok() {
-            findings.extend(auditor.finish());
-            drop(result_sender.send(findings));
+    let mut replay = Replay::start(&Auditor::prepare(Replayer::new()), source.into_inputs()?, digest)?;
+    let mut findings = Vec::new();
+    while let Some((evidence, problems)) = next_result(py, &mut replay)? {
+        for report in problems {
+            heed(py, &report)?;
+            if let Event::Failed(error) = &report.event {
+                warn_of_skip(py, &bad_game(py, &report, error)?)?;
+            }
         }
-    })?;
-    while let Some(report) = reading.next(py)? {
-        if let Event::Failed(error) = &report.event {
-            warn_of_skip(py, &report.failure(py, error)?)?;
-        }
+        py.detach(|| findings.extend(auditor.weigh(evidence)));
     }
-    result.try_iter().flatten().map(|finding| row(py, &finding)).collect()
+    py.detach(|| findings.extend(auditor.finish()));
+    findings.iter().map(|finding| row(py, finding)).collect()
 }
 
 fn row<'py>(py: Python<'py>, finding: &Finding) -> PyResult<Bound<'py, PyDict>> {

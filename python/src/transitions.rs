@@ -7,11 +7,11 @@ use std::{collections::VecDeque, thread};
 
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::{prelude::*, types::PyDict};
-use tilt2048_engine::{Board, Event, Grid, Passage};
+use tilt2048_engine::{Board, Event, Grid, Passage, Report};
 
 use crate::{
     boards::Array,
-    reading::{OwnedReport, Reading, Size, warn_of_skip},
+    reading::{Reading, Size, bad_game, unsupported, warn_of_skip},
     source::Source,
 };
 
@@ -111,17 +111,15 @@ impl Transitions {
 
 impl Transitions {
     /// Returns the error, if the report shows its game to be bad.
-    fn gather(&mut self, py: Python<'_>, report: OwnedReport) -> PyResult<Option<PyErr>> {
+    fn gather(&mut self, py: Python<'_>, report: Report) -> PyResult<Option<PyErr>> {
         match report.event {
             Event::Started { board, place, .. } => {
                 let refusal = self.size.refuse(&board);
                 self.is_game_refused = refusal.is_some();
-                return refusal
-                    .map(|reason| report.error(py, "unsupported", &reason, Some(place), None))
-                    .transpose();
+                return refusal.map(|reason| unsupported(py, &report, &reason, place)).transpose();
             }
             Event::Finished(_) | Event::Failed(_) if std::mem::take(&mut self.is_game_refused) => {}
-            Event::Failed(ref error) => return report.failure(py, error).map(Some),
+            Event::Failed(ref error) => return bad_game(py, &report, error).map(Some),
             Event::Finished(_) => {
                 self.held.move_to(&mut self.due, usize::MAX);
                 self.episode += 1;

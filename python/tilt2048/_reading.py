@@ -26,7 +26,7 @@ def replay(source: Source, strict: bool = False, *, boards: bool = False) -> Col
     the columns after it, so that a mean leaves it out.
     ``strict`` applies the rules of the real game to scripts too. ``boards`` adds the final ``board``.
     """
-    columns = _native.Reading(opened(source), bool(strict)).outcomes(bool(boards))
+    columns = _native.outcomes(opened(source), bool(strict), bool(boards))
     for name in ("file", "error"):
         columns[name] = np.array(columns[name], dtype=object)
     is_bad = columns["error"].astype(bool)

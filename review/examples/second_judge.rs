@@ -30,15 +30,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut games = Vec::new();
     let mut collector = GameCollector::default();
     let inputs = env::args().skip(2).map(Input::path);
-    Replayer::new().rules(Rules::Strict).passages(true).run(inputs, |report| {
+    for report in Replayer::new().rules(Rules::Strict).passages(true).reports(inputs)? {
         match report.event {
             Event::Finished(_) => games.extend(collector.take().map(|(game, _)| game)),
             Event::Failed(error) => return Err(Box::<dyn Error>::from(error)),
             Event::Unreadable(error) => return Err(error.to_string().into()),
             event => collector.add(&event),
         }
-        Ok(())
-    })?;
+    }
 
     let mut errors = Vec::new();
     let mut upheld = 0;

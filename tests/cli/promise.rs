@@ -42,15 +42,15 @@ struct Read {
 
 fn read(text: &str) -> Read {
     let mut read = Read::default();
-    let Ok(()) = Replayer::new().rules(Rules::Strict).run([Input::reader("", text.as_bytes())], |report| {
+    let input = Input::reader("", std::io::Cursor::new(text.to_owned()));
+    for report in Replayer::new().rules(Rules::Strict).reports([input]).unwrap() {
         match report.event {
             Event::Finished(outcome) => read.legal.push(outcome),
             Event::Failed(error) => read.errors.push(error),
             Event::Warning { .. } => read.warnings += 1,
             _ => {}
         }
-        Ok::<(), std::convert::Infallible>(())
-    });
+    }
     read
 }
 

@@ -61,13 +61,13 @@ struct Digest {
 }
 
 impl Digest {
-    fn add(&mut self, report: &Report<'_>) {
+    fn add(&mut self, report: &Report) {
         let error = match &report.event {
             Event::Finished(_) => None,
             Event::Failed(error) => Some(error.clone()),
             event => return self.unfinished.add(event),
         };
-        let subject = Subject { file: report.file.into(), game: report.game };
+        let subject = Subject { file: report.file.to_string(), game: report.game };
         self.ended.push((mem::take(&mut self.unfinished), subject, error));
     }
 }

@@ -118,9 +118,10 @@ fn warn_of_sizes(groups: &[Group], page: &mut Page) {
 
 fn gather(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> Vec<Group> {
     let paths: Vec<_> = args.inputs.paths.iter().map(|path| path.to_string_lossy()).collect();
-    let digest = |report: &Report<'_>, groups: &mut Vec<Group>, page: &mut Page| {
-        let source =
-            args.by.map(|by| (report.input, if by == By::File { report.file } else { &paths[report.input] }));
+    let digest = |report: &Report, groups: &mut Vec<Group>, page: &mut Page| {
+        let source = args
+            .by
+            .map(|by| (report.input, if by == By::File { &*report.file } else { &paths[report.input] }));
         match &report.event {
             Event::Finished(outcome) if args.finished && !outcome.is_over() => {
                 group_for(source, groups).left_out += 1

@@ -136,7 +136,7 @@ impl Claims {
     }
 
     /// The first tile in this part of a game that the claimed seed does not deal.
-    pub(super) fn misdeal_in(self, report: &Report<'_>) -> Option<Misdeal> {
+    pub(super) fn misdeal_in(self, report: &Report) -> Option<Misdeal> {
         Misdeal::find(report, self.seed?)
     }
 

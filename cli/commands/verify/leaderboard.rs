@@ -124,7 +124,7 @@ fn play<'a>(
         files.entry(path).or_insert(GameFile { failure, ..GameFile::default() }).failure.is_none()
     });
     let wanted: Vec<_> = wanted.into_iter().collect();
-    let digest = |report: &Report<'_>, parts: &mut BTreeMap<usize, GameFile>, _: &mut Page| {
+    let digest = |report: &Report, parts: &mut BTreeMap<usize, GameFile>, _: &mut Page| {
         parts.entry(report.input).or_default().add(report, &wanted[report.input].1, args.claims);
     };
     if !wanted.is_empty() {
@@ -139,7 +139,7 @@ fn play<'a>(
 }
 
 impl GameFile {
-    fn add(&mut self, report: &Report<'_>, wanted: &BTreeSet<u64>, claims: Claims) {
+    fn add(&mut self, report: &Report, wanted: &BTreeSet<u64>, claims: Claims) {
         let is_wanted = wanted.contains(&report.game);
         if is_wanted && let Some(misdeal) = claims.misdeal_in(report) {
             self.misdeals.entry(report.game).or_insert(misdeal);

@@ -92,8 +92,8 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             totals.add_legal(ruling);
             verdict::legal(form.as_ref(), subject, format, outcome, ruling, page);
         };
-    let digest = |report: &Report<'_>, digest: &mut Digest, page: &mut Page| {
-        let Report { file, game, format, .. } = *report;
+    let digest = |report: &Report, digest: &mut Digest, page: &mut Page| {
+        let Report { ref file, game, format, .. } = *report;
         let subject = Subject { file, game, row: None };
         match &report.event {
             Event::Started { .. } => digest.misdeal = args.claims.misdeal_in(report),
@@ -103,7 +103,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             Event::Finished(outcome) if args.claims.need_steps() && !digest.has_boundary => {
                 let misdeal = digest.misdeal;
                 digest.waiting =
-                    Some(Waiting { file: file.into(), game, format, outcome: outcome.clone(), misdeal });
+                    Some(Waiting { file: file.to_string(), game, format, outcome: outcome.clone(), misdeal });
             }
             Event::Finished(outcome) => {
                 print_legal(subject, format, outcome, digest.misdeal, &mut digest.totals, page)

@@ -46,7 +46,7 @@ pub(super) struct Film {
 }
 
 impl Frames {
-    pub(super) fn add(&mut self, report: &Report<'_>) {
+    pub(super) fn add(&mut self, report: &Report) {
         match &report.event {
             Event::Started { .. } => self.game.add(&report.event),
             Event::Passage(passage) if passage.before().moves <= MAX_MOVES as u64 => {

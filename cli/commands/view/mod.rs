@@ -176,7 +176,7 @@ fn obstacle(path: &Path, film: &Film) -> Option<&'static str> {
 fn read_game(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> Option<Film> {
     let inputs = Inputs { paths: vec![args.path.clone()], reading: args.reading.clone() };
     let replayer = inputs.replayer(threads).only_game(args.game()).rules(Rules::Strict).passages(true);
-    let digest = |report: &Report<'_>, frames: &mut Frames, page: &mut Page| {
+    let digest = |report: &Report, frames: &mut Frames, page: &mut Page| {
         frames.add(report);
         if let Event::Failed(error) = &report.event {
             inputs::reject(report, error, page);

@@ -1,6 +1,7 @@
 //! Appends games to a file without spoiling what it holds.
 
 use std::{
+    convert::{Infallible, identity},
     fs::File,
     io::{self, ErrorKind, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
@@ -212,16 +213,16 @@ fn read_head(text: impl Read) -> io::Result<Vec<u8>> {
 fn format_of_games(text: &[u8]) -> Option<Format> {
     let mut format = None;
     let mut lead_of_good_games = 0;
-    let Ok(()) = Replayer::new().run([Input::reader("", text)], |report| {
-        match report.event {
+    let Ok(()) = Replayer::new().run_in_batches([Input::reader("", text)], identity, |batch| {
+        batch.for_each(|report| match &report.event {
             Event::Finished(end) if end.moves > 0 || end.board.is_opening() => {
                 format = Some(report.format);
                 lead_of_good_games += i64::from(end.moves > 0);
             }
             Event::Finished(_) | Event::Failed(_) => lead_of_good_games -= 1,
             _ => {}
-        }
-        Ok::<(), std::convert::Infallible>(())
+        });
+        Ok::<(), Infallible>(())
     });
     format.filter(|_| lead_of_good_games >= 0)
 }

@@ -1,12 +1,11 @@
 //! Checks that a text gives the same results on every back end, wherever it is cut. The tests and the fuzzers use it.
 
-use std::{convert::Infallible, num::NonZeroUsize};
-
-use super::{
-    event::{Event, Report},
-    options::Options,
-    replayer::Replayer,
+use std::{
+    convert::{Infallible, identity},
+    num::NonZeroUsize,
 };
+
+use super::{event::Event, options::Options, replayer::Replayer};
 use crate::{input::Input, play::Backend};
 
 impl Replayer {
@@ -18,15 +17,18 @@ impl Replayer {
     /// Returns a line for each report but progress, without the index of its input.
     pub(super) fn transcript<'a>(&self, inputs: impl IntoIterator<Item = Input<'a>>) -> Vec<String> {
         let mut lines = Vec::new();
-        let Ok(()) = self.run(inputs, |report| {
-            match &report.event {
+        let Ok(()) = self.run_in_batches(inputs, identity, |batch| {
+            batch.lend(|report| match &report.event {
                 Event::Progress(_) => {}
                 // A game is divided into passages wherever its text is cut, so only their moves can be compared.
                 Event::Passage(passage) => {
                     lines.extend(passage.moves().map(|played| format!("game {}: {played:?}", report.game)));
                 }
-                _ => lines.push(format!("{:?}", Report { input: 0, ..report })),
-            }
+                _ => {
+                    report.input = 0;
+                    lines.push(format!("{report:?}"));
+                }
+            });
             Ok::<(), Infallible>(())
         });
         lines

@@ -8,7 +8,7 @@
 //! For example, a 4x4 board from `a.txt` weighs 458 bytes, so a batch is full after about 6,900 steps of passages. If the
 //! next batch starts within game 8, it stores that number, and reports game 9 after its first `Finished` or `Failed`.
 
-use std::{collections::VecDeque, convert::Infallible, fmt, sync::Arc};
+use std::{collections::VecDeque, fmt, sync::Arc};
 
 use super::{
     event::{Event, Report},
@@ -46,6 +46,22 @@ struct Numbering {
 }
 
 impl Numbering {
+    /// A report from the present document, whose event is still to be filled in.
+    fn blank_report(&self) -> Report {
+        let Self { ref document, documents, game, serial, shape_above } = *self;
+        Report {
+            file: document.name.as_str().into(),
+            input: document.input,
+            format: document.format,
+            game,
+            event: Event::Progress(0),
+            fails_file: false,
+            serial,
+            document: documents,
+            shape_above,
+        }
+    }
+
     #[inline]
     fn pass(&mut self, item: &Item, only_game: Option<u64>) {
         if let Item::Finished { state, .. } = item
@@ -69,54 +85,54 @@ impl Numbering {
 }
 
 impl Batch {
-    /// Calls `report` with each report of the batch, in order.
+    /// Calls `visit` with each report of the batch, in order.
     #[inline]
-    pub fn for_each(self, mut report: impl FnMut(Report<'_>)) {
-        let Ok(()) = self.try_for_each(|event| {
-            report(event);
-            Ok::<(), Infallible>(())
-        });
+    pub fn for_each(self, mut visit: impl FnMut(&Report)) {
+        self.lend(|report| visit(report));
     }
 
-    #[inline]
-    pub(super) fn try_for_each<E>(
-        self,
-        mut report: impl FnMut(Report<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let mut numbering = self.numbering;
-        for item in self.items {
-            let Numbering { game, serial, shape_above, .. } = numbering;
-            numbering.pass(&item, self.only_game);
-            let &Document { ref name, input, format, .. } = &*numbering.document;
-            let document = numbering.documents;
-            let fails_file = matches!(item, Item::Fault(_));
-            let mut report = |game, event| {
-                report(Report {
-                    file: name,
-                    input,
-                    format,
-                    game,
-                    event,
-                    fails_file,
-                    serial,
-                    document,
-                    shape_above,
-                })
-            };
-            match item {
-                Item::Notice(event) => report(game, *event)?,
-                Item::Fault(error) => report(self.only_game.unwrap_or(game), Event::Failed(error))?,
-                _ if self.only_game.is_some_and(|only| only != game) => {}
-                Item::Started(board, place, tag) => report(game, Event::Started { board, place, tag })?,
-                Item::Passage(passage) => report(game, Event::Passage(passage))?,
-                Item::Finished { state, idle_moves } => {
-                    report(game, Event::Finished(state.into_outcome(idle_moves)))?
-                }
-                Item::Failed(error) => report(game, Event::Failed(error))?,
-                Item::Document(_) | Item::Remark(..) | Item::Notes(_) | Item::End => {}
+    /// Calls `visit` with each report of the batch, in order, and returns those for which it returns true.
+    pub fn filter(self, mut visit: impl FnMut(&Report) -> bool) -> Vec<Report> {
+        let mut kept = Vec::new();
+        self.lend(|report| {
+            if visit(report) {
+                kept.push(Report { event: report.take_event(), file: Arc::clone(&report.file), ..*report });
             }
+        });
+        kept
+    }
+
+    /// One report is filled in again for each event, so that a game does not pay for sharing the file's name.
+    #[inline]
+    pub(super) fn lend(self, mut visit: impl FnMut(&mut Report)) {
+        let mut numbering = self.numbering;
+        let mut report = numbering.blank_report();
+        for item in self.items {
+            Numbering { game: report.game, serial: report.serial, shape_above: report.shape_above, .. } =
+                numbering;
+            numbering.pass(&item, self.only_game);
+            report.fails_file = matches!(item, Item::Fault(_));
+            match item {
+                Item::Document(_) => {
+                    report = numbering.blank_report();
+                    continue;
+                }
+                Item::Notice(event) => report.event = *event,
+                Item::Fault(error) => {
+                    report.game = self.only_game.unwrap_or(report.game);
+                    report.event = Event::Failed(error);
+                }
+                _ if self.only_game.is_some_and(|only| only != report.game) => continue,
+                Item::Started(board, place, tag) => report.event = Event::Started { board, place, tag },
+                Item::Passage(passage) => report.event = Event::Passage(passage),
+                Item::Finished { state, idle_moves } => {
+                    report.event = Event::Finished(state.into_outcome(idle_moves))
+                }
+                Item::Failed(error) => report.event = Event::Failed(error),
+                Item::Remark(..) | Item::Notes(_) | Item::End => continue,
+            }
+            visit(&mut report);
         }
-        Ok(())
     }
 }
 

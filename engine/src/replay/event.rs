@@ -12,9 +12,9 @@ use crate::{
 /// An [`Event`] and where it comes from.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Report<'a> {
+pub struct Report {
     /// The input's path or name, as it is: escape it before showing it.
-    pub file: &'a str,
+    pub file: Arc<str>,
     /// The index of the input, counted from 0. All the files of a folder have that folder's index.
     pub input: usize,
     /// The format in which the input is read.
@@ -34,7 +34,12 @@ pub struct Report<'a> {
     pub(super) shape_above: Shape,
 }
 
-impl Report<'_> {
+impl Report {
+    /// Moves the event out of a report that a batch has lent.
+    pub(super) fn take_event(&mut self) -> Event {
+        std::mem::replace(&mut self.event, Event::Progress(0))
+    }
+
     /// Appends this report's share of its game in another format, as UTF-8. Reports may be written apart and
     /// on any thread, and joined in order.
     ///

@@ -8,21 +8,19 @@ use crate::{
 
 /// Puts a [`Game`] together from the events of a replay with [passages](crate::Replayer::passages).
 ///
-/// Use it when you need the other events too, or a bad game's legal steps. Otherwise
-/// [`Replayer::games`](crate::Replayer::games) is simpler.
+/// Unlike [`Replayer::parse`](crate::Replayer::parse), it holds one game at a time, and keeps only a bad game's legal steps.
 ///
 /// ```
 /// use tilt2048_engine::{Event, GameCollector, Input, Replayer};
 ///
 /// let mut collector = GameCollector::default();
 /// let mut games = Vec::new();
-/// Replayer::new().passages(true).run([Input::path("examples/games.txt")], |report| {
+/// for report in Replayer::new().passages(true).reports([Input::path("examples/games.txt")])? {
 ///     collector.add(&report.event);
 ///     if let Event::Finished(_) | Event::Failed(_) = report.event {
 ///         games.extend(collector.take());
 ///     }
-///     Ok::<(), std::io::Error>(())
-/// })?;
+/// }
 /// let (game, place) = &games[0];
 /// assert_eq!((game.steps().len(), place.column), (4, 1));
 /// # Ok::<(), std::io::Error>(())

@@ -32,6 +32,7 @@ mod pieces;
 mod playback;
 mod replayer;
 mod run;
+mod stream;
 mod task;
 mod tasks;
 #[cfg(test)]
@@ -39,9 +40,9 @@ mod tests;
 mod worker;
 
 pub use batch::Batch;
-pub use collect::GameResult;
 pub use event::{Event, Report};
 pub use gather::GameCollector;
 pub use inspection::Inspection;
 pub use passage::{Move, Passage, Trace};
 pub use replayer::Replayer;
+pub use stream::Replay;

@@ -29,10 +29,6 @@ pub(super) enum Flow<T> {
 }
 
 impl<T> Flow<T> {
-    pub(super) fn map<U>(self, work: impl FnOnce(T) -> U) -> Flow<U> {
-        self.into_item().map_or(Flow::Pause, |item| Flow::Item(work(item)))
-    }
-
     pub(super) fn into_item(self) -> Option<T> {
         match self {
             Self::Item(item) => Some(item),

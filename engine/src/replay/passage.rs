@@ -15,12 +15,11 @@ use crate::{
 /// use tilt2048_engine::{Event, Input, Replayer};
 ///
 /// let mut rewards = Vec::new();
-/// Replayer::new().passages(true).run([Input::path("examples/games.txt")], |report| {
+/// for report in Replayer::new().passages(true).reports([Input::path("examples/games.txt")])? {
 ///     if let Event::Passage(passage) = report.event {
 ///         rewards.extend(passage.trace().rewards);
 ///     }
-///     Ok::<(), std::io::Error>(())
-/// })?;
+/// }
 /// assert_eq!(rewards[..4].iter().sum::<u64>(), 84);
 /// # Ok::<(), std::io::Error>(())
 /// ```

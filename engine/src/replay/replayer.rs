@@ -8,24 +8,22 @@ use std::{
 
 use super::{
     batch::Batch,
-    event::{Event, Report},
     join::Join,
     options::{Options, Plan},
     parallel::{Flow, with_pool},
+    stream::Replay,
     tasks::Tasks,
     worker::Worker,
 };
-use crate::{
-    format::Format,
-    input::{self, Input},
-    play::{Backend, Outcome},
-    rules::{Error, Rules},
-};
+use crate::{format::Format, input::Input, play::Backend, rules::Rules};
 
 /// A lone file of this size is replayed sooner than the system can say how many threads there may be.
 const TINY_FILE_BYTES: u64 = 4096;
 
 /// Replays any number of games from files, folders and streams, in any [`Format`].
+///
+/// [`reports`](Self::reports) is an iterator of all that happens. [`replay`](Self::replay) and [`parse`](Self::parse)
+/// make lists of one input's games.
 ///
 /// Results come in input order, and are the same for any number of threads and any [`Backend`]. Memory
 /// use does not grow with the input.
@@ -85,42 +83,56 @@ impl Replayer {
         Self(Options { only_game: Some(number.get()), ..self.0 })
     }
 
-    /// Fills in [`Outcome::timing`] where the format has times.
+    /// Fills in [`Outcome::timing`](crate::Outcome::timing) where the format has times.
     pub fn timed(self, timed: bool) -> Self {
         Self(Options { timed, ..self.0 })
     }
 
-    /// Also reports [`Event::Started`], and each game's steps in bulk as [`Event::Passage`].
+    /// Also reports [`Event::Started`](crate::Event::Started), and each game's steps in bulk as [`Event::Passage`](crate::Event::Passage).
     pub fn passages(self, passages: bool) -> Self {
         Self(Options { passages, ..self.0 })
     }
 
-    /// Also reports [`Event::Inspected`] at the end of each file.
+    /// Also reports [`Event::Inspected`](crate::Event::Inspected) at the end of each file.
     pub fn inspecting(self, inspects: bool) -> Self {
         Self(Options { inspects, ..self.0 })
     }
 
-    /// Sets what [`Report::write`] needs: passages, and the rules of this format. A game that it cannot hold
+    /// Sets what [`Report::write`](crate::Report::write) needs: passages, and the rules of this format. A game that it cannot hold
     /// fails as [`Unsupported`](crate::ErrorKind::Unsupported).
     pub fn converting_to(self, format: Format) -> Self {
         Self(Options { target: Some(format), rules: format.rules(Rules::Lenient), passages: true, ..self.0 })
     }
 
-    /// Calls `report` on this thread with everything that happens, until it returns an error.
+    /// Starts a replay on threads of its own, and returns everything that happens in it. Bad games and unreadable files
+    /// are [events](crate::Event) like any other.
+    ///
+    /// ```
+    /// use tilt2048_engine::{Event, Input, Replayer};
+    ///
+    /// let mut lines = Vec::new();
+    /// for report in Replayer::new().reports([Input::path("no-such-file"), Input::path("examples/games.txt")])? {
+    ///     match report.event {
+    ///         Event::Finished(outcome) => lines.push(format!("game {}: {}", report.game, outcome.score)),
+    ///         Event::Failed(error) => lines.push(format!("game {}: {error}", report.game)),
+    ///         Event::Unreadable(_) => lines.push(format!("cannot read {}", report.file)),
+    ///         _ => {}
+    ///     }
+    /// }
+    /// assert_eq!(lines[..2], ["cannot read no-such-file", "game 1: 84"]);
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
-    /// Only with the error of `report`. Bad games and unreadable files are [events](Event).
-    pub fn run<'a, E>(
-        &self,
-        inputs: impl IntoIterator<Item = Input<'a>>,
-        mut report: impl FnMut(Report<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        self.run_in_batches(inputs, |batch| batch, |batch| batch.try_for_each(&mut report))
+    /// If no thread can be started.
+    pub fn reports(&self, inputs: impl IntoIterator<Item = Input<'static>>) -> io::Result<Replay> {
+        Replay::start(self, inputs, |batch| batch.filter(|_| true))
     }
 
     /// Calls `digest` with each batch of reports on any thread, and then `deliver` with each result in order on this
-    /// thread, until it returns an error. Use it to spread your own work on the reports over the threads.
+    /// thread, until it returns an error. Use it to spread your own work on the reports over the threads, or if the inputs
+    /// or the work borrow something.
     ///
     /// ```
     /// use tilt2048_engine::{Batch, Event, Input, Replayer};
@@ -128,7 +140,7 @@ impl Replayer {
     /// let best_slide = |batch: Batch| {
     ///     let mut best = 0;
     ///     batch.for_each(|report| {
-    ///         if let Event::Passage(passage) = report.event {
+    ///         if let Event::Passage(passage) = &report.event {
     ///             best = passage.moves().map(|played| played.reward).fold(best, u64::max);
     ///         }
     ///     });
@@ -165,24 +177,5 @@ impl Replayer {
             let batches = Join::new(Arc::clone(worker), pool.map(tasks, plan.window(), &work));
             pool.map(batches, plan.window(), &digest).filter_map(Flow::into_item).try_for_each(deliver)
         })
-    }
-
-    /// The outcome or the error of each game in the input.
-    ///
-    /// # Errors
-    ///
-    /// If a file cannot be read. A bad game has its own error in the list.
-    pub fn replay(&self, input: Input<'_>) -> io::Result<Vec<Result<Outcome, Error>>> {
-        let mut games = Vec::new();
-        self.run([input], |report| {
-            match report.event {
-                Event::Finished(outcome) => games.push(Ok(outcome)),
-                Event::Failed(error) => games.push(Err(error)),
-                Event::Unreadable(error) => return Err(input::named(report.file, &error)),
-                _ => {}
-            }
-            Ok(())
-        })?;
-        Ok(games)
     }
 }

@@ -1,8 +1,8 @@
 //! What bot authors use.
 
 use tilt2048_engine::{
-    Backend, Board, Cell, Dealer, Direction, ErrorKind, Evaluation, Game, Grid, Input, LiveGame, LiveGames,
-    Outcome, Replayer, Rules, Spawn, Step, Symmetry,
+    Backend, Board, Cell, Dealer, Direction, ErrorKind, Evaluation, Event, Game, Grid, Input, LiveGame,
+    LiveGames, Outcome, Replayer, Report, Rules, Spawn, Step, Symmetry,
 };
 
 fn grid(exponents: &[u8; 16]) -> Grid {
@@ -160,20 +160,20 @@ fn a_drawn_grid_of_any_shape_reads_back() {
 
 #[test]
 fn an_unreadable_file_is_an_item_and_not_the_end() {
-    let inputs = || {
-        [Input::reader("a", &b"2 2\n"[..]), Input::path("no-such-file"), Input::path("examples/games.txt")]
+    let inputs =
+        [Input::reader("a", &b"2 2\n"[..]), Input::path("no-such-file"), Input::path("examples/games.txt")];
+    let describe = |report: Report| {
+        let end = match report.event {
+            Event::Finished(_) => "good",
+            Event::Failed(_) => "bad",
+            Event::Unreadable(_) => "unreadable",
+            _ => return None,
+        };
+        Some(format!("{} {} {end}", report.file, report.game))
     };
-    let expected = [("a", 1, Some(false)), ("no-such-file", 1, None), ("examples/games.txt", 1, Some(true))]
-        .map(|(file, game, result)| (file.to_owned(), game, result));
-    let games: Vec<_> = Replayer::new()
-        .games(inputs())
-        .map(|found| (found.file, found.game, found.result.ok().map(|game| game.is_ok())))
-        .collect();
-    let outcomes = Replayer::new()
-        .outcomes(inputs())
-        .unwrap()
-        .map(|found| (found.file, found.game, found.result.ok().map(|game| game.is_ok())));
-    assert!(games[..3] == expected && games[4].1 == 3 && outcomes.eq(games));
+    let ends: Vec<_> = Replayer::new().reports(inputs).unwrap().filter_map(describe).collect();
+    assert_eq!(ends[..3], ["a 1 bad", "no-such-file 1 unreadable", "examples/games.txt 1 good"]);
+    assert!(ends[4].starts_with("examples/games.txt 3 "));
 }
 
 fn sizes() -> impl Iterator<Item = (usize, usize)> {

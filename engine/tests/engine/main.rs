@@ -10,7 +10,7 @@ mod script;
 mod streams;
 
 use proptest::test_runner::{Config, RngSeed};
-use tilt2048_engine::{Error, Input, Outcome, Replayer};
+use tilt2048_engine::{Error, Input, Outcome, Replay, Replayer};
 
 const BOARD: &str = "0 0 0 0 0 0 4 4 2 4 8 16 4 8 16 32";
 const STEPS: &str = "d 5 2 s 4 4 a 8 4 w 9 2";
@@ -22,6 +22,10 @@ fn sample() -> String {
 
 fn replay(text: impl AsRef<[u8]>) -> Vec<Result<Outcome, Error>> {
     Replayer::new().replay(Input::reader("", text.as_ref())).unwrap()
+}
+
+fn reports(replayer: Replayer, text: &str) -> Replay {
+    replayer.reports([Input::reader("", std::io::Cursor::new(text.to_owned()))]).unwrap()
 }
 
 fn seeded(cases: u32) -> Config {

@@ -1,6 +1,6 @@
 //! The forms that a script may take, and what is said of a bad one.
 
-use tilt2048_engine::{ErrorKind, Event, Input, Replayer};
+use tilt2048_engine::{ErrorKind, Event, Replayer};
 
 use crate::{BOARD, RESULT, STEPS, replay, sample};
 
@@ -45,13 +45,12 @@ fn ordinary_forms_read_as_the_clean_file() {
 fn titles_are_skipped_with_one_warning() {
     let text = format!("\n2048 replay, game 1\n2026-01-31 4x4 down 1 2 3\n{}", sample());
     let mut warnings = Vec::new();
-    let result: Result<(), ()> = Replayer::new().run([Input::reader("", text.as_bytes())], |report| {
+    for report in crate::reports(Replayer::new(), &text) {
         if let Event::Warning { message, place, .. } = report.event {
             warnings.push(format!("{place}: {message}"));
         }
-        Ok(())
-    });
-    assert_eq!((result, warnings), (Ok(()), vec!["2:1: skipped 2 title lines".to_owned()]));
+    }
+    assert_eq!(warnings, ["2:1: skipped 2 title lines"]);
     assert_eq!(summary(&text), [RESULT]);
     assert_eq!(summary(format!("replay: my best\n{}", sample())), [RESULT]);
 }

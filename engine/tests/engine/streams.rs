@@ -1,9 +1,12 @@
 //! Encodings, awkward readers, and stopping early.
 
-use std::io::{self, Read, Write};
+use std::{
+    io::{self, Cursor, Read, Write},
+    sync::mpsc,
+};
 
 use flate2::{Compression, write::GzEncoder};
-use tilt2048_engine::{ErrorKind, Event, Game, Generator, Grid, Input, Replayer};
+use tilt2048_engine::{Batch, ErrorKind, Event, Game, Generator, Grid, Input, Replayer};
 
 use crate::{RESULT, replay, sample};
 
@@ -82,17 +85,19 @@ fn a_damaged_later_member_of_gzip_never_loses_games_in_silence() {
 fn a_failed_read_keeps_the_games_before_it_and_the_inputs_after_it() {
     let text = sample().repeat(3);
     for bytes in [text.clone().into_bytes(), gzip(text.as_bytes())] {
-        let inputs = [Input::reader("a", bytes.chain(Broken)), Input::reader("b", &text.as_bytes()[..59])];
+        let inputs = [
+            Input::reader("a", Cursor::new(bytes).chain(Broken)),
+            Input::reader("b", Cursor::new(text.clone()).take(59)),
+        ];
         let mut seen = Vec::new();
-        let result: Result<(), ()> = Replayer::new().run(inputs, |report| {
+        for report in Replayer::new().reports(inputs).unwrap() {
             match report.event {
                 Event::Finished(_) => seen.push(format!("{} {}", report.file, report.game)),
                 Event::Unreadable(error) => seen.push(error.to_string()),
                 _ => {}
             }
-            Ok(())
-        });
-        assert_eq!((result, seen.join(", ").as_str()), (Ok(()), "a 1, a 2, unplugged, b 1"));
+        }
+        assert_eq!(seen, ["a 1", "a 2", "unplugged", "b 1"]);
     }
 }
 
@@ -101,7 +106,33 @@ fn an_error_from_the_callback_stops_an_endless_input() {
     let text = sample().repeat(2);
     let endless = Input::reader("", text.as_bytes().chain(io::repeat(b'\n')));
     let replayer = Replayer::new().threads(3.try_into().unwrap());
-    assert_eq!(replayer.run([endless], |report| Err(report.game)), Err(1));
+    assert_eq!(replayer.run_in_batches([endless], drop, |()| Err("stop")), Err("stop"));
+}
+
+/// An endless text, whose channel closes when the replay lets go of it.
+struct Endless {
+    _alive: mpsc::Sender<()>,
+}
+
+impl Read for Endless {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        sample().as_bytes().read(buffer)
+    }
+}
+
+#[test]
+fn dropping_a_replay_stops_an_endless_input() {
+    let (_alive, closed) = mpsc::channel();
+    let mut replay = Replayer::new().reports([Input::reader("", Endless { _alive })]).unwrap();
+    assert!(replay.any(|report| report.game == 1000));
+    drop(replay);
+    assert!(closed.recv().is_err());
+}
+
+#[test]
+#[should_panic(expected = "waited for ever")]
+fn a_panic_in_a_replay_does_not_pass_for_its_end() {
+    Replayer::new().reports([Input::reader("", Silent)]).unwrap().for_each(drop);
 }
 
 #[test]
@@ -126,11 +157,15 @@ fn finished_games_are_reported_before_a_read_that_may_wait() {
     for games in [2, 100_000] {
         let text = sample().repeat(games);
         let input = Input::reader("", text.as_bytes().chain(Silent));
-        let result =
-            Replayer::new().threads(4.try_into().unwrap()).run([input], |report| match report.event {
-                Event::Finished(_) if report.game == games as u64 - 1 => Err("stop"),
-                _ => Ok(()),
-            });
+        let has_last = |batch: Batch| {
+            !batch
+                .filter(|report| {
+                    matches!(report.event, Event::Finished(_)) && report.game == games as u64 - 1
+                })
+                .is_empty()
+        };
+        let stop = |has_last| if has_last { Err("stop") } else { Ok(()) };
+        let result = Replayer::new().threads(4.try_into().unwrap()).run_in_batches([input], has_last, stop);
         assert_eq!(result, Err("stop"));
     }
 }
@@ -141,9 +176,12 @@ fn a_file_that_shrinks_is_named_for_that_once() {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(sample().repeat(100_000).as_bytes()).unwrap();
     let mut errors = Vec::new();
-    let result = Replayer::new().run([Input::path(file.path())], |report| {
-        if let Event::Unreadable(error) = report.event {
-            errors.push(error.to_string());
+    let digest = |batch: Batch| batch.filter(|_| true);
+    let result = Replayer::new().run_in_batches([Input::path(file.path())], digest, |reports| {
+        for report in reports {
+            if let Event::Unreadable(error) = report.event {
+                errors.push(error.to_string());
+            }
         }
         file.as_file().set_len(0)
     });
@@ -157,30 +195,22 @@ fn passages_hold_every_step_of_a_game_of_any_length() {
     let mut board = *game.start();
     let mut steps = game.steps();
     let mut passages = 0;
-    let result: Result<(), ()> =
-        Replayer::new().passages(true).run([Input::reader("", text.as_bytes())], |report| {
-            if let Event::Passage(passage) = report.event {
-                assert_eq!(passage.before().board, board);
-                let trace = passage.trace();
-                for (index, (played, step)) in passage.moves().zip(&mut steps).enumerate() {
-                    let columns = (
-                        trace.directions[index],
-                        trace.rewards[index],
-                        &trace.boards[16 * index + 16..][..16],
-                    );
-                    assert_eq!(columns, (step.direction, played.reward, played.outcome.board.exponents()));
-                    let reward = board.slide(step.direction);
-                    assert!(board.spawn(step.cell, step.spawn));
-                    assert_eq!(
-                        (played.step, played.reward, played.outcome.board),
-                        (Some(step), reward, board)
-                    );
-                }
-                passages += 1;
+    for report in crate::reports(Replayer::new().passages(true), &text) {
+        if let Event::Passage(passage) = report.event {
+            assert_eq!(passage.before().board, board);
+            let trace = passage.trace();
+            for (index, (played, step)) in passage.moves().zip(&mut steps).enumerate() {
+                let columns =
+                    (trace.directions[index], trace.rewards[index], &trace.boards[16 * index + 16..][..16]);
+                assert_eq!(columns, (step.direction, played.reward, played.outcome.board.exponents()));
+                let reward = board.slide(step.direction);
+                assert!(board.spawn(step.cell, step.spawn));
+                assert_eq!((played.step, played.reward, played.outcome.board), (Some(step), reward, board));
             }
-            Ok(())
-        });
-    assert!(result.is_ok() && passages > 1 && steps.next().is_none());
+            passages += 1;
+        }
+    }
+    assert!(passages > 1 && steps.next().is_none());
 }
 
 #[test]

@@ -57,9 +57,9 @@ pub(super) struct WholeGame {
 
 impl Evidence {
     /// Takes in the next report of a replay that [`Auditor::prepare`](super::Auditor::prepare) has set up.
-    pub fn add(&mut self, report: &Report<'_>) {
+    pub fn add(&mut self, report: &Report) {
         if self.document.replace(report.document) != Some(report.document) {
-            self.entries.push(Observation::File(report.file.into(), report.document));
+            self.entries.push(Observation::File(Arc::clone(&report.file), report.document));
         }
         match &report.event {
             Event::Started { board, .. } => {

@@ -35,7 +35,7 @@ const PREFIX_STEPS: usize = 20;
 ///
 /// let twice = ["../engine/examples/logs/bob.vrs"; 2].map(Input::path);
 /// let mut evidence = Evidence::default();
-/// Auditor::prepare(Replayer::new()).run(twice, |report| Ok::<_, ()>(evidence.add(&report))).unwrap();
+/// Auditor::prepare(Replayer::new()).reports(twice).unwrap().for_each(|report| evidence.add(&report));
 ///
 /// let mut auditor = Auditor::new();
 /// let mut findings = auditor.weigh(evidence);

@@ -12,10 +12,9 @@ use tilt2048_engine::{Cell, Dealer, Event, Grid, Passage, Report, Spawn};
 ///
 /// let script = LiveGame::new(7).record().to_text(Format::Script)?;
 /// let mut misdeals = Vec::new();
-/// Replayer::new().passages(true).run([Input::reader("game", script.as_bytes())], |report| {
+/// for report in Replayer::new().passages(true).reports([Input::reader("game", std::io::Cursor::new(script))])? {
 ///     misdeals.extend([7, 8].map(|seed| Some((seed, Misdeal::find(&report, seed)?))).into_iter().flatten());
-///     Ok::<(), std::io::Error>(())
-/// })?;
+/// }
 /// assert_eq!(misdeals, [(8, Misdeal::Opening)]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -39,7 +38,7 @@ pub enum Misdeal {
 impl Misdeal {
     /// The first misdeal in one report of a strict replay with [passages](tilt2048_engine::Replayer::passages). Game n of a file
     /// is compared with the seed's game n, counted from 1. Reports may be checked apart and in any order.
-    pub fn find(report: &Report<'_>, seed: u64) -> Option<Self> {
+    pub fn find(report: &Report, seed: u64) -> Option<Self> {
         let dealer = || Dealer::new(seed, report.game - 1);
         match &report.event {
             Event::Started { board, .. } => (dealer().grid_opening(board.rows(), board.cols()).ok()

@@ -109,7 +109,7 @@ fn audit_with(mut auditor: Auditor, files: &[&str], threads: usize) -> Vec<Findi
         files.iter().zip(1..).map(|(text, number)| Input::reader(format!("{number}"), text.as_bytes()));
     let gather = |batch: Batch| {
         let mut evidence = Evidence::default();
-        batch.for_each(|report| evidence.add(&report));
+        batch.for_each(|report| evidence.add(report));
         evidence
     };
     let replayer = Replayer::new().threads(NonZeroUsize::new(threads).unwrap());

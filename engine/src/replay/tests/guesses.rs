@@ -1,6 +1,6 @@
 //! The moves that a replay calls guesses, against the plain rule.
 
-use std::convert::Infallible;
+use std::io::Cursor;
 
 use super::threads;
 use crate::{
@@ -39,12 +39,12 @@ fn has_two_explanations(board: &Grid, next: &Grid) -> bool {
 /// For each move of the text, whether it is a guess.
 fn guessed(replayer: Replayer, text: &str) -> Vec<bool> {
     let mut moves = Vec::new();
-    let Ok(()) = replayer.passages(true).run([Input::reader("", text.as_bytes())], |report| {
+    for report in replayer.passages(true).reports([Input::reader("", Cursor::new(text.to_owned()))]).unwrap()
+    {
         if let Event::Passage(passage) = report.event {
             moves.extend((0..passage.len()).map(|index| passage.guesses().contains(&index)));
         }
-        Ok::<(), Infallible>(())
-    });
+    }
     moves
 }
 
