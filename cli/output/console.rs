@@ -3,7 +3,7 @@
 use std::{
     io::{self, IsTerminal, Write},
     ops::{Deref, DerefMut},
-    process::{self, ExitCode},
+    process,
     time::{Duration, Instant},
 };
 
@@ -159,10 +159,10 @@ impl Console {
         }
     }
 
-    pub(crate) fn finish(&mut self) -> ExitCode {
+    pub(crate) fn finish(&mut self) -> u8 {
         self.clear_bar();
         self.flush();
-        ExitCode::from(self.status as u8)
+        self.status as u8
     }
 }
 
