@@ -51,7 +51,7 @@ fn the_first_move_needs_no_time() {
             let time = &run(&format!("verify --json --backend {backend}"), &text).records()[0]["time"];
             assert_eq!(
                 (&time["complete"], &time["unknown_intervals"]),
-                (&json!(is_complete), &json!(untimed.len()))
+                (&json!(is_complete), &json!(u8::from(!is_complete)))
             );
         }
         assert_eq!(run("verify", &text).out.contains("unknown"), !is_complete, "{untimed:?}");

@@ -67,7 +67,7 @@ impl From<&Timing> for Time {
         Self {
             total_ms: total.millis,
             unknown_intervals: total.unknown,
-            complete: total.gaps() == 0,
+            complete: total.unknown == 0,
             tiles: tiles.iter().map(tile_time).collect(),
         }
     }
@@ -160,7 +160,7 @@ fn print_legal(subject: Subject<'_>, outcome: &Outcome, claim: Option<Ruling>, p
         claim.print(outcome, page);
     }
     page.text("\n");
-    if let Some(timing) = outcome.timing.as_ref().filter(|timing| timing.total.unknown < timing.total.moves) {
+    if let Some(timing) = outcome.timing.as_ref().filter(|timing| timing.total.known > 0) {
         print_time(timing.total, page.text("  time "));
         for &(tile, elapsed) in &timing.tiles {
             print_time(
@@ -199,15 +199,15 @@ fn print_fault(subject: Subject<'_>, error: &Error, page: &mut Page) {
 
 /// `H:MM:SS.mmm`, the intervals that it leaves out, and a line end.
 fn print_time(elapsed: Elapsed, page: &mut Page) {
-    let Elapsed { moves, millis, unknown, .. } = elapsed;
-    let intervals = Counted(elapsed.gaps(), "unknown interval");
-    if elapsed.gaps() > 0 && unknown == moves {
+    let Elapsed { millis, known, unknown, .. } = elapsed;
+    let intervals = Counted(unknown, "unknown interval");
+    if unknown > 0 && known == 0 {
         return writeln!(page, "unknown ({intervals})");
     }
     let seconds = millis / 1000;
     page.number(seconds / 3600).text(":").padded::<2>(seconds / 60 % 60).text(":").padded::<2>(seconds % 60);
     page.text(".").padded::<3>(millis);
-    if elapsed.gaps() > 0 {
+    if unknown > 0 {
         write!(page, " and {intervals}");
     }
     page.text("\n");

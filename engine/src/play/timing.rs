@@ -11,17 +11,11 @@ pub struct Elapsed {
     pub moves: u64,
     /// The sum of their known intervals.
     pub millis: u64,
-    /// How many of them have no known interval. These add nothing to `millis`.
+    /// How many of them have a known interval.
+    pub known: u64,
+    /// How many of them have no known interval, and so make `millis` too low. The game's first step is not counted:
+    /// the clock starts with it, and 2048verse never times it.
     pub unknown: u64,
-    /// Whether the game's first step is among the unknown ones. 2048verse never times it.
-    pub first_is_unknown: bool,
-}
-
-impl Elapsed {
-    /// The unknown intervals after the first step. The clock starts with that step, so only these make `millis` too low.
-    pub fn gaps(self) -> u64 {
-        self.unknown - u64::from(self.first_is_unknown)
-    }
 }
 
 /// How long a recorded game took.
@@ -47,9 +41,9 @@ impl Timing {
 
     /// Counts a step that took this long.
     pub(crate) fn add(&mut self, millis: Option<u64>) {
-        self.total.first_is_unknown |= self.total.moves == 0 && millis.is_none();
+        self.total.known += u64::from(millis.is_some());
+        self.total.unknown += u64::from(self.total.moves > 0 && millis.is_none());
         self.total.moves += 1;
-        self.total.unknown += u64::from(millis.is_none());
         self.total.millis = self.total.millis.saturating_add(millis.unwrap_or(0));
     }
 
@@ -70,9 +64,11 @@ impl Timing {
             sum += u64::from(block_sum);
             others += u64::from(block_others);
         }
-        self.total.first_is_unknown |= self.total.moves == 0 && times.short.first() == Some(&UNKNOWN_MILLIS);
+        let first_is_unknown = self.total.moves == 0 && times.short.first() == Some(&UNKNOWN_MILLIS);
         self.total.moves += times.short.len() as u64;
-        self.total.unknown += others - times.large.len() as u64;
+        let unknown = others - times.large.len() as u64;
+        self.total.known += times.short.len() as u64 - unknown;
+        self.total.unknown += unknown - u64::from(first_is_unknown);
         self.total.millis =
             times.large.iter().copied().fold(self.total.millis.saturating_add(sum), u64::saturating_add);
     }
