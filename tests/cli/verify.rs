@@ -83,8 +83,8 @@ fn a_claim_of_size() {
 
 #[test]
 fn a_rigged_game_is_legal_with_a_warning() {
-    let only_fours = "4 4 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4 a 16 4";
-    snapshot("verify_rigged", &["verify", "verify --json"], only_fours);
+    let only_fours = format!("4 4 0 0 0 0 0 0 0 0 0 0 0 0 0 0 {}", "a 16 4 w 16 4 ".repeat(6));
+    snapshot("verify_rigged", &["verify", "verify --json", "audit"], only_fours);
 }
 
 #[test]

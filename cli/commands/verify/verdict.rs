@@ -1,7 +1,8 @@
 //! The verdict on one game, as text or as a record.
 
 use serde::Serialize;
-use tilt2048_engine::{Elapsed, Error, ErrorKind, Format, Outcome, Timing};
+use tilt2048_engine::{Elapsed, Error, ErrorKind, Format, Outcome, Spawn, Timing};
+use tilt2048_review::audit::odd_fours;
 
 use super::claims::Ruling;
 use crate::{
@@ -84,7 +85,7 @@ pub(super) fn legal(
     let Subject { file, game, row } = subject;
     let &Outcome { fours, from_opening, idle_moves, .. } = outcome;
     let spawns = outcome.spawns();
-    let suspect_spawns = outcome.has_suspect_spawns();
+    let odd_fours = odd_fours(fours, spawns, Spawn::Four.chance());
     if let Some(form) = form {
         let time = outcome.timing.as_deref().map(Time::from);
         let four_share = (spawns > 0).then(|| fours as f64 / spawns as f64);
@@ -94,7 +95,7 @@ pub(super) fn legal(
             from_opening,
             fours,
             four_share,
-            suspect_spawns,
+            suspect_spawns: odd_fours.is_some(),
             idle_moves,
             time,
             claim,
@@ -103,9 +104,8 @@ pub(super) fn legal(
     } else {
         print_legal(subject, outcome, claim, page);
     }
-    if suspect_spawns {
-        let odds = "in a fixed number of fair spawns (10%), so extreme a share has a chance of under one in a million";
-        page.warn(escaped(file), format_args!("game {game}: {fours} of {spawns} spawns are 4s; {odds}"));
+    if let Some(fact) = odd_fours {
+        page.warn(escaped(file), format_args!("game {game}: {fact}"));
     }
     if let Some(claim) = claim {
         claim.complain(subject, outcome, page);

@@ -16,7 +16,6 @@
 
 mod backend;
 mod bitsliced;
-mod fairness;
 mod fleet;
 mod game;
 mod lanes;

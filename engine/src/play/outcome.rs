@@ -1,4 +1,4 @@
-use super::{Timing, fairness};
+use super::Timing;
 use crate::rules::Grid;
 
 /// Where a game stands after its steps.
@@ -49,12 +49,5 @@ impl Outcome {
     /// The moves that had a spawn.
     pub fn spawns(&self) -> u64 {
         self.moves - u64::from(self.ends_on_slide)
-    }
-
-    /// Whether twice the binomial tail of the share of 4s, at one in ten, is under one in a million. That is the
-    /// chance of a false alarm only for a length fixed beforehand; an audit's bound holds
-    /// whenever a game stops.
-    pub fn has_suspect_spawns(&self) -> bool {
-        fairness::is_suspect(self.fours, self.spawns())
     }
 }

@@ -16,6 +16,7 @@ use self::{
     copies::{Copies, Overlap},
     evidence::{Observation, PartialGame, WholeGame},
     spawns::Spawns,
+    tally::{ALARM, Tally, surprise},
 };
 pub use self::{
     evidence::Evidence,
@@ -24,6 +25,20 @@ pub use self::{
 
 /// Fair games almost never share this many first steps.
 const PREFIX_STEPS: usize = 20;
+
+/// Says in words that so many 4s among so many spawns do not fit this chance of a 4, or returns `None` if they do.
+///
+/// It is the test behind [`FindingKind::Fours`], and needs only the counts of an [`Outcome`](tilt2048_engine::Outcome).
+/// It accuses at most one fair game in a billion, whenever the player chooses to stop.
+pub fn odd_fours(fours: u64, spawns: u64, chance: f64) -> Option<String> {
+    let tally = Tally::with_chance(spawns, fours, chance);
+    surprise(&[tally], ALARM.ln())?;
+    let share = 100.0 * fours as f64 / spawns as f64;
+    let expected = tally.expected();
+    Some(format!(
+        "{fours} of {spawns} spawns are 4s ({share:.1}%); a chance of {chance} would give about {expected:.0}"
+    ))
+}
 
 /// Weighs the [`Evidence`] of a replay, and reports each [`Finding`]. Bad games are left out.
 ///

@@ -215,15 +215,7 @@ impl Spawns {
 
     /// Returns the message of a finding, if the share of 4s does not fit this chance.
     pub(super) fn odd_fours(&self, chance: f64) -> Option<String> {
-        let fours = self.fours;
-        let count = self.count;
-        let tally = Tally::with_chance(count, fours, chance);
-        surprise(&[tally], ALARM.ln())?;
-        let share = 100.0 * fours as f64 / count as f64;
-        let expected = tally.expected();
-        Some(format!(
-            "{fours} of {count} spawns are 4s ({share:.1}%); a chance of {chance} would give about {expected:.0}"
-        ))
+        super::odd_fours(self.fours, self.count, chance)
     }
 
     /// Returns the message of a finding, if some cell or rank is too far from its even share of the spawns.
