@@ -5,15 +5,22 @@ use std::{
     fs,
     io::{self, BufRead, Write},
     os::unix::process::ExitStatusExt,
-    process::{Command, Stdio},
+    path::Path,
+    process::{Command, ExitStatus, Stdio},
 };
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 use tilt2048_engine::{Format, Generator};
 
 use crate::review::folder;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_tilt2048");
+
+fn skip(reason: &str) {
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    // The test harness hides what `eprintln` writes.
+    _ = writeln!(io::stderr(), "skipped in {test}: {reason}");
+}
 
 #[test]
 fn a_closed_pipe_ends_every_command_quietly_and_never_with_success() {
@@ -66,23 +73,50 @@ fn an_interrupted_play_still_gives_its_seed() {
     assert!(messages.contains(&format!("--seed {}", record["seed"])), "{messages}");
 }
 
+/// Runs `view`, and sends it the signal while its temporary file exists. Returns `None` if that moment was missed.
+fn interrupt_saving(folder: &Path, signal: Signal) -> Option<ExitStatus> {
+    let mut view = Command::new(PROGRAM);
+    let mut child = view.args(["view", "game"]).current_dir(folder).stderr(Stdio::null()).spawn().unwrap();
+    let pid = Pid::from_child(&child);
+    let is_saving = || other_files(folder).iter().any(|name| name != "game.html");
+    while !is_saving() {
+        if child.try_wait().unwrap().is_some() {
+            return None;
+        }
+    }
+    // While the program is stopped, it cannot finish between the look at the folder and the signal.
+    kill_process(pid, Signal::STOP).unwrap();
+    waitid(WaitId::Pid(pid), WaitIdOptions::STOPPED | WaitIdOptions::EXITED | WaitIdOptions::NOWAIT).unwrap();
+    let is_caught = is_saving();
+    [signal, Signal::CONT].into_iter().for_each(|signal| kill_process(pid, signal).unwrap());
+    Some(child.wait().unwrap()).filter(|_| is_caught)
+}
+
+fn other_files(folder: &Path) -> Vec<std::ffi::OsString> {
+    fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name())
+        .filter(|name| name != "game")
+        .collect()
+}
+
 #[test]
 fn an_interrupt_leaves_no_temporary_file() {
     let game = Generator::new(1).reach(65536).unwrap().to_text(Format::Script).unwrap();
-    for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
-        let folder = folder(&[("game", &game)]);
-        let mut view = Command::new(PROGRAM);
-        let mut child =
-            view.args(["view", "game"]).current_dir(&folder).stderr(Stdio::null()).spawn().unwrap();
-        let names = || fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name());
-        while child.try_wait().unwrap().is_none() {
-            if names().count() > 1 {
-                kill_process(Pid::from_child(&child), signal).unwrap();
-                break;
-            }
+    for (signal, name) in [(Signal::INT, "INT"), (Signal::TERM, "TERM"), (Signal::HUP, "HUP")] {
+        if Command::new("sh").args(["-c", &format!("kill -{name} $$")]).status().unwrap().success() {
+            skip(&format!("SIG{name} is ignored here, as under `nohup`"));
+            continue;
         }
-        child.wait().unwrap();
-        assert_eq!(names().filter(|name| name != "game").collect::<Vec<_>>(), ["game.html"], "{signal:?}");
+        let caught = (0..50).find_map(|_| {
+            let folder = folder(&[("game", &game)]);
+            Some((interrupt_saving(folder.path(), signal)?, other_files(folder.path())))
+        });
+        let Some((status, files)) = caught else {
+            skip(&format!("SIG{name} never came while the file was being saved"));
+            continue;
+        };
+        assert_eq!((status.signal(), files), (Some(signal.as_raw()), vec!["game.html".into()]));
     }
 }
 
@@ -94,8 +128,7 @@ fn the_first_process_of_a_container_ends_with_the_status_of_the_signal() {
         command
     };
     if !contained("true").status().is_ok_and(|status| status.success()) {
-        // The test harness hides what `eprintln` writes.
-        return writeln!(io::stderr(), "skipped: `unshare` cannot make a container here").unwrap();
+        return skip("`unshare` cannot make a container here");
     }
     let mut child =
         contained(PROGRAM).args(["generate", "--games", "99999"]).stdout(Stdio::piped()).spawn().unwrap();

@@ -1,5 +1,7 @@
 //! A kernel that gave up on every game would still give right results, so check that each does the work.
 
+use std::io::{self, Write};
+
 use super::{Backend, Game, GameState, Job, Outcome, Scorer, bitsliced, lines, play_in_lanes, rows, trace};
 use crate::{
     live::{Generator, LiveGame},
@@ -12,6 +14,22 @@ fn fair_game(index: u64, moves: usize) -> Game {
     Game::new(*game.start(), game.steps().take(moves)).unwrap()
 }
 
+/// The back ends with vectors that pass the filter. If this processor has none, it says what the test skips.
+fn vector_backends(kernel: &str, is_wanted: fn(&Backend) -> bool) -> Vec<Backend> {
+    let mut backends = Backend::available();
+    backends.retain(|backend| backend.vectors().is_some() && is_wanted(backend));
+    if backends.is_empty() {
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        // The test harness hides what `eprintln` writes.
+        _ = writeln!(io::stderr(), "skipped in {test}: this processor cannot run {kernel}");
+    }
+    backends
+}
+
+fn bit_lane_backends() -> Vec<Backend> {
+    vector_backends("the bit lanes, which need AVX2", |backend| backend.name() == "avx2")
+}
+
 fn assert_lanes_do_the_work(game: &Game, rewards: &[u8], rules: Rules) {
     let expected = Game::replay_all(std::slice::from_ref(game), rules, Backend::PLAIN).remove(0).unwrap();
     let steps = Steps { rewards: NumbersRef { short: rewards, large: &[] }, ..game.records() };
@@ -22,7 +40,7 @@ fn assert_lanes_do_the_work(game: &Game, rewards: &[u8], rules: Rules) {
 }
 
 fn assert_lanes_finish<'a>(job: impl Fn(Backend) -> Job<'a>, expected: &Outcome) {
-    let backends = Backend::available().into_iter().filter(|backend| backend.vectors().is_some());
+    let backends = vector_backends("the lanes", |_| true).into_iter();
     // 32 games are too few for the bit lanes.
     for (backend, games) in backends.flat_map(|backend| [(backend, 32), (backend, 64)]) {
         let mut jobs: Vec<_> = (0..games).map(|_| job(backend)).collect();
@@ -86,6 +104,8 @@ fn the_bit_lanes_play_every_line_in_every_direction_up_to_the_first_unusual_step
             Game::new(*live.record().start(), steps).unwrap()
         })
         .collect();
+    // Without the bit lanes this says so, and the games still try the other kernels.
+    bit_lane_backends();
     for rules in [Rules::Strict, Rules::Lenient] {
         let plain = Game::replay_all(&games, rules, Backend::PLAIN);
         // In groups, since the kernel gives up on games of which too many are unusual.
@@ -103,7 +123,7 @@ fn the_bit_lanes_leave_only_the_illegal_step() {
     let illegal =
         (0..128).map(Step::unpack).map(|step| Game::new(*game.start(), game.steps().chain([step])).unwrap());
     let illegal: Vec<Game> = illegal.filter(|game| game.replay(Rules::Strict).is_err()).collect();
-    for backend in Backend::available().into_iter().filter(|backend| backend.name() == "avx2") {
+    for backend in bit_lane_backends() {
         let state = GameState::new(game.start(), Rules::Strict, backend);
         let mut jobs: Vec<_> = illegal
             .iter()
