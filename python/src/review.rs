@@ -1,8 +1,7 @@
 //! The figures of `stats` and the findings of `audit`.
 
-use std::{collections::BTreeMap, iter};
-
 use pyo3::{prelude::*, types::PyDict};
+use pythonize::pythonize;
 use tilt2048_engine::{Batch, Event, Replay, Replayer};
 use tilt2048_review::{
     audit::{Auditor, Evidence, Finding},
@@ -22,46 +21,24 @@ pub(crate) fn stats<'py>(
     source: Source<'_>,
     strict: bool,
     only_finished: bool,
-) -> PyResult<Bound<'py, PyDict>> {
+) -> PyResult<Bound<'py, PyAny>> {
     let mut reading = Reading::start(source, strict, false)?;
-    let mut good = Summary::default();
-    let mut failed = 0;
+    let mut summary = Summary::default();
     while let Some(report) = reading.next(py)? {
         match &report.event {
-            Event::Finished(outcome) if outcome.is_over() || !only_finished => good.add(outcome),
+            Event::Finished(outcome) if outcome.is_over() || !only_finished => summary.add(outcome),
             Event::Failed(error) => {
-                failed += 1;
+                summary.add_failed();
                 warn_of_skip(py, &bad_game(py, &report, error)?)?;
             }
             _ => {}
         }
     }
-    if good.sizes().len() > 1 {
-        let sizes: Vec<String> = good.sizes().map(|(rows, cols)| format!("{rows}x{cols}")).collect();
+    if summary.sizes().len() > 1 {
+        let sizes: Vec<String> = summary.sizes().map(|(rows, cols)| format!("{rows}x{cols}")).collect();
         warn(py, format!("these figures pool boards of different sizes: {}", sizes.join(", ")))?;
     }
-    let tiles = iter::successors(Some(2), |tile: &u64| tile.checked_mul(2));
-    let reached = tiles.map(|tile| (tile, good.reached(tile))).take_while(|&(_, games)| games > 0);
-    let interval = good.mean_score_interval();
-
-    let figures = PyDict::new(py);
-    figures.set_item("games", good.games() + failed)?;
-    figures.set_item("failed", failed)?;
-    figures.set_item("moves", good.moves())?;
-    figures.set_item("mean_score", good.mean_score())?;
-    figures.set_item("max_score", good.max_score())?;
-    figures.set_item("reached", reached.collect::<BTreeMap<_, _>>())?;
-    figures.set_item("sd_score", good.sd_score())?;
-    figures.set_item("median_score", good.median_score())?;
-    figures.set_item("mean_score_low", interval.map(|interval| interval.low))?;
-    figures.set_item("mean_score_high", interval.map(|interval| interval.high))?;
-    figures.set_item("finished", good.finished())?;
-    figures.set_item("from_opening", good.from_opening())?;
-    figures.set_item("four_share", good.four_share())?;
-    figures.set_item("ended", good.ended().collect::<BTreeMap<_, _>>())?;
-    figures.set_item("idle_moves", good.idle_moves())?;
-    figures.set_item("mean_score_finished", good.mean_score_finished())?;
-    Ok(figures)
+    Ok(pythonize(py, &summary)?)
 }
 
 /// Returns a dict for each finding. The audit runs on the replay's threads, and Python hears only of bad games.

@@ -1,13 +1,14 @@
 mod table;
 
-use std::{collections::BTreeSet, iter, num::NonZeroUsize};
+use std::{collections::BTreeSet, num::NonZeroUsize};
 
 use serde::Serialize;
+use serde_json::{Value, json};
 use tilt2048_engine::{Event, Report, Rules};
 use tilt2048_review::stats::Summary;
 
 use super::inputs::{self, Inputs};
-use crate::output::{console::Console, json::Object, numbers::Counted, page::Page, records::FormFlags};
+use crate::output::{console::Console, numbers::Counted, page::Page, records::FormFlags};
 
 const COLUMNS: &str = "games failed moves mean_score max_score sd_score median_score mean_score_low \
     mean_score_high finished from_opening four_share";
@@ -44,8 +45,7 @@ enum By {
 struct Group {
     /// The index of the group's argument and the group's name, or `None` for the group of all games.
     source: Option<(usize, String)>,
-    good: Summary,
-    failed: u64,
+    summary: Summary,
     /// The games among the good ones that a bot lost. They count as failed, and as far as they went.
     forfeits: u64,
     /// The cut games that `--finished` left out.
@@ -56,22 +56,8 @@ struct Group {
 struct Record<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<&'a str>,
-    games: u64,
-    failed: u64,
-    moves: u64,
-    mean_score: Option<f64>,
-    max_score: Option<u64>,
-    reached: Object<u64, u64>,
-    sd_score: Option<f64>,
-    median_score: Option<f64>,
-    mean_score_low: Option<f64>,
-    mean_score_high: Option<f64>,
-    finished: u64,
-    from_opening: u64,
-    four_share: Option<f64>,
-    ended: Object<u64, u64>,
-    idle_moves: u64,
-    mean_score_finished: Option<f64>,
+    #[serde(flatten)]
+    summary: &'a Summary,
 }
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
@@ -80,7 +66,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     if let left_out @ 1.. = groups.iter().map(|group| group.left_out).sum() {
         console.remark(format_args!("left out {}", Counted(left_out, "unfinished game")));
     }
-    let all_tiles: Vec<u64> = tiles(&groups).collect();
+    let all_tiles = tiles(&groups);
     let by_tile = |name| all_tiles.iter().map(move |tile| format!("{name}.{tile}"));
     let columns = args.by.map(|_| "file").into_iter().chain(COLUMNS.split_whitespace()).map(String::from);
     let columns = columns
@@ -91,23 +77,26 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         return table::print(&groups, console);
     };
     for group in &groups {
-        let record = if form.has_columns() { group.record_for(&all_tiles) } else { group.record() };
-        form.print(console, &record);
+        let record = Record { file: group.name(), summary: &group.summary };
+        match form.has_columns() {
+            true => form.print(console, &with_zeros(&record, &all_tiles)),
+            false => form.print(console, &record),
+        }
         console.flush_if_long();
     }
 }
 
 /// Prints the table for games that are all legal, of which a bot may have lost some.
-pub(crate) fn print_table(good: Summary, forfeits: u64, console: &mut Console) {
-    table::print(&[Group { good, forfeits, ..Group::default() }], console);
+pub(crate) fn print_table(summary: Summary, forfeits: u64, console: &mut Console) {
+    table::print(&[Group { summary, forfeits, ..Group::default() }], console);
 }
 
 /// Scores on boards of different sizes are neither to be pooled nor to be compared.
 fn warn_of_sizes(groups: &[Group], page: &mut Page) {
-    let sizes: BTreeSet<_> = groups.iter().flat_map(|group| group.good.sizes()).collect();
+    let sizes: BTreeSet<_> = groups.iter().flat_map(|group| group.summary.sizes()).collect();
     if sizes.len() > 1 {
         let sizes: Vec<String> = sizes.iter().map(|(rows, cols)| format!("{rows}x{cols}")).collect();
-        let is_pooled = groups.iter().any(|group| group.good.sizes().len() > 1);
+        let is_pooled = groups.iter().any(|group| group.summary.sizes().len() > 1);
         let treatment = if is_pooled { "pool" } else { "compare" };
         page.warn(
             "tilt2048",
@@ -126,9 +115,9 @@ fn gather(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> 
             Event::Finished(outcome) if args.finished && !outcome.is_over() => {
                 group_for(source, groups).left_out += 1
             }
-            Event::Finished(outcome) => group_for(source, groups).good.add(outcome),
+            Event::Finished(outcome) => group_for(source, groups).summary.add(outcome),
             Event::Failed(error) => {
-                group_for(source, groups).failed += 1;
+                group_for(source, groups).summary.add_failed();
                 inputs::reject_strictly(report, error, "--lenient accepts this step", page);
             }
             Event::Unreadable(_) => _ = group_for(source, groups),
@@ -140,8 +129,7 @@ fn gather(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> 
     args.inputs.run(&args.inputs.replayer(threads).rules(rules), console, digest, |more, _| {
         for part in more {
             let group = group_for(part.source(), &mut groups);
-            group.good.merge(&part.good);
-            group.failed += part.failed;
+            group.summary.merge(&part.summary);
             group.left_out += part.left_out;
         }
     });
@@ -157,10 +145,8 @@ fn group_for<'a>(source: Option<(usize, &str)>, groups: &'a mut Vec<Group>) -> &
 }
 
 /// Returns each tile from 2 up to the largest in any of the groups.
-fn tiles(groups: &[Group]) -> impl Iterator<Item = u64> {
-    let largest =
-        groups.iter().filter_map(|group| Some(group.good.ended().next_back()?.0)).max().unwrap_or(0);
-    iter::successors(Some(2), |tile: &u64| tile.checked_mul(2)).take_while(move |&tile| tile <= largest)
+fn tiles(groups: &[Group]) -> BTreeSet<u64> {
+    groups.iter().flat_map(|group| group.summary.tiles()).collect()
 }
 
 impl Group {
@@ -171,41 +157,14 @@ impl Group {
     fn name(&self) -> Option<&str> {
         Some(self.source()?.1)
     }
+}
 
-    fn record(&self) -> Record<'_> {
-        let good = &self.good;
-        let interval = self.good.mean_score_interval();
-        Record {
-            file: self.name(),
-            games: good.games() + self.failed,
-            failed: self.failed,
-            moves: good.moves(),
-            mean_score: good.mean_score(),
-            max_score: good.max_score(),
-            reached: Object(
-                tiles(std::slice::from_ref(self)).map(|tile| (tile, good.reached(tile))).collect(),
-            ),
-            sd_score: good.sd_score(),
-            median_score: good.median_score(),
-            mean_score_low: interval.map(|interval| interval.low),
-            mean_score_high: interval.map(|interval| interval.high),
-            finished: good.finished(),
-            from_opening: good.from_opening(),
-            four_share: good.four_share(),
-            ended: Object(good.ended().collect()),
-            idle_moves: good.idle_moves(),
-            mean_score_finished: good.mean_score_finished(),
-        }
+/// Returns the record with a count for each of these tiles, since an empty CSV cell would read as unknown and not as 0.
+fn with_zeros(record: &Record<'_>, tiles: &BTreeSet<u64>) -> Value {
+    let mut record = json!(record);
+    for (name, tile) in tiles.iter().flat_map(|tile| [("reached", tile), ("ended", tile)]) {
+        let count = &mut record[name][tile.to_string()];
+        *count = count.as_u64().unwrap_or(0).into();
     }
-
-    /// Returns the group's record with a count for each of these tiles, since an empty CSV cell would read as unknown
-    /// and not as 0.
-    fn record_for(&self, tiles: &[u64]) -> Record<'_> {
-        let reached = |tile| self.good.reached(tile);
-        Record {
-            reached: Object(tiles.iter().map(|&tile| (tile, reached(tile))).collect()),
-            ended: Object(tiles.iter().map(|&tile| (tile, reached(tile) - reached(tile + 1))).collect()),
-            ..self.record()
-        }
-    }
+    record
 }

@@ -20,29 +20,29 @@ type Row = (&'static str, fn(&Group) -> Option<String>);
 const FINISHED_MEAN: &str = "  of finished";
 
 const ROWS: [Row; 13] = [
-    ("games", |group| count(group.good.games() + group.failed)),
-    ("failed", |group| count(group.failed + group.forfeits)),
-    ("finished", |group| count(group.good.finished())),
-    ("from opening", |group| count(group.good.from_opening())),
-    ("moves", |group| count(group.good.moves())),
-    ("idle moves", |group| count(group.good.idle_moves())),
-    ("4s", |group| group.good.four_share().map(percent)),
+    ("games", |group| count(group.summary.games() + group.summary.failed())),
+    ("failed", |group| count(group.summary.failed() + group.forfeits)),
+    ("finished", |group| count(group.summary.finished())),
+    ("from opening", |group| count(group.summary.from_opening())),
+    ("moves", |group| count(group.summary.moves())),
+    ("idle moves", |group| count(group.summary.idle_moves())),
+    ("4s", |group| group.summary.four_share().map(percent)),
     ("mean score", |group| {
-        let bound = if group.good.has_cut_games() { "at least " } else { "" };
-        Some(format!("{bound}{}", Tenths(group.good.mean_score()?)))
+        let bound = if group.summary.has_cut_games() { "at least " } else { "" };
+        Some(format!("{bound}{}", Tenths(group.summary.mean_score()?)))
     }),
-    ("  95% interval", |group| group.good.mean_score_interval().map(|mean| range(mean, tenths))),
-    (FINISHED_MEAN, |group| group.good.mean_score_finished().map(tenths)),
-    ("sd", |group| group.good.sd_score().map(tenths)),
-    ("median score", |group| group.good.median_score().map(tenths)),
-    ("best score", |group| group.good.max_score().and_then(count)),
+    ("  95% interval", |group| group.summary.mean_score_interval().map(|mean| range(mean, tenths))),
+    (FINISHED_MEAN, |group| group.summary.mean_score_finished().map(tenths)),
+    ("sd", |group| group.summary.sd_score().map(tenths)),
+    ("median score", |group| group.summary.median_score().map(tenths)),
+    ("best score", |group| group.summary.max_score().and_then(count)),
 ];
 
 pub(super) fn print(groups: &[Group], console: &mut Console) {
     // Of the tiles that every game reached, only the largest says anything.
-    let floor = groups.iter().filter_map(|group| Some(group.good.ended().next()?.0)).min().unwrap_or(0);
-    let tiles: Vec<u64> = tiles(groups).filter(|&tile| tile >= floor).collect();
-    let has_cut_games = groups.iter().any(|group| group.good.has_cut_games());
+    let floor = groups.iter().filter_map(|group| Some(group.summary.ended().next()?.0)).min().unwrap_or(0);
+    let tiles: Vec<u64> = tiles(groups).into_iter().filter(|&tile| tile >= floor).collect();
+    let has_cut_games = groups.iter().any(|group| group.summary.has_cut_games());
     let rows: Vec<Row> =
         ROWS.into_iter().filter(|&(label, _)| has_cut_games || label != FINISHED_MEAN).collect();
     let mut labels: Vec<String> = groups[0].name().map(|_| String::new()).into_iter().collect();
@@ -64,7 +64,7 @@ pub(super) fn print(groups: &[Group], console: &mut Console) {
             }
             next = columns.next_if(|(_, width)| lines[0].width() + width <= PAGE_WIDTH);
         }
-        if let [Group { good, .. }] = groups {
+        if let [Group { summary: good, .. }] = groups {
             for (line, &tile) in lines.iter_mut().rev().zip(tiles.iter().rev()) {
                 line.extend([
                     "  ",
@@ -87,7 +87,7 @@ fn column(group: &Group, rows: &[Row], tiles: &[u64]) -> (Vec<String>, usize) {
     cells.extend(rows.iter().map(|(_, cell)| cell(group).unwrap_or("-".into())));
     if !tiles.is_empty() {
         cells.extend([String::new(), format!("games  share {:>16}", "95% interval")]);
-        cells.extend(tiles.iter().map(|&tile| rate(&group.good, tile).unwrap_or("-".into())));
+        cells.extend(tiles.iter().map(|&tile| rate(&group.summary, tile).unwrap_or("-".into())));
     }
     let width = cells.iter().map(|cell| cell.width()).fold(MIN_COLUMN_WIDTH, usize::max);
     (cells, width + 3)
@@ -105,14 +105,14 @@ fn rate(good: &Summary, tile: u64) -> Option<String> {
 
 fn print_difference(first: &Group, second: &Group, console: &mut Console) {
     let [a, b] = [first, second].map(|group| escaped(group.name().unwrap_or_default()));
-    let Some((mean_a, mean_b)) = first.good.mean_score().zip(second.good.mean_score()) else { return };
-    if first.good.has_cut_games() || second.good.has_cut_games() {
+    let Some((mean_a, mean_b)) = first.summary.mean_score().zip(second.summary.mean_score()) else { return };
+    if first.summary.has_cut_games() || second.summary.has_cut_games() {
         return writeln!(
             console,
             "\nthe means are not compared, as some games are not over; --finished leaves those out"
         );
     }
-    let interval = first.good.mean_score_over(&second.good).map_or_else(
+    let interval = first.summary.mean_score_over(&second.summary).map_or_else(
         || "an interval needs two games in each".into(),
         |difference| format!("95% interval {}, Welch's", range(difference, tenths)),
     );

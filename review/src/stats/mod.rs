@@ -2,8 +2,12 @@
 
 mod interval;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    iter,
+};
 
+use serde::{Serialize, Serializer, ser::SerializeMap};
 use tilt2048_engine::Outcome;
 
 pub use self::interval::Estimate;
@@ -14,6 +18,7 @@ pub use self::interval::Estimate;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     games: u64,
+    failed: u64,
     moves: u64,
     idle_moves: u64,
     spawns: u64,
@@ -48,9 +53,15 @@ impl Summary {
         *self.ended.entry(outcome.board.max_tile()).or_default() += 1;
     }
 
+    /// Counts a malformed or illegal game, which is in no figure but [`failed`](Self::failed).
+    pub fn add_failed(&mut self) {
+        self.failed += 1;
+    }
+
     /// Counts the games of another summary.
     pub fn merge(&mut self, other: &Self) {
         self.games += other.games;
+        self.failed += other.failed;
         self.moves += other.moves;
         self.idle_moves += other.idle_moves;
         self.sizes.extend(&other.sizes);
@@ -64,9 +75,14 @@ impl Summary {
         }
     }
 
-    /// How many games it has.
+    /// How many good games it has.
     pub fn games(&self) -> u64 {
         self.games
+    }
+
+    /// How many games were malformed or illegal.
+    pub fn failed(&self) -> u64 {
+        self.failed
     }
 
     /// The total number of moves.
@@ -160,6 +176,11 @@ impl Summary {
         self.ended.iter().map(|(&tile, &games)| (tile, games))
     }
 
+    /// Each tile from 2 up to the largest in any game.
+    pub fn tiles(&self) -> impl Iterator<Item = u64> + '_ {
+        iter::successors(Some(2), |tile: &u64| tile.checked_mul(2)).take_while(|&tile| self.reached(tile) > 0)
+    }
+
     /// The number of games whose largest tile is at least `tile`.
     pub fn reached(&self, tile: u64) -> u64 {
         self.ended.range(tile..).map(|(_, games)| games).sum()
@@ -176,5 +197,31 @@ impl Summary {
 
     fn variance_of_mean(&self) -> Option<f64> {
         Some(self.sd_score()?.powi(2) / self.games as f64)
+    }
+}
+
+/// The record that `tilt2048 stats --json` prints. Its `games` include those that failed.
+impl Serialize for Summary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let interval = self.mean_score_interval();
+        let reached: BTreeMap<_, _> = self.tiles().map(|tile| (tile, self.reached(tile))).collect();
+        let mut record = serializer.serialize_map(None)?;
+        record.serialize_entry("games", &(self.games + self.failed))?;
+        record.serialize_entry("failed", &self.failed)?;
+        record.serialize_entry("moves", &self.moves)?;
+        record.serialize_entry("mean_score", &self.mean_score())?;
+        record.serialize_entry("max_score", &self.max_score())?;
+        record.serialize_entry("reached", &reached)?;
+        record.serialize_entry("sd_score", &self.sd_score())?;
+        record.serialize_entry("median_score", &self.median_score())?;
+        record.serialize_entry("mean_score_low", &interval.map(|interval| interval.low))?;
+        record.serialize_entry("mean_score_high", &interval.map(|interval| interval.high))?;
+        record.serialize_entry("finished", &self.finished)?;
+        record.serialize_entry("from_opening", &self.from_opening)?;
+        record.serialize_entry("four_share", &self.four_share())?;
+        record.serialize_entry("ended", &self.ended)?;
+        record.serialize_entry("idle_moves", &self.idle_moves)?;
+        record.serialize_entry("mean_score_finished", &self.mean_score_finished())?;
+        record.end()
     }
 }
