@@ -1,8 +1,7 @@
 use std::num::NonZeroUsize;
 
-use serde::Serialize;
 use tilt2048_engine::{Event, Report};
-use tilt2048_review::audit::{Auditor, Evidence, Finding, SharedStart};
+use tilt2048_review::audit::{Auditor, Evidence, Finding};
 
 use super::inputs::{self, Inputs};
 use crate::output::{
@@ -29,35 +28,6 @@ pub(crate) struct Args {
 fn chance(text: &str) -> Result<f64, &'static str> {
     let chance = text.parse().ok().filter(|&chance| Auditor::new().four_chance(chance).is_ok());
     chance.ok_or("expected a chance from 0 to 1, such as 0.1")
-}
-
-#[derive(Serialize)]
-struct Record<'a> {
-    kind: &'a str,
-    file: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    game: Option<u64>,
-    message: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    other: Option<Other<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    moves: Option<u64>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pairs: Vec<Pair>,
-}
-
-#[derive(Serialize)]
-struct Pair {
-    game: u64,
-    other_game: u64,
-    moves: u64,
-}
-
-#[derive(Serialize)]
-struct Other<'a> {
-    file: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    game: Option<u64>,
 }
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
@@ -97,23 +67,16 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
 fn print_finding(finding: &Finding, form: Option<&Form>, page: &mut Page) {
     let Finding { kind, file, game, message, other, pairs, .. } = finding;
     page.status = page.status.max(Status::BadGame);
-    let moves = other.as_ref().map(|other| other.moves);
-    // A finding about two whole files names a game in neither.
-    let other = other.as_ref().map(|other| Other { file: &other.file, game: game.and(Some(other.game)) });
     if let Some(form) = form {
-        let pair =
-            |&SharedStart { game, other_game, moves, .. }: &SharedStart| Pair { game, other_game, moves };
-        let pairs = pairs.iter().map(pair).collect();
-        return form
-            .print(page, &Record { kind: kind.name(), file, game: *game, message, other, moves, pairs });
+        return form.print(page, finding);
     }
     let is_mutual = !pairs.is_empty();
     if let Some(other) = other.as_ref().filter(|_| is_mutual) {
-        print_subject(other.file, other.game, page).text(" and ");
+        print_subject(&other.file, other.game, page).text(" and ");
     }
     print_subject(file, *game, page).text(": ").styled(CAUTION, kind.name());
-    if let Some(other) = other.filter(|_| !is_mutual) {
-        print_subject(other.file, other.game, page.text(" of "));
+    if let Some(other) = other.as_ref().filter(|_| !is_mutual) {
+        print_subject(&other.file, other.game, page.text(" of "));
     }
     page.text(": ").text(message).text("\n");
 }

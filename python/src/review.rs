@@ -1,10 +1,10 @@
 //! The figures of `stats` and the findings of `audit`.
 
-use pyo3::{prelude::*, types::PyDict};
+use pyo3::prelude::*;
 use pythonize::pythonize;
 use tilt2048_engine::{Batch, Event, Replay, Replayer};
 use tilt2048_review::{
-    audit::{Auditor, Evidence, Finding},
+    audit::{Auditor, Evidence},
     stats::Summary,
 };
 
@@ -41,13 +41,13 @@ pub(crate) fn stats<'py>(
     Ok(pythonize(py, &summary)?)
 }
 
-/// Returns a dict for each finding. The audit runs on the replay's threads, and Python hears only of bad games.
+/// Returns what `audit --json` prints. The audit runs on the replay's threads, and Python hears only of bad games.
 #[pyfunction]
 pub(crate) fn audit<'py>(
     py: Python<'py>,
     source: Source<'_>,
     four_chance: f64,
-) -> PyResult<Vec<Bound<'py, PyDict>>> {
+) -> PyResult<Bound<'py, PyAny>> {
     let mut auditor = Auditor::new().four_chance(four_chance).map_err(value_error)?;
     let digest = |batch: Batch| {
         let mut evidence = Evidence::default();
@@ -69,21 +69,5 @@ pub(crate) fn audit<'py>(
         py.detach(|| findings.extend(auditor.weigh(evidence)));
     }
     py.detach(|| findings.extend(auditor.finish()));
-    findings.iter().map(|finding| row(py, finding)).collect()
-}
-
-fn row<'py>(py: Python<'py>, finding: &Finding) -> PyResult<Bound<'py, PyDict>> {
-    let other = finding.other.as_ref();
-    let pairs = finding.pairs.iter().map(|pair| (pair.game, pair.other_game, pair.moves));
-    let row = PyDict::new(py);
-    row.set_item("kind", finding.kind.name())?;
-    row.set_item("file", &finding.file)?;
-    row.set_item("game", finding.game)?;
-    row.set_item("message", &finding.message)?;
-    row.set_item("other_file", other.map(|other| &other.file))?;
-    // A finding about two whole files names a game in neither.
-    row.set_item("other_game", finding.game.and(other).map(|other| other.game))?;
-    row.set_item("moves", other.map(|other| other.moves))?;
-    row.set_item("pairs", pairs.collect::<Vec<_>>())?;
-    Ok(row)
+    Ok(pythonize(py, &findings)?)
 }

@@ -62,3 +62,17 @@ def test_an_audit_warns_of_a_bad_game_and_refuses_wrong_arguments():
         tilt2048.audit(UNFINISHED, four_chance=2)
     with pytest.raises(FileNotFoundError):
         tilt2048.audit("no-such-file")
+
+
+def test_an_audit_lists_the_pairs_that_begin_alike_in_two_files(tmp_path):
+    for name, moves in (("a", 30), ("b", 40)):
+        boards_seen = iter(range(10**6))
+
+        def choose(boards, mask, moves=moves, boards_seen=boards_seen):
+            return mask.argmax(axis=1) if next(boards_seen) < moves else 3 - mask[:, ::-1].argmax(axis=1)
+
+        tilt2048.evaluate(choose, 2, record=tmp_path / name)
+    [finding] = pandas.DataFrame(tilt2048.audit(tmp_path)).itertuples()
+    assert (finding.kind, finding.game, finding.other_game) == ("prefix", None, None)
+    assert [pair[:2] for pair in finding.pairs] == [(1, 1), (2, 2)]
+    assert finding.moves == max(pair[2] for pair in finding.pairs) >= 30

@@ -35,4 +35,7 @@ def audit(source: Source, *, four_chance: float = 0.1) -> Columns:
     ``four_chance`` is the expected chance that a spawn is a 4. A bad game is left out with a `ReplayWarning`.
     """
     findings = _native.audit(opened(source), four_chance)
-    return {name: np.fromiter((finding[name] for finding in findings), object) for name in _FINDING_COLUMNS}
+    for row in findings:
+        row |= {f"other_{name}": value for name, value in row.get("other", {}).items()}
+        row["pairs"] = [tuple(pair.values()) for pair in row.get("pairs", [])]
+    return {name: np.fromiter((row.get(name) for row in findings), object) for name in _FINDING_COLUMNS}

@@ -201,8 +201,12 @@ impl Auditor {
             }
             _ => format!("the start and the first {steps} steps are those of an earlier game{ending}"),
         };
-        let other = Original { file: self.files[file].to_string(), game: other, moves: steps as u64 };
-        Some(Finding { other: Some(other), ..self.finding(kind, Some(game), message) })
+        let other = Original { file: self.files[file].to_string(), game: Some(other) };
+        Some(Finding {
+            other: Some(other),
+            moves: Some(steps as u64),
+            ..self.finding(kind, Some(game), message)
+        })
     }
 
     /// The one finding about all games that begin alike in the present file and an earlier one. The order of two
@@ -222,9 +226,9 @@ impl Auditor {
             "{subject} have the same start and the same first {steps} steps; \
             a shared seed is the innocent cause, and nothing shows which came first"
         );
-        let other =
-            Original { file: self.files[file].to_string(), game: longest.other_game, moves: longest.moves };
-        Some(Finding { other: Some(other), pairs, ..self.finding(FindingKind::Prefix, game, message) })
+        let other = Original { file: self.files[file].to_string(), game: game.and(Some(longest.other_game)) };
+        let moves = Some(longest.moves);
+        Some(Finding { other: Some(other), moves, pairs, ..self.finding(FindingKind::Prefix, game, message) })
     }
 
     fn end_file(&mut self, findings: &mut Vec<Finding>) {
@@ -248,6 +252,6 @@ impl Auditor {
 
     fn finding(&self, kind: FindingKind, game: Option<u64>, message: String) -> Finding {
         let file = self.files.last().map(|name| name.to_string()).unwrap_or_default();
-        Finding { kind, file, game, message, other: None, pairs: Vec::new() }
+        Finding { kind, file, game, message, other: None, moves: None, pairs: Vec::new() }
     }
 }

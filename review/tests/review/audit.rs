@@ -236,9 +236,9 @@ fn spliced(game: &Game, steps: usize) -> Game {
 fn copies(files: &[&str]) -> Vec<(FindingKind, u64, String, u64, u64)> {
     let findings = audit_with(Auditor::new(), files, 1);
     assert_eq!(findings, audit_with(Auditor::new(), files, 3));
-    let brief = |Finding { kind, game, other, .. }: Finding| {
+    let brief = |Finding { kind, game, other, moves, .. }: Finding| {
         let other = other.unwrap();
-        (kind, game.unwrap(), other.file, other.game, other.moves)
+        (kind, game.unwrap(), other.file, other.game.unwrap(), moves.unwrap())
     };
     findings.into_iter().map(brief).collect()
 }
