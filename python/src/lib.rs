@@ -17,6 +17,11 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    const DEFAULT_PLY: usize = tilt2048_review::analysis::Analyser::DEFAULT_PLY;
+    #[pymodule_export]
+    const MAX_PLY: usize = tilt2048_player::Player::MAX_PLY;
+
+    #[pymodule_export]
     use crate::{
         analysis::Analyser,
         boards::{draw, legal_actions, mask_classes, slide, spawns},

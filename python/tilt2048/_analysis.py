@@ -10,8 +10,6 @@ from ._player import Player
 from ._reading import Columns, skips
 from ._sources import Path, Source, opened
 
-_DEFAULT_PLY = 2
-
 
 def analyse(
     source: Source,
@@ -80,7 +78,7 @@ def _analyser(
     has_player = ply is not None or weights is not None
     if (goal is not None) + (depth is not None) + has_player > 1:
         raise ValueError("give only one of a goal, a depth, and a player's ply or weights")
-    ply = _DEFAULT_PLY if ply is None else ply
+    ply = _native.DEFAULT_PLY if ply is None else ply
     return _native.Analyser(
         None if goal is None else min(whole_number(goal, "goal", 1), 1 << 31),
         None if depth is None else min(whole_number(depth, "depth", 1), 1 << 31),

@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 
 from ._sources import Opened
 
+DEFAULT_PLY: int
+MAX_PLY: int
+
 class Analyser:
     def __init__(
         self, goal: int | None, depth: int | None, player: Player | None, max_memory: int

@@ -9,8 +9,6 @@ from . import _native
 from ._arrays import exponents, stacked, whole_number
 from ._sources import Path
 
-_MAX_PLY = 6
-
 
 class Player:
     """An n-tuple network with expectimax search. It is a policy for `evaluate`.
@@ -25,7 +23,7 @@ class Player:
 
     def __init__(self, weights: Path | None = None, ply: int = 1, *, shared_symmetries: bool = False) -> None:
         self._weights = None if weights is None else os.fsdecode(weights)
-        self._ply = whole_number(ply, "ply", 1, _MAX_PLY)
+        self._ply = whole_number(ply, "ply", 1, _native.MAX_PLY)
         self._native = _native.Player(self._weights, self._ply, bool(shared_symmetries))
 
     def values(self, boards: ArrayLike) -> NDArray[np.float32]:
