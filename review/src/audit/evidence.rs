@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tilt2048_engine::{Event, Format, Grid, Passage, Report};
 
 use super::{
-    copies::{self, Symbol, Transcript},
+    copies::{Symbol, Transcript},
     pace,
     spawns::Spawns,
 };
@@ -93,7 +93,7 @@ impl PartialGame {
 
     fn add(&mut self, passage: &Passage, keeps_times: bool) {
         self.steps.reserve(passage.len());
-        self.spawns.add(passage, |step| self.steps.push(copies::symbol(step)));
+        self.spawns.add(passage, &mut self.steps);
         if keeps_times {
             self.times.extend(passage.millis().map(pace::capped));
         }

@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use tilt2048_engine::{Cell, Game, Grid, Passage, Shape, Spawn, Step};
+use tilt2048_engine::{Cell, Game, Grid, Passage, Shape, Step};
 
 use super::{
     copies::{self, Symbol},
@@ -47,17 +47,8 @@ static RANK_HITS: [[u32; MAX_CELLS]; MAX_CELLS] = {
     hits
 };
 
-/// For each cell, a byte of 1 on each cell before it. The last entry has all.
-static EARLIER: [[u8; MAX_CELLS]; MAX_CELLS + 1] = {
-    let mut earlier = [[0; _]; _];
-    let mut cell = 0;
-    while cell < MAX_CELLS {
-        earlier[cell + 1] = earlier[cell];
-        earlier[cell + 1][cell] = 1;
-        cell += 1;
-    }
-    earlier
-};
+/// Read from `n` bytes before its middle, this has a byte of 1 for each of the first `n` cells.
+static EARLIER: [[u8; MAX_CELLS]; 2] = [[1; _], [0; _]];
 
 /// A 1 in each byte.
 const ONES: u64 = u64::MAX / 255;
@@ -94,7 +85,7 @@ impl Playable for Game {
 /// The counts of up to 255 spawns. They fit in bytes, so one word handles eight cells.
 struct Block<const WORDS: usize, const CELLS: usize> {
     count: u8,
-    fours: u8,
+    steps: [Symbol; 256],
     /// How many spawns there were, by the number of free cells less one.
     totals: [u8; CELLS],
     /// How often each cell was free, by the same index.
@@ -104,8 +95,14 @@ struct Block<const WORDS: usize, const CELLS: usize> {
 }
 
 impl<const WORDS: usize, const CELLS: usize> Block<WORDS, CELLS> {
-    const EMPTY: Self =
-        Self { count: 0, fours: 0, totals: [0; _], free_times: [[0; _]; _], rank_hits: 0, cell_hits: [0; _] };
+    const EMPTY: Self = Self {
+        count: 0,
+        steps: [0; _],
+        totals: [0; _],
+        free_times: [[0; _]; _],
+        rank_hits: 0,
+        cell_hits: [0; _],
+    };
 }
 
 impl AddAssign<&Self> for Spawns {
@@ -128,11 +125,11 @@ impl Spawns {
         }
     }
 
-    /// Counts some steps, and hands each to `keep`.
-    pub(super) fn add(&mut self, steps: &impl Playable, keep: impl FnMut(Step)) {
+    /// Counts some steps, and appends them to `kept`.
+    pub(super) fn add(&mut self, steps: &impl Playable, kept: &mut Vec<Symbol>) {
         match self.shape.cells() {
-            ..=16 => self.add_in_blocks::<2, 16>(steps, keep),
-            _ => self.add_in_blocks::<8, MAX_CELLS>(steps, keep),
+            ..=16 => self.add_in_blocks::<2, 16>(steps, kept),
+            _ => self.add_in_blocks::<8, MAX_CELLS>(steps, kept),
         }
     }
 
@@ -140,7 +137,7 @@ impl Spawns {
     pub(super) fn remove(&mut self, start: Grid, steps: &[Symbol]) {
         let game = Game::new(start, steps.iter().copied().map(copies::step)).expect("the game is legal");
         let mut part = Self::new(self.shape);
-        part.add(&game, |_| {});
+        part.add(&game, &mut Vec::new());
         self.count -= part.count;
         self.fours -= part.fours;
         self.dangers -= part.dangers;
@@ -150,14 +147,13 @@ impl Spawns {
     fn add_in_blocks<const WORDS: usize, const CELLS: usize>(
         &mut self,
         steps: &impl Playable,
-        mut keep: impl FnMut(Step),
+        kept: &mut Vec<Symbol>,
     ) {
         let mut block = Block::<WORDS, CELLS>::EMPTY;
         let sum = |words: [u64; WORDS]| (words.iter().sum::<u64>().wrapping_mul(ONES) >> 56) as usize;
         steps.play(
             #[inline(always)]
             |step @ Step { cell, spawn, .. }, board| {
-                keep(step);
                 let mut tiles = [1; CELLS];
                 tiles[..board.len()].copy_from_slice(board);
                 let (free, earlier) = free_before_spawn(&tiles, cell);
@@ -166,25 +162,31 @@ impl Spawns {
                 block.free_times[others].iter_mut().zip(free).for_each(|(times, more)| *times += more);
                 block.rank_hits += RANK_HITS[others][sum(earlier) % CELLS];
                 block.cell_hits[cell.index() % CELLS] += u8::from(others > 0);
-                block.fours += u8::from(spawn == Spawn::Four);
+                block.steps[usize::from(block.count)] = copies::symbol(step);
                 block.count += 1;
                 if others == 0 {
                     self.dangers.add(board, self.shape.cols(), cell, spawn);
                 }
                 if block.count == u8::MAX {
-                    self.add_block(&block);
+                    self.add_block(&block, kept);
                     block = Block::EMPTY;
                 }
             },
         );
-        self.add_block(&block);
+        self.add_block(&block, kept);
     }
 
     #[inline(never)]
-    fn add_block<const WORDS: usize, const CELLS: usize>(&mut self, block: &Block<WORDS, CELLS>) {
-        let Block { count, fours, totals, free_times, rank_hits, cell_hits } = block;
+    fn add_block<const WORDS: usize, const CELLS: usize>(
+        &mut self,
+        block: &Block<WORDS, CELLS>,
+        kept: &mut Vec<Symbol>,
+    ) {
+        let Block { count, steps, totals, free_times, rank_hits, cell_hits } = block;
+        let steps = &steps[..usize::from(*count)];
+        kept.extend_from_slice(steps);
         self.count += u64::from(*count);
-        self.fours += u64::from(*fours);
+        self.fours += u64::from(steps.iter().map(|&step| copies::step(step).spawn as u16).sum::<u16>());
         let (ranks, places) = self.targets.split_at_mut(RANKS.len());
         let mut trials = 0;
         let mut chances = 0;
@@ -250,7 +252,8 @@ fn free_before_spawn<const WORDS: usize>(tiles: &[u8], cell: Cell) -> ([u64; WOR
     let is_zero = |bytes: u64| !(bytes + 127 * ONES) >> 7 & ONES;
     let mut free = [0; WORDS];
     let mut earlier = [0; WORDS];
-    let [before, through] = [0, 1].map(|more| EARLIER[cell.index() % MAX_CELLS + more].as_chunks().0);
+    let [before, through] = [0, 1]
+        .map(|more| EARLIER.as_flattened()[MAX_CELLS - cell.index() % MAX_CELLS - more..].as_chunks().0);
     for (word, &tiles) in tiles.as_chunks().0.iter().enumerate() {
         let before = u64::from_le_bytes(before[word]);
         free[word] = is_zero(u64::from_le_bytes(tiles)) | (before ^ u64::from_le_bytes(through[word]));
@@ -261,7 +264,7 @@ fn free_before_spawn<const WORDS: usize>(tiles: &[u8], cell: Cell) -> ([u64; WOR
 
 #[cfg(test)]
 mod tests {
-    use tilt2048_engine::{Direction, LiveGame};
+    use tilt2048_engine::{Direction, LiveGame, Spawn};
 
     use super::*;
 
@@ -275,7 +278,7 @@ mod tests {
             let game = live.record();
             let mut found = Spawns::new(start.shape());
             let mut steps = Vec::new();
-            found.add(game, |step| steps.push(copies::symbol(step)));
+            found.add(game, &mut steps);
 
             let mut expected = Spawns::new(start.shape()).targets;
             for (step, mut board) in game.steps().zip(game.positions()) {
@@ -298,7 +301,7 @@ mod tests {
             let mut rest = Spawns::new(start.shape());
             rest.add(
                 &Game::new(game.positions().nth(half).unwrap(), game.steps().skip(half)).unwrap(),
-                |_| {},
+                &mut Vec::new(),
             );
             found.remove(start, &steps[..half]);
             assert_eq!((found.targets, found.count, found.fours), (rest.targets, rest.count, rest.fours));
