@@ -12,14 +12,20 @@ use super::spawns::MAX_CELLS;
 /// A step: whether a 4 spawns, the direction in two bits, and the cell in the lowest six.
 pub(super) type Symbol = u16;
 
+pub(super) const FOUR_SHIFT: u32 = 8;
+
 #[inline(always)]
 pub(super) fn symbol(Step { direction, cell, spawn }: Step) -> Symbol {
-    (spawn as Symbol) << 8 | (direction as Symbol) << 6 | Symbol::from(cell.bits())
+    (spawn as Symbol) << FOUR_SHIFT | (direction as Symbol) << 6 | Symbol::from(cell.bits())
 }
 
 pub(super) fn step(symbol: Symbol) -> Step {
     let direction = Direction::ALL[usize::from(symbol >> 6 & 3)];
-    Step { direction, cell: Cell::from_bits(symbol as u8 & 63), spawn: Spawn::four_if(symbol >> 8 != 0) }
+    Step {
+        direction,
+        cell: Cell::from_bits(symbol as u8 & 63),
+        spawn: Spawn::four_if(symbol >> FOUR_SHIFT != 0),
+    }
 }
 
 /// A game's rows, columns, start and steps, in whichever of the eight orientations sorts first.
@@ -67,7 +73,7 @@ impl Transcript {
         for cell in 0..tiles.len() {
             let turned = turn(least, cell as Symbol) & 63;
             for (index, row) in table.iter_mut().enumerate() {
-                row[cell] = (index as Symbol / 4) << 8 | directions[index % 4] | turned;
+                row[cell] = (index as Symbol / 4) << FOUR_SHIFT | directions[index % 4] | turned;
             }
         }
         let table = table.as_flattened();

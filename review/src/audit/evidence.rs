@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tilt2048_engine::{Event, Format, Grid, Passage, Report};
+use tilt2048_engine::{Event, Format, Grid, Report};
 
 use super::{
     copies::{Symbol, Transcript},
@@ -62,14 +62,14 @@ impl Evidence {
             self.entries.push(Observation::File(Arc::clone(&report.file), report.document));
         }
         match &report.event {
-            Event::Started { board, .. } => {
-                self.open = Some(PartialGame::new(Some(*board), Spawns::new(board.shape())))
-            }
+            Event::Started { board, .. } => self.open = Some(PartialGame::new(board, true)),
             Event::Passage(passage) => {
-                let part = self
-                    .open
-                    .get_or_insert_with(|| PartialGame::new(None, Spawns::new(passage.start().shape())));
-                part.add(passage, report.format == Format::Verse);
+                let part = self.open.get_or_insert_with(|| PartialGame::new(&passage.start(), false));
+                part.steps.reserve(passage.len());
+                part.spawns.add(passage, &mut part.steps);
+                if report.format == Format::Verse {
+                    part.times.extend(passage.millis().map(pace::capped));
+                }
             }
             Event::Finished(_) => self.entries.extend(match self.open.take() {
                 Some(part) if part.start.is_some() => {
@@ -87,16 +87,9 @@ impl Evidence {
 }
 
 impl PartialGame {
-    fn new(start: Option<Grid>, spawns: Spawns) -> Self {
-        Self { start, steps: Vec::new(), times: Vec::new(), spawns }
-    }
-
-    fn add(&mut self, passage: &Passage, keeps_times: bool) {
-        self.steps.reserve(passage.len());
-        self.spawns.add(passage, &mut self.steps);
-        if keeps_times {
-            self.times.extend(passage.millis().map(pace::capped));
-        }
+    fn new(board: &Grid, is_start: bool) -> Self {
+        let spawns = Spawns::new(board.shape());
+        Self { start: is_start.then_some(*board), steps: Vec::new(), times: Vec::new(), spawns }
     }
 
     /// Appends `later` to `earlier`, or returns `later` alone if it starts a new game.
@@ -105,7 +98,7 @@ impl PartialGame {
             (Some(mut earlier), Some(later)) if later.start.is_none() => {
                 earlier.steps.extend(later.steps);
                 earlier.times.extend(later.times);
-                earlier.spawns += &later.spawns;
+                earlier.spawns.merge(later.spawns);
                 Some(earlier)
             }
             (earlier, later) => later.or(earlier),

@@ -152,14 +152,10 @@ impl Auditor {
         let file = self.files.len() - 1;
         let steps = whole.steps.len();
         let overlap = self.copies.add(whole.transcript, (file, game));
-        let facts = [
-            (FindingKind::Fours, whole.spawns.odd_fours(self.four_chance)),
-            (FindingKind::Cells, whole.odd_cells),
-            (FindingKind::Luck, whole.spawns.dangers.odd_luck(self.four_chance)),
-            (FindingKind::Pace, whole.odd_pace),
-        ];
-        findings
-            .extend(facts.into_iter().filter_map(|(kind, fact)| Some(self.finding(kind, Some(game), fact?))));
+        let facts = whole.spawns.facts(self.four_chance, whole.odd_cells);
+        for (kind, fact) in facts.into_iter().chain([(FindingKind::Pace, whole.odd_pace)]) {
+            findings.extend(fact.map(|message| self.finding(kind, Some(game), message)));
+        }
         // A spawn is a new trial if no earlier game got to it the same way. That must not depend on what spawns,
         // so the step at which two games part is left out with those that they share.
         let old_steps = overlap.as_ref().map_or(0, |overlap| overlap.steps + 1);
@@ -174,7 +170,7 @@ impl Auditor {
         match self.pools.iter_mut().find(|(_, pool)| pool.shape == spawns.shape) {
             Some((games, pool)) => {
                 *games += 1;
-                *pool += &spawns;
+                pool.merge(spawns);
             }
             None => self.pools.push((1, spawns)),
         }
@@ -237,14 +233,8 @@ impl Auditor {
         }
         // One game alone has had its test.
         for (games, pool) in std::mem::take(&mut self.pools).into_iter().filter(|(games, _)| *games > 1) {
-            let rows = pool.shape.rows();
-            let cols = pool.shape.cols();
-            for (kind, fact) in [
-                (FindingKind::Fours, pool.odd_fours(self.four_chance)),
-                (FindingKind::Cells, pool.odd_cells()),
-                (FindingKind::Luck, pool.dangers.odd_luck(self.four_chance)),
-            ] {
-                let message = fact.map(|fact| format!("over {games} games on {rows}x{cols}, {fact}"));
+            for (kind, fact) in pool.facts(self.four_chance, pool.odd_cells()) {
+                let message = fact.map(|fact| format!("over {games} games on {}, {fact}", pool.shape));
                 findings.extend(message.map(|message| self.finding(kind, None, message)));
             }
         }

@@ -1,12 +1,12 @@
 //! Counts what spawned and where, and tests the counts against fair play.
 
-use std::ops::AddAssign;
-
 use tilt2048_engine::{Cell, Game, Grid, Passage, Shape, Step};
 
 use super::{
+    FindingKind,
     copies::{self, Symbol},
-    luck::Dangers,
+    luck::{Dangers, fatal_tiles, odd_luck},
+    odd_fours,
     tally::{ALARM, CERTAIN, Tally, surprise},
 };
 
@@ -57,9 +57,9 @@ const ONES: u64 = u64::MAX / 255;
 #[derive(Clone, Debug)]
 pub(super) struct Spawns {
     pub(super) shape: Shape,
-    count: u64,
-    fours: u64,
-    pub(super) dangers: Dangers,
+    /// All spawns. A hit is a 4.
+    fours: Tally,
+    dangers: Dangers,
     /// A tally for each of `RANKS`, and then for each cell. A spawn with no choice of cell is not counted.
     targets: Vec<Tally>,
 }
@@ -105,24 +105,18 @@ impl<const WORDS: usize, const CELLS: usize> Block<WORDS, CELLS> {
     };
 }
 
-impl AddAssign<&Self> for Spawns {
-    fn add_assign(&mut self, other: &Self) {
-        self.count += other.count;
-        self.fours += other.fours;
-        self.dangers += other.dangers;
-        self.targets.iter_mut().zip(&other.targets).for_each(|(own, &more)| *own += more);
-    }
-}
-
 impl Spawns {
     pub(super) fn new(shape: Shape) -> Self {
-        Self {
-            shape,
-            count: 0,
-            fours: 0,
-            dangers: Dangers::default(),
-            targets: vec![Tally::default(); RANKS.len() + shape.cells()],
-        }
+        let targets = vec![Tally::default(); RANKS.len() + shape.cells()];
+        Self { shape, fours: Tally::default(), dangers: Dangers::default(), targets }
+    }
+
+    fn tallies(&mut self) -> impl Iterator<Item = &mut Tally> {
+        self.targets.iter_mut().chain(&mut self.dangers).chain([&mut self.fours])
+    }
+
+    pub(super) fn merge(&mut self, mut other: Self) {
+        self.tallies().zip(other.tallies()).for_each(|(own, more)| *own += *more);
     }
 
     /// Counts some steps, and appends them to `kept`.
@@ -138,10 +132,7 @@ impl Spawns {
         let game = Game::new(start, steps.iter().copied().map(copies::step)).expect("the game is legal");
         let mut part = Self::new(self.shape);
         part.add(&game, &mut Vec::new());
-        self.count -= part.count;
-        self.fours -= part.fours;
-        self.dangers -= part.dangers;
-        self.targets.iter_mut().zip(part.targets).for_each(|(own, less)| *own -= less);
+        self.tallies().zip(part.tallies()).for_each(|(own, less)| *own = own.without(*less));
     }
 
     fn add_in_blocks<const WORDS: usize, const CELLS: usize>(
@@ -165,7 +156,9 @@ impl Spawns {
                 block.steps[usize::from(block.count)] = copies::symbol(step);
                 block.count += 1;
                 if others == 0 {
-                    self.dangers.add(board, self.shape.cols(), cell, spawn);
+                    let danger = &mut self.dangers[fatal_tiles(board, self.shape.cols(), cell)];
+                    danger.trials += 1;
+                    danger.hits += spawn as u64;
                 }
                 if block.count == u8::MAX {
                     self.add_block(&block, kept);
@@ -185,8 +178,8 @@ impl Spawns {
         let Block { count, steps, totals, free_times, rank_hits, cell_hits } = block;
         let steps = &steps[..usize::from(*count)];
         kept.extend_from_slice(steps);
-        self.count += u64::from(*count);
-        self.fours += u64::from(steps.iter().map(|&step| copies::step(step).spawn as u16).sum::<u16>());
+        let fours: u16 = steps.iter().map(|step| step >> copies::FOUR_SHIFT).sum();
+        self.fours += Tally { trials: (*count).into(), hits: fours.into(), chances: 0 };
         let (ranks, places) = self.targets.split_at_mut(RANKS.len());
         let mut trials = 0;
         let mut chances = 0;
@@ -215,9 +208,17 @@ impl Spawns {
         }
     }
 
-    /// Returns the message of a finding, if the share of 4s does not fit this chance.
-    pub(super) fn odd_fours(&self, chance: f64) -> Option<String> {
-        super::odd_fours(self.fours, self.count, chance)
+    /// Returns each finding about these spawns with its message, given that of [`odd_cells`](Self::odd_cells).
+    pub(super) fn facts(
+        &self,
+        four_chance: f64,
+        odd_cells: Option<String>,
+    ) -> [(FindingKind, Option<String>); 3] {
+        [
+            (FindingKind::Fours, odd_fours(self.fours.hits, self.fours.trials, four_chance)),
+            (FindingKind::Cells, odd_cells),
+            (FindingKind::Luck, odd_luck(&self.dangers, four_chance)),
+        ]
     }
 
     /// Returns the message of a finding, if some cell or rank is too far from its even share of the spawns.
@@ -295,7 +296,7 @@ mod tests {
                     expected[target] += Tally { trials: 1, hits: hits.into(), chances: chances.into() };
                 }
             }
-            assert_eq!((&found.targets, found.count), (&expected, game.steps().len() as u64));
+            assert_eq!((&found.targets, found.fours.trials), (&expected, game.steps().len() as u64));
 
             let half = steps.len() / 2;
             let mut rest = Spawns::new(start.shape());
@@ -304,8 +305,7 @@ mod tests {
                 &mut Vec::new(),
             );
             found.remove(start, &steps[..half]);
-            assert_eq!((found.targets, found.count, found.fours), (rest.targets, rest.count, rest.fours));
-            assert_eq!(found.dangers, rest.dangers);
+            assert_eq!((found.targets, found.dangers, found.fours), (rest.targets, rest.dangers, rest.fours));
         }
     }
 }
