@@ -1,10 +1,8 @@
-//! What `verify` can be asked to check of a legal game.
-
-use std::fmt::{self, Display};
+//! The options with which `verify` is given claims, and how it prints its ruling on them.
 
 use serde::{Serialize, Serializer};
-use tilt2048_engine::{Grid, Outcome, Report};
-use tilt2048_review::claims::Misdeal;
+use tilt2048_engine::{Outcome, Report, Shape};
+use tilt2048_review::claims::{Claim, Misdeal};
 
 use super::verdict::Subject;
 use crate::{
@@ -32,8 +30,8 @@ pub(crate) struct Claims {
     from_opening: bool,
     /// Check the claim that every game was played on a board of this size, such as 4x4
     #[arg(long, value_name = "ROWSxCOLS", value_parser = size)]
-    #[serde(skip_serializing_if = "Option::is_none")]
-    size: Option<Size>,
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "as_text")]
+    size: Option<Shape>,
     /// Check the claim that game n of each file has the opening and spawns that `play --seed S` deals to game n
     #[arg(long, value_name = "S")]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,31 +46,13 @@ pub(crate) struct Claims {
 const INVENTED_START: &str =
     "its first board is no opening, and may be made up to fit the claim; `--any-start` accepts such a game";
 
-/// The rows and columns of a board.
-#[derive(Clone, Copy, PartialEq)]
-struct Size(usize, usize);
-
-fn size(text: &str) -> Result<Size, &'static str> {
-    let sides = any_sides(text).ok().filter(|&(rows, cols)| Grid::empty(rows, cols).is_ok());
-    sides.map(|(rows, cols)| Size(rows, cols)).ok_or("expected rows and columns from 1 to 8, such as 4x4")
+fn size(text: &str) -> Result<Shape, &'static str> {
+    let shape = any_sides(text).ok().and_then(|(rows, cols)| Shape::new(rows, cols).ok());
+    shape.ok_or("expected rows and columns from 1 to 8, such as 4x4")
 }
 
-impl Size {
-    fn of(outcome: &Outcome) -> Self {
-        Self(outcome.board.rows(), outcome.board.cols())
-    }
-}
-
-impl Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x{}", self.0, self.1)
-    }
-}
-
-impl Serialize for Size {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
+fn as_text<S: Serializer>(size: &Option<Shape>, serializer: S) -> Result<S::Ok, S::Error> {
+    size.map(|size| size.to_string()).serialize(serializer)
 }
 
 /// The claims, and whether all of them hold of one game.
@@ -81,39 +61,19 @@ pub(crate) struct Ruling {
     #[serde(flatten)]
     claims: Claims,
     pub(crate) holds: bool,
-    #[serde(
-        rename = "seed_differs_at",
-        skip_serializing_if = "Option::is_none",
-        serialize_with = "move_number"
-    )]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seed_differs_at: Option<u64>,
+    #[serde(skip)]
     misdeal: Option<Misdeal>,
-}
-
-fn move_number<S: Serializer>(misdeal: &Option<Misdeal>, serializer: S) -> Result<S::Ok, S::Error> {
-    misdeal.map(Misdeal::move_number).serialize(serializer)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Claim {
-    Score(u64),
-    Tile(u64),
-    Finished,
-    FromOpening,
-    Size(Size),
-    /// The seed, and the game's first tile that it does not deal.
-    Seed(u64, Option<Misdeal>),
 }
 
 impl Claims {
     fn each(self, misdeal: Option<Misdeal>) -> impl Iterator<Item = Claim> {
-        let [finished, from_opening] =
-            [(self.finished, Claim::Finished), (self.from_opening, Claim::FromOpening)]
-                .map(|(is_made, claim)| is_made.then_some(claim));
         [
             self.score.map(Claim::Score),
             self.tile.map(Claim::Tile),
-            finished,
-            from_opening,
+            self.finished.then_some(Claim::Finished),
+            self.from_opening.then_some(Claim::FromOpening),
             self.size.map(Claim::Size),
             self.seed.map(|seed| Claim::Seed(seed, misdeal)),
         ]
@@ -143,55 +103,18 @@ impl Claims {
     /// Checks the claims against a game, given its first misdeal. Returns `None` if nothing is claimed.
     pub(crate) fn rule_on(self, outcome: &Outcome, misdeal: Option<Misdeal>) -> Option<Ruling> {
         let holds = || self.each(misdeal).all(|claim| self.holds(claim, outcome));
-        self.is_any().then(|| Ruling { claims: self, holds: holds(), misdeal })
+        let seed_differs_at = misdeal.map(Misdeal::move_number);
+        self.is_any().then(|| Ruling { claims: self, holds: holds(), seed_differs_at, misdeal })
     }
 
     fn holds(self, claim: Claim, outcome: &Outcome) -> bool {
-        claim.matches(outcome) && !self.lacks_opening(claim, outcome)
-    }
-
-    /// Whether the claim counts only from an opening, and the game has none.
-    fn lacks_opening(self, claim: Claim, outcome: &Outcome) -> bool {
-        matches!(claim, Claim::Score(_) | Claim::Tile(_)) && self.doubts_start(outcome)
-    }
-
-    fn doubts_start(self, outcome: &Outcome) -> bool {
-        !outcome.from_opening && !self.any_start
-    }
-}
-
-impl Claim {
-    fn matches(self, outcome: &Outcome) -> bool {
-        match self {
-            Self::Score(score) => outcome.score == score,
-            Self::Tile(tile) => outcome.board.max_tile() >= tile,
-            Self::Finished => outcome.is_over(),
-            Self::FromOpening => outcome.from_opening,
-            Self::Size(size) => Size::of(outcome) == size,
-            Self::Seed(_, misdeal) => misdeal.is_none(),
-        }
-    }
-
-    fn denial(self, outcome: &Outcome) -> String {
-        match self {
-            Self::Score(score) => format!("the score is {}, not the {score} claimed", outcome.score),
-            Self::Tile(tile) => {
-                format!("the largest tile is {}, less than the {tile} claimed", outcome.board.max_tile())
-            }
-            Self::Finished => "it is claimed to be finished, but is not over".into(),
-            Self::FromOpening => "it is claimed to start from an opening, but does not".into(),
-            Self::Size(size) => format!("the board is {}, not the {size} claimed", Size::of(outcome)),
-            Self::Seed(seed, misdeal) => {
-                let reason = misdeal.map(|misdeal| misdeal.to_string()).unwrap_or_default();
-                format!("it was not dealt by seed {seed}: {reason}")
-            }
-        }
+        if self.any_start { claim.matches(outcome) } else { claim.holds(outcome) }
     }
 }
 
 impl Ruling {
     fn lacks_opening(self, outcome: &Outcome) -> bool {
-        self.claims.each(self.misdeal).any(|claim| self.claims.lacks_opening(claim, outcome))
+        !self.claims.any_start && self.claims.each(self.misdeal).any(|claim| claim.lacks_opening(outcome))
     }
 
     /// Prints whether the claims hold, at the end of a legal game's line.
@@ -203,7 +126,7 @@ impl Ruling {
                 Claim::Tile(tile) => page.text("tile ").number(tile),
                 Claim::Finished => page.text("a finished game"),
                 Claim::FromOpening => page.text("an opening"),
-                Claim::Size(Size(rows, cols)) => page.number(rows as u64).text("x").number(cols as u64),
+                Claim::Size(size) => page.number(size.rows() as u64).text("x").number(size.cols() as u64),
                 Claim::Seed(seed, _) => page.text("seed ").number(seed),
             };
             let (style, verdict) =
@@ -228,12 +151,12 @@ impl Ruling {
         let file = escaped(file);
         if self.lacks_opening(outcome) {
             page.reject_again(&file, format_args!("game {game}: {INVENTED_START}"));
-        } else if self.claims.finished && self.claims.doubts_start(outcome) {
+        } else if self.claims.finished && !outcome.from_opening && !self.claims.any_start {
             let doubt = "does not start from an opening, so its first board may be made up to fit the claim";
             page.warn(&file, format_args!("game {game} {doubt}"));
         }
-        for claim in self.claims.each(self.misdeal).filter(|claim| !claim.matches(outcome)) {
-            page.reject_again(&file, format_args!("game {game}: {}", claim.denial(outcome)));
+        for denial in self.claims.each(self.misdeal).filter_map(|claim| claim.denial(outcome)) {
+            page.reject_again(&file, format_args!("game {game}: {denial}"));
         }
     }
 }
