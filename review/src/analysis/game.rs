@@ -3,7 +3,6 @@
 use std::fmt;
 
 use tilt2048_engine::{Direction, Game, Grid};
-use tilt2048_player::Player;
 
 use super::{Rollouts, Values};
 
@@ -106,8 +105,8 @@ pub struct Analysis {
     measure: Measure,
     values: Vec<Values>,
     /// For each board, whether its estimate is downgraded. It is empty under an exact measure.
-    downgraded: Vec<bool>,
-    mistakes: Vec<Position>,
+    pub(super) downgraded: Vec<bool>,
+    pub(super) mistakes: Vec<Position>,
 }
 
 /// One board of a game, and what could be done on it.
@@ -122,7 +121,7 @@ pub struct Position {
     pub played: Option<Direction>,
     /// For one of the [`mistakes`](Analysis::mistakes) of an estimate, the rollouts that confirmed it.
     pub rollouts: Option<Rollouts>,
-    /// Whether the estimate is that of a board with smaller tiles; see [`Player::downgrades`].
+    /// Whether the estimate is that of a board with smaller tiles; see [`tilt2048_player::Player::downgrades`].
     pub is_downgraded: bool,
     values: Values,
     tolerance: f64,
@@ -135,14 +134,6 @@ impl Analysis {
 
     pub(super) fn take_values(&mut self, values: &mut impl Iterator<Item = Values>) {
         self.values = values.take(self.moves() as usize + 1).collect();
-    }
-
-    pub(super) fn mark_downgraded(&mut self, player: &Player) {
-        self.downgraded = self.game.positions().map(|board| player.downgrades(&board)).collect();
-    }
-
-    pub(super) fn set_mistakes(&mut self, mistakes: Vec<Position>) {
-        self.mistakes = mistakes;
     }
 
     /// The positions with so many of the largest losses, the largest first. Each has lost something.

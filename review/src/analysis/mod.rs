@@ -183,13 +183,14 @@ impl Analyser {
 
     fn with_mistakes(&self, mut analysis: Analysis, watch: &Watch<'_>) -> Result<Analysis, AnalysisError> {
         if analysis.measure().is_exact() {
-            analysis.set_mistakes(analysis.largest_losses(MISTAKES));
+            analysis.mistakes = analysis.largest_losses(MISTAKES);
             return Ok(analysis);
         }
-        analysis.mark_downgraded(self.estimator());
+        analysis.downgraded =
+            analysis.game().positions().map(|board| self.estimator().downgrades(&board)).collect();
         if self.has_rollouts {
             let nominees = analysis.largest_losses(rollouts::NOMINEES);
-            analysis.set_mistakes(rollouts::confirm(&nominees, self.estimator(), watch)?);
+            analysis.mistakes = rollouts::confirm(&nominees, self.estimator(), watch)?;
         }
         Ok(analysis)
     }
