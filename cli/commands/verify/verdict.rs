@@ -1,8 +1,8 @@
 //! The verdict on one game, as text or as a record.
 
 use serde::Serialize;
-use tilt2048_engine::{Elapsed, Error, ErrorKind, Format, Outcome, Spawn, Timing};
-use tilt2048_review::audit::odd_fours;
+use tilt2048_engine::{Elapsed, Error, ErrorKind, Format, Outcome, Timing};
+use tilt2048_review::audit::suspect_fours;
 
 use super::claims::Ruling;
 use crate::{
@@ -85,7 +85,7 @@ pub(super) fn legal(
     let Subject { file, game, row } = subject;
     let &Outcome { fours, from_opening, idle_moves, .. } = outcome;
     let spawns = outcome.spawns();
-    let odd_fours = odd_fours(fours, spawns, Spawn::Four.chance());
+    let odd_fours = suspect_fours(outcome);
     if let Some(form) = form {
         let time = outcome.timing.as_deref().map(Time::from);
         let four_share = (spawns > 0).then(|| fours as f64 / spawns as f64);

@@ -10,13 +10,13 @@ mod tally;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use tilt2048_engine::{Error, Replayer, Rules, Spawn};
+use tilt2048_engine::{Error, Outcome, Replayer, Rules, Spawn};
 
 use self::{
     copies::{Copies, Overlap},
     evidence::{Observation, PartialGame, WholeGame},
     spawns::Spawns,
-    tally::{ALARM, Tally, surprise},
+    tally::{Tally, surprise},
 };
 pub use self::{
     evidence::Evidence,
@@ -26,13 +26,18 @@ pub use self::{
 /// Fair games almost never share this many first steps.
 const PREFIX_STEPS: usize = 20;
 
-/// Says in words that so many 4s among so many spawns do not fit this chance of a 4, or returns `None` if they do.
+/// Says in words that a game's share of 4s is too far from one in ten, or returns `None` if it is not.
 ///
-/// It is the test behind [`FindingKind::Fours`], and needs only the counts of an [`Outcome`](tilt2048_engine::Outcome).
-/// It accuses at most one fair game in a billion, whenever the player chooses to stop.
-pub fn odd_fours(fours: u64, spawns: u64, chance: f64) -> Option<String> {
+/// It is the test behind [`FindingKind::Fours`] at the level of a warning: it doubts at most one fair game in 100,000,
+/// whenever the player chooses to stop.
+pub fn suspect_fours(outcome: &Outcome) -> Option<String> {
+    odd_fours(outcome.fours, outcome.spawns(), Spawn::Four.chance(), 1e5)
+}
+
+/// Returns a message if so many 4s do not fit their chance. At most one fair game in `alarm` gets one.
+fn odd_fours(fours: u64, spawns: u64, chance: f64, alarm: f64) -> Option<String> {
     let tally = Tally::with_chance(spawns, fours, chance);
-    surprise(&[tally], ALARM.ln())?;
+    surprise(&[tally], alarm.ln())?;
     let share = 100.0 * fours as f64 / spawns as f64;
     let expected = tally.expected();
     Some(format!(

@@ -215,7 +215,7 @@ impl Spawns {
         odd_cells: Option<String>,
     ) -> [(FindingKind, Option<String>); 3] {
         [
-            (FindingKind::Fours, odd_fours(self.fours.hits, self.fours.trials, four_chance)),
+            (FindingKind::Fours, odd_fours(self.fours.hits, self.fours.trials, four_chance, ALARM)),
             (FindingKind::Cells, odd_cells),
             (FindingKind::Luck, odd_luck(&self.dangers, four_chance)),
         ]

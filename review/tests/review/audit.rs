@@ -11,7 +11,7 @@ use tilt2048_engine::{
     Symmetry,
 };
 use tilt2048_review::{
-    audit::{Auditor, Evidence, Finding, FindingKind},
+    audit::{Auditor, Evidence, Finding, FindingKind, suspect_fours},
     stats::{Estimate, Summary},
 };
 
@@ -373,4 +373,14 @@ fn an_evaluation_deals_fair_spawns() {
         let is_copy = |(kind, _): &(_, _)| matches!(kind, FindingKind::Duplicate | FindingKind::Prefix);
         assert!(games.len() == 400 && found.iter().all(is_copy), "{found:?}");
     }
+}
+
+#[test]
+fn a_warning_about_fours_needs_less_than_a_finding() {
+    let mut outcome = Generator::new(1).game(0).replay(Rules::Strict).unwrap();
+    let warns = [(0, 0), (6, 6), (7, 7), (29, 100), (31, 100)].map(|(fours, moves)| {
+        (outcome.fours, outcome.moves) = (fours, moves);
+        suspect_fours(&outcome).is_some()
+    });
+    assert_eq!(warns, [false, false, true, false, true]);
 }
