@@ -54,16 +54,17 @@ struct TileTime {
     #[serde(rename = "move")]
     move_number: u64,
     ms: u64,
+    /// Unlike the game's own count, this includes the first move.
     unknown_intervals: u64,
 }
 
 impl From<&Timing> for Time {
     fn from(Timing { total, tiles, .. }: &Timing) -> Self {
-        let tile_time = |&(tile, Elapsed { moves, millis, unknown, .. }): &(u64, Elapsed)| TileTime {
+        let tile_time = |&(tile, Elapsed { moves, millis, known, .. }): &(u64, Elapsed)| TileTime {
             tile,
             move_number: moves,
             ms: millis,
-            unknown_intervals: unknown,
+            unknown_intervals: moves - known,
         };
         Self {
             total_ms: total.millis,
