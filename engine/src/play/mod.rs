@@ -22,7 +22,6 @@ mod lanes;
 mod lines;
 mod occupant;
 mod outcome;
-mod prefetch;
 mod rows;
 mod score;
 mod state;

@@ -65,3 +65,10 @@ impl<'j, 'a> Occupant<'j, 'a> {
         self.job
     }
 }
+
+/// Starts to fetch the steps that a kernel will want a few rounds after the first of these. The processor's own
+/// prefetcher cannot follow a separate stream for each of dozens of games.
+#[inline(always)]
+pub(super) fn prefetch(column: &[u8]) {
+    prefetch_index::prefetch_index(column, 192);
+}

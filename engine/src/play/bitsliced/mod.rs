@@ -23,7 +23,11 @@ mod round;
 use fearless_simd::{Level, prelude::*};
 
 use self::round::{GAMES, Round, STEPS};
-use super::{dispatch, occupant::Occupant, prefetch::prefetch, state::Job};
+use super::{
+    dispatch,
+    occupant::{Occupant, prefetch},
+    state::Job,
+};
 use crate::rules::Rules;
 
 /// With fewer games than this, one vector of AVX2 has a byte for each, and the byte lanes are faster.
@@ -69,7 +73,7 @@ fn play_with<'j, 'a, S: Simd>(
                 *place = Some(Occupant::new(job));
             }
             if let Some(occupant) = place {
-                prefetch(level, occupant.rest());
+                prefetch(occupant.rest());
                 round.set_steps(lane, occupant.rest());
             }
         }

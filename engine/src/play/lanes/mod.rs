@@ -89,13 +89,11 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
     while unfinished >= MIN_GAMES {
         round.fill_steps(
             simd,
-            level,
             occupants.iter().map(|occupant| occupant.as_ref().map_or(&[][..], Occupant::rest)),
         );
         if mode == Mode::Scored {
             round.fill_claims(
                 simd,
-                level,
                 occupants.iter().map(|occupant| occupant.as_ref().map_or(&[][..], Occupant::claims)),
             );
         }

@@ -34,7 +34,7 @@ use fearless_simd::{Level, prelude::*, u8x16};
 use crate::{
     play::{
         GameState, dispatch,
-        prefetch::prefetch,
+        occupant::prefetch,
         vector_board::{
             Facing, Lanes, MAX_LANES, NewTile, Slide, Turn, VectorBoard, directions, look_up, transposed,
             walls,
@@ -116,23 +116,13 @@ impl Round {
 
     /// Takes the first steps of each lane's column.
     #[inline(always)]
-    pub(super) fn fill_steps<'c, S: Simd>(
-        &mut self,
-        simd: S,
-        level: Level,
-        columns: impl Iterator<Item = &'c [u8]>,
-    ) {
-        self.length = self.steps.fill(simd, level, columns);
+    pub(super) fn fill_steps<'c, S: Simd>(&mut self, simd: S, columns: impl Iterator<Item = &'c [u8]>) {
+        self.length = self.steps.fill(simd, columns);
     }
 
     #[inline(always)]
-    pub(super) fn fill_claims<'c, S: Simd>(
-        &mut self,
-        simd: S,
-        level: Level,
-        columns: impl Iterator<Item = &'c [u8]>,
-    ) {
-        self.claims.fill(simd, level, columns);
+    pub(super) fn fill_claims<'c, S: Simd>(&mut self, simd: S, columns: impl Iterator<Item = &'c [u8]>) {
+        self.claims.fill(simd, columns);
     }
 
     /// A lane's exponents after the latest round, or before it.
@@ -282,18 +272,13 @@ struct Square {
 impl Square {
     /// Takes the first bytes of each lane's column, padded with `NO_STEP`. Returns the most that any lane has.
     #[inline(always)]
-    fn fill<'c, S: Simd>(
-        &mut self,
-        simd: S,
-        level: Level,
-        mut columns: impl Iterator<Item = &'c [u8]>,
-    ) -> usize {
+    fn fill<'c, S: Simd>(&mut self, simd: S, mut columns: impl Iterator<Item = &'c [u8]>) -> usize {
         let width = S::u8s::LEN;
         let mut longest = 0;
         let Self { by_step, rows } = self;
         for first_lane in (0..width).step_by(BLOCK) {
             for (row, column) in rows.iter_mut().zip(&mut columns) {
-                fill_row::<S>(level, row, column);
+                fill_row::<S>(row, column);
                 longest = longest.max(column.len());
             }
             for first_step in (0..width).step_by(BLOCK) {
@@ -312,9 +297,9 @@ impl Square {
 
 /// Copies a round's worth of a column, padded with `NO_STEP`.
 #[inline(always)]
-fn fill_row<S: Simd>(level: Level, row: &mut Lanes, column: &[u8]) {
+fn fill_row<S: Simd>(row: &mut Lanes, column: &[u8]) {
     let row = &mut row.0[..S::u8s::LEN];
-    prefetch(level, column);
+    prefetch(column);
     match column.get(..row.len()) {
         Some(bytes) => row.copy_from_slice(bytes),
         None => {
