@@ -151,7 +151,7 @@ impl Film {
                 let at_move = error.move_number().map(|number| format!("Move {}: ", HumanCount(number)));
                 let place =
                     error.place().map(|place| format!(" (line {}, column {})", place.line, place.column));
-                let reason = forgery.as_ref().map_or(error.message(), |forgery| &forgery.reason);
+                let reason = if forgery.is_some() { error.reason() } else { error.message() };
                 format!("{}{reason}{}.", at_move.unwrap_or_default(), place.unwrap_or_default())
             }
         };

@@ -5,10 +5,6 @@ use tilt2048_engine::{Error, Grid};
 
 #[derive(Serialize)]
 pub(super) struct Forgery {
-    /// The error's message without the two boards, which the page draws. It does not say "this board", since it
-    /// stands at the top of the page whichever board is shown.
-    #[serde(skip)]
-    pub(super) reason: String,
     /// The exponents of the logged board.
     logged: Vec<u8>,
     /// The exponents of the nearest board that a step can make, or of the board before.
@@ -32,14 +28,6 @@ impl Forgery {
         // If a step does make the logged board, the log has named another direction, and the slide is what differs.
         let nearest = stepped.chain([unmoved]).min_by_key(|(_, board)| differences(board));
         let (direction, compared) = nearest.filter(|(_, board)| board != logged).unwrap_or(unmoved);
-        Some(Self {
-            reason: error
-                .message()
-                .replace(&format!(": from {before} to {logged}"), "")
-                .replace("this board", "the board in the log"),
-            logged: logged.exponents().to_vec(),
-            compared: compared.exponents().to_vec(),
-            direction,
-        })
+        Some(Self { logged: logged.exponents().to_vec(), compared: compared.exponents().to_vec(), direction })
     }
 }

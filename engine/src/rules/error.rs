@@ -97,6 +97,8 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
+    /// The message without the boards, if it spells them out.
+    reason: Option<String>,
     place: Option<Place>,
     move_number: Option<u64>,
     board: Option<Grid>,
@@ -114,6 +116,12 @@ impl Error {
     /// The reason in words. Text from the input is escaped, so it is safe to print.
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    /// The [`message`](Self::message) without the tiles of [`board`](Self::board) and [`next_board`](Self::next_board),
+    /// for a program that draws the two.
+    pub fn reason(&self) -> &str {
+        self.0.reason.as_deref().unwrap_or(self.message())
     }
 
     /// Where the fault is, if the game came from a text.
@@ -151,6 +159,7 @@ impl Error {
         Self(Box::new(Details {
             kind,
             message: message.into(),
+            reason: None,
             place: None,
             move_number: None,
             board: None,
@@ -214,13 +223,14 @@ impl Error {
         self
     }
 
-    pub(crate) fn leading_to(mut self, board: Grid) -> Self {
+    pub(crate) fn leading_to(mut self, board: Grid, reason: String) -> Self {
+        self.0.reason = Some(reason);
         self.0.next_board = Some(Box::new(board));
         self
     }
 
     pub(crate) fn with_hint(mut self, hint: &str) -> Self {
-        self.0.message.extend(["; ", hint]);
+        self.0.reason.iter_mut().chain([&mut self.0.message]).for_each(|text| text.extend(["; ", hint]));
         self
     }
 

@@ -1,7 +1,8 @@
 //! Known results, on every back end. Most are faults that other 2048 programs have shipped.
 
 use tilt2048_engine::{
-    Backend, Board, Cell, Direction, Error, ErrorKind, Game, Grid, Outcome, Place, Rules, Spawn, Step,
+    Backend, Board, Cell, Direction, Error, ErrorKind, Game, Grid, Input, Outcome, Place, Replayer, Rules,
+    Spawn, Step,
 };
 
 use crate::{BOARD, RESULT, STEPS};
@@ -106,4 +107,12 @@ fn a_step_off_the_board_is_refused() {
 fn an_error_of_the_board_gets_its_kind() {
     let kind = |tile| Error::from(Board::from_values([tile; 16]).unwrap_err()).kind();
     assert_eq!([3, 65536].map(kind), [ErrorKind::Syntax, ErrorKind::Unsupported]);
+}
+
+#[test]
+fn a_reason_leaves_out_the_boards_that_the_message_has() {
+    let boards = Input::boards("", 2, 2, vec![2, 2, 0, 0, 4, 0, 0, 2, 8, 8, 8, 2]).unwrap();
+    let error = Replayer::new().replay(boards).unwrap().remove(0).unwrap_err();
+    assert_eq!(error.message(), "no slide and spawn lead to this board: from 4 0 0 2 to 8 8 8 2");
+    assert_eq!(error.reason(), "no slide and spawn lead to the board in the log");
 }

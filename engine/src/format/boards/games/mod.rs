@@ -333,5 +333,7 @@ fn break_between(last: Grid, link: Link, next: Grid) -> Error {
 
 #[cold]
 fn refusal(kind: ErrorKind, reason: &str, before: Grid, after: Grid) -> Error {
-    Error::new(kind, format!("{reason}: from {before} to {after}")).on(before).leading_to(after)
+    // With no tiles after it, the reason has to say which board it means.
+    let alone = reason.replace("this board", "the board in the log");
+    Error::new(kind, format!("{reason}: from {before} to {after}")).on(before).leading_to(after, alone)
 }
