@@ -3,7 +3,7 @@
 use std::{num::NonZeroUsize, ops::ControlFlow};
 
 use criterion::{Criterion, Throughput};
-use tilt2048_engine::{Board, Grid};
+use tilt2048_engine::{Board, Game, Grid};
 use tilt2048_player::{Network, Pattern, Player, Recipe, Trainer};
 
 use crate::workload::Group;
@@ -12,7 +12,8 @@ pub(crate) fn run(criterion: &mut Criterion) {
     let network = Network::built_in();
     let player = |ply| Player::new(Network::built_in(), ply).unwrap();
     let mut grids: Vec<Grid> = Vec::new();
-    player(1).play(1, 0, |game| {
+    player(1).play(1, 0, |opening, steps| {
+        let game = Game::new(opening, steps).unwrap();
         grids.extend(game.positions().take(game.steps().len()));
         ControlFlow::Continue(())
     });

@@ -39,7 +39,7 @@ mod rules;
 mod tape;
 
 pub use format::Format;
-pub use input::{Gunzip, Input};
+pub use input::Input;
 pub use live::{Evaluation, Generator, LiveGame, LiveGames, Progress, evaluate};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;

@@ -2,7 +2,7 @@
 //! The last does little but load, so the processor can wait for many weights at once.
 
 use fearless_simd::Simd;
-use tilt2048_engine::Board;
+use tilt2048_board::Board;
 
 use crate::{
     downgrade::Downgrade,

@@ -4,7 +4,7 @@
 //! network can judge it. But it also lets tiles merge that really cannot. So the search slides the real board, and only
 //! the boards at its leaves are downgraded, all in the same way so that their estimates can be compared.
 
-use tilt2048_engine::Board;
+use tilt2048_board::{Board, Grid};
 
 use crate::position::Position;
 
@@ -27,7 +27,7 @@ impl Downgrade {
         let mut seen: [u8; 64] = std::array::from_fn(|exponent| exponent as u8);
         let largest = tiles.into_iter().fold(0, u8::max);
         for gap in (1..largest).rev().filter(|exponent| !tiles.contains(exponent)) {
-            if tile_sum(tiles.map(|tile| seen[usize::from(tile)])) < sum_limit {
+            if Grid::from_4x4(tiles.map(|tile| seen[usize::from(tile)])).sum() < sum_limit {
                 break;
             }
             seen[usize::from(gap) + 1..].iter_mut().for_each(|exponent| *exponent -= 1);
@@ -46,8 +46,4 @@ impl Downgrade {
 #[inline]
 pub(crate) fn capped(tiles: [u8; 16]) -> Board {
     Board::from_exponents(tiles.map(|tile| tile.min(MAX_EXPONENT))).expect("every exponent has four bits")
-}
-
-pub(crate) fn tile_sum(exponents: [u8; 16]) -> u64 {
-    exponents.into_iter().map(|exponent| 1_u64 << exponent & !1).sum()
 }

@@ -14,8 +14,8 @@ use std::{
     path::Path,
 };
 
+use flate2::bufread::MultiGzDecoder;
 use half::{f16, slice::HalfFloatSliceExt};
-use tilt2048_engine::Gunzip;
 use zerocopy::IntoBytes;
 
 use crate::{Network, Pattern, network::Part};
@@ -101,10 +101,16 @@ impl Network {
     ///
     /// If the source fails, or is not a whole network of plain patterns.
     pub fn read_with_twins(mut source: impl BufRead) -> Result<Self, FileError> {
-        if source.fill_buf()?.first() == Some(&GZIP_CODE) {
-            read_network(&mut Gunzip::new(source))
-        } else {
-            read_network(&mut source)
+        if source.fill_buf()?.first() != Some(&GZIP_CODE) {
+            let network = read_network(&mut source)?;
+            return require_end(&mut source).map(|()| network);
+        }
+        let mut gzip = MultiGzDecoder::new(source);
+        let network = read_network(&mut gzip)?;
+        // Reading to the end checks the checksum. As in `gzip -d`, bytes after it that start no member are padding.
+        match require_end(&mut gzip) {
+            Err(error) if gzip.header().is_some() => Err(error),
+            _ => Ok(network),
         }
     }
 
@@ -166,13 +172,15 @@ fn read_network(source: &mut dyn Read) -> Result<Network, FileError> {
         require(is_new, || format!("the weight file has two tables named {}", part.pattern))?;
         network.parts.push(part);
     }
-    // Reading to the end also checks a gzip file's checksum.
+    Ok(network)
+}
+
+fn require_end(source: &mut dyn Read) -> Result<(), FileError> {
     let is_at_end = match source.read(&mut [0]) {
         Err(error) if error.kind() == ErrorKind::UnexpectedEof => false,
         count => count? == 0,
     };
-    require(is_at_end, || "the weight file goes on after its last table, or its gzip is cut short".into())?;
-    Ok(network)
+    require(is_at_end, || "the weight file goes on after its last table, or its gzip is cut short".into())
 }
 
 fn read_table(source: &mut dyn Read, number: u32) -> Result<Part, FileError> {

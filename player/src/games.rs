@@ -10,26 +10,37 @@ use std::{
 };
 
 use fearless_simd::{Level, Simd, dispatch};
-use tilt2048_engine::{Dealer, Game, Step};
+use tilt2048_board::{Board, Dealer, Step};
 
 use crate::{Player, position::Position, search::Search};
 
+/// An opening, and the steps from it.
+type Game = (Board, Vec<Step>);
+
 impl Player {
-    /// Plays the first so many games of a seed to their ends, on rayon's current pool, and gives each to `report` in
-    /// order until that breaks. The tiles are those of [`Dealer`], so the number of threads changes no game.
+    /// Plays the first so many games of a seed to their ends, on rayon's current pool, and gives each one's opening and
+    /// steps to `report`, in order, until that breaks.
+    ///
+    /// The tiles are those of [`Dealer`], so the number of threads changes no game.
     ///
     /// ```
     /// use std::ops::ControlFlow;
-    /// use tilt2048_engine::Rules;
+    /// use tilt2048_engine::{Game, Rules};
     /// use tilt2048_player::{Network, Player};
     ///
-    /// Player::new(Network::built_in(), 1)?.play(2, 7, |game| {
+    /// Player::new(Network::built_in(), 1)?.play(2, 7, |opening, steps| {
+    ///     let game = Game::new(opening, steps).unwrap();
     ///     assert!(game.replay(Rules::Strict).is_ok_and(|outcome| outcome.is_over()));
     ///     ControlFlow::Continue(())
     /// });
     /// # Ok::<(), tilt2048_player::PlayerError>(())
     /// ```
-    pub fn play(&self, games: u64, seed: u64, report: impl FnMut(Game) -> ControlFlow<()> + Send) {
+    pub fn play(
+        &self,
+        games: u64,
+        seed: u64,
+        report: impl FnMut(Board, Vec<Step>) -> ControlFlow<()> + Send,
+    ) {
         let started = AtomicU64::new(0);
         let order = Mutex::new(Order { next: Some(0), waiting: BTreeMap::new(), report });
         rayon::broadcast(|_| {
@@ -56,7 +67,7 @@ fn play_game<S: Simd>(simd: S, search: &mut Search<'_>, mut dealer: Dealer) -> G
         let (cell, spawn) = position.spawn(&mut dealer);
         steps.push(Step { direction, cell, spawn });
     }
-    Game::new(dealer.opening(), steps).expect("every cell is on the board")
+    (dealer.opening(), steps)
 }
 
 /// Reports games in order, whichever ends first.
@@ -67,12 +78,12 @@ struct Order<F> {
     report: F,
 }
 
-impl<F: FnMut(Game) -> ControlFlow<()>> Order<F> {
+impl<F: FnMut(Board, Vec<Step>) -> ControlFlow<()>> Order<F> {
     fn add(&mut self, index: u64, game: Game) -> ControlFlow<()> {
         self.waiting.insert(index, game);
         while let Some(next) = self.next {
-            let Some(game) = self.waiting.remove(&next) else { return ControlFlow::Continue(()) };
-            self.next = (self.report)(game).is_continue().then_some(next + 1);
+            let Some((opening, steps)) = self.waiting.remove(&next) else { return ControlFlow::Continue(()) };
+            self.next = (self.report)(opening, steps).is_continue().then_some(next + 1);
         }
         ControlFlow::Break(())
     }

@@ -7,7 +7,7 @@
 //! | Train a network by self-play | [`Trainer`] |
 //!
 //! ```
-//! use tilt2048_engine::Direction;
+//! use tilt2048_board::Direction;
 //! use tilt2048_player::{Network, Player};
 //!
 //! let player = Player::new(Network::built_in(), 2)?;

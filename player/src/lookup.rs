@@ -22,7 +22,7 @@ use std::{
 };
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x32, u32x8, u64x4};
-use tilt2048_engine::Board;
+use tilt2048_board::Board;
 
 use crate::Pattern;
 

@@ -3,7 +3,7 @@
 use std::{io, ops::Range, sync::Arc};
 
 use once_cell::sync::Lazy;
-use tilt2048_engine::Board;
+use tilt2048_board::Board;
 
 use crate::{
     Pattern,

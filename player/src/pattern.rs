@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use tilt2048_engine::Board;
+use tilt2048_board::Board;
 
 /// The networks that have a name, with their patterns.
 pub const NAMED_NETWORKS: [(&str, &str); 4] = [

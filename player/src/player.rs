@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
-use tilt2048_engine::{Direction, Grid, Policy};
+use tilt2048_board::{Direction, Grid, Policy};
 
 use crate::{Network, Values, downgrade::Downgrade, position::Position, search::Search};
 

@@ -1,8 +1,8 @@
 //! The real board that the player is asked about, or plays on.
 
-use tilt2048_engine::{Board, Cell, Dealer, Direction, Grid, Spawn};
+use tilt2048_board::{Board, Cell, Dealer, Direction, Grid, Spawn};
 
-use crate::{Player, PlayerError, downgrade::tile_sum};
+use crate::{Player, PlayerError};
 
 /// Below this sum of tiles, no search can make 65536, which a [`Board`] cannot hold.
 const SMALL_SUM: u64 = 65536 - 4 * Player::MAX_PLY as u64;
@@ -23,7 +23,7 @@ impl Position {
         let (4, 4) = (grid.rows(), grid.cols()) else {
             return Err(PlayerError::BadSize(grid.rows(), grid.cols()));
         };
-        let sum = tile_sum(exponents(grid));
+        let sum = grid.sum();
         let small = Board::try_from(*grid).ok().filter(|_| sum < SMALL_SUM);
         Ok(Self { tiles: small.map_or(Tiles::Large(*grid), Tiles::Small), sum })
     }

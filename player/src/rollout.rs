@@ -1,7 +1,7 @@
 //! Rollouts: judging a move by playing on from it.
 
 use fearless_simd::{Level, Simd, dispatch};
-use tilt2048_engine::{Dealer, Direction, Grid};
+use tilt2048_board::{Dealer, Direction, Grid};
 
 use crate::{Player, PlayerError, position::Position};
 
@@ -22,7 +22,7 @@ impl Player {
     /// is a better measure, since by their end the board is either lost or of the player's own making.
     ///
     /// ```
-    /// use tilt2048_engine::{Dealer, Direction};
+    /// use tilt2048_board::{Dealer, Direction};
     /// use tilt2048_player::{Network, Player};
     ///
     /// let board = "2 4 8 16  32 64 128 256  512 1024 2048 4096  0 16 32 64".parse()?;

@@ -7,7 +7,7 @@
 
 use fearless_simd::Simd;
 use foldhash::HashMap;
-use tilt2048_engine::{Board, Direction, Grid};
+use tilt2048_board::{Board, Direction, Grid};
 
 use crate::{
     Values,

@@ -17,7 +17,7 @@ use std::{
 use fearless_simd::{Level, Simd, dispatch};
 use prefetch_index::prefetch_index;
 use rayon::prelude::*;
-use tilt2048_engine::{Board, Dealer};
+use tilt2048_board::{Board, Dealer};
 
 use crate::{
     Network, Pattern,

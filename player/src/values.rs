@@ -1,6 +1,6 @@
 //! What a search finds, and which direction the player takes from that.
 
-use tilt2048_engine::Direction;
+use tilt2048_board::Direction;
 
 /// The value of each direction on one board.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -200,7 +200,11 @@ fn the_other_table_code_and_padding_after_gzip_change_nothing() {
     let gzip = gzip.finish().unwrap();
     let read = |end: &[u8]| Network::read(&[&gzip, end].concat()[..]).map(|network| bytes(&network));
     assert!(read(b"\0\0\0\r\n").unwrap() == bytes(&Network::read(&file(2)[..]).unwrap()));
-    assert!(read(b"\0junk after it").is_err());
+    assert!(read(&gzip).is_err());
+    let mut damaged = gzip.clone();
+    damaged[gzip.len() - 6] ^= 1;
+    assert!(Network::read(&damaged[..]).is_err());
+    assert!((1..12).all(|cut| Network::read(&gzip[..gzip.len() - cut]).is_err()));
 }
 
 #[test]
@@ -255,8 +259,8 @@ fn whole_games_are_those_of_evaluate_on_any_number_of_threads() {
     for threads in [1, 3] {
         let mut games: Vec<Game> = Vec::new();
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            player.play(100, 9, |game| {
-                games.push(game);
+            player.play(100, 9, |opening, steps| {
+                games.push(Game::new(opening, steps).unwrap());
                 if games.len() < 5 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             });
         });

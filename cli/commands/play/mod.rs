@@ -98,7 +98,9 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
     } else if let Some(player) = args.weights.player(args.ply, console)
         && let Some(mut results) = Results::start(args, console)
     {
-        player.play(args.games, results.seed, |game| results.add(&game, None, console));
+        player.play(args.games, results.seed, |opening, steps| {
+            results.add(&Game::new(opening, steps).expect("every cell is on the board"), None, console)
+        });
         results.finish(console);
     }
 }

@@ -17,11 +17,10 @@ pub(super) fn is_damage(error: &io::Error) -> bool {
 /// Inflates gzip of any number of members, and passes over the zeros and white space that may pad them.
 // It reads a block at a time however much is asked for. The inflater drops what it has made in a call that
 // fails, and how much text survives damage must not depend on the size of a chunk.
-pub struct Gunzip<R>(BufReader<Members<R>>);
+pub(super) struct Gunzip<R>(BufReader<Members<R>>);
 
 impl<R: Read> Gunzip<R> {
-    /// Inflates the bytes of this reader.
-    pub fn new(reader: R) -> Self {
+    pub(super) fn new(reader: R) -> Self {
         let members = Members { member: Some(GzDecoder::new(BufReader::with_capacity(BLOCK_BYTES, reader))) };
         Self(BufReader::with_capacity(BLOCK_BYTES, members))
     }

@@ -10,7 +10,6 @@ mod walk;
 
 pub(crate) use chunk::{Buffer, Chunk, Next};
 pub(crate) use decode::Fault;
-pub use gzip::Gunzip;
 pub(crate) use name::named;
 pub use name::{escaped, is_unsafe_to_show};
 pub(crate) use text::{NextChunk, Text};
