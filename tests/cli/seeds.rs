@@ -93,3 +93,11 @@ fn play_draws_a_seed_and_gives_it_in_each_record_and_at_the_end() {
     assert!(other.err.contains("`--seed ") && other.err != drawn.err, "{other:?}");
     assert!(run(&format!("{play} --csv --seed 5")).out.ends_with(",5\n"));
 }
+
+#[test]
+fn the_seed_confirms_the_games_that_generate_makes_from_it() {
+    let games = run("generate --seed 7 --games 3", "").out;
+    let checked = |seed| claims(&run(&format!("verify --json --seed {seed}"), &games).records());
+    assert_eq!(checked(7), vec![json!([true, null]); 3]);
+    assert!(checked(8).iter().map(|claim| &claim[0]).eq([false; 3].iter()));
+}

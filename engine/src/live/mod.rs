@@ -1,6 +1,5 @@
 //! Games that are played move by move with fair spawns, and whole games that are generated from a seed.
 
-mod dice;
 mod evaluation;
 mod game;
 mod games;
@@ -8,7 +7,6 @@ mod generate;
 mod policy;
 mod progress;
 
-pub(crate) use dice::Dice;
 pub use evaluation::Evaluation;
 pub use game::LiveGame;
 pub use games::LiveGames;

@@ -2,12 +2,8 @@
 
 use std::{convert::Infallible, num::NonZeroUsize};
 
-use rand_chacha::{
-    ChaCha8Rng,
-    rand_core::{Rng, SeedableRng},
-};
 use tilt2048_engine::{
-    Batch, Cell, Direction, Evaluation, Format, Game, Generator, Grid, Input, Replayer, Rules, Spawn, Step,
+    Batch, Cell, Dealer, Direction, Evaluation, Format, Game, Generator, Grid, Input, Replayer, Rules, Spawn, Step,
     Symmetry,
 };
 use tilt2048_review::{
@@ -74,11 +70,11 @@ fn games_of_at_most(
     pick: Pick,
 ) -> Vec<Game> {
     let play = |seed| {
-        let mut dice = ChaCha8Rng::seed_from_u64(seed);
-        let spawn_on = |board: &mut Grid, dice: &mut ChaCha8Rng| {
+        let mut dice = (0..).map(|index| Dealer::roll(Dealer::key(seed, 0), index));
+        let spawn_on = |board: &mut Grid, dice: &mut dyn Iterator<Item = u32>| {
             let free: Vec<usize> = (0..rows * cols).filter(|&cell| board.exponents()[cell] == 0).collect();
-            let cell = Cell::from_index(pick(&free, dice.next_u32() as usize)).unwrap();
-            let spawn = Spawn::ALL[usize::from(dice.next_u32() % 100 < fours_in_100)];
+            let cell = Cell::from_index(pick(&free, dice.next().unwrap() as usize)).unwrap();
+            let spawn = Spawn::ALL[usize::from(dice.next().unwrap() % 100 < fours_in_100)];
             assert!(board.spawn(cell, spawn));
             (cell, spawn)
         };
@@ -88,7 +84,7 @@ fn games_of_at_most(
         let mut steps = Vec::new();
         while !board.is_over() && steps.len() < max_steps {
             let before = board;
-            let direction = Direction::ALL[dice.next_u32() as usize % 4];
+            let direction = Direction::ALL[dice.next().unwrap() as usize % 4];
             board.slide(direction);
             if board != before {
                 let (cell, spawn) = spawn_on(&mut board, &mut dice);

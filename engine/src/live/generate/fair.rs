@@ -3,9 +3,8 @@
 use once_cell::sync::Lazy;
 
 use crate::{
-    live::Dice,
     play::Game,
-    rules::{Board, Direction, Spawn, Step, tables},
+    rules::{Board, Dealer, Spawn, Step, tables},
 };
 
 const DEAD: i64 = -1 << 30;
@@ -42,16 +41,13 @@ fn prospect(slid: Board) -> i64 {
     total / i64::from(16 - slid.mask().tiles())
 }
 
-pub(super) fn play(dice: &mut Dice) -> Game {
-    let mut board = dice.opening();
+pub(super) fn play(mut dealer: Dealer) -> Game {
+    let mut board = dealer.opening();
     let mut game = Game::starting_at(board.into());
-    // A tie goes to down, then right, then up, then left. The game that a seed gives depends on that.
-    let preference =
-        |&(direction, slid, _): &(Direction, Board, u64)| (prospect(slid), direction != Direction::Left);
-    while let Some((direction, slid, _)) = board.moves().max_by_key(preference) {
-        let (cell, spawn, spawned) = dice.spawn(slid);
+    while let Some((direction, slid, _)) = board.moves().max_by_key(|&(_, slid, _)| prospect(slid)) {
+        board = slid;
+        let (cell, spawn) = dealer.spawn(&mut board).expect("a slide leaves a free cell");
         game.push(Step { direction, cell, spawn });
-        board = spawned;
     }
     game
 }

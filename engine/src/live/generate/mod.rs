@@ -3,8 +3,10 @@
 mod fair;
 mod reach;
 
-use super::Dice;
-use crate::{play::Game, rules::Error};
+use crate::{
+    play::Game,
+    rules::{Dealer, Error},
+};
 
 /// Makes games from a seed. The same seed gives the same games on any machine.
 ///
@@ -26,9 +28,9 @@ impl Generator {
         Self { seed }
     }
 
-    /// The seed's game with this index: a finished one from a simple player, with fair spawns.
+    /// The seed's game with this index: a finished one from a simple player, with the spawns of its [`Dealer`].
     pub fn game(self, index: u64) -> Game {
-        fair::play(&mut Dice::new(self.seed, index))
+        fair::play(Dealer::new(self.seed, index))
     }
 
     /// A game from an opening that ends as it makes `tile`, with spawns chosen to help.
@@ -37,6 +39,6 @@ impl Generator {
     ///
     /// Unless `tile` is a power of two from 4 to 131072, the largest that a 4x4 game can make.
     pub fn reach(self, tile: u64) -> Result<Game, Error> {
-        reach::search(tile, &mut Dice::new(self.seed, 0))
+        reach::search(tile, Dealer::new(self.seed, 0).opening().into())
     }
 }

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use crate::{
-    live::Dice,
     play::Game,
     rules::{Cell, Direction, Error, Grid, Spawn, Step, tile_value},
 };
@@ -59,11 +58,10 @@ impl Node {
     }
 }
 
-pub(super) fn search(tile: u64, dice: &mut Dice) -> Result<Game, Error> {
+pub(super) fn search(tile: u64, start: Grid) -> Result<Game, Error> {
     if !tile.is_power_of_two() || !(4..=LARGEST_TILE).contains(&tile) {
         return Err(Error::unexpected(tile, "a tile that a game can make: a power of two from 4 to 131072"));
     }
-    let start = Grid::from(dice.opening());
     let mut trail = Vec::new();
     // The beam at the start of each stage so far, with the length of the trail.
     let mut stages = vec![([vec![Node::new(&start)], Vec::new(), Vec::new()], 0)];
