@@ -3,7 +3,7 @@
 use std::{env, io, process::Command};
 
 use criterion::{Criterion, Throughput};
-use tilt2048_engine::{Grid, evaluate};
+use tilt2048_engine::{Grid, Shape, evaluate};
 
 use crate::workload::Group;
 
@@ -19,7 +19,8 @@ pub(crate) fn answer_with_first_legal_moves() {
 }
 
 pub(crate) fn run(criterion: &mut Criterion) {
-    let outcomes = evaluate(|board: &Grid| board.legal_directions().next(), 4, 4, GAMES, 0).unwrap();
+    let outcomes =
+        evaluate(|board: &Grid| board.legal_directions().next(), Shape::CLASSIC, GAMES, 0).unwrap();
     let moves = outcomes.iter().map(|outcome| outcome.moves).sum();
     let mut play = Command::new(env!("CARGO_BIN_EXE_tilt2048"));
     play.args(["play", "--json", "--seed", "0", "--games", &GAMES.to_string(), "--"])

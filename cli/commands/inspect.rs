@@ -72,7 +72,7 @@ impl<'a> Record<'a> {
             boards_found,
             boards_checked,
         });
-        let sizes = inspection.sizes.iter().map(|(rows, cols)| format!("{rows}x{cols}")).collect();
+        let sizes = inspection.sizes.iter().map(ToString::to_string).collect();
         Self { file: &report.file, format: report.format.name(), games, failed, sizes, log }
     }
 

@@ -3,6 +3,7 @@
 use std::{ops::ControlFlow, sync::Mutex};
 
 use indicatif::BinaryBytes;
+use tilt2048_engine::Shape;
 use tilt2048_enumerate::{States, StatesError};
 use tilt2048_review::analysis::{Analyser, AnalysisError, Progress};
 
@@ -73,14 +74,9 @@ fn depth(text: &str) -> Result<Analyser, AnalysisError> {
     Analyser::new().depth(text.parse().map_err(|_| AnalysisError::BadDepth)?)
 }
 
-pub(crate) fn any_sides(text: &str) -> Result<(usize, usize), StatesError> {
-    let sides =
-        text.split_once(['x', 'X', '×']).and_then(|(rows, cols)| rows.parse().ok().zip(cols.parse().ok()));
-    sides.ok_or(StatesError::BadSize)
-}
-
 pub(crate) fn sides(text: &str) -> Result<(usize, usize), StatesError> {
-    any_sides(text).and_then(|(rows, cols)| States::new().size(rows, cols).map(|_| (rows, cols)))
+    let shape: Shape = text.parse().map_err(|_| StatesError::BadSize)?;
+    States::new().size(shape.rows(), shape.cols()).map(|_| (shape.rows(), shape.cols()))
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {

@@ -1,4 +1,5 @@
 use serde::Serialize;
+use tilt2048_engine::Shape;
 use tilt2048_review::analysis::{Analyser, Measure};
 
 use super::searches::{self, Memory};
@@ -8,8 +9,8 @@ use crate::output::{console::Console, json};
 #[command(after_help = "Examples:\n  $ tilt2048 solve --size 2x4\n  $ tilt2048 solve --size 3x3 --goal 512")]
 pub(crate) struct Args {
     /// Play on a board of up to nine cells, with sides from 2 to 4
-    #[arg(long, value_name = "ROWSxCOLS", value_parser = searches::any_sides)]
-    size: (usize, usize),
+    #[arg(long, value_name = "ROWSxCOLS")]
+    size: Shape,
     /// Give the chance of making TILE [default: the mean score]
     #[arg(long, value_name = "TILE", value_parser = searches::goal, allow_negative_numbers = true)]
     goal: Option<Analyser>,
@@ -31,7 +32,7 @@ struct Record {
 }
 
 pub(crate) fn run(args: &Args, console: &mut Console) {
-    let (rows, cols) = args.size;
+    let (rows, cols) = (args.size.rows(), args.size.cols());
     let analyser = args.goal.clone().unwrap_or_default().max_memory(args.memory.limit());
     let solved = analyser.solve_watched(rows, cols, searches::watch("", console));
     let (value, measure) = match solved.and_then(|value| Ok((value, analyser.measure(rows, cols)?))) {

@@ -4,7 +4,7 @@ use std::{io::Write, num::NonZeroUsize, ops::ControlFlow};
 
 use flate2::{Compression, write::GzEncoder};
 use half::f16;
-use tilt2048_engine::{Board, Direction, Game, Generator, Grid, Rules, evaluate};
+use tilt2048_engine::{Board, Direction, Game, Generator, Grid, Rules, Shape, evaluate};
 use tilt2048_player::{NAMED_NETWORKS, Network, Pattern, Player, Recipe, Trainer};
 
 const PATTERNS: [&str; 4] = ["015", "a62", "f", "9048c"];
@@ -240,7 +240,7 @@ fn one_seed_gives_one_network_however_the_moves_are_split() {
 #[test]
 fn training_makes_a_player_and_packing_keeps_it() {
     let mean = |network: Network| {
-        let games = evaluate(Player::new(network, 1).unwrap(), 4, 4, 60, 1).unwrap();
+        let games = evaluate(Player::new(network, 1).unwrap(), Shape::CLASSIC, 60, 1).unwrap();
         games.iter().map(|game| game.score).sum::<u64>() / 60
     };
     let trainer = trained(&[600_000]);
@@ -255,7 +255,7 @@ fn training_makes_a_player_and_packing_keeps_it() {
 fn whole_games_are_those_of_evaluate_on_any_number_of_threads() {
     // This network knows only small tiles, so its games go on downgraded.
     let player = Player::new(trained(&[300_000]).into_network(), 2).unwrap();
-    let expected = evaluate(player.clone(), 4, 4, 5, 9).unwrap();
+    let expected = evaluate(player.clone(), Shape::CLASSIC, 5, 9).unwrap();
     for threads in [1, 3] {
         let mut games: Vec<Game> = Vec::new();
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {

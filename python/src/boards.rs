@@ -3,7 +3,7 @@
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray3};
 use pyo3::{exceptions::PyValueError, prelude::*};
-use tilt2048_engine::{Board, Direction, Grid};
+use tilt2048_engine::{Board, Direction, Grid, Shape};
 use tilt2048_enumerate::Class;
 
 use crate::actions::directions;
@@ -17,37 +17,39 @@ pub(crate) fn value_error(error: impl ToString) -> PyErr {
     PyValueError::new_err(error.to_string())
 }
 
+pub(crate) fn shape((rows, cols): (usize, usize)) -> PyResult<Shape> {
+    Shape::new(rows, cols).map_err(value_error)
+}
+
 /// The boards of an array.
 #[derive(Clone, Copy)]
 pub(crate) struct Boards<'a> {
-    rows: usize,
-    cols: usize,
+    shape: Shape,
     exponents: &'a [u8],
 }
 
 impl<'a> Boards<'a> {
     pub(crate) fn of(array: &'a PyReadonlyArray3<'_, u8>) -> PyResult<Self> {
         let (_, rows, cols) = array.as_array().dim();
-        Grid::empty(rows, cols).map_err(value_error)?;
-        Ok(Self { rows, cols, exponents: array.as_slice()? })
+        Ok(Self { shape: shape((rows, cols))?, exponents: array.as_slice()? })
     }
 
     pub(crate) fn len(self) -> usize {
-        self.exponents.len() / (self.rows * self.cols)
+        self.exponents.len() / self.shape.cells()
     }
 
     fn cells(self, index: usize) -> &'a [u8] {
-        &self.exponents[index * self.rows * self.cols..][..self.rows * self.cols]
+        &self.exponents[index * self.shape.cells()..][..self.shape.cells()]
     }
 
     pub(crate) fn grid(self, index: usize) -> Grid {
-        Grid::from_exponents(self.rows, self.cols, self.cells(index))
+        Grid::from_exponents(self.shape.rows(), self.shape.cols(), self.cells(index))
             .expect("the package checks the exponents")
     }
 
     /// The board as a `Board`, which is much faster than a `Grid`, if it fits in one.
     fn packed(self, index: usize) -> Option<Board> {
-        Board::from_exponents(self.cells(index).try_into().ok().filter(|_| self.cols == 4)?)
+        Board::from_exponents(self.cells(index).try_into().ok().filter(|_| self.shape.cols() == 4)?)
     }
 
     /// Calls `work` with each index, without the GIL.
@@ -140,11 +142,8 @@ pub(crate) fn mask_classes<'py>(
 ) -> PyResult<(Array<'py, u8>, Vec<String>)> {
     const CLASSES: [Class; 4] = [Class::EdgeAligned, Class::OneOff, Class::OpeningOnly, Class::Other];
     let boards = Boards::of(&boards)?;
-    if (boards.rows, boards.cols) != (4, 4) {
-        return Err(value_error(format!(
-            "only 4x4 boards have classes, not {}x{} ones",
-            boards.rows, boards.cols
-        )));
+    if boards.shape != Shape::CLASSIC {
+        return Err(value_error(format!("only 4x4 boards have classes, not {} ones", boards.shape)));
     }
     let mut known = vec![None; 1 << 16];
     let mut classes = Vec::with_capacity(boards.len());

@@ -8,7 +8,7 @@ use tilt2048_engine::{Evaluation, Format, LiveGames, Progress, RecordFile};
 
 use crate::{
     actions::{directions, observation},
-    boards::{Array, Boards, value_error},
+    boards::{Array, Boards, shape, value_error},
     record,
 };
 
@@ -45,8 +45,8 @@ impl Games {
         is_recorded: bool,
     ) -> PyResult<Self> {
         let games = match seeds {
-            Seeds::Shared(seed) => LiveGames::of_size(size.0, size.1, count, seed),
-            Seeds::OneForEachSlot(seeds) => LiveGames::with_seeds(size.0, size.1, seeds),
+            Seeds::Shared(seed) => LiveGames::of_size(shape(size)?, count, seed),
+            Seeds::OneForEachSlot(seeds) => LiveGames::with_seeds(shape(size)?, seeds),
         };
         let games = games
             .map_err(value_error)?

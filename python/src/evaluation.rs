@@ -8,7 +8,7 @@ use tilt2048_engine::{Grid, RecordFile};
 
 use crate::{
     actions::{directions, observation},
-    boards::{Array, value_error},
+    boards::{Array, shape, value_error},
     record,
 };
 
@@ -35,7 +35,7 @@ impl Evaluation {
         record: Option<PathBuf>,
         raises_if_stuck: bool,
     ) -> PyResult<Self> {
-        let games = tilt2048_engine::Evaluation::new(size.0, size.1, games, seed).map_err(value_error)?;
+        let games = tilt2048_engine::Evaluation::new(shape(size)?, games, seed).map_err(value_error)?;
         let record = record.map(|path| record::open(py, &path, size)).transpose()?;
         let games = games.batch_size(batch_size).recorded(record.is_some());
         Ok(Self { games, record, raises_if_stuck, numbers: Default::default(), over: Vec::new() })

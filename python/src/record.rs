@@ -5,10 +5,14 @@ use std::{io, path::Path};
 use pyo3::prelude::*;
 use tilt2048_engine::{Game, RecordFile, display::escaped};
 
-use crate::{boards::value_error, reading::os_error};
+use crate::{
+    boards::{shape, value_error},
+    reading::os_error,
+};
 
-pub(crate) fn open(py: Python<'_>, path: &Path, (rows, cols): (usize, usize)) -> PyResult<RecordFile> {
-    py.detach(|| RecordFile::open(path, rows, cols)).map_err(|error| exception(path, &error))
+pub(crate) fn open(py: Python<'_>, path: &Path, size: (usize, usize)) -> PyResult<RecordFile> {
+    let shape = shape(size)?;
+    py.detach(|| RecordFile::open(path, shape)).map_err(|error| exception(path, &error))
 }
 
 pub(crate) fn reopen(file: &RecordFile) -> PyResult<RecordFile> {

@@ -9,7 +9,7 @@ use numpy::PyReadonlyArray3;
 use pyo3::{prelude::*, pybacked::PyBackedBytes};
 use tilt2048_engine::Input;
 
-use crate::boards::value_error;
+use crate::boards::{shape, value_error};
 
 #[derive(FromPyObject)]
 pub(crate) enum Source<'py> {
@@ -26,7 +26,10 @@ impl Source<'_> {
         Ok(match self {
             Self::Array(boards) => {
                 let (_, rows, cols) = boards.as_array().dim();
-                vec![Input::boards("<array>", rows, cols, boards.as_slice()?.to_vec()).map_err(value_error)?]
+                vec![
+                    Input::boards("<array>", shape((rows, cols))?, boards.as_slice()?.to_vec())
+                        .map_err(value_error)?,
+                ]
             }
             Self::Text(text) => vec![Input::reader("<bytes>", Cursor::new(text))],
             Self::File(name, read) => vec![Input::reader(name, OpenFile(read))],

@@ -1,6 +1,6 @@
 //! Cases with which to test another engine: short games that each try one rule.
 
-use tilt2048_engine::{Board, Cell, Dealer, Direction, Game, Generator, Grid, Rules, Spawn, Step};
+use tilt2048_engine::{Board, Cell, Dealer, Direction, Game, Generator, Grid, Rules, Shape, Spawn, Step};
 
 /// The exponents of a line, from the edge that it slides to.
 type Line = [u8; 4];
@@ -265,7 +265,7 @@ fn games() -> Vec<Game> {
         let opening = dealer.opening();
         let step = |_| {
             // A spawn on an empty board of 64 cells chooses both one of 4 directions and one of 16 cells.
-            let (choice, spawn) = dealer.spawn_on_grid(&mut Grid::empty(8, 8).ok()?)?;
+            let (choice, spawn) = dealer.spawn_on_grid(&mut Grid::empty(Shape::new(8, 8).ok()?))?;
             Some(Step {
                 direction: CASE_ORDER[choice.index() / 16],
                 cell: Cell::from_bits(choice.bits() % 16),

@@ -1,7 +1,7 @@
 //! The seeds that `play` draws, and `verify --seed`.
 
 use serde_json::{Value, json};
-use tilt2048_engine::{Direction, Format, Game, Grid, LiveGame, Spawn};
+use tilt2048_engine::{Direction, Format, Game, Grid, LiveGame, Shape, Spawn};
 
 use crate::{finish, program, review::folder, run, snapshot};
 
@@ -9,7 +9,7 @@ const SEED: u64 = 7;
 
 /// A game of the seed, of at most so many moves, by a player that tries each direction in turn.
 fn dealt(rows: usize, cols: usize, index: u64, moves: usize) -> Game {
-    let mut live = LiveGame::of_size(rows, cols, SEED, index).unwrap();
+    let mut live = LiveGame::of_size(Shape::new(rows, cols).unwrap(), SEED, index).unwrap();
     let mut turns = 0..moves;
     live.play_out(&mut |board: &Grid| {
         let turn = turns.next()?;
@@ -53,7 +53,7 @@ fn a_misdeal_is_found_in_any_batch_of_a_long_game() {
     const MOVES: usize = 150_000;
     let long = |index| dealt(8, 8, index, MOVES);
     // This game goes on for long after its changed fifth spawn.
-    let mut early = LiveGame::of_size(8, 8, SEED, 1).unwrap();
+    let mut early = LiveGame::of_size(Shape::new(8, 8).unwrap(), SEED, 1).unwrap();
     with_last_spawn_changed(&dealt(8, 8, 1, 5)).steps().for_each(|step| _ = early.apply(step).unwrap());
     (0..MOVES).for_each(|turn| _ = early.play(Direction::ALL[turn % 4]));
     let games = [long(0), early.record().clone(), with_last_spawn_changed(&long(2)), dealt(3, 3, 3, 30)];

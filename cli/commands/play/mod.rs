@@ -5,7 +5,7 @@ mod bot;
 use std::{ffi::OsString, io, ops::ControlFlow, path::PathBuf, time::Duration};
 
 use serde::Serialize;
-use tilt2048_engine::{Game, LiveGame, RecordFile, Rules};
+use tilt2048_engine::{Game, LiveGame, RecordFile, Rules, Shape};
 use tilt2048_review::stats::Summary;
 
 use self::bot::{Bot, Forfeit};
@@ -112,7 +112,8 @@ fn referee(args: &Args, name: &str, console: &mut Console) -> io::Result<()> {
     let mut false_starts = 0;
     let mut play_all = || {
         for index in 0..args.games {
-            let mut game = LiveGame::of_size(4, 4, results.seed, index).expect("4x4 has room for an opening");
+            let mut game =
+                LiveGame::of_size(Shape::CLASSIC, results.seed, index).expect("4x4 has room for an opening");
             let forfeit = bot.play(&mut game, console)?;
             let moves = game.record().steps().len();
             if let Some(Forfeit { message, .. }) = &forfeit {
@@ -146,7 +147,7 @@ impl Results {
             })
             .ok()?;
         let open = |path: &PathBuf| {
-            RecordFile::open(path, 4, 4)
+            RecordFile::open(path, Shape::CLASSIC)
                 .map_err(|error| console.fail(escaped(&path.to_string_lossy()), error))
         };
         let file = args.record.as_ref().map(open).transpose().ok()?;

@@ -5,10 +5,7 @@ use tilt2048_engine::{Outcome, Report, Shape};
 use tilt2048_review::claims::{Claim, Misdeal};
 
 use super::verdict::Subject;
-use crate::{
-    commands::searches::any_sides,
-    output::page::{BAD, GOOD, Page, escaped},
-};
+use crate::output::page::{BAD, GOOD, Page, escaped};
 
 #[derive(Clone, Copy, clap::Args, Serialize)]
 pub(crate) struct Claims {
@@ -47,8 +44,7 @@ const INVENTED_START: &str =
     "its first board is no opening, and may be made up to fit the claim; `--any-start` accepts such a game";
 
 fn size(text: &str) -> Result<Shape, &'static str> {
-    let shape = any_sides(text).ok().and_then(|(rows, cols)| Shape::new(rows, cols).ok());
-    shape.ok_or("expected rows and columns from 1 to 8, such as 4x4")
+    text.parse().map_err(|_| "expected rows and columns from 1 to 8, such as 4x4")
 }
 
 fn as_text<S: Serializer>(size: &Option<Shape>, serializer: S) -> Result<S::Ok, S::Error> {

@@ -75,13 +75,13 @@ impl Dealer {
     ///
     /// # Errors
     ///
-    /// If a side is not from 1 to 8, or the board has only one cell.
-    pub fn grid_opening(&self, rows: usize, cols: usize) -> Result<Grid, BoardError> {
-        let mut grid = Grid::empty(rows, cols)?;
-        if rows * cols < 2 {
+    /// If the board has only one cell.
+    pub fn grid_opening(&self, shape: Shape) -> Result<Grid, BoardError> {
+        let mut grid = Grid::empty(shape);
+        if shape.cells() < 2 {
             return Err(BoardError::unexpected("a 1x1 board", "room for the two tiles of an opening"));
         }
-        for (cell, spawn) in Self::opening_tiles(Self::roll(self.key, 0), grid.shape()) {
+        for (cell, spawn) in Self::opening_tiles(Self::roll(self.key, 0), shape) {
             assert!(grid.spawn(cell, spawn), "the two cells differ");
         }
         Ok(grid)

@@ -44,7 +44,7 @@ impl Grid {
     ///
     /// If a side is not from 1 to 8, a value is no such tile, or there is not one for each cell.
     pub fn from_values(rows: usize, cols: usize, values: &[u64]) -> Result<Self, BoardError> {
-        let mut grid = Self::empty(rows, cols)?;
+        let mut grid = Self::empty(Shape::new(rows, cols)?);
         if values.len() != rows * cols {
             return Err(BoardError::unexpected(format_args!("{} values", values.len()), rows * cols));
         }
@@ -70,13 +70,10 @@ impl Grid {
         Self::from_values(rows, cols, &exponents.iter().copied().map(tile_value).collect::<Vec<_>>())
     }
 
-    /// The board of this size with no tile.
-    ///
-    /// # Errors
-    ///
-    /// If a side is not from 1 to 8.
-    pub fn empty(rows: usize, cols: usize) -> Result<Self, BoardError> {
-        Ok(Self::from_padded(Shape::new(rows, cols)?, [0; _]))
+    /// The board of this shape with no tile.
+    #[inline]
+    pub fn empty(shape: Shape) -> Self {
+        Self::from_padded(shape, [0; _])
     }
 
     /// A board from the exponents of its cells, and zeros after them. For speed, they are not checked as
@@ -146,7 +143,7 @@ impl Grid {
         if shape == Shape::CLASSIC {
             return Self::from_4x4(cells);
         }
-        let mut grid = Self { exponents: [0; _], shape };
+        let mut grid = Self::empty(shape);
         for (index, row) in cells.as_chunks::<4>().0.iter().enumerate() {
             // Each row overwrites the empty cells that the one before has past its end.
             grid.exponents[index * usize::from(shape.cols)..][..4].copy_from_slice(row);
@@ -278,7 +275,7 @@ impl Grid {
     /// The board turned or mirrored. A quarter turn makes a 2x3 board a 3x2 one.
     #[must_use]
     pub fn transform(&self, symmetry: Symmetry) -> Self {
-        let mut image = Self::from_padded(symmetry.shape(self.shape()), [0; _]);
+        let mut image = Self::empty(symmetry.shape(self.shape));
         for (cell, &exponent) in (0..).map(Cell).zip(self.exponents()) {
             image.exponents[symmetry.cell_on(self.shape(), cell).index()] = exponent;
         }

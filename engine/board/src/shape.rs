@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{fmt, str::FromStr};
 
 use crate::{BoardError, Cell};
 
@@ -11,7 +11,7 @@ use crate::{BoardError, Cell};
 ///
 /// let shape = Shape::new(2, 3)?;
 /// assert_eq!((shape.cells(), shape.to_string().as_str()), (6, "2x3"));
-/// assert!(Shape::new(9, 4).is_err());
+/// assert!("2x3".parse() == Ok(shape) && Shape::new(9, 4).is_err());
 /// # Ok::<(), tilt2048_board::BoardError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -91,5 +91,18 @@ impl Shape {
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}x{}", self.rows, self.cols)
+    }
+}
+
+/// `ROWSxCOLUMNS`, with `x`, `X` or `×`.
+impl FromStr for Shape {
+    type Err = BoardError;
+
+    fn from_str(text: &str) -> Result<Self, BoardError> {
+        let sides = text
+            .split_once(['x', 'X', '×'])
+            .and_then(|(rows, cols)| rows.parse().ok().zip(cols.parse().ok()));
+        let (rows, cols) = sides.ok_or_else(|| BoardError::unexpected_text(text, "a size such as 4x4"))?;
+        Self::new(rows, cols)
     }
 }

@@ -12,9 +12,9 @@ use crate::{
 /// are in play at once, and two players meet the same openings.
 ///
 /// ```
-/// use tilt2048_engine::{Direction, Evaluation};
+/// use tilt2048_engine::{Direction, Evaluation, Shape};
 ///
-/// let mut evaluation = Evaluation::new(3, 3, 1000, 7)?;
+/// let mut evaluation = Evaluation::new(Shape::new(3, 3)?, 1000, 7)?;
 /// let mut scores = Vec::new();
 /// while !evaluation.boards().is_empty() {
 ///     let first_legal = |legal: &u8| Direction::ALL[legal.trailing_zeros() as usize];
@@ -52,8 +52,8 @@ impl Evaluation {
     /// # Errors
     ///
     /// If a side is not from 2 to 4.
-    pub fn new(rows: usize, cols: usize, games: u64, seed: u64) -> Result<Self, Error> {
-        let shape = Fleet::shape(rows, cols)?;
+    pub fn new(shape: Shape, games: u64, seed: u64) -> Result<Self, Error> {
+        let shape = Fleet::check(shape)?;
         Ok(Self::start(Settings { shape, games, seed, batch_size: 4096, is_recorded: false }))
     }
 

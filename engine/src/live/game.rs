@@ -1,7 +1,7 @@
 use super::Evaluation;
 use crate::{
     play::{Backend, Game, GameState, Outcome},
-    rules::{Dealer, Direction, Error, Grid, Policy, Rules, Step, check_cell},
+    rules::{Dealer, Direction, Error, Grid, Policy, Rules, Shape, Step, check_cell},
 };
 
 /// One game in play under strict rules, which keeps its score and its record. A [`Dealer`] deals its spawns.
@@ -32,10 +32,10 @@ impl LiveGame {
     ///
     /// # Errors
     ///
-    /// If a side is not from 1 to 8, or the board has only one cell.
-    pub fn of_size(rows: usize, cols: usize, seed: u64, game_index: u64) -> Result<Self, Error> {
+    /// If the board has only one cell.
+    pub fn of_size(shape: Shape, seed: u64, game_index: u64) -> Result<Self, Error> {
         let dealer = Dealer::new(seed, game_index);
-        Ok(Self::with(dealer.grid_opening(rows, cols)?, dealer))
+        Ok(Self::with(dealer.grid_opening(shape)?, dealer))
     }
 
     /// Starts from any board, with the spawns of the seed's first game.

@@ -52,8 +52,8 @@ impl LiveGames {
     /// # Errors
     ///
     /// If a side is not from 2 to 4.
-    pub fn of_size(rows: usize, cols: usize, count: usize, seed: u64) -> Result<Self, Error> {
-        Ok(Self::of_shape(Fleet::shape(rows, cols)?, count, seed))
+    pub fn of_size(shape: Shape, count: usize, seed: u64) -> Result<Self, Error> {
+        Ok(Self::of_shape(Fleet::check(shape)?, count, seed))
     }
 
     /// Starts a game for each seed, on a board of this size. A slot plays its own seed's games 0, 1, 2 and so on.
@@ -61,8 +61,8 @@ impl LiveGames {
     /// # Errors
     ///
     /// If a side is not from 2 to 4.
-    pub fn with_seeds(rows: usize, cols: usize, seeds: impl Into<Vec<u64>>) -> Result<Self, Error> {
-        Ok(Self::dealt(Fleet::shape(rows, cols)?, seeds.into(), 1))
+    pub fn with_seeds(shape: Shape, seeds: impl Into<Vec<u64>>) -> Result<Self, Error> {
+        Ok(Self::dealt(Fleet::check(shape)?, seeds.into(), 1))
     }
 
     pub(super) fn of_shape(shape: Shape, count: usize, seed: u64) -> Self {

@@ -3,7 +3,7 @@
 use super::{Evaluation, LiveGame};
 use crate::{
     play::Outcome,
-    rules::{Direction, Error, ErrorKind, Grid, Policy},
+    rules::{Direction, Error, ErrorKind, Grid, Policy, Shape},
 };
 
 /// Has a policy [play out](LiveGame::play_out) the seed's first games, one after another, and returns their outcomes.
@@ -12,31 +12,25 @@ use crate::{
 /// results in all three. The `Summary` of `tilt2048-review` turns outcomes into statistics.
 ///
 /// ```
-/// use tilt2048_engine::{Grid, evaluate};
+/// use tilt2048_engine::{Grid, Shape, evaluate};
 ///
 /// let first_legal = |board: &Grid| board.legal_directions().next();
-/// let outcomes = evaluate(first_legal, 4, 4, 100, 7)?;
+/// let outcomes = evaluate(first_legal, Shape::CLASSIC, 100, 7)?;
 /// assert!(outcomes.len() == 100 && outcomes.iter().all(|outcome| outcome.is_over()));
 /// # Ok::<(), tilt2048_engine::Error>(())
 /// ```
 ///
 /// # Errors
 ///
-/// If a side is not from 1 to 8, or the board has only one cell.
+/// If the board has only one cell.
 ///
 /// If the policy gives a game up, or chooses [`Evaluation::MAX_IDLE_MOVES`] slides in a row that change nothing, since
 /// that game's score would spoil a mean. The error is of kind [`Unfinished`](ErrorKind::Unfinished), and has the
 /// [`board`](Error::board). To keep such games, call [`LiveGame::play_out`] for each.
-pub fn evaluate(
-    mut policy: impl Policy,
-    rows: usize,
-    cols: usize,
-    games: u64,
-    seed: u64,
-) -> Result<Vec<Outcome>, Error> {
+pub fn evaluate(mut policy: impl Policy, shape: Shape, games: u64, seed: u64) -> Result<Vec<Outcome>, Error> {
     let play = |index| {
         let mut last_choice = None;
-        let outcome = LiveGame::of_size(rows, cols, seed, index)?.play_out(&mut |board: &Grid| {
+        let outcome = LiveGame::of_size(shape, seed, index)?.play_out(&mut |board: &Grid| {
             last_choice = policy.choose(board);
             last_choice
         });

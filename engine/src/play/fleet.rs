@@ -53,11 +53,11 @@ fn spawn_of(roll: [u8; 4], free_cells: u8) -> (u8, bool) {
 
 impl Fleet {
     /// The shape, if the kernel can play it: each side must be from 2 to 4.
-    pub(crate) fn shape(rows: usize, cols: usize) -> Result<Shape, Error> {
-        let (2..=4, 2..=4) = (rows, cols) else {
-            return Err(Error::unexpected(format_args!("a {rows}x{cols} board"), "sides of 2 to 4"));
+    pub(crate) fn check(shape: Shape) -> Result<Shape, Error> {
+        let (2..=4, 2..=4) = (shape.rows(), shape.cols()) else {
+            return Err(Error::unexpected(format_args!("a {shape} board"), "sides of 2 to 4"));
         };
-        Ok(Shape::new(rows, cols)?)
+        Ok(shape)
     }
 
     /// One of `steps`, with its cell counted on the fleet's own shape.

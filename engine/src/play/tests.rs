@@ -151,7 +151,7 @@ fn the_lanes_probe() {
 #[test]
 fn the_lanes_and_the_tables_play_small_boards() {
     for (rows, cols) in [(2, 2), (2, 4), (3, 4), (3, 3), (4, 3), (3, 2)] {
-        let mut board = Grid::empty(rows, cols).unwrap();
+        let mut board = Grid::empty(crate::rules::Shape::new(rows, cols).unwrap());
         assert!(board.spawn(Cell::from_bits(1), crate::rules::Spawn::Two));
         let start = board;
         let steps = fair_game(3, 200).steps().collect::<Vec<_>>().into_iter().filter_map(|step| {

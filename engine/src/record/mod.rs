@@ -14,7 +14,7 @@ use crate::{
     input::Input,
     play::Game,
     replay::{Event, Replayer},
-    rules::Error,
+    rules::{Error, Shape},
 };
 
 /// A file's format is judged from at most this much of its text.
@@ -29,12 +29,12 @@ const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 /// so the file can be read at any time, and several processes can share it.
 ///
 /// ```
-/// use tilt2048_engine::{Generator, RecordFile};
+/// use tilt2048_engine::{Generator, RecordFile, Shape};
 ///
 /// let folder = tempfile::tempdir()?;
 /// let path = folder.path().join("games.txt.gz");
-/// RecordFile::open(&path, 4, 4)?.append([&Generator::new(7).game(0)])?;
-/// let refusal = RecordFile::open(&path, 3, 3).unwrap_err();
+/// RecordFile::open(&path, Shape::CLASSIC)?.append([&Generator::new(7).game(0)])?;
+/// let refusal = RecordFile::open(&path, Shape::new(3, 3)?).unwrap_err();
 /// assert!(refusal.to_string().contains("has games as script, and these would be added as verse"));
 /// # Ok::<(), std::io::Error>(())
 /// ```
@@ -61,11 +61,11 @@ impl RecordFile {
     ///
     /// If the file cannot be opened or read. If it holds anything else, it is left unchanged, and the error has the
     /// kind [`InvalidData`](ErrorKind::InvalidData) and gives the reason. No message names the file.
-    pub fn open(path: impl Into<PathBuf>, rows: usize, cols: usize) -> io::Result<Self> {
+    pub fn open(path: impl Into<PathBuf>, shape: Shape) -> io::Result<Self> {
         let path = path.into();
         let mut record = Self {
             file: open_to_append(&path)?,
-            format: if (rows, cols) == (4, 4) { Format::Script } else { Format::Verse },
+            format: if shape == Shape::CLASSIC { Format::Script } else { Format::Verse },
             is_gzip: path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")),
             is_utf8: false,
             path,

@@ -2,7 +2,7 @@
 
 use crate::{
     input::Input,
-    rules::{Error, Grid},
+    rules::{Error, Shape},
 };
 
 impl Input<'static> {
@@ -10,22 +10,21 @@ impl Input<'static> {
     /// row by row, as values or as exponents.
     ///
     /// ```
-    /// use tilt2048_engine::{Input, Replayer};
+    /// use tilt2048_engine::{Input, Replayer, Shape};
     ///
-    /// let boards = Input::boards("memory", 2, 2, vec![2, 2, 0, 0, 4, 0, 0, 2])?;
+    /// let boards = Input::boards("memory", Shape::new(2, 2)?, vec![2, 2, 0, 0, 4, 0, 0, 2])?;
     /// assert_eq!(Replayer::new().replay(boards)?[0].as_ref().unwrap().score, 4);
-    /// assert!(Input::boards("memory", 2, 2, vec![2, 2, 0]).is_err());
+    /// assert!(Input::boards("memory", Shape::new(2, 2)?, vec![2, 2, 0]).is_err());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///
     /// # Errors
     ///
-    /// If no [`Grid`] has that size, or the tiles do not make whole boards.
-    pub fn boards(name: &str, rows: usize, cols: usize, tiles: Vec<u32>) -> Result<Self, Error> {
-        let shape = Grid::empty(rows, cols)?.shape();
+    /// If the tiles do not make whole boards.
+    pub fn boards(name: &str, shape: Shape, tiles: Vec<u32>) -> Result<Self, Error> {
         if !tiles.len().is_multiple_of(shape.cells()) {
             let found = format_args!("{} tiles", tiles.len());
-            return Err(Error::unexpected(found, format_args!("whole boards of {rows}x{cols}")));
+            return Err(Error::unexpected(found, format_args!("whole boards of {shape}")));
         }
         Ok(Self::array(name, shape, tiles))
     }

@@ -14,7 +14,7 @@ pub struct Inspection {
     /// The number of bad games.
     pub failed: u64,
     /// The rows and columns of their boards, in the order in which they first came.
-    pub sizes: Vec<(usize, usize)>,
+    pub sizes: Vec<Shape>,
     /// The layout that was recognised, if the file is a log of boards that has a game.
     pub layout: Option<LogLayout>,
     /// The fields whose boards take no part in its games, and how many each has.
@@ -29,8 +29,7 @@ impl Inspection {
     pub(super) fn count(&mut self, shape: Option<Shape>, has_failed: bool) {
         self.games += 1;
         self.failed += u64::from(has_failed);
-        let size = shape.map(|shape| (shape.rows(), shape.cols()));
-        self.sizes.extend(size.filter(|size| !self.sizes.contains(size)));
+        self.sizes.extend(shape.filter(|size| !self.sizes.contains(size)));
     }
 
     pub(super) fn with(self, notes: Notes) -> Self {

@@ -2,7 +2,7 @@
 
 use tilt2048_engine::{
     Backend, Board, Cell, Dealer, Direction, ErrorKind, Evaluation, Event, Game, Grid, Input, LiveGame,
-    LiveGames, Outcome, Replayer, Report, Rules, Spawn, Step, Symmetry,
+    LiveGames, Outcome, Replayer, Report, Rules, Shape, Spawn, Step, Symmetry,
 };
 
 fn grid(exponents: &[u8; 16]) -> Grid {
@@ -185,7 +185,7 @@ fn every_size_steps_as_by_the_plain_rule() {
     for ((rows, cols), backend) in
         sizes().flat_map(|size| Backend::available().into_iter().map(move |one| (size, one)))
     {
-        let mut fast = LiveGames::of_size(rows, cols, 70, 5).unwrap().backend(backend);
+        let mut fast = LiveGames::of_size(Shape::new(rows, cols).unwrap(), 70, 5).unwrap().backend(backend);
         let mut plain = fast.clone().backend(Backend::PLAIN);
         for turn in 0..150 {
             for game in 0..70 {
@@ -230,10 +230,14 @@ fn evaluate(evaluation: Evaluation) -> Vec<(Outcome, Game)> {
 fn an_evaluation_is_of_legal_games_that_do_not_depend_on_the_batch() {
     let mut stuck = 0;
     for (rows, cols) in sizes() {
-        let results = evaluate(Evaluation::new(rows, cols, 400, 9).unwrap());
+        let results = evaluate(Evaluation::new(Shape::new(rows, cols).unwrap(), 400, 9).unwrap());
         assert_eq!(results.len(), 400);
         assert_eq!(
-            evaluate(Evaluation::new(rows, cols, 90, 9).unwrap().batch_size(7.try_into().unwrap())),
+            evaluate(
+                Evaluation::new(Shape::new(rows, cols).unwrap(), 90, 9)
+                    .unwrap()
+                    .batch_size(7.try_into().unwrap())
+            ),
             results[..90]
         );
         for (outcome, game) in &results {
@@ -248,9 +252,12 @@ fn an_evaluation_is_of_legal_games_that_do_not_depend_on_the_batch() {
 
 #[test]
 fn sizes_and_boards_that_live_games_cannot_have_are_refused() {
-    assert!(LiveGames::of_size(1, 4, 1, 0).is_err() && Evaluation::new(4, 5, 1, 0).is_err());
-    let mut games = LiveGames::of_size(2, 2, 1, 0).unwrap();
-    assert!(games.set_board(0, &Grid::empty(3, 3).unwrap()).is_err());
+    assert!(
+        LiveGames::of_size(Shape::new(1, 4).unwrap(), 1, 0).is_err()
+            && Evaluation::new(Shape::new(4, 5).unwrap(), 1, 0).is_err()
+    );
+    let mut games = LiveGames::of_size(Shape::new(2, 2).unwrap(), 1, 0).unwrap();
+    assert!(games.set_board(0, &Grid::empty(Shape::new(3, 3).unwrap())).is_err());
     assert!(games.set_board(0, &Grid::from_exponents(2, 2, &[17, 17, 0, 0]).unwrap()).is_err());
     games.set_board(0, &Grid::from_exponents(2, 2, &[16, 16, 0, 0]).unwrap()).unwrap();
     games.step(&[Direction::Right]);
@@ -260,9 +267,11 @@ fn sizes_and_boards_that_live_games_cannot_have_are_refused() {
 #[test]
 fn a_dealer_deals_the_games_of_an_evaluation() {
     for (rows, cols) in sizes() {
-        for (index, (_, game)) in (0..).zip(evaluate(Evaluation::new(rows, cols, 60, 9).unwrap())) {
+        for (index, (_, game)) in
+            (0..).zip(evaluate(Evaluation::new(Shape::new(rows, cols).unwrap(), 60, 9).unwrap()))
+        {
             let mut dealer = Dealer::new(9, index);
-            let mut board = dealer.grid_opening(rows, cols).unwrap();
+            let mut board = dealer.grid_opening(Shape::new(rows, cols).unwrap()).unwrap();
             assert_eq!(board, *game.start());
             for step in game.steps() {
                 board.slide(step.direction);
@@ -280,7 +289,7 @@ fn a_dealer_deals_alike_on_a_board_and_on_a_grid() {
         let mut plain_board = grid(&exponents);
         let mut dealer = Dealer::new(3, mask.into());
         let mut plain_dealer = dealer;
-        assert_eq!(dealer.grid_opening(4, 4), Ok(dealer.opening().into()));
+        assert_eq!(dealer.grid_opening(Shape::CLASSIC), Ok(dealer.opening().into()));
         assert_eq!(dealer.spawn(&mut board), plain_dealer.spawn_on_grid(&mut plain_board));
         assert_eq!((Grid::from(board), dealer), (plain_board, plain_dealer));
     }
@@ -289,9 +298,12 @@ fn a_dealer_deals_alike_on_a_board_and_on_a_grid() {
 #[test]
 fn a_dealer_fills_the_largest_board_and_refuses_the_smallest() {
     let mut dealer = Dealer::new(1, 2);
-    let mut board = dealer.grid_opening(8, 8).unwrap();
+    let mut board = dealer.grid_opening(Shape::new(8, 8).unwrap()).unwrap();
     assert_eq!(std::iter::from_fn(|| dealer.spawn_on_grid(&mut board)).count(), 62);
-    assert!(dealer.grid_opening(1, 1).is_err() && dealer.grid_opening(1, 2).unwrap().is_opening());
+    assert!(
+        dealer.grid_opening(Shape::new(1, 1).unwrap()).is_err()
+            && dealer.grid_opening(Shape::new(1, 2).unwrap()).unwrap().is_opening()
+    );
 }
 
 #[test]
@@ -303,12 +315,15 @@ fn a_policy_gets_the_results_of_an_evaluation() {
         ways.find(|&way| board.exponents()[0] == 5 || board.legal_directions().any(|legal| legal == way))
     };
     for (rows, cols) in sizes() {
-        let expected = evaluate(Evaluation::new(rows, cols, 40, 9).unwrap());
+        let expected = evaluate(Evaluation::new(Shape::new(rows, cols).unwrap(), 40, 9).unwrap());
         let expected: Vec<_> = expected.into_iter().map(|(outcome, _)| outcome).collect();
-        let play_out = |index| LiveGame::of_size(rows, cols, 9, index).unwrap().play_out(&mut { policy });
+        let play_out = |index| {
+            LiveGame::of_size(Shape::new(rows, cols).unwrap(), 9, index).unwrap().play_out(&mut { policy })
+        };
         assert_eq!((0..40).map(play_out).collect::<Vec<_>>(), expected, "{rows}x{cols}");
         let finished = expected.iter().take_while(|outcome| outcome.is_over()).count();
-        let outcomes = tilt2048_engine::evaluate(policy, rows, cols, finished as u64, 9).unwrap();
+        let outcomes =
+            tilt2048_engine::evaluate(policy, Shape::new(rows, cols).unwrap(), finished as u64, 9).unwrap();
         assert_eq!(outcomes, expected[..finished], "{rows}x{cols}");
     }
 }
@@ -316,7 +331,7 @@ fn a_policy_gets_the_results_of_an_evaluation() {
 #[test]
 fn a_policy_that_is_stuck_or_gives_up_gets_no_results() {
     let check = |mut policy: fn(&Grid) -> Option<Direction>, words: &str| {
-        let error = tilt2048_engine::evaluate(policy, 4, 4, 3, 9).unwrap_err();
+        let error = tilt2048_engine::evaluate(policy, Shape::CLASSIC, 3, 9).unwrap_err();
         let end = LiveGame::new(9).play_out(&mut policy);
         assert_eq!(
             (error.kind(), error.board(), error.move_number()),
@@ -331,8 +346,11 @@ fn a_policy_that_is_stuck_or_gives_up_gets_no_results() {
 #[test]
 fn each_slot_plays_its_games_of_the_seed_up_to_the_limits() {
     const COUNT: u64 = 5;
-    let mut games = LiveGames::of_size(2, 3, COUNT as usize, 4).unwrap().max_steps(25).recorded(true);
-    let start = |index| (index, 0, LiveGame::of_size(2, 3, 4, index).unwrap());
+    let mut games = LiveGames::of_size(Shape::new(2, 3).unwrap(), COUNT as usize, 4)
+        .unwrap()
+        .max_steps(25)
+        .recorded(true);
+    let start = |index| (index, 0, LiveGame::of_size(Shape::new(2, 3).unwrap(), 4, index).unwrap());
     let mut expected: Vec<_> = (0..COUNT).map(start).collect();
     for direction in Direction::ALL.repeat(50) {
         games.step(&[direction; COUNT as usize]);

@@ -1,13 +1,15 @@
 //! What a `RecordFile` writes is read back as the same games.
 
-use tilt2048_engine::{Dealer, Format, Game, Generator, Grid, Input, RecordFile, Replayer, Rules};
+use tilt2048_engine::{Dealer, Format, Game, Generator, Grid, Input, RecordFile, Replayer, Rules, Shape};
 
 fn unplayed(board: Grid) -> Game {
     Game::new(board, []).unwrap()
 }
 
 fn openings(rows: usize, cols: usize, count: u64) -> Vec<Game> {
-    (0..count).map(|index| unplayed(Dealer::new(1, index).grid_opening(rows, cols).unwrap())).collect()
+    (0..count)
+        .map(|index| unplayed(Dealer::new(1, index).grid_opening(Shape::new(rows, cols).unwrap()).unwrap()))
+        .collect()
 }
 
 /// Two openings, of which the second is also one step from the first.
@@ -36,7 +38,7 @@ fn games_without_a_move_are_read_back_and_added_to() {
         let start = games[0].start();
         for path in ["games", "games.gz"].map(|name| folder.path().join(name)) {
             for runs in 1..=2 {
-                RecordFile::open(&path, start.rows(), start.cols()).unwrap().append(&games).unwrap();
+                RecordFile::open(&path, start.shape()).unwrap().append(&games).unwrap();
                 assert_holds(|| Input::path(&path), &vec![games.clone(); runs].concat());
             }
         }

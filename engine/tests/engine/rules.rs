@@ -2,7 +2,7 @@
 
 use tilt2048_engine::{
     Backend, Board, Cell, Direction, Error, ErrorKind, Game, Grid, Input, Outcome, Place, Replayer, Rules,
-    Spawn, Step,
+    Shape, Spawn, Step,
 };
 
 use crate::{BOARD, RESULT, STEPS};
@@ -111,7 +111,8 @@ fn an_error_of_the_board_gets_its_kind() {
 
 #[test]
 fn a_reason_leaves_out_the_boards_that_the_message_has() {
-    let boards = Input::boards("", 2, 2, vec![2, 2, 0, 0, 4, 0, 0, 2, 8, 8, 8, 2]).unwrap();
+    let boards =
+        Input::boards("", Shape::new(2, 2).unwrap(), vec![2, 2, 0, 0, 4, 0, 0, 2, 8, 8, 8, 2]).unwrap();
     let error = Replayer::new().replay(boards).unwrap().remove(0).unwrap_err();
     assert_eq!(error.message(), "no slide and spawn lead to this board: from 4 0 0 2 to 8 8 8 2");
     assert_eq!(error.reason(), "no slide and spawn lead to the board in the log");

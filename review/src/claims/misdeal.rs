@@ -41,9 +41,9 @@ impl Misdeal {
     pub fn find(report: &Report, seed: u64) -> Option<Self> {
         let dealer = || Dealer::new(seed, report.game - 1);
         match &report.event {
-            Event::Started { board, .. } => (dealer().grid_opening(board.rows(), board.cols()).ok()
-                != Some(*board))
-            .then_some(Self::Opening),
+            Event::Started { board, .. } => {
+                (dealer().grid_opening(board.shape()).ok() != Some(*board)).then_some(Self::Opening)
+            }
             Event::Passage(passage) => Self::in_passage(passage, dealer()),
             _ => None,
         }

@@ -3,8 +3,8 @@
 use std::{convert::Infallible, num::NonZeroUsize};
 
 use tilt2048_engine::{
-    Batch, Cell, Dealer, Direction, Evaluation, Format, Game, Generator, Grid, Input, Replayer, Rules, Spawn, Step,
-    Symmetry,
+    Batch, Cell, Dealer, Direction, Evaluation, Format, Game, Generator, Grid, Input, Replayer, Rules, Spawn,
+    Step, Symmetry,
 };
 use tilt2048_review::{
     audit::{Auditor, Evidence, Finding, FindingKind, suspect_fours},

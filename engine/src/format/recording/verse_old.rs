@@ -130,9 +130,9 @@ impl Recording for VerseOld {
         _ = cursor.take(b'_') || cursor.take(b':');
         let size = &cursor.rest()[..size_length(cursor.rest())];
         let empty = match size {
-            b"" | b"4x4" => Grid::empty(4, 4)?,
-            b"3x3" => Grid::empty(3, 3)?,
-            b"3x4" => Grid::empty(3, 4)?,
+            b"" | b"4x4" => Grid::empty(Shape::CLASSIC),
+            b"3x3" => Grid::empty(Shape::new(3, 3)?),
+            b"3x4" => Grid::empty(Shape::new(3, 4)?),
             _ => {
                 return Err(
                     cursor.unexpected_text(3, "4x4, 3x3 or 3x4, the sizes whose verse-old layout is known")

@@ -139,10 +139,12 @@ impl Recording for Verse {
 
     fn open(cursor: &mut Cursor<'_>) -> Result<(Self, Grid), Error> {
         let (rows, cols, length) = header(cursor.rest()).ok_or_else(|| cursor.unexpected(Self::HEADER))?;
-        let empty = Grid::empty(rows, cols).map_err(|error| Error::from(error).at(cursor.place()))?;
+        let shape = Shape::new(rows, cols).map_err(|error| Error::from(error).at(cursor.place()))?;
         cursor.advance_over(length);
-        let mut line = Self { shape: empty.shape(), charset: LineCharset::default() };
-        let start = place_opening(empty, cursor, |cursor| Ok(line.record(cursor)?.and_then(Record::step)))?;
+        let mut line = Self { shape, charset: LineCharset::default() };
+        let start = place_opening(Grid::empty(shape), cursor, |cursor| {
+            Ok(line.record(cursor)?.and_then(Record::step))
+        })?;
         Ok((line, start))
     }
 
