@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 
 use serde::Serialize;
-use tilt2048_engine::{Event, Move, Outcome, Report, display};
+use tilt2048_engine::{Event, Move, Outcome, Report};
 
 use super::inputs::{self, Inputs};
 use crate::output::{
@@ -48,7 +48,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     let form = form.as_ref();
     args.inputs.print(&replayer, console, |report, page| match &report.event {
         Event::Passage(passage) if form.is_none() && !args.grid => {
-            display::push_trace(passage, &mut page.out);
+            passage.write_boards(&mut page.out);
         }
         Event::Passage(passage) => {
             passage.moves().for_each(|played| args.show(form, report, &played.outcome, Some(&played), page));
@@ -100,7 +100,7 @@ impl Args {
                 report.game
             );
         } else {
-            display::push_board(&outcome.board, &mut page.out);
+            outcome.write_board(&mut page.out);
         }
     }
 }

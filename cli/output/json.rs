@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use super::page::{Page, is_unsafe_to_show};
+use super::page::{Page, escaped};
 
 pub(crate) fn print(page: &mut Page, record: &impl Serialize) {
     let out = &mut page.out;
@@ -23,7 +23,8 @@ impl serde_json::ser::Formatter for TerminalSafe {
             return out.write_all(text.as_bytes());
         }
         text.chars().try_for_each(|c| {
-            if is_unsafe_to_show(c) { write!(out, "\\u{:04x}", c as u32) } else { write!(out, "{c}") }
+            let is_unsafe = escaped(c.encode_utf8(&mut [0; 4])).len() != c.len_utf8();
+            if is_unsafe { write!(out, "\\u{:04x}", c as u32) } else { write!(out, "{c}") }
         })
     }
 }

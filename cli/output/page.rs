@@ -6,8 +6,7 @@ use std::{
 };
 
 use anstyle::{AnsiColor, Style};
-use tilt2048_engine::display;
-pub(crate) use tilt2048_engine::display::{escaped, is_unsafe_to_show};
+pub(crate) use tilt2048_engine::escaped;
 
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -57,8 +56,7 @@ impl Page {
 
     #[inline(always)]
     pub(crate) fn number(&mut self, number: u64) -> &mut Self {
-        display::push_number(number, &mut self.out);
-        self
+        self.text(itoa::Buffer::new().format(number))
     }
 
     /// Appends the last `DIGITS` digits of a number, with zeros in front.

@@ -10,7 +10,6 @@
 //! | Append games to a file | [`RecordFile`] |
 //! | Judge a player over so many games | [`evaluate`] and [`Policy`], or [`Evaluation`] for batches of boards |
 //! | Get every step's board and reward | [`Replayer::passages`], [`Passage::trace`] |
-//! | Print results quickly and safely | [`display`] |
 //! | Play other sizes, or tiles past 32768 | [`Grid`], the plain board |
 //!
 //! The boards and their rules come from `tilt2048-board`, which has no dependencies. A bot may need only that crate.
@@ -28,7 +27,6 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-pub mod display;
 mod format;
 mod input;
 mod live;
@@ -39,7 +37,7 @@ mod rules;
 mod tape;
 
 pub use format::Format;
-pub use input::Input;
+pub use input::{Input, escaped};
 pub use live::{Evaluation, Generator, LiveGame, LiveGames, Progress, evaluate};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;

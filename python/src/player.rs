@@ -8,7 +8,7 @@ use pyo3::{
     pybacked::PyBackedBytes,
     types::{PyBytes, PyTuple},
 };
-use tilt2048_engine::{Direction, Grid, display::escaped};
+use tilt2048_engine::{Direction, Grid, escaped};
 use tilt2048_player::{FileError, Network, PlayerError, Values};
 
 use crate::{

@@ -8,7 +8,7 @@ use std::{
 
 use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::{exceptions::PyOSError, prelude::*, types::PyDict};
-use tilt2048_engine::{Error, Event, Grid, Place, Replay, Replayer, Report, Rules, display::escaped};
+use tilt2048_engine::{Error, Event, Grid, Place, Replay, Replayer, Report, Rules, escaped};
 
 use crate::{boards::value_error, source::Source};
 

@@ -3,7 +3,7 @@
 use std::{io, path::Path};
 
 use pyo3::prelude::*;
-use tilt2048_engine::{Game, RecordFile, display::escaped};
+use tilt2048_engine::{Game, RecordFile, escaped};
 
 use crate::{
     boards::{shape, value_error},

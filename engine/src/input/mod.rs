@@ -10,8 +10,8 @@ mod walk;
 
 pub(crate) use chunk::{Buffer, Chunk, Next};
 pub(crate) use decode::Fault;
+pub use name::escaped;
 pub(crate) use name::named;
-pub use name::{escaped, is_unsafe_to_show};
 pub(crate) use text::{NextChunk, Text};
 pub use walk::Input;
 pub(crate) use walk::{Content, InputFile};

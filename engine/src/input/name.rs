@@ -4,14 +4,14 @@ use std::{borrow::Cow, io};
 
 /// Whether a terminal would act on the character, or reorder text around it, and not show it.
 #[inline]
-pub fn is_unsafe_to_show(character: char) -> bool {
+fn is_unsafe_to_show(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Returns a name with each character that is [unsafe to show](is_unsafe_to_show) written as an escape, such as `\n`.
+/// Makes a file's name safe to print: each character that a terminal would obey is written as an escape, such as `\n`.
 #[inline]
 pub fn escaped(name: &str) -> Cow<'_, str> {
-    if name.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+    if name.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !name.contains(is_unsafe_to_show) {
         return name.into();
     }
     let show = |c: char| if is_unsafe_to_show(c) { c.escape_default().to_string() } else { c.to_string() };

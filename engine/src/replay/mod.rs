@@ -37,6 +37,7 @@ mod task;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod worker;
 
 pub use batch::Batch;
