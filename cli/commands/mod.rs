@@ -3,7 +3,6 @@
 pub(crate) mod analyse;
 pub(crate) mod audit;
 pub(crate) mod bench;
-mod cells;
 pub(crate) mod convert;
 pub(crate) mod generate;
 pub(crate) mod grade;

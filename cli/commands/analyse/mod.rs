@@ -24,7 +24,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     inputs: Inputs,
     /// Give the value of each direction on this board: its tiles, with / between the rows
-    #[arg(long, value_name = "ROWS", value_parser = board, conflicts_with_all = ["paths", "game", "format"])]
+    #[arg(long, value_name = "ROWS", conflicts_with_all = ["paths", "game", "format"])]
     board: Option<Grid>,
     /// Give the values on every board, in place of each game's mistakes
     #[arg(long)]
@@ -33,17 +33,6 @@ pub(crate) struct Args {
     measuring: Measuring,
     #[command(flatten)]
     form: FormFlags,
-}
-
-/// Parses the argument of `--board`: rows with `/` between them, or 16 tiles.
-fn board(text: &str) -> Result<Grid, tilt2048_engine::BoardError> {
-    let drawn = |row: &str| format!("|{}|\n", row.split_whitespace().collect::<Vec<_>>().join("|"));
-    let text = text.replace(',', " ");
-    if text.contains('/') {
-        text.split('/').filter(|row| !row.trim().is_empty()).map(drawn).collect::<String>().parse()
-    } else {
-        text.parse()
-    }
 }
 
 /// Which game a record is about.

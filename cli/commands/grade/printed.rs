@@ -6,8 +6,7 @@
 use std::mem;
 
 use anstream::adapter::strip_str;
-
-use crate::commands::cells::{is_bar, is_blank, is_in_word, number_in_cell};
+use tilt2048_board::text::words;
 
 /// The numbers on a board. A wrong engine may print some that are no tiles.
 pub(super) type Tiles = [u64; 16];
@@ -44,25 +43,14 @@ pub(super) fn last_board(text: &str) -> Option<Tiles> {
 fn runs(line: &str) -> Vec<Vec<Cell>> {
     let mut runs = Vec::new();
     let mut run = Vec::new();
-    // `Some` while nothing but white space has come since a bar or a bracket opened a cell, and true once any has.
-    let mut gap = None;
-    for piece in line.split_inclusive(|character: char| !is_in_word(character)) {
-        let word = piece.trim_end_matches(|character| !is_in_word(character));
-        let separator = piece[word.len()..].chars().next().unwrap_or(' ');
-        match number_in_cell(word) {
-            _ if word.is_empty() => {}
+    for word in words(line) {
+        match word.number() {
+            _ if word.gap.is_some_and(|gap| !gap.is_empty() && gap.trim().is_empty()) => run.push(None),
+            _ if word.text.is_empty() => {}
             // A number before a colon or a prompt's `>` is a label.
-            Some(number) if !":>".contains(separator) => run.push((!is_blank(word)).then_some(number)),
+            Some(number) if !":>".contains(word.separator) => run.push((!word.is_blank()).then_some(number)),
             _ => runs.push(mem::take(&mut run)),
         }
-        if word.is_empty() && gap == Some(true) && (is_bar(separator) || separator == ']') {
-            run.push(None);
-        }
-        gap = if is_bar(separator) || separator == '[' {
-            Some(false)
-        } else {
-            gap.filter(|_| word.is_empty() && separator.is_whitespace()).map(|_| true)
-        };
     }
     runs.push(run);
     runs.retain(|run| !run.is_empty());

@@ -1,17 +1,15 @@
 //! `hint`: the best move on a board.
 
-mod typed;
-
 use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Serialize;
 use serde_json::json;
-use tilt2048_engine::{Direction, Game, Grid};
+use tilt2048_board::text::{Fault, Reader};
+use tilt2048_engine::{Direction, Game, Grid, Place};
 use tilt2048_player::Player;
 use tilt2048_review::analysis::{Analyser, Measure};
 
-use self::typed::{BoardReader, Fault, Typed};
 use super::{
     analyse::words,
     inputs::{self, STDIN},
@@ -70,10 +68,10 @@ struct Record<'a> {
 pub(crate) fn run(args: &Args, console: &mut Console) {
     let Some(player) = args.weights.player(args.ply, console) else { return };
     if !args.board.is_empty() {
-        return answer(BoardReader::whole(&args.board.join(" ")), &player, args, console);
+        return answer(Reader::whole(&args.board.join(" ")), &player, args, console);
     }
     let mut input = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(io::stdin()));
-    let mut reader = BoardReader::default();
+    let mut reader = Reader::default();
     let mut line = Vec::new();
     for number in 1.. {
         line.clear();
@@ -93,7 +91,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
     reader.finish().into_iter().for_each(|typed| answer(typed, &player, args, console));
 }
 
-fn answer(typed: Typed, player: &Player, args: &Args, console: &mut Console) {
+fn answer(typed: Result<Grid, Fault>, player: &Player, args: &Args, console: &mut Console) {
     let source = if args.board.is_empty() { STDIN } else { "BOARD" };
     match typed.map(|board| Hint::of(board, player, console)) {
         Ok(Ok(hint)) if args.json => json::print(console, &hint.record()),
@@ -104,13 +102,13 @@ fn answer(typed: Typed, player: &Player, args: &Args, console: &mut Console) {
             }
         }
         Ok(Err(message)) => console.reject(source, message),
-        Err(Fault { message, place }) => {
+        Err(Fault { error, place: (line, column) }) => {
+            let message = error.to_string();
             if args.json {
-                let error =
-                    json!({"kind": "syntax", "message": message, "line": place.line, "column": place.column});
+                let error = json!({"kind": "syntax", "message": message, "line": line, "column": column});
                 json::print(console, &json!({ "error": error }));
             }
-            console.reject(inputs::source(source, Some(place)), message);
+            console.reject(inputs::source(source, Some(Place { line, column })), message);
         }
     }
     console.flush();

@@ -402,7 +402,7 @@ impl fmt::Debug for Board {
     }
 }
 
-/// 16 values with white space between them.
+/// 16 values with white space between them, or any other [`text`](crate::text) of a 4x4 board.
 impl FromStr for Board {
     type Err = BoardError;
 

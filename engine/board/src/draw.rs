@@ -1,8 +1,8 @@
-//! A grid as text, and back.
+//! A grid as text.
 
-use std::{fmt, io::Write, str::FromStr};
+use std::{fmt, io::Write};
 
-use crate::{BoardError, Grid, tile_value};
+use crate::{Grid, tile_value};
 
 /// The values with single spaces between them, or with `{:#}` drawn as a board. A width, as in `{:#2}`, indents
 /// the drawing.
@@ -59,39 +59,5 @@ const PADDED_TILES: [&[u8; 4]; 14] = [
 impl fmt::Debug for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Grid({}: {})", self.shape(), *self)
-    }
-}
-
-/// A 4x4 board from 16 values with white space between them, or one of any shape as `{:#}` draws it.
-impl FromStr for Grid {
-    type Err = BoardError;
-
-    fn from_str(text: &str) -> Result<Self, BoardError> {
-        let value = |word: &str| word.parse().map_err(|_| BoardError::unexpected_text(word, "a tile"));
-        if !text.contains('|') {
-            return Self::from_values(
-                4,
-                4,
-                &text.split_whitespace().map(value).collect::<Result<Vec<u64>, _>>()?,
-            );
-        }
-        let row = |line: &str| {
-            let cells = line.strip_prefix('|').and_then(|line| line.strip_suffix('|'));
-            let cells = cells.ok_or_else(|| BoardError::unexpected_text(line, "a row between bars"))?;
-            cells
-                .split('|')
-                .map(str::trim)
-                .map(|word| if word.is_empty() { Ok(0) } else { value(word) })
-                .collect()
-        };
-        let lines =
-            text.lines().map(str::trim).filter(|line| line.contains(|character| !"+-".contains(character)));
-        let rows: Vec<Vec<u64>> = lines.map(row).collect::<Result<_, _>>()?;
-        match rows.iter().find(|row| row.len() != rows[0].len()) {
-            Some(odd) => {
-                Err(BoardError::unexpected(format_args!("a row of {} cells", odd.len()), rows[0].len()))
-            }
-            None => Self::from_values(rows.len(), rows[0].len(), &rows.concat()),
-        }
     }
 }

@@ -7,6 +7,7 @@
 //! | Deal the same fair spawns as any other machine | [`Dealer`] |
 //! | Name a move | [`Step`]: a [`Direction`], then a [`Spawn`] on a [`Cell`] |
 //! | See which cells are taken, or turn a board | [`Mask`], [`Symmetry`] |
+//! | Read a board as people type it or programs print it | `str::parse`, or [`text`] for a stream |
 //! | Let `tilt2048-engine` play and judge your bot | [`Policy`] |
 //!
 //! This bot plays a whole game, always by the slide that scores most:
@@ -39,6 +40,7 @@ mod shape;
 mod step;
 mod symmetry;
 pub mod tables;
+pub mod text;
 
 pub use board::{Board, Overflow};
 pub use dealer::Dealer;

@@ -5,7 +5,7 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 use tilt2048_board::{
-    Board, BoardError, Cell, Direction, Grid, Mask, Overflow, Spawn, Step, Symmetry, tables,
+    Board, BoardError, Cell, Direction, Grid, Mask, Overflow, Shape, Spawn, Step, Symmetry, tables,
 };
 
 fn seeded(cases: u32) -> Config {
@@ -130,6 +130,31 @@ fn what_is_no_board_is_refused() {
 
     let outside = Cell::from_number(17).unwrap();
     assert_eq!(Board::EMPTY.spawn(outside, Spawn::Two), None);
+}
+
+#[test]
+fn a_grid_of_any_shape_is_read_back_from_its_drawing() {
+    for shape in Shape::all() {
+        let exponents: Vec<u8> =
+            (0..shape.cells()).map(|cell| (cell * 7 % 49 * (cell % 3 % 2)) as u8).collect();
+        let grid = Grid::from_exponents(shape.rows(), shape.cols(), &exponents).unwrap();
+        for text in [format!("{grid:#}"), format!("{grid:#3}"), format!("{grid:#}").replace(' ', "")] {
+            assert_eq!(text.parse(), Ok(grid), "{text}");
+        }
+        assert_eq!(shape.to_string().parse(), Ok(shape));
+    }
+}
+
+#[test]
+fn line_ends_part_rows_only_where_nothing_else_gives_the_shape() {
+    let shape = |text: &str| text.parse::<Grid>().ok().map(|grid| grid.shape().to_string());
+    for row in ["2\n", "2 4\n", "2,4,0,0,0,0,0,8\r\n"] {
+        let text = row.repeat(16 / row.matches(char::is_numeric).count());
+        assert_eq!(shape(&text).unwrap(), "4x4");
+    }
+    let texts = ["2 4\n0 0/8 8\n0 0", "2 4 8\n0 0 0", "|2|\n-\n|4|"];
+    assert_eq!(texts.map(|text| shape(text).unwrap()), ["2x4", "2x3", "2x1"]);
+    assert_eq!(["", "|", "2 4", "2 4/8", "|2|4|\n|8|", "2 x/4 8"].map(shape), [const { None }; 6]);
 }
 
 #[test]

@@ -17,7 +17,10 @@ fn round_trip<T: FromStr + Display + Debug + PartialEq>(text: &str) {
 libfuzzer_sys::fuzz_target!(|text: &str| {
     round_trip::<Mask>(text);
     round_trip::<Board>(text);
-    round_trip::<Grid>(text);
+    // A grid's one line of tiles does not give its shape, but its drawing does.
+    if let Ok(grid) = text.parse::<Grid>() {
+        assert_eq!(format!("{grid:#}").parse(), Ok(grid));
+    }
     round_trip::<Format>(text);
     round_trip::<Backend>(text);
 });
