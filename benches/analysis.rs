@@ -1,7 +1,7 @@
 //! Perfect play, the search for survival, and the review of a 4x4 game.
 
 use criterion::{Criterion, Throughput};
-use tilt2048_engine::{Game, Generator};
+use tilt2048_engine::{Game, Generator, Shape};
 use tilt2048_review::analysis::Analyser;
 
 use crate::workload::{Group, games_on};
@@ -12,7 +12,7 @@ pub(crate) fn run(criterion: &mut Criterion) {
     let mut group = Group::new(criterion, "solve", Throughput::Elements(1));
     for (rows, cols, value) in sizes.into_iter().take(if cfg!(debug_assertions) { 1 } else { 2 }) {
         group.check(&format!("{rows}x{cols}"), value.into(), || {
-            format!("{:.4}", Analyser::new().solve(rows, cols).unwrap())
+            format!("{:.4}", Analyser::new().solve(Shape::new(rows, cols).unwrap()).unwrap())
         });
     }
     drop(group);

@@ -1,7 +1,7 @@
 //! The census, the witnesses and the count of boards.
 
 use criterion::{Criterion, Throughput};
-use tilt2048_engine::Mask;
+use tilt2048_engine::{Mask, Shape};
 use tilt2048_enumerate::{Census, Class, Group as Masks, States, is_reachable, unstable};
 
 use crate::workload::Group;
@@ -26,7 +26,7 @@ pub(crate) fn run(criterion: &mut Criterion) {
 
     for (name, states, classes) in [
         ("states to sum 56", States::new().max_sum(56), CLASSES_TO_56),
-        ("states of 2x4", States::new().size(2, 4).unwrap(), CLASSES_OF_2X4),
+        ("states of 2x4", States::new().size(Shape::new(2, 4).unwrap()).unwrap(), CLASSES_OF_2X4),
     ] {
         let mut group = Group::new(criterion, name, Throughput::Elements(classes));
         for threads in [1, 2] {

@@ -29,7 +29,7 @@ impl Memory {
                 format!("{error} (the limit is {}); raise --max-memory", BinaryBytes(self.limit()))
             }
             AnalysisError::LargeTiles => format!("{error} with --depth"),
-            AnalysisError::TooLargeForGoal { .. } => format!("{error}; leave out --goal"),
+            AnalysisError::TooLargeForGoal(_) => format!("{error}; leave out --goal"),
             _ => error.to_string(),
         }
     }
@@ -74,9 +74,9 @@ fn depth(text: &str) -> Result<Analyser, AnalysisError> {
     Analyser::new().depth(text.parse().map_err(|_| AnalysisError::BadDepth)?)
 }
 
-pub(crate) fn sides(text: &str) -> Result<(usize, usize), StatesError> {
+pub(crate) fn sides(text: &str) -> Result<Shape, StatesError> {
     let shape: Shape = text.parse().map_err(|_| StatesError::BadSize)?;
-    States::new().size(shape.rows(), shape.cols()).map(|_| (shape.rows(), shape.cols()))
+    States::new().size(shape).map(|_| shape)
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {

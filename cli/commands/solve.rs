@@ -34,8 +34,8 @@ struct Record {
 pub(crate) fn run(args: &Args, console: &mut Console) {
     let (rows, cols) = (args.size.rows(), args.size.cols());
     let analyser = args.goal.clone().unwrap_or_default().max_memory(args.memory.limit());
-    let solved = analyser.solve_watched(rows, cols, searches::watch("", console));
-    let (value, measure) = match solved.and_then(|value| Ok((value, analyser.measure(rows, cols)?))) {
+    let solved = analyser.solve_watched(args.size, searches::watch("", console));
+    let (value, measure) = match solved.and_then(|value| Ok((value, analyser.measure(args.size)?))) {
         Ok(solved) => solved,
         Err(error) => return console.fail("tilt2048", args.memory.explain(&error)),
     };

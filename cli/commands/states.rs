@@ -1,6 +1,7 @@
 use clap::ArgGroup;
 use indicatif::{BinaryBytes, HumanCount};
 use serde::Serialize;
+use tilt2048_engine::Shape;
 use tilt2048_enumerate::{Layer, States, StatesError};
 
 use super::searches::{self, Memory};
@@ -12,7 +13,7 @@ use crate::output::{console::Console, json};
 pub(crate) struct Args {
     /// Play on a board with sides from 2 to 4; one smaller than 4x4 needs no limit [default: 4x4]
     #[arg(long, value_name = "ROWSxCOLS", group = "limit", value_parser = searches::sides)]
-    size: Option<(usize, usize)>,
+    size: Option<Shape>,
     /// Stop after the boards whose tiles sum to N
     #[arg(long, value_name = "N", group = "limit", value_parser = sum, allow_negative_numbers = true)]
     max_sum: Option<u64>,
@@ -43,12 +44,12 @@ struct Record {
 }
 
 pub(crate) fn run(args: &Args, console: &mut Console) {
-    let (rows, cols) = args.size.unwrap_or((4, 4));
-    if (rows, cols) == (4, 4) && args.max_sum.is_none() && args.below.is_none() {
+    let size = args.size.unwrap_or(Shape::CLASSIC);
+    if size == Shape::CLASSIC && args.max_sum.is_none() && args.below.is_none() {
         return console.fail("tilt2048", "no count of 4x4 can finish; give --max-sum or --below");
     }
     let max_memory = args.memory.limit();
-    let states = args.below.unwrap_or_default().size(rows, cols).expect("the size has been checked");
+    let states = args.below.unwrap_or_default().size(size).expect("the size has been checked");
     let states = states.max_sum(args.max_sum.unwrap_or(u64::MAX)).max_memory(max_memory);
     if !args.json {
         writeln!(console, "{:>5} {:>16} {:>15} {:>13}", "sum", "boards", "classes", "dead classes");

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use tilt2048_engine::{Cell, Direction, Grid, Spawn};
+use tilt2048_engine::{Cell, Direction, Grid, Shape, Spawn};
 use tilt2048_enumerate::{Layer, States, StatesError};
 
 fn layers(states: States) -> Vec<Layer> {
@@ -26,7 +26,7 @@ fn the_published_totals_of_small_boards() {
         let add = |[a, b, c]: [u64; 3], layer: &Layer| {
             [a + layer.classes, b + layer.boards, c + layer.dead_classes]
         };
-        layers(States::new().size(rows, cols).unwrap()).iter().fold([0; 3], add)
+        layers(States::new().size(Shape::new(rows, cols).unwrap()).unwrap()).iter().fold([0; 3], add)
     };
     assert_eq!(totals(2, 2)[..2], [110, 662]);
     assert_eq!(totals(2, 3)[..2], [21_752, 85_844]);
@@ -91,7 +91,14 @@ fn a_naive_count_agrees() {
                 }
             }
         }
-        let found = layers(States::new().size(rows, cols).unwrap().max_sum(max_sum).below(below).unwrap());
+        let found = layers(
+            States::new()
+                .size(Shape::new(rows, cols).unwrap())
+                .unwrap()
+                .max_sum(max_sum)
+                .below(below)
+                .unwrap(),
+        );
         let found = found.iter().map(|layer| (layer.sum, (layer.boards, layer.classes, layer.dead_classes)));
         assert!(found.eq(counts), "{rows}x{cols}");
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
-use tilt2048_board::{Direction, Grid, Policy};
+use tilt2048_board::{Direction, Grid, Policy, Shape};
 
 use crate::{Network, Values, downgrade::Downgrade, position::Position, search::Search};
 
@@ -27,8 +27,8 @@ pub enum PlayerError {
     #[error("expected a number of plies from 1 to {}", Player::MAX_PLY)]
     BadPly,
     /// The board has these rows and columns.
-    #[error("the player plays 4x4 boards, and this one is {0}x{1}")]
-    BadSize(usize, usize),
+    #[error("the player plays 4x4 boards, and this one is {0}")]
+    BadSize(Shape),
     /// A slide in this direction changes nothing.
     #[error("sliding {0} changes nothing")]
     Idle(Direction),

@@ -1,6 +1,6 @@
 //! The real board that the player is asked about, or plays on.
 
-use tilt2048_board::{Board, Cell, Dealer, Direction, Grid, Spawn};
+use tilt2048_board::{Board, Cell, Dealer, Direction, Grid, Shape, Spawn};
 
 use crate::{Player, PlayerError};
 
@@ -20,9 +20,9 @@ pub(crate) enum Tiles {
 
 impl Position {
     pub(crate) fn new(grid: &Grid) -> Result<Self, PlayerError> {
-        let (4, 4) = (grid.rows(), grid.cols()) else {
-            return Err(PlayerError::BadSize(grid.rows(), grid.cols()));
-        };
+        if grid.shape() != Shape::CLASSIC {
+            return Err(PlayerError::BadSize(grid.shape()));
+        }
         let sum = grid.sum();
         let small = Board::try_from(*grid).ok().filter(|_| sum < SMALL_SUM);
         Ok(Self { tiles: small.map_or(Tiles::Large(*grid), Tiles::Small), sum })

@@ -108,8 +108,7 @@ fn analyse_games(
             Event::Finished(_) => {
                 let (game, place) = gatherer.take().expect("a good game has started");
                 let board = game.start();
-                let too_large =
-                    analyser.measure(board.rows(), board.cols()).err().map(|error| error.to_string());
+                let too_large = analyser.measure(board.shape()).err().map(|error| error.to_string());
                 if let Some(reason) = too_large.or_else(|| size.refuse(board)) {
                     refuse(unsupported(py, &report, &reason, place)?)?;
                 } else {

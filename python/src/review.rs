@@ -35,7 +35,7 @@ pub(crate) fn stats<'py>(
         }
     }
     if summary.sizes().len() > 1 {
-        let sizes: Vec<String> = summary.sizes().map(|(rows, cols)| format!("{rows}x{cols}")).collect();
+        let sizes: Vec<String> = summary.sizes().map(|size| size.to_string()).collect();
         warn(py, format!("these figures pool boards of different sizes: {}", sizes.join(", ")))?;
     }
     Ok(pythonize(py, &summary)?)

@@ -130,7 +130,7 @@ impl Queue<'_> {
     }
 
     fn measure(&self, game: &Game) -> Option<Measure> {
-        self.analyser.measure(game.start().rows(), game.start().cols()).ok()
+        self.analyser.measure(game.start().shape()).ok()
     }
 
     fn add_good_game(&mut self) -> Place {

@@ -95,7 +95,7 @@ pub(crate) fn print_table(summary: Summary, forfeits: u64, console: &mut Console
 fn warn_of_sizes(groups: &[Group], page: &mut Page) {
     let sizes: BTreeSet<_> = groups.iter().flat_map(|group| group.summary.sizes()).collect();
     if sizes.len() > 1 {
-        let sizes: Vec<String> = sizes.iter().map(|(rows, cols)| format!("{rows}x{cols}")).collect();
+        let sizes: Vec<String> = sizes.iter().map(|size| size.to_string()).collect();
         let is_pooled = groups.iter().any(|group| group.summary.sizes().len() > 1);
         let treatment = if is_pooled { "pool" } else { "compare" };
         page.warn(

@@ -17,8 +17,7 @@ impl Forgery {
     /// `None` unless the error is about two boards of one size.
     pub(super) fn of(error: &Error) -> Option<Self> {
         let before = error.board()?;
-        let logged =
-            error.next_board().filter(|next| (next.rows(), next.cols()) == (before.rows(), before.cols()))?;
+        let logged = error.next_board().filter(|next| next.shape() == before.shape())?;
         let differences =
             |board: &Grid| board.exponents().iter().zip(logged.exponents()).filter(|(a, b)| a != b).count();
         let stepped = before.moves().flat_map(|(direction, slid, _)| {

@@ -1,4 +1,4 @@
-use tilt2048_engine::Error;
+use tilt2048_engine::{Error, Shape};
 
 /// Why an analysis failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -11,35 +11,19 @@ pub enum AnalysisError {
     #[error("expected a depth from 1 to 12, as each further spawn takes several times as long")]
     BadDepth,
     /// The board is too large for any measure.
-    #[error("the board is {rows}x{cols}, and only sides of up to 4 can be analysed")]
-    BadSize {
-        /// The number of rows.
-        rows: usize,
-        /// The number of columns.
-        cols: usize,
-    },
+    #[error("the board is {0}, and only sides of up to 4 can be analysed")]
+    BadSize(Shape),
     /// The boards of one search differ in size.
     #[error("the boards of one search must have one size")]
     MixedSizes,
     /// A goal was set, and the board is too large for perfect play.
-    #[error("the board is {rows}x{cols}, and the chance of making a tile is known only on up to nine cells")]
-    TooLargeForGoal {
-        /// The number of rows.
-        rows: usize,
-        /// The number of columns.
-        cols: usize,
-    },
+    #[error("the board is {0}, and the chance of making a tile is known only on up to nine cells")]
+    TooLargeForGoal(Shape),
     /// Perfect play is out of reach on this board.
     #[error(
-        "{rows}x{cols} cannot be solved: that needs sides from 2 to 4 and at most nine cells, as 3x4 already has a trillion boards"
+        "{0} cannot be solved: that needs sides from 2 to 4 and at most nine cells, as 3x4 already has a trillion boards"
     )]
-    #[non_exhaustive]
-    TooLargeToSolve {
-        /// The number of rows.
-        rows: usize,
-        /// The number of columns.
-        cols: usize,
-    },
+    TooLargeToSolve(Shape),
     /// A small board has tiles so large that perfect play might pass 32768.
     #[error(
         "the tiles might pass 32768, which the tables of perfect play cannot hold; survival can be measured"

@@ -13,7 +13,7 @@ use std::{
 };
 
 use rayon::prelude::*;
-use tilt2048_engine::{Board, Direction, Game, Grid, Rules};
+use tilt2048_engine::{Board, Direction, Game, Grid, Rules, Shape};
 
 use super::{AnalysisError, Progress, Values, Watch, search_board::embedded};
 use crate::states::{Layers, Rectangle, States, free_cells, from_home, lone_tiles};
@@ -35,8 +35,8 @@ const MAX_GROWTH: u64 = 1 << 11;
 pub struct Solver {
     /// The board's shape, transposed if need be so that it is no taller than it is wide.
     shape: Rectangle,
-    /// The rows and columns as they were given.
-    size: (usize, usize),
+    /// The shape as it was given.
+    size: Shape,
     goal: Option<u64>,
     max_memory: u64,
 }
@@ -51,13 +51,14 @@ impl Solver {
     /// # Errors
     ///
     /// If the board is too large, or the goal is not a power of two from 8 to 32768.
-    pub fn new(rows: usize, cols: usize, goal: Option<u64>, max_memory: u64) -> Result<Self, AnalysisError> {
-        let (1..=4, 1..=4, ..=Self::MAX_CELLS) = (rows, cols, rows.saturating_mul(cols)) else {
-            return Err(AnalysisError::TooLargeToSolve { rows, cols });
-        };
+    pub fn new(size: Shape, goal: Option<u64>, max_memory: u64) -> Result<Self, AnalysisError> {
+        let (rows, cols) = (size.rows(), size.cols());
+        if !size.is_small() || size.cells() > Self::MAX_CELLS {
+            return Err(AnalysisError::TooLargeToSolve(size));
+        }
         goal.map(|tile| States::new().below(tile)).transpose().map_err(|_| AnalysisError::BadGoal)?;
         let shape = Rectangle { rows: rows.min(cols) as u32, cols: rows.max(cols) as u32 };
-        Ok(Self { shape, size: (rows, cols), goal, max_memory })
+        Ok(Self { shape, size, goal, max_memory })
     }
 
     /// Says whether a game's moves can be valued.
@@ -67,15 +68,11 @@ impl Solver {
     /// If the game is of another size, is illegal, or starts with tiles that might pass 32768.
     pub fn check(&self, game: &Game) -> Result<(), AnalysisError> {
         let start = game.start();
-        if (start.rows(), start.cols()) != self.size {
+        if start.shape() != self.size {
             return Err(AnalysisError::MixedSizes);
         }
         game.replay(Rules::Strict).map_err(AnalysisError::Illegal)?;
-        if start.values().sum::<u64>() + MAX_GROWTH < 1 << 16 {
-            Ok(())
-        } else {
-            Err(AnalysisError::LargeTiles)
-        }
+        if start.sum() + MAX_GROWTH < 1 << 16 { Ok(()) } else { Err(AnalysisError::LargeTiles) }
     }
 
     /// The mean value of an opening, whose second tile is treated as an ordinary spawn.
@@ -85,8 +82,7 @@ impl Solver {
     /// If a side is 1, the memory does not suffice, or the work is stopped.
     pub fn opening_value(&self, watch: &Watch<'_>) -> Result<f64, AnalysisError> {
         if self.shape.rows < 2 {
-            let (rows, cols) = self.size;
-            return Err(AnalysisError::TooLargeToSolve { rows, cols });
+            return Err(AnalysisError::TooLargeToSolve(self.size));
         }
         let roots = lone_tiles(self.shape);
         let mut value = 0.0;
@@ -127,13 +123,13 @@ impl Solver {
 
     /// The sum of a board's tiles, and the board as a `u64`.
     fn packed(&self, board: &Grid) -> (u64, u64) {
-        let upright = if self.size.0 > self.size.1 { board.transpose() } else { *board };
-        (board.values().sum(), embedded(&upright, |tile| tile))
+        let upright = if self.size.rows() > self.size.cols() { board.transpose() } else { *board };
+        (board.sum(), embedded(&upright, |tile| tile))
     }
 
     fn slide_values(&self, board: u64, value: impl Fn(u64) -> f64) -> Values {
         let mut values = [f64::NAN; 4];
-        let directions = DIRECTIONS[usize::from(self.size.0 > self.size.1)];
+        let directions = DIRECTIONS[usize::from(self.size.rows() > self.size.cols())];
         for (direction, (slid, is_change)) in directions.into_iter().zip(self.shape.slides(board)) {
             if is_change {
                 values[direction as usize] = value(slid).max(0.0);

@@ -10,7 +10,7 @@ use std::sync::{
 };
 
 use rayon::prelude::*;
-use tilt2048_engine::{Grid, Spawn};
+use tilt2048_engine::{Grid, Shape, Spawn};
 
 use super::{
     AnalysisError, Progress, Values, Watch,
@@ -40,12 +40,14 @@ const NODES_BETWEEN_LOOKS: u32 = 1 << 16;
 /// If the depth is not from 1 to [`MAX_DEPTH`], the boards differ in size or have a side over 4, or the work is stopped.
 pub fn survival(boards: &[Grid], depth: u32, watch: &Watch<'_>) -> Result<Vec<Values>, AnalysisError> {
     let 1..=MAX_DEPTH = depth else { return Err(AnalysisError::BadDepth) };
-    let (rows, cols) = boards.first().map_or((4, 4), |board| (board.rows(), board.cols()));
-    let (..=4, ..=4) = (rows, cols) else { return Err(AnalysisError::BadSize { rows, cols }) };
-    if boards.iter().any(|board| (board.rows(), board.cols()) != (rows, cols)) {
+    let size = boards.first().map_or(Shape::CLASSIC, Grid::shape);
+    if !size.is_small() {
+        return Err(AnalysisError::BadSize(size));
+    }
+    if boards.iter().any(|board| board.shape() != size) {
         return Err(AnalysisError::MixedSizes);
     }
-    let shape = Rectangle { rows: rows as u32, cols: cols as u32 };
+    let shape = Rectangle { rows: size.rows() as u32, cols: size.cols() as u32 };
     let done = AtomicUsize::new(0);
     let spare = Mutex::new(Vec::new());
     let look = || watch.tell(Progress::Searching(done.load(Relaxed), boards.len()));

@@ -13,6 +13,7 @@ mod table;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use tilt2048_engine::Shape;
 
 use self::{
     board_set::{Batches, BoardSet, Full, SLOT_BYTES, Shard},
@@ -34,7 +35,7 @@ const MIN_SLOTS: usize = 256;
 /// let layers: Vec<_> = States::new().max_sum(6).layers().collect::<Result<_, _>>()?;
 /// assert_eq!((layers[0].sum, layers[0].boards, layers[0].classes), (4, 120, 21));
 ///
-/// let classes: u64 = States::new().size(2, 2)?.layers().flatten().map(|layer| layer.classes).sum();
+/// let classes: u64 = States::new().size("2x2".parse().unwrap())?.layers().flatten().map(|layer| layer.classes).sum();
 /// assert_eq!(classes, 110);
 /// # Ok::<(), tilt2048_enumerate::StatesError>(())
 /// ```
@@ -105,8 +106,10 @@ impl States {
     /// # Errors
     ///
     /// If a side is not from 2 to 4.
-    pub fn size(self, rows: usize, cols: usize) -> Result<Self, StatesError> {
-        let (2..=4, 2..=4) = (rows, cols) else { return Err(StatesError::BadSize) };
+    pub fn size(self, shape: Shape) -> Result<Self, StatesError> {
+        let (rows @ 2..=4, cols @ 2..=4) = (shape.rows(), shape.cols()) else {
+            return Err(StatesError::BadSize);
+        };
         Ok(Self { shape: Rectangle { rows: rows as u32, cols: cols as u32 }, ..self })
     }
 

@@ -7,7 +7,7 @@ mod rollouts;
 use std::{collections::BTreeMap, ops::ControlFlow};
 
 use once_cell::sync::Lazy;
-use tilt2048_engine::{Game, Rules};
+use tilt2048_engine::{Game, Rules, Shape};
 pub use tilt2048_enumerate::exact::{AnalysisError, Progress};
 use tilt2048_enumerate::{
     States,
@@ -21,8 +21,6 @@ pub use self::{
     rollouts::Rollouts,
 };
 
-const MAX_SIDE: usize = 4;
-
 /// Says how good each move of a game was, with fair spawns. It runs on the current rayon pool, and no result
 /// depends on its size.
 ///
@@ -30,7 +28,7 @@ const MAX_SIDE: usize = 4;
 /// use tilt2048_engine::{Direction, Game, Grid};
 /// use tilt2048_review::analysis::Analyser;
 ///
-/// assert!((Analyser::new().solve(2, 2)? - 66.964149).abs() < 1e-6);
+/// assert!((Analyser::new().solve("2x2".parse().unwrap())? - 66.964149).abs() < 1e-6);
 ///
 /// let game = Game::new(Grid::from_values(2, 2, &[16, 8, 0, 4])?, [])?;
 /// let analysis = Analyser::new().analyse(&[game]).remove(0)?;
@@ -108,15 +106,15 @@ impl Analyser {
     /// # Errors
     ///
     /// If a side is not from 1 to 4, or there is a goal and the board has more than nine cells.
-    pub fn measure(&self, rows: usize, cols: usize) -> Result<Measure, AnalysisError> {
-        let (1..=MAX_SIDE, 1..=MAX_SIDE) = (rows, cols) else {
-            return Err(AnalysisError::BadSize { rows, cols });
-        };
+    pub fn measure(&self, shape: Shape) -> Result<Measure, AnalysisError> {
+        if !shape.is_small() {
+            return Err(AnalysisError::BadSize(shape));
+        }
         Ok(match self.measure {
             Some(survival @ Measure::Survival { .. }) => survival,
-            measure if rows * cols <= Solver::MAX_CELLS => measure.unwrap_or(Measure::Score),
-            Some(_) => return Err(AnalysisError::TooLargeForGoal { rows, cols }),
-            None if (rows, cols) == (4, 4) => {
+            measure if shape.cells() <= Solver::MAX_CELLS => measure.unwrap_or(Measure::Score),
+            Some(_) => return Err(AnalysisError::TooLargeForGoal(shape)),
+            None if shape == Shape::CLASSIC => {
                 Measure::Estimate { ply: self.player.as_ref().map_or(Self::DEFAULT_PLY, Player::ply) }
             }
             None => Measure::Survival { depth: Self::DEFAULT_DEPTH },
@@ -128,8 +126,8 @@ impl Analyser {
     /// # Errors
     ///
     /// If the board has more than nine cells or a side that is not from 2 to 4, or the memory does not suffice.
-    pub fn solve(&self, rows: usize, cols: usize) -> Result<f64, AnalysisError> {
-        self.solve_watched(rows, cols, |_| ControlFlow::Continue(()))
+    pub fn solve(&self, shape: Shape) -> Result<f64, AnalysisError> {
+        self.solve_watched(shape, |_| ControlFlow::Continue(()))
     }
 
     /// Like [`solve`](Self::solve), with a `watch` function that any thread calls many times a second, and that
@@ -140,11 +138,10 @@ impl Analyser {
     /// As [`solve`](Self::solve), and if it is stopped.
     pub fn solve_watched(
         &self,
-        rows: usize,
-        cols: usize,
+        shape: Shape,
         watch: impl Fn(Progress) -> ControlFlow<()> + Sync,
     ) -> Result<f64, AnalysisError> {
-        self.solver(rows, cols)?.opening_value(&Watch::new(&watch))
+        self.solver(shape)?.opening_value(&Watch::new(&watch))
     }
 
     /// The values of each game's moves, or why it has none. All games of one small size share one pass, so give
@@ -165,11 +162,11 @@ impl Analyser {
         let mut results: Vec<_> =
             games.iter().map(|game| Ok(Analysis::new(game, self.check(game)?))).collect();
         for (index, game) in games.iter().enumerate().filter(|&(index, _)| results[index].is_ok()) {
-            by_size.entry((game.start().rows(), game.start().cols())).or_default().push(index);
+            by_size.entry(game.start().shape()).or_default().push(index);
         }
-        for ((rows, cols), indexes) in by_size {
+        for (shape, indexes) in by_size {
             let alike: Vec<&Game> = indexes.iter().map(|&index| &games[index]).collect();
-            let mut values = self.values(rows, cols, &alike, watch).map(Vec::into_iter);
+            let mut values = self.values(shape, &alike, watch).map(Vec::into_iter);
             for index in indexes {
                 match (&mut values, &mut results[index]) {
                     (Ok(values), Ok(analysis)) => analysis.take_values(values),
@@ -203,32 +200,26 @@ impl Analyser {
     }
 
     fn check(&self, game: &Game) -> Result<Measure, AnalysisError> {
-        let (rows, cols) = (game.start().rows(), game.start().cols());
-        let measure = self.measure(rows, cols)?;
+        let shape = game.start().shape();
+        let measure = self.measure(shape)?;
         match measure {
-            Measure::Score | Measure::Tile { .. } => self.solver(rows, cols)?.check(game)?,
+            Measure::Score | Measure::Tile { .. } => self.solver(shape)?.check(game)?,
             _ => _ = game.replay(Rules::Strict).map_err(AnalysisError::Illegal)?,
         }
         Ok(measure)
     }
 
     /// The values of the slides on each board of these games, which all have this size.
-    fn values(
-        &self,
-        rows: usize,
-        cols: usize,
-        games: &[&Game],
-        watch: &Watch<'_>,
-    ) -> Result<Vec<Values>, AnalysisError> {
+    fn values(&self, shape: Shape, games: &[&Game], watch: &Watch<'_>) -> Result<Vec<Values>, AnalysisError> {
         let boards = || games.iter().flat_map(|game| game.positions()).collect::<Vec<_>>();
-        match self.measure(rows, cols)? {
+        match self.measure(shape)? {
             Measure::Survival { depth } => exact::survival(&boards(), depth, watch),
             Measure::Estimate { .. } => estimate::values(&boards(), self.estimator(), watch),
-            _ => self.solver(rows, cols)?.values(games, watch),
+            _ => self.solver(shape)?.values(games, watch),
         }
     }
 
-    fn solver(&self, rows: usize, cols: usize) -> Result<Solver, AnalysisError> {
-        Solver::new(rows, cols, self.measure.and_then(Measure::goal), self.max_memory)
+    fn solver(&self, shape: Shape) -> Result<Solver, AnalysisError> {
+        Solver::new(shape, self.measure.and_then(Measure::goal), self.max_memory)
     }
 }

@@ -272,7 +272,7 @@ mod tests {
     #[test]
     fn the_counts_are_those_of_a_plain_list_of_free_cells() {
         for (rows, cols) in [(1, 4), (3, 3), (4, 4), (3, 7), (8, 8)] {
-            let mut start = Grid::empty(crate::rules::Shape::new(rows, cols).unwrap());
+            let mut start = Grid::empty(Shape::new(rows, cols).unwrap());
             assert!(start.spawn(Cell::from_bits(1), Spawn::Two));
             let mut live = LiveGame::starting_at(start, 1);
             (0..700).for_each(|turn| _ = live.play(Direction::ALL[[0, 1, 0, 1, 2, 1, 3][turn % 7]]));

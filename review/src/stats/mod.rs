@@ -8,7 +8,7 @@ use std::{
 };
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
-use tilt2048_engine::Outcome;
+use tilt2048_engine::{Outcome, Shape};
 
 pub use self::interval::Estimate;
 
@@ -27,7 +27,7 @@ pub struct Summary {
     /// The sum of the finished games' scores.
     finished_score: u128,
     from_opening: u64,
-    sizes: BTreeSet<(usize, usize)>,
+    sizes: BTreeSet<Shape>,
     /// The games with each score.
     scores: BTreeMap<u64, u64>,
     /// The games with each largest tile.
@@ -37,7 +37,7 @@ pub struct Summary {
 impl Summary {
     /// Counts a game.
     pub fn add(&mut self, outcome: &Outcome) {
-        let size = (outcome.board.rows(), outcome.board.cols());
+        let size = outcome.board.shape();
         self.games += 1;
         self.moves += outcome.moves;
         self.idle_moves += outcome.idle_moves;
@@ -96,7 +96,7 @@ impl Summary {
     }
 
     /// The rows and columns of their boards, ascending. Scores on different boards are hardly to be pooled.
-    pub fn sizes(&self) -> impl ExactSizeIterator<Item = (usize, usize)> + '_ {
+    pub fn sizes(&self) -> impl ExactSizeIterator<Item = Shape> + '_ {
         self.sizes.iter().copied()
     }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, ops::ControlFlow};
 
-use tilt2048_engine::{Direction, Game, Grid, LiveGame};
+use tilt2048_engine::{Direction, Game, Grid, LiveGame, Shape};
 use tilt2048_player::{Network, Player};
 use tilt2048_review::analysis::{Analyser, Analysis, AnalysisError, Measure, Progress};
 
@@ -96,7 +96,9 @@ fn survival_is_that_of_the_plain_recursion() {
 
 #[test]
 fn the_known_values_of_an_opening() {
-    let solve = |analyser: Analyser, rows, cols| format!("{:.6}", analyser.solve(rows, cols).unwrap());
+    let solve = |analyser: Analyser, rows, cols| {
+        format!("{:.6}", analyser.solve(Shape::new(rows, cols).unwrap()).unwrap())
+    };
     assert_eq!(
         [(2, 2), (3, 2)].map(|(rows, cols)| solve(Analyser::new(), rows, cols)),
         ["66.964149", "480.258272"]
@@ -148,9 +150,9 @@ fn what_cannot_be_served_is_refused_and_costs_no_other_game() {
     use AnalysisError::{BadSize, Illegal, LargeTiles, OutOfMemory, Stopped, TooLargeToSolve};
     assert!(matches!(
         results[..],
-        [Err(Illegal(_)), Err(BadSize { .. }), Err(LargeTiles), Err(OutOfMemory { .. }), Ok(_)]
+        [Err(Illegal(_)), Err(BadSize(_)), Err(LargeTiles), Err(OutOfMemory { .. }), Ok(_)]
     ));
-    assert!(matches!(Analyser::new().solve(3, 4), Err(TooLargeToSolve { .. })));
+    assert!(matches!(Analyser::new().solve(Shape::new(3, 4).unwrap()), Err(TooLargeToSolve(_))));
     assert!(
         [0, 13].iter().all(|&depth| Analyser::new().depth(depth).is_err())
             && Analyser::new().goal(4).is_err()
@@ -183,7 +185,7 @@ fn an_estimate_has_the_values_of_its_player() {
         assert!(2 * analysis.best_moves() < analysis.decisions());
     }
     let goal = Analyser::new().goal(2048).unwrap().analyse(&game);
-    assert!(matches!(goal[..], [Err(AnalysisError::TooLargeForGoal { .. })]));
+    assert!(matches!(goal[..], [Err(AnalysisError::TooLargeForGoal(_))]));
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::{convert::Infallible, num::NonZeroUsize};
 
 use tilt2048_engine::{
-    Batch, Cell, Dealer, Direction, Evaluation, Format, Game, Generator, Grid, Input, Replayer, Rules, Spawn,
-    Step, Symmetry,
+    Batch, Cell, Dealer, Direction, Evaluation, Format, Game, Generator, Grid, Input, Replayer, Rules, Shape,
+    Spawn, Step, Symmetry,
 };
 use tilt2048_review::{
     audit::{Auditor, Evidence, Finding, FindingKind, suspect_fours},
@@ -357,7 +357,7 @@ fn a_spawn_counts_unless_an_earlier_game_got_to_it_the_same_way() {
 #[test]
 fn an_evaluation_deals_fair_spawns() {
     for (rows, cols) in (2..=4).flat_map(|rows| (2..=4).map(move |cols| (rows, cols))) {
-        let mut evaluation = Evaluation::new(rows, cols, 400, 9).unwrap().recorded(true);
+        let mut evaluation = Evaluation::new(Shape::new(rows, cols).unwrap(), 400, 9).unwrap().recorded(true);
         let mut games = Vec::new();
         while !evaluation.boards().is_empty() {
             let first_legal = |legal: &u8| Direction::ALL[legal.trailing_zeros() as usize];
