@@ -52,17 +52,26 @@ fn every_character_alone_is_read_in_every_set() {
 }
 
 #[test]
-fn single_bytes_that_are_also_utf_8_are_read_as_the_format_needs() {
-    for line in [
-        "replay_ 'Ç£",
-        "replay_ 'ƒƒƒƒ|è",
-        "5x5-1_00000g00Ã¤02  ",
-        "5x5-1_00000g00Ã¤02",
-        "8x8-1_¾ø0¾øÃ¾øÃ¾ø0",
-        "5x5-1_00000gä02",
-    ] {
+fn a_line_is_utf_8_only_if_all_that_is_tested_is() {
+    // In single bytes, `Ç£` and `Ã¤` are also UTF-8.
+    for line in
+        ["replay_ 'Ç£|è", "replay_ 'ƒƒƒƒ|è", "5x5-1_00000g00Ã¤02¾00", "5x5-1_¾00¾0g¾0Ã", "8x8-1_¾ø0¾øÃ¾øÃ¾ø0"]
+    {
         for encode in [UTF_8, WINDOWS_1252] {
             assert_eq!(parse(&encode(line)), [Ok(line.parse().unwrap())], "{line}");
+        }
+    }
+    assert_eq!(parse(&WINDOWS_1252("5x5-1_00000gÃ¤02")), [Ok("5x5-1_00000gä02".parse().unwrap())]);
+}
+
+#[test]
+fn a_character_may_straddle_the_end_of_the_tested_bytes() {
+    for length in 500..520 {
+        let line = format!("replay_ 'è{}üü", "|".repeat(length));
+        let expected = parse(&IN_CODE_PAGE(&line));
+        assert!(expected[0].is_ok());
+        for encode in [UTF_8, WINDOWS_1252, THROUGH_GBK] {
+            assert_eq!(parse(&encode(&line)), expected, "{length}");
         }
     }
 }
@@ -82,8 +91,8 @@ fn the_set_is_told_however_late_ascii_ends() {
 
 #[test]
 fn a_damaged_byte_fails_its_line_and_is_placed_once_the_set_is_known() {
-    let small = game(5, 40);
-    let large = legal_game(8, 8, &(0..30).map(|turn| turn * 1237 % 4096).collect::<Vec<_>>());
+    let small = game(5, 500);
+    let large = legal_game(8, 8, &(0..120).map(|turn| turn * 1237 % 4096).collect::<Vec<_>>());
     let timed = small.to_timed_text(Format::Verse, (0..).map(|turn| turn * 37).map(Some)).unwrap();
     let old = recordings::verse_old(&small);
     let verse = large.to_text(Format::Verse).unwrap();
@@ -101,11 +110,15 @@ fn a_damaged_byte_fails_its_line_and_is_placed_once_the_set_is_known() {
         let header = line.find('_').unwrap();
         let mut cases = encode(line);
         let mut columns = Vec::new();
-        for ((start, character), column) in line.char_indices().zip(1..).skip(header + 1) {
+        for ((start, character), column) in line.char_indices().zip(1..).skip(header + 1).step_by(7) {
             let first = encode(&line[..start]).len();
-            // The first four characters past ASCII tell the set, and damage among them may hide it.
-            let is_set_known =
-                line[..start].chars().filter(|&c| !c.is_ascii() && c != 'ƒ' && c != 'â').count() >= 4;
+            // Damage among the tested bytes hides UTF-8. Any other set is told by the first bytes past ASCII.
+            let is_set_known = match str::from_utf8(&encode(line)) {
+                Ok(_) => encode(line[..start].trim_start_matches(|c: char| c.is_ascii())).len() >= 512,
+                Err(_) => {
+                    line[..start].chars().filter(|&c| !c.is_ascii() && c != 'ƒ' && c != 'â').count() >= 2
+                }
+            };
             for offset in first..first + encode(&character.to_string()).len() {
                 for &damage in damages {
                     let mut bytes = encode(line);

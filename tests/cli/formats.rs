@@ -83,13 +83,6 @@ fn verse_old_in_its_own_code_page() {
 }
 
 #[test]
-fn latin_1_pairs_that_look_like_utf_8() {
-    // `Ã¤` is the end of one record and the start of the next.
-    let line = "5x5-1_00000g00Ã¤02\n5x5-1_¾00¾0g¾0Ã\n";
-    assert_eq!(parse(&line.chars().map(|c| c as u8).collect::<Vec<u8>>()), parse(line.as_bytes()));
-}
-
-#[test]
 fn a_game_cut_anywhere_is_an_error_or_a_start_of_itself() {
     let game = game(2, 30);
     for text in [game.to_text(Format::Verse).unwrap(), recordings::verse_old(&game), recordings::tcg(&game)] {

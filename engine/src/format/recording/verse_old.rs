@@ -1,6 +1,8 @@
 //! Older replays from 2048verse and 2048league: `replay_`, then a character for each record.
 
+use encoding_rs::{GBK, WINDOWS_1252};
 use fearless_simd::Simd;
+use litemap::LiteMap;
 use once_cell::sync::Lazy;
 
 use super::{
@@ -9,7 +11,7 @@ use super::{
 };
 use crate::{
     format::{
-        charset::{Alphabet, CODE_PAGE_850, Charset, FLORIN, LineCharset},
+        charset::{Charset, FLORIN, LineCharset, first_char},
         cursor::{Cursor, is_line_end},
         descriptor::Descriptor,
     },
@@ -27,13 +29,10 @@ pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     writing: None,
 };
 
-const ALPHABET: Alphabet =
-    Alphabet { characters_per_record: 1, has: |character| wide_code(character).is_some(), own_charset };
-
 /// The format is found in code page 850 and in Windows-1252. Its characters have different bytes in the two, except
 /// that both use 0x83, so any other byte past ASCII shows which a line is in.
-fn own_charset(text: &[u8]) -> Charset {
-    match text.iter().find(|&&byte| is_line_end(byte) || (!byte.is_ascii() && byte != FLORIN)) {
+fn own_charset(line: &[u8]) -> Charset {
+    match line.iter().find(|&&byte| !byte.is_ascii() && byte != FLORIN) {
         Some(0xa1..) => Charset::Latin1,
         _ => Charset::CodePage850,
     }
@@ -41,36 +40,32 @@ fn own_charset(text: &[u8]) -> Charset {
 
 /// Codes below this are the printable ASCII characters.
 const FIRST_WIDE_CODE: u8 = 95;
-/// The characters of the codes from `FIRST_WIDE_CODE` on.
-const WIDE_CHARACTERS: [char; 33] = CODE_PAGE_850;
-
-/// The code of each of those characters, by its number; 0 for any other.
-static WIDE_CODES: [u8; 0x200] = {
-    let mut codes = [0; _];
-    let mut index = 0;
-    while index < WIDE_CHARACTERS.len() {
-        codes[WIDE_CHARACTERS[index] as usize] = FIRST_WIDE_CODE + index as u8;
-        index += 1;
-    }
-    codes
-};
+/// The characters of the codes from `FIRST_WIDE_CODE` on. They are the bytes from 0x80 on in code page 850.
+const WIDE_CHARACTERS: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒá";
 
 /// The step of each byte in Windows-1252, and in code page 850.
-static PACKED_STEPS: [[PackedStep; 256]; 2] = {
-    let mut steps = [[NO_STEP; _]; _];
-    let mut code = 0_u8;
-    while code < 128 {
-        let bytes = match code.checked_sub(FIRST_WIDE_CODE) {
-            None => [b' ' + code; 2],
-            Some(wide) if WIDE_CHARACTERS[wide as usize] == 'ƒ' => [FLORIN, 0x80 + wide],
-            Some(wide) => [WIDE_CHARACTERS[wide as usize] as u8, 0x80 + wide],
-        };
-        steps[0][bytes[0] as usize] = step(code).pack();
-        steps[1][bytes[1] as usize] = step(code).pack();
-        code += 1;
-    }
-    steps
-};
+static PACKED_STEPS: Lazy<[[PackedStep; 256]; 2]> = Lazy::new(|| {
+    [WINDOWS_1252.encode(WIDE_CHARACTERS).0.into_owned(), (0x80..=0xa0).collect()].map(|wide_bytes| {
+        let mut steps = [NO_STEP; _];
+        for (byte, code) in (b' '..=b'~').chain(wide_bytes).zip(0..) {
+            steps[usize::from(byte)] = step(code).pack();
+        }
+        steps
+    })
+});
+
+/// The code of each character past ASCII, also as it comes out of GBK, which takes its two bytes of UTF-8 for one
+/// Chinese character.
+static WIDE_CODES: Lazy<LiteMap<char, u8>> = Lazy::new(|| {
+    let through_gbk = GBK.decode(WIDE_CHARACTERS.as_bytes()).0;
+    [WIDE_CHARACTERS, &through_gbk].iter().flat_map(|wide| wide.chars().zip(FIRST_WIDE_CODE..)).collect()
+});
+
+/// The table of a set with one byte for each character. The fast path turns UTF-8 into Windows-1252.
+#[inline(always)]
+fn packed_steps(charset: Charset) -> &'static [PackedStep; 256] {
+    &PACKED_STEPS[usize::from(charset == Charset::CodePage850)]
+}
 
 const fn step(code: u8) -> Step {
     let x = code >> 2 & 3;
@@ -89,14 +84,9 @@ impl VerseOld {
     /// Returns the character set in which to read the next `bytes` bytes.
     #[inline(always)]
     fn charset(&mut self, cursor: &Cursor<'_>, bytes: usize) -> Charset {
-        self.charset.for_next(cursor.rest(), bytes, ALPHABET)
+        self.charset.for_next(cursor.rest(), bytes, own_charset)
     }
 }
-
-/// Each wide character as it comes out of GBK, which takes its two bytes of UTF-8 for one Chinese character.
-static THROUGH_GBK: Lazy<[Option<char>; WIDE_CHARACTERS.len()]> = Lazy::new(|| {
-    WIDE_CHARACTERS.map(|wide| encoding_rs::GBK.decode(wide.to_string().as_bytes()).0.chars().next())
-});
 
 /// The length of the size that may follow the header. It has one digit a side: the next character is a record,
 /// and may be a digit too.
@@ -147,15 +137,21 @@ impl Recording for VerseOld {
 
     #[inline(always)]
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<Record>, Error> {
-        let (code, length) = match cursor.peek() {
-            byte @ b' '..=b'~' => (byte - b' ', 1),
+        let (step, length) = match cursor.peek() {
+            byte @ b' '..=b'~' => (Some(step(byte - b' ')), 1),
             byte if is_line_end(byte) => return Ok(None),
-            _ => {
-                let (character, length) = self.charset(cursor, 1).first_char(cursor.rest());
-                (wide_code(character).ok_or_else(|| cursor.unexpected("a verse-old record"))?, length)
-            }
+            byte => match self.charset(cursor, 1) {
+                Charset::Utf8 => {
+                    let (character, length) = first_char(cursor.rest());
+                    (WIDE_CODES.get(&character).copied().map(step), length)
+                }
+                own => {
+                    let packed = packed_steps(own)[usize::from(byte)];
+                    ((packed != NO_STEP).then(|| Step::unpack(packed)), 1)
+                }
+            },
         };
-        let step = step(code);
+        let step = step.ok_or_else(|| cursor.unexpected("a verse-old record"))?;
         if !self.shape.contains(step.cell) {
             return Err(
                 Error::off_board(self.shape, step.cell.bits() / 4, step.cell.bits() % 4).at(cursor.place())
@@ -175,7 +171,7 @@ impl Recording for VerseOld {
     ) -> usize {
         let charset = self.charset(cursor, cursor.up_to_limit(WINDOW_BYTES).len());
         let is_utf8 = charset == Charset::Utf8;
-        let table = &PACKED_STEPS[usize::from(charset == Charset::CodePage850)];
+        let table = packed_steps(charset);
         let count = window.read(simd, cursor, is_utf8);
         let steps = &mut window.codes[..count];
         steps.iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]);
@@ -189,15 +185,5 @@ impl Recording for VerseOld {
         tape.columns.packed.extend_from_slice(&steps[..count]);
         window.advance(cursor, count, is_utf8);
         count
-    }
-}
-
-/// The code of a character past ASCII.
-#[inline]
-fn wide_code(character: char) -> Option<u8> {
-    match WIDE_CODES.get(character as usize) {
-        Some(&code) => (code != 0).then_some(code),
-        None if character == char::REPLACEMENT_CHARACTER => None,
-        None => Some(FIRST_WIDE_CODE + THROUGH_GBK.iter().position(|&wide| wide == Some(character))? as u8),
     }
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     format::{
-        charset::{Alphabet, Charset, LineCharset, first_char},
+        charset::{Charset, LineCharset, first_char},
         cursor::Cursor,
         descriptor::Descriptor,
         spelling::{Spelling, Spellings, spell_all},
@@ -32,12 +32,6 @@ pub(crate) const DESCRIPTOR: Descriptor = Descriptor {
     hint: None,
     open: lines::open::<Verse>,
     writing: Some(&VerseWriting),
-};
-
-const ALPHABET: Alphabet = Alphabet {
-    characters_per_record: 3,
-    has: |character| digit_of(character).is_some(),
-    own_charset: |_| Charset::Latin1,
 };
 
 const MAX_TAG_BYTES: usize = 256;
@@ -104,7 +98,7 @@ impl Verse {
     /// Whether the next `bytes` bytes are to be read as UTF-8.
     #[inline(always)]
     fn is_utf8(&mut self, cursor: &Cursor<'_>, bytes: usize) -> bool {
-        self.charset.for_next(cursor.rest(), bytes, ALPHABET) == Charset::Utf8
+        self.charset.for_next(cursor.rest(), bytes, |_| Charset::Latin1) == Charset::Utf8
     }
 }
 
