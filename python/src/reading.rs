@@ -1,10 +1,6 @@
 //! Waits for a replay without the GIL, and turns its problems into Python's exceptions and warnings.
 
-use std::{
-    io, process,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{io, process, sync::Arc, time::Duration};
 
 use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::{exceptions::PyOSError, prelude::*, types::PyDict};
@@ -91,7 +87,7 @@ pub(crate) fn heed(py: Python<'_>, Report { file, event, .. }: &Report) -> PyRes
 /// A replay that a Python object can hold.
 pub(crate) struct Reading {
     /// It is taken only when this is dropped.
-    replay: Option<Mutex<Replay>>,
+    replay: Option<Replay>,
     /// The process in which the replay's threads run.
     process: u32,
 }
@@ -100,13 +96,13 @@ impl Reading {
     pub(crate) fn start(source: Source<'_>, strict: bool, passages: bool) -> PyResult<Self> {
         let rules = if strict { Rules::Strict } else { Rules::Lenient };
         let replay = Replayer::new().rules(rules).passages(passages).reports(source.into_inputs()?)?;
-        Ok(Self { replay: Some(Mutex::new(replay)), process: process::id() })
+        Ok(Self { replay: Some(replay), process: process::id() })
     }
 
     /// The next report, once it has been [heeded](heed).
     pub(crate) fn next(&mut self, py: Python<'_>) -> PyResult<Option<Report>> {
         let Some(replay) = &mut self.replay else { return Ok(None) };
-        let report = next_result(py, replay.get_mut().unwrap_or_else(PoisonError::into_inner))?;
+        let report = next_result(py, replay)?;
         report.iter().try_for_each(|report| heed(py, report))?;
         Ok(report)
     }

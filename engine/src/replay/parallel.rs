@@ -9,17 +9,18 @@
 //!
 //! For example, with a window of 3 and the source `a b c d Pause e`, the map starts `a`, `b` and `c`. It yields the
 //! result of `a` even if `c` finishes first, and then starts `d`. It asks for `e` only after yielding `d` and the pause.
+//!
+//! This is not a rayon pool, since that starts all its threads at once and leaves a waiting caller idle. On two cores,
+//! rayon made `convert` of 64 MB 22% slower, and `replay` of 1 MB 16% slower, or 11% if the caller took jobs too.
 
 use std::{
     cell::Cell,
     collections::VecDeque,
-    sync::{
-        Condvar, Mutex, MutexGuard, PoisonError,
-        mpsc::{self, Receiver},
-    },
     thread::{self, Scope},
     time::Duration,
 };
+
+use crossbeam_channel::{Receiver, Sender, bounded, select_biased, unbounded};
 
 /// An item of a stream that can run dry for a while.
 pub(super) enum Flow<T> {
@@ -37,82 +38,40 @@ impl<T> Flow<T> {
     }
 }
 
-type BoxedWork<'a> = Box<dyn FnOnce() + Send + 'a>;
-
-#[derive(Default)]
-struct Queue<'a> {
-    /// A queue of jobs for each map, in the order in which the maps were made.
-    jobs: Vec<VecDeque<BoxedWork<'a>>>,
-    is_closed: bool,
+/// The digests feed on the parsing, so their jobs are done first: they free memory.
+#[derive(Clone, Copy)]
+pub(super) enum Stage {
+    Parse,
+    Digest,
 }
 
-impl<'a> Queue<'a> {
-    /// A later map feeds on an earlier one, so its jobs come first: they free memory.
-    fn pop(&mut self) -> Option<BoxedWork<'a>> {
-        self.jobs.iter_mut().rev().find_map(VecDeque::pop_front)
-    }
-}
-
-#[derive(Default)]
-struct Shared<'a> {
-    queue: Mutex<Queue<'a>>,
-    changed: Condvar,
-}
-
-impl<'a> Shared<'a> {
-    fn queue(&self) -> MutexGuard<'_, Queue<'a>> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn serve(&self) {
-        let mut queue = self.queue();
-        while !queue.is_closed {
-            queue = match queue.pop() {
-                Some(job) => {
-                    drop(queue);
-                    job();
-                    self.queue()
-                }
-                None => self.changed.wait(queue).unwrap_or_else(PoisonError::into_inner),
-            };
-        }
-    }
-}
+type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
 
 /// A pool of threads. They start only when jobs pile up, so a small input needs none.
-pub(super) struct Pool<'scope, 'env, 'a> {
+pub(super) struct Pool<'scope, 'env> {
     scope: &'scope Scope<'scope, 'env>,
-    shared: &'env Shared<'a>,
+    /// The queue of each stage. The threads stop when these senders are dropped.
+    queues: [(Sender<Job<'env>>, Receiver<Job<'env>>); 2],
     unstarted: Cell<usize>,
 }
 
-/// Runs `work` with a pool of so many threads, this one included. Jobs that have not begun by its end never do.
-pub(super) fn with_pool<'a, R>(threads: usize, work: impl FnOnce(&Pool<'_, '_, 'a>) -> R) -> R {
-    let shared = &Shared::default();
-    thread::scope(|scope| work(&Pool { scope, shared, unstarted: Cell::new(threads - 1) }))
+/// Runs `work` with a pool of so many threads, this one included.
+pub(super) fn with_pool<'env, R>(threads: usize, work: impl FnOnce(&Pool<'_, 'env>) -> R) -> R {
+    thread::scope(|scope| {
+        work(&Pool { scope, queues: [unbounded(), unbounded()], unstarted: Cell::new(threads - 1) })
+    })
 }
 
-impl Drop for Pool<'_, '_, '_> {
-    fn drop(&mut self) {
-        self.shared.queue().is_closed = true;
-        self.shared.changed.notify_all();
-    }
-}
-
-impl<'a> Pool<'_, '_, 'a> {
+impl<'a> Pool<'_, 'a> {
     /// Applies `work` to each item and yields the results in order, with at most `window` under way. Only this thread
     /// advances `items`.
     pub(super) fn map<T: Send + 'a, U: Send + 'a>(
         &self,
+        stage: Stage,
         items: impl Iterator<Item = Flow<T>>,
         window: usize,
         work: &'a (impl Fn(T) -> U + Sync),
     ) -> impl Iterator<Item = Flow<U>> {
-        let stage = {
-            let jobs = &mut self.shared.queue().jobs;
-            jobs.push(VecDeque::new());
-            jobs.len() - 1
-        };
         let mut items = items.fuse();
         let mut results = VecDeque::new();
         let mut is_paused = false;
@@ -131,37 +90,35 @@ impl<'a> Pool<'_, '_, 'a> {
         })
     }
 
-    fn submit<U: Send + 'a>(&self, stage: usize, job: impl FnOnce() -> U + Send + 'a) -> Receiver<U> {
-        let (sender, receiver) = mpsc::sync_channel(1);
-        let mut queue = self.shared.queue();
-        queue.jobs[stage].push_back(Box::new(move || drop(sender.send(job()))));
-        let is_piling_up = queue.jobs[stage].len() > 1;
-        drop(queue);
-        self.shared.changed.notify_one();
-        if is_piling_up && self.unstarted.get() > 0 {
+    fn submit<U: Send + 'a>(&self, stage: Stage, job: impl FnOnce() -> U + Send + 'a) -> Receiver<U> {
+        let (sender, result) = bounded(1);
+        let (queue, _) = &self.queues[stage as usize];
+        queue.send(Box::new(move || drop(sender.send(job())))).expect("the pool holds a receiver");
+        if queue.len() > 1 && self.unstarted.get() > 0 {
             self.unstarted.set(self.unstarted.get() - 1);
-            let shared = self.shared;
+            let [(_, parses), (_, digests)] = self.queues.clone();
             // If the system has no thread to give, the others do its share.
-            let _ = thread::Builder::new().spawn_scoped(self.scope, || {
+            let _ = thread::Builder::new().spawn_scoped(self.scope, move || {
                 find_own_core();
-                shared.serve();
+                while let Ok(job) = select_biased!(recv(digests) -> job => job, recv(parses) -> job => job) {
+                    job();
+                }
             });
             find_own_core();
         }
-        receiver
+        result
     }
 
     /// Waits for a result, and does queued jobs meanwhile.
     fn wait<U>(&self, result: &Receiver<U>) -> U {
+        let [(_, parses), (_, digests)] = &self.queues;
         loop {
-            if let Ok(result) = result.try_recv() {
-                return result;
-            }
-            let job = self.shared.queue().pop();
-            match job {
-                Some(job) => job(),
-                None => return result.recv().expect("a job panicked"),
-            }
+            let job = select_biased! {
+                recv(result) -> result => return result.expect("a job panicked"),
+                recv(digests) -> job => job,
+                recv(parses) -> job => job,
+            };
+            job.expect("the pool holds a sender")();
         }
     }
 }
@@ -190,7 +147,7 @@ mod tests {
                 if number % 10 == 9 { Flow::Pause } else { Flow::Item(number) }
             });
             with_pool(threads, |pool| {
-                let results = pool.map(pool.map(items, 4, &double), 3, &double);
+                let results = pool.map(Stage::Digest, pool.map(Stage::Parse, items, 4, &double), 3, &double);
                 let count = results.enumerate().inspect(|(number, result)| match result {
                     Flow::Item(result) => assert!(*result == 4 * number && *pulled.borrow() < number + 7),
                     Flow::Pause => assert_eq!(*pulled.borrow(), *number),

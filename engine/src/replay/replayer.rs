@@ -10,7 +10,7 @@ use super::{
     batch::Batch,
     join::Join,
     options::{Options, Plan},
-    parallel::{Flow, with_pool},
+    parallel::{Flow, Stage, with_pool},
     stream::Replay,
     tasks::Tasks,
     worker::Worker,
@@ -174,8 +174,10 @@ impl Replayer {
         let work = |task| worker.work(task, None);
         with_pool(plan.threads, |pool| {
             let tasks = Tasks::new(tiny.into_iter().chain(entries), Arc::clone(plan));
-            let batches = Join::new(Arc::clone(worker), pool.map(tasks, plan.window(), &work));
-            pool.map(batches, plan.window(), &digest).filter_map(Flow::into_item).try_for_each(deliver)
+            let batches = Join::new(Arc::clone(worker), pool.map(Stage::Parse, tasks, plan.window(), &work));
+            pool.map(Stage::Digest, batches, plan.window(), &digest)
+                .filter_map(Flow::into_item)
+                .try_for_each(deliver)
         })
     }
 }

@@ -2,11 +2,12 @@
 
 use std::{
     io, panic,
-    sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread::{self, JoinHandle},
     time::Duration,
     vec,
 };
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
 
 use super::{batch::Batch, event::Report, replayer::Replayer};
 use crate::input::Input;
@@ -38,7 +39,7 @@ impl<T: Send + 'static> Replay<T> {
     ) -> io::Result<Self> {
         let replayer = replayer.clone();
         let inputs = Vec::from_iter(inputs);
-        let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
+        let (sender, batches) = bounded(BATCHES_AHEAD);
         let run = move || drop(replayer.run_in_batches(inputs, digest, |batch| sender.send(batch)));
         Ok(Self { batches, batch: Vec::new().into_iter(), thread: Some(thread::Builder::new().spawn(run)?) })
     }
