@@ -100,6 +100,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         }
     };
     // Once glibc has seen so large a block freed, it keeps smaller ones and need not fault their pages in again.
+    // Without this, `replay` takes 6% longer on short games, and about 10% longer on games of four steps.
     drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
     signals::heed_interrupts();
     let console = &mut Console::new();

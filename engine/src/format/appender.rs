@@ -55,8 +55,8 @@ impl Pieces {
     }
 }
 
-/// The four digits of each number below 10,000, with zeros in front. Using `itoa` in its place takes about 60% more
-/// instructions for a row of the `boards` CSV.
+/// The four digits of each number below 10,000, with zeros in front. With `itoa` in its place, `convert --to boards`
+/// takes 25% longer.
 static FOUR_DIGITS: [[u8; 4]; 10_000] = {
     let mut digits = [[0; _]; _];
     let mut number = 0;

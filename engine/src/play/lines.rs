@@ -3,7 +3,7 @@
 //! # The problem
 //!
 //! Such a board has too many different lines for a table, and sliding it cell by cell takes branches that a processor
-//! cannot predict.
+//! cannot predict. That way, `verify` of 5x5 games takes 7.3 times as long.
 //!
 //! # The algorithm
 //!
