@@ -67,10 +67,10 @@ impl<'a> Cursor<'a> {
         &self.rest()[..bytes.min(self.limit.saturating_sub(self.offset))]
     }
 
-    /// The rest without the overlap, and so many bytes before it.
+    /// The chunk from an offset on, without the overlap.
     #[inline]
-    pub(super) fn with_lead(&self, bytes: usize) -> Option<&'a [u8]> {
-        self.text.get(self.offset.checked_sub(bytes)?..self.limit)
+    pub(super) fn text_from(&self, offset: usize) -> Option<&'a [u8]> {
+        self.text.get(offset..self.limit)
     }
 
     /// The line from a token on, as far as a parser may look.

@@ -1,10 +1,11 @@
 use std::cmp::Reverse;
 
 /// How much a text looks like one format, from the least to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Likeness {
     None,
     /// It is some text. A log of boards may have any amount of that before its first board.
+    #[default]
     Text,
     /// It has nothing but a script's comments.
     Comments,

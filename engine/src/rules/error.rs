@@ -14,6 +14,13 @@ pub struct Place {
     pub column: u64,
 }
 
+/// The start of a text.
+impl Default for Place {
+    fn default() -> Self {
+        Self::START
+    }
+}
+
 impl Place {
     pub(crate) const START: Self = Self { line: 1, column: 1 };
 

@@ -9,10 +9,7 @@
 //! The first and the third do not apply to a game that is not over, if the log says that it goes on. Both the reading
 //! of a log and the search for its layout go by these rules, and there are no others.
 
-use crate::rules::{
-    Cell, Direction, Grid, Spawn,
-    link::{self, Directions, Link},
-};
+use super::{Cell, Direction, Directions, Grid, Link, Spawn, link};
 
 /// A game with this many steps is past the boards that could be mistaken for the start of another.
 pub(super) const ESTABLISHED_STEPS: u8 = 8;
@@ -72,6 +69,7 @@ impl Chain {
         let is_allowed = |ways: Directions| !awaits_spawn && ways.and(allowed) != Directions::NONE;
         let is_named = allowed != Directions::ANY && matches!(link, Link::Step(ways) if is_allowed(ways));
         let is_opening = self.steps == 0 && next.is_opening() && !is_named;
+        let is_free = said == Said::Nothing;
         let verdict = match link {
             _ if awaits_spawn && let Some((cell, spawn)) = link::new_tile(&last, next) => {
                 return Verdict::Spawn(cell, spawn);
@@ -81,9 +79,7 @@ impl Chain {
             Link::Slide(ways) if is_allowed(ways) && !is_announced => Verdict::Slide(ways.and(allowed)),
             // A step that contradicts the log's direction is a break, even if it looks like an opening.
             Link::Step(_) if !is_announced => Verdict::Break(link),
-            _ if is_announced
-                || (self.may_start_at(&last, next) && (said == Said::Nothing || last.is_over())) =>
-            {
+            _ if is_announced || (self.may_start_at(&last, next) && (is_free || last.is_over())) => {
                 self.steps = 0;
                 return Verdict::Start;
             }

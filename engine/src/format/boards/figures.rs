@@ -5,11 +5,8 @@
 use std::cmp::Ordering;
 
 use super::{
-    chain::{Said, follows_an_opening},
-    layout::{Figure, MAX_FIGURES, Meaning, Scoring, Timing},
-    value::Value,
+    Directions, Figure, Grid, MAX_FIGURES, Meaning, Said, Scoring, Timing, Value, follows_an_opening,
 };
-use crate::rules::{Grid, link::Directions};
 
 /// What each of a layout's figures says beside one board. One that says nothing is blank.
 pub(super) type Stated = [Value; MAX_FIGURES];
@@ -19,7 +16,7 @@ const FIRST_REWARD: u64 = 8;
 
 /// A score that a log states, beside the one that the rules give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Comparison {
+pub(super) struct Check {
     pub(super) stated: Value,
     pub(super) expected: u64,
     /// How the stated figure compares, if it must be the expected one.
@@ -27,6 +24,9 @@ pub(super) struct Comparison {
     /// Tiles have merged since the last comparison.
     pub(super) has_scored: bool,
 }
+
+/// The index of a figure that is wrong, and how.
+type Wrong = (usize, Check);
 
 /// Follows one field of scores through the games.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,12 +62,7 @@ impl Tally {
     }
 
     /// Takes a board, with the figure beside it and the reward of the slide to it, if it has them.
-    pub(super) fn take(
-        &mut self,
-        way: Scoring,
-        stated: Option<Value>,
-        reward: Option<u64>,
-    ) -> Option<Comparison> {
+    pub(super) fn take(&mut self, way: Scoring, stated: Option<Value>, reward: Option<u64>) -> Option<Check> {
         let late = stated.filter(|_| way.timing == Timing::Late).map(|stated| self.compare(stated));
         if let Some(reward) = reward {
             self.expected = if way.is_running { self.expected.saturating_add(reward) } else { reward };
@@ -86,12 +81,12 @@ impl Tally {
         }
     }
 
-    fn compare(&mut self, value: Value) -> Comparison {
+    fn compare(&mut self, value: Value) -> Check {
         let has_scored = std::mem::take(&mut self.has_scored);
-        let found = Comparison { stated: value, expected: self.expected, order: Ordering::Equal, has_scored };
+        let found = Check { stated: value, expected: self.expected, order: Ordering::Equal, has_scored };
         let Some(stated) = value.number() else {
             let is_high = value.real() > Some(self.expected as f64);
-            return Comparison { order: if is_high { Ordering::Greater } else { Ordering::Less }, ..found };
+            return Check { order: if is_high { Ordering::Greater } else { Ordering::Less }, ..found };
         };
         let excess = stated.checked_sub(self.expected);
         let is_allowed = match std::mem::replace(&mut self.origin, Origin::Known) {
@@ -99,9 +94,8 @@ impl Tally {
             Origin::Opening { carried } => excess.is_some_and(|more| more <= FIRST_REWARD || more == carried),
             Origin::Known => self.is_compared && excess.is_none(),
         };
-        self.is_compared = true;
-        self.expected = stated;
-        if is_allowed { found } else { Comparison { order: stated.cmp(&found.expected), ..found } }
+        (self.is_compared, self.expected) = (true, stated);
+        if is_allowed { found } else { Check { order: stated.cmp(&found.expected), ..found } }
     }
 }
 
@@ -153,7 +147,6 @@ impl Ledger {
     }
 
     /// Remembers what the figures say beside a board.
-    #[inline(always)]
     pub(super) fn note(&mut self, figures: &[Figure], stated: &Stated) {
         for (latest, &value) in self.latest.iter_mut().zip(stated).take(figures.len()) {
             *latest = if value == Value::BLANK { *latest } else { value };
@@ -162,15 +155,9 @@ impl Ledger {
 
     /// Takes a board, with the reward of the slide to it if it has one, and returns the figure that is most wrong.
     /// A figure that is too high is always wrong. A score that is too low is, unless another field has it right.
-    pub(super) fn take(
-        &mut self,
-        figures: &[Figure],
-        stated: &Stated,
-        reward: Option<u64>,
-    ) -> Option<(usize, Comparison)> {
+    pub(super) fn take(&mut self, figures: &[Figure], stated: &Stated, reward: Option<u64>) -> Option<Wrong> {
         self.note(figures, stated);
-        let (mut high, mut low, mut high_reward) = (None, None, None);
-        let mut has_agreed = false;
+        let (mut high, mut low, mut high_reward, mut has_agreed) = (None, None, None, false);
         for (index, (figure, &value)) in figures.iter().zip(stated).enumerate() {
             if figure.meaning == Meaning::FinalScore {
                 self.claim(index, value);

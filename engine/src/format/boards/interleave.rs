@@ -2,21 +2,12 @@
 //!
 //! The environments take turns in the log. Each has a `GameBuilder` of its own, and gets the boards of its turns.
 
-use super::{
-    find::{Context, Marks, Sink, Source},
-    games::GameBuilder,
-    layout::Interleaving,
-    value::Value,
-};
-use crate::{
-    rules::{Board, Error, Grid, link::Link},
-    tape::Note,
-};
+use super::{Board, Context, Error, GameBuilder, Grid, Interleaving, Link, Marks, Note, Sink, Source, Value};
 
 /// A game in one of several environments waits in memory until it ends.
 const MAX_HELD_BYTES: usize = 24 << 20;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Environments {
     pub(super) has_fast_path: bool,
     interleaving: Interleaving,
@@ -28,17 +19,15 @@ pub(super) struct Environments {
 impl Sink for Environments {
     #[inline(always)]
     fn usual_board(&mut self, board: Board, context: &mut Context<'_>) -> bool {
-        self.has_fast_path && self.take_turn(|builder| builder.take_usual(board, context))
+        (self.has_fast_path && self.in_turn().take_usual(board, context)).then(|| self.pass_turn()).is_some()
     }
 
     fn closing_score(&mut self, figure: usize, value: Value, context: &mut Context<'_>) {
-        match &mut self.builders[..] {
-            [builder] => builder.take_closing_score(figure, value, context),
-            _ => context
-                .tape
-                .notes
-                .add(Note::Unchecked(context.layout.figures[figure].name.to_string()), context.place),
+        if let [builder] = &mut self.builders[..] {
+            return builder.close_score(figure, value, context);
         }
+        let name = context.layout.figures[figure].name.to_string();
+        context.tape.notes.add(Note::Unchecked(name), context.place);
     }
 
     fn board(&mut self, board: Result<Grid, Error>, _: Option<Source>, context: &mut Context<'_>) {
@@ -50,10 +39,8 @@ impl Sink for Environments {
         if let Some(owner) = board.as_ref().ok().and_then(|board| self.owner_out_of_turn(board)) {
             self.turn = owner * self.interleaving.group;
         }
-        self.take_turn(|builder| {
-            builder.take(board, context);
-            true
-        });
+        self.in_turn().take(board, context);
+        self.pass_turn();
     }
 }
 
@@ -68,18 +55,20 @@ impl Environments {
         self.builders.first().filter(|_| self.builders.len() == 1)
     }
 
-    /// Offers a board to the environment in turn. If that takes it, the turn passes on.
+    fn in_turn(&mut self) -> &mut GameBuilder {
+        let owner = if self.builders.len() == 1 { 0 } else { self.interleaving.owner(self.turn) };
+        &mut self.builders[owner]
+    }
+
+    /// The environment in turn has taken a board.
     #[inline(always)]
-    fn take_turn(&mut self, take: impl FnOnce(&mut GameBuilder) -> bool) -> bool {
-        let is_single = self.builders.len() == 1;
-        let builder = &mut self.builders[if is_single { 0 } else { self.interleaving.owner(self.turn) }];
-        let before = if is_single { 0 } else { builder.steps.bytes() };
-        let is_taken = take(builder);
-        if is_taken && !is_single {
-            self.held_bytes = self.held_bytes + builder.steps.bytes() - before;
+    fn pass_turn(&mut self) {
+        if self.builders.len() > 1 {
+            let now = self.in_turn().steps.bytes();
+            let before = std::mem::replace(&mut self.in_turn().held_bytes, now);
+            self.held_bytes = self.held_bytes + now - before;
             self.turn = (self.turn + 1) % (self.builders.len() * self.interleaving.group);
         }
-        is_taken
     }
 
     /// The environment in turn may have dropped out or lost a board, and that must not cost the others their games.
@@ -87,7 +76,7 @@ impl Environments {
         let count = Some(self.builders.len()).filter(|&count| count > 1)?;
         let in_turn = self.interleaving.owner(self.turn);
         let follows =
-            |owner: &usize| Some(Link::between(&self.builders[*owner].chain.last?, board) != Link::Mismatch);
+            |own: &usize| Some(Link::between(&self.builders[*own].chain.last?, board) != Link::Mismatch);
         // Boards with so few tiles follow one another by chance.
         let is_due = board.tile_count() <= 3 && !self.builders[in_turn].chain.is_over();
         if is_due || board.is_opening() || board.is_empty() || follows(&in_turn) != Some(false) {

@@ -4,14 +4,7 @@ use std::ops::Range;
 
 use litemap::LiteMap;
 
-use super::{
-    name::Name,
-    row::{Field, Flags, Kind, Row},
-    scale::Scale,
-    table::{Header, Table},
-    value::{Symbol, Value},
-};
-use crate::rules::{Shape, link::Directions};
+use super::{Directions, Field, Flags, Header, Kind, Name, Row, Scale, Shape, Symbol, Table, Value};
 
 /// The cells of a row that hold one board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,9 +68,8 @@ pub(super) struct Boards {
 
 impl Boards {
     /// Whether the cell at this index of a row is part of a board.
-    pub(super) fn has_cell(&self, index: u32) -> bool {
-        self.form != Form::Windows
-            || self.windows.iter().any(|one| one.cells(self.shape).contains(&(index as _)))
+    pub(super) fn has_cell(&self, index: usize) -> bool {
+        self.form != Form::Windows || self.windows.iter().any(|one| one.cells(self.shape).contains(&index))
     }
 }
 
@@ -90,6 +82,12 @@ pub(super) enum Reading {
     Odd,
 }
 
+impl Reading {
+    pub(super) fn boards(&self) -> Option<&Boards> {
+        if let Self::Boards(boards) = self { Some(boards) } else { None }
+    }
+}
+
 /// Where the log has one value beside its boards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Slot {
@@ -100,19 +98,12 @@ pub(super) enum Slot {
 }
 
 impl Slot {
-    /// Its value in a row of this kind, with these cells. `table_column` is that of the first, if the row is in the table.
-    #[inline(always)]
-    pub(super) fn value_in(
-        self,
-        row_kind: Kind,
-        table_column: Option<u16>,
-        cells: &[Value],
-    ) -> Option<Value> {
-        let index = match self {
-            Self::Cell(kind, index) => Some(index).filter(|_| kind == row_kind),
-            Self::Column(column) => column.checked_sub(table_column?).map(usize::from),
-        };
-        cells.get(index?).copied()
+    /// Its value in a row with these cells. `first_column` is given if the row is in the table.
+    pub(super) fn value_in(self, row: &Row, first_column: Option<usize>, cells: &[Value]) -> Option<Value> {
+        match self {
+            Self::Cell(kind, index) => cells.get(index).copied().filter(|_| kind == row.kind),
+            Self::Column(column) => cells.get(usize::from(column).checked_sub(first_column?)?).copied(),
+        }
     }
 }
 
@@ -261,17 +252,17 @@ impl Layout {
             _ => self.kinds.get(&wanted),
         };
         let own = find(kind);
-        if own.is_some()
-            || name.is_score
-            || (kind.length == 1 && !matches!(self.usual, Some((_, Scale::Nibbles))))
-        {
+        let may_be_board = kind.length != 1 || matches!(self.usual, Some((_, Scale::Nibbles)));
+        if own.is_some() || name.is_score || !may_be_board {
             return own;
         }
-        find(Kind { field: Field::ANY, ..kind }).or_else(|| {
-            let series = find(Kind { length: 0, ..kind })?;
-            let Reading::Boards(Boards { shape, windows, .. }) = series else { return None };
-            (kind.length as usize >= windows[0].cells(*shape).end).then_some(series)
-        })
+        let has_room = |boards: &Boards| kind.length as usize >= boards.windows[0].cells(boards.shape).end;
+        let series = || find(Kind { length: 0, ..kind }).filter(|one| one.boards().is_some_and(has_room));
+        find(Kind { field: Field::ANY, ..kind }).or_else(series)
+    }
+
+    pub(super) fn boards_in(&self, row: &Row) -> Option<&Boards> {
+        self.reading(row)?.boards()
     }
 
     pub(super) fn with_role(mut self, (kind, start): (Kind, usize), role: Role) -> Self {
@@ -282,10 +273,7 @@ impl Layout {
     }
 
     pub(super) fn boards(&self) -> impl Iterator<Item = (Kind, &Boards)> {
-        self.kinds.iter().filter_map(|(kind, reading)| match reading {
-            Reading::Boards(boards) => Some((*kind, boards)),
-            _ => None,
-        })
+        self.kinds.iter().filter_map(|(&kind, reading)| Some((kind, reading.boards()?)))
     }
 
     /// The length of the longest row in which the game has boards in this field, if it has any.
@@ -301,6 +289,11 @@ impl Layout {
         self.boards().any(|(kind, _)| kind.width != Kind::FLAT && kind.field.child(0) == field)
     }
 
+    /// The indexes of the figures that are scores, and that pass this test.
+    pub(super) fn scores(&self, test: fn(&Figure) -> bool) -> impl Iterator<Item = usize> {
+        (0..).zip(&self.figures).filter(move |(_, one)| one.is_score() && test(one)).map(|(index, _)| index)
+    }
+
     pub(super) fn forget_unproven(&mut self) {
         self.kinds.retain(|_, one| !matches!(one, Reading::Boards(Boards { is_proven: false, .. })));
         self.table.boards.retain(|board| self.kinds.contains_key(&board.usual.0));
@@ -311,13 +304,12 @@ impl Layout {
         let mut column = self.table.column_of(row, if row.is(Flags::BARE) { index } else { 0 });
         // A header may give a whole board one column.
         let width = self.header.0.last().map_or(0, |&(last, _)| usize::from(last));
-        let before = self.table.boards.iter().filter(|board| {
-            board.span.end <= column && width + board.span.len() <= self.table.columns.into()
-        });
-        column -= before.map(|board| board.span.len() - 1).sum::<usize>().min(column);
-        self.header.name(column).filter(|_| {
-            row.len() > 1 || self.table.has(row) || (self.table.columns == 0 && !row.is(Flags::PROSE))
-        })
+        let spans = self.table.boards.iter().map(|board| &board.span);
+        let before =
+            spans.filter(|span| span.end <= column && width + span.len() <= self.table.columns.into());
+        column -= before.map(|span| span.len() - 1).sum::<usize>().min(column);
+        let has_columns = row.len() > 1 || (self.table.columns == 0 && !row.is(Flags::PROSE));
+        self.header.name(column).filter(|_| has_columns || self.table.has(row))
     }
 
     /// The name of that cell: its key, the word in front of it, or its heading.
@@ -328,16 +320,14 @@ impl Layout {
 
     /// Some cells of a row, as a person would point to them.
     pub(super) fn describe(&self, row: &Row, cells: Range<usize>) -> String {
-        let [first, last] = [cells.start, cells.end - 1]
-            .map(|index| Some(self.name_of(row, index)).filter(|&name| name != Name::NONE));
+        let name = |index| Some(self.name_of(row, index)).filter(|&name| name != Name::NONE);
         let column = usize::from(row.column) + 1;
         let span = |noun: &str, offset: usize| match cells.len() {
             1 => format!("{noun} {}", offset + cells.start),
             _ => format!("{noun}s {} to {}", offset + cells.start, offset + cells.end - 1),
         };
-        let is_whole = cells.len() == row.len();
-        let is_bare = row.is(Flags::BARE);
-        match (first, last) {
+        let (is_whole, is_bare) = (cells.len() == row.len(), row.is(Flags::BARE));
+        match (name(cells.start), name(cells.end - 1)) {
             (Some(first), Some(last)) if first != last => format!("{first} to {last}"),
             (Some(name), _) if is_whole || is_bare => name.to_string(),
             (Some(name), _) if row.is(Flags::ALONE) => format!("{} of {name}", span("item", 1)),

@@ -29,7 +29,11 @@ mod write;
 
 pub(crate) use reader::array_parser;
 
-use super::descriptor::Descriptor;
+use self::{chain::*, figures::*, find::*, games::*, interleave::*, layout::*, name::*, row::*};
+use self::{scale::*, scan::MIN_BOARD_CELLS, table::*, value::*};
+use super::{cursor::*, descriptor::*, likeness::Likeness, parser::*};
+use crate::rules::{link::*, *};
+use crate::tape::{Claim, Columns, LogLayout, Note, Notes, Record, Tape};
 
 pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     name: "boards",

@@ -4,12 +4,12 @@ use std::fmt;
 
 use bstr::ByteSlice;
 
-use crate::rules::Quoted;
+use super::Quoted;
 
 const BEST: [&str; 7] = ["best", "high", "highest", "hi", "max", "maximum", "top"];
 
 /// The first bytes of a key, a label or a heading.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Name {
     text: [u8; 23],
     /// The whole name speaks of a score or of points, and not of a best or high one.
@@ -20,9 +20,9 @@ impl Name {
     pub(super) const NONE: Self = Self { text: [0; _], is_score: false };
 
     pub(super) fn of(text: &[u8]) -> Self {
-        let may_be_score = text.len() > 2
-            && text.array_windows().any(|[a, b]| matches!(&[a | 0x20, b | 0x20], b"sc" | b"po" | b"pt"));
-        let mut name = Self { is_score: may_be_score && names_score(text), ..Self::NONE };
+        let is_hint = |[a, b]: &[u8; 2]| matches!(&[a | 0x20, b | 0x20], b"sc" | b"po" | b"pt");
+        let mut name =
+            Self { is_score: text.array_windows().any(is_hint) && names_score(text), ..Self::NONE };
         let length = text.len().min(name.text.len());
         name.text[..length].copy_from_slice(&text[..length]);
         name
@@ -84,8 +84,7 @@ fn names_score(text: &[u8]) -> bool {
     let (mut has_score, mut is_best) = (false, false);
     let goes_on = |a: &u8, b: &u8| matches!((a, b), (b'a'..=b'z', b'a'..=b'z') | (b'A'..=b'Z', b'A'..=b'Z' | b'a'..=b'z'));
     for word in text.chunk_by(goes_on) {
-        let is =
-            |word: &[u8], words: &[&str]| words.iter().any(|one| word.eq_ignore_ascii_case(one.as_bytes()));
+        let is = |word: &[u8], any: &[&str]| any.iter().any(|one| word.eq_ignore_ascii_case(one.as_bytes()));
         let score = word.windows(5).position(|letters| letters.eq_ignore_ascii_case(b"score"));
         has_score |= score.is_some() || is(word, &["points", "pts"]);
         is_best |= is(&word[..score.unwrap_or(word.len())], &BEST);

@@ -6,26 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use fearless_simd::Level;
 
 use super::{
-    find::{Finder, Marks, Pending, is_puzzling},
-    games::GameBuilder,
-    interleave::Environments,
-    layout::{Interleaving, Layout, Request},
-    learn::{Sample, own},
-    name::Name,
-    row::{Flags, Row},
-    scan::{Scanner, Templates},
-    table::Header,
+    Cursor, Environments, Error, Finder, Flags, GameBuilder, Grammar, Head, Header, Interleaving, Layout,
+    Likeness, MAX_SIDE, Marks, Name, Parser, Pending, Place, Request, Row, Shape, Tape, is_puzzling,
+    learn::Sample, learn::own, scan::Scanner, scan::Templates,
 };
-use crate::{
-    format::{
-        cursor::Cursor,
-        descriptor::Head,
-        likeness::Likeness,
-        parser::{Grammar, Parser},
-    },
-    rules::{Error, MAX_SIDE, Place, Shape},
-    tape::Tape,
-};
+use crate::play::dispatch;
 
 /// A sample grows fourfold until it is conclusive or at a limit. Its sizes do not depend on the chunks, so
 /// neither does what is learnt.
@@ -36,16 +21,16 @@ const MAX_SAMPLE_BYTES: usize = 16 << 20;
 /// A sample also takes in up to this many single values that stand before the new row in its record.
 const MAX_LEADING_ROWS: usize = 32;
 
+const NO_BOARD: &str = "found no board, expected tiles in a table, in lists as in JSON, or in printed grids";
+
 pub(super) fn open(head: &Head<'_>) -> (Likeness, Box<dyn Parser>) {
     let top = Reader::new(head);
-    let mut tape = Tape::default();
     // The head is cut at a line end, because half a row would look like a row of another kind.
     let lines = memchr::memrchr2(b'\n', b'\r', head.text).filter(|_| !head.is_whole).map(|end| end + 1);
     let text = &head.text[..lines.filter(|&length| length > head.text.len() / 2).unwrap_or(head.text.len())];
-    let mut trial = top.clone();
-    let cursor = &mut Cursor::over(text);
+    let (mut trial, cursor, mut tape) = (top.clone(), &mut Cursor::over(text), Tape::default());
     // A longer text has all of its head read, so that the workers have a layout to start their chunks with.
-    trial.read_while(cursor, &mut tape, |trial| !(head.is_whole && trial.likeness > Likeness::Steps));
+    trial.read_until(cursor, &mut tape, if head.is_whole { Likeness::Steps } else { Likeness::Certain });
     let is_settled = trial.likeness > Likeness::Steps;
     if !is_settled {
         trial.finish(cursor, &mut tape);
@@ -60,7 +45,7 @@ pub(crate) fn array_parser(shape: Shape, numbers: Arc<Vec<u32>>, head: &Head<'_>
     Box::new(Reader { scanner: Scanner::of_array(shape, numbers), ..Reader::new(head) })
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Reader {
     vectors: Option<Level>,
     scanner: Scanner,
@@ -88,41 +73,33 @@ impl Reader {
         let field = boards_field.map(|name| Name::of(name.as_bytes()));
         let drops_last_slides = target.is_some_and(|format| !format.holds_last_slide());
         let layout = Arc::new(Layout::new(Request { field, drops_last_slides }));
-        Self {
-            vectors: backend.vectors(),
-            scanner: Scanner::new(),
-            done: 0,
-            wanted: None,
-            covered: 0,
-            pending: Pending::default(),
-            environments: Environments::new(Interleaving::NONE, !backend.is_plain()),
-            no_game: None,
-            likeness: Likeness::Text,
-            has_ended: false,
-            is_stopped: false,
-            latest_layout: Arc::new(Mutex::new(Arc::clone(&layout))),
-            layout,
-            rests_on_guess: false,
-        }
+        let environments = Environments::new(Interleaving::NONE, !backend.is_plain());
+        let (vectors, latest_layout) = (backend.vectors(), Arc::new(Mutex::new(Arc::clone(&layout))));
+        Self { vectors, scanner: Scanner::new(), environments, latest_layout, layout, ..Self::default() }
     }
 
     fn publish(&self) {
         *self.latest_layout.lock().unwrap_or_else(PoisonError::into_inner) = Arc::clone(&self.layout);
     }
 
-    #[inline(always)]
-    fn read_while(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape, goes_on: impl Fn(&Self) -> bool) {
+    /// Stops early at a likeness above `enough`.
+    fn read_until(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape, enough: Likeness) {
         let templates = &mut Templates::new(self.vectors);
         while !self.is_stopped {
-            let result = self.read_rows(tape).and_then(|()| {
-                let has_more =
-                    (cursor.has_more() || self.scanner.has_array()) && !tape.is_full() && goes_on(self);
-                if has_more { self.scanner.advance(cursor, templates).map(|()| true) } else { Ok(false) }
-            });
-            match result {
-                Ok(true) => {}
-                Ok(false) => break,
-                Err(error) => self.stop(error, tape),
+            // The rules and the reading of tiles gain from the wider instructions too.
+            let result = match self.vectors {
+                Some(level) => dispatch!(level, _simd => self.read_rows(tape, Tape::is_full)),
+                None => self.read_rows_plainly(tape, Tape::is_full),
+            };
+            if self.done > 0 && !tape.is_full() && 2 * self.done >= self.scanner.ready().len() {
+                self.scanner.drop_rows(std::mem::take(&mut self.done));
+            }
+            let has_more = cursor.has_more() || self.scanner.array.is_some();
+            if result.is_ok() && !(has_more && !tape.is_full() && self.likeness <= enough) {
+                break;
+            }
+            if let Err(error) = result.and_then(|()| self.scanner.advance(cursor, templates)) {
+                self.stop(error, tape);
             }
         }
         if self.is_stopped {
@@ -137,26 +114,19 @@ impl Reader {
     #[cold]
     fn stop(&mut self, error: Error, tape: &mut Tape) {
         self.has_ended = true;
-        _ = self.read_rows_until(tape, |_| false);
+        _ = self.read_rows_plainly(tape, |_| false);
         let place = error.place().unwrap_or(Place::START);
         self.environments.give_up(error, &mut self.pending.context(place, &self.layout, tape));
         self.likeness = self.likeness.max(Likeness::PastLimit);
-        self.scanner = Scanner::new();
-        self.done = 0;
-        self.is_stopped = true;
+        (self.scanner, self.done, self.is_stopped) = (Scanner::new(), 0, true);
+    }
+
+    fn read_rows_plainly(&mut self, tape: &mut Tape, is_full: fn(&Tape) -> bool) -> Result<(), Error> {
+        self.read_rows(tape, is_full)
     }
 
     #[inline(always)]
-    fn read_rows(&mut self, tape: &mut Tape) -> Result<(), Error> {
-        self.read_rows_until(tape, Tape::is_full)?;
-        if self.done > 0 && !tape.is_full() && 2 * self.done >= self.scanner.ready().len() {
-            self.scanner.drop_rows(std::mem::take(&mut self.done));
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn read_rows_until(&mut self, tape: &mut Tape, is_full: impl Fn(&Tape) -> bool) -> Result<(), Error> {
+    fn read_rows(&mut self, tape: &mut Tape, is_full: impl Fn(&Tape) -> bool) -> Result<(), Error> {
         while self.done < self.scanner.ready().len() && !is_full(tape) {
             if let Some((size, least)) = self.wanted {
                 if self.learn(size, least, tape) { continue } else { break }
@@ -165,23 +135,19 @@ impl Reader {
                 self.start_table(header, tape);
             }
             let row = &self.scanner.ready()[self.done];
-            let cells = self.scanner.rows.cells_of(row);
-            let reading = self.layout.reading(row);
+            let (cells, reading) = (self.scanner.rows.cells_of(row), self.layout.reading(row));
             if self.covered == 0 && is_puzzling(row, cells, reading, &self.layout) {
                 self.start_sample();
                 continue;
             }
-            let pending = &mut self.pending;
-            let sink = &mut self.environments;
+            let (pending, sink) = (&mut self.pending, &mut self.environments);
             Finder { pending, layout: &self.layout, sink, tape }.row(row, cells, reading);
             self.environments.check_limit().map_err(|error| error.at(row.place))?;
             self.done += 1;
-            if self.covered > 0 {
-                self.covered -= 1;
-                if self.covered == 0 {
-                    Arc::make_mut(&mut self.layout).forget_unproven();
-                }
+            if self.covered == 1 {
+                Arc::make_mut(&mut self.layout).forget_unproven();
             }
+            self.covered = self.covered.saturating_sub(1);
         }
         Ok(())
     }
@@ -208,13 +174,8 @@ impl Reader {
         let mut layout = Layout { usual, interleaving, echoes, header, ..Layout::new(request) };
         if let Some(shape) = own::shape(&layout.header).filter(|_| request.field.is_none()) {
             self.likeness = if usual.is_none() { Likeness::Certain } else { self.likeness };
-            layout = own::layout(
-                shape,
-                layout.header,
-                self.scanner.ready()[self.done].is(Flags::DELIMITED),
-                request,
-                &mut tape.notes,
-            );
+            layout.table.is_delimited = self.scanner.ready()[self.done].is(Flags::DELIMITED);
+            own::fill(&mut layout, shape, &mut tape.notes);
         }
         self.covered = 0;
         self.take_layout(layout, tape);
@@ -249,38 +210,33 @@ impl Reader {
     #[cold]
     fn learn(&mut self, size: usize, least: usize, tape: &mut Tape) -> bool {
         let ahead = &self.scanner.ready()[self.done..];
-        let is_heavy = self.scanner.ready_bytes() >= MAX_SAMPLE_BYTES;
-        if ahead.len() < size && !self.has_ended && !is_heavy {
+        if ahead.len() < size && !self.has_ended && self.scanner.ready_bytes < MAX_SAMPLE_BYTES {
             return false;
         }
-        let next_table =
-            (least..size.min(ahead.len())).find(|index| self.new_header(self.done + index).is_some());
-        let rows = &ahead[..next_table.unwrap_or(size.min(ahead.len()))];
+        let most = size.min(ahead.len());
+        let next_table = (least..most).find(|index| self.new_header(self.done + index).is_some());
+        let rows = &ahead[..next_table.unwrap_or(most)];
         let is_whole = next_table.is_some() || (self.has_ended && ahead.len() < size);
+        let covered = if is_whole { rows.len() } else { least.max(rows.len() / 2) };
         let sample = Sample {
             rows,
             storage: &self.scanner.rows,
             pending: &self.pending,
             last_board: self.environments.single().and_then(|builder| builder.chain.last),
-            covered: if is_whole { rows.len() } else { least.max(rows.len() / 2) },
+            covered,
             is_final: rows.len() < size || size >= MAX_SAMPLE_ROWS,
         };
-        let covered = sample.covered;
         let Some((lesson, likeness)) = sample.learn(&self.layout, &mut tape.notes) else {
             self.wanted = Some((4 * size, least));
             return true;
         };
-        self.wanted = None;
-        self.likeness = self.likeness.max(likeness);
+        (self.wanted, self.likeness) = (None, self.likeness.max(likeness));
         match lesson {
             Ok(layout) => {
                 self.take_layout(layout, tape);
                 self.covered = covered;
             }
-            Err(error) => {
-                self.no_game = self.no_game.take().or(error);
-                self.done += covered;
-            }
+            Err(error) => (self.no_game, self.done) = (self.no_game.take().or(error), self.done + covered),
         }
         true
     }
@@ -296,7 +252,7 @@ impl Reader {
 
 impl Grammar for Reader {
     fn feed(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape) {
-        self.read_while(cursor, tape, |_| true);
+        self.read_until(cursor, tape, Likeness::Certain);
         // Only a guess that was confirmed reads a second time.
         if !std::mem::take(&mut self.rests_on_guess) {
             self.publish();
@@ -304,7 +260,7 @@ impl Grammar for Reader {
     }
 
     fn is_behind(&self) -> bool {
-        self.scanner.has_array()
+        self.scanner.array.is_some()
             || (self.done < self.scanner.ready().len() && (self.wanted.is_none() || self.has_ended))
     }
 
@@ -314,20 +270,17 @@ impl Grammar for Reader {
         {
             self.stop(error, tape);
         }
-        self.read_while(cursor, tape, |_| true);
+        self.read_until(cursor, tape, Likeness::Certain);
         if self.is_stopped || self.is_behind() {
             return;
         }
-        Finder { pending: &mut self.pending, layout: &self.layout, sink: &mut self.environments, tape }
-            .finish();
+        let (pending, sink) = (&mut self.pending, &mut self.environments);
+        Finder { pending, layout: &self.layout, sink, tape }.finish();
         self.environments.end_games(&mut self.pending.context(cursor.place(), &self.layout, tape));
         if let Some(error) = self.no_game.take() {
             tape.fail(error);
-        } else if self.environments.single().is_some_and(|one| one.chain.last.is_none() && !one.has_failed())
-        {
-            let reason =
-                "found no board, expected tiles in a table, in lists as in JSON, or in printed grids";
-            tape.fail_unrecognised(Error::without_game(reason, Place::START));
+        } else if self.environments.single().is_some_and(GameBuilder::is_unused) {
+            tape.fail_unrecognised(Error::without_game(NO_BOARD, Place::START));
         }
     }
 
@@ -343,13 +296,12 @@ impl Grammar for Reader {
             return None;
         }
         let fresh = Self { layout, rests_on_guess: true, ..self.clone() };
-        let mut guess = fresh.clone();
-        let mut tape = Tape::default();
+        let (mut guess, mut tape) = (fresh.clone(), Tape::default());
         let mut ends = memchr::memchr_iter(b'\n', text).take(MAX_LINES).map(|end| end + 1);
         let mut start = ends.next()?;
         for end in ends {
             let line = &text[std::mem::replace(&mut start, end)..end];
-            guess.read_while(&mut Cursor::over(line), &mut tape, |_| true);
+            guess.read_until(&mut Cursor::over(line), &mut tape, Likeness::Certain);
             if guess.is_in_mid_game() && guess.layout == fresh.layout {
                 return Some((end, guess));
             }

@@ -3,11 +3,10 @@
 //! In `{"obs": {"grid": [[0, 2], [2, 0]]}, "n": 7}` there are two rows. One has four cells, the width 2 and the field
 //! `obs.grid`, and the other has one cell and the field `n`. A row's *kind* is its field, its length and its width.
 
-use super::{name::Name, value::Value};
-use crate::rules::Place;
+use super::{MIN_BOARD_CELLS, Name, Place, Value};
 
 /// A hash of the names that lead to a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Field(u32);
 
 impl Field {
@@ -81,13 +80,18 @@ impl Row {
         self.flags.intersects(flags)
     }
 
+    /// Whether it has enough cells for a board.
+    pub(super) fn is_long(&self) -> bool {
+        self.len() >= MIN_BOARD_CELLS
+    }
+
     pub(super) fn has_brackets(&self) -> bool {
         !self.is(Flags::BARE) && self.len() > 1
     }
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(super) struct Flags: u16 {
         /// The row starts a record, which is a line with any further lines that its brackets run over.
         const FIRST_IN_RECORD = 1;
@@ -133,14 +137,9 @@ impl Rows {
 
     /// Drops the first rows, and their cells but for the last `unfinished`.
     pub(super) fn drop_first(&mut self, count: usize, unfinished: usize) {
-        if count == self.list.len() && unfinished == 0 {
-            self.list.clear();
-            self.cells.clear();
-            return;
-        }
         self.list.drain(..count);
-        let starts = self.list.iter().map(|row| row.start);
-        let unused = starts.fold((self.cells.len() - unfinished) as u32, u32::min);
+        let unused =
+            self.list.iter().map(|row| row.start).fold((self.cells.len() - unfinished) as u32, u32::min);
         self.cells.drain(..unused as usize);
         self.list.iter_mut().for_each(|row| row.start -= unused);
     }

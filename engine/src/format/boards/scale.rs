@@ -1,7 +1,6 @@
 //! Turns the cells of a log into a board.
 
-use super::value::{MAX_EXPONENT, Value};
-use crate::rules::{Board, Grid, MAX_SIDE, Shape, tile_exponent};
+use super::{Board, Grid, MAX_EXPONENT, MAX_SIDE, Shape, Value, tile_exponent};
 
 /// How a log writes a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +17,6 @@ impl Scale {
         if self == Self::Nibbles { 1 } else { shape.cells() }
     }
 
-    #[inline(always)]
     pub(super) fn holds(self, cell: Value) -> bool {
         match self {
             Self::Values => tile_exponent(cell.or_zero(), 1 << MAX_EXPONENT).is_some(),

@@ -5,14 +5,7 @@
 
 use std::ops::Range;
 
-use super::{
-    layout::{Boards, Form, Window},
-    name::Name,
-    row::{Flags, Kind, Row},
-    scan::MIN_BOARD_CELLS,
-    value::Value,
-};
-use crate::rules::Shape;
+use super::{Boards, Flags, Form, Kind, Name, Row, Rows, Shape, Value, Window};
 
 /// The name of each column that has one, in order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,33 +56,26 @@ pub(super) struct Table {
 
 impl Table {
     /// Adds the boards of a usual line, which are in the row that has this index.
-    pub(super) fn add(&mut self, line: &[(&Row, &[Value])], index: usize, boards: &Boards) {
-        let (row, column) = (line[index].0, usize::from(line[index].0.column));
+    pub(super) fn add(&mut self, line: &[Row], index: usize, boards: &Boards, storage: &Rows) {
+        let (row, column) = (&line[index], usize::from(line[index].column));
         if self.boards.iter().all(|known| known.span.start < column) {
-            let span = |(row, _): &(&Row, _)| row.column.into()..usize::from(row.column) + row.len();
+            let span = |row: &Row| row.column.into()..usize::from(row.column) + row.len();
             self.late = line[index + 1..].iter().map(span).collect();
         }
         self.is_delimited = row.is(Flags::DELIMITED);
-        let word = line
-            .iter()
-            .find(|(_, cells)| matches!(cells, [cell] if cell.is_text() && cell.symbol().is_some()));
-        self.word_column = word.map(|(row, _)| row.column.into());
+        let is_word =
+            |row: &&Row| matches!(storage.cells_of(row), [one] if one.is_text() && one.symbol().is_some());
+        self.word_column = line.iter().find(is_word).map(|row| row.column.into());
         for &window in &boards.windows {
-            let cells = window.cells(boards.shape);
+            let Range { start, end } = window.cells(boards.shape);
             let (span, window) = match boards.form {
                 _ if row.has_brackets() && row.name == Name::NONE => (column..column + 1, None),
-                Form::Windows if self.may_hold(row) => {
-                    (column + cells.start..column + cells.end, Some(window))
-                }
+                Form::Windows if self.may_hold(row) => (column + start..column + end, Some(window)),
                 _ => return,
             };
             if self.boards.iter().all(|known| known.span != span) {
-                self.boards.push(BoardColumns {
-                    span,
-                    shape: boards.shape,
-                    window,
-                    usual: (row.kind, row.column),
-                });
+                let usual = (row.kind, row.column);
+                self.boards.push(BoardColumns { span, shape: boards.shape, window, usual });
             }
         }
     }
@@ -99,18 +85,16 @@ impl Table {
     #[inline(always)]
     fn may_hold(&self, row: &Row) -> bool {
         let follows_word =
-            || !self.is_delimited && self.word_column.map(|word| word + 1) == Some(row.column.into());
+            !self.is_delimited && self.word_column.map(|word| word + 1) == Some(row.column.into());
         let is_value =
-            row.len() == 1 && (row.name == Name::NONE || (follows_word() && !row.kind.field.is_member()));
+            row.len() == 1 && (row.name == Name::NONE || (follows_word && !row.kind.field.is_member()));
         // A line of prose may fit the table by chance, so its words are no cells, and it may lack none.
-        let is_prose = row.is(Flags::PROSE)
-            && row.len() < MIN_BOARD_CELLS
-            && (row.columns != self.columns || row.is(Flags::WORD));
+        let is_prose =
+            row.is(Flags::PROSE) && !row.is_long() && (row.columns != self.columns || row.is(Flags::WORD));
         (row.is(Flags::BARE) || is_value) && !is_prose && row.is(Flags::DELIMITED) == self.is_delimited
     }
 
     /// Whether a row's cells are in the table's columns. Its line may lack a cell, or have any number if it has delimiters.
-    #[inline(always)]
     pub(super) fn has(&self, row: &Row) -> bool {
         (self.columns.wrapping_sub(row.columns) <= 1 || row.flags.contains(Flags::BARE | Flags::DELIMITED))
             && self.may_hold(row)
@@ -123,7 +107,7 @@ impl Table {
         column + usize::from(lacks_word && self.word_column.is_some_and(|word| word <= column))
     }
 
-    /// The indexes of a row's cells that are in a board's columns, and the board's window if it has them all.
+    /// The indexes of a row's cells that are in a board's columns, and the board's window if the row has them all.
     pub(super) fn part_of(&self, board: &BoardColumns, row: &Row) -> (Range<usize>, Option<Window>) {
         let shift = self.column_of(row, board.span.start.saturating_sub(row.column.into()))
             - board.span.start.max(row.column.into());
@@ -136,14 +120,9 @@ impl Table {
     /// Whether a row is to be read by its columns. One from a line that is cut short is, unless its kind `is_learnt`.
     #[inline(always)]
     pub(super) fn claims(&self, row: &Row, cells: &[Value], is_learnt: bool) -> bool {
-        let column = usize::from(row.column);
-        let is_near = |board: &BoardColumns| {
-            column < board.span.end
-                && board.span.start < column + row.len() + usize::from(row.columns < self.columns)
-        };
-        let is_usual = |board: &BoardColumns| board.usual.1 == row.column && board.usual.0 == row.kind;
-        !self.boards.iter().any(is_usual)
-            && self.boards.iter().any(is_near)
+        let end = usize::from(row.column) + row.len() + usize::from(row.columns < self.columns);
+        self.boards.iter().all(|board| board.usual != (row.kind, row.column))
+            && self.boards.iter().any(|board| board.span.end > row.column.into() && board.span.start < end)
             && self.claims_odd_row(row, cells, is_learnt)
     }
 
@@ -151,16 +130,12 @@ impl Table {
     fn claims_odd_row(&self, row: &Row, cells: &[Value], is_learnt: bool) -> bool {
         let is_claimed = |board: &BoardColumns| {
             let lack = usize::from(self.columns - row.columns);
+            let is_one_cell = lack + 1 == board.span.len() && usize::from(row.column) == board.span.start;
             match self.part_of(board, row) {
                 (own, Some(window)) => lack <= 1 || window.scale.holds_most(&cells[own]),
                 (own, None) if own.is_empty() || !row.is(Flags::DELIMITED) => false,
                 // One word may stand in place of a board whose tiles share a cell.
-                (own, None) => {
-                    lack <= 1
-                        || (lack + 1 == board.span.len()
-                            && usize::from(row.column) == board.span.start
-                            && cells[own.start].is_text())
-                }
+                (own, None) => lack <= 1 || (is_one_cell && cells[own.start].is_text()),
             }
         };
         (1..=self.columns).contains(&row.columns)

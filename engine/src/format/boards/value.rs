@@ -29,7 +29,7 @@ impl Value {
     /// An empty cell, a dash, or what some language prints for nothing.
     pub(super) const BLANK: Self = Self(FIRST_MARK);
     /// A number that is too large to hold.
-    pub(super) const HUGE: Self = Self(FIRST_MARK + 1);
+    const HUGE: Self = Self(FIRST_MARK + 1);
     const NEGATIVE: Self = Self(FIRST_MARK + 2);
 
     pub(super) fn whole(number: u64) -> Self {
@@ -187,21 +187,15 @@ impl Symbol {
 
     fn spelled(text: &[u8]) -> Option<Self> {
         // `ArrowLeft` and `Action.LEFT` end in a direction, but `group` does not.
-        let ends_with = |name: &&str| {
+        let ends_with = |name: &str| {
             let (front, word) = text.split_at(text.len().saturating_sub(name.len()));
-            word.eq_ignore_ascii_case(name.as_bytes())
-                && front.len() <= 20
-                && front.last().is_none_or(|before| {
-                    !before.is_ascii_alphabetic()
-                        || (before.is_ascii_lowercase() && word[0].is_ascii_uppercase())
-                })
+            let is_joined =
+                matches!((front, word), ([.., b'A'..=b'Z'], _) | ([.., b'a'..=b'z'], [b'a'..=b'z', ..]));
+            word.eq_ignore_ascii_case(name.as_bytes()) && front.len() <= 20 && !is_joined
         };
         let index = match text {
             [_] => Self::SPELLINGS.iter().position(|letter| letter.as_bytes().eq_ignore_ascii_case(text))?,
-            _ => {
-                Self::FIRST_WORD
-                    + Self::SPELLINGS[Self::FIRST_WORD..Self::FIRST_LETTER].iter().position(ends_with)?
-            }
+            _ => (Self::FIRST_WORD..Self::FIRST_LETTER).find(|&word| ends_with(Self::SPELLINGS[word]))?,
         };
         Some(Self(index as u8))
     }
@@ -217,26 +211,18 @@ impl Symbol {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::rules::tile_exponent;
+    use super::{super::tile_exponent, *};
 
     #[test]
     fn any_value_on_any_cell_is_a_small_tile_as_by_the_plain_rule() {
         let near_powers =
             (0..64).flat_map(|shift| [0, 1, 3, u64::MAX].map(|more| (1_u64 << shift).wrapping_add(more)));
         for (index, value) in near_powers.chain(FIRST_MARK - 2..FIRST_MARK + 33).map(Value).enumerate() {
-            let mut cells = [Value(2); 16];
-            let mut expected = [1; 16];
-            cells[index % 16] = value;
-            let exponent =
-                tile_exponent(value.or_zero(), 1 << 15).inspect(|&exponent| expected[index % 16] = exponent);
-            assert_eq!(Value::small_tiles(&cells, true), exponent.map(|_| expected), "{value:?}");
-            let exponents = cells.map(|cell| cell.or_zero() as u8);
-            assert_eq!(
-                Value::small_tiles(&cells, false),
-                (value.or_zero() < 16).then_some(exponents),
-                "{value:?}"
-            );
+            let cells = std::array::from_fn(|cell| if cell == index % 16 { value } else { Value(2) });
+            let found = |are_values| Value::small_tiles(&cells, are_values).map(Vec::from);
+            let values = cells.iter().map(|cell| tile_exponent(cell.or_zero(), 1 << 15));
+            let exponents = cells.iter().map(|cell| (cell.or_zero() < 16).then_some(cell.or_zero() as u8));
+            assert_eq!([found(true), found(false)], [values.collect(), exponents.collect()], "{value:?}");
         }
     }
 }

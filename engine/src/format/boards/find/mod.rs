@@ -2,20 +2,9 @@
 
 mod stray;
 
-use super::{
-    figures::Stated,
-    layout::{Boards, Figure, Form, Layout, Lines, Meaning, Reading, Role, Slot, Window},
-    name::Name,
-    row::{Field, Flags, Kind, Row, counts_up},
-    scale::Scale,
-    scan::MIN_BOARD_CELLS,
-    table::Header,
-    value::Value,
-};
-use crate::{
-    rules::{Board, Error, Grid, Place, Shape, link::Directions},
-    tape::{Note, Tape},
-};
+use std::fmt::Display;
+
+use super::*;
 
 /// So many tiles in a row are hardly there by chance.
 pub(super) const TELLING_TILES: usize = 9;
@@ -32,7 +21,6 @@ pub(super) struct Marks {
 
 impl Marks {
     /// Keeps some of the figures, and no direction.
-    #[inline(always)]
     pub(super) fn retain(&mut self, layout: &Layout, is_kept: impl Fn(&Figure) -> bool) {
         for (_, value) in layout.figures.iter().zip(&mut self.stated).filter(|(figure, _)| !is_kept(figure)) {
             *value = Value::BLANK;
@@ -73,7 +61,8 @@ struct Stack {
     shape: Shape,
     window: Window,
     top: Row,
-    fault: Option<Error>,
+    /// The length of a row in it that is no line of the grid.
+    fault: Option<usize>,
 }
 
 /// What one row leaves to the next.
@@ -99,7 +88,6 @@ impl Pending {
         self.stack.is_none() && self.early.is_empty() && self.score_place.is_none()
     }
 
-    #[inline(always)]
     pub(super) fn context<'a>(&'a self, place: Place, layout: &'a Layout, tape: &'a mut Tape) -> Context<'a> {
         Context { place, marks: &self.marks, layout, tape }
     }
@@ -136,12 +124,10 @@ impl<S: Sink> Finder<'_, S> {
         if row.is(Flags::FIRST_IN_RECORD) {
             self.end_record();
         }
-        match reading {
+        match reading.and_then(Reading::boards) {
             _ if row.is(Flags::HEADING) => self.pending.header.add(row, cells),
-            _ if self.layout.table.claims(row, cells, matches!(reading, Some(Reading::Boards(_)))) => {
-                self.columns(row, cells)
-            }
-            Some(Reading::Boards(boards)) if !cells.is_empty() => self.boards(row, cells, boards),
+            boards if self.layout.table.claims(row, cells, boards.is_some()) => self.columns(row, cells),
+            Some(boards) if !cells.is_empty() => self.boards(row, cells, boards),
             _ => {
                 self.mark(row, cells);
                 self.stray(row, cells, reading);
@@ -157,25 +143,22 @@ impl<S: Sink> Finder<'_, S> {
     pub(super) fn finish(&mut self) {
         self.end_record();
         self.break_stack(1);
-        for (index, _) in
-            self.layout.figures.iter().enumerate().filter(|(_, one)| one.is_score() && !one.is_late())
-        {
-            self.close_score(index);
-        }
+        self.layout.scores(|figure| !figure.is_late()).for_each(|index| self.close_score(index));
     }
 
     #[inline(always)]
     fn mark(&mut self, row: &Row, cells: &[Value]) {
-        if self.layout.direction.is_none() && self.layout.figures.is_empty() {
-            return;
+        if self.layout.direction.is_some() || !self.layout.figures.is_empty() {
+            let first_column = self.layout.table.has(row).then(|| self.layout.table.column_of(row, 0));
+            self.mark_slots(row, |slot| slot.value_in(row, first_column, cells));
         }
-        let table_column = self.layout.table.has(row).then(|| self.layout.table.column_of(row, 0) as u16);
-        let value = |slot: Slot| slot.value_in(row.kind, table_column, cells);
-        if let Some(field) = &self.layout.direction
-            && let Some(symbol) = value(field.slot).and_then(Value::symbol)
-        {
-            self.pending.marks.direction = Some(field.meanings[symbol.index()]);
-        }
+    }
+
+    #[inline(always)]
+    fn mark_slots(&mut self, row: &Row, value: impl Fn(Slot) -> Option<Value>) {
+        let said = |field: &DirectionField| Some(field.meanings[value(field.slot)?.symbol()?.index()]);
+        self.pending.marks.direction =
+            self.layout.direction.as_ref().and_then(said).or(self.pending.marks.direction);
         for (index, figure) in self.layout.figures.iter().enumerate() {
             let Some(value) = value(figure.slot) else { continue };
             if figure.is_score() {
@@ -190,7 +173,6 @@ impl<S: Sink> Finder<'_, S> {
     }
 
     /// A score that is still waiting for a board, when the next one comes or the text ends, belongs to the game before it.
-    #[inline(always)]
     fn close_score(&mut self, figure: usize) {
         let value = std::mem::take(&mut self.pending.marks.stated[figure]);
         if let Some(place) = self.pending.score_place.filter(|_| value != Value::BLANK) {
@@ -202,19 +184,13 @@ impl<S: Sink> Finder<'_, S> {
     #[cold]
     fn columns(&mut self, row: &Row, cells: &[Value]) {
         let table = &self.layout.table;
-        let mark = |finder: &mut Self, is_late: bool| {
-            for (index, cell) in cells.chunks(1).enumerate() {
-                let column = table.column_of(row, index);
-                if table.late.iter().any(|late| late.contains(&column)) == is_late {
-                    let (column, columns) = (column as u16, table.columns);
-                    finder.mark(
-                        &Row { column, columns, kind: Kind::flat(Field::ANY, 1), name: Name::NONE, ..*row },
-                        cell,
-                    );
-                }
-            }
+        let value = |slot: Slot, is_late: bool| {
+            let index =
+                (0..cells.len()).find(|&index| slot == Slot::Column(table.column_of(row, index) as u16))?;
+            let column = table.column_of(row, index);
+            (table.late.iter().any(|late| late.contains(&column)) == is_late).then_some(cells[index])
         };
-        mark(self, false);
+        self.mark_slots(row, |slot| value(slot, false));
         for board in &table.boards {
             let (own, window) = table.part_of(board, row);
             if let Some(window) = window.filter(|_| !cells[own.start].is_text()) {
@@ -223,14 +199,11 @@ impl<S: Sink> Finder<'_, S> {
                 && cells[own].iter().any(|&cell| cell != Value::BLANK)
                 && !row.is(Flags::COMMENT)
             {
-                let found = "something else in the columns of a board";
-                self.damage(
-                    Error::unexpected(found, format_args!("{} tiles", board.shape.cells())),
-                    row.place,
-                );
+                let tiles = format_args!("{} tiles", board.shape.cells());
+                self.damage("something else in the columns of a board", tiles, row.place);
             }
         }
-        mark(self, true);
+        self.mark_slots(row, |slot| value(slot, true));
     }
 
     #[inline(always)]
@@ -260,7 +233,7 @@ impl<S: Sink> Finder<'_, S> {
             has_remnant && cells.last() != Some(&Value::BLANK)
         };
         if is_cut_short {
-            self.damage(Error::unexpected("a row that ends within a board", "all its tiles"), row.place);
+            self.damage("a row that ends within a board", "all its tiles", row.place);
         }
     }
 
@@ -287,9 +260,8 @@ impl<S: Sink> Finder<'_, S> {
         let cells = &cells[..scale.cells(shape)];
         let board = scale.board(shape, cells).map_err(|cell| Error::unexpected(cell, scale.words().1));
         let is_foreign = |&&cell: &&Value| cell.is_text() || (row.is(Flags::COMMENT) && !scale.holds(cell));
-        let is_text = board.is_err()
-            && !row.kind.field.is_member()
-            && 2 * cells.iter().filter(is_foreign).count() > cells.len();
+        let is_mostly_foreign = || 2 * cells.iter().filter(is_foreign).count() > cells.len();
+        let is_text = board.is_err() && !row.kind.field.is_member() && is_mostly_foreign();
         if is_text || (counts_up(cells) && (board.is_err() || cells.len() >= TELLING_TILES)) {
             return;
         }
@@ -315,9 +287,7 @@ impl<S: Sink> Finder<'_, S> {
         let pending = &mut *self.pending;
         // A game's number holds until the log gives another.
         pending.marks.retain(self.layout, |figure| figure.meaning == Meaning::GameNumber);
-        pending.is_after_damage = is_damaged;
-        pending.unread_tiles = 0;
-        pending.score_place = None;
+        (pending.is_after_damage, pending.unread_tiles, pending.score_place) = (is_damaged, 0, None);
         pending.header.0.clear();
     }
 
@@ -331,9 +301,9 @@ impl<S: Sink> Finder<'_, S> {
 
     /// Sends an error in place of a board, but only one for a board that has fallen into several pieces.
     #[cold]
-    fn damage(&mut self, error: Error, place: Place) {
+    fn damage(&mut self, found: impl Display, expected: impl Display, place: Place) {
         if !self.pending.is_after_damage {
-            self.send(Err(error), None, place);
+            self.send(Err(Error::unexpected(found, expected)), None, place);
         }
     }
 
@@ -353,7 +323,9 @@ impl<S: Sink> Finder<'_, S> {
         let Some(stack) = self.pending.stack.take() else { return };
         let mut cells = std::mem::take(&mut self.pending.stacked_cells);
         match stack.fault {
-            Some(error) => self.damage(error, stack.top.place),
+            Some(found) => {
+                self.damage(format_args!("a row of {found} cells"), stack.lines.span(), stack.top.place)
+            }
             None => self.window(&stack.top, &cells, stack.shape, &stack.window),
         }
         cells.clear();
@@ -363,13 +335,11 @@ impl<S: Sink> Finder<'_, S> {
     /// A grid has ended early. With fewer than so many rows, it may have been none.
     #[cold]
     fn break_stack(&mut self, telling_rows: usize) {
-        let Some(Stack { lines: Lines { width, .. }, shape, top, .. }) = self.pending.stack.take() else {
-            return;
-        };
-        let rows = self.pending.stacked_cells.drain(..).len() / width;
+        let Some(Stack { lines, shape, top, .. }) = self.pending.stack.take() else { return };
+        let rows = self.pending.stacked_cells.drain(..).len() / lines.width;
         if rows >= telling_rows && !top.is(Flags::COMMENT) {
             let found = format_args!("a grid that ends after row {rows}");
-            self.damage(Error::unexpected(found, format_args!("{} rows", shape.cells() / width)), top.place);
+            self.damage(found, format_args!("{} rows", shape.cells() / lines.width), top.place);
         } else if !top.is(Flags::COMMENT) {
             self.tape.notes.add(Note::Unread, top.place);
         }

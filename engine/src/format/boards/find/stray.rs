@@ -1,17 +1,9 @@
 //! Rows in which the layout finds no board. Tiles in them must not vanish: a row that stands where boards do
 //! is a damaged board, and tiles anywhere else get a warning.
 
-use super::{Finder, Sink, TELLING_TILES};
-use crate::{
-    format::boards::{
-        layout::Reading,
-        row::{Flags, Kind, Row, counts_up},
-        scale::Scale,
-        scan::MIN_BOARD_CELLS,
-        value::{Symbol, Value},
-    },
-    rules::{Direction, Error},
-    tape::Note,
+use super::{
+    Direction, Finder, Flags, Kind, MIN_BOARD_CELLS, Note, Reading, Row, Scale, Sink, Stack, Symbol,
+    TELLING_TILES, Value, counts_up,
 };
 
 impl<S: Sink> Finder<'_, S> {
@@ -29,11 +21,9 @@ impl<S: Sink> Finder<'_, S> {
             self.tape.notes.add(Note::Unchecked(name.to_string()), row.place);
         }
         let is_comment = row.is(Flags::COMMENT);
-        if let Some(stack) =
-            self.pending.stack.as_mut().filter(|stack| row.gap <= stack.lines.max_gap && !is_comment)
-        {
-            stack.fault =
-                Some(Error::unexpected(format_args!("a row of {} cells", row.len()), stack.lines.span()));
+        let is_in_grid = |stack: &&mut Stack| row.gap <= stack.lines.max_gap && !is_comment;
+        if let Some(stack) = self.pending.stack.as_mut().filter(is_in_grid) {
+            stack.fault = Some(row.len());
             let filler = vec![Value::BLANK; stack.lines.span()];
             return self.stack_up(&filler);
         }
@@ -49,26 +39,21 @@ impl<S: Sink> Finder<'_, S> {
         let is_mostly_tiles = 4 * tiles >= 3 * row.len().min(2 * shape.cells());
         // A short kind of row that comes again and again is something else, such as a mask of actions.
         let is_odd = is_in_place && !matches!(reading, Some(Reading::Regular));
-        let is_remnant =
-            (is_mostly_tiles && tiles >= MIN_BOARD_CELLS) || (row.is(Flags::CUT_OFF) && tiles > 0);
+        let is_remnant = is_mostly_tiles && tiles >= MIN_BOARD_CELLS || row.is(Flags::CUT_OFF) && tiles > 0;
+        let is_board = (is_in_place && is_mostly_tiles && tiles >= TELLING_TILES) || (is_odd && is_remnant);
         let found = match row.kind.width {
             _ if cells.is_empty() => "a bracket that is never closed".into(),
             _ if self.layout.has_lines_in(row.kind.field) => "lists that make no grid".into(),
             _ if has_their_key && row.len() == 1 => cells[0].to_string(),
-            _ if is_comment
-                || !(has_their_key
-                    || (is_in_place && is_mostly_tiles && tiles >= TELLING_TILES)
-                    || (is_odd && is_remnant)) =>
-            {
+            _ if is_comment || !(has_their_key || is_board) => {
                 let is_fragment = is_odd && row.len() > 1 && (row.is(Flags::ALONE) || is_remnant);
-                let tiles = if is_mostly_tiles { cells } else { &[] };
-                return self.count_unread(row, tiles, is_fragment);
+                return self.count_unread(row, if is_mostly_tiles { cells } else { &[] }, is_fragment);
             }
             Kind::RAGGED => "rows of different lengths".into(),
             _ if tiles >= shape.cells() => "a row unlike the others".into(),
             _ => format!("a row of {tiles} tile{}", if tiles == 1 { "" } else { "s" }),
         };
-        self.damage(Error::unexpected(found, format_args!("a board of {} tiles", shape.cells())), row.place);
+        self.damage(found, format_args!("a board of {} tiles", shape.cells()), row.place);
     }
 
     /// A list of scores or directions is compared with the boards only if it has an item for each.

@@ -25,42 +25,30 @@ impl GameBuilder {
         if let Some((index, found)) = self.ledger.take(&context.layout.figures, &marks.stated, reward) {
             // A late figure tells of the step before this board's.
             let is_late = context.layout.figures[index].is_late() && reward.is_some();
-            self.refute(index, found.stated, found.expected, is_late, context);
+            self.refute(index, (found.stated, found.expected), is_late, context);
         }
     }
 
-    pub(super) fn take_closing_scores(
+    pub(super) fn close_scores(
         &mut self,
         marks: &Marks,
-        is_due: fn(&Figure) -> bool,
+        test: fn(&Figure) -> bool,
         context: &mut Context<'_>,
     ) {
-        for (index, _) in
-            context.layout.figures.iter().enumerate().filter(|(_, one)| one.is_score() && is_due(one))
-        {
-            self.take_closing_score(index, marks.stated[index], context);
-        }
+        context.layout.scores(test).for_each(|index| self.close_score(index, marks.stated[index], context));
     }
 
     /// Takes a score that stands after the game's last board. It may count a last slide that no board shows, and a 0 may
     /// open the next game.
-    pub(in super::super) fn take_closing_score(
-        &mut self,
-        index: usize,
-        value: Value,
-        context: &mut Context<'_>,
-    ) {
-        let last = self
-            .chain
-            .last
-            .filter(|_| self.state == State::Playing && value.real().is_some_and(|real| real != 0.0));
-        let Some(last) = last else { return };
+    pub(in super::super) fn close_score(&mut self, index: usize, value: Value, context: &mut Context<'_>) {
+        let is_due = self.state == State::Playing && value.real().is_some_and(|real| real != 0.0);
+        let Some(last) = self.chain.last.filter(|_| is_due) else { return };
         let Some(expected) = self.ledger.running_score(&context.layout.figures, index) else {
             return self.ledger.claim(index, value);
         };
         let mut rewards = last.moves().map(|(.., reward)| reward).chain([0]);
         if !rewards.any(|reward| value.number() == expected.checked_add(reward)) {
-            self.refute(index, value, expected, false, context);
+            self.refute(index, (value, expected), false, context);
         }
     }
 
@@ -69,8 +57,7 @@ impl GameBuilder {
     fn refute(
         &mut self,
         index: usize,
-        stated: Value,
-        expected: u64,
+        (stated, expected): (Value, u64),
         is_late: bool,
         context: &mut Context<'_>,
     ) {
@@ -83,11 +70,8 @@ impl GameBuilder {
         // A slide alone is not yet on the tape.
         let steps = tape.steps_in_run() + u64::from(self.slide.take().is_some());
         let error = Error::new(ErrorKind::Score, words).at(*place);
-        tape.fail(if self.chain.steps > 0 {
-            error.in_move(steps.saturating_sub(is_late.into()))
-        } else {
-            error
-        });
+        let step = steps.saturating_sub(is_late.into());
+        tape.fail(if self.chain.steps > 0 { error.in_move(step) } else { error });
         self.state = State::Failed;
     }
 }

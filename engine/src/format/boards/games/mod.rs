@@ -5,20 +5,7 @@
 
 mod checks;
 
-use super::{
-    chain::{Chain, ESTABLISHED_STEPS, Said, Verdict, follows_an_opening},
-    figures::Ledger,
-    find::{Context, Marks},
-    layout::{Figure, Meaning, Timing},
-    value::Value,
-};
-use crate::{
-    rules::{
-        Board, Direction, Error, ErrorKind, Grid, Place, Shape, Step,
-        link::{self, Directions, Link},
-    },
-    tape::{Claim, Columns, Note, Record, Tape},
-};
+use super::*;
 
 /// Builds one game after another.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,6 +18,8 @@ pub(super) struct GameBuilder {
     /// The steps and the idle moves that are not yet on the tape.
     pub(super) steps: Columns,
     idle_moves: u64,
+    /// The memory that those steps took at the end of its last turn, if other games are going on.
+    pub(super) held_bytes: usize,
     /// The slide to the last board, if no spawn has come after it yet, with the board before it.
     slide: Option<Box<(Grid, Direction, Place)>>,
     /// What the log says of the slide from the last board.
@@ -55,6 +44,10 @@ impl GameBuilder {
         self.state == State::Failed
     }
 
+    pub(super) fn is_unused(&self) -> bool {
+        self.chain.last.is_none() && !self.has_failed()
+    }
+
     /// The size of a game that has begun on the tape and not ended.
     pub(super) fn game_on_tape(&self) -> Option<Shape> {
         (self.state == State::Playing && self.start.is_none()).then_some(self.chain.last?.shape())
@@ -72,9 +65,7 @@ impl GameBuilder {
         let allowed = self.allowed(context);
         let is_usual = self.state == State::Playing && self.chain.steps > 0 && self.slide.is_none();
         let grid = self.chain.last.as_mut().filter(|_| is_usual && !is_own_start(context));
-        let Some((last, grid)) = grid.and_then(|grid| Some((link::packed(grid)?, grid))) else {
-            return false;
-        };
+        let Some((Some(last), grid)) = grid.map(|grid| (link::packed(grid), grid)) else { return false };
         let mut slide = None;
         if next != last {
             let Some((step, ways)) = link::packed_step(last, next, allowed) else { return false };
@@ -84,20 +75,13 @@ impl GameBuilder {
             slide = Some((step.direction, ways));
         }
         self.note_board(slide.is_none(), context);
-        if context
-            .layout
-            .figures
-            .iter()
-            .all(|one| matches!(one.meaning, Meaning::GameNumber | Meaning::MoveCount))
-        {
-            self.ledger.note(&context.layout.figures, &context.marks.stated);
+        let figures = &context.layout.figures;
+        if figures.iter().all(|one| matches!(one.meaning, Meaning::GameNumber | Meaning::MoveCount)) {
+            self.ledger.note(figures, &context.marks.stated);
         } else {
             slide.inspect(|&(_, ways)| self.check_words(ways, context));
-            self.check_figures(
-                context.marks,
-                slide.and_then(|(way, _)| Some(last.slide(way).ok()?.1)),
-                context,
-            );
+            let reward = slide.and_then(|(way, _)| Some(last.slide(way).ok()?.1));
+            self.check_figures(context.marks, reward, context);
         }
         context.tape.notes.boards_found += 1;
         context.tape.notes.boards_checked += 1;
@@ -105,7 +89,6 @@ impl GameBuilder {
     }
 
     /// The directions that the log allows for the slide to this board.
-    #[inline(always)]
     fn allowed(&self, context: &Context<'_>) -> Directions {
         let is_after = context.layout.direction.as_ref().is_some_and(|field| field.timing == Timing::After);
         if is_after { context.marks.direction } else { self.direction }.unwrap_or(Directions::ANY)
@@ -117,9 +100,7 @@ impl GameBuilder {
         match board {
             Ok(board) if is_own_start(context) => self.start(board, true, context),
             // Arrays of games are padded with empty boards, and a table's closing row has none.
-            Ok(board) if board.is_empty() => {
-                return self.take_closing_scores(context.marks, |_| true, context);
-            }
+            Ok(board) if board.is_empty() => return self.close_scores(context.marks, |_| true, context),
             Ok(board) => self.take_board(board, said, context),
             Err(error) => self.take_damage(error, said == Said::NewGame, context),
         }
@@ -131,16 +112,12 @@ impl GameBuilder {
     }
 
     fn take_board(&mut self, next: Grid, said: Said, context: &mut Context<'_>) {
-        let is_announced = said == Said::NewGame;
-        let before = self.chain;
+        let (before, is_announced) = (self.chain, said == Said::NewGame);
         let last = before.last.unwrap_or(next);
         let mut verdict = self.chain.take(&next, self.allowed(context), said);
         // A log that shows every slide may begin with the first one, and then the game begins after its spawn.
-        if verdict == Verdict::Break(Link::Spawn)
-            && context.layout.has_slides
-            && before.steps == 0
-            && follows_an_opening(&next)
-        {
+        let is_first_spawn = verdict == Verdict::Break(Link::Spawn) && before.steps == 0;
+        if is_first_spawn && context.layout.has_slides && follows_an_opening(&next) {
             (verdict, self.chain) = (Verdict::SecondTile, Chain::starting_at(next));
         }
         let mut reward = None;
@@ -168,8 +145,8 @@ impl GameBuilder {
             }
             Verdict::Break(_) if let Some(&(before, direction, place)) = self.slide.as_deref() => {
                 let reason = format!("no tile appears after sliding {direction}, yet the game goes on");
-                return self
-                    .fail(refusal(ErrorKind::Mismatch, &reason, before, last).at(place), context.tape);
+                let error = refusal(ErrorKind::Mismatch, &reason, before, last).at(place);
+                return self.fail(error, context.tape);
             }
             Verdict::Break(link) => {
                 self.chain = before;
@@ -194,7 +171,6 @@ impl GameBuilder {
         is_said || !(self.has_failed() && is_second)
     }
 
-    #[inline(always)]
     fn add_step(&mut self, shape: Shape, step: Step, ways: Directions) {
         if ways.count() > 1 {
             self.steps.mark_next_as_guess();
@@ -215,8 +191,7 @@ impl GameBuilder {
         // A direction in front of a board that a step has made belongs to that step.
         let direction = context.marks.direction.filter(|_| board.is_opening());
         self.end_game(&Marks { direction, ..*context.marks }, context);
-        self.state = State::Playing;
-        self.chain = Chain::starting_at(board);
+        (self.state, self.chain) = (State::Playing, Chain::starting_at(board));
         self.start = Some((board, context.place, is_announced));
         self.note_board(false, context);
         self.ledger.start_game(&context.layout.figures, &board);
@@ -255,7 +230,7 @@ impl GameBuilder {
         let mut trailing = *after;
         trailing.retain(layout, |figure| figure.is_trailing && figure.is_late());
         self.check_figures(&trailing, named.map(|way| last.slide(way)), context);
-        self.take_closing_scores(after, is_of_game_before, context);
+        self.close_scores(after, is_of_game_before, context);
         match (self.slide.take().map(|slide| *slide), self.start) {
             _ if self.has_failed() => return,
             (Some((.., place)), _) if layout.request.drops_last_slides => {
@@ -271,14 +246,11 @@ impl GameBuilder {
             (None, _) => {}
         }
         self.write(context.tape);
-        let claims =
-            layout.figures.iter().zip(self.ledger.claims).filter(|&(_, value)| value != Value::BLANK);
-        let claim = |(figure, value): (&Figure, Value)| Claim {
-            field: figure.name.to_string(),
-            figure: value.to_string(),
-            place: context.place,
+        let claim = |(Figure { name, .. }, value): (&Figure, Value)| {
+            Some(Claim { figure: value.figure()?.to_string(), field: name.to_string(), place: context.place })
         };
-        context.tape.end_with_claims(claims.map(claim).collect());
+        let claims = layout.figures.iter().zip(self.ledger.claims).filter_map(claim).collect();
+        context.tape.end_with_claims(claims);
         self.state = State::BetweenGames;
     }
 
@@ -293,8 +265,7 @@ impl GameBuilder {
             _ => {
                 self.end_game(&Marks::default(), context);
                 context.tape.fail(error);
-                self.state = State::Failed;
-                self.chain = Chain::default();
+                (self.state, self.chain) = (State::Failed, Chain::default());
             }
         }
     }
@@ -303,8 +274,7 @@ impl GameBuilder {
     fn fail(&mut self, error: Error, tape: &mut Tape) {
         self.write(tape);
         tape.fail_step(error);
-        self.state = State::Failed;
-        self.slide = None;
+        (self.state, self.slide) = (State::Failed, None);
     }
 }
 
@@ -314,7 +284,6 @@ fn is_of_game_before(figure: &Figure) -> bool {
 }
 
 /// In our own CSV, whose first figures are the game's number and the move's, move 0 starts a game whatever its board.
-#[inline(always)]
 fn is_own_start(Context { layout, marks, .. }: &Context<'_>) -> bool {
     layout.is_own && marks.stated[0] != Value::BLANK && marks.stated[1].number() == Some(0)
 }

@@ -3,26 +3,12 @@
 //! A row of 18 numbers, for example, may hold a 4x4 board from its first, second or third cell on, as values or as
 //! exponents. Those six are *likely* candidates. The hundreds of other shapes are tried only if none of them is a game.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::{cmp::Reverse, collections::BTreeMap, collections::BTreeSet, ops::Range};
 
 use super::{
-    Sample,
-    fit::{Fit, Trial, period},
-};
-use crate::{
-    format::boards::{
-        find::{TELLING_TILES, is_puzzling},
-        layout::{Boards, Form, Interleaving, Layout, Lines, Reading, Role, Window},
-        row::{Field, Flags, Kind, Row, counts_up},
-        scale::Scale,
-        scan::MIN_BOARD_CELLS,
-        value::Value,
-    },
-    rules::{MAX_SIDE, Place, Shape},
+    Boards, Field, Fit, Flags, Form, Interleaving, Kind, Layout, Lines, MAX_SIDE, MIN_BOARD_CELLS, Place,
+    Reading, Role, Row, Sample, Scale, Shape, TELLING_TILES, Trial, Value, Window, counts_up, is_puzzling,
+    period,
 };
 
 /// A small window, or an odd one, may follow this often by chance.
@@ -69,10 +55,14 @@ pub(super) struct Candidate<'a> {
 
 impl Candidate<'_> {
     pub(super) fn cells(&self) -> Range<usize> {
-        match self.form {
-            Form::Stack(lines) => self.start..self.start + lines.span(),
-            _ => self.start..self.start + self.scale.cells(self.shape),
-        }
+        let length =
+            if let Form::Stack(lines) = self.form { lines.span() } else { self.scale.cells(self.shape) };
+        self.start..self.start + length
+    }
+
+    /// The first of its rows.
+    pub(super) fn row(&self) -> &Row {
+        self.group.rows[0].1
     }
 
     pub(super) fn is_whole_row(&self) -> bool {
@@ -105,12 +95,11 @@ impl Candidate<'_> {
 
     /// Whether the layout reads none of its cells.
     pub(super) fn is_free_in(&self, layout: &Layout) -> bool {
-        self.group.kinds.iter().all(|&kind| {
-            let Some(Reading::Boards(boards)) = layout.reading(&Row { kind, ..*self.group.rows[0].1 }) else {
-                return true;
-            };
+        let mut known =
+            self.group.kinds.iter().filter_map(|&kind| layout.boards_in(&Row { kind, ..*self.row() }));
+        known.all(|boards| {
             let is_alike = (boards.shape, boards.form) == (self.shape, self.form);
-            is_alike && !self.cells().any(|cell| boards.has_cell(cell as u32))
+            is_alike && !self.cells().any(|cell| boards.has_cell(cell))
         })
     }
 
@@ -118,10 +107,8 @@ impl Candidate<'_> {
     pub(super) fn add_to(&self, layout: &mut Layout, role: Role, is_proven: bool) {
         let Self { shape, form, scale, .. } = *self;
         for &kind in &self.group.kinds {
-            let mut boards = match layout.kinds.get(&kind) {
-                Some(Reading::Boards(boards)) => boards.clone(),
-                _ => Boards { shape, form, windows: Vec::new(), is_proven, has_remnant: false },
-            };
+            let new = Boards { shape, form, windows: Vec::new(), is_proven, has_remnant: false };
+            let mut boards = layout.kinds.get(&kind).and_then(Reading::boards).cloned().unwrap_or(new);
             let start = self.start + (kind.length - self.group.kinds[0].length) as usize;
             boards.windows.push(Window { start, scale, role });
             boards.windows.sort_by_key(|window| window.start);
@@ -140,8 +127,7 @@ impl Candidate<'_> {
             trial.add(cells.and_then(|cells| self.scale.board(self.shape, cells).ok()), None, Place::START);
             goes_on(&trial)
         };
-        let size = self.scale.cells(self.shape);
-        let mut stack = Vec::new();
+        let (size, mut stack) = (self.scale.cells(self.shape), Vec::new());
         _ = self.group.rows.iter().all(|&(_, row, cells)| match self.form {
             Form::Windows => counts_up(&cells[self.cells()]) || take(Some(&cells[self.cells()])),
             Form::Series => cells[self.start..].chunks_exact(size).all(|cells| take(Some(cells))),
@@ -157,8 +143,7 @@ impl Candidate<'_> {
     }
 
     fn fit_in(&self, environments: usize) -> Fit {
-        let per_row =
-            if self.form == Form::Series { self.group.rows[0].2.len() / self.cells().len() } else { 1 };
+        let per_row = if self.form == Form::Series { self.row().len() / self.cells().len() } else { 1 };
         let enough = environments + SCORED_ROWS * per_row.min(SCORED_ROWS);
         // An agent that is stuck repeats one board for long.
         let most = enough + if self.is_likely { 4096 } else { 256 };
@@ -170,8 +155,7 @@ impl Candidate<'_> {
 
     /// Scores it, unless its first rows have no tile or many cells that are none.
     fn scored(self) -> Option<Self> {
-        let rows = self.group.rows.iter().take(16);
-        let cells = rows.flat_map(|(.., cells)| &cells[self.cells()]);
+        let cells = self.group.rows.iter().take(16).flat_map(|(.., cells)| &cells[self.cells()]);
         let tiles = cells.clone().filter(|&&cell| self.scale.holds(cell));
         let validity = 100 * tiles.clone().count() / cells.count();
         let has_tile = tiles.clone().any(|cell| cell.or_zero() != 0);
@@ -181,8 +165,7 @@ impl Candidate<'_> {
     /// Scores it again as the boards of environments that take turns, if they follow at some distance.
     fn try_interleaved(&mut self) {
         let trial = self.trial(1, |trial| trial.seen.len() < 3 * Interleaving::MAX_ENVIRONMENTS);
-        let interleaved =
-            period(&trial.seen).map(|environments| Self { fit: self.fit_in(environments), ..*self });
+        let interleaved = period(&trial.seen).map(|period| Self { fit: self.fit_in(period), ..*self });
         *self = interleaved.filter(Self::is_game).unwrap_or(*self);
     }
 }
@@ -199,8 +182,7 @@ impl<'a> Group<'a> {
         let mut groups: Vec<_> = new.map(|(kind, rows)| Self { kinds: vec![kind], rows }).collect();
         Self::pool_rare_fields(&mut groups);
         groups.extend(Self::lines_of_grids(&groups));
-        groups
-            .sort_by_key(|Self { kinds, rows }| (Reverse(rows.len() * kinds[0].length as usize), rows[0].0));
+        groups.sort_by_key(|one| (Reverse(one.rows.len() * one.kinds[0].length as usize), one.rows[0].0));
         groups
     }
 
@@ -225,8 +207,8 @@ impl<'a> Group<'a> {
     /// The two commonest kinds of short row as one group, if one has a cell more. So a label or an indent may be in
     /// front of only some lines of a grid.
     fn lines_of_grids(groups: &[Self]) -> Option<Self> {
-        let mut short: Vec<&Self> =
-            groups.iter().filter(|one| (2..=MAX_SIDE + 2).contains(&one.rows[0].2.len())).collect();
+        let mut short =
+            Vec::from_iter(groups.iter().filter(|one| (2..=MAX_SIDE + 2).contains(&one.rows[0].2.len())));
         short.sort_by_key(|group| Reverse(group.rows.len()));
         let mut pair = *short.first_chunk::<2>()?;
         pair.sort_by_key(|group| group.kinds[0].length);
@@ -241,8 +223,7 @@ impl<'a> Group<'a> {
     /// The scored candidates. Without `is_thorough`, only the likely ones are tried, and only as one environment.
     pub(super) fn candidates(&'a self, layout: &Layout, is_thorough: bool) -> Vec<Candidate<'a>> {
         let is_clear = |one: &Candidate<'_>| one.fit.is_good() && one.fit.steps > 2 * TELLING_STEPS;
-        let readings = self.readings(layout.usual, is_thorough);
-        let mut found = Vec::new();
+        let (readings, mut found) = (self.readings(layout.usual, is_thorough), Vec::new());
         for is_likely in [true, false] {
             let tier = readings.iter().filter(|one| one.is_likely == is_likely);
             let mut scored: Vec<_> = tier.filter_map(|one| one.scored()).collect();
@@ -262,8 +243,7 @@ impl<'a> Group<'a> {
 
     /// The likelier come first.
     fn readings(&'a self, usual: Option<(Shape, Scale)>, is_thorough: bool) -> Vec<Candidate<'a>> {
-        let length = self.kinds[0].length as usize;
-        let nesting = usize::from(self.kinds[0].width);
+        let (length, nesting) = (self.kinds[0].length as usize, usize::from(self.kinds[0].width));
         let is_flat = self.kinds[0].width == Kind::FLAT;
         let has_windows = is_flat && self.kinds.len() == 1;
         // A line of a grid has no room for a whole board beside it.
@@ -271,30 +251,25 @@ impl<'a> Group<'a> {
         let gaps: BTreeSet<u8> = lines.map(|(_, row, _)| row.gap).collect();
         // A board that writes 0 for its empty cells has no blank ones, so blanks between them are doubled separators.
         let first_rows = || self.rows.iter().take(32).map(|&(.., cells)| cells);
-        let alternates =
-            |cells: &[Value]| cells.array_windows().all(|pair: &[_; 2]| pair.contains(&Value::BLANK));
-        let is_doubled =
-            first_rows().all(alternates) && first_rows().flatten().any(|cell| cell.number() == Some(0));
-        let stride = 1 + usize::from(is_doubled);
+        let alternates = |cells: &[Value]| cells.windows(2).all(|pair| pair.contains(&Value::BLANK));
+        let has_zero = first_rows().flatten().any(|cell| cell.number() == Some(0));
+        let stride = 1 + usize::from(has_zero && first_rows().all(alternates));
         let mut shapes: Vec<_> = Shape::all().filter(|shape| shape.rows().min(shape.cols()) > 1).collect();
         let is_usual = |shape| usual.is_some_and(|usual| usual.0 == shape);
         shapes.sort_by_key(|&one| (!is_usual(one), one != Shape::CLASSIC, one.rows().abs_diff(one.cols())));
 
         let mut readings = Vec::new();
         let mut add = |shape, scales: &[Scale], form, starts: Range<usize>, is_likely: bool| {
-            let is_tried =
-                is_likely || (is_thorough && (form == Form::Series || self.rows.len() > TELLING_STEPS));
-            for start in starts.filter(|_| is_tried) {
-                let (validity, fit) = Default::default();
-                let new =
-                    |&scale| Candidate { group: self, shape, form, start, scale, is_likely, validity, fit };
+            let has_enough = form == Form::Series || self.rows.len() > TELLING_STEPS;
+            let (group, (validity, fit)) = (self, Default::default());
+            for start in starts.filter(|_| is_likely || (is_thorough && has_enough)) {
+                let new = |&scale| Candidate { group, shape, form, start, scale, is_likely, validity, fit };
                 readings.extend(scales.iter().map(new));
             }
         };
         let scales = &[Scale::Values, Scale::Exponents];
         for shape in shapes {
-            let size = shape.cells();
-            let cols = shape.cols();
+            let (size, cols) = (shape.cells(), shape.cols());
             let is_expected = shape == Shape::CLASSIC || is_usual(shape);
             let is_sought = is_expected || shape.rows() == shape.cols() || length <= MAX_SEARCHED_CELLS;
             if size == length && (has_windows || nesting == cols) {

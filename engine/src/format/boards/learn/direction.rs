@@ -6,18 +6,7 @@
 use std::cmp::Reverse;
 
 use super::{
-    beside::{Field, History},
-    fit::Seen,
-};
-use crate::{
-    format::boards::{
-        chain::Verdict,
-        layout::{DirectionField, Layout, Timing},
-        name::Name,
-        value::{Symbol, Value},
-    },
-    rules::{Direction, link::Directions},
-    tape::{Note, Notes},
+    Beside, Direction, DirectionField, Directions, Layout, Name, Note, Notes, Symbol, Timing, Value, Verdict,
 };
 
 const SYMBOLS: usize = Symbol::SPELLINGS.len();
@@ -29,28 +18,21 @@ const MIN_EXCHANGED_STEPS: usize = 3;
 type Convention = [Option<Direction>; SYMBOLS];
 
 /// Puts the directions in the layout, if the sample has any. Returns false if more steps might show others.
-pub(super) fn learn(fields: &[Field<'_>], seen: &[Seen], layout: &mut Layout, notes: &mut Notes) -> bool {
-    let mut votes = Vec::new();
-    for field in fields.iter().filter(|field| field.is_common(seen)) {
-        let history = field.history(seen, layout, Value::symbol);
-        let each =
-            [Timing::Before, Timing::After].map(|timing| (Vote::take(&history, timing), field, timing));
-        votes.extend(each.into_iter().filter(|(vote, ..)| vote.is_telling));
-    }
+pub(super) fn learn(fields: &[Beside<'_>], layout: &mut Layout, notes: &mut Notes) -> bool {
+    let common = fields.iter().filter(|field| field.is_common());
+    let each = common.flat_map(|one| [Timing::Before, Timing::After].map(|at| (Vote::take(one, at), one)));
+    let mut votes: Vec<_> = each.filter(|(vote, _)| vote.is_telling).collect();
     // Words come before numbers, which can agree by chance.
     votes.sort_by_key(|(vote, ..)| Reverse((vote.agreed, vote.has_words)));
-    let Some(&(ref vote, field, timing)) = votes.iter().find(|(vote, ..)| 10 * vote.agreed >= 9 * vote.steps)
-    else {
+    let Some((vote, field)) = votes.iter().find(|(vote, _)| 10 * vote.agreed >= 9 * vote.steps) else {
         return votes.iter().all(|(vote, ..)| 3 * vote.agreed <= 2 * vote.steps);
     };
-    let Field { slot, row, index, is_trailing, .. } = *field;
-    layout.direction = Some(DirectionField { slot, meanings: vote.meanings, timing, is_trailing });
+    let (&&Beside { slot, row, index, is_trailing, .. }, &Vote { meanings, timing, .. }) = (field, vote);
+    layout.direction = Some(DirectionField { slot, meanings, timing, is_trailing });
     notes.layout.direction_field = Some(layout.describe(row, index..index + 1));
-    let seen = (0..SYMBOLS).filter(|&symbol| vote.is_seen[symbol]);
-    let clear = seen.filter_map(|symbol| Some((Symbol::SPELLINGS[symbol], vote.meanings[symbol].only()?)));
-    notes.layout.directions = clear.collect();
-    let exchanged =
-        notes.layout.directions.iter().filter(|(word, way)| word.len() > 1 && *word != way.name());
+    let meaning = |&symbol: &usize| Some((Symbol::SPELLINGS[symbol], vote.meanings[symbol].only()?));
+    notes.layout.directions = vote.symbols.iter().filter_map(meaning).collect();
+    let exchanged = notes.layout.directions.iter().filter(|(word, to)| word.len() > 1 && *word != to.name());
     let exchanged: Vec<String> = exchanged.map(|(word, way)| format!("`{word}` as {way}")).collect();
     if !exchanged.is_empty() {
         notes.add(Note::Exchanged(exchanged.join(", ")), row.place);
@@ -59,14 +41,12 @@ pub(super) fn learn(fields: &[Field<'_>], seen: &[Seen], layout: &mut Layout, no
 }
 
 /// How to compare a field of direction words with the steps, if it is one. An unnamed word that never changes is prose.
-pub(super) fn words(field: &Field<'_>, name: Name, seen: &[Seen], layout: &Layout) -> Option<DirectionField> {
-    let history = field.is_common(seen).then(|| field.history(seen, layout, Value::symbol))?;
-    let votes =
-        [Timing::Late, Timing::Before, Timing::After].map(|timing| (Vote::take(&history, timing), timing));
-    let (vote, timing) = votes.into_iter().max_by_key(|(vote, _)| vote.agreed)?;
-    let is_field =
-        vote.has_words && (name != Name::NONE || vote.is_seen.iter().filter(|&&is_seen| is_seen).count() > 1);
-    let meanings = is_field.then(|| meanings(&spelled_conventions()))?;
+pub(super) fn words(field: &Beside<'_>, name: Name) -> Option<DirectionField> {
+    let timings = field.is_common().then_some([Timing::Late, Timing::Before, Timing::After])?;
+    let votes = timings.into_iter().map(|timing| Vote::take(field, timing));
+    let Vote { timing, has_words, symbols, .. } = votes.max_by_key(|vote| vote.agreed)?;
+    let meanings =
+        (has_words && (name != Name::NONE || symbols.len() > 1)).then(|| meanings(&spelled_conventions()))?;
     Some(DirectionField { slot: field.slot, meanings, timing, is_trailing: field.is_trailing })
 }
 
@@ -74,35 +54,34 @@ pub(super) fn words(field: &Field<'_>, name: Name, seen: &[Seen], layout: &Layou
 struct Vote {
     steps: usize,
     agreed: usize,
-    is_seen: [bool; SYMBOLS],
+    timing: Timing,
+    /// The symbols that stand beside some step.
+    symbols: Vec<usize>,
     has_words: bool,
     is_telling: bool,
     meanings: [Directions; SYMBOLS],
 }
 
 impl Vote {
-    fn take(history: &History<'_, Symbol>, timing: Timing) -> Self {
+    fn take(field: &Beside<'_>, timing: Timing) -> Self {
+        let history = field.history(Value::symbol);
         // For each symbol, the moves with it that each direction explains.
         let mut explained = [[0; 4]; SYMBOLS];
-        let (mut moves, mut steps) = (0, 0);
-        let mut before = None;
-        for (index, &(one, symbol)) in history.iter().enumerate() {
-            let symbol =
-                if timing == Timing::Late { history.get(index + 1).and_then(|next| next.1) } else { symbol };
-            if let Some(Verdict::Step(ways) | Verdict::Slide(ways)) = one.verdict {
-                moves += 1;
-                if let Some(symbol) = if timing == Timing::Before { before } else { symbol } {
-                    steps += 1;
-                    ways.iter().for_each(|way| explained[symbol.index()][way as usize] += 1);
-                }
+        let (mut moves, mut steps, mut before) = (0, 0, None);
+        for (index, (one, _)) in history.iter().enumerate() {
+            let symbol = history.get(index + usize::from(timing == Timing::Late)).and_then(|one| one.1);
+            moves += usize::from(one.ways().is_some());
+            let said = if timing == Timing::Before { before } else { symbol };
+            if let Some((ways, symbol)) = one.ways().zip(said) {
+                steps += 1;
+                ways.iter().for_each(|way| explained[symbol.index()][way as usize] += 1);
             }
             before = symbol.or(before.filter(|_| one.verdict == Some(Verdict::Repeat)));
         }
-        let is_seen = explained.map(|counts| counts != [0; 4]);
-        let has_words = is_seen[Symbol::FIRST_WORD..].contains(&true);
+        let symbols: Vec<usize> = (0..SYMBOLS).filter(|&symbol| explained[symbol] != [0; 4]).collect();
+        let has_words = symbols.last() >= Some(&Symbol::FIRST_WORD);
         // A column of one number says nothing, and would agree with any log that slid one way.
-        let is_telling =
-            2 * steps > moves && (has_words || is_seen.iter().filter(|&&is_seen| is_seen).count() > 1);
+        let is_telling = 2 * steps > moves && (has_words || symbols.len() > 1);
         let agreed = |convention: &Convention| -> usize {
             convention.iter().zip(&explained).filter_map(|(way, counts)| Some(counts[(*way)? as usize])).sum()
         };
@@ -113,7 +92,7 @@ impl Vote {
         }
         let most = most(&conventions);
         conventions.retain(|convention| agreed(convention) == most);
-        Self { steps, agreed: most, is_seen, has_words, is_telling, meanings: meanings(&conventions) }
+        Self { steps, agreed: most, timing, symbols, has_words, is_telling, meanings: meanings(&conventions) }
     }
 }
 

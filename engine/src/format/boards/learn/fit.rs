@@ -1,15 +1,7 @@
 //! Scores a sequence of boards by how well it reads as games.
 
-use crate::{
-    format::boards::{
-        chain::{Chain, Said, Verdict},
-        find::{Context, Sink, Source},
-        layout::Interleaving,
-    },
-    rules::{
-        Error, Grid, Place,
-        link::{Directions, Link},
-    },
+use super::{
+    Chain, Context, Directions, Error, Grid, Interleaving, Link, Place, Said, Sink, Source, Verdict,
 };
 
 /// The counts of what some boards are to the ones before them.
@@ -50,6 +42,11 @@ pub(super) struct Seen {
 }
 
 impl Seen {
+    /// The directions that explain the slide to it, if one led to it.
+    pub(super) fn ways(&self) -> Option<Directions> {
+        if let Verdict::Step(ways) | Verdict::Slide(ways) = self.verdict? { Some(ways) } else { None }
+    }
+
     /// Whether it goes on with the game of the board before it.
     pub(super) fn is_linked(&self) -> bool {
         !matches!(self.verdict, None | Some(Verdict::Start | Verdict::Break(_)))
@@ -66,7 +63,7 @@ pub(super) struct Trial {
     pub(super) record: usize,
     /// For each environment, its boards and the field of the last one.
     chains: Vec<(Chain, Option<Source>)>,
-    group: usize,
+    interleaving: Interleaving,
     streak: usize,
 }
 
@@ -77,13 +74,12 @@ impl Sink for Trial {
 }
 
 impl Trial {
-    pub(super) fn new(Interleaving { environments, group }: Interleaving) -> Self {
-        Self { chains: vec![Default::default(); environments], group, ..Self::default() }
+    pub(super) fn new(interleaving: Interleaving) -> Self {
+        Self { chains: vec![Default::default(); interleaving.environments], interleaving, ..Self::default() }
     }
 
     pub(super) fn add(&mut self, board: Option<Grid>, source: Option<Source>, place: Place) {
-        let owner = self.seen.len() / self.group % self.chains.len();
-        let (chain, last_source) = &mut self.chains[owner];
+        let (chain, last_source) = &mut self.chains[self.interleaving.owner(self.seen.len())];
         let verdict = match board {
             Some(board) => (!board.is_empty()).then(|| chain.take(&board, Directions::ANY, Said::Nothing)),
             None => Some(Verdict::Break(Link::Mismatch)),
@@ -98,11 +94,10 @@ impl Trial {
         fit.slides += usize::from(matches!(verdict, Verdict::Slide(_)));
         match verdict {
             Verdict::Start => fit.starts += 1,
-            Verdict::Break(_) => fit.breaks += 1,
+            Verdict::Break(_) => (fit.breaks, self.streak) = (fit.breaks + 1, 0),
             _ => fit.links += 1,
         }
-        self.streak =
-            if matches!(verdict, Verdict::Break(_)) { 0 } else { self.streak + usize::from(is_step) };
+        self.streak += usize::from(is_step);
         fit.longest = fit.longest.max(self.streak);
     }
 }

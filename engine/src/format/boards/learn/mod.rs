@@ -17,22 +17,8 @@ mod search;
 
 use std::ops::Range;
 
-use self::{
-    candidate::Group,
-    fit::{Seen, Trial},
-};
-use super::{
-    chain::Verdict,
-    find::{Finder, Pending},
-    layout::{Boards, Form, Layout, Reading, Role, Slot},
-    row::{Flags, Kind, Row, Rows},
-    scan::MIN_BOARD_CELLS,
-};
-use crate::{
-    format::likeness::Likeness,
-    rules::{Error, Grid, Place},
-    tape::{Notes, Tape},
-};
+use self::{beside::Beside, candidate::*, fit::*};
+use super::*;
 
 /// After so many steps, more rows are unlikely to change where the boards are found.
 const STEPS_FOR_BOARDS: usize = 32;
@@ -66,7 +52,7 @@ impl Sample<'_> {
     pub(super) fn learn(&self, old: &Layout, notes: &mut Notes) -> Option<(Lesson, Likeness)> {
         let groups = Group::all(self, old);
         let mut layout = search::best_layout(self, &groups, self.starting_layout(old));
-        let Trial { seen, fit, .. } = self.read(&layout, 0..self.rows.len());
+        let trial @ Trial { seen, fit, .. } = &self.read(&layout, 0..self.rows.len());
         if !(self.is_final || (fit.is_good() && fit.steps >= STEPS_FOR_BOARDS)) {
             return None;
         }
@@ -78,7 +64,7 @@ impl Sample<'_> {
             _ => Likeness::Stuck,
         };
         if old.usual.is_none()
-            && let Some(error) = cause::of_no_game(self, &groups, &layout, &seen, &fit)
+            && let Some(error) = cause::of_no_game(self, &groups, &layout, trial)
         {
             notes.boards_found += seen.iter().filter(|one| one.row < self.covered).count() as u64;
             let least = if error.is_some() && seen.is_empty() { Likeness::Scattered } else { Likeness::Text };
@@ -105,18 +91,14 @@ impl Sample<'_> {
             layout.kinds.retain(|kind, _| self.rows.iter().take(MAX_KINDS).any(|row| row.kind == *kind));
         }
         let mut header = self.pending.header.clone();
-        let above = self.rows.iter().take_while(|row| row.is(Flags::HEADING) || row.len() < MIN_BOARD_CELLS);
-        above
-            .filter(|row| row.is(Flags::HEADING))
-            .for_each(|row| header.add(row, self.storage.cells_of(row)));
+        let above = self.rows.iter().take_while(|row| row.is(Flags::HEADING) || !row.is_long());
+        let headings = above.filter(|row| row.is(Flags::HEADING));
+        headings.for_each(|row| header.add(row, self.storage.cells_of(row)));
         // Words with only spaces between them are a header only above lines that have a column for each, or a score.
         let has_score = header.0.iter().any(|(_, name)| name.is_score);
         let mut below = self.rows.iter().filter(|row| !row.is(Flags::HEADING)).take(REGULAR_ROWS);
-        let is_header = below.any(|row| {
-            row.is(Flags::DELIMITED)
-                || usize::from(row.columns) == header.0.len()
-                || (has_score && row.is(Flags::BARE))
-        });
+        let forms = if has_score { Flags::DELIMITED | Flags::BARE } else { Flags::DELIMITED };
+        let is_header = below.any(|row| row.is(forms) || usize::from(row.columns) == header.0.len());
         if is_header && header.0.len() > 1 && header != old.header && !layout.is_own {
             layout.header = header;
             layout.figures.retain(|figure| !matches!(figure.slot, Slot::Column(_)));
@@ -127,15 +109,11 @@ impl Sample<'_> {
     /// The boards that a layout finds in some rows, and how well they fit.
     fn read(&self, layout: &Layout, rows: Range<usize>) -> Trial {
         let mut trial = Trial::new(layout.interleaving);
-        let mut pending = Pending::default();
-        if rows.start == 0 {
-            pending = self.pending.clone();
-            if self.last_board.is_some() && layout.interleaving.environments == 1 {
-                trial.add(self.last_board, None, Place::START);
-            }
+        let pending = &mut if rows.start == 0 { self.pending.clone() } else { Pending::default() };
+        if rows.start == 0 && self.last_board.is_some() && layout.interleaving.environments == 1 {
+            trial.add(self.last_board, None, Place::START);
         }
-        let mut finder =
-            Finder { pending: &mut pending, layout, sink: &mut trial, tape: &mut Tape::default() };
+        let mut finder = Finder { pending, layout, sink: &mut trial, tape: &mut Tape::default() };
         for (index, row) in rows.clone().zip(&self.rows[rows]) {
             if row.is(Flags::FIRST_IN_RECORD) {
                 finder.end_record();
@@ -159,7 +137,7 @@ impl Sample<'_> {
         groups.sort_by_key(|group| group.rows[0].0);
         for Group { rows, kinds } in groups {
             let (first, row, _) = rows[0];
-            if let Some(Reading::Boards(boards)) = layout.reading(row).cloned() {
+            if let Some(boards) = layout.boards_in(row).cloned() {
                 for window in boards.windows.iter().filter(|window| window.role != Role::Side) {
                     notes.layout.tiles.push(window.scale.words().0);
                     notes.layout.board_fields.push(match boards.form {
@@ -171,9 +149,8 @@ impl Sample<'_> {
                 let has_remnant = has_remnant(row.kind, &boards, layout);
                 layout.kinds.insert(kinds[0], Reading::Boards(Boards { has_remnant, ..boards }));
             } else if first < self.covered {
-                layout
-                    .kinds
-                    .insert(kinds[0], if rows.len() >= regular { Reading::Regular } else { Reading::Odd });
+                let reading = if rows.len() < regular { Reading::Odd } else { Reading::Regular };
+                layout.kinds.insert(kinds[0], reading);
             }
         }
     }
@@ -181,21 +158,17 @@ impl Sample<'_> {
 
 /// Whether other rows of the field have more boards and fewer other cells, so that one board here was cut short.
 fn has_remnant(kind: Kind, boards: &Boards, layout: &Layout) -> bool {
-    let other_cells =
-        |kind: Kind, boards: &Boards| (0..kind.length).filter(|&cell| !boards.has_cell(cell)).count();
-    let fuller = layout.boards().filter(|(_, other)| other.windows.len() > boards.windows.len());
-    let fewest =
-        fuller.filter(|(own, _)| own.field == kind.field).map(|(own, other)| other_cells(own, other)).min();
-    fewest.is_some_and(|fewest| fewest < other_cells(kind, boards))
+    let spare = |kind: Kind, all: &Boards| (0..kind.length as _).filter(|&cell| !all.has_cell(cell)).count();
+    let mut fuller = layout.boards().filter(|(_, other)| other.windows.len() > boards.windows.len());
+    fuller.any(|(own, other)| own.field == kind.field && spare(own, other) < spare(kind, boards))
 }
 
 /// How often the log repeats each board as a matter of course: at least so often after nine steps in ten.
 fn echoes(seen: &[Seen], layout: &Layout) -> u32 {
     let verdicts: Vec<_> = layout.interleaving.sorted(seen.iter().map(|one| one.verdict));
-    let mut runs: Vec<u32> = (verdicts.chunk_by(|_, next| *next == Some(Verdict::Repeat)))
-        .filter(|run| matches!(run[0], Some(Verdict::Step(_) | Verdict::Spawn(..))))
-        .map(|run| run.len() as u32 - 1)
-        .collect();
+    let runs = verdicts.chunk_by(|_, next| *next == Some(Verdict::Repeat));
+    let runs = runs.filter(|run| matches!(run[0], Some(Verdict::Step(_) | Verdict::Spawn(..))));
+    let mut runs: Vec<u32> = runs.map(|run| run.len() as u32 - 1).collect();
     runs.pop();
     runs.sort_unstable();
     // A few steps show little, and then only further fields make it likely.

@@ -1,20 +1,9 @@
 //! The layout of `convert --to boards`, which its header gives. It holds games of any size and any start.
 
-use super::direction::{meanings, spelled_conventions};
-use crate::{
-    format::boards::{
-        layout::{
-            Boards, DirectionField, Figure, Form, Layout, Meaning, Reading, Request, Role, Scoring, Slot,
-            Timing, Window,
-        },
-        name::Name,
-        row::{Field, Kind},
-        scale::Scale,
-        table::Header,
-        write::columns,
-    },
-    rules::{Direction, Shape},
-    tape::{LogLayout, Notes},
+use super::{
+    Boards, Direction, DirectionField, Field, Figure, Form, Header, Interleaving, Kind, Layout, LogLayout,
+    Meaning, Notes, Reading, Role, Scale, Scoring, Shape, Slot, Timing, Window, direction::meanings,
+    direction::spelled_conventions, write::columns,
 };
 
 /// The columns before the board hold the game's number and the move's.
@@ -23,47 +12,35 @@ const COLUMNS_AFTER: usize = 3;
 
 /// The board's shape, if this is that header.
 pub(in super::super) fn shape(Header(names): &Header) -> Option<Shape> {
-    let mut shapes =
-        Shape::all().filter(|shape| COLUMNS_BEFORE + shape.cells() + COLUMNS_AFTER == names.len());
+    let mut shapes = Shape::all().filter(|one| COLUMNS_BEFORE + one.cells() + COLUMNS_AFTER == names.len());
     shapes.find(|&shape| columns(shape).zip(names).all(|(own, (_, name))| name.is(&own)))
 }
 
-pub(in super::super) fn layout(
-    shape: Shape,
-    header: Header,
-    is_delimited: bool,
-    request: Request,
-    notes: &mut Notes,
-) -> Layout {
+/// Completes a layout that has that header.
+pub(in super::super) fn fill(layout: &mut Layout, shape: Shape, notes: &mut Notes) {
     let length = COLUMNS_BEFORE + shape.cells();
     let windows = vec![Window { start: COLUMNS_BEFORE, scale: Scale::Values, role: Role::Game }];
     let boards = Boards { shape, form: Form::Windows, windows, is_proven: true, has_remnant: false };
-    let mut layout =
-        Layout { usual: Some((shape, Scale::Values)), is_own: true, header, ..Layout::new(request) };
+    (layout.usual, layout.is_own) = (Some((shape, Scale::Values)), true);
+    (layout.interleaving, layout.echoes) = (Interleaving::NONE, 0);
     // With no direction, the cells after the board are part of its run.
     for length in length..=length + COLUMNS_AFTER {
         layout.kinds.insert(Kind::flat(Field::LINE, length), Reading::Boards(boards.clone()));
     }
-    layout.table.is_delimited = is_delimited;
     layout.table.columns = layout.header.0.last().map_or(0, |&(last, _)| last + 1);
-    let [game, moves, slot, reward] =
-        [0, 1, length, length + 1].map(|index| Slot::Column(layout.header.0[index].0));
-    let meanings = meanings(&spelled_conventions());
-    let timing = Timing::Before;
-    layout.direction = Some(DirectionField { slot, meanings, timing, is_trailing: false });
-    let figure = |slot, name, meaning| Figure { slot, name: Name::of(name), meaning, is_trailing: false };
-    let reward = figure(reward, b"reward", Meaning::Reward(Scoring { is_running: false, timing }));
-    layout.figures =
-        vec![figure(game, b"", Meaning::GameNumber), figure(moves, b"", Meaning::MoveCount), reward];
+    let column = |index: usize| Slot::Column(layout.header.0[index].0);
+    let (meanings, timing) = (meanings(&spelled_conventions()), Timing::Before);
+    layout.direction = Some(DirectionField { slot: column(length), meanings, timing, is_trailing: false });
+    let (Header(names), is_trailing) = (&layout.header, false);
+    let figure = |at, meaning| Figure { slot: column(at), name: names[at].1, meaning, is_trailing };
+    let reward = figure(length + 1, Meaning::Reward(Scoring { is_running: false, timing }));
+    layout.figures = vec![figure(0, Meaning::GameNumber), figure(1, Meaning::MoveCount), reward];
     let names: Vec<String> = columns(shape).collect();
     notes.layout.merge(LogLayout {
         tiles: vec![Scale::Values.words().0],
         board_fields: vec![format!("`{}` to `{}`", names[COLUMNS_BEFORE], names[length - 1])],
         direction_field: Some(format!("`{}`", names[length])),
-        directions: [Direction::Left, Direction::Up, Direction::Right, Direction::Down]
-            .map(|way| (way.name(), way))
-            .into(),
+        directions: [3, 0, 1, 2].map(|index| Direction::ALL[index]).map(|way| (way.name(), way)).into(),
         lanes: 1,
     });
-    layout
 }

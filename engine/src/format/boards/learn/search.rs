@@ -8,23 +8,11 @@
 //! 3. What is left, and still looks like a board, is added too, so that it fails its game. The only exception is a
 //!    *side field*, whose boards can be left out without a gap in any game.
 
-use std::{collections::HashSet, iter, ops::Range};
+use std::{collections::BTreeSet, collections::HashSet, iter, ops::Range};
 
 use super::{
-    Sample,
-    candidate::{Candidate, Group},
-    fit::{Fit, Seen, Trial, period},
-};
-use crate::{
-    format::boards::{
-        chain::follows_an_opening,
-        find::Source,
-        layout::{Form, Interleaving, Layout, Reading, Role},
-        row::Flags,
-        scale::Scale,
-        table::Table,
-    },
-    rules::{Direction, Grid},
+    Candidate, Direction, Fit, Flags, Form, Grid, Group, Interleaving, Layout, Role, Sample, Scale, Seen,
+    Source, Table, Trial, follows_an_opening, period,
 };
 
 /// Only the groups with the most cells are searched for every shape and for environments.
@@ -41,18 +29,17 @@ pub(super) fn best_layout(sample: &Sample<'_>, groups: &[Group<'_>], mut layout:
     let list = |layout: &Layout| {
         let ranked = groups.iter().enumerate();
         let each = ranked.flat_map(|(rank, group)| group.candidates(layout, rank < THOROUGH_GROUPS));
-        let name = |one: &Candidate<'_>| layout.name_of(one.group.rows[0].1, one.start);
+        let name = |one: &Candidate<'_>| layout.name_of(one.row(), one.start);
         let wanted = each.filter(|one| layout.request.field.is_none_or(|field| name(one).is(field.bytes())));
         let mut candidates: Vec<_> = wanted.collect();
         // Where a few boards cannot tell, the one whose first and last columns are named alike is right.
-        let last_name = |one: &Candidate<'_>| layout.name_of(one.group.rows[0].1, one.cells().end - 1);
+        let last_name = |one: &Candidate<'_>| layout.name_of(one.row(), one.cells().end - 1);
         candidates.sort_by_cached_key(|one| (one.rank(), name(one).letters().ne(last_name(one).letters())));
         candidates
     };
     let mut candidates = list(&layout);
-    let is_new_log = layout.usual.is_none();
-    if let Some(first) = candidates.iter().find(|one| one.is_game() || (is_new_log && one.looks_like_board()))
-    {
+    let is_new = layout.usual.is_none();
+    if let Some(first) = candidates.iter().find(|one| one.is_game() || (is_new && one.looks_like_board())) {
         first.add_to(&mut layout, Role::Game, first.is_game());
         // The size of the boards says which candidates are likely in the other rows.
         if layout.usual.replace((first.shape, first.scale)) != layout.usual && groups.len() > 1 {
@@ -69,9 +56,8 @@ pub(super) fn best_layout(sample: &Sample<'_>, groups: &[Group<'_>], mut layout:
     let mut search = Search { sample, groups, layout, may_be_new_table };
     search.layout = search.arranged();
     search.find_table();
-    candidates.retain(|one| {
-        !one.group.rows.iter().all(|(_, row, cells)| search.layout.table.claims(row, cells, false))
-    });
+    let table = &search.layout.table;
+    candidates.retain(|one| !one.group.rows.iter().all(|(_, row, cells)| table.claims(row, cells, false)));
     candidates.retain(|one| one.shape == shape && (one.scale == Scale::Nibbles) == (scale == Scale::Nibbles));
     // Any number can be read as 64 bits, and small ones follow a board by chance.
     candidates.retain(|one| {
@@ -106,19 +92,13 @@ impl Search<'_> {
             let mut rows = rows[..rows.len().min(NEARBY_ROWS)].to_vec();
             rows.sort_by_key(|(_, row, _)| (row.columns, row.column));
             let (index, usual, _) = rows[rows.len() / 2];
-            let Some(Reading::Boards(boards)) = self.layout.reading(usual) else { continue };
+            let Some(boards) = self.layout.boards_in(usual) else { continue };
             table.columns = if table.columns == 0 { usual.columns } else { table.columns };
             if usual.columns == table.columns && table.columns > 0 {
-                let Sample { rows, storage, .. } = self.sample;
-                let first =
-                    rows[..=index].iter().rposition(|row| row.is(Flags::FIRST_IN_RECORD)).unwrap_or(0);
-                let line =
-                    rows[first..].chunk_by(|_, next| !next.is(Flags::FIRST_IN_RECORD)).take(1).flatten();
-                table.add(
-                    &line.map(|row| (row, storage.cells_of(row))).collect::<Vec<_>>(),
-                    index - first,
-                    boards,
-                );
+                let (before, after) = self.sample.rows.split_at(index + 1);
+                let first = before.iter().rposition(|row| row.is(Flags::FIRST_IN_RECORD)).unwrap_or(0);
+                let end = index + after.iter().take_while(|row| !row.is(Flags::FIRST_IN_RECORD)).count();
+                table.add(&self.sample.rows[first..=end], index - first, boards, self.sample.storage);
             }
         }
         // A few odd rows do not replace a table that is known.
@@ -129,14 +109,11 @@ impl Search<'_> {
 
     /// The new fields that have a board in most steps.
     fn common_fields(&self, seen: &[Seen]) -> Vec<Source> {
-        let mut fields: Vec<Source> = seen.iter().take(4 * MAX_FIELDS).filter_map(|one| one.source).collect();
-        fields.sort_unstable();
-        fields.dedup();
+        let mut fields: BTreeSet<_> = seen.iter().take(4 * MAX_FIELDS).filter_map(|one| one.source).collect();
         fields.retain(|field| self.groups.iter().any(|group| group.kinds == [field.0]));
         let count = |field| seen.iter().filter(|one| one.source == Some(field)).count();
         fields.retain(|&field| 2 * MAX_FIELDS * count(field) >= seen.len());
-        fields.truncate(MAX_FIELDS);
-        fields
+        fields.into_iter().take(MAX_FIELDS).collect()
     }
 
     /// The best of a layout and those in which some fields are written early, as `next` is where keys are sorted.
@@ -162,13 +139,11 @@ impl Search<'_> {
         }
         let seen = self.sample.read(&self.layout, rows.clone()).seen;
         let copies = self.common_fields(&seen).into_iter().filter(|&field| is_copy(&seen, field));
-        let trimmed =
-            copies.map(|copy| self.best_order(self.layout.clone().with_role(copy, Role::Side), rows));
+        let trimmed = copies.map(|one| self.best_order(self.layout.clone().with_role(one, Role::Side), rows));
         let period = period(&seen);
         let turns = (1..=MAX_FIELDS).rev().filter_map(|group| Interleaving::of(period?, group));
-        let layouts = turns
-            .chain([Interleaving::NONE])
-            .map(|interleaving| Layout { interleaving, ..self.layout.clone() });
+        let with = |interleaving| Layout { interleaving, ..self.layout.clone() };
+        let layouts = turns.chain([Interleaving::NONE]).map(with);
         for trial in trimmed.reduce(better).into_iter().chain(layouts.map(|one| self.best_order(one, rows))) {
             if trial.1.is_good() {
                 return trial.0;
@@ -201,9 +176,8 @@ impl Search<'_> {
         if candidate.is_free_in(&self.layout) {
             let before = self.sample.read(&self.layout, self.rows_around(candidate)).fit;
             let (layout, after) = self.best_with(candidate, true);
-            if 2 * (after.score() - before.score())
-                >= after.boards.saturating_sub(before.boards).max(1) as isize
-            {
+            let added = after.boards.saturating_sub(before.boards).max(1);
+            if 2 * (after.score() - before.score()) >= added as isize {
                 self.layout = layout;
             }
         }
@@ -211,14 +185,11 @@ impl Search<'_> {
 
     fn add_if_it_is_a_board(&mut self, candidate: &Candidate<'_>) {
         const MAX_OTHER_CELLS: usize = 8;
-        let (_, row, _) = candidate.group.rows[0];
+        let (_, row, cells) = candidate.group.rows[0];
         let longest = self.layout.longest_in(row.kind.field);
-        let is_in_place = match candidate.form {
-            Form::Windows => {
-                row.len() <= longest.unwrap_or(0).max(candidate.shape.cells()).saturating_add(MAX_OTHER_CELLS)
-            }
-            _ => candidate.is_whole_row() && !row.has_brackets(),
-        };
+        let most = longest.unwrap_or(0).max(candidate.shape.cells()).saturating_add(MAX_OTHER_CELLS);
+        let is_bare_row = candidate.is_whole_row() && !row.has_brackets();
+        let is_in_place = if candidate.form == Form::Windows { row.len() <= most } else { is_bare_row };
         if !(is_in_place && candidate.is_free_in(&self.layout)) {
             return;
         }
@@ -229,20 +200,16 @@ impl Search<'_> {
         own.retain(|one| one.source.is_some() && one.verdict.is_some());
         let is_rare = own.len() < MAX_FIELDS;
         let spare: Vec<bool> = own.iter().map(|one| is_spare(one, &others, is_rare)).collect();
-        let is_header =
-            spare.first() == Some(&true) && others.first().is_some_and(|one| one.row >= own[0].row);
+        let is_header = spare.starts_with(&[true]) && others.first().is_some_and(|one| one.row >= own[0].row);
         // Whatever stands under the key of the games' boards is one of them.
-        let has_their_key =
-            row.kind.field.is_member() && longest.is_some() && self.layout.reading(row).is_none();
-        let is_side = !has_their_key
-            && (is_header || 2 * spare.iter().filter(|&&is_spare| is_spare).count() > own.len());
+        let is_keyed = row.kind.field.is_member() && longest.is_some() && self.layout.reading(row).is_none();
+        let is_side = !is_keyed && (is_header || 2 * spare.iter().filter(|&&one| one).count() > own.len());
         let column = usize::from(row.column) + candidate.start;
-        let has_their_column =
+        let is_theirs =
             row.is(Flags::DELIMITED) && self.layout.table.boards.iter().any(|one| one.span.start == column);
-        let is_hexadecimal = row.is(Flags::HEXADECIMAL)
-            && (row.len() == 1 || candidate.group.rows[0].2[candidate.start].is_wide());
+        let is_hex = row.is(Flags::HEXADECIMAL) && (row.len() == 1 || cells[candidate.start].is_wide());
         // Any number can be read as 64 bits. One in decimal is a board only if it may be missing from a game.
-        let is_number = candidate.scale == Scale::Nibbles && !is_hexadecimal && !has_their_column;
+        let is_number = candidate.scale == Scale::Nibbles && !is_hex && !is_theirs;
         let is_missing = is_rare && !is_side && own.iter().any(|one| fills_gap(one, &others));
         if own.is_empty() || (is_number && !is_missing) {
             return;
@@ -279,13 +246,9 @@ fn is_spare(own: &Seen, others: &[Seen], is_rare: bool) -> bool {
         && own.board.is_some_and(|board| board.tile_count() > MAX_FIELDS);
     let is_near = nearly_follows(last, Some(own)) || nearly_follows(Some(own), next);
     // A record may sum its game up with the last board, before the first.
-    let record = || others.iter().filter(|other| other.record == own.record);
-    if last.is_none_or(|last| last.record != own.record)
-        && record().next_back().is_some_and(|end| end.board == own.board)
-    {
-        return true;
-    }
-    if next.is_some_and(Seen::is_linked) { !(is_rare && is_near) } else { is_outside && !is_near }
+    let is_last = others.iter().rfind(|one| one.record == own.record).map(|end| end.board) == Some(own.board);
+    (is_last && last.is_none_or(|last| last.record != own.record))
+        || if next.is_some_and(Seen::is_linked) { !(is_rare && is_near) } else { is_outside && !is_near }
 }
 
 /// Whether a board nearly is the last of the game before it, or the opening that the game after it lacks.
@@ -305,8 +268,7 @@ fn nearly_follows(last: Option<&Seen>, next: Option<&Seen>) -> bool {
 
 /// Whether nearly all of a field's boards are also in other fields, perhaps turned or mirrored.
 fn is_copy(seen: &[Seen], field: Source) -> bool {
-    let (own, others): (Vec<&Seen>, Vec<_>) =
-        seen.iter().take(1024).partition(|one| one.source == Some(field));
+    let (own, others): (Vec<_>, _) = seen.iter().take(1024).partition(|one| one.source == Some(field));
     let class = |one: &&Seen| one.board.map(|board| board.canonical());
     let others: HashSet<_> = others.iter().map(class).collect();
     4 * own.iter().filter(|one| others.contains(&class(one))).count() >= 3 * own.len()

@@ -2,12 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{
-    format::boards::row::{Field, Flags, Kind, Row, Rows},
-    rules::MAX_SIDE,
-};
+use super::{Field, Flags, Kind, MAX_SIDE, Row, Rows};
 
-/// A list that has closed, and may prove to be a column.
+/// A list that has closed. It may prove to be a column, as each list in `{"boards": [...], "moves": [...]}` is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct List {
     pub(super) rows: Range<usize>,
@@ -29,22 +26,17 @@ pub(super) enum Items {
 pub(super) fn join_grid(rows: &mut Rows, first: usize, whole: Row) -> bool {
     let lines = &rows.list[first..];
     let adjoin = |[above, below]: &[Row; 2]| above.start + above.kind.length == below.start;
-    let is_line =
-        |line: &Row| line.len() <= MAX_SIDE && line.kind.width == Kind::FLAT && line.is(Flags::ALONE);
-    let ([top, ..], true) =
-        (lines, lines.len() <= MAX_SIDE && lines.iter().all(is_line) && lines.array_windows().all(adjoin))
-    else {
-        return false;
-    };
+    let is_line = |row: &Row| row.len() <= MAX_SIDE && row.kind.width == Kind::FLAT && row.is(Flags::ALONE);
+    let is_grid = lines.len() <= MAX_SIDE && lines.iter().all(is_line) && lines.array_windows().all(adjoin);
+    let Some(top) = lines.first().filter(|_| is_grid) else { return false };
     let width = match lines {
         [_] => Kind::FLAT,
         _ if lines.iter().all(|line| line.len() == top.len()) => top.len() as u8,
         _ => Kind::RAGGED,
     };
     let length = lines.iter().map(|line| line.kind.length).sum();
-    let row = Row { kind: Kind { length, width, ..whole.kind }, start: top.start, ..whole };
-    rows.list.truncate(first);
-    rows.list.push(row);
+    rows.list[first] = Row { kind: Kind { length, width, ..whole.kind }, start: top.start, ..whole };
+    rows.list.truncate(first + 1);
     true
 }
 
@@ -64,13 +56,10 @@ pub(super) fn lead_with_short_rows(rows: &mut Rows, first: usize, max_long_rows:
 /// Reads lists of the same length, give or take one, as columns: first every first item, and so on.
 pub(super) fn zip(rows: &mut Rows, lists: &[List]) {
     let cells = |list: &List| rows.cells_of(&rows.list[list.rows.start]);
-    let has_boards =
-        |list: &&List| list.holds != Items::Cells || cells(list).iter().any(|cell| cell.is_wide());
+    let has_boards = |list: &&List| list.holds != Items::Cells || cells(list).iter().any(|one| one.is_wide());
     let size = |list: &&List| rows.list[list.rows.clone()].iter().map(Row::len).sum::<usize>();
-    let Some(base) = lists.iter().filter(has_boards).min_by_key(|list| std::cmp::Reverse(size(list))) else {
-        return;
-    };
-    // A flat board may stand beside a list that happens to have as many items as it has cells.
+    let Some(base) = lists.iter().filter(has_boards).rev().max_by_key(size) else { return };
+    // A flat board of 16 cells is no column, even beside a list that happens to have 16 items.
     let is_board = |list: &List| {
         let is_size = |row: &Row| list.items == if base.holds == Items::Cells { 16 } else { row.len() };
         let taken = cells(list).iter().filter(|cell| cell.or_zero() != 0).count();
@@ -79,12 +68,9 @@ pub(super) fn zip(rows: &mut Rows, lists: &[List]) {
             && !are_directions
             && !cells(list).iter().any(|cell| cell.is_text() || cell.is_wide())
     };
-    let is_column = |list: &&List| match list.holds {
-        Items::Cells => !is_board(list),
-        _ => *list == base || repeats(rows, list, base),
-    };
     let mut columns: Vec<&List> = lists.iter().filter(|list| list.items.abs_diff(base.items) <= 1).collect();
-    columns.retain(is_column);
+    let is_copy = |list: &List| list == base || repeats(rows, list, base);
+    columns.retain(|list| if list.holds == Items::Cells { !is_board(list) } else { is_copy(list) });
     columns.sort_by_key(has_boards);
     if columns.len() < 2 {
         return;
@@ -107,12 +93,9 @@ fn items<'a>(rows: &'a [Row], columns: &'a [&List], item: usize) -> impl Iterato
     columns.iter().filter(move |list| item < list.items).flat_map(move |list| {
         let rows = &rows[list.rows.clone()];
         let each = list.rows.len() / list.items;
-        let cell = (list.holds == Items::Cells).then(|| Row {
-            kind: Kind::flat(Field::child(rows[0].kind.field, 0), 1),
-            start: rows[0].start + item as u32,
-            flags: Flags::empty(),
-            ..rows[0]
-        });
+        let (kind, start) = (Kind::flat(Field::child(rows[0].kind.field, 0), 1), rows[0].start + item as u32);
+        let cell =
+            (list.holds == Items::Cells).then(|| Row { kind, start, flags: Flags::empty(), ..rows[0] });
         let whole = if cell.is_some() { &[] } else { &rows[item * each..][..each] };
         cell.into_iter().chain(whole.iter().copied())
     })
@@ -122,8 +105,7 @@ fn items<'a>(rows: &'a [Row], columns: &'a [&List], item: usize) -> impl Iterato
 /// games that are equally long do not.
 fn repeats(rows: &Rows, list: &List, other: &List) -> bool {
     let taken = |row: &Row| rows.cells_of(row).iter().map(|cell| cell.or_zero() != 0);
-    let own = &rows.list[list.rows.clone()];
-    let others = &rows.list[other.rows.clone()];
+    let (own, others) = (&rows.list[list.rows.clone()], &rows.list[other.rows.clone()]);
     let is_alike = |own: &[Row], others: &[Row]| {
         let alike = own.iter().zip(others).filter(|(a, b)| taken(a).eq(taken(b))).count();
         4 * alike > 3 * own.len().min(others.len())

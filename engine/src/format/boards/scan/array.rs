@@ -2,14 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Scanner;
-use crate::{
-    format::boards::{
-        row::{Field, Flags, Kind, Row},
-        value::Value,
-    },
-    rules::{Place, Shape},
-};
+use super::{Field, Flags, Kind, Place, Row, Scanner, Shape, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(in super::super) struct Array {
@@ -22,10 +15,6 @@ impl Scanner {
     /// For a text that is empty. Each board counts as a line.
     pub(in super::super) fn of_array(shape: Shape, numbers: Arc<Vec<u32>>) -> Self {
         Self { array: Some(Array { shape, numbers, taken: 0 }), ..Self::new() }
-    }
-
-    pub(in super::super) fn has_array(&self) -> bool {
-        self.array.is_some()
     }
 
     pub(super) fn take_from_array(&mut self) {

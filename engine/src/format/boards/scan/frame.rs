@@ -1,31 +1,23 @@
 //! Brackets and quotes: what opens and closes them, and what becomes of the rows between.
 
 use super::{
-    MAX_HELD_BYTES, MIN_BOARD_CELLS, Scanner,
-    arrange::{self, Items, List},
-    run::Label,
-};
-use crate::{
-    format::boards::{
-        name::Name,
-        row::{Field, Flags, Kind, Row},
-    },
-    rules::{Error, MAX_SIDE, Place},
+    Error, Field, Flags, Items, Kind, Label, List, MAX_HELD_BYTES, MAX_SIDE, Name, Place, Row, Scanner,
+    arrange, past_limit,
 };
 
 const MAX_DEPTH: usize = 128;
 
-/// A record with more lists than this is a collection, and they are not its columns.
+/// In a record with more lists than this, each is taken for a game or a board, and none for a column.
 const MAX_COLUMNS: usize = 16;
 
-/// An object with more members in brackets than this is a collection, and its further keys are ids.
+/// After so many lists or objects under its keys, an object's further keys are taken for ids, and share one field.
 const MAX_KEYS: usize = 64;
 
-/// A line or a list with more long rows than this is a sequence, and keeps its order.
+/// A line or a list with more long rows than this holds many steps, so its short rows are not moved to the front.
 const MAX_TUPLE_ROWS: usize = 3;
 
 /// The line, or a pair of brackets or quotes that is open.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Frame {
     pub(super) closer: u8,
     pub(super) field: Field,
@@ -37,6 +29,7 @@ pub(super) struct Frame {
     /// The frames that have closed in it, and those of them that made one long row.
     pub(super) children: usize,
     long_children: usize,
+    /// Its rows are held back until it closes, since they may yet be joined or put in another order.
     pub(super) holds: bool,
     pub(super) has_values: bool,
     pub(super) has_names: bool,
@@ -44,20 +37,9 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    pub(super) const LINE: Self = Self {
-        closer: b'\n',
-        field: Field::LINE,
-        name: Name::NONE,
-        place: Place::START,
-        first_row: 0,
-        first_list: 0,
-        children: 0,
-        long_children: 0,
-        holds: true,
-        has_values: false,
-        has_names: false,
-        has_prose: false,
-    };
+    pub(super) fn line() -> Self {
+        Self { closer: b'\n', holds: true, ..Self::default() }
+    }
 
     pub(super) fn is_line(&self) -> bool {
         self.closer == b'\n'
@@ -87,28 +69,20 @@ impl Frame {
 
 impl Scanner {
     pub(super) fn open(&mut self, closer: u8, place: Place) -> Result<(), Error> {
-        let mut frame = Frame { closer, place, first_list: self.lists.len(), ..Frame::LINE };
+        let mut frame = Frame { closer, place, first_list: self.lists.len(), ..Frame::line() };
         if self.outer.len() >= MAX_DEPTH && frame.is_bracket() {
             let found = format_args!("brackets nested more than {MAX_DEPTH} deep");
             let is_prose = closer == b')' || self.quote.is_some();
-            return if is_prose {
-                Ok(())
-            } else {
-                Err(Error::unexpected(found, "a log of boards").at(place))
-            };
+            return is_prose.then_some(()).ok_or_else(|| past_limit(found, place));
         }
         self.end_run();
-        let label = Some(std::mem::replace(&mut self.label, Label::NONE)).filter(|label| label.has_colon);
+        let label = Some(std::mem::take(&mut self.label)).filter(|label| label.has_colon);
         frame.name = label.map_or(self.frame.name, |label| label.name);
         frame.field = match label {
             _ if self.frame.is_line() => self.line.next_field(),
             Some(label) if self.frame.is_object() && self.frame.children < MAX_KEYS => {
-                // A string may be a prompt that has no board this time, so it is not held to the rule for members.
-                if frame.is_string() {
-                    self.frame.field.child(label.key)
-                } else {
-                    self.frame.field.member(label.key)
-                }
+                // A key's value must always be a board once it has been one, but a string may be a prompt that has none.
+                (if frame.is_string() { Field::child } else { Field::member })(self.frame.field, label.key)
             }
             _ => self.frame.field.child(0),
         };
@@ -116,7 +90,7 @@ impl Scanner {
             self.quote = Some((closer, self.frame.is_bracket()));
             self.line.restart_cells();
         } else if self.frame.is_line() && !self.line.has_token && closer != b')' {
-            // A bracket that starts a line has no other values on that line to be sorted with.
+            // The line has nothing before this bracket, so its rows need not wait to be put in order.
             self.frame.holds = false;
         }
         frame.first_row = self.rows.list.len();
@@ -128,16 +102,14 @@ impl Scanner {
     pub(super) fn close_up_to(&mut self, closer: u8, place: Place) -> Result<(), Error> {
         if self.frame.closer != closer {
             let is_reachable = |frame: &&Frame| frame.is_bracket() || frame.closer == closer;
-            let mut frames =
-                std::iter::once(&self.frame).chain(self.outer.iter().rev()).take_while(is_reachable);
-            let Some(count) = frames.position(|frame| frame.closer == closer) else { return Ok(()) };
+            let frames = || self.outer.iter().chain([&self.frame]).rev().take_while(is_reachable);
+            let Some(count) = frames().position(|frame| frame.closer == closer) else { return Ok(()) };
             self.abandon(count, place)?;
         }
         self.close(place)
     }
 
-    /// Closes frames that the text did not. Unless they held prose, a row with no cells says so.
-    #[cold]
+    /// Closes brackets that the text left open. Unless they held prose, an empty row reports the damage.
     pub(super) fn abandon(&mut self, count: usize, place: Place) -> Result<(), Error> {
         let mut cut_short = None;
         for _ in 0..count {
@@ -155,26 +127,20 @@ impl Scanner {
         Ok(())
     }
 
-    #[inline(always)]
     fn close(&mut self, place: Place) -> Result<(), Error> {
         self.end_run();
         let Some(parent) = self.outer.pop() else { return Ok(()) };
         let frame = std::mem::replace(&mut self.frame, parent);
-        let list = self.settle(&frame)?;
-        self.adopt(&frame, list, place);
-        Ok(())
+        self.settle(&frame).map(|list| self.adopt(&frame, list, place))
     }
 
     /// Counts a frame that has closed, and perhaps made a list, in the one around it.
-    #[inline(always)]
     fn adopt(&mut self, frame: &Frame, list: Option<(usize, Items)>, place: Place) {
         let rows = frame.first_row..self.rows.list.len();
-        let is_long_row =
-            frame.holds && rows.len() == 1 && self.rows.list[rows.start].len() >= MIN_BOARD_CELLS;
+        let is_long_row = frame.holds && rows.len() == 1 && self.rows.list[rows.start].is_long();
         self.lists.truncate(frame.first_list);
-        if let Some((items, holds)) = list
-            && self.lists.len() <= self.frame.first_list + MAX_COLUMNS
-        {
+        let has_room = self.lists.len() <= self.frame.first_list + MAX_COLUMNS;
+        if let Some((items, holds)) = list.filter(|_| has_room) {
             self.lists.push(List { rows: rows.clone(), items, holds });
         }
         self.frame.children += 1;
@@ -185,27 +151,21 @@ impl Scanner {
         } else if self.frame.is_list() && self.frame.children > MAX_SIDE {
             self.frame.holds = false;
         }
-        if frame.is_string() {
-            self.quote = None;
-        }
-        self.label = Label::NONE;
+        self.quote.take_if(|_| frame.is_string());
+        self.label = Label::default();
         self.line.items = self.line.items.saturating_add(self.frame.is_line().into());
-        self.line.is_cell_filled = true;
-        self.line.has_text = true;
+        (self.line.is_cell_filled, self.line.has_text) = (true, true);
         self.release_unless_held();
     }
 
     /// Gives the rows of a frame that has closed their final form. Returns its items, if it is a list.
-    #[inline(always)]
     fn settle(&mut self, frame: &Frame) -> Result<Option<(usize, Items)>, Error> {
         let count = self.rows.list.len().saturating_sub(frame.first_row);
         if frame.holds && count == 1 && frame.children == 0 && !frame.has_names {
             let later_item = (self.frame.children > 0).then_some(0);
             let gap = if self.frame.is_line() { self.take_gap() } else { later_item.unwrap_or(Row::APART) };
             let row = &mut self.rows.list[frame.first_row];
-            row.place = frame.place;
-            row.gap = gap;
-            row.flags |= Flags::ALONE;
+            (row.place, row.gap, row.flags) = (frame.place, gap, row.flags | Flags::ALONE);
             return Ok(frame.is_list().then_some((row.len(), Items::Cells)));
         }
         let is_list_of_frames = frame.is_list() && !frame.has_values && frame.children > 0;
@@ -224,9 +184,12 @@ impl Scanner {
             }
         }
         self.arrange(frame)?;
-        let is_row_each =
-            2 * frame.long_children > frame.children && (count == frame.children || !self.frame.holds);
-        let holds = if is_row_each { Items::Rows } else { Items::Records };
+        let is_row_each = count == frame.children || !self.frame.holds;
+        let holds = if is_row_each && 2 * frame.long_children > frame.children {
+            Items::Rows
+        } else {
+            Items::Records
+        };
         let is_regular = holds == Items::Rows || (count > 0 && count.is_multiple_of(frame.children));
         Ok((is_list_of_frames && is_regular).then_some((frame.children, holds)))
     }
@@ -242,8 +205,7 @@ impl Scanner {
             let max_long_rows = if frame.is_object() { usize::MAX } else { MAX_TUPLE_ROWS };
             arrange::lead_with_short_rows(&mut self.rows, frame.first_row, max_long_rows);
         } else if may_have_columns && arrange::has_long_columns(lists, frame.is_object()) {
-            let found =
-                format_args!("columns that take more than {} MiB in one record", MAX_HELD_BYTES >> 20);
+            let found = format!("columns that take more than {} MiB in one record", MAX_HELD_BYTES >> 20);
             return Err(Error::unexpected(found, "a record for each game or step").at(frame.place));
         }
         Ok(())

@@ -1,16 +1,7 @@
-//! Lines, and where one ends although brackets are open.
+//! Line ends: when one ends a record, and what is then noted of the line's rows.
 
-use super::{Scanner, frame::Frame, run::Label};
-use crate::{
-    format::{
-        boards::{
-            name::Name,
-            row::{Field, Flags, Row, counts_up},
-            value::Value,
-        },
-        cursor::is_line_end,
-    },
-    rules::{Error, MAX_SIDE, Place},
+use super::{
+    Error, Field, Flags, Frame, Label, MAX_SIDE, Name, Place, Row, Scanner, Value, counts_up, is_line_end,
 };
 
 /// A cell of CSV may hold a printed grid, with rules between its rows.
@@ -40,7 +31,7 @@ pub(super) struct Line {
     pub(super) is_comment: bool,
     /// The last token needs another after it, as a comma does.
     pub(super) promises_more: bool,
-    /// The line has ended inside brackets, and the next may go on with it.
+    /// The line ended inside brackets, so the next line may belong to the same record.
     pub(super) is_broken: bool,
 }
 
@@ -51,22 +42,21 @@ impl Line {
     }
 
     pub(super) fn restart_cells(&mut self) {
-        self.delimiter = 0;
-        self.is_cell_filled = false;
+        (self.delimiter, self.is_cell_filled) = (0, false);
     }
 
     pub(super) fn is_in_table(&self) -> bool {
         matches!(self.delimiter, b',' | b';' | b'\t')
     }
 
-    /// The first few lists and runs of a line have a field each.
+    /// The field of the line's next list or run. The first three have one each, and all later ones share one.
     pub(super) fn next_field(&self) -> Field {
         if self.ordinal == 0 { Field::LINE } else { Field::LINE.child(self.ordinal.min(3) << 16) }
     }
 }
 
 impl Scanner {
-    /// The gap above this line, which goes to the first row on it that may be part of a grid.
+    /// The count of blank or ruled lines above this one. Only the line's first run or list gets it.
     pub(super) fn take_gap(&mut self) -> u8 {
         self.line.has_grid_row = true;
         std::mem::replace(&mut self.between.gap, Row::APART)
@@ -93,7 +83,7 @@ impl Scanner {
         Ok(())
     }
 
-    /// Whether a line that starts with this byte is a record of its own, so that the one before was cut short.
+    /// With brackets still open, whether a line that starts with this byte begins a new record. If so, the last was cut short.
     pub(super) fn leaves_brackets(&mut self, byte: u8, place: Place) -> bool {
         self.line.is_broken = is_line_end(byte);
         let outermost = self.outer.get(1).unwrap_or(&self.frame);
@@ -110,15 +100,13 @@ impl Scanner {
     }
 
     pub(super) fn end_line(&mut self, place: Place) -> Result<(), Error> {
-        if !self.outer.is_empty() {
-            self.abandon(self.outer.len(), place)?;
-        }
+        self.abandon(self.outer.len(), place)?;
         // What follows `score: 8;` is no empty cell.
         if self.line.is_in_table() && !self.line.is_cell_filled && !self.run.is_named_number() {
-            self.extend_run(Value::BLANK, Label::NONE, place);
+            self.extend_run(Value::BLANK, Label::default(), place);
         }
         self.end_run();
-        let frame = std::mem::replace(&mut self.frame, Frame::LINE);
+        let frame = std::mem::replace(&mut self.frame, Frame::line());
         self.arrange(&frame)?;
         self.mark_rows(&frame);
         self.put_columns_in_order();
@@ -128,17 +116,14 @@ impl Scanner {
             _ => Row::APART,
         };
         self.release();
-        self.line = Line::default();
-        self.label = Label::NONE;
-        self.is_record_new = true;
+        (self.line, self.label, self.has_record_begun) = Default::default();
         self.frame.first_row = self.ready;
         self.lists.clear();
         Ok(())
     }
 
     fn mark_rows(&mut self, line: &Frame) {
-        let rows = &mut self.rows.list[self.ready..];
-        let cells = &self.rows.cells;
+        let (rows, cells) = (&mut self.rows.list[self.ready..], &self.rows.cells);
         if let ([row], 0, false) = (&mut *rows, line.children, line.has_names)
             && !cells[row.start as usize].is_text()
         {
@@ -153,9 +138,7 @@ impl Scanner {
         let is_heading = rows.len() > 1 && rows.iter().all(is_title);
         let is_delimited = self.line.delimiters > 0;
         for row in rows {
-            if row.is(Flags::HEADING) && !is_heading {
-                row.name = Name::NONE;
-            }
+            row.name = if row.is(Flags::HEADING) && !is_heading { Name::NONE } else { row.name };
             row.columns = self.line.column().saturating_add(is_delimited.into());
             row.flags.set(Flags::DELIMITED, is_delimited);
             row.flags.set(Flags::PROSE, self.line.has_named_number);

@@ -16,22 +16,9 @@ mod token;
 mod words;
 
 pub(super) use self::template::Templates;
-use self::{
-    arrange::List,
-    array::Array,
-    frame::Frame,
-    line::Line,
-    run::{Label, Run},
-    token::{Context, Lexer, Token},
-};
-use super::{
-    row::{Flags, Row, Rows},
-    value::Value,
-};
-use crate::{
-    format::{cursor::Cursor, digits::leading_digits},
-    rules::{Error, Place},
-};
+use self::{arrange::*, array::Array, frame::Frame, line::Line, run::*, sample::*, skeleton::*, token::*};
+use super::*;
+use crate::format::digits::leading_digits;
 
 /// The memory that one record's rows may take while they wait for the rest of it.
 const MAX_HELD_BYTES: usize = 32 << 20;
@@ -41,14 +28,14 @@ const MAX_RUN_CELLS: usize = 1 << 20;
 /// A shorter row is no board.
 pub(super) const MIN_BOARD_CELLS: usize = 4;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Scanner {
     /// An array of numbers that is read in place of a text.
-    array: Option<Array>,
+    pub(super) array: Option<Array>,
     pub(super) rows: Rows,
     /// The rows that are no longer held back, and the memory that they take.
     ready: usize,
-    ready_bytes: usize,
+    pub(super) ready_bytes: usize,
     between: Between,
     /// The innermost open frame. `outer` has those around it, from the line inward.
     frame: Frame,
@@ -62,13 +49,13 @@ pub(super) struct Scanner {
     order: Vec<(Row, Vec<usize>)>,
     label: Label,
     run: Run,
-    /// The values of some record have decided the order of its rows.
+    /// Lists have been read as columns. That depends on their numbers, so such a record gets no template.
     has_zipped: bool,
-    is_record_new: bool,
+    has_record_begun: bool,
 }
 
-/// All that one record leaves to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The only state that the scanner carries from one record to the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct Between {
     /// The gap above the next line of a grid.
     gap: u8,
@@ -77,25 +64,14 @@ struct Between {
     lexer: Lexer,
 }
 
+fn past_limit(found: std::fmt::Arguments<'_>, place: Place) -> Error {
+    Error::unexpected(found, "a log of boards").at(place)
+}
+
 impl Scanner {
     pub(super) fn new() -> Self {
-        Self {
-            array: None,
-            rows: Rows::default(),
-            ready: 0,
-            ready_bytes: 0,
-            between: Between { gap: Row::APART, has_line_records: false, lexer: Lexer::default() },
-            frame: Frame::LINE,
-            outer: Vec::new(),
-            lists: Vec::new(),
-            quote: None,
-            line: Line::default(),
-            order: Vec::new(),
-            label: Label::NONE,
-            run: Run::NONE,
-            has_zipped: false,
-            is_record_new: true,
-        }
+        let between = Between { gap: Row::APART, ..Between::default() };
+        Self { between, frame: Frame::line(), ..Self::default() }
     }
 
     /// The rows that may be read.
@@ -103,11 +79,7 @@ impl Scanner {
         &self.rows.list[..self.ready]
     }
 
-    pub(super) fn ready_bytes(&self) -> usize {
-        self.ready_bytes
-    }
-
-    /// Whether it holds no row and no part of a record, and so no place.
+    /// Whether nothing is waiting, so that the state does not depend on where in the text the scanner is.
     pub(super) fn is_between_records(&self) -> bool {
         self.outer.is_empty() && !self.line.has_token && self.rows.list.is_empty()
     }
@@ -115,35 +87,26 @@ impl Scanner {
     /// Drops the first rows. No row may be held back at the time.
     pub(super) fn drop_rows(&mut self, count: usize) {
         self.rows.drop_first(count, self.run.length);
-        self.ready -= count;
-        self.ready_bytes = self.rows.bytes();
+        (self.ready, self.ready_bytes) = (self.ready - count, self.rows.bytes());
         self.frame.first_row = self.ready;
     }
 
     /// Reads until more rows are ready, or the cursor has no more. An error means that the text is past a limit.
-    pub(super) fn advance(
-        &mut self,
-        cursor: &mut Cursor<'_>,
-        templates: &mut Templates,
-    ) -> Result<(), Error> {
+    #[inline(never)]
+    pub(super) fn advance(&mut self, cursor: &mut Cursor<'_>, known: &mut Templates) -> Result<(), Error> {
         let ready = self.ready;
-        if self.has_array() {
-            self.take_from_array();
-        }
+        self.take_from_array();
         while cursor.has_more() && self.ready == ready {
-            if !self.line.has_token && (self.repeated_lines(cursor, templates) || cursor.take_bom()) {
+            let has_read = !self.line.has_token && (self.repeated_lines(cursor, known) || cursor.take_bom());
+            if has_read || (known.level.is_some() && self.list_items(cursor)) {
                 continue;
             }
-            if templates.level.is_some() && self.list_items(cursor) {
-                continue;
-            }
-            let place = cursor.place();
-            let first_byte = cursor.peek();
+            let (place, first_byte) = (cursor.place(), cursor.peek());
             if self.line.is_broken && self.leaves_brackets(first_byte, place) {
                 self.end_line(place)?;
                 continue;
             }
-            let context = Context {
+            let context = Position {
                 quote: self.quote,
                 is_in_brackets: self.frame.is_bracket(),
                 is_among_lists: self.frame.is_list() && self.frame.children > 0 && !self.frame.has_values,
@@ -154,8 +117,10 @@ impl Scanner {
             self.line.is_comment |= !self.line.has_token && first_byte == b'#';
             self.take(token, place)?;
             if self.run.length > MAX_RUN_CELLS {
-                let found = format_args!("more than {MAX_RUN_CELLS} numbers in a row");
-                return Err(Error::unexpected(found, "a log of boards").at(self.run.place));
+                return Err(past_limit(
+                    format_args!("more than {MAX_RUN_CELLS} numbers in a row"),
+                    self.run.place,
+                ));
             }
             if self.rows.bytes() > self.ready_bytes + MAX_HELD_BYTES {
                 self.let_go();
@@ -165,20 +130,15 @@ impl Scanner {
     }
 
     /// The fast path for the first items of a list: short whole numbers, each with a comma after it. Says whether it read any.
-    #[inline(always)]
     fn list_items(&mut self, cursor: &mut Cursor<'_>) -> bool {
         let (start, text) = (cursor.place(), cursor.up_to_limit(256));
-        let mut rest =
-            if self.frame.is_list() && self.run.length == 0 && self.label.key == 0 && !self.line.is_broken {
-                text
-            } else {
-                &[]
-            };
+        let is_first = self.frame.is_list() && self.run.length == 0 && self.label.key == 0;
+        let mut rest = if is_first && !self.line.is_broken { text } else { &[] };
         while let Some((number, digits @ 1..)) =
             rest.first_chunk().map(|&word| leading_digits(u64::from_le_bytes(word)))
             && let [b',', after @ ..] = &rest[digits..]
         {
-            self.extend_run(Value::whole(number.into()), Label::NONE, start);
+            self.extend_run(Value::whole(number.into()), Label::default(), start);
             rest = after.strip_prefix(b" ").unwrap_or(after);
         }
         if self.run.length == 0 || self.run.place != start {
@@ -203,11 +163,10 @@ impl Scanner {
         Ok(())
     }
 
-    #[inline(always)]
     fn take(&mut self, token: Token<'_>, place: Place) -> Result<(), Error> {
         match token {
             Token::LineEnd => return self.break_line(place),
-            Token::Value { value, text, is_quoted } => self.value(value, text, is_quoted, place),
+            Token::Value(value, text, is_quoted) => self.value(value, text, is_quoted, place),
             Token::Name(text) => self.name(text),
             Token::Delimiter(delimiter) => self.delimit(delimiter, place),
             Token::Open(closer) => self.open(closer, place)?,
@@ -221,14 +180,11 @@ impl Scanner {
     }
 
     fn release(&mut self) {
-        if self.is_record_new
-            && let Some(first) = self.rows.list.get_mut(self.ready)
-        {
+        if let Some(first) = self.rows.list.get_mut(self.ready).filter(|_| !self.has_record_begun) {
             first.flags |= Flags::FIRST_IN_RECORD;
-            self.is_record_new = false;
+            self.has_record_begun = true;
         }
-        self.ready = self.rows.list.len();
-        self.ready_bytes = self.rows.bytes();
+        (self.ready, self.ready_bytes) = (self.rows.list.len(), self.rows.bytes());
     }
 
     fn release_unless_held(&mut self) {
@@ -237,7 +193,7 @@ impl Scanner {
         }
     }
 
-    /// Stops holding rows back for the outermost frame. A frame that has only just opened may go on a little longer.
+    /// The held rows are over the limit, so the outermost frame that holds any lets them go, unless it has under half of them.
     #[cold]
     fn let_go(&mut self) {
         let is_overdue = self.rows.bytes() > self.ready_bytes + MAX_HELD_BYTES / 4 * 5;

@@ -1,10 +1,6 @@
 //! Puts numbered cells in the order of their numbers, where a header or sorted keys have them as `c1, c10, c11, ...`.
 
-use super::{MIN_BOARD_CELLS, Scanner};
-use crate::format::boards::{
-    row::{Flags, Row},
-    value::Value,
-};
+use super::{Flags, MIN_BOARD_CELLS, Row, Scanner, Value};
 
 /// Each stretch of names that differ only in their numbers and are not in order: its first row, and the indexes of its
 /// names in the right order.

@@ -1,4 +1,4 @@
-//! Takes a record apart with vectors: into its numbers, and the *skeleton* that is left.
+//! Takes text apart with vectors: into its numbers, and the *skeleton* that is left.
 //!
 //! The skeleton has every byte that is no part of a number, except for padding: a space after a space or after `[`. A
 //! byte that follows a number has its top bit set, and so marks a *slot*. The eight bytes before each slot are copied,
@@ -8,225 +8,127 @@
 //! {"n": 17, "row": [0, 1024]}   ->   {"n": *, "row": [*, *]}   and   17 0 1024
 //! ```
 //!
-//! A record is a line, and its numbers are runs of digits and dots. A *broad* split costs a little more. It lets a record
-//! run on while brackets are open, and it also makes slots of `null`, `None` and the empty cells between two delimiters.
+//! A number is a run of digits and dots. A *broad* split also makes slots of `null`, `None` and empty cells. Many lines
+//! are split at a time, without regard to where they end, so that the loops are long and have few branches.
 
-use std::{array, mem, ops::Range};
+use std::ops::Range;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{mask8x64, prelude::*, u8x32, u8x64};
 
-use super::words::{Oddities, UNREAD, is_in_number, read_any, read_short};
+use super::words::{read_numbers, read_short_numbers};
 
 /// The bit that marks a byte of the skeleton as the one after a number.
 pub(super) const SLOT: u8 = 0x80;
 
-/// The bytes before a record that the word of its first number may take in.
+/// The bytes before a number's end that are copied with it. So many must come before the text that is split.
 pub(super) const LEAD_BYTES: usize = 8;
 
-/// The words for nothing that a broad split makes slots of, and the delimiters between which it finds empty cells.
-const NOTHING: [[u8; 4]; 2] = [*b"null", *b"None"];
-const DELIMITERS: [u8; 3] = *b",;\t";
-
 const BLOCK_BYTES: usize = u64::BITS as usize;
-const MAX_BLOCKS: usize = 7;
-const MAX_RECORD_BYTES: usize = MAX_BLOCKS * BLOCK_BYTES;
+const MAX_BLOCKS: usize = 64;
 
 /// Words are copied so many at a time, so that the length of a loop seldom changes.
-const GROUP: usize = 4;
-const MAX_NUMBERS: usize = MAX_RECORD_BYTES + BLOCK_BYTES;
+const GROUP: usize = 8;
 
 /// A block, with the lead before it and a word after it.
 type Block = [u8; LEAD_BYTES + BLOCK_BYTES + 8];
 
-pub(super) struct Parts {
-    /// In a broad split, a record runs on while brackets are open.
-    pub(super) joins_lines: bool,
-    skeleton: [u8; MAX_RECORD_BYTES + BLOCK_BYTES],
-    skeleton_length: usize,
-    /// For each block, the bytes that are in the skeleton.
-    kept: [u64; MAX_BLOCKS],
-    /// First the words, and then their bits as values: `UNREAD` for one that is long, or has any other fraction than `.0`.
-    pub(super) numbers: [u64; MAX_NUMBERS],
-    pub(super) count: usize,
-    pub(super) has_unread: bool,
-    pub(super) variations: Variations,
-}
-
 bitflags::bitflags! {
-    /// The ways in which a record can differ from its skeleton with a number in each slot.
-    #[derive(Clone, Copy)]
+    /// The ways in which a text can differ from its skeleton with a number in each slot.
+    #[derive(Clone, Copy, Default)]
     pub(super) struct Variations: u8 {
         const PADDING = 1;
         /// A slot has a dot, `null` or `None`.
         const BLANK = 1 << 1;
         /// A slot has nothing.
         const EMPTY = 1 << 2;
+        /// A byte is beyond ASCII, or `null` touches a number. No template allows this.
+        const OTHER = 1 << 3;
     }
 }
 
-/// The skeleton of a template, in whole blocks.
-pub(super) struct Skeleton {
-    length: usize,
-    /// Each block has a mask of the bytes that belong to the skeleton.
-    blocks: Vec<([u8; BLOCK_BYTES], u64)>,
+/// A few thousand bytes of text, taken apart. Positions count from the start of the lead.
+#[derive(Default)]
+pub(super) struct Split {
+    /// The first byte stands for the lead.
+    pub(super) skeleton: Vec<u8>,
+    pub(super) length: usize,
+    /// The position of each byte of the skeleton.
+    pub(super) positions: Vec<u16>,
+    /// The bits of each slot's `Value`.
+    pub(super) numbers: Vec<u64>,
+    pub(super) has_unread: bool,
+    /// The variations in each block, and in all of them.
+    blocks: Vec<Variations>,
+    pub(super) variations: Variations,
 }
 
-impl Skeleton {
-    pub(super) fn new(bytes: &[u8]) -> Self {
-        let block = |bytes: &[u8]| {
-            (array::from_fn(|index| *bytes.get(index).unwrap_or(&0)), u64::MAX >> (BLOCK_BYTES - bytes.len()))
+impl Split {
+    /// Splits the first blocks after the lead, and returns how many bytes they have.
+    #[inline(always)]
+    pub(super) fn fill<S: Simd>(&mut self, simd: S, text: &[u8], is_broad: bool) -> usize {
+        let blocks = text.array_windows().step_by(BLOCK_BYTES).take(MAX_BLOCKS);
+        let room = (blocks.len() + 1) * BLOCK_BYTES;
+        self.skeleton.resize(room, 0);
+        self.positions.resize(room, LEAD_BYTES as u16 - 1);
+        self.numbers.resize(room, 0);
+        self.blocks.resize(blocks.len(), Variations::empty());
+        let (skeleton, positions) = (&mut self.skeleton[..room], &mut self.positions[..room]);
+        let numbers = &mut self.numbers[..room];
+        let (mut length, mut count, mut marks, mut dots, mut long) = (1, 0, Marks::default(), 0, 0);
+        for (index, (block, variations)) in blocks.zip(&mut self.blocks).enumerate() {
+            marks = marks.next(simd, block, is_broad);
+            let slot_bits: u8x64<S> = mask8x64::from_bitmask(simd, marks.slots).to_vector().bitcast();
+            let (low, high) = (shifted(simd, block, 0) & !SLOT | slot_bits & SLOT).split();
+            let start = LEAD_BYTES + index * BLOCK_BYTES;
+            length += keep(low, marks.kept, start, &mut skeleton[length..], &mut positions[length..]);
+            length +=
+                keep(high, marks.kept >> 32, start + 32, &mut skeleton[length..], &mut positions[length..]);
+            count += copy_words(block, marks.slots, &mut numbers[count..]);
+            (*variations, dots, long) = (marks.variations, dots | marks.dots, long | marks.long);
+        }
+        (self.length, self.variations) = (length, self.blocks.iter().copied().collect());
+        self.has_unread = match (long, dots) {
+            (0, _) => read_short_numbers(simd, numbers, count),
+            (_, 0) => read_numbers::<S, false>(simd, numbers, count),
+            _ => read_numbers::<S, true>(simd, numbers, count),
         };
-        Self { length: bytes.len(), blocks: bytes.chunks(BLOCK_BYTES).map(block).collect() }
+        self.blocks.len() * BLOCK_BYTES
+    }
+
+    /// The variations in the blocks that hold any of these positions.
+    pub(super) fn variations_near(&self, positions: Range<usize>) -> Variations {
+        let block = |position: usize| (position - LEAD_BYTES) / BLOCK_BYTES;
+        self.blocks[block(positions.start)..=block(positions.end)].iter().copied().collect()
+    }
+
+    /// The positions of the padding and the number that stand before this byte of the skeleton.
+    pub(super) fn before(&self, index: usize) -> Range<usize> {
+        usize::from(self.positions[index - 1]) + 1..self.positions[index].into()
     }
 }
 
-impl Parts {
-    pub(super) fn new() -> Box<Self> {
-        Box::new(Self {
-            joins_lines: true,
-            skeleton: [0; _],
-            skeleton_length: 0,
-            kept: [0; _],
-            numbers: [UNREAD; _],
-            count: 0,
-            has_unread: false,
-            variations: Variations::empty(),
-        })
-    }
+/// Writes the bytes that are `kept`, and their positions from `start` on. Returns their count.
+#[inline(always)]
+fn keep<S: Simd>(bytes: u8x32<S>, kept: u64, start: usize, to: &mut [u8], positions: &mut [u16]) -> usize {
+    let mask = SimdMask::from_bitmask(bytes.token(), kept);
+    bytes.compress(mask).store_slice(&mut to[..32]);
+    let lanes: [u8; 32] = u8x32::from_fn(bytes.token(), |lane| lane as u8).compress(mask).into();
+    positions[..32].iter_mut().zip(lanes).for_each(|(to, lane)| *to = start as u16 + u16::from(lane));
+    (kept as u32).count_ones() as usize
+}
 
-    #[inline(always)]
-    pub(super) fn skeleton(&self) -> &[u8] {
-        &self.skeleton[..self.skeleton_length]
-    }
-
-    /// Whether the record has an open bracket at its end, a word for nothing or an empty cell.
-    #[cold]
-    pub(super) fn needs_broad_split(&self) -> bool {
-        let skeleton = self.skeleton();
-        let count =
-            |brackets: &[u8]| skeleton.iter().filter(|&&byte| brackets.contains(&(byte & !SLOT))).count();
-        count(b"[{") > count(b"]}")
-            || skeleton.array_windows().any(|word| NOTHING.contains(word))
-            || skeleton
-                .array_windows()
-                .any(|&[first, second]| first & !SLOT == second && DELIMITERS.contains(&second))
-    }
-
-    #[inline(always)]
-    pub(super) fn has_skeleton<S: Simd>(&self, simd: S, other: &Skeleton) -> bool {
-        if self.skeleton_length != other.length {
-            return false;
+/// Copies the word that ends before each of these bytes, and returns their count.
+#[inline(always)]
+fn copy_words(block: &Block, mut ends: u64, words: &mut [u64]) -> usize {
+    let count = ends.count_ones() as usize;
+    for group in &mut words.as_chunks_mut::<GROUP>().0[..count.div_ceil(GROUP)] {
+        for word in group {
+            let start = ends.trailing_zeros() as usize;
+            *word = u64::from_le_bytes(block[start..start + 8].try_into().expect("eight bytes"));
+            ends &= ends.wrapping_sub(1);
         }
-        let width = S::u8s::LEN;
-        let mut differences = 0;
-        for (own, (other, counted)) in self.skeleton.as_chunks::<BLOCK_BYTES>().0.iter().zip(&other.blocks) {
-            for start in (0..BLOCK_BYTES).step_by(width) {
-                let own = S::u8s::from_slice(simd, &own[start..][..width]);
-                let other = S::u8s::from_slice(simd, &other[start..][..width]);
-                differences |= (!own.simd_eq(other)).to_bitmask() << start & counted;
-            }
-        }
-        differences == 0
     }
-
-    /// Takes the record that starts after the lead, and returns its length without its line end, which the skeleton has.
-    /// `None` if it is long or not all ASCII.
-    #[inline(always)]
-    pub(super) fn split<S: Simd, const IS_BROAD: bool>(&mut self, simd: S, text: &[u8]) -> Option<usize> {
-        let width = S::u8s::LEN;
-        let mut length = 0;
-        let mut count = 0;
-        let mut depth = 0;
-        let mut late_words = 0;
-        // The bytes of the whole record that are of each kind, laid over one another.
-        let mut found = Marks::default();
-        let mut in_numbers = 0;
-        let mut is_short = true;
-        for index in 0..MAX_BLOCKS {
-            let block: &Block = text.get(index * BLOCK_BYTES..)?.first_chunk()?;
-            let mut marks = Marks::default();
-            let mut stop = 0;
-            for start in (0..BLOCK_BYTES).step_by(width) {
-                let end = length + marks.kept.count_ones() as usize;
-                let skeleton = marks.add::<S, IS_BROAD>(simd, block, start, &mut late_words);
-                skeleton.store_slice(&mut self.skeleton[end..][..width]);
-                stop =
-                    if IS_BROAD && self.joins_lines { marks.end_of_record(depth) } else { marks.line_ends };
-                if stop != 0 {
-                    break;
-                }
-                // These line ends are all inside brackets.
-                marks.line_ends = 0;
-            }
-            depth += marks.depth_within(u64::MAX);
-            let inside = stop ^ stop.wrapping_sub(1);
-            self.kept[index] = marks.kept;
-            found.add_inside(&marks, inside);
-            let earlier = mem::replace(&mut in_numbers, !(marks.kept | marks.padding) & inside);
-            is_short = is_short && are_short(in_numbers, marks.dots & inside, earlier);
-            length += (marks.kept & inside).count_ones() as usize;
-            count = self.copy_words(block, marks.slots & inside, count);
-            if stop != 0 {
-                self.skeleton_length = length;
-                self.count = count;
-                self.variations = found.variations();
-                let Oddities { has_unread, has_blank } = if is_short {
-                    read_short(simd, &mut self.numbers, count);
-                    Oddities { has_unread: false, has_blank: found.dots != 0 }
-                } else if found.dots == 0 {
-                    read_any::<S, false, IS_BROAD>(simd, &mut self.numbers, count)
-                } else {
-                    read_any::<S, true, IS_BROAD>(simd, &mut self.numbers, count)
-                };
-                self.has_unread = has_unread;
-                self.variations |= if has_blank { Variations::BLANK } else { Variations::empty() };
-                return (found.refused == 0).then_some(index * BLOCK_BYTES + stop.trailing_zeros() as usize);
-            }
-        }
-        // A bracket that never closes, such as one in a string, would make every record too long.
-        self.joins_lines = false;
-        None
-    }
-
-    /// Adds to the first `count` words those that end before these bytes, and returns how many there are then.
-    #[inline(always)]
-    fn copy_words(&mut self, block: &Block, mut ends: u64, count: usize) -> usize {
-        let more = ends.count_ones() as usize;
-        for group in self.numbers[count..].as_chunks_mut::<GROUP>().0.iter_mut().take(more.div_ceil(GROUP)) {
-            for word in group {
-                let start = ends.trailing_zeros() as usize;
-                *word = u64::from_le_bytes(block[start..start + 8].try_into().expect("eight bytes"));
-                ends &= ends.wrapping_sub(1);
-            }
-        }
-        count + more
-    }
-
-    /// Where in the record the text after so many bytes of the skeleton starts.
-    #[inline(always)]
-    pub(super) fn after(&self, bytes: usize) -> usize {
-        if bytes <= self.kept[0].trailing_ones() as usize {
-            return bytes;
-        }
-        let mut rank = bytes as u32 - 1;
-        let mut block = 0;
-        while rank >= self.kept[block].count_ones() {
-            rank -= self.kept[block].count_ones();
-            block += 1;
-        }
-        let mut offset = 0;
-        for half in [32, 16, 8, 4, 2, 1] {
-            let below = (self.kept[block] << (64 - offset - half)).count_ones();
-            offset += if below <= rank { half } else { 0 };
-        }
-        block * BLOCK_BYTES + offset + 1
-    }
-
-    /// Where in the record the number or the padding is that stands before this byte of the skeleton.
-    #[inline(always)]
-    pub(super) fn before(&self, index: usize) -> Range<usize> {
-        self.after(index)..self.after(index + 1) - 1
-    }
+    count
 }
 
 /// A bit for each byte of a block that is of each kind.
@@ -234,133 +136,59 @@ impl Parts {
 struct Marks {
     kept: u64,
     slots: u64,
-    line_ends: u64,
-    padding: u64,
     dots: u64,
-    /// A byte beyond ASCII, or the place where a word for nothing touches a number.
-    refused: u64,
-    words: u64,
-    empty_cells: u64,
-    opening: u64,
-    closing: u64,
-}
-
-/// Whether each number in a block is a lone dot, or has no dot and at most four bytes. It takes the block's bytes that
-/// are in numbers, its dots, and the bytes in numbers of the block before.
-#[inline(always)]
-fn are_short(in_numbers: u64, dots: u64, earlier: u64) -> bool {
-    let pairs = in_numbers & in_numbers >> 1;
-    let fives = pairs & pairs >> 2 & in_numbers >> 4;
-    // A dot at the very end may have a neighbour in the next block.
-    let has_neighbour = in_numbers << 1 | earlier >> 63 | in_numbers >> 1 | 1 << 63;
-    (fives | dots & has_neighbour == 0) & (earlier.leading_ones() + in_numbers.trailing_ones() <= 4)
+    /// Some byte of each number that has over four, or that has a dot beside another byte.
+    long: u64,
+    /// The bytes that a slot holds, and the first of each `null` and `None`.
+    in_slots: u64,
+    nulls: u64,
+    variations: Variations,
 }
 
 impl Marks {
-    /// Marks one vector of a block, and returns its part of the skeleton. `late_words` has a bit for each of the four
-    /// bytes before the vector at which a word for nothing starts.
+    /// The marks of the block after this one.
     #[inline(always)]
-    fn add<S: Simd, const IS_BROAD: bool>(
-        &mut self,
-        simd: S,
-        block: &Block,
-        start: usize,
-        late_words: &mut u64,
-    ) -> S::u8s {
-        let here = shifted::<S>(simd, block, start, 0);
-        let before = shifted::<S>(simd, block, start, -1);
-        let is_line_end = here.simd_eq(b'\n') | here.simd_eq(b'\r');
-        let is_padding = here.simd_eq(b' ') & (before.simd_eq(b' ') | before.simd_eq(b'['));
-        let mut is_inside = is_in_number::<S>(here);
-        let mut is_after = is_in_number::<S>(before);
-        if IS_BROAD {
-            let may_have_word = (here | 0x20).simd_eq(b'n').any_true();
-            let starts = if may_have_word { starts_word::<S>(simd, block, start).to_bitmask() } else { 0 };
-            let late = mem::replace(late_words, starts >> (S::u8s::LEN - 4));
-            if starts | late != 0 {
-                // The letters of each word, and the byte after it.
-                let covered = starts.wrapping_mul(0b1111) | (late * 0b1111) >> 4;
-                let ended = starts << 4 | late;
-                let touches = starts & (is_after.to_bitmask() | ended) | ended & is_inside.to_bitmask();
-                self.refused |= touches << start;
-                self.words |= starts << start;
-                is_inside |= S::mask8s::from_bitmask(simd, covered);
-                is_after |= S::mask8s::from_bitmask(simd, ended);
-            }
-            let is_empty = is_delimiter::<S>(here) & here.simd_eq(before);
-            is_after |= is_empty;
-            self.empty_cells |= is_empty.to_bitmask() << start;
-            // Square brackets and braces differ in one bit.
-            self.opening |= (here | 0x20).simd_eq(b'{').to_bitmask() << start;
-            self.closing |= (here | 0x20).simd_eq(b'}').to_bitmask() << start;
+    fn next<S: Simd>(&self, simd: S, block: &Block, is_broad: bool) -> Self {
+        let (here, before) = (shifted(simd, block, 0), shifted(simd, block, -1));
+        let dots = here.simd_eq(b'.').to_bitmask();
+        let numbers = (here - b'0').simd_le(9).to_bitmask() | dots;
+        let padding = (here.simd_eq(b' ') & (before.simd_eq(b' ') | before.simd_eq(b'['))).to_bitmask();
+        let (mut nulls, mut empty_cells) = (0, 0);
+        if is_broad {
+            nulls = starts_of(simd, block, *b"null") | starts_of(simd, block, *b"None");
+            let delimiters = here.simd_eq(b',') | here.simd_eq(b';') | here.simd_eq(b'\t');
+            empty_cells = (delimiters & here.simd_eq(before)).to_bitmask();
         }
-        let is_kept = !(is_inside | is_padding);
-        let is_slot = is_after & is_kept;
-        self.kept |= is_kept.to_bitmask() << start;
-        self.slots |= is_slot.to_bitmask() << start;
-        self.line_ends |= is_line_end.to_bitmask() << start;
-        self.padding |= is_padding.to_bitmask() << start;
-        self.dots |= here.simd_eq(b'.').to_bitmask() << start;
-        self.refused |= here.bitcast::<S::i8s>().simd_lt(0).to_bitmask() << start;
-        (here | is_slot.to_vector().bitcast::<S::u8s>() & SLOT).compress(is_kept)
-    }
-
-    /// The line ends from the first one outside all brackets on. `depth` counts those that are open before the block.
-    #[inline(always)]
-    fn end_of_record(&self, depth: i32) -> u64 {
-        let mut ends = self.line_ends;
-        while ends != 0 && depth + self.depth_within(ends ^ (ends - 1)) > 0 {
-            ends &= ends - 1;
-        }
-        ends
-    }
-
-    /// How many more brackets open than close in these bytes.
-    #[inline(always)]
-    fn depth_within(&self, bytes: u64) -> i32 {
-        (self.opening & bytes).count_ones() as i32 - (self.closing & bytes).count_ones() as i32
-    }
-
-    #[inline(always)]
-    fn add_inside(&mut self, block: &Self, inside: u64) {
-        self.padding |= block.padding & inside;
-        self.dots |= block.dots & inside;
-        self.refused |= block.refused & inside;
-        self.words |= block.words & inside;
-        self.empty_cells |= block.empty_cells & inside;
-    }
-
-    #[inline(always)]
-    fn variations(&self) -> Variations {
+        let after = |own: u64, earlier: u64, bytes: u32| own << bytes | earlier >> (u64::BITS - bytes);
+        let after_null = |bytes| after(nulls, self.nulls, bytes);
+        let in_nulls = nulls | after_null(1) | after_null(2) | after_null(3);
+        let in_slots = numbers | in_nulls;
+        let after_slots = after(in_slots, self.in_slots, 1);
+        let fifths = (1..5).fold(numbers, |all, bytes| all & after(in_slots, self.in_slots, bytes));
+        let long = fifths | dots & after_slots | numbers & after(dots, self.dots, 1);
+        let kept = !(in_slots | padding);
+        let others = here.simd_gt(0x7f).to_bitmask() | nulls & after_slots | numbers & after_null(4);
         let mut variations = Variations::empty();
-        variations.set(Variations::PADDING, self.padding != 0);
-        variations.set(Variations::BLANK, self.words != 0);
-        variations.set(Variations::EMPTY, self.empty_cells != 0);
-        variations
+        variations.set(Variations::PADDING, padding != 0);
+        variations.set(Variations::BLANK, in_nulls | dots & !after_slots != 0);
+        variations.set(Variations::EMPTY, empty_cells != 0);
+        variations.set(Variations::OTHER, others != 0);
+        Self { kept, slots: (after_slots | empty_cells) & kept, dots, long, in_slots, nulls, variations }
     }
 }
 
-/// The vector that lies so many bytes after the one at `start`.
+/// The block's bytes, or those that lie so many further on.
 #[inline(always)]
-fn shifted<S: Simd>(simd: S, block: &Block, start: usize, bytes: isize) -> S::u8s {
-    S::u8s::from_slice(simd, &block[(LEAD_BYTES + start).wrapping_add_signed(bytes)..][..S::u8s::LEN])
+fn shifted<S: Simd>(simd: S, block: &Block, bytes: isize) -> u8x64<S> {
+    u8x64::from_slice(simd, &block[LEAD_BYTES.wrapping_add_signed(bytes)..][..BLOCK_BYTES])
 }
 
-/// Whether a word for nothing starts in each lane.
+/// The bytes at which this word starts.
 #[inline(always)]
-fn starts_word<S: Simd>(simd: S, block: &Block, start: usize) -> S::mask8s {
-    let mut is_null = S::mask8s::splat(simd, true);
-    let mut is_none = is_null;
-    let [null, none] = NOTHING;
-    for index in 0..4 {
-        let letters = shifted::<S>(simd, block, start, index as isize);
-        is_null &= letters.simd_eq(null[index]);
-        is_none &= letters.simd_eq(none[index]);
+fn starts_of<S: Simd>(simd: S, block: &Block, word: [u8; 4]) -> u64 {
+    let mut starts = mask8x64::splat(simd, true);
+    for (index, letter) in (0..).zip(word) {
+        starts &= shifted(simd, block, index).simd_eq(letter);
     }
-    is_null | is_none
-}
-
-#[inline(always)]
-fn is_delimiter<S: Simd>(bytes: S::u8s) -> S::mask8s {
-    bytes.simd_eq(DELIMITERS[0]) | bytes.simd_eq(DELIMITERS[1]) | bytes.simd_eq(DELIMITERS[2])
+    starts.to_bitmask()
 }

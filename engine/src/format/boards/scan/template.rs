@@ -1,68 +1,53 @@
 //! The fast path for records that repeat. Without its numbers, a tidy log has only a few different records.
 //!
-//! The tokens read each new skeleton once, with a different number in each slot, and the rows that they make are kept
-//! as a template. A later record with that skeleton gets the same rows, with its own numbers. Where the tokens would
-//! make something else of other numbers, the record is left to them.
+//! The tokenizer reads each new skeleton once, with a different number in each slot, and the rows that it makes are kept
+//! as a template. A later record with that skeleton gets the same rows, with its own numbers. Where the tokenizer would
+//! make something else of other numbers, the record is left to it.
 
 use fearless_simd::{Level, Simd};
 
 use super::{
-    Between, Scanner,
-    sample::Scan,
-    skeleton::{LEAD_BYTES, Parts, Skeleton, Variations},
-    words::UNREAD,
+    Between, Cursor, LEAD_BYTES, Place, Row, SLOT, Scan, Scanner, Split, Value, Variations, counts_up,
+    first_record, words::UNREAD,
 };
-use crate::{
-    format::{
-        boards::{
-            row::{Row, counts_up},
-            value::Value,
-        },
-        cursor::Cursor,
-    },
-    play::dispatch,
-    rules::Place,
-};
+use crate::play::dispatch;
 
 const MAX_TEMPLATES: usize = 48;
 
-/// Making a template costs as much as reading two lines, so after the first few only one miss in so many gets one.
-const MISSES_PER_TEMPLATE: usize = 16;
+/// Making a template costs as much as reading a few lines, so after the first ones only one miss in so many gets one.
+const MISSES_PER_TEMPLATE: usize = 64;
 
-/// Where few lines repeat, looking for templates wastes time. So each miss adds to a debt that each hit pays off a
-/// little, and the larger the debt, the more lines after a miss go straight to the tokenizer.
-const DEBT_PER_MISS: usize = 4;
-const DEBT_PER_REST: usize = DEBT_PER_MISS * MAX_TEMPLATES;
-const MAX_DEBT: usize = 64 * DEBT_PER_REST;
+/// Empty cells and `null` give a log countless skeletons, so after this many misses the split becomes broad.
+const NARROW_MISSES: usize = 16;
 
-/// Of so many records that no template takes, one is looked at to see whether a broad split would help. The number is
-/// prime, so that the look does not always fall on the same line of a longer record.
-const FAILURES_PER_LOOK: usize = 31;
+/// A batch of records starts with at least so many bytes split, so no shorter record is cut off.
+const MAX_RECORD_BYTES: usize = 512;
 
 /// So many records are scanned before their rows are read.
-const BATCH_LINES: usize = 32;
+const BATCH_RECORDS: usize = 32;
 
-/// Batches stop when the waiting rows take this much, so that they never change the size of a sample.
+/// No batch starts once the waiting rows take this much, so a sample for learning is as large on every back end.
 const MAX_READY_BYTES: usize = 4 << 20;
 
+/// The templates of one chunk.
 #[derive(Default)]
 pub(in super::super) struct Templates {
     pub(super) level: Option<Level>,
-    parts: Option<Box<Parts>>,
     known: Vec<Template>,
-    is_broad: bool,
-    /// The records that no template took, and those of them that had none.
-    failures: usize,
     misses: usize,
-    debt: usize,
-    /// How many more lines go straight to the tokenizer.
-    resting: usize,
+    split: Split,
+    /// The offsets in the chunk of the bytes that are split.
+    offsets: std::ops::Range<usize>,
+    /// Where the next record starts, in the skeleton and among the numbers.
+    index: usize,
+    slot: usize,
 }
 
 struct Template {
-    skeleton: Skeleton,
+    /// It ends with the first byte of the record's line end.
+    skeleton: Vec<u8>,
     before: Between,
-    /// `None` if such lines are left to the tokens.
+    /// `None` if such records are left to the tokenizer.
     scan: Option<Scan>,
 }
 
@@ -70,143 +55,138 @@ impl Templates {
     pub(in super::super) fn new(level: Option<Level>) -> Self {
         Self { level, ..Self::default() }
     }
+
+    #[cold]
+    fn learn(&mut self, before: Between) {
+        self.misses += 1;
+        let ahead = &self.split.skeleton[self.index..self.split.length.min(self.index + MAX_RECORD_BYTES)];
+        if self.misses == NARROW_MISSES {
+            (self.known, self.offsets) = Default::default();
+        } else if (self.misses <= MAX_TEMPLATES || self.misses.is_multiple_of(MISSES_PER_TEMPLATE))
+            && let Some(skeleton) = first_record(ahead)
+        {
+            self.known.truncate(MAX_TEMPLATES - 1);
+            self.known.push(Template { skeleton: skeleton.into(), before, scan: Scan::of(skeleton, before) });
+        }
+    }
 }
 
 impl Scanner {
     /// Reads some whole records, if one starts here and they have templates. Says whether it read any.
     pub(super) fn repeated_lines(&mut self, cursor: &mut Cursor<'_>, templates: &mut Templates) -> bool {
         let start = cursor.place();
-        if let Some(level) = templates.level
-            && start.column == 1
-            && self.outer.is_empty()
-            && self.order.is_empty()
-            && self.ready_bytes < MAX_READY_BYTES
-        {
-            match templates.resting {
-                0 if templates.is_broad => {
-                    dispatch!(level, simd => self.take_records::<_, true>(simd, cursor, templates))
-                }
-                0 => dispatch!(level, simd => self.take_records::<_, false>(simd, cursor, templates)),
-                _ => templates.resting -= 1,
-            }
+        let may_start = start.column == 1 && self.outer.is_empty() && self.order.is_empty();
+        if let Some(level) = templates.level.filter(|_| may_start && self.ready_bytes < MAX_READY_BYTES) {
+            dispatch!(level, simd => self.take_records(simd, cursor, templates));
+            (self.ready, self.ready_bytes) = (self.rows.list.len(), self.rows.bytes());
+            self.frame.first_row = self.ready;
         }
         cursor.place() != start
     }
 
     #[inline(always)]
-    fn take_records<S: Simd, const IS_BROAD: bool>(
-        &mut self,
-        simd: S,
-        cursor: &mut Cursor<'_>,
-        templates: &mut Templates,
-    ) {
-        let Templates { parts, known, is_broad, failures, misses, debt, resting, .. } = templates;
-        let parts = parts.get_or_insert_with(Parts::new);
-        for _ in 0..BATCH_LINES {
-            let Some(text) = cursor.with_lead(LEAD_BYTES) else { break };
-            let Some(length) = parts.split::<S, IS_BROAD>(simd, text) else { break };
-            let before = self.between;
-            let template =
-                known.iter().find(|one| one.before == before && parts.has_skeleton(simd, &one.skeleton));
-            let scan = template.and_then(|template| template.scan.as_ref());
-            let is_miss =
-                template.is_none() || scan.is_some_and(|scan| !scan.allowed.contains(parts.variations));
-            if let Some(scan) = scan
-                && !is_miss
-                && self.take_record(scan, parts, &text[LEAD_BYTES..], cursor.place().line)
-            {
-                *debt = debt.saturating_sub(1);
-                cursor.take_lines(length, scan.lines);
-                continue;
-            }
-            *failures += 1;
-            let needs_broad = failures.is_multiple_of(FAILURES_PER_LOOK) && parts.needs_broad_split();
-            parts.joins_lines |= needs_broad;
-            if needs_broad && !IS_BROAD {
-                *is_broad = true;
-                *misses = 0;
-                *debt = 0;
-                known.clear();
-            } else if is_miss {
-                *debt = MAX_DEBT.min(*debt + DEBT_PER_MISS);
-                *resting = *debt / DEBT_PER_REST;
-                if template.is_none() {
-                    *misses += 1;
-                    learn(known, *misses, parts.skeleton(), before);
-                }
-            }
-            break;
+    fn take_records<S: Simd>(&mut self, simd: S, cursor: &mut Cursor<'_>, templates: &mut Templates) {
+        let Templates { known, misses, split, offsets, index, slot, .. } = templates;
+        let offset = cursor.mark().offset;
+        if offsets.end < offset + MAX_RECORD_BYTES {
+            let Some(text) = cursor.text_from(offset.wrapping_sub(LEAD_BYTES)) else { return };
+            *offsets = offset..offset + split.fill(simd, text, *misses >= NARROW_MISSES);
+            (*index, *slot) = (1, 0);
         }
-        self.ready = self.rows.list.len();
-        self.ready_bytes = self.rows.bytes();
-        self.frame.first_row = self.ready;
+        let Some(text) = cursor.text_from(offsets.start - LEAD_BYTES) else { return };
+        for count in 0..BATCH_RECORDS {
+            // The tokenizer may have read some lines, and CRLF leaves a byte.
+            let start = cursor.mark().offset - offsets.start + LEAD_BYTES;
+            while *index < split.length && usize::from(split.positions[*index]) < start {
+                *slot += usize::from(split.skeleton[*index] & SLOT != 0);
+                *index += 1;
+            }
+            let ahead = &split.skeleton[*index..split.length];
+            let fits = |Template { skeleton, before, .. }: &&Template| {
+                ahead.get(skeleton.len() - 1) == skeleton.last()
+                    && *before == self.between
+                    && ahead.starts_with(skeleton)
+            };
+            let Some(Template { skeleton, scan, .. }) = known.iter().find(fits) else {
+                // A later record of the batch may only have been cut off by the end of the split.
+                return if count == 0 {
+                    templates.learn(self.between)
+                };
+            };
+            let end = split.before(*index + skeleton.len() - 1).end;
+            let is_allowed = |scan: &&Scan| {
+                scan.allowed.contains(split.variations)
+                    || scan.allowed.contains(split.variations_near(start..end))
+            };
+            let Some(scan) = scan.as_ref().filter(is_allowed) else { return };
+            if !self.take_record(scan, split, (*index, *slot), text, cursor.place().line) {
+                return;
+            }
+            cursor.take_lines(end - start, scan.lines);
+            (*index, *slot) = (*index + skeleton.len(), *slot + scan.slots.len());
+        }
     }
 
     /// Says whether the record's numbers suit the template. If not, it does nothing.
     #[inline(always)]
-    fn take_record(&mut self, scan: &Scan, parts: &mut Parts, text: &[u8], line: u64) -> bool {
-        // The tokens drop a row of nothing but empty cells.
-        let is_empty_row = || parts.numbers[..parts.count].iter().all(|&bits| bits == Value::BLANK.bits());
-        if (parts.variations.contains(Variations::EMPTY) && !text[0].is_ascii_digit() && is_empty_row())
-            || (parts.has_unread && !read_long_numbers(scan, parts, text))
-        {
+    fn take_record(
+        &mut self,
+        scan: &Scan,
+        split: &mut Split,
+        (index, slot): (usize, usize),
+        text: &[u8],
+        line: u64,
+    ) -> bool {
+        for number in 0..if split.has_unread { scan.slots.len() } else { 0 } {
+            if split.numbers[slot + number] == UNREAD {
+                let Some(value) = long_number(&text[split.before(index + scan.slots[number])]) else {
+                    return false;
+                };
+                split.numbers[slot + number] = value.bits();
+            }
+        }
+        let mut numbers = &split.numbers[slot..][..scan.slots.len()];
+        // The tokenizer drops a row of nothing but empty cells.
+        let may_be_empty = split.variations.contains(Variations::EMPTY) && !numbers.is_empty();
+        if may_be_empty && numbers.iter().all(|&bits| bits == Value::BLANK.bits()) {
             return false;
         }
         let cells = &mut self.rows.cells;
-        let mut numbers = &parts.numbers[..];
         let first_cell = cells.len();
         for (count, constants) in &scan.cells {
             cells.extend(numbers[..*count].iter().map(|&bits| Value::from_bits(bits)));
             constants.iter().for_each(|&constant| cells.push(constant));
             numbers = &numbers[*count..];
         }
-        if scan.rows.len() > 1 && parts.count > 0 && may_be_heading(&scan.rows, &cells[first_cell..]) {
+        if scan.rows.len() > 1 && !scan.slots.is_empty() && may_be_heading(&scan.rows, &cells[first_cell..]) {
             cells.truncate(first_cell);
             return false;
         }
         for (row, origin) in scan.rows.iter().zip(&scan.origins) {
-            let mut start = parts.after(origin.index);
-            if parts.variations.contains(Variations::PADDING) {
-                start += text[start..].iter().take_while(|&&byte| byte == b' ').count();
-            }
-            if origin.is_after_slot {
-                start = parts.before(origin.index).end;
-            }
-            let column = 1 + (start - parts.after(origin.line_start)) as u64;
-            let place = Place { line: line + row.place.line - 1, column };
+            let before = split.before(index + origin.index);
+            let padding = || text[before.clone()].iter().take_while(|&&byte| byte == b' ').count();
+            let start = if origin.is_number { before.start + padding() } else { before.end };
+            let column = 1 + (start - split.before(index + origin.line_start).start) as u64;
             // A row is copied whole and then mended, which is quicker than building it a field at a time.
-            self.rows.list.extend_from_slice(std::slice::from_ref(row));
-            if let Some(copy) = self.rows.list.last_mut() {
-                copy.start = first_cell as u32 + row.start;
-                copy.place = place;
-            }
+            let copy = self.rows.list.push_mut(*row);
+            copy.start = first_cell as u32 + row.start;
+            copy.place = Place { line: line + row.place.line - 1, column };
         }
         self.between = scan.after;
         true
     }
 }
 
-/// Reads the numbers that the vectors could not. Returns false if the tokenizer would treat one specially.
-#[inline(always)]
-fn read_long_numbers(scan: &Scan, parts: &mut Parts, text: &[u8]) -> bool {
+/// A number that the vectors could not read, unless the tokenizer would treat it specially.
+fn long_number(text: &[u8]) -> Option<Value> {
     const HEXADECIMAL_BOARD: usize = 16;
     const MAX_BYTES: usize = 32;
-    for (index, &slot) in scan.slots.iter().enumerate() {
-        if parts.numbers[index] == UNREAD {
-            let text = text[parts.before(slot)].trim_ascii_start();
-            let value = Value::of(text);
-            if text.len() == HEXADECIMAL_BOARD || text.len() > MAX_BYTES || value.is_text() || value.is_wide()
-            {
-                return false;
-            }
-            parts.numbers[index] = value.bits();
-        }
-    }
-    true
+    let text = text.trim_ascii_start();
+    let is_plain = text.len() != HEXADECIMAL_BOARD && text.len() <= MAX_BYTES;
+    Some(Value::of(text)).filter(|value| is_plain && !value.is_text() && !value.is_wide())
 }
 
-/// Headings are words, blanks, and numbers that count up.
-#[inline(always)]
+/// Whether the tokenizer might take these rows for a header, whose cells are words, blanks or numbers that count up.
 fn may_be_heading(rows: &[Row], cells: &[Value]) -> bool {
     rows.iter().all(|row| {
         let cells = &cells[row.start as usize..][..row.len()];
@@ -214,32 +194,17 @@ fn may_be_heading(rows: &[Row], cells: &[Value]) -> bool {
     })
 }
 
-#[cold]
-fn learn(known: &mut Vec<Template>, misses: usize, skeleton: &[u8], before: Between) {
-    if misses > MAX_TEMPLATES && !misses.is_multiple_of(MISSES_PER_TEMPLATE) {
-        return;
-    }
-    if known.len() == MAX_TEMPLATES {
-        known.clear();
-    }
-    known.push(Template { skeleton: Skeleton::new(skeleton), before, scan: Scan::of(skeleton, before) });
-}
-
 #[cfg(test)]
 mod tests {
-    use proptest::{
-        prelude::*,
-        sample::select,
-        test_runner::{Config, RngSeed},
-    };
+    use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
     use super::*;
     use crate::play::Backend;
 
     fn scan(text: &str, level: Option<Level>, is_broad: bool) -> Scanner {
-        let mut scanner = Scanner::new();
-        let cursor = &mut Cursor::over(text.as_bytes());
-        let templates = &mut Templates { is_broad, ..Templates::new(level) };
+        let (mut scanner, cursor) = (Scanner::new(), &mut Cursor::over(text.as_bytes()));
+        let templates =
+            &mut Templates { misses: if is_broad { NARROW_MISSES } else { 0 }, ..Templates::new(level) };
         while cursor.has_more() && scanner.advance(cursor, templates).is_ok() {}
         scanner
     }
@@ -266,20 +231,19 @@ mod tests {
         ];
         for (line, level) in lines.into_iter().flat_map(|line| levels().map(move |level| (line, level))) {
             let text = line.repeat(100);
-            let templates = &mut Templates { is_broad: true, ..Templates::new(Some(level)) };
-            let mut scanner = Scanner::new();
-            let cursor = &mut Cursor::over(text.as_bytes());
+            let templates = &mut Templates { misses: NARROW_MISSES, ..Templates::new(Some(level)) };
+            let (mut scanner, cursor) = (Scanner::new(), &mut Cursor::over(text.as_bytes()));
             while cursor.place().line < 9 {
                 scanner.advance(cursor, templates).unwrap();
             }
             let start = cursor.place().line;
             assert!(scanner.repeated_lines(cursor, templates), "{line}");
-            assert_eq!(cursor.place().line, start + (BATCH_LINES * line.lines().count()) as u64, "{line}");
+            assert_eq!(cursor.place().line, start + (BATCH_RECORDS * line.lines().count()) as u64, "{line}");
         }
     }
 
     proptest! {
-        #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(2048), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(2048), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
         fn any_line_with_any_numbers_is_scanned_as_by_the_tokens(
@@ -298,7 +262,7 @@ mod tests {
                     _ => String::from(character),
                 }
             };
-            let text: String = template.repeat(30).chars().map(fill).collect();
+            let text: String = template.repeat(30 + numbers.len() % 8 / 7 * 300).chars().map(fill).collect();
             let expected = scan(&text, None, false);
             for (level, is_broad) in levels().flat_map(|level| [(level, false), (level, true)]) {
                 assert!(scan(&text, Some(level), is_broad) == expected, "{level:?}, {is_broad}\n{text}");

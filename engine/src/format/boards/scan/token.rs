@@ -1,23 +1,16 @@
-//! Splits any text into tokens. CSV, JSON, and what Python, JavaScript or a terminal prints have few enough
-//! between them that one set serves, so a log may mix them freely.
+//! Splits any text into tokens. One set of tokens covers CSV, JSON, and what Python, JavaScript or a terminal prints,
+//! so a log may mix them freely.
 
-use crate::format::{
-    boards::value::Value,
-    charset::first_char,
-    cursor::{Cursor, LOOKAHEAD, is_line_end},
-};
+use super::{Cursor, LOOKAHEAD, Value, is_line_end};
+use crate::format::charset::first_char;
 
-/// The furthest that a token and what follows it are looked at.
+/// The most bytes that the lexer looks ahead from the start of a token.
 const REACH: usize = LOOKAHEAD - 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
-    /// A value with its text. It may have stood alone in quotes or brackets, as in `"2"` and `np.int64(2)`.
-    Value {
-        value: Value,
-        text: &'a [u8],
-        is_quoted: bool,
-    },
+    /// A value, its text, and whether it stood in quotes. It may have stood alone in brackets, as in `np.int64(2)`.
+    Value(Value, &'a [u8], bool),
     /// What stood before a `:` or a `=`.
     Name(&'a [u8]),
     /// A bracket or a quote, and the byte that will close it.
@@ -25,7 +18,7 @@ pub(super) enum Token<'a> {
     Close(u8),
     /// `,`, `;`, a tab or a bar.
     Delimiter(u8),
-    /// A piece of a rule or a frame.
+    /// Part of a line or a border that is drawn around a grid.
     Ornament,
     LineEnd,
     /// A line end that is spelled `\n`.
@@ -63,7 +56,7 @@ static CLASSES: [Class; 256] = {
             0x1b => Class::Colour,
             b'\\' => Class::Backslash,
             b'=' => Class::Ornament,
-            // These mark a new tile, among other things.
+            // Programs put marks such as `*` or `>2<` on a new tile, so these count as spaces.
             ..=b' ' | b'<' | b'>' | b'*' | b'!' | b'?' | b'`' | b':' | b'/' => Class::Space,
             _ => Class::Word,
         };
@@ -90,11 +83,11 @@ pub(super) fn may_be_in_word(byte: u8) -> bool {
 
 /// Where a token stands.
 #[derive(Clone, Copy)]
-pub(super) struct Context {
+pub(super) struct Position {
     /// The quote that is open, if one is, and whether it opened inside brackets, where `\` escapes it.
     pub(super) quote: Option<(u8, bool)>,
     pub(super) is_in_brackets: bool,
-    /// Lists have come before it in its list, so one word in brackets is a list too.
+    /// The earlier items of this list are lists, so `[2]` is a list too, and not one value.
     pub(super) is_among_lists: bool,
     /// A name or a word stands in front of it.
     pub(super) is_labelled: bool,
@@ -104,20 +97,15 @@ pub(super) struct Context {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Lexer {
-    /// Sixteen digits have shown themselves to be hexadecimal, so the next sixteen are too.
+    /// A number of 16 digits without `0x` has proved to be hexadecimal, so all later ones are read that way.
     has_bare_hex: bool,
 }
 
 impl Lexer {
-    /// Moves over a token, or over something that means nothing.
-    #[inline(always)]
-    pub(super) fn next<'a>(&mut self, cursor: &mut Cursor<'a>, context: Context) -> Option<Token<'a>> {
-        let byte = cursor.peek();
-        let text = cursor.rest();
-        let text = &text[..text.len().min(REACH)];
-        let mut class = CLASSES[usize::from(byte)];
-        let mut length = 1;
-        let mut width = 1;
+    /// Reads the next token. Returns `None` after skipping spaces, a colour code or the like.
+    pub(super) fn next<'a>(&mut self, cursor: &mut Cursor<'a>, context: Position) -> Option<Token<'a>> {
+        let (byte, text) = (cursor.peek(), &cursor.rest()[..cursor.rest().len().min(REACH)]);
+        let (mut class, mut length, mut width) = (CLASSES[usize::from(byte)], 1, 1);
         if class == Class::Wide {
             let character;
             (character, length) = first_char(text);
@@ -142,17 +130,19 @@ impl Lexer {
                 width = length;
                 None
             }
-            Class::Open(closer) => {
-                match enclosed(text, closer).filter(|inside| inside.is_empty() || !context.is_among_lists) {
-                    Some(inside) => {
-                        cursor.advance(inside.len() + 2, inside.len() + 2);
-                        let text = inside.trim_ascii();
-                        let value = Token::Value { value: self.value(text), text, is_quoted: false };
-                        return Some(if inside.is_empty() { Token::Ornament } else { value });
-                    }
-                    None => Some(Token::Open(closer)),
-                }
+            Class::Open(closer)
+                if let Some(inside) = enclosed(text, closer)
+                    && (inside.is_empty() || !context.is_among_lists) =>
+            {
+                (length, width) = (inside.len() + 2, inside.len() + 2);
+                let text = inside.trim_ascii();
+                Some(if inside.is_empty() {
+                    Token::Ornament
+                } else {
+                    Token::Value(self.value(text), text, false)
+                })
             }
+            Class::Open(closer) => Some(Token::Open(closer)),
             Class::Quote => match context.quote {
                 // CSV doubles a quote that is to stay one.
                 Some((b'"', false)) if text.starts_with(b"\"\"") => {
@@ -165,7 +155,7 @@ impl Lexer {
             },
             Class::Close => Some(Token::Close(byte)),
             Class::Delimiter(delimiter) => Some(Token::Delimiter(delimiter)),
-            Class::Dot => Some(Token::Value { value: Value::BLANK, text: b".", is_quoted: false }),
+            Class::Dot => Some(Token::Value(Value::BLANK, b".", false)),
             Class::Ornament => Some(Token::Ornament),
             Class::Space if byte == b' ' => {
                 length = text.iter().take_while(|&&byte| byte == b' ').count();
@@ -178,16 +168,12 @@ impl Lexer {
         token
     }
 
-    #[inline(always)]
-    fn word<'a>(&mut self, cursor: &mut Cursor<'a>, text: &'a [u8], context: Context) -> Option<Token<'a>> {
-        let mut length = 0;
-        let mut is_ascii = true;
+    fn word<'a>(&mut self, cursor: &mut Cursor<'a>, text: &'a [u8], context: Position) -> Option<Token<'a>> {
+        let (mut length, mut is_ascii) = (0, true);
         while let Some(&byte) = text.get(length) {
             length += match CLASSES[usize::from(byte)] {
                 // A number sign ends a word, as in `game#3`.
-                Class::Word if byte.is_ascii_digit() && matches!(text[..length], [.., b'A'..=b'z', b'#']) => {
-                    break;
-                }
+                Class::Word if matches!(text[..=length], [.., b'A'..=b'z', b'#', b'0'..=b'9']) => break,
                 Class::Word => 1,
                 // A spreadsheet's `#DIV/0!` has no number in it.
                 Class::Space if byte == b'/' && text[length - 1].is_ascii_alphabetic() => 1,
@@ -227,18 +213,14 @@ impl Lexer {
             // A word before a bracket is the name of a type, as in `array(`.
             None
         } else {
-            Some(Token::Value { value, text: word, is_quoted: false })
+            Some(Token::Value(value, word, false))
         }
     }
 
-    /// A string that can hold no board is one token.
-    #[inline(always)]
-    fn quoted<'a>(&mut self, cursor: &mut Cursor<'a>, text: &'a [u8], context: Context) -> Token<'a> {
+    /// Reads a whole string as one token if it cannot hold a board, and otherwise only its opening quote.
+    fn quoted<'a>(&mut self, cursor: &mut Cursor<'a>, text: &'a [u8], context: Position) -> Token<'a> {
         let quote = text[0];
-        let mut end = 1;
-        let mut has_digit = false;
-        let mut gaps = 0;
-        let mut is_ascii = true;
+        let (mut end, mut gaps, mut has_digit, mut is_ascii) = (1, 0, false, true);
         while let Some(&byte) = text.get(end).filter(|&&byte| byte != quote && !is_line_end(byte)) {
             has_digit |= byte.is_ascii_digit();
             is_ascii &= byte.is_ascii();
@@ -254,12 +236,9 @@ impl Lexer {
             let inside = text[1..end].trim_ascii();
             let colon = colon(&text[end + 1..], true);
             if colon.is_some() || !has_digit || gaps < 2 {
-                let length = end + 1 + colon.unwrap_or(0);
-                advance(cursor, length, is_ascii);
-                return match colon {
-                    Some(_) => Token::Name(inside),
-                    None => Token::Value { value: self.value(inside), text: inside, is_quoted: true },
-                };
+                advance(cursor, end + 1 + colon.unwrap_or(0), is_ascii);
+                let Some(_) = colon else { return Token::Value(self.value(inside), inside, true) };
+                return Token::Name(inside);
             }
         }
         cursor.advance(1, 1);
@@ -283,7 +262,6 @@ impl Lexer {
     }
 }
 
-#[inline(always)]
 fn advance(cursor: &mut Cursor<'_>, length: usize, is_ascii: bool) {
     if is_ascii { cursor.advance(length, length) } else { cursor.advance_over(length) }
 }
@@ -298,8 +276,8 @@ fn unescape(text: &[u8]) -> (Class, usize) {
     };
     let code = text.get(2..2 + digits).and_then(|digits| Value::hexadecimal(digits).number());
     match code.and_then(|code| char::from_u32(code as u32)).map(class_of) {
-        Some(class @ (Class::Delimiter(_) | Class::Dot | Class::Ornament | Class::Colour)) => {
-            (class, 2 + digits)
+        Some(kept @ (Class::Delimiter(_) | Class::Dot | Class::Ornament | Class::Colour)) => {
+            (kept, 2 + digits)
         }
         Some(_) => (Class::Space, 2 + digits),
         None => (Class::Space, 2),
@@ -307,7 +285,6 @@ fn unescape(text: &[u8]) -> (Class, usize) {
 }
 
 /// What is inside the bracket that starts the text, if that is one word at most.
-#[inline(always)]
 fn enclosed(text: &[u8], closer: u8) -> Option<&[u8]> {
     let skip = |from: usize, wanted: fn(u8) -> bool| {
         from + text[from..].iter().take(32).take_while(|&&byte| wanted(byte)).count()
@@ -318,7 +295,6 @@ fn enclosed(text: &[u8], closer: u8) -> Option<&[u8]> {
 }
 
 /// The length of the `:` or the `=` that starts the text and makes a name of what is before it.
-#[inline(always)]
 fn colon(text: &[u8], allows_space: bool) -> Option<usize> {
     let space = usize::from(allows_space && text.starts_with(b" "));
     match text[space..] {
@@ -333,8 +309,7 @@ fn colon(text: &[u8], allows_space: bool) -> Option<usize> {
 #[cold]
 fn rest_of_clock(text: &[u8]) -> usize {
     let part = |start: usize| {
-        let digits =
-            text.get(start + 1..)?.iter().take(16).take_while(|&&byte| byte.is_ascii_digit() || byte == b'.');
+        let digits = text.get(start + 1..)?.iter().take(16).take_while(|byte| b".0123456789".contains(byte));
         Some(start + 1 + digits.count()).filter(|&end| text[start] == b':' && end > start + 1)
     };
     part(0).and_then(part).map_or(0, |end| end + thousands(&text[end..]))
@@ -348,7 +323,6 @@ fn thousands(text: &[u8]) -> usize {
 }
 
 /// The length of the comma and the digits after a number, if semicolons or tabs show it to be a decimal one.
-#[inline(always)]
 fn decimal_part(word: &[u8], after: &[u8], delimiter: u8) -> usize {
     let ([.., b'0'..=b'9'], [b',', digits @ ..]) = (word, after) else { return 0 };
     let count = digits.iter().take(32).take_while(|byte| b"0123456789eE+-".contains(byte)).count();
