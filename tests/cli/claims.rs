@@ -8,7 +8,7 @@ use tilt2048_engine::Format;
 
 use crate::{Run, SAMPLE, finish, game, program, review::folder, snapshot_in};
 
-/// It scores 12,008, with a 1024.
+/// It scores 13,032, with a 1024.
 fn long() -> String {
     game(1, 700).to_text(Format::Script).unwrap()
 }
@@ -28,7 +28,7 @@ fn check(folder: impl AsRef<Path>, sheet: impl AsRef<[u8]>) -> Run {
 fn each_row_gets_a_result_and_a_bad_one_costs_no_other() {
     let folder = entries();
     let sheet = "Player,File,Game,Score,Tile,Best tile\n\
-        Ann,in/a.txt,,12008,1024\n\
+        Ann,in/a.txt,,13032,1024\n\
         \n\
         Bob,in/zoë.vrs,2,5000,\n\
         Cy,in/missing.txt,,4\n\
@@ -36,11 +36,11 @@ fn each_row_gets_a_result_and_a_bad_one_costs_no_other() {
         Ed,in/zoë.vrs,,4\n\
         Flo,in/zoë.vrs,3,4\n\
         Gus,in/a.txt,,a\x1blot\n\
-        \"Hal,in/a.txt,,12008\n\
+        \"Hal,in/a.txt,,13032\n\
         \"Ivy\nLee\",in/a.txt,1,,2048\n\
-        Jo,,,12008\n\
+        Jo,,,13032\n\
         Kim,in,,4\n\
-        Lu,in/a.txt,,12,008,1024,1024\n\
+        Lu,in/a.txt,,13,032,1024,1024\n\
         Late entries\n\
         Mo,in/a.txt,1\n";
     fs::write(folder.path().join("list/claims.csv"), sheet).unwrap();
@@ -52,7 +52,7 @@ fn each_row_gets_a_result_and_a_bad_one_costs_no_other() {
 #[test]
 fn a_sheet_is_read_however_it_was_saved() {
     let folder = entries();
-    let clean = "file,game,score\nin/a.txt,1,12008\nin/zoë.vrs,2,4\n";
+    let clean = "file,game,score\nin/a.txt,1,13032\nin/zoë.vrs,2,4\n";
     let results = |sheet: &[u8]| -> Vec<_> {
         let records = check(&folder, sheet).records();
         records.iter().map(|record| json!([record["file"], record["game"], record["claim"]])).collect()
@@ -60,12 +60,12 @@ fn a_sheet_is_read_however_it_was_saved() {
     let expected = results(clean.as_bytes());
     assert_eq!([&expected[0][2]["holds"], &expected[1][2]["holds"]], [true, false]);
     for sheet in [
-        clean.replace(',', ";").replace("12008", "12.008,00"),
-        clean.replace(',', "\t").replace("12008", "12,008"),
+        clean.replace(',', ";").replace("13032", "13.032,00"),
+        clean.replace(',', "\t").replace("13032", "13,032"),
         clean.replace(',', " | "),
         clean.replace('\n', ",,\r\n,,,,\r\n"),
         clean.replace('\n', "\r").replace('/', "\\"),
-        clean.replace("12008", "\"12,008\"").replace(",2,", ",2.0,"),
+        clean.replace("13032", "\"13,032\"").replace(",2,", ",2.0,"),
         clean.replace("file,game,score", "\u{feff}FILE,Game,\"Score \""),
         clean.replace("in/zoë.vrs,2,4", "\nScore,File,Game\n4,in/zoë.vrs,2"),
         format!("sep=;\nMarch, by score;;\n\n{}", clean.replace(',', ";")),
@@ -74,7 +74,7 @@ fn a_sheet_is_read_however_it_was_saved() {
     }
     let utf_16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(results(&utf_16), expected);
-    let western = check(&folder, b"name,file,score\nZo\xeb,in/a.txt,12008\nZo\xeb,in/zo\xeb.vrs,4\n");
+    let western = check(&folder, b"name,file,score\nZo\xeb,in/a.txt,13032\nZo\xeb,in/zo\xeb.vrs,4\n");
     assert!(
         western.records()[0]["claim"]["holds"] == true && western.err.contains("CSV UTF-8"),
         "{western:?}"
@@ -84,7 +84,7 @@ fn a_sheet_is_read_however_it_was_saved() {
 #[test]
 fn the_status_is_that_of_the_worst_row() {
     let folder = entries();
-    let status = |row| check(&folder, format!("file,score\nin/a.txt,12008\n{row}\n")).status;
+    let status = |row| check(&folder, format!("file,score\nin/a.txt,13032\n{row}\n")).status;
     assert_eq!(
         ["", "in/a.txt,4", "in/a.txt,x", "in/bad.txt,84", "gone,4", "-,4"].map(status),
         [0, 1, 1, 1, 2, 2]
@@ -122,7 +122,7 @@ fn a_row_reaches_only_the_sheets_folder_and_the_current_one() {
     }
     let absolute = |name: &str| root.join(name).display().to_string();
     let kind = |file: &str| {
-        fs::write(root.join("list/claims.csv"), format!("file,score\n{file},12008\n")).unwrap();
+        fs::write(root.join("list/claims.csv"), format!("file,score\n{file},13032\n")).unwrap();
         let run = finish(program("verify --json --claims ../list/claims.csv").current_dir(root.join("here")));
         assert!(!run.out.contains("password") && !run.err.contains("password"), "{run:?}");
         json!([run.status, run.records()[0]["error"]["kind"]])
@@ -171,6 +171,6 @@ fn damage_anywhere_in_a_file_fails_each_of_its_rows() {
     let checksum = bytes.len() - 8;
     bytes[checksum] ^= 1;
     fs::write(folder.path().join("list/all.gz"), bytes).unwrap();
-    let run = check(&folder, "file,game,score\nall.gz,1,12008\n");
+    let run = check(&folder, "file,game,score\nall.gz,1,13032\n");
     assert!(run.status == 1 && run.records()[0]["error"]["message"].to_string().contains("gzip"), "{run:?}");
 }

@@ -36,7 +36,7 @@ const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 /// RecordFile::open(&path, Shape::CLASSIC)?.append([&Generator::new(7).game(0)])?;
 /// let refusal = RecordFile::open(&path, Shape::new(3, 3)?).unwrap_err();
 /// assert!(refusal.to_string().contains("has games as script, and these would be added as verse"));
-/// # Ok::<(), std::io::Error>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
 pub struct RecordFile {

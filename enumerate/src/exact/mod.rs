@@ -3,12 +3,13 @@
 //! ```
 //! use std::ops::ControlFlow;
 //!
+//! use tilt2048_board::Shape;
 //! use tilt2048_enumerate::exact::{Solver, Watch};
 //!
 //! let watch = Watch::new(&|_| ControlFlow::Continue(()));
-//! let mean_score = Solver::new(2, 2, None, 1 << 20)?.opening_value(&watch)?;
+//! let mean_score = Solver::new(Shape::new(2, 2)?, None, 1 << 20)?.opening_value(&watch)?;
 //! assert!((mean_score - 66.964149).abs() < 1e-6);
-//! # Ok::<(), tilt2048_enumerate::exact::AnalysisError>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod error;
