@@ -17,6 +17,7 @@ use std::{
     cell::Cell,
     collections::VecDeque,
     thread::{self, Scope},
+    time::Duration,
 };
 
 use crossbeam_channel::{Receiver, Sender, bounded, select_biased, unbounded};
@@ -98,10 +99,12 @@ impl<'a> Pool<'_, 'a> {
             let [(_, parses), (_, digests)] = self.queues.clone();
             // If the system has no thread to give, the others do its share.
             let _ = thread::Builder::new().spawn_scoped(self.scope, move || {
+                find_own_core();
                 while let Ok(job) = select_biased!(recv(digests) -> job => job, recv(parses) -> job => job) {
                     job();
                 }
             });
+            find_own_core();
         }
         result
     }
@@ -118,6 +121,12 @@ impl<'a> Pool<'_, 'a> {
             job.expect("the pool holds a sender")();
         }
     }
+}
+
+/// Linux may start a thread on its parent's core, and leave both there for some milliseconds while another core is idle.
+/// It does look for an idle core when a thread wakes. Without this sleep, `replay` of 64 MB takes 5 to 14% longer.
+fn find_own_core() {
+    thread::sleep(Duration::from_micros(1));
 }
 
 #[cfg(test)]
