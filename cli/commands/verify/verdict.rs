@@ -54,17 +54,16 @@ struct TileTime {
     #[serde(rename = "move")]
     move_number: u64,
     ms: u64,
-    /// Unlike the game's own count, this includes the first move.
     unknown_intervals: u64,
 }
 
 impl From<&Timing> for Time {
     fn from(Timing { total, tiles, .. }: &Timing) -> Self {
-        let tile_time = |&(tile, Elapsed { moves, millis, known, .. }): &(u64, Elapsed)| TileTime {
+        let tile_time = |&(tile, Elapsed { moves, millis, unknown, .. }): &(u64, Elapsed)| TileTime {
             tile,
             move_number: moves,
             ms: millis,
-            unknown_intervals: moves - known,
+            unknown_intervals: unknown,
         };
         Self {
             total_ms: total.millis,
@@ -194,7 +193,7 @@ fn print_fault(subject: Subject<'_>, error: &Error, page: &mut Page) {
         [("  the board before it:\n", error.board()), ("  the board after it:\n", error.next_board())]
     {
         let Some(board) = board else { continue };
-        writeln!(page, "{title}{board:#2}");
+        board.draw(2, &mut page.text(title).out);
     }
 }
 

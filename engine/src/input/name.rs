@@ -3,17 +3,20 @@
 use std::{borrow::Cow, io};
 
 /// Whether a terminal would act on the character, or reorder text around it, and not show it.
-#[inline]
 fn is_unsafe_to_show(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Makes a file's name safe to print: each character that a terminal would obey is written as an escape, such as `\n`.
-#[inline]
+#[inline(always)]
 pub fn escaped(name: &str) -> Cow<'_, str> {
-    if name.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !name.contains(is_unsafe_to_show) {
+    if name.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
         return name.into();
     }
+    escape_each(name).into()
+}
+
+fn escape_each(name: &str) -> String {
     let show = |c: char| if is_unsafe_to_show(c) { c.escape_default().to_string() } else { c.to_string() };
     name.chars().map(show).collect()
 }
