@@ -13,6 +13,7 @@ mod list;
 mod parser;
 mod recording;
 mod script;
+mod sift;
 mod spelling;
 mod writer;
 mod writing;

@@ -95,6 +95,7 @@ impl Table {
     }
 
     /// Whether a row's cells are in the table's columns. Its line may lack a cell, or have any number if it has delimiters.
+    #[inline(always)]
     pub(super) fn has(&self, row: &Row) -> bool {
         (self.columns.wrapping_sub(row.columns) <= 1 || row.flags.contains(Flags::BARE | Flags::DELIMITED))
             && self.may_hold(row)

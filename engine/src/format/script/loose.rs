@@ -9,7 +9,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::tokens::{MAX_VECTOR_BYTES, Scanned, is_separator, pack_steps};
+use super::tokens::{MAX_VECTOR_BYTES, Scanned, are_letters, is_separator, pack_steps};
+use crate::format::sift::sift;
 use crate::rules::{Direction, NO_STEP, PackedStep};
 
 pub(super) const WINDOW_BYTES: usize = 8 << 10;
@@ -93,7 +94,7 @@ impl Scratch {
                 is_blank |= S::mask8s::from_bitmask(simd, blanks);
             }
             // Setting bit 5 puts a letter in lower case, and turns no other character into a letter or a digit.
-            let lower = here.simd_gt(b'@').select(here | 0x20, here);
+            let lower = are_letters::<S>(here).select(here | 0x20, here);
             is_blank.select(zero + BLANK, lower.min(OTHER).max(1)).store_slice(blanked);
             lowest = lowest.min(here);
             length += width;
@@ -113,10 +114,10 @@ impl Scratch {
             let before = at(0);
             let here = at(1);
             let next = at(2);
-            let is_letter = here.simd_gt(b'@');
+            let is_letter = are_letters::<S>(here);
             // A token of letters ends where they do, since a direction needs no separator before its cell.
-            let is_single = next.simd_eq(BLANK) | (is_letter & next.simd_le(b'@'));
-            let follows_token = before.simd_eq(BLANK) | (before.simd_gt(b'@') & !is_letter);
+            let is_single = next.simd_eq(BLANK) | (is_letter & !are_letters::<S>(next));
+            let follows_token = before.simd_eq(BLANK) | (are_letters::<S>(before) & !is_letter);
             let is_zero = here.simd_eq(b'0');
             let follows_zero = before.simd_eq(b'0');
             // Leading zeros are skipped by starting a token after a `0`. That also splits a number such as 205, which
@@ -127,7 +128,7 @@ impl Scratch {
             if (is_letter & !is_single).any_true() {
                 for direction in Direction::ALL {
                     let name = direction.name().as_bytes();
-                    let mut is_word = at(1 + name.len()).simd_le(b'@');
+                    let mut is_word = !are_letters::<S>(at(1 + name.len()));
                     for (offset, &letter) in (1..).zip(name) {
                         is_word &= at(offset).simd_eq(letter);
                     }
@@ -139,8 +140,12 @@ impl Scratch {
                 break;
             }
             let token = (follows_zero & is_letter).select(other, token);
-            token.compress(is_start).store_slice(&mut self.tokens[count..][..width]);
             *starts = is_start.to_bitmask();
+            if width == MAX_VECTOR_BYTES {
+                token.compress(is_start).store_slice(&mut self.tokens[count..][..width]);
+            } else {
+                sift(simd, token.bitcast::<S::u64s>().as_slice(), *starts, &mut self.tokens[count..]);
+            }
             count += starts.count_ones() as usize;
         }
         count

@@ -9,7 +9,7 @@
 
 use fearless_simd::{prelude::*, u8x16};
 
-use super::tokens::{MAX_VECTOR_BYTES, Scanned, is_separator, pack_steps};
+use super::tokens::{MAX_VECTOR_BYTES, Scanned, are_letters, is_separator, pack_steps};
 use crate::rules::{CELL_BITS, NO_STEP, PackedStep};
 
 /// A block of text is split into pieces. At 9 bytes, a piece and the copy from its last byte fit in a 16-byte vector.
@@ -73,7 +73,7 @@ impl Scratch {
             in_order::<S>(packed).store_slice(steps);
 
             let is_bad = packed.simd_ge(NO_STEP) | !is_tight;
-            let is_followed = is_letter::<S>(next);
+            let is_followed = are_letters::<S>(next);
             let stops = is_bad | !is_followed;
             if stops.all_false() && wanted - count > width {
                 lowest = lowest.min(gap).min(second_gap).min(last_gap);
@@ -115,7 +115,7 @@ impl Scratch {
             let mut letters = 0;
             for (index, bytes) in block[..u64::BITS as usize].chunks_exact(S::u8s::LEN).enumerate() {
                 letters |=
-                    is_letter::<S>(S::u8s::from_slice(simd, bytes)).to_bitmask() << (index * S::u8s::LEN);
+                    are_letters::<S>(S::u8s::from_slice(simd, bytes)).to_bitmask() << (index * S::u8s::LEN);
             }
             letters &= (1 << BLOCK_BYTES) - 1;
             let found = letters.count_ones() as usize;
@@ -186,12 +186,6 @@ fn gather<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8]) {
         let offsets = starts.swizzle_dyn((lanes >> 3) + first) + (lanes & 7);
         here.concat_swizzle_dyn(beyond, offsets).store_slice(copies);
     }
-}
-
-/// Marks the lanes that hold a letter, or any other ASCII character above the digits.
-#[inline(always)]
-fn is_letter<S: Simd>(bytes: S::u8s) -> S::mask8s {
-    bytes.bitcast::<S::i8s>().simd_gt(b'@' as i8)
 }
 
 /// A vector of the first bytes of the copies, one of their second bytes, and so on.

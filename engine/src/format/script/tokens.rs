@@ -32,6 +32,12 @@ pub(super) fn is_separator<S: Simd>(bytes: S::u8s) -> S::mask8s {
     look_up::<S>(SEPARATORS, bytes).simd_eq(bytes)
 }
 
+/// Marks the lanes that hold a letter, or any other ASCII character above the digits.
+#[inline(always)]
+pub(super) fn are_letters<S: Simd>(bytes: S::u8s) -> S::mask8s {
+    bytes.bitcast::<S::i8s>().simd_gt(b'@' as i8)
+}
+
 /// Packs a step in each lane, and sets `NO_STEP` where the three tokens are not a valid step. `cells` holds the last
 /// digit of each cell's number, and `is_teen` marks the numbers from 10 up.
 #[inline(always)]

@@ -13,9 +13,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::{mask8x64, prelude::*, u8x32, u8x64};
+use fearless_simd::{mask8x64, prelude::*, u8x64, u64x8};
 
-use super::words::{read_numbers, read_short_numbers};
+use super::words::read_numbers;
+use crate::format::sift::{marked, sift};
 
 /// The bit that marks a byte of the skeleton as the one after a number.
 pub(super) const SLOT: u8 = 0x80;
@@ -74,22 +75,19 @@ impl Split {
         self.blocks.resize(blocks.len(), Variations::empty());
         let (skeleton, positions) = (&mut self.skeleton[..room], &mut self.positions[..room]);
         let numbers = &mut self.numbers[..room];
-        let (mut length, mut count, mut marks, mut dots, mut long) = (1, 0, Marks::default(), 0, 0);
+        let (mut length, mut count, mut marks, mut dots) = (1, 0, Marks::default(), 0);
         for (index, (block, variations)) in blocks.zip(&mut self.blocks).enumerate() {
             marks = marks.next(simd, block, is_broad);
             let slot_bits: u8x64<S> = mask8x64::from_bitmask(simd, marks.slots).to_vector().bitcast();
-            let (low, high) = (shifted(simd, block, 0) & !SLOT | slot_bits & SLOT).split();
-            let start = LEAD_BYTES + index * BLOCK_BYTES;
-            length += keep(low, marks.kept, start, &mut skeleton[length..], &mut positions[length..]);
-            length +=
-                keep(high, marks.kept >> 32, start + 32, &mut skeleton[length..], &mut positions[length..]);
+            let words: u64x8<S> = (shifted(simd, block, 0) & !SLOT | slot_bits & SLOT).bitcast();
+            write_positions(simd, marks.kept, LEAD_BYTES + index * BLOCK_BYTES, &mut positions[length..]);
+            length += sift(simd, words.as_slice(), marks.kept, &mut skeleton[length..]);
             count += copy_words(block, marks.slots, &mut numbers[count..]);
-            (*variations, dots, long) = (marks.variations, dots | marks.dots, long | marks.long);
+            (*variations, dots) = (marks.variations, dots | marks.dots);
         }
         (self.length, self.variations) = (length, self.blocks.iter().copied().collect());
-        self.has_unread = match (long, dots) {
-            (0, _) => read_short_numbers(simd, numbers, count),
-            (_, 0) => read_numbers::<S, false>(simd, numbers, count),
+        self.has_unread = match dots {
+            0 => read_numbers::<S, false>(simd, numbers, count),
             _ => read_numbers::<S, true>(simd, numbers, count),
         };
         self.blocks.len() * BLOCK_BYTES
@@ -107,14 +105,14 @@ impl Split {
     }
 }
 
-/// Writes the bytes that are `kept`, and their positions from `start` on. Returns their count.
+/// Writes the positions of the bytes that are `kept`, in a block that starts at `start`.
 #[inline(always)]
-fn keep<S: Simd>(bytes: u8x32<S>, kept: u64, start: usize, to: &mut [u8], positions: &mut [u16]) -> usize {
-    let mask = SimdMask::from_bitmask(bytes.token(), kept);
-    bytes.compress(mask).store_slice(&mut to[..32]);
-    let lanes: [u8; 32] = u8x32::from_fn(bytes.token(), |lane| lane as u8).compress(mask).into();
-    positions[..32].iter_mut().zip(lanes).for_each(|(to, lane)| *to = start as u16 + u16::from(lane));
-    (kept as u32).count_ones() as usize
+fn write_positions<S: Simd>(simd: S, kept: u64, start: usize, positions: &mut [u16]) {
+    let (positions, mut count) = (&mut positions[..BLOCK_BYTES], 0);
+    for (index, mask) in kept.to_le_bytes().into_iter().enumerate() {
+        (marked(simd, mask).widen().0 + (start + 8 * index) as u16).store_slice(&mut positions[count..][..8]);
+        count += mask.count_ones() as usize;
+    }
 }
 
 /// Copies the word that ends before each of these bytes, and returns their count.
@@ -137,8 +135,6 @@ struct Marks {
     kept: u64,
     slots: u64,
     dots: u64,
-    /// Some byte of each number that has over four, or that has a dot beside another byte.
-    long: u64,
     /// The bytes that a slot holds, and the first of each `null` and `None`.
     in_slots: u64,
     nulls: u64,
@@ -164,8 +160,6 @@ impl Marks {
         let in_nulls = nulls | after_null(1) | after_null(2) | after_null(3);
         let in_slots = numbers | in_nulls;
         let after_slots = after(in_slots, self.in_slots, 1);
-        let fifths = (1..5).fold(numbers, |all, bytes| all & after(in_slots, self.in_slots, bytes));
-        let long = fifths | dots & after_slots | numbers & after(dots, self.dots, 1);
         let kept = !(in_slots | padding);
         let others = here.simd_gt(0x7f).to_bitmask() | nulls & after_slots | numbers & after_null(4);
         let mut variations = Variations::empty();
@@ -173,7 +167,7 @@ impl Marks {
         variations.set(Variations::BLANK, in_nulls | dots & !after_slots != 0);
         variations.set(Variations::EMPTY, empty_cells != 0);
         variations.set(Variations::OTHER, others != 0);
-        Self { kept, slots: (after_slots | empty_cells) & kept, dots, long, in_slots, nulls, variations }
+        Self { kept, slots: (after_slots | empty_cells) & kept, dots, in_slots, nulls, variations }
     }
 }
 

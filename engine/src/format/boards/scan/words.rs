@@ -29,7 +29,9 @@ pub(super) fn read_numbers<S: Simd, const HAS_DOTS: bool>(simd: S, words: &mut [
         let bytes: S::u8s = if HAS_DOTS { without_point_zero::<S>(word) } else { word }.bitcast();
         let others: S::u64s = (bytes - b'0').simd_gt(9).to_vector().bitcast();
         let last_digits = (others - 1) & !others;
-        let fours = join_fours::<S>(((bytes - b'0').bitcast::<S::u64s>() & last_digits).bitcast());
+        let digits: S::u16s = ((bytes - b'0').bitcast::<S::u64s>() & last_digits).bitcast();
+        let pairs: S::u32s = ((digits * (1 << 8 | 10)) >> 8).bitcast();
+        let fours: S::u64s = ((pairs * (1 << 16 | 100)) >> 16).bitcast();
         let number = (fours & 0xffff) + ((fours >> 32).bitcast::<S::u32s>() * 10_000).bitcast::<S::u64s>();
         let blank = last_digits.simd_eq(0).to_vector().bitcast::<S::u64s>() & Value::BLANK.bits();
         let mut unread: S::u64s = others.simd_eq(0).to_vector().bitcast();
@@ -43,32 +45,6 @@ pub(super) fn read_numbers<S: Simd, const HAS_DOTS: bool>(simd: S, words: &mut [
         any_unread |= unread;
     }
     !any_unread.simd_eq(0).all_true()
-}
-
-/// The same for words that each are a blank or have at most four digits. Half a word holds those, so a vector takes twice
-/// as many. The list must have room for two whole vectors after them.
-#[inline(always)]
-pub(super) fn read_short_numbers<S: Simd>(simd: S, words: &mut [u64], count: usize) -> bool {
-    const HIGH: u64 = Value::BLANK.bits();
-    for words in words[..count.next_multiple_of(2 * S::u64s::LEN)].chunks_exact_mut(2 * S::u64s::LEN) {
-        let (first, second) = words.split_at_mut(S::u64s::LEN);
-        let halves = S::u64s::from_slice(simd, first) >> 32 | S::u64s::from_slice(simd, second) & HIGH;
-        let digits = halves.bitcast::<S::u32s>().swap_bytes().bitcast::<S::u8s>() - b'0';
-        let others: S::u32s = digits.simd_gt(9).to_vector().bitcast();
-        let last_digits = (others - 1) & !others;
-        let numbers = join_fours::<S>(digits.bitcast::<S::u32s>() & last_digits);
-        let blanks: S::u64s = last_digits.simd_eq(0).to_vector().bitcast();
-        (numbers & !HIGH | blanks << 32).store_slice(first);
-        (numbers >> 32 | blanks & HIGH).store_slice(second);
-    }
-    false
-}
-
-/// The number of each four digits, the last of which comes first.
-#[inline(always)]
-fn join_fours<S: Simd>(digits: S::u32s) -> S::u64s {
-    let pairs: S::u32s = ((digits.bitcast::<S::u16s>() * (1 << 8 | 10)) >> 8).bitcast();
-    ((pairs * (1 << 16 | 100)) >> 16).bitcast()
 }
 
 /// pandas writes 2 as `2.0` in a column that has a gap. The `.0` is shifted out, and zeros come in at the far end.
