@@ -100,7 +100,7 @@ impl Args {
                 report.game
             );
         } else {
-            outcome.write_board(&mut page.out);
+            tilt2048_engine::write_board(&outcome.board, &mut page.out);
         }
     }
 }

@@ -41,7 +41,9 @@ pub use input::{Input, escaped};
 pub use live::{Evaluation, Generator, LiveGame, LiveGames, Progress, evaluate};
 pub use play::{Backend, Elapsed, Game, Outcome, Timing};
 pub use record::RecordFile;
-pub use replay::{Batch, Event, GameCollector, Inspection, Move, Passage, Replay, Replayer, Report, Trace};
+pub use replay::{
+    Batch, Event, GameCollector, Inspection, Move, Passage, Replay, Replayer, Report, Trace, write_board,
+};
 pub use rules::{
     Board, BoardError, Cell, Dealer, Direction, Error, ErrorKind, Grid, Mask, Overflow, Place, Policy, Rules,
     Shape, Spawn, Step, Symmetry,

@@ -24,6 +24,11 @@ impl Spelling {
         Self((self.0 | (byte as u64) << (8 * self.len())) + (1 << 56))
     }
 
+    #[inline]
+    pub(super) const fn without_first(self) -> Self {
+        Self(self.0 << 8 >> 16 | (self.len() as u64 - 1) << 56)
+    }
+
     /// Returns the spelling with one Latin-1 character appended in UTF-8.
     #[inline]
     pub(super) const fn with_utf8(self, code: u8) -> Self {

@@ -68,7 +68,7 @@ impl Game {
         let mut text =
             Vec::from(if start.board.shape() == start.shape_above { writing.header() } else { "" });
         writing.start(&start, &mut text);
-        writing.steps(&mut { start }, steps, &mut text);
+        writing.steps(&start, steps, &mut text);
         writing.finish(&GameSoFar { board: end.board, moves: end.moves, ..start }, &mut text);
         Ok(String::from_utf8(text).expect("every format writes UTF-8"))
     }

@@ -2,7 +2,7 @@
 
 use super::descriptor::MAX_START_TILE;
 use crate::{
-    play::Backend,
+    play::{Backend, Waypoint},
     rules::{Error, Grid, Shape},
     tape::Steps,
 };
@@ -29,8 +29,7 @@ pub(crate) trait Writing {
         self.start(game, text);
     }
 
-    /// Writes some steps. A format that prints boards also plays them on `game`.
-    fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>);
+    fn steps(&self, game: &GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>);
 
     fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>);
 }
@@ -44,7 +43,7 @@ pub(super) fn check_start_tiles(format: &str, start: &Grid) -> Result<(), Error>
 
 /// Where a game stands as more of it is written.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct GameSoFar {
+pub(crate) struct GameSoFar<'a> {
     /// Counted from 1 over all that is written.
     pub(crate) number: u64,
     pub(crate) board: Grid,
@@ -53,11 +52,12 @@ pub(crate) struct GameSoFar {
     pub(crate) shape_above: Shape,
     /// Whether a format that has characters beyond ASCII writes them in Latin-1, and not in UTF-8.
     pub(crate) is_latin1: bool,
-    /// What plays the steps, for a format that prints boards.
+    /// What plays the next steps, and the waypoints among them, for a format that prints boards.
     pub(crate) backend: Backend,
+    pub(crate) waypoints: &'a [Waypoint],
 }
 
-impl GameSoFar {
+impl GameSoFar<'_> {
     /// Returns the state at the start of a text that has only this game.
     pub(super) fn first(start: &Grid) -> Self {
         Self {
@@ -67,6 +67,7 @@ impl GameSoFar {
             shape_above: Shape::CLASSIC,
             is_latin1: false,
             backend: Backend::default(),
+            waypoints: &[],
         }
     }
 }

@@ -99,7 +99,7 @@ impl Game {
     }
 
     fn job(&self, rules: Rules, backend: Backend) -> Job<'_> {
-        Job { state: GameState::new(&self.start, rules, backend), steps: self.records() }
+        Job::new(GameState::new(&self.start, rules, backend), self.records())
     }
 }
 

@@ -13,6 +13,9 @@
 //!
 //! The first four never reject a game. At a step that may be illegal they stop and leave it to the `GameState`, so every
 //! verdict on a step comes from one place. `lanes` and `fleet` share the vector code in `vector_board`.
+//!
+//! `trace` gives every board of a game that has been checked, and `link` finds the step between two boards. Both slide
+//! the whole boards of a `quartet`.
 
 mod backend;
 mod bitsliced;
@@ -20,8 +23,10 @@ mod fleet;
 mod game;
 mod lanes;
 mod lines;
+pub(crate) mod link;
 mod occupant;
 mod outcome;
+mod quartet;
 mod rows;
 mod score;
 mod state;
@@ -37,7 +42,8 @@ pub(crate) use fleet::Fleet;
 pub use game::Game;
 pub(crate) use lanes::play_in_lanes;
 pub use outcome::Outcome;
+pub(crate) use quartet::Cells;
 pub(crate) use score::Scorer;
 pub(crate) use state::{GameState, Job};
 pub use timing::{Elapsed, Timing};
-pub(crate) use trace::trace;
+pub(crate) use trace::{Waypoint, trace};

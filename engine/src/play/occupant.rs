@@ -1,6 +1,6 @@
 //! A game while a kernel that plays many at once holds its board.
 
-use super::state::Job;
+use super::{Cells, Job, Waypoint};
 use crate::rules::PackedStep;
 
 /// The game in a lane. Its state is told of its progress only when it leaves, or makes a tile whose time is wanted.
@@ -11,13 +11,14 @@ pub(super) struct Occupant<'j, 'a> {
     /// The length of `rest`, plus the steps that are played but not yet reported to the game's state.
     given: usize,
     fours: u64,
+    is_traced: bool,
 }
 
 impl<'j, 'a> Occupant<'j, 'a> {
     #[inline(always)]
     pub(super) fn new(job: &'j mut Job<'a>) -> Self {
         let rest = job.steps.spawning().packed;
-        Self { job, rest, given: rest.len(), fours: 0 }
+        Self { is_traced: job.waypoints.is_some(), job, rest, given: rest.len(), fours: 0 }
     }
 
     #[inline(always)]
@@ -46,6 +47,15 @@ impl<'j, 'a> Occupant<'j, 'a> {
     pub(super) fn pass(&mut self, steps: usize, fours: u64) {
         self.rest = &self.rest[steps..];
         self.fours += fours;
+    }
+
+    /// Notes the board after the steps that have been passed, if the game is to be traced.
+    #[inline(always)]
+    pub(super) fn leave_waypoint(&mut self, cells: impl FnOnce() -> Cells) {
+        if self.is_traced {
+            let waypoint = Waypoint { steps_left: self.job.steps.len() - self.played(), cells: cells() };
+            self.job.waypoints.get_or_insert_default().push(waypoint);
+        }
     }
 
     /// Tells the game's state that the step at this index of `rest` makes the tile whose time is wanted. That step must

@@ -4,10 +4,7 @@
 //! game that goes from `2 2` to `8 2`, and in which one 4 spawned, has scored 16 - 4 = 12: one merge made a 4, and one made
 //! the 8.
 
-use crate::{
-    rules::{Grid, Spawn},
-    tape::Record,
-};
+use crate::{rules::Spawn, tape::Record};
 
 /// What the board would have scored had every tile been merged up from 2s.
 ///
@@ -30,8 +27,10 @@ pub(super) fn merged_from_twos(cells: &[u8]) -> u64 {
 pub(crate) struct Scorer(u64);
 
 impl Scorer {
-    pub(crate) fn new(start: &Grid) -> Self {
-        Self(merged_from_twos(start.exponents()))
+    /// Starts from a board with these exponents.
+    #[inline(always)]
+    pub(crate) fn new(start: &[u8]) -> Self {
+        Self(merged_from_twos(start))
     }
 
     /// The score of the next step, from the exponents after it.

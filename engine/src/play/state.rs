@@ -4,7 +4,7 @@
 //! alternates. It lets a kernel play as far as it can, plays the step at which the kernel stopped with `GameState::step`,
 //! and starts the kernel again.
 
-use super::{Backend, Outcome, Timing, lines, rows, score::merged_from_twos};
+use super::{Backend, Outcome, Timing, Waypoint, lines, rows, score::merged_from_twos, trace::MAX_LEG};
 use crate::{
     rules::{Board, Cell, DIRECTION_SHIFT, Direction, Error, ErrorKind, Grid, Rules, Shape, Spawn, tables},
     tape::{Record, Steps},
@@ -19,7 +19,7 @@ pub(crate) struct GameState {
     fours: u64,
     from_opening: bool,
     ends_on_slide: bool,
-    timing: Option<Timing>,
+    timing: Option<Box<Timing>>,
 }
 
 /// The board, in the form that suits its size and the back end. A `Grid` is boxed to keep this type small, because
@@ -49,16 +49,36 @@ pub(crate) enum Illegal {
 pub(crate) struct Job<'a> {
     pub(crate) state: GameState,
     pub(crate) steps: Steps<'a>,
+    /// The boards that the kernels have left on the way, if the game is to be traced.
+    pub(crate) waypoints: Option<Vec<Waypoint>>,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    #[inline(always)]
+    pub(crate) fn new(state: GameState, steps: Steps<'a>) -> Self {
+        Self { state, steps, waypoints: None }
+    }
+
     /// Plays to the end, or up to an illegal step.
     #[inline]
     pub(crate) fn finish(&mut self) -> Result<(), Error> {
         if self.steps.is_empty() {
             return Ok(());
         }
+        while self.waypoints.is_some() && self.steps.len() > MAX_LEG && self.play(MAX_LEG) {
+            let waypoint = Waypoint { steps_left: self.steps.len(), cells: self.state.embedded() };
+            self.waypoints.get_or_insert_default().push(waypoint);
+        }
         self.state.run(&mut self.steps).map_err(|why| self.state.explain(why, self.steps.get(0).direction))
+    }
+
+    /// Plays at most so many steps without the lanes, and says whether they were all legal.
+    pub(super) fn play(&mut self, steps: usize) -> bool {
+        let mut first = self.steps.first(steps);
+        let length = first.len();
+        let is_legal = self.state.run(&mut first).is_ok();
+        self.steps.take(length - first.len());
+        is_legal
     }
 }
 
@@ -82,7 +102,7 @@ impl GameState {
     /// Sets whether to keep the times. If so, the steps must have them.
     #[inline]
     pub(crate) fn timed(self, timed: bool) -> Self {
-        Self { timing: timed.then(Timing::default), ..self }
+        Self { timing: timed.then(Box::default), ..self }
     }
 
     pub(super) fn rules(&self) -> Rules {
@@ -151,7 +171,7 @@ impl GameState {
     #[inline(always)]
     pub(crate) fn into_outcome(self, idle_moves: u64) -> Outcome {
         let untimed = self.outcome();
-        Outcome { idle_moves, timing: self.timing.map(Box::new), ..untimed }
+        Outcome { idle_moves, timing: self.timing, ..untimed }
     }
 
     /// Moves the state out without cloning it. What is left behind must not be used.
@@ -164,7 +184,7 @@ impl GameState {
     /// The next tile whose time is wanted. A kernel must report the step that makes it, or stop before that step.
     #[inline]
     pub(super) fn watched_tile(&self) -> Option<u64> {
-        self.timing.as_ref().map(Timing::awaited_tile)
+        self.timing.as_deref().map(Timing::awaited_tile)
     }
 
     /// The board after a slide, if that changes it.
@@ -227,7 +247,7 @@ impl GameState {
                 && steps.rewards.short.is_empty()
             {
                 let (board, moves, fours) =
-                    lines::play(grid, steps.spawning(), self.timing.as_ref().map(Timing::awaited_tile));
+                    lines::play(grid, steps.spawning(), self.timing.as_deref().map(Timing::awaited_tile));
                 let gain = merged_from_twos(board.exponents()) - merged_from_twos(grid.exponents());
                 **grid = board;
                 self.count(steps.take(moves), gain, fours);

@@ -33,10 +33,7 @@ fn bit_lane_backends() -> Vec<Backend> {
 fn assert_lanes_do_the_work(game: &Game, rewards: &[u8], rules: Rules) {
     let expected = Game::replay_all(std::slice::from_ref(game), rules, Backend::PLAIN).remove(0).unwrap();
     let steps = Steps { rewards: NumbersRef { short: rewards, large: &[] }, ..game.records() };
-    assert_lanes_finish(
-        |backend| Job { state: GameState::new(game.start(), rules, backend), steps },
-        &expected,
-    );
+    assert_lanes_finish(|backend| Job::new(GameState::new(game.start(), rules, backend), steps), &expected);
 }
 
 fn assert_lanes_finish<'a>(job: impl Fn(Backend) -> Job<'a>, expected: &Outcome) {
@@ -77,9 +74,8 @@ fn the_lanes_time_each_tile() {
         let mut times = Numbers::default();
         (0..game.steps().len() as u64)
             .for_each(|step| times.push((step % 9 > 0).then_some(step * step % 70_000)));
-        let steps = Steps { millis: times.between([0, 0], times.end()), ..game.records() };
-        let job =
-            |backend| Job { state: GameState::new(game.start(), Rules::Strict, backend).timed(true), steps };
+        let steps = Steps { millis: times.all(), ..game.records() };
+        let job = |backend| Job::new(GameState::new(game.start(), Rules::Strict, backend).timed(true), steps);
         let mut plain = job(Backend::PLAIN);
         plain.finish().unwrap();
         let expected = plain.state.into_outcome(0);
@@ -125,12 +121,8 @@ fn the_bit_lanes_leave_only_the_illegal_step() {
     let illegal: Vec<Game> = illegal.filter(|game| game.replay(Rules::Strict).is_err()).collect();
     for backend in bit_lane_backends() {
         let state = GameState::new(game.start(), Rules::Strict, backend);
-        let mut jobs: Vec<_> = illegal
-            .iter()
-            .cycle()
-            .take(128)
-            .map(|game| Job { state: state.clone(), steps: game.records() })
-            .collect();
+        let mut jobs: Vec<_> =
+            illegal.iter().cycle().take(128).map(|game| Job::new(state.clone(), game.records())).collect();
         assert!(
             bitsliced::play(backend.vectors().unwrap(), Rules::Strict, jobs.iter_mut().collect()).is_empty()
         );
@@ -175,11 +167,25 @@ fn assert_traced_plainly(game: &Game) {
     let plain: Vec<u8> = game.positions().flat_map(|board| board.exponents().to_vec()).collect();
     let scores: Vec<u64> =
         game.positions().zip(game.steps()).map(|(mut board, step)| board.slide(step.direction)).collect();
-    for backend in Backend::available() {
+    // So many copies meet the bit lanes, the byte lanes and the tables, each of which leaves waypoints.
+    let copies = if game.steps().len() > 32 { &[1, 8, 64][..] } else { &[1] };
+    for (backend, &copies) in
+        Backend::available().into_iter().flat_map(|one| copies.iter().map(move |count| (one, count)))
+    {
+        let rules = if game.replay(Rules::Strict).is_ok() { Rules::Strict } else { Rules::Lenient };
+        let job = |_| Job {
+            waypoints: Some(Vec::new()),
+            ..Job::new(GameState::new(game.start(), rules, backend), game.records())
+        };
+        let mut jobs: Vec<_> = (0..copies).map(job).collect();
+        play_in_lanes(&mut jobs, backend);
+        jobs[0].finish().unwrap();
+        let waypoints = jobs[0].waypoints.take().unwrap();
+        assert!(waypoints.len() + 2 > game.steps().len() / 64);
         let mut boards = game.start().exponents().to_vec();
-        let mut scorer = Scorer::new(game.start());
+        let mut scorer = Scorer::new(game.start().exponents());
         let mut found = Vec::new();
-        trace(game.start(), game.records(), backend, |step, board| {
+        trace(game.start(), game.records(), &waypoints, backend, |step, board| {
             boards.extend_from_slice(board);
             found.push((step.step().unwrap(), scorer.score(step, board)));
         });
@@ -200,6 +206,17 @@ fn a_trace_has_the_plain_boards_for_every_line_any_tile_and_any_cell() {
         });
         let steps = (0..12).map(|turn| Step::unpack((code / (1 + turn) + 37 * turn) as u8 % 128));
         assert_traced_plainly(&Game::new(Grid::from_exponents(4, 4, &tiles).unwrap(), steps).unwrap());
+    }
+}
+
+#[test]
+fn a_long_trace_has_the_plain_boards_between_its_waypoints() {
+    for length in [33, 64, 65, 128, 129, 700] {
+        let game = fair_game(5, length);
+        assert_traced_plainly(&game);
+        let shifted =
+            game.steps().zip(0..).map(|(step, turn)| Step::unpack(step.pack() ^ u8::from(turn % 90 == 45)));
+        assert_traced_plainly(&Game::new(*game.start(), shifted).unwrap());
     }
 }
 

@@ -1,146 +1,161 @@
-//! Plays one game and shows its caller every board. A board of up to 4x4 is played in a vector, whatever its tiles.
+//! Shows its caller every board of a game that has been found legal.
 //!
 //! # The problem
 //!
-//! A trace needs each board as a byte a cell, in order, so the lanes cannot help: they hold many games and no board
-//! whole. Each step waits for the one before, so the speed depends on the longest chain of dependent instructions.
+//! Each step waits for the one before, so one game alone leaves most of a processor idle.
 //!
 //! # The algorithm
 //!
-//! The board is one vector of 16 exponents. One shuffle lays its lines out along the direction of the slide, each in 32
-//! bits with its front cell lowest. A shift by a byte then moves every line forward, and a mask says which cells take
-//! that move. Three such moves close the gaps, and one more closes up after the merges. The next shuffle goes straight
-//! from this direction's layout to the next one's, and the upright board is made on the side. The caller's work on it is
-//! compiled into the same loop, where it fills the time that the chain leaves idle.
+//! The kernel that checked the game has left a *waypoint* every few dozen steps, with the board there. The steps from one
+//! waypoint to the next are a *leg*. Four legs are played at once, as a quartet, and their boards are then shown in order.
 //!
 //! # An example
 //!
-//! One line, front cell first, with tiles shown as values:
-//!
-//! ```text
-//! before   gaps closed   merging   doubled   closed up
-//! . 2 2 4  2 2 4 .       x . . .   4 2 4 .   4 4 . .
-//! ```
+//! A game of 150 steps has waypoints after 32, 64, 96 and 128. Steps 1, 33, 65 and 97 are played together, and so on for
+//! 32 turns. The last 22 steps are then played alone.
 
-use fearless_simd::{prelude::*, u8x16, u32x4};
+use fearless_simd::{Level, prelude::*, u8x64};
 
-use super::{Backend, GameState, dispatch};
+use super::{
+    Backend, GameState, dispatch,
+    quartet::{Cells, LAYOUTS, PLACES, join, slide},
+};
 use crate::{
-    rules::{CELL_BITS, DIRECTION_SHIFT, Direction, FOUR_BIT, Grid, Rules, Shape, Step},
+    rules::{CELL_BITS, DIRECTION_SHIFT, Grid, NO_STEP, PackedStep, Rules, Shape, Step},
     tape::{Record, Steps},
 };
 
-type Cells = [u8; 16];
+/// A board on the way through some steps.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Waypoint {
+    /// How many of the steps are still to be played.
+    pub(crate) steps_left: usize,
+    pub(crate) cells: Cells,
+}
 
-/// For each direction, the upright cell at each place of its layout.
-const LAYOUTS: [Cells; 4] = [
-    [0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15],
-    [3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12],
-    [12, 8, 4, 0, 13, 9, 5, 1, 14, 10, 6, 2, 15, 11, 7, 3],
-    [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
-];
+/// Where the next waypoint is further off than this, a leg ends without one.
+pub(super) const MAX_LEG: usize = 64;
 
-/// For each direction, the place of each upright cell in its layout.
-const PLACES: [Cells; 4] = {
-    let mut places = [[0; 16]; 4];
-    let mut index = 0;
-    while index < 64 {
-        places[index / 16][LAYOUTS[index / 16][index % 16] as usize] = index as u8 % 16;
-        index += 1;
+/// For each packed step, the board that has only its spawn.
+static SPAWNS: [Cells; 256] = {
+    let mut spawns = [[0; _]; _];
+    let mut packed = 0;
+    while packed < NO_STEP {
+        let Step { cell, spawn, .. } = Step::unpack(packed);
+        spawns[packed as usize][cell.index()] = spawn.exponent();
+        packed += 1;
     }
-    places
+    spawns
 };
 
-/// Plays legal steps, and returns the last board. `visit` gets each step, without its time or reward, and the exponents
-/// after it. It should be marked `#[inline(always)]`.
+/// Plays legal steps. `visit` gets each step, without its time or reward, and the exponents after it. It should be marked
+/// `#[inline(always)]`. The waypoints, if there are any, must be in order.
 #[inline(always)]
 pub(crate) fn trace(
     start: &Grid,
     steps: Steps<'_>,
+    waypoints: &[Waypoint],
     backend: Backend,
     mut visit: impl FnMut(Record, &[u8]),
-) -> Grid {
+) {
+    let (shape, length) = (steps.shape, steps.len());
     let mut steps = steps.untimed().without_rewards();
-    let mut board = *start;
-    if let Some(level) = backend.vectors().filter(|_| steps.shape == Shape::CLASSIC) {
-        let spawning = steps.take(steps.spawning().len());
-        board =
-            Grid::from_4x4(dispatch!(level, simd => play(simd, Shape::CLASSIC, start, spawning, &mut visit)));
+    let Some(level) = backend.vectors().filter(|_| shape.is_small()) else {
+        return trace_singly(start, steps, backend, &mut visit);
+    };
+    let packed = steps.take(steps.spawning().len()).packed;
+    let mut waypoints = waypoints.iter().map(|point| (length - point.steps_left, &point.cells)).peekable();
+    let mut boards = [[[0; 16]; 4]; MAX_LEG];
+    let (mut cells, mut done) = (start.embedded(), 0);
+    while done < packed.len() {
+        let (mut starts, mut legs) = ([&cells; 5], [&[][..]; 4]);
+        for (index, leg) in legs.iter_mut().enumerate() {
+            let next = waypoints.next_if(|&(played, _)| played <= done + MAX_LEG);
+            let end = next.map_or(packed.len().min(done + MAX_LEG), |(played, _)| played);
+            *leg = &packed[std::mem::replace(&mut done, end)..end];
+            let Some((_, cells)) = next else { break };
+            starts[index + 1] = cells;
+        }
+        play(level, shape, [starts[0], starts[1], starts[2], starts[3]], legs, &mut boards);
+        for (index, leg) in legs.into_iter().enumerate().filter(|(_, leg)| !leg.is_empty()) {
+            for (&step, boards) in leg.iter().zip(&boards) {
+                if shape == Shape::CLASSIC {
+                    visit(Step::unpack(step).into(), &boards[index]);
+                } else {
+                    show_small(shape, Step::unpack(step), boards[index], &mut visit);
+                }
+            }
+            cells = boards[leg.len() - 1][index];
+        }
     }
-    if steps.is_empty() { board } else { trace_any(&board, steps, backend, &mut visit) }
+    if !steps.is_empty() {
+        trace_singly(&Grid::from_embedded(shape, cells), steps, backend, &mut visit);
+    }
 }
 
-/// Boards of other sizes are rare, so all callers share this code.
-fn trace_any(
-    start: &Grid,
-    mut steps: Steps<'_>,
-    backend: Backend,
-    visit: &mut dyn FnMut(Record, &[u8]),
-) -> Grid {
-    let shape = steps.shape;
-    let mut board = *start;
-    if let Some(level) = backend.vectors().filter(|_| shape.is_small()) {
-        let spawning = steps.take(steps.spawning().len());
-        board =
-            Grid::from_embedded(shape, dispatch!(level, simd => play(simd, shape, start, spawning, visit)));
-    }
-    let mut state = GameState::new(&board, Rules::Lenient, backend);
+/// Boards of other sizes are rare, so all callers share this function and the next.
+fn show_small(shape: Shape, step: Step, cells: Cells, visit: &mut dyn FnMut(Record, &[u8])) {
+    let step = Step { cell: shape.extract(step.cell), ..step };
+    visit(step.into(), Grid::from_embedded(shape, cells).exponents());
+}
+
+fn trace_singly(start: &Grid, steps: Steps<'_>, backend: Backend, visit: &mut dyn FnMut(Record, &[u8])) {
+    let mut state = GameState::new(start, Rules::Lenient, backend);
     for record in steps.iter() {
         state.step(record).expect("lenient rules allow any step");
         visit(record, state.board().exponents());
     }
-    state.board()
 }
 
-/// Plays steps that all have a spawn. A small board is in the top left corner of the result.
-#[inline(always)]
-fn play<S: Simd>(
-    simd: S,
+/// Plays four legs whose steps all have a spawn, and writes their boards after each turn.
+fn play(
+    level: Level,
     shape: Shape,
-    start: &Grid,
-    steps: Steps<'_>,
-    visit: &mut (impl FnMut(Record, &[u8]) + ?Sized),
-) -> Cells {
-    let walls = if shape == Shape::CLASSIC { [[0; 16]; 4] } else { walls(shape) };
-    let mut board = u8x16::simd_from(simd, start.embedded());
-    let mut places = u8x16::simd_from(simd, PLACES[Direction::Left as usize]);
-    let mut due = None;
-    for &step in steps.packed {
-        let direction = usize::from(step >> DIRECTION_SHIFT & 3);
-        let layout = u8x16::simd_from(simd, LAYOUTS[direction]);
-        let wall = u8x16::simd_from(simd, walls[direction]);
-        let slid =
-            slide(board.swizzle_dyn_within_blocks(places.swizzle_dyn_within_blocks(layout)) ^ wall) ^ wall;
-        places = u8x16::simd_from(simd, PLACES[direction]);
-
-        let tile = u8x16::splat(simd, 1 + u8::from(step & FOUR_BIT != 0));
-        let mut target = layout.simd_eq(step & CELL_BITS);
-        if (target & slid.simd_eq(0)).all_false() {
-            let free = slid.swizzle_dyn_within_blocks(places).simd_eq(0).to_bitmask() as u16;
-            let distance = free.rotate_right(u32::from(step & CELL_BITS)).trailing_zeros() as u8;
-            // On a full board this is the named cell again, which takes no tile.
-            target = layout.simd_eq((step + distance) & CELL_BITS) & slid.simd_eq(0);
-        }
-        board = slid | target.select(tile, u8x16::splat(simd, 0));
-
-        // The caller gets the board of the step before, which is ready, so that its work does not hold up this chain.
-        if let Some((step, upright)) = due.replace((step, board.swizzle_dyn_within_blocks(places).into())) {
-            show(shape, Step::unpack(step), upright, visit);
-        }
+    starts: [&Cells; 4],
+    legs: [&[PackedStep]; 4],
+    boards: &mut [[Cells; 4]],
+) {
+    // With no walls as a constant, the compiler drops them.
+    match shape {
+        Shape::CLASSIC => dispatch!(level, simd => play_with(simd, &[[0; 16]; 4], starts, legs, boards)),
+        _ => dispatch!(level, simd => play_with(simd, &walls(shape), starts, legs, boards)),
     }
-    let Some((step, upright)) = due else { return start.embedded() };
-    show(shape, Step::unpack(step), upright, visit);
-    upright
 }
 
 #[inline(always)]
-fn show(shape: Shape, step: Step, upright: Cells, visit: &mut (impl FnMut(Record, &[u8]) + ?Sized)) {
-    if shape == Shape::CLASSIC {
-        visit(step.into(), &upright);
-    } else {
-        let step = Step { cell: shape.extract(step.cell), ..step };
-        visit(step.into(), Grid::from_embedded(shape, upright).exponents());
+fn play_with<S: Simd>(
+    simd: S,
+    walls: &[Cells; 4],
+    starts: [&Cells; 4],
+    legs: [&[PackedStep]; 4],
+    boards: &mut [[Cells; 4]],
+) {
+    let mut board = join(simd, starts);
+    let longest = legs.iter().fold(0, |longest, leg| leg.len().max(longest));
+    for (turn, after) in boards[..longest].iter_mut().enumerate() {
+        let steps = legs.map(|leg| leg.get(turn).copied().unwrap_or(NO_STEP));
+        let wall = by_direction(simd, walls, steps);
+        let lines = slide(board.swizzle_dyn_within_blocks(by_direction(simd, &LAYOUTS, steps)) ^ wall) ^ wall;
+        let slid = lines.swizzle_dyn_within_blocks(by_direction(simd, &PLACES, steps));
+        let mut tiles = join(simd, steps.map(|step| &SPAWNS[usize::from(step)]));
+        if !slid.min(tiles).simd_eq(0).all_true() {
+            let free = slid.simd_eq(0).to_bitmask();
+            let spawn = |index: usize| {
+                let (step, free) = (steps[index], (free >> (16 * index)) as u16);
+                let distance = free.rotate_right((step & CELL_BITS).into()).trailing_zeros() as u8;
+                &SPAWNS[usize::from(step & !CELL_BITS | step.wrapping_add(distance) & CELL_BITS)]
+            };
+            // On a full board this is the named cell again, which takes no tile.
+            tiles = slid.simd_eq(0).select(join(simd, [0, 1, 2, 3].map(spawn)), u8x64::splat(simd, 0));
+        }
+        board = slid | tiles;
+        board.store_slice(after.as_flattened_mut());
     }
+}
+
+#[inline(always)]
+fn by_direction<S: Simd>(simd: S, table: &[Cells; 4], steps: [PackedStep; 4]) -> u8x64<S> {
+    join(simd, steps.map(|step| &table[usize::from(step >> DIRECTION_SHIFT & 3)]))
 }
 
 /// A small board is in the top left corner, so a slide right or down has cells in front of it. For each direction's
@@ -149,38 +164,4 @@ fn walls(shape: Shape) -> [Cells; 4] {
     [0, 4 - shape.cols() as u8, 4 - shape.rows() as u8, 0].map(|count| {
         std::array::from_fn(|place| if place as u8 % 4 < count { 120 + place as u8 % 4 } else { 0 })
     })
-}
-
-/// Moves the bytes of each line toward its front.
-#[inline(always)]
-fn forward<S: Simd>(lines: u8x16<S>) -> u8x16<S> {
-    (lines.bitcast::<u32x4<S>>() >> 8).bitcast()
-}
-
-/// Moves the bytes of each line so many cells toward its end.
-#[inline(always)]
-fn back<S: Simd>(lines: u8x16<S>, cells: u32) -> u8x16<S> {
-    (lines.bitcast::<u32x4<S>>() << (8 * cells)).bitcast()
-}
-
-#[inline(always)]
-fn slide<S: Simd>(before: u8x16<S>) -> u8x16<S> {
-    let simd = before.token();
-    let mut lines = before;
-    for cell in [2, 1, 0] {
-        // Each cell from this one on looks at whether this one is a gap. Closing later gaps has not changed that.
-        let spread = u8x16::from_fn(simd, |place| (place / 4 * 4 + cell) as u8);
-        let gap = u8x16::from_fn(simd, |place| if place % 4 < cell { u8::MAX } else { 0 });
-        lines = before.swizzle_dyn_within_blocks(spread).simd_eq(gap).select(forward(lines), lines);
-    }
-    // A pair is marked on its first cell.
-    let pairs: u8x16<S> = (lines.simd_eq(forward(lines)) & !lines.simd_eq(0)).to_vector().bitcast();
-    // A pair does not merge if the pair before it does, and that one does unless the front pair takes its tile.
-    let merges = pairs & (!back(pairs, 1) | back(pairs, 2));
-    let moves = back(merges, 1) | back(merges, 2) | back(merges, 3);
-    let doubled = lines - merges;
-    // The second tile of the last pair must not move up behind an earlier merge.
-    let later =
-        forward(doubled) & !(merges & u8x16::from_fn(simd, |place| if place % 4 == 2 { u8::MAX } else { 0 }));
-    moves.simd_eq(0).select(doubled, later)
 }

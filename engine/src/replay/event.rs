@@ -65,6 +65,7 @@ impl Report {
             shape_above,
             is_latin1,
             backend: Backend::PLAIN,
+            waypoints: &[],
         };
         match &self.event {
             Event::Started { board, tag: Some(tag), .. } => {
@@ -72,12 +73,9 @@ impl Report {
             }
             Event::Started { board, .. } => writing.start(&so_far(*board, 0), text),
             Event::Passage(passage) => {
-                let Outcome { board, moves, .. } = passage.before();
-                writing.steps(
-                    &mut GameSoFar { backend: passage.backend(), ..so_far(board, moves) },
-                    passage.steps(),
-                    text,
-                );
+                let (backend, waypoints) = (passage.tape.1, passage.waypoints());
+                let before = so_far(passage.start(), passage.before.moves());
+                writing.steps(&GameSoFar { backend, waypoints, ..before }, passage.steps(), text);
             }
             Event::Finished(outcome) => writing.finish(&so_far(outcome.board, outcome.moves), text),
             _ => {}

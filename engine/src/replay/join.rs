@@ -84,14 +84,14 @@ impl<'a, I> Join<'a, I> {
         self.carry = done.carry;
         self.rest = done.rest;
 
-        let expected = if self.worker.plan.options.passages { 0 } else { done.items.len() + 3 };
+        let count = continued.len() + done.items.len() + 1;
         let progress = Item::notice(Event::Progress(self.worker.plan.progress.load(Ordering::Relaxed)));
-        for mut item in continued.into_iter().chain(done.items).chain([progress]) {
+        for (index, mut item) in continued.into_iter().chain(done.items).chain([progress]).enumerate() {
             if matches!(item, Item::Document(_)) {
                 self.origin = Place::START;
             }
             item.count_places_from(self.origin);
-            self.batcher.push(item, expected, &mut self.ready);
+            self.batcher.push(item, count - index, &mut self.ready);
         }
         self.batcher.flush(&mut self.ready);
     }

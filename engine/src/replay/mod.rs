@@ -47,3 +47,4 @@ pub use inspection::Inspection;
 pub use passage::{Move, Passage, Trace};
 pub use replayer::Replayer;
 pub use stream::Replay;
+pub use tiles::write_board;

@@ -1,9 +1,11 @@
 //! Defines passages, in which a replay reports a game's steps in bulk.
 
+use std::{ops::Range, sync::Arc};
+
 use crate::{
-    play::{Backend, GameState, Outcome, Scorer, trace},
-    rules::{Direction, Grid, Shape, Step},
-    tape::{Columns, Steps},
+    play::{Backend, GameState, Outcome, Scorer, Waypoint, trace},
+    rules::{Direction, Grid, Step},
+    tape::{Columns, Offsets, Record, Steps},
 };
 
 /// Consecutive legal steps of one game. They are all of its steps, unless the game is long or crosses into another
@@ -24,15 +26,13 @@ use crate::{
 /// # Ok::<(), std::io::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Passage(Box<Contents>);
-
-#[derive(Clone, Debug)]
-struct Contents {
-    before: GameState,
-    shape: Shape,
-    steps: Columns,
-    guesses: Vec<usize>,
-    backend: Backend,
+pub struct Passage {
+    pub(super) before: GameState,
+    /// The steps of all the games that were read with this one, so that a short game needs no memory of its own.
+    pub(super) tape: Arc<(Columns, Backend)>,
+    pub(super) steps: Range<Offsets>,
+    /// The waypoints and the guesses, if it has any.
+    pub(super) marks: Option<Box<(Vec<Waypoint>, Vec<usize>)>>,
 }
 
 /// One move of a game, and where it led.
@@ -71,15 +71,9 @@ impl Passage {
         self.steps().spawning().len() < self.steps().len()
     }
 
-    /// Makes a passage of steps, which must be legal from the position of `before`.
-    pub(super) fn new(before: GameState, steps: Steps<'_>, guesses: Vec<usize>, backend: Backend) -> Self {
-        let columns = steps.without_rewards().to_columns();
-        Self(Box::new(Contents { before, shape: steps.shape, steps: columns, guesses, backend }))
-    }
-
     /// The game before the first move.
     pub fn before(&self) -> Outcome {
-        self.0.before.outcome()
+        self.before.outcome()
     }
 
     /// How many moves it has, which is at least one.
@@ -91,13 +85,13 @@ impl Passage {
     /// The indices, ascending, of the moves whose direction is a guess. A log of boards may give no direction for a
     /// move, and now and then more than one leads to the next board. Other formats have no guesses.
     pub fn guesses(&self) -> &[usize] {
-        &self.0.guesses
+        self.marks.as_ref().map_or(&[], |marks| &marks.1)
     }
 
     /// The moves, each played as it is asked for.
     #[inline]
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Move> + '_ {
-        let mut state = self.0.before.clone();
+        let mut state = self.before.clone();
         let mut steps = self.steps();
         (0..steps.len()).map(move |_| {
             let record = steps.take(1).get(0);
@@ -111,16 +105,13 @@ impl Passage {
     /// Returns all the moves as columns, which is faster than [`moves`](Self::moves).
     pub fn trace(&self) -> Trace {
         let steps = self.steps();
-        let cells = self.0.shape.cells();
+        let cells = steps.shape.cells();
         let start = self.start();
-        let mut scorer = Scorer::new(&start);
+        let mut scorer = Scorer::new(start.exponents());
         let mut boards = Vec::with_capacity(cells * (steps.len() + 1));
         let mut rewards = Vec::with_capacity(steps.len());
         boards.extend_from_slice(start.exponents());
-        trace(
-            &start,
-            steps,
-            self.backend(),
+        self.play(
             #[inline(always)]
             |step, board| {
                 boards.extend_from_slice(board);
@@ -136,10 +127,7 @@ impl Passage {
     /// spawn is left out. This is the fastest way to see every board, if `visit` is marked `#[inline(always)]`.
     #[inline]
     pub fn for_each_step(&self, mut visit: impl FnMut(Step, &[u8])) {
-        trace(
-            &self.start(),
-            self.steps().spawning(),
-            self.backend(),
+        self.play(
             #[inline(always)]
             |record, board| {
                 if let Some(step) = record.step() {
@@ -158,14 +146,22 @@ impl Passage {
     /// The board before the first move.
     #[inline]
     pub fn start(&self) -> Grid {
-        self.0.before.board()
+        self.before.board()
     }
 
-    pub(crate) fn backend(&self) -> Backend {
-        self.0.backend
+    /// Calls `visit` with each move, without its time, and the exponents after it.
+    #[inline(always)]
+    pub(super) fn play(&self, visit: impl FnMut(Record, &[u8])) {
+        trace(&self.start(), self.steps(), self.waypoints(), self.tape.1, visit);
     }
 
-    pub(crate) fn steps(&self) -> Steps<'_> {
-        self.0.steps.all(self.0.shape)
+    #[inline]
+    pub(super) fn waypoints(&self) -> &[Waypoint] {
+        self.marks.as_ref().map_or(&[], |marks| &marks.0)
+    }
+
+    #[inline]
+    pub(super) fn steps(&self) -> Steps<'_> {
+        self.tape.0.between(self.before.shape(), self.steps.clone()).without_rewards()
     }
 }

@@ -65,14 +65,16 @@ pub(super) fn play(
     items: &mut Vec<Item>,
 ) -> Option<OpenGame> {
     let mut entries = std::mem::take(&mut tape.entries);
+    let shared = plan.options.passages.then(|| Arc::new((tape.columns.clone(), plan.options.backend)));
     let (mut runs, mut jobs) = begin_runs(plan, &sections, game, &entries, tape);
     play_in_lanes(&mut jobs, plan.options.backend);
-    items.reserve(entries.len() + sections.len());
+    items.reserve(entries.len() * if shared.is_some() { 3 } else { 1 } + sections.len());
     let mut waiting = Waiting { entries: entries.iter_mut(), runs: runs.iter_mut(), jobs: jobs.iter_mut() };
     let mut game = None;
     for section in sections {
         let mut unplaced = Vec::new();
-        game = waiting.finish(plan, &section, items, &mut unplaced);
+        let setting = Setting { plan, document: &section.document, tape, shared: shared.as_ref() };
+        game = waiting.finish(setting, &section, items, &mut unplaced);
         unplaced.retain(|error| !error.settle(tape.place_of(error.step), items));
         if let Some(bookmark) = section.bookmark.filter(|_| !unplaced.is_empty()) {
             bookmark.place_errors(&unplaced, plan.piece_bytes(section.document.format), buffer, items);
@@ -91,15 +93,15 @@ fn begin_runs<'t>(
     mut game: Option<OpenGame>,
     entries: &[Entry],
     tape: &'t Tape,
-) -> (Vec<PendingRun<'t>>, Vec<Job<'t>>) {
+) -> (Vec<PendingRun>, Vec<Job<'t>>) {
     let mut runs = Vec::with_capacity(entries.len());
     let mut jobs = Vec::with_capacity(entries.len());
     let mut entries = entries.iter();
     for section in sections {
-        let setting = Setting { plan, document: &section.document };
+        let setting = Setting { plan, document: &section.document, tape, shared: None };
         for entry in entries.by_ref().take(section.entries) {
             if let Entry::Run(run) = entry {
-                runs.push(setting.begin_run(run, tape, &mut game, &mut jobs));
+                runs.push(setting.begin_run(run, tape.steps(run), &mut game, &mut jobs));
             }
         }
     }
@@ -109,7 +111,7 @@ fn begin_runs<'t>(
 /// The entries, runs and jobs of a tape that have not been reported yet.
 struct Waiting<'a, 't> {
     entries: IterMut<'a, Entry>,
-    runs: IterMut<'a, PendingRun<'t>>,
+    runs: IterMut<'a, PendingRun>,
     jobs: IterMut<'a, Job<'t>>,
 }
 
@@ -117,12 +119,11 @@ impl Waiting<'_, '_> {
     /// Reports the games of a section, and returns the one that it leaves open.
     fn finish(
         &mut self,
-        plan: &Plan,
+        setting: Setting<'_>,
         section: &Section,
         items: &mut Vec<Item>,
         unplaced: &mut Vec<Unplaced>,
     ) -> Option<OpenGame> {
-        let setting = Setting { plan, document: &section.document };
         let mut game = None;
         if section.is_top {
             items.push(Item::Document(Arc::clone(&section.document)));
@@ -132,7 +133,7 @@ impl Waiting<'_, '_> {
                 Entry::Run(run) => {
                     let pending = self.runs.next().expect("each run has been begun");
                     let end = mem::replace(&mut run.end, End::Open);
-                    game = setting.finish_run(pending, end, &mut self.jobs, items, unplaced);
+                    game = setting.finish_run(run, pending, end, &mut self.jobs, items, unplaced);
                 }
                 Entry::Malformed(error) => items.push(Item::Failed(error.clone())),
                 Entry::Unrecognised(error) => items.push(Item::Fault(Format::list_after(error.clone()))),

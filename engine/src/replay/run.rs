@@ -8,13 +8,14 @@
 //! For example, a game of 900 steps may be three runs of 300. If step 450 is illegal, the first run leaves an open game,
 //! the second reports the error and leaves an open game with no state, and the third plays and reports nothing.
 
-use std::{iter, slice::IterMut, sync::Arc};
+use std::{slice::IterMut, sync::Arc};
 
 use super::{item::Item, options::Plan, passage::Passage, task::Document};
 use crate::{
-    play::{GameState, Job},
+    format::Format,
+    play::{Backend, GameState, Job, Waypoint},
     rules::{Error, Grid, Place},
-    tape::{Claim, End, Note, Notes, Run, Steps, Tape, push_in_place},
+    tape::{Claim, Columns, End, Note, Notes, Run, Steps, Tape, push_in_place},
 };
 
 /// The state of a game that goes on in the next run.
@@ -27,9 +28,9 @@ pub(super) struct OpenGame {
 }
 
 /// What is kept of a run while its job is with the kernels.
-pub(super) struct PendingRun<'t> {
-    /// The state before the run, which is kept only if passages are to be reported.
-    before: Option<Box<Before<'t>>>,
+pub(super) struct PendingRun {
+    /// The state before a run that has no start, which is kept only if passages are to be reported.
+    before: Option<Box<GameState>>,
     /// Where the steps that are to be played end in the packed column.
     end_of_steps: usize,
     steps_read_before: u64,
@@ -38,15 +39,6 @@ pub(super) struct PendingRun<'t> {
     /// Why the target format cannot hold the game: its start if there is no job, and otherwise its last slide.
     refusal: Option<Error>,
     has_job: bool,
-}
-
-struct Before<'t> {
-    start: Option<(Grid, Place)>,
-    tag: Option<Arc<str>>,
-    state: GameState,
-    steps: Steps<'t>,
-    /// The indices of the steps whose direction is a guess.
-    guesses: Vec<usize>,
 }
 
 /// The error of an illegal step, which lacks its place.
@@ -72,6 +64,9 @@ impl Unplaced {
 pub(super) struct Setting<'a> {
     pub(super) plan: &'a Plan,
     pub(super) document: &'a Document,
+    pub(super) tape: &'a Tape,
+    /// A copy of the tape's steps, if passages are to be reported.
+    pub(super) shared: Option<&'a Arc<(Columns, Backend)>>,
 }
 
 impl Setting<'_> {
@@ -80,11 +75,10 @@ impl Setting<'_> {
     pub(super) fn begin_run<'t>(
         self,
         run: &Run,
-        tape: &'t Tape,
+        steps: Steps<'t>,
         open_game: &mut Option<OpenGame>,
         jobs: &mut Vec<Job<'t>>,
-    ) -> PendingRun<'t> {
-        let steps = tape.steps(run);
+    ) -> PendingRun {
         let options = &self.plan.options;
         let mut refusal = None;
         let OpenGame { state, steps_read, idle_moves } = match &run.start {
@@ -103,18 +97,18 @@ impl Setting<'_> {
                 refusal = Some(error.after_moves(steps_read));
                 wanted = wanted.spawning();
             }
-            if options.passages {
-                let state = state.clone().timed(false);
-                let guesses = tape.guesses(run);
-                let tag = run.tag.clone();
-                before = Some(Box::new(Before { start: run.start, tag, state, steps: wanted, guesses }));
+            if options.passages && run.start.is_none() {
+                before = Some(Box::new(state.clone().timed(false)));
             }
             let steps = if options.plays_steps { wanted } else { wanted.first(0) };
-            push_in_place(jobs, || Job { state, steps });
+            let shows_boards =
+                options.passages && options.target.is_none_or(|target| target == Format::Boards);
+            let waypoints = (shows_boards && steps.shape.is_small()).then(Vec::new);
+            push_in_place(jobs, || Job { state, steps, waypoints });
         }
         PendingRun {
             before,
-            end_of_steps: run.steps.start.packed + wanted.packed.len(),
+            end_of_steps: run.steps.start.packed() + wanted.packed.len(),
             steps_read_before: steps_read,
             steps_read: steps_read + steps.len() as u64,
             idle_moves: idle_moves + run.idle_moves,
@@ -133,11 +127,12 @@ impl Setting<'_> {
 
     /// Finishes the run's job, which is next in `jobs`, and reports. Returns the game if it goes on.
     #[inline(always)]
-    pub(super) fn finish_run<'t>(
+    pub(super) fn finish_run(
         self,
-        run: &mut PendingRun<'t>,
+        read: &Run,
+        run: &mut PendingRun,
         end: End,
-        jobs: &mut IterMut<'_, Job<'t>>,
+        jobs: &mut IterMut<'_, Job<'_>>,
         items: &mut Vec<Item>,
         unplaced: &mut Vec<Unplaced>,
     ) -> Option<OpenGame> {
@@ -146,8 +141,8 @@ impl Setting<'_> {
         if run.has_job {
             let job = jobs.next().expect("a job for each run that has one");
             let illegal = job.finish().err().map(|error| self.with_hint(error));
-            if let Some(before) = run.before.take() {
-                self.report_steps(*before, job.steps.len(), items);
+            if let Some(shared) = self.shared {
+                self.report_steps(read, run, job, shared, items);
             }
             if let Some(error) = illegal.or(run.refusal.take()) {
                 unplaced
@@ -198,32 +193,49 @@ impl Setting<'_> {
         if is_unasked { Item::Finished { state: state.take(), idle_moves: 0 } } else { Item::Failed(error) }
     }
 
-    /// Reports the start, and all but the last `unplayed` steps as passages that are each short enough for one batch.
+    /// Reports the start, and the steps that were played as passages that are each short enough for one batch.
     fn report_steps(
         self,
-        Before { start, tag, mut state, steps, guesses }: Before<'_>,
-        unplayed: usize,
+        run: &Run,
+        pending: &mut PendingRun,
+        job: &mut Job<'_>,
+        shared: &Arc<(Columns, Backend)>,
         items: &mut Vec<Item>,
     ) {
-        if let Some((board, place)) = start {
-            items.push(Item::Started(board, place, tag));
-        }
-        let mut steps = steps.first(steps.len() - unplayed);
+        let options = &self.plan.options;
+        let mut state = match &run.start {
+            Some((board, place)) => {
+                push_in_place(items, || Item::Started(*board, *place, run.tag.clone()));
+                GameState::new(board, self.document.format.rules(options.rules), options.backend)
+            }
+            None => *pending.before.take().expect("a run that goes on with a game keeps its state"),
+        };
+        let (mut start, mut steps) = (run.steps.start, self.tape.steps(run));
+        let wanted = (pending.end_of_steps - start.packed()) / steps.packed_bytes(1);
+        steps = steps.first(wanted - job.steps.len());
+        let (waypoints, guesses) = (job.waypoints.take().unwrap_or_default(), self.tape.guesses(run));
         let max_steps = self.plan.max_batch_weight() / Plan::board_weight(&self.document.name, steps.shape);
-        let mut guesses = guesses.into_iter().peekable();
-        let mut first = 0;
+        let mut end = 0;
         while !steps.is_empty() {
             let mut passage = steps.take(max_steps.max(1));
-            let end = first + passage.len();
-            let own_guesses = iter::from_fn(|| Some(guesses.next_if(|&index| index < end)? - first));
-            items.push(Item::Passage(Passage::new(
-                state.clone(),
-                passage,
-                own_guesses.collect(),
-                self.plan.options.backend,
-            )));
-            first = end;
-            if !steps.is_empty() && self.plan.options.plays_steps {
+            let own = end..end + passage.len();
+            end = own.end;
+            let marks = (!waypoints.is_empty() || !guesses.is_empty()).then(|| {
+                let index = |point: &Waypoint| wanted - point.steps_left;
+                let [first, last] =
+                    [own.start, own.end].map(|at| waypoints.partition_point(|one| index(one) < at));
+                let shifted = |point: &Waypoint| Waypoint { steps_left: own.end - index(point), ..*point };
+                let guesses =
+                    guesses.iter().filter(|index| own.contains(index)).map(|index| index - own.start);
+                Box::new((waypoints[first..last].iter().map(shifted).collect(), guesses.collect()))
+            });
+            let range = start..start.after(passage);
+            start = range.end;
+            let before = if steps.is_empty() { state.take() } else { state.clone() };
+            push_in_place(items, || {
+                Item::Passage(Passage { before, tape: Arc::clone(shared), steps: range, marks })
+            });
+            if !steps.is_empty() && options.plays_steps {
                 state.run(&mut passage).expect("these steps have been played before");
             }
         }

@@ -42,12 +42,26 @@ pub(crate) struct Columns {
     pub(crate) guesses: Vec<usize>,
 }
 
-/// A position in each of the columns.
+/// A position in each of a tape's columns. It is narrow, since every game has two.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Offsets {
-    pub(crate) packed: usize,
-    millis: [usize; 2],
-    rewards: [usize; 2],
+    packed: u32,
+    millis: [u32; 2],
+    rewards: [u32; 2],
+}
+
+impl Offsets {
+    #[inline]
+    pub(crate) fn packed(self) -> usize {
+        self.packed as usize
+    }
+
+    /// The position after these steps.
+    #[inline]
+    pub(crate) fn after(self, steps: Steps<'_>) -> Self {
+        let packed = self.packed + steps.packed.len() as u32;
+        Self { packed, millis: steps.millis.after(self.millis), rewards: steps.rewards.after(self.rewards) }
+    }
 }
 
 impl Columns {
@@ -78,7 +92,7 @@ impl Columns {
 
     #[inline]
     pub(crate) fn end(&self) -> Offsets {
-        Offsets { packed: self.packed.len(), millis: self.millis.end(), rewards: self.rewards.end() }
+        Offsets::default().after(self.all(Shape::CLASSIC))
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -96,7 +110,7 @@ impl Columns {
     pub(crate) fn between(&self, shape: Shape, Range { start, end }: Range<Offsets>) -> Steps<'_> {
         Steps {
             shape,
-            packed: &self.packed[start.packed..end.packed],
+            packed: &self.packed[start.packed()..end.packed()],
             millis: self.millis.between(start.millis, end.millis),
             rewards: self.rewards.between(start.rewards, end.rewards),
         }
@@ -104,7 +118,7 @@ impl Columns {
 
     #[inline]
     pub(crate) fn all(&self, shape: Shape) -> Steps<'_> {
-        self.between(shape, Offsets::default()..self.end())
+        Steps { shape, packed: &self.packed, millis: self.millis.all(), rewards: self.rewards.all() }
     }
 }
 

@@ -115,13 +115,13 @@ impl Tape {
     /// The indices, within a run, of the steps whose direction is a guess.
     pub(crate) fn guesses(&self, run: &Run) -> Vec<usize> {
         let step_bytes = self.steps(run).packed_bytes(1);
-        let index = |offset| (offset - run.steps.start.packed) / step_bytes;
+        let index = |offset| (offset - run.steps.start.packed()) / step_bytes;
         self.guessed_offsets(run).iter().map(index).collect()
     }
 
     fn guessed_offsets(&self, run: &Run) -> &[usize] {
         let guesses = &self.columns.guesses;
-        let count_before = |place: Offsets| guesses.partition_point(|&offset| offset < place.packed);
+        let count_before = |place: Offsets| guesses.partition_point(|&offset| offset < place.packed());
         &guesses[count_before(run.steps.start)..count_before(run.steps.end)]
     }
 

@@ -72,8 +72,8 @@ impl<T: Short> Numbers<T> {
     }
 
     #[inline]
-    pub(crate) fn end(&self) -> [usize; 2] {
-        [self.short.len(), self.large.len()]
+    pub(crate) fn all(&self) -> NumbersRef<'_, T> {
+        NumbersRef { short: &self.short, large: &self.large }
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -86,8 +86,9 @@ impl<T: Short> Numbers<T> {
     }
 
     #[inline]
-    pub(crate) fn between(&self, start: [usize; 2], end: [usize; 2]) -> NumbersRef<'_, T> {
-        NumbersRef { short: &self.short[start[0]..end[0]], large: &self.large[start[1]..end[1]] }
+    pub(crate) fn between(&self, start: [u32; 2], end: [u32; 2]) -> NumbersRef<'_, T> {
+        let range = |list: usize| start[list] as usize..end[list] as usize;
+        NumbersRef { short: &self.short[range(0)], large: &self.large[range(1)] }
     }
 }
 
@@ -98,6 +99,12 @@ pub(crate) struct NumbersRef<'a, T> {
 }
 
 impl<'a, T: Short> NumbersRef<'a, T> {
+    /// The position in both lists after these numbers.
+    #[inline]
+    pub(super) fn after(self, [short, large]: [u32; 2]) -> [u32; 2] {
+        [short + self.short.len() as u32, large + self.large.len() as u32]
+    }
+
     /// Yields each number in turn, and then `None` without end.
     #[inline(always)]
     pub(crate) fn iter(self) -> impl Iterator<Item = Option<u64>> + 'a {

@@ -2,7 +2,7 @@
 //!
 //! The environments take turns in the log. Each has a `GameBuilder` of its own, and gets the boards of its turns.
 
-use super::{Board, Context, Error, GameBuilder, Grid, Interleaving, Link, Marks, Note, Sink, Source, Value};
+use super::{Cells, Context, Error, GameBuilder, Grid, Interleaving, Link, Marks, Note, Sink, Source, Value};
 
 /// A game in one of several environments waits in memory until it ends.
 const MAX_HELD_BYTES: usize = 24 << 20;
@@ -18,7 +18,7 @@ pub(super) struct Environments {
 
 impl Sink for Environments {
     #[inline(always)]
-    fn usual_board(&mut self, board: Board, context: &mut Context<'_>) -> bool {
+    fn usual_board(&mut self, board: Cells, context: &mut Context<'_>) -> bool {
         (self.has_fast_path && self.in_turn().take_usual(board, context)).then(|| self.pass_turn()).is_some()
     }
 

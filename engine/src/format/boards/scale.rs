@@ -1,6 +1,6 @@
 //! Turns the cells of a log into a board.
 
-use super::{Board, Grid, MAX_EXPONENT, MAX_SIDE, Shape, Value, tile_exponent};
+use super::{Board, Cells, Grid, MAX_EXPONENT, MAX_SIDE, Shape, Value, tile_exponent};
 
 /// How a log writes a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +33,8 @@ impl Scale {
     /// The board that the cells start with, or the first of them that is no tile.
     #[inline(always)]
     pub(super) fn board(self, shape: Shape, cells: &[Value]) -> Result<Grid, Value> {
-        if let Some(board) = self.packed(shape, cells) {
-            return Ok(board.into());
+        if let Some(board) = self.classic(shape, cells) {
+            return Ok(Grid::from_4x4(board));
         }
         let mut exponents = [0; MAX_SIDE * MAX_SIDE];
         for (exponent, &cell) in exponents.iter_mut().zip(&cells[..self.cells(shape)]) {
@@ -44,14 +44,14 @@ impl Scale {
         Ok(Grid::from_padded(shape, exponents))
     }
 
-    /// The same, if it is 4x4 and has tiles up to 32768.
+    /// Its exponents, if it is 4x4 and has tiles up to 32768.
     #[inline(always)]
-    pub(super) fn packed(self, shape: Shape, cells: &[Value]) -> Option<Board> {
+    pub(super) fn classic(self, shape: Shape, cells: &[Value]) -> Option<Cells> {
         if self == Self::Nibbles {
-            return self.holds(cells[0]).then(|| Board::from_bits(cells[0].or_zero()));
+            return self.holds(cells[0]).then(|| Board::from_bits(cells[0].or_zero()).exponents());
         }
         let cells: &[Value; 16] = cells.first_chunk().filter(|_| shape == Shape::CLASSIC)?;
-        Board::from_exponents(Value::small_tiles(cells, self == Self::Values)?)
+        Value::small_tiles(cells, self == Self::Values)
     }
 
     /// Its name, and what a cell must be.

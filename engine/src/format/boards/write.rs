@@ -41,22 +41,23 @@ impl Writing for CsvWriting {
         }
     }
 
-    fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
+    fn steps(&self, game: &GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
         if steps.is_empty() {
             return;
         }
         let number = padded::<24>(itoa::Buffer::new().format(game.number));
         let words = Direction::ALL.map(|way| padded::<8>(way.name()));
         let mut text = Appender::in_bulk(text);
-        let mut scorer = Scorer::new(&game.board);
+        let mut scorer = Scorer::new(game.board.exponents());
         let mut times = steps.millis.iter();
         let mut moves = game.moves;
         // A row has the board before its step, so each step ends one row and begins the next.
         text.first_of(number.0, number.1).field(moves).tiles::<b','>(game.board.exponents());
         let last = game.moves + steps.len() as u64;
-        game.board = trace(
+        trace(
             &game.board,
             steps,
+            game.waypoints,
             game.backend,
             #[inline(always)]
             |step, board| {

@@ -72,6 +72,7 @@ impl Grammar for Script {
                 && scanner.scan(token.mark, cursor, tape, scratch)
             {
                 self.tiles.clear();
+                self.take_usual_games(cursor, tape, scratch);
             } else {
                 self.accept(&token, cursor, tape);
             }
@@ -139,6 +140,21 @@ impl Script {
             heading: None,
             step_place: Place::START,
             after_last_token: Place::START,
+        }
+    }
+
+    /// The fast path after a game's steps, for games that each have an opening on one line and tight steps on the next.
+    #[inline]
+    fn take_usual_games(&mut self, cursor: &mut Cursor<'_>, tape: &mut Tape, scratch: &mut Scratch) {
+        let Some(scanner) = &mut self.scanner else { return };
+        while !tape.is_full()
+            && let Some((start, place)) = board_line::read_opening_line(cursor)
+        {
+            tape.end();
+            tape.begin(&Grid::from_4x4(start), place);
+            if !scanner.scan_next_line(cursor, tape, scratch) {
+                return;
+            }
         }
     }
 

@@ -3,7 +3,8 @@
 use super::{NO_MOVE, cut, grammar::Script, line};
 use crate::{
     format::{cursor::Cursor, descriptor::Head, likeness::Likeness, parser::Parser},
-    rules::{Grid, Place, link::Link},
+    play::link::Link,
+    rules::{Grid, Place},
     tape::{End, Entry, Run, Tape},
 };
 

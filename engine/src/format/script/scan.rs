@@ -49,6 +49,25 @@ impl Scanner {
         self.is_loose = false;
     }
 
+    /// Reads the tight steps of a new game, from the line after the cursor's. Says whether there were any.
+    #[inline(always)]
+    pub(super) fn scan_next_line(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        tape: &mut Tape,
+        scratch: &mut Scratch,
+    ) -> bool {
+        let (mut next_line, steps_before) = (cursor.clone(), tape.columns.packed.len());
+        next_line.take_line_end();
+        dispatch!(self.level, simd => scan_tight(simd, &mut next_line, tape, &mut scratch.tight));
+        let has_read = tape.columns.packed.len() > steps_before;
+        (self.resting, self.is_loose) = (has_read.into(), true);
+        if has_read {
+            *cursor = next_line;
+        }
+        has_read
+    }
+
     /// Reads steps from the direction at `start`, which `cursor` has just passed, and says whether there were any.
     #[inline]
     pub(super) fn scan(

@@ -26,12 +26,10 @@ impl Writing for ScriptWriting {
         Appender::new(text).tiles::<b' '>(game.board.exponents()).end_line();
     }
 
-    fn steps(&self, game: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
-        let start = text.len();
-        spell_all(&SPELLINGS, steps.packed, text);
-        if game.moves == 0 && !steps.is_empty() {
-            text.remove(start);
-        }
+    fn steps(&self, game: &GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
+        let (first, later) = steps.packed.split_at(usize::from(game.moves == 0).min(steps.len()));
+        first.iter().for_each(|&step| SPELLINGS[usize::from(step % 128)].without_first().push_to(text));
+        spell_all(&SPELLINGS, later, text);
     }
 
     fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>) {

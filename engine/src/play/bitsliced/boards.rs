@@ -64,11 +64,11 @@ pub(super) struct Orders {
 }
 
 /// What came of one step.
-pub(super) struct Played {
+pub(super) struct Played<S: Simd> {
     /// The games whose board the slide changed.
     pub(super) changed: Word,
-    /// The games whose spawn fell on a tile, or whose slide made 65536. Their boards are wrong from here on.
-    pub(super) spoiled: Word,
+    /// For each column, the games whose spawn fell on a tile, or whose slide made 65536. Their boards are wrong from here on.
+    pub(super) spoiled: u64x4<S>,
 }
 
 /// Takes the bits of `yes` that are set in `chosen`, and the others from `no`.
@@ -116,7 +116,7 @@ impl Boards {
 
     /// Plays a step on every board, and writes the new boards to `after`.
     #[inline(always)]
-    pub(super) fn step<S: Simd>(&self, simd: S, orders: &Orders, after: &mut Self) -> Played {
+    pub(super) fn step<S: Simd>(&self, simd: S, orders: &Orders, after: &mut Self) -> Played<S> {
         // Loading half a vector is cheaper than moving it between registers. The compiler would do the latter if it knew
         // that these are the same boards.
         let sides = [black_box(self), black_box(self)];
@@ -139,7 +139,7 @@ impl Boards {
         for (words, &row) in after.0.as_flattened_mut().iter_mut().zip(planes.as_flattened()) {
             *words = row.into();
         }
-        Played { changed: any(moved | merges.any), spoiled: any(collisions | overflows) }
+        Played { changed: any(moved | merges.any), spoiled: collisions | overflows }
     }
 
     /// One bit of the boards, with their directions pointing up. Both `sides` are these same boards.
@@ -173,7 +173,7 @@ impl Boards {
 
 /// The bits that are set in any column.
 #[inline(always)]
-fn any<S: Simd>(columns: u64x4<S>) -> Word {
+pub(super) fn any<S: Simd>(columns: u64x4<S>) -> Word {
     columns[0] | columns[1] | columns[2] | columns[3]
 }
 

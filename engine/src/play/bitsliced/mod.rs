@@ -58,44 +58,33 @@ fn play_with<'j, 'a, S: Simd>(
     let mut occupants: [Option<Occupant<'_, '_>>; GAMES] = [const { None }; _];
     // The sum of the tiles in each game whose tiles are timed.
     let mut tile_sums: [Option<u64>; GAMES] = [None; _];
-    // Where most games have to be passed on, as in a file of random steps, it is quicker not to start them.
-    while count - finished - passed_on.len() >= MIN_GAMES && passed_on.len() < finished + MIN_GAMES {
+    loop {
         for (lane, place) in occupants.iter_mut().enumerate() {
-            while place.is_none()
-                && let Some(job) = waiting.next()
-            {
-                let Some(board) = job.state.packed() else {
-                    passed_on.push(job);
+            if let Some(occupant) = place {
+                let steps = round.good_steps(lane, occupant.rest().len().min(STEPS));
+                let fours = round.fours(lane, steps);
+                if let Some(sum) = &mut tile_sums[lane] {
+                    // A board is slow to get, and cannot have a tile until its tiles add up to as much.
+                    *sum += 2 * (steps as u64 + fours);
+                    if Some(*sum) >= occupant.watched_tile() {
+                        time_tiles(simd, &round, lane, steps, occupant);
+                    }
+                }
+                occupant.pass(steps, fours);
+                let has_ended = occupant.rest().is_empty();
+                if !has_ended && steps == STEPS {
+                    occupant.leave_waypoint(
+                        #[inline(always)]
+                        || round.board(simd, lane, STEPS).exponents(),
+                    );
+                    prefetch(occupant.rest());
+                    round.set_steps(lane, occupant.rest());
+                    continue;
+                }
+                let board = round.board(simd, lane, steps);
+                let Some(job) = place.take().map(|occupant| occupant.leave(board.exponents())) else {
                     continue;
                 };
-                round.set_board(simd, lane, board);
-                tile_sums[lane] = job.state.watched_tile().map(|_| board.values().iter().sum());
-                *place = Some(Occupant::new(job));
-            }
-            if let Some(occupant) = place {
-                prefetch(occupant.rest());
-                round.set_steps(lane, occupant.rest());
-            }
-        }
-        play_round(level, &mut round, rules);
-        for (lane, place) in occupants.iter_mut().enumerate() {
-            let Some(occupant) = place else { continue };
-            let steps = round.good_steps(lane, occupant.rest().len().min(STEPS));
-            let fours = round.fours(lane, steps);
-            if let Some(sum) = &mut tile_sums[lane] {
-                // A board is slow to get, and cannot have a tile until its tiles add up to as much.
-                *sum += 2 * (steps as u64 + fours);
-                if Some(*sum) >= occupant.watched_tile() {
-                    time_tiles(simd, &round, lane, steps, occupant);
-                }
-            }
-            occupant.pass(steps, fours);
-            let has_ended = occupant.rest().is_empty();
-            if (has_ended || steps < STEPS)
-                && let Some(occupant) = place.take()
-            {
-                let board = round.board(simd, lane, steps);
-                let job = occupant.leave(board.exponents());
                 // A strict game with small tiles can only have stopped at an illegal step, which its state will explain.
                 if has_ended || (rules == Rules::Strict && !board.may_overflow()) {
                     finished += 1;
@@ -103,7 +92,22 @@ fn play_with<'j, 'a, S: Simd>(
                     passed_on.push(job);
                 }
             }
+            for job in waiting.by_ref() {
+                let Some(board) = job.state.packed() else {
+                    passed_on.push(job);
+                    continue;
+                };
+                round.set_board(simd, lane, board);
+                tile_sums[lane] = job.state.watched_tile().map(|_| board.values().iter().sum());
+                round.set_steps(lane, place.insert(Occupant::new(job)).rest());
+                break;
+            }
         }
+        // Where most games have to be passed on, as in a file of random steps, it is quicker not to start them.
+        if count - finished - passed_on.len() < MIN_GAMES || passed_on.len() >= finished + MIN_GAMES {
+            break;
+        }
+        play_round(level, &mut round, rules);
     }
     for (lane, place) in occupants.into_iter().enumerate() {
         if let Some(occupant) = place {

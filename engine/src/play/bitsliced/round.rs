@@ -16,11 +16,11 @@
 //! # An example
 //!
 //! If the game in lane 5 has a spawn on a taken cell at its tenth step, bit 5 is set in `stopped[10]` and in every later
-//! word. `good_steps` is 9, and `board` gives the board after the ninth step.
+//! entry. `good_steps` is 9, and `board` gives the board after the ninth step.
 
 use fearless_simd::{prelude::*, u8x32, u64x4};
 
-use super::boards::{Boards, Orders, Word};
+use super::boards::{Boards, Orders, Word, any};
 use crate::{
     play::vector_board::exchange,
     rules::{Board, FOUR_BIT, PackedStep, Rules, Symmetry},
@@ -72,14 +72,15 @@ impl Facing {
 /// The steps of a round, and all that came of them. An index into `boards`, `facings` or `stopped` is a count of steps played.
 #[repr(C, align(64))]
 pub(super) struct Round {
+    /// The steps of each game, until they are transposed. Word `i` of row `8 * j + bit` is then that bit of step `8 * i + j`.
     steps: [[PackedStep; STEPS]; GAMES],
-    /// The steps transposed. Element `i` of row `8 * j + bit` is that bit of step `8 * i + j`.
-    words: [[Word; 4]; 64],
     orders: [Orders; STEPS],
     boards: [Boards; STEPS + 1],
     facings: [Facing; STEPS + 1],
-    /// The games in which some step so far was not ordinary.
-    stopped: [Word; STEPS + 1],
+    /// For each column, the games in which some step so far was not ordinary there.
+    stopped: [[Word; 4]; STEPS + 1],
+    /// The games that have stopped by the end.
+    all_stopped: Word,
     /// For each game, a bit for each step that places a 4.
     fours: [u32; GAMES],
 }
@@ -89,11 +90,11 @@ impl Round {
     pub(super) fn new() -> Self {
         Self {
             steps: [[0; _]; _],
-            words: [[0; _]; _],
             orders: [Orders::default(); _],
             boards: [Boards::default(); _],
             facings: [Facing::default(); _],
-            stopped: [0; _],
+            stopped: [[0; _]; _],
+            all_stopped: 0,
             fours: [0; _],
         }
     }
@@ -122,30 +123,36 @@ impl Round {
     #[inline(always)]
     pub(super) fn play<S: Simd>(&mut self, simd: S, rules: Rules) {
         for (lane, &steps) in self.steps.iter().enumerate() {
-            let steps = u8x32::simd_from(simd, steps);
-            self.fours[lane] = steps.simd_ge(FOUR_BIT).to_bitmask() as u32;
-            self.words[lane] = steps.bitcast::<u64x4<S>>().into();
+            self.fours[lane] = u8x32::simd_from(simd, steps).simd_ge(FOUR_BIT).to_bitmask() as u32;
         }
-        transpose(simd, &mut self.words);
+        transpose(simd, &mut self.steps);
         self.boards[0] = self.boards[STEPS];
         self.facings[0] = self.facings[STEPS];
         for (step, orders) in self.orders.iter_mut().enumerate() {
-            let words = std::array::from_fn(|bit| self.words[8 * (step % 8) + bit][step / 8]);
+            let words = std::array::from_fn(|bit| {
+                Word::from_ne_bytes(self.steps[8 * (step % 8) + bit].as_chunks().0[step / 8])
+            });
             (self.facings[step + 1], *orders) = self.facings[step].face(words);
         }
+        let mut stopped = u64x4::splat(simd, 0);
         for (step, orders) in self.orders.iter().enumerate() {
             let (before, after) = self.boards.split_at_mut(step + 1);
             let played = before[step].step(simd, orders, &mut after[0]);
-            let unchanged = if rules == Rules::Strict { !played.changed } else { 0 };
-            self.stopped[step + 1] = self.stopped[step] | played.spoiled | unchanged;
+            stopped |= played.spoiled | if rules == Rules::Strict { !played.changed } else { 0 };
+            self.stopped[step + 1] = stopped.into();
         }
+        self.all_stopped = any(stopped);
     }
 
     /// How many of a game's first steps were ordinary, of the `given` that it had.
     #[inline(always)]
     pub(super) fn good_steps(&self, lane: usize, given: usize) -> usize {
-        let is_good = |stopped: &Word| stopped >> lane & 1 == 0;
-        if is_good(&self.stopped[given]) { given } else { self.stopped[1..].partition_point(is_good) }
+        let is_good = |&[a, b, c, d]: &[Word; 4]| (a | b | c | d) >> lane & 1 == 0;
+        if self.all_stopped >> lane & 1 == 0 || is_good(&self.stopped[given]) {
+            given
+        } else {
+            self.stopped[1..].partition_point(is_good)
+        }
     }
 
     /// The 4s that a game placed in so many steps.
@@ -169,7 +176,7 @@ impl Round {
 
 /// Transposes four squares of 64 by 64 bits, each of which has one element of every row.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, rows: &mut [[Word; 4]; 64]) {
+fn transpose<S: Simd>(simd: S, rows: &mut [[u8; 32]; 64]) {
     // Eight rows fit in the registers, so the six passes are made three at a time.
     for first in (0..64).step_by(8) {
         three_passes(simd, rows, first, 1);
@@ -181,16 +188,16 @@ fn transpose<S: Simd>(simd: S, rows: &mut [[Word; 4]; 64]) {
 
 /// Takes eight rows that are `stride` apart, and transposes their blocks of `stride` bits, eight by eight.
 #[inline(always)]
-fn three_passes<S: Simd>(simd: S, rows: &mut [[Word; 4]; 64], first: usize, stride: usize) {
+fn three_passes<S: Simd>(simd: S, rows: &mut [[u8; 32]; 64], first: usize, stride: usize) {
     let mut eight = [u64x4::splat(simd, 0); 8];
     for (index, row) in eight.iter_mut().enumerate() {
-        *row = u64x4::simd_from(simd, rows[first + stride * index]);
+        *row = u8x32::simd_from(simd, rows[first + stride * index]).bitcast();
     }
     exchange_blocks(&mut eight, 1, stride);
     exchange_blocks(&mut eight, 2, stride);
     exchange_blocks(&mut eight, 4, stride);
     for (index, row) in eight.into_iter().enumerate() {
-        rows[first + stride * index] = row.into();
+        rows[first + stride * index] = row.to_bytes().into();
     }
 }
 

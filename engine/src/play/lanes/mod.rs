@@ -31,11 +31,14 @@ use crate::rules::Rules;
 /// With fewer games than this, the tables are faster.
 const MIN_GAMES: usize = 4;
 
+/// So they are for a game of fewer steps than this, which they finish before it could be put in a lane and taken out.
+const MIN_STEPS: usize = 8;
+
 impl Mode {
     fn of(job: &Job<'_>) -> Option<Self> {
         let (rows, cols) = (job.steps.shape.rows(), job.steps.shape.cols());
         match (job.state.rules(), rows, cols) {
-            _ if job.steps.spawning().is_empty() => None,
+            _ if job.steps.len() < MIN_STEPS => None,
             (Rules::Strict, 4, 4) if !job.steps.rewards.short.is_empty() => Some(Self::Scored),
             (Rules::Lenient, 4, 4) => Some(Self::Hopeful),
             (Rules::Strict, 4, 4) if job.state.watched_tile().is_some() => Some(Self::Timed),
@@ -121,6 +124,7 @@ fn play_with<S: Simd>(simd: S, level: Level, mut mode: Mode, jobs: Vec<&mut Job<
             if !is_unusual {
                 occupant.pass(width.min(occupant.rest().len()), round.fours(lane));
                 if !occupant.rest().is_empty() {
+                    occupant.leave_waypoint(|| round.board(lane, false));
                     continue;
                 }
             }
@@ -146,11 +150,7 @@ thread_local!(pub(super) static REPLAYED_ROUNDS: std::cell::Cell<u32> = const { 
 fn replay_round(job: &mut Job<'_>, steps: usize) -> bool {
     #[cfg(test)]
     REPLAYED_ROUNDS.set(REPLAYED_ROUNDS.get() + 1);
-    let mut round = job.steps.first(steps);
-    let length = round.len();
-    let is_legal = job.state.run(&mut round).is_ok();
-    job.steps.take(length - round.len());
-    is_legal && !job.steps.spawning().is_empty()
+    job.play(steps) && !job.steps.spawning().is_empty()
 }
 
 /// Puts a game in a lane.

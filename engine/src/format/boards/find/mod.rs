@@ -46,7 +46,7 @@ pub(super) trait Sink {
     fn board(&mut self, board: Result<Grid, Error>, source: Option<Source>, context: &mut Context<'_>);
 
     /// The fast path for a 4x4 board. Says whether it has been taken.
-    fn usual_board(&mut self, _: Board, _: &mut Context<'_>) -> bool {
+    fn usual_board(&mut self, _: Cells, _: &mut Context<'_>) -> bool {
         false
     }
 
@@ -240,10 +240,10 @@ impl<S: Sink> Finder<'_, S> {
     #[inline(always)]
     fn window(&mut self, row: &Row, cells: &[Value], shape: Shape, window: &Window) {
         /// Exponents that count up are headings.
-        const COUNTING_UP: Board = Board::from_bits(0xfedc_ba98_7654_3210);
+        const COUNTING_UP: Cells = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
         let context = &mut self.pending.context(row.place, self.layout, self.tape);
         if window.role == Role::Game
-            && let Some(board) = window.scale.packed(shape, cells)
+            && let Some(board) = window.scale.classic(shape, cells)
             && board != COUNTING_UP
             && self.sink.usual_board(board, context)
         {

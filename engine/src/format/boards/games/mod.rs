@@ -61,18 +61,18 @@ impl GameBuilder {
     /// The fast path of `take`: in mid-game, a 4x4 board repeats the last or follows it by a step. For any other
     /// board it does nothing, and returns false.
     #[inline(always)]
-    pub(super) fn take_usual(&mut self, next: Board, context: &mut Context<'_>) -> bool {
+    pub(super) fn take_usual(&mut self, next: Cells, context: &mut Context<'_>) -> bool {
         let allowed = self.allowed(context);
         let is_usual = self.state == State::Playing && self.chain.steps > 0 && self.slide.is_none();
         let grid = self.chain.last.as_mut().filter(|_| is_usual && !is_own_start(context));
-        let Some((Some(last), grid)) = grid.map(|grid| (link::packed(grid), grid)) else { return false };
+        let Some((Some(last), grid)) = grid.map(|grid| (grid.as_4x4(), grid)) else { return false };
         let mut slide = None;
         if next != last {
-            let Some((step, ways)) = link::packed_step(last, next, allowed) else { return false };
-            *grid = next.into();
+            let Some((step, ways)) = link::step_between(last, next, allowed) else { return false };
+            *grid = Grid::from_4x4(next);
             self.chain.count_step();
             self.add_step(Shape::CLASSIC, step, ways);
-            slide = Some((step.direction, ways));
+            slide = Some((step, ways));
         }
         self.note_board(slide.is_none(), context);
         let figures = &context.layout.figures;
@@ -80,7 +80,7 @@ impl GameBuilder {
             self.ledger.note(figures, &context.marks.stated);
         } else {
             slide.inspect(|&(_, ways)| self.check_words(ways, context));
-            let reward = slide.and_then(|(way, _)| Some(last.slide(way).ok()?.1));
+            let reward = slide.map(|(step, _)| Scorer::new(&last).score(step.into(), &next));
             self.check_figures(context.marks, reward, context);
         }
         context.tape.notes.boards_found += 1;

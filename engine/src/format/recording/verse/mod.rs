@@ -266,7 +266,7 @@ impl Writing for VerseWriting {
         }
     }
 
-    fn steps(&self, &mut GameSoFar { is_latin1, .. }: &mut GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
+    fn steps(&self, &GameSoFar { is_latin1, .. }: &GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
         static UNTIMED: [Spellings; 2] = {
             let mut spellings = [[Spelling::EMPTY; _]; _];
             let mut packed = 0;
