@@ -8,10 +8,10 @@ use crate::output::{
     console::Console,
     numbers::Counted,
     page::{CAUTION, Page, Status, escaped},
-    records::{Form, FormFlags},
+    record::{Form, FormFlags},
 };
 
-const COLUMNS: [&str; 8] = ["kind", "file", "game", "message", "other.file", "other.game", "moves", "pairs"];
+const COLUMNS: &str = "kind file game message other.file other.game moves pairs";
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  $ tilt2048 audit submissions/")]
@@ -41,7 +41,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             _ => {}
         }
     };
-    let form = args.form.start(COLUMNS, console);
+    let form = args.form.start(&[COLUMNS], console);
     let mut games = 0;
     let mut findings = 0;
     let mut print = |found: Vec<Finding>, page: &mut Page| {
@@ -68,7 +68,7 @@ fn print_finding(finding: &Finding, form: Option<&Form>, page: &mut Page) {
     let Finding { kind, file, game, message, other, pairs, .. } = finding;
     page.status = page.status.max(Status::BadGame);
     if let Some(form) = form {
-        return form.print(page, finding);
+        return form.print(page, |record| record.fields_of(finding));
     }
     let is_mutual = !pairs.is_empty();
     if let Some(other) = other.as_ref().filter(|_| is_mutual) {

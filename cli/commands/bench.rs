@@ -6,12 +6,11 @@ use std::{
 use flate2::Crc;
 use indicatif::HumanCount;
 use rayon::prelude::*;
-use serde::Serialize;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 use tilt2048_engine::{Backend, Error, Generator, Input, Outcome, Replayer, Rules};
 
 use super::generate::script;
-use crate::output::{console::Console, json, numbers::Tenths, page::escaped};
+use crate::output::{console::Console, numbers::Tenths, page::escaped, record::Form};
 
 /// Changing the seed, or either of the next two numbers, changes the signature.
 const SEED: u64 = 2048;
@@ -27,16 +26,6 @@ pub(crate) struct Args {
     /// Print a JSON line for each back end
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Serialize)]
-struct Record<'a> {
-    backend: String,
-    moves: u64,
-    moves_per_second: u64,
-    signature: &'a str,
-    processor: &'a str,
-    threads: usize,
 }
 
 pub(crate) fn run(args: &Args, console: &mut Console) {
@@ -63,22 +52,20 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
         console.flush();
         let (results, time) =
             time(&Replayer::new().rules(Rules::Strict).backend(backend).threads(threads), &text);
-        let moves = results.iter().flatten().map(|outcome| outcome.moves).sum();
+        let moves: u64 = results.iter().flatten().map(|outcome| outcome.moves).sum();
         let signature = signature(&results);
-        let backend = backend.to_string();
         let rate = moves as f64 / time.as_secs_f64();
         if args.json {
-            json::print(
-                console,
-                &Record {
-                    backend,
-                    moves,
-                    moves_per_second: rate as u64,
-                    signature: &signature,
-                    processor,
-                    threads: threads.get(),
-                },
-            );
+            Form::JSON.print(console, |record| {
+                record
+                    .field("backend", backend.name())
+                    .field("moves", moves)
+                    .field("moves_per_second", rate as u64);
+                record
+                    .field("signature", &signature)
+                    .field("processor", processor)
+                    .field("threads", threads.get());
+            });
         } else {
             writeln!(console, "{backend:<8} {:>22}  {signature}", Tenths(rate / 1e6).to_string());
         }

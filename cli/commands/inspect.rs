@@ -1,15 +1,15 @@
 use std::num::NonZeroUsize;
 
 use indicatif::HumanCount;
-use serde::Serialize;
+use serde_json::json;
 use tilt2048_engine::{Event, Inspection, Report, Rules};
 
 use super::inputs::{self, Inputs};
 use crate::output::{
     console::Console,
-    json::{self, Object},
     numbers::Counted,
     page::{Page, escaped},
+    record::{Form, Record},
 };
 
 #[derive(clap::Args)]
@@ -22,101 +22,60 @@ pub(crate) struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Record<'a> {
-    file: &'a str,
-    format: &'a str,
-    games: u64,
-    failed: u64,
-    sizes: Vec<String>,
-    #[serde(flatten)]
-    log: Option<Log<'a>>,
-}
-
-#[derive(Serialize)]
-struct Log<'a> {
-    tiles: &'a [&'a str],
-    board_fields: &'a [String],
-    direction_field: Option<&'a str>,
-    directions: Object<&'a str, String>,
-    lanes: usize,
-    side_fields: Object<&'a str, u64>,
-    boards_found: u64,
-    boards_checked: u64,
-}
-
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let replayer = args.inputs.replayer(threads).rules(Rules::Strict).inspecting(true);
     args.inputs.print(&replayer, console, |report, page| match &report.event {
-        Event::Inspected(inspection) if args.json => json::print(page, &Record::of(report, inspection)),
-        Event::Inspected(inspection) => Record::of(report, inspection).print(page),
+        Event::Inspected(inspection) if args.json => {
+            Form::JSON.print(page, |record| describe(report, inspection, record))
+        }
+        Event::Inspected(inspection) => print(report, inspection, page),
         Event::Failed(error) => inputs::reject(report, error, page),
         _ => {}
     });
 }
 
-impl<'a> Record<'a> {
-    fn of(report: &'a Report, inspection: &'a Inspection) -> Self {
-        let &Inspection { games, failed, boards_found, boards_checked, .. } = inspection;
-        let log = inspection.layout.as_ref().map(|layout| Log {
-            tiles: &layout.tiles,
-            board_fields: &layout.board_fields,
-            direction_field: layout.direction_field.as_deref(),
-            directions: Object(
-                layout.directions.iter().map(|&(symbol, way)| (symbol, way.to_string())).collect(),
-            ),
-            lanes: layout.lanes,
-            side_fields: Object(
-                inspection.side_fields.iter().map(|(name, count)| (name.as_str(), *count)).collect(),
-            ),
-            boards_found,
-            boards_checked,
-        });
-        let sizes = inspection.sizes.iter().map(ToString::to_string).collect();
-        Self { file: &report.file, format: report.format.name(), games, failed, sizes, log }
-    }
+fn sizes(inspection: &Inspection) -> Vec<String> {
+    inspection.sizes.iter().map(ToString::to_string).collect()
+}
 
-    fn print(&self, page: &mut Page) {
-        writeln!(page, "{}", escaped(self.file));
-        let mut line = |label: &str, items: &[String]| {
-            writeln!(
-                page,
-                "  {label:<12}{}",
-                if items.is_empty() { "none".into() } else { items.join(", ") }
-            );
-        };
-        line("format", &[self.format.into()]);
-        line("games", &[HumanCount(self.games).to_string(), format!("{} failed", HumanCount(self.failed))]);
-        line("size", &self.sizes);
-        let Some(log) = &self.log else { return };
-        line("tiles", &[log.tiles.join(", ")]);
-        line("boards in", log.board_fields);
-        line("directions", log.direction_field.map(|field| format!("in {field}")).as_slice());
-        if log.direction_field.is_some() {
-            line(
-                "symbols",
-                &log.directions
-                    .0
-                    .iter()
-                    .map(|(symbol, way)| format!("`{symbol}` is {way}"))
-                    .collect::<Vec<_>>(),
-            );
-        }
-        line("lanes", &[HumanCount(log.lanes as u64).to_string()]);
-        line(
-            "side fields",
-            &log.side_fields
-                .0
-                .iter()
-                .map(|&(name, count)| format!("{name} ({})", Counted(count, "board")))
-                .collect::<Vec<_>>(),
-        );
-        line(
-            "boards",
-            &[
-                format!("{} found", HumanCount(log.boards_found)),
-                format!("{} checked", HumanCount(log.boards_checked)),
-            ],
-        );
+fn describe(report: &Report, inspection: &Inspection, record: &mut Record<'_>) {
+    let Inspection { games, failed, layout, side_fields, boards_found, boards_checked, .. } = inspection;
+    record.field("file", &*report.file).field("format", report.format.name());
+    record.field("games", games).field("failed", failed).field("sizes", json!(sizes(inspection)));
+    let Some(layout) = layout else { return };
+    record.field("tiles", json!(layout.tiles)).field("board_fields", json!(layout.board_fields));
+    record.field("direction_field", &layout.direction_field).object("directions", |record| {
+        layout.directions.iter().for_each(|(symbol, way)| _ = record.field(symbol, way.name()));
+    });
+    // These names come from the log, so they are left to the library, which escapes them.
+    record
+        .field("lanes", layout.lanes)
+        .field("side_fields", serde_json::Value::from_iter(side_fields.clone()));
+    record.field("boards_found", boards_found).field("boards_checked", boards_checked);
+}
+
+fn print(report: &Report, inspection: &Inspection, page: &mut Page) {
+    writeln!(page, "{}", escaped(&report.file));
+    let mut line = |label: &str, items: &[String]| {
+        writeln!(page, "  {label:<12}{}", if items.is_empty() { "none".into() } else { items.join(", ") });
+    };
+    let counted = |count: u64, words: &str| format!("{}{words}", HumanCount(count));
+    line("format", &[report.format.to_string()]);
+    line("games", &[counted(inspection.games, ""), counted(inspection.failed, " failed")]);
+    line("size", &sizes(inspection));
+    let Some(layout) = &inspection.layout else { return };
+    line("tiles", &[layout.tiles.join(", ")]);
+    line("boards in", &layout.board_fields);
+    line("directions", layout.direction_field.as_ref().map(|field| format!("in {field}")).as_slice());
+    if layout.direction_field.is_some() {
+        let symbols = layout.directions.iter().map(|(symbol, way)| format!("`{symbol}` is {way}"));
+        line("symbols", &Vec::from_iter(symbols));
     }
+    line("lanes", &[counted(layout.lanes as u64, "")]);
+    let side = |(name, count): &(String, u64)| format!("{name} ({})", Counted(*count, "board"));
+    line("side fields", &Vec::from_iter(inspection.side_fields.iter().map(side)));
+    line(
+        "boards",
+        &[counted(inspection.boards_found, " found"), counted(inspection.boards_checked, " checked")],
+    );
 }

@@ -1,13 +1,14 @@
 use std::num::NonZeroUsize;
 
-use serde::Serialize;
-use tilt2048_engine::{Event, Move, Outcome, Report};
+use tilt2048_engine::{Event, Move, Outcome, Report, write_board};
 
 use super::inputs::{self, Inputs};
 use crate::output::{
     console::Console,
+    games::{BAD_COLUMNS, GOOD_COLUMNS},
     page::{Page, escaped},
-    records::{BAD_COLUMNS, Form, FormFlags, GOOD_COLUMNS},
+    record::{Form, FormFlags},
+    value::Value,
 };
 
 const EXAMPLE: &str = "\
@@ -35,16 +36,9 @@ pub(crate) struct Args {
     at: Option<u64>,
 }
 
-#[derive(Serialize)]
-struct Traced {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    step: Option<String>,
-}
-
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let replayer = args.inputs.replayer(threads).passages(args.trace).stop_after(args.at.unwrap_or(u64::MAX));
-    let form =
-        args.form.start_groups(&[GOOD_COLUMNS, if args.trace { "step" } else { "" }, BAD_COLUMNS], console);
+    let form = args.form.start(&[GOOD_COLUMNS, if args.trace { "step" } else { "" }, BAD_COLUMNS], console);
     let form = form.as_ref();
     args.inputs.print(&replayer, console, |report, page| match &report.event {
         Event::Passage(passage) if form.is_none() && !args.grid => {
@@ -67,7 +61,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         }
         Event::Failed(error) => {
             if let Some(form) = form {
-                form.print_error(page, &report.file, report.game, error);
+                form.print(page, |record| _ = record.bad_game(&report.file, report.game, error));
             }
             inputs::reject(report, error, page);
         }
@@ -85,22 +79,40 @@ impl Args {
         played: Option<&Move>,
         page: &mut Page,
     ) {
-        let step = played.map(|played| {
-            played.step.map_or_else(|| played.direction.letter().into(), |step| step.to_string())
-        });
+        let Outcome { ref board, moves, score, .. } = *outcome;
         if let Some(form) = form {
-            form.print_outcome(page, report, outcome, Traced { step });
+            form.print(page, |record| {
+                record
+                    .good_game(Some(&report.file), report.game, outcome)
+                    .optional("step", played.map(Played));
+            });
         } else if self.grid {
-            let Outcome { board, moves, score, .. } = outcome;
-            let step = step.map_or_else(String::new, |step| format!(" ({step})"));
-            writeln!(
-                page,
-                "{} game {}, move {moves}{step}, score {score}\n{board:#}\n",
-                escaped(&report.file),
-                report.game
-            );
+            page.text(&escaped(&report.file))
+                .text(" game ")
+                .number(report.game)
+                .text(", move ")
+                .number(moves);
+            if let Some(played) = played {
+                Played(played).write(true, &mut page.text(" (").out);
+                page.text(")");
+            }
+            board.draw(0, &mut page.text(", score ").number(score).text("\n").out);
+            page.text("\n");
         } else {
-            tilt2048_engine::write_board(&outcome.board, &mut page.out);
+            write_board::<b' '>(board, &mut page.out);
+        }
+    }
+}
+
+/// A move as a script has it. A last slide has only its direction.
+struct Played<'a>(&'a Move);
+
+impl Value for Played<'_> {
+    #[inline(always)]
+    fn write(&self, is_cell: bool, out: &mut Vec<u8>) {
+        match self.0.step {
+            Some(step) => step.write(is_cell, out),
+            None => self.0.direction.letter().to_string().write(is_cell, out),
         }
     }
 }

@@ -1,9 +1,8 @@
-use serde::Serialize;
 use tilt2048_engine::Shape;
 use tilt2048_review::analysis::{Analyser, Measure};
 
 use super::searches::{self, Memory};
-use crate::output::{console::Console, json};
+use crate::output::{console::Console, record::Form};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  $ tilt2048 solve --size 2x4\n  $ tilt2048 solve --size 3x3 --goal 512")]
@@ -21,16 +20,6 @@ pub(crate) struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Record {
-    rows: usize,
-    cols: usize,
-    measure: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    goal: Option<u64>,
-    value: f64,
-}
-
 pub(crate) fn run(args: &Args, console: &mut Console) {
     let (rows, cols) = (args.size.rows(), args.size.cols());
     let analyser = args.goal.clone().unwrap_or_default().max_memory(args.memory.limit());
@@ -40,9 +29,10 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
         Err(error) => return console.fail("tilt2048", args.memory.explain(&error)),
     };
     match measure {
-        _ if args.json => {
-            json::print(console, &Record { rows, cols, measure: measure.name(), goal: measure.goal(), value })
-        }
+        _ if args.json => Form::JSON.print(console, |record| {
+            record.field("rows", rows).field("cols", cols).field("measure", measure.name());
+            record.optional("goal", measure.goal()).field("value", value);
+        }),
         Measure::Score => {
             writeln!(console, "{rows}x{cols}: under perfect play, the mean score is {value:.6}")
         }

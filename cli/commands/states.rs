@@ -1,11 +1,10 @@
 use clap::ArgGroup;
 use indicatif::{BinaryBytes, HumanCount};
-use serde::Serialize;
 use tilt2048_engine::Shape;
 use tilt2048_enumerate::{Layer, States, StatesError};
 
 use super::searches::{self, Memory};
-use crate::output::{console::Console, json};
+use crate::output::{console::Console, record::Form};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("limit").required(true).multiple(true))]
@@ -35,14 +34,6 @@ fn below(text: &str) -> Result<States, StatesError> {
     States::new().below(text.parse().map_err(|_| StatesError::BadTile)?)
 }
 
-#[derive(Serialize)]
-struct Record {
-    sum: u64,
-    boards: u64,
-    classes: u64,
-    dead_classes: u64,
-}
-
 pub(crate) fn run(args: &Args, console: &mut Console) {
     let size = args.size.unwrap_or(Shape::CLASSIC);
     if size == Shape::CLASSIC && args.max_sum.is_none() && args.below.is_none() {
@@ -67,7 +58,13 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
             }
         };
         if args.json {
-            json::print(console, &Record { sum, boards, classes, dead_classes });
+            Form::JSON.print(console, |record| {
+                record
+                    .field("sum", sum)
+                    .field("boards", boards)
+                    .field("classes", classes)
+                    .field("dead_classes", dead_classes);
+            });
         } else {
             print_row(&sum.to_string(), [boards, classes, dead_classes], console);
         }

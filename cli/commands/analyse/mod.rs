@@ -13,7 +13,7 @@ use super::{
 use crate::output::{
     console::Console,
     page::{Status, escaped},
-    records::{Form, FormFlags},
+    record::{Form, FormFlags},
 };
 
 #[derive(clap::Args)]
@@ -83,7 +83,9 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     let mut queue = Queue {
         args,
         analyser: analyser.rollouts(!is_traced),
-        form: args.form.start(records::columns(is_traced), console),
+        form: args
+            .form
+            .start(if is_traced { &records::TRACE_COLUMNS } else { &records::GAME_COLUMNS }, console),
         unfinished: GameCollector::default(),
         subjects: Vec::new(),
         games: Vec::new(),
@@ -179,8 +181,11 @@ impl Queue<'_> {
                 (Ok(analysis), Some(form), false) => records::print_game(form, &subject, &analysis, console),
                 (Ok(analysis), None, is_traced) => words::print_game(&subject, &analysis, is_traced, console),
                 (Err(error), form, _) => {
-                    form.iter()
-                        .for_each(|form| form.print_error(console, &subject.file, subject.game, &error));
+                    if let Some(form) = form {
+                        form.print(console, |record| {
+                            _ = record.bad_game(&subject.file, subject.game, &error)
+                        });
+                    }
                     console.reject(
                         inputs::source(&subject.file, error.place()),
                         inputs::describe(subject.game, &error),

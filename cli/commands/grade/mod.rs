@@ -27,7 +27,7 @@ use crate::{
         console::Console,
         numbers::Counted,
         page::{Status, escaped},
-        records::{Form, FormFlags},
+        record::{Form, FormFlags},
     },
 };
 
@@ -71,7 +71,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
     } else if args.each.is_empty() {
         grade_one(&cases, args, console);
     } else if args.command.iter().any(|word| word.to_string_lossy().contains(PLACEHOLDER)) {
-        let form = args.form.start_groups(&["submission", report::COLUMNS], console);
+        let form = args.form.start(&["submission", report::COLUMNS], console);
         args.each.iter().for_each(|path| grade_submission(&cases, args, path, form.as_ref(), console));
     } else {
         console
@@ -121,7 +121,7 @@ fn grade_one(cases: &[GradingCase], args: &Args, console: &mut Console) {
     if console.status == Status::Failure {
         return;
     }
-    match (args.form.start_groups(&[report::COLUMNS], console), &marks.common_fault) {
+    match (args.form.start(&[report::COLUMNS], console), &marks.common_fault) {
         (Some(form), _) => report::print_records(&form, None, &marks, console),
         (None, None) => report::print_rules(&marks, console),
         (None, Some(_)) => {}

@@ -1,53 +1,35 @@
 //! A program's marks, as records or as words.
 
-use serde::Serialize;
+use serde_json::json;
 use tilt2048_engine::Grid;
 
 use super::{
     marking::{Failure, Mark, Marks, expected},
-    printed::Tiles,
     program::NoBoard,
 };
 use crate::{
     commands::generate::script,
     output::{
         page::{BAD, GOOD, Page},
-        records::Form,
+        record::Form,
     },
 };
 
 pub(super) const COLUMNS: &str =
     "rule cases failed example.script example.expected example.got example.reason";
 
-#[derive(Serialize)]
-struct Record<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    submission: Option<&'a str>,
-    rule: &'static str,
-    cases: usize,
-    failed: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    example: Option<Example<'a>>,
-}
-
-#[derive(Serialize)]
-struct Example<'a> {
-    script: String,
-    expected: Vec<u64>,
-    got: Option<&'a Tiles>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
-}
-
 pub(super) fn print_records(form: &Form, submission: Option<&str>, marks: &Marks, page: &mut Page) {
     for &Mark { rule, cases, failed, ref example } in &marks.rules {
-        let example = example.as_ref().map(|Failure { game, got }| Example {
-            script: script(game),
-            expected: expected(game).values().collect(),
-            got: got.as_ref().ok(),
-            reason: got.as_ref().err().map(NoBoard::to_string),
+        form.print(page, |record| {
+            record.optional("submission", submission).field("rule", rule.name());
+            record.field("cases", cases).field("failed", failed);
+            let Some(Failure { game, got }) = example else { return };
+            record.object("example", |record| {
+                record.field("script", script(game)).field("expected", expected(game));
+                record.field("got", json!(got.as_ref().ok()));
+                record.optional("reason", got.as_ref().err().map(NoBoard::to_string));
+            });
         });
-        form.print(page, &Record { submission, rule: rule.name(), cases, failed, example });
     }
 }
 

@@ -3,8 +3,6 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use serde::Serialize;
-use serde_json::json;
 use tilt2048_board::text::{Fault, Reader};
 use tilt2048_engine::{Direction, Game, Grid, Place};
 use tilt2048_player::Player;
@@ -18,10 +16,9 @@ use super::{
 };
 use crate::output::{
     console::Console,
-    json::{self, Object},
     numbers::Counted,
     page::GOOD,
-    records::BoardFields,
+    record::{Form, Record},
 };
 
 /// No board takes nearly so much.
@@ -55,16 +52,6 @@ struct Hint {
     is_downgraded: bool,
 }
 
-#[derive(Serialize)]
-struct Record<'a> {
-    #[serde(flatten)]
-    board: BoardFields<'a>,
-    measure: &'static str,
-    best: Option<&'static str>,
-    values: Object<&'static str, Option<f64>>,
-    downgraded: bool,
-}
-
 pub(crate) fn run(args: &Args, console: &mut Console) {
     let Some(player) = args.weights.player(args.ply, console) else { return };
     if !args.board.is_empty() {
@@ -94,7 +81,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
 fn answer(typed: Result<Grid, Fault>, player: &Player, args: &Args, console: &mut Console) {
     let source = if args.board.is_empty() { STDIN } else { "BOARD" };
     match typed.map(|board| Hint::of(board, player, console)) {
-        Ok(Ok(hint)) if args.json => json::print(console, &hint.record()),
+        Ok(Ok(hint)) if args.json => Form::JSON.print(console, |record| hint.describe(record)),
         Ok(Ok(hint)) => {
             writeln!(console, "{}", hint.best.map_or("over", Direction::name));
             if !args.board.is_empty() {
@@ -105,8 +92,15 @@ fn answer(typed: Result<Grid, Fault>, player: &Player, args: &Args, console: &mu
         Err(Fault { error, place: (line, column) }) => {
             let message = error.to_string();
             if args.json {
-                let error = json!({"kind": "syntax", "message": message, "line": line, "column": column});
-                json::print(console, &json!({ "error": error }));
+                Form::JSON.print(console, |record| {
+                    record.object("error", |record| {
+                        record
+                            .field("column", column)
+                            .field("kind", "syntax")
+                            .field("line", line)
+                            .field("message", &message);
+                    });
+                });
             }
             console.reject(inputs::source(source, Some(Place { line, column })), message);
         }
@@ -140,14 +134,10 @@ impl Hint {
         })
     }
 
-    fn record(&self) -> Record<'_> {
-        Record {
-            board: (&self.board).into(),
-            measure: self.measure.map_or("estimate", Measure::name),
-            best: self.best.map(Direction::name),
-            values: Object(Direction::ALL.map(Direction::name).into_iter().zip(self.values).collect()),
-            downgraded: self.is_downgraded,
-        }
+    fn describe(&self, record: &mut Record<'_>) {
+        record.board(&self.board).field("measure", self.measure.map_or("estimate", Measure::name));
+        record.field("best", self.best.map(Direction::name)).values(|way| self.values[way as usize]);
+        record.field("downgraded", self.is_downgraded);
     }
 
     fn draw(&self, player: &Player, console: &mut Console) {

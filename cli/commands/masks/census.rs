@@ -1,13 +1,12 @@
 //! The census of masks, as a table and as JSON.
 
 use indicatif::HumanCount;
-use serde::Serialize;
 use tilt2048_engine::Mask;
 use tilt2048_enumerate::{Census, Class, Group};
 
 use crate::output::{
-    json::{self, Object},
     page::Page,
+    record::{Form, Record},
 };
 
 const ALIGNED: Group = Group::Class(Class::EdgeAligned);
@@ -33,42 +32,24 @@ impl MasksByGroup {
         masks.filter(|mask| tiles.is_none_or(|tiles| mask.tiles() == tiles)).count()
     }
 
-    fn counts(&self, tiles: Option<u32>, up_to_symmetry: bool) -> Object<String, usize> {
-        let groups =
-            Group::ALL.iter().map(|group| (group.name().replace('-', "_"), std::slice::from_ref(group)));
-        let rows = groups.chain([("total".into(), CLASSES)]);
-        Object(rows.map(|(key, groups)| (key, self.count(groups, tiles, up_to_symmetry))).collect())
+    fn describe(&self, tiles: Option<u32>, up_to_symmetry: bool, record: &mut Record<'_>) {
+        for &group in Group::ALL {
+            record.field(&group.name().replace('-', "_"), self.count(&[group], tiles, up_to_symmetry));
+        }
+        record.field("total", self.count(CLASSES, tiles, up_to_symmetry));
     }
-}
-
-#[derive(Serialize)]
-struct Record {
-    #[serde(flatten)]
-    counts: Object<String, usize>,
-    up_to_symmetry: Object<String, usize>,
-    by_tiles: Vec<TileRecord>,
-}
-
-#[derive(Serialize)]
-struct TileRecord {
-    tiles: u32,
-    #[serde(flatten)]
-    counts: Object<String, usize>,
-    legal_up_to_symmetry: usize,
 }
 
 pub(crate) fn print_json(page: &mut Page) {
     let tally = MasksByGroup::new();
-    let by_tiles = (0..=16).map(|tiles| TileRecord {
-        tiles,
-        counts: tally.counts(Some(tiles), false),
-        legal_up_to_symmetry: tally.count(&[Group::Legal], Some(tiles), true),
+    Form::JSON.print(page, |record| {
+        tally.describe(None, false, record);
+        record.object("up_to_symmetry", |record| tally.describe(None, true, record));
+        record.list("by_tiles", 0..=16, |record, tiles| {
+            tally.describe(Some(tiles), false, record.field("tiles", u64::from(tiles)));
+            record.field("legal_up_to_symmetry", tally.count(&[Group::Legal], Some(tiles), true));
+        });
     });
-    let by_tiles = by_tiles.collect();
-    json::print(
-        page,
-        &Record { counts: tally.counts(None, false), up_to_symmetry: tally.counts(None, true), by_tiles },
-    );
 }
 
 pub(crate) fn print_table(page: &mut Page) {

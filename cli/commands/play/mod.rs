@@ -4,7 +4,6 @@ mod bot;
 
 use std::{ffi::OsString, io, ops::ControlFlow, path::PathBuf, time::Duration};
 
-use serde::Serialize;
 use tilt2048_engine::{Game, LiveGame, RecordFile, Rules, Shape};
 use tilt2048_review::stats::Summary;
 
@@ -18,7 +17,7 @@ use crate::{
     output::{
         console::Console,
         page::escaped,
-        records::{Form, FormFlags, good_game},
+        record::{Form, FormFlags},
         signals,
     },
 };
@@ -60,23 +59,6 @@ pub(crate) struct Args {
     record: Option<PathBuf>,
     #[command(flatten)]
     form: FormFlags,
-}
-
-/// What `play` adds to a game's record.
-#[derive(Serialize)]
-struct Played<'a> {
-    /// Why a bot lost the game.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<ErrorFields<'a>>,
-    seed: u64,
-}
-
-#[derive(Serialize)]
-struct ErrorFields<'a> {
-    kind: &'a str,
-    #[serde(rename = "move")]
-    move_number: u64,
-    message: &'a str,
 }
 
 /// Records and prints the games as they end.
@@ -157,7 +139,7 @@ impl Results {
             });
             child::watch_signals();
         }
-        let form = args.form.start(COLUMNS.split_whitespace(), console);
+        let form = args.form.start(&[COLUMNS], console);
         Some(Self { games: args.games, seed, file, form, summary: Summary::default(), forfeits: 0 })
     }
 
@@ -172,15 +154,15 @@ impl Results {
         self.summary.add(&outcome);
         self.forfeits += u64::from(forfeit.is_some());
         if let Some(form) = &self.form {
-            let error = forfeit.map(|Forfeit { kind, message }| ErrorFields {
-                kind,
-                move_number: outcome.moves + 1,
-                message,
+            form.print(console, |record| {
+                record.good_game(None, self.summary.games(), &outcome);
+                if let Some(Forfeit { kind, message }) = forfeit {
+                    record.object("error", |record| {
+                        record.field("kind", kind).field("move", outcome.moves + 1).field("message", message);
+                    });
+                }
+                record.field("seed", self.seed);
             });
-            form.print(
-                console,
-                &good_game(None, self.summary.games(), &outcome, Played { error, seed: self.seed }),
-            );
         }
         console.flush();
         if let Some(bar) =

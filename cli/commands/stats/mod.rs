@@ -2,13 +2,12 @@ mod table;
 
 use std::{collections::BTreeSet, num::NonZeroUsize};
 
-use serde::Serialize;
 use serde_json::{Value, json};
 use tilt2048_engine::{Event, Report, Rules};
 use tilt2048_review::stats::Summary;
 
 use super::inputs::{self, Inputs};
-use crate::output::{console::Console, numbers::Counted, page::Page, records::FormFlags};
+use crate::output::{console::Console, numbers::Counted, page::Page, record::FormFlags};
 
 const COLUMNS: &str = "games failed moves mean_score max_score sd_score median_score mean_score_low \
     mean_score_high finished from_opening four_share";
@@ -52,14 +51,6 @@ struct Group {
     left_out: u64,
 }
 
-#[derive(Serialize)]
-struct Record<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    file: Option<&'a str>,
-    #[serde(flatten)]
-    summary: &'a Summary,
-}
-
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let groups = gather(args, threads, console);
     warn_of_sizes(&groups, console);
@@ -67,21 +58,18 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         console.remark(format_args!("left out {}", Counted(left_out, "unfinished game")));
     }
     let all_tiles = tiles(&groups);
-    let by_tile = |name| all_tiles.iter().map(move |tile| format!("{name}.{tile}"));
-    let columns = args.by.map(|_| "file").into_iter().chain(COLUMNS.split_whitespace()).map(String::from);
-    let columns = columns
-        .chain(by_tile("reached"))
-        .chain(by_tile("ended"))
-        .chain(["idle_moves".into(), "mean_score_finished".into()]);
-    let Some(form) = args.form.start(columns, console) else {
+    let [reached, ended] = ["reached", "ended"]
+        .map(|name| String::from_iter(all_tiles.iter().map(|tile| format!("{name}.{tile} "))));
+    let columns =
+        [args.by.map_or("", |_| "file"), COLUMNS, &reached, &ended, "idle_moves mean_score_finished"];
+    let Some(form) = args.form.start(&columns, console) else {
         return table::print(&groups, console);
     };
     for group in &groups {
-        let record = Record { file: group.name(), summary: &group.summary };
-        match form.has_columns() {
-            true => form.print(console, &with_zeros(&record, &all_tiles)),
-            false => form.print(console, &record),
-        }
+        form.print(console, |record| match record.optional("file", group.name()) {
+            record if form.has_columns() => record.fields_of(&with_zeros(&group.summary, &all_tiles)),
+            record => record.fields_of(&group.summary),
+        });
         console.flush_if_long();
     }
 }
@@ -160,8 +148,8 @@ impl Group {
 }
 
 /// Returns the record with a count for each of these tiles, since an empty CSV cell would read as unknown and not as 0.
-fn with_zeros(record: &Record<'_>, tiles: &BTreeSet<u64>) -> Value {
-    let mut record = json!(record);
+fn with_zeros(summary: &Summary, tiles: &BTreeSet<u64>) -> Value {
+    let mut record = json!(summary);
     for (name, tile) in tiles.iter().flat_map(|tile| [("reached", tile), ("ended", tile)]) {
         let count = &mut record[name][tile.to_string()];
         *count = count.as_u64().unwrap_or(0).into();

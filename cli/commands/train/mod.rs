@@ -11,7 +11,6 @@ use std::{
 
 use indicatif::{BinaryBytes, HumanCount};
 use same_file::is_same_file;
-use serde::Serialize;
 use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 use tilt2048_player::{Network, Pattern, Recipe, Scores, Trainer};
 
@@ -20,7 +19,7 @@ use super::playing::Weights;
 use crate::output::{
     console::Console,
     page::escaped,
-    records::{Form, FormFlags},
+    record::{Form, FormFlags},
     signals::{defer_interrupts, watch_interrupts},
 };
 
@@ -94,7 +93,6 @@ fn share(text: &str) -> Result<f32, &'static str> {
 }
 
 /// How training has gone since the report before.
-#[derive(Serialize)]
 struct Report {
     moves: u64,
     games: u64,
@@ -112,7 +110,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
         Ok(trainer) => trainer,
         Err(error) => return console.fail("tilt2048", error),
     };
-    let form = args.form.start(["moves", "games", "mean_score", "moves_per_second"], console);
+    let form = args.form.start(&["moves games mean_score moves_per_second"], console);
     let trained = watch_interrupts(|is_interrupted| {
         let result = args.train(&mut trainer, &mut output, is_interrupted, form.as_ref(), console);
         if let Err(error) = &result {
@@ -217,7 +215,13 @@ impl Args {
 impl Report {
     fn print(&self, form: Option<&Form>, console: &mut Console) {
         if let Some(form) = form {
-            form.print(console, self);
+            form.print(console, |record| {
+                record
+                    .field("moves", self.moves)
+                    .field("games", self.games)
+                    .field("mean_score", self.mean_score);
+                record.field("moves_per_second", self.moves_per_second);
+            });
         } else {
             let mean = self.mean_score.map_or("-".into(), |mean| HumanCount(mean as u64).to_string());
             let [moves, games, speed] = [self.moves, self.games, self.moves_per_second].map(HumanCount);

@@ -1,41 +1,36 @@
 //! The options with which `verify` is given claims, and how it prints its ruling on them.
 
-use serde::{Serialize, Serializer};
 use tilt2048_engine::{Outcome, Report, Shape};
 use tilt2048_review::claims::{Claim, Misdeal};
 
 use super::verdict::Subject;
-use crate::output::page::{BAD, GOOD, Page, escaped};
+use crate::output::{
+    page::{BAD, GOOD, Page, escaped},
+    record::Record,
+};
 
-#[derive(Clone, Copy, clap::Args, Serialize)]
+#[derive(Clone, Copy, clap::Args)]
 pub(crate) struct Claims {
     /// Check the claim that every game scored exactly N
     #[arg(long, value_name = "N")]
-    #[serde(skip_serializing_if = "Option::is_none")]
     score: Option<u64>,
     /// Check the claim that every game made a tile of at least N
     #[arg(long, value_name = "N")]
-    #[serde(skip_serializing_if = "Option::is_none")]
     tile: Option<u64>,
     /// Check the claim that every game was played until no slide was left
     #[arg(long)]
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     finished: bool,
     /// Check the claim that every game began with two tiles, each a 2 or a 4
     #[arg(long)]
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     from_opening: bool,
     /// Check the claim that every game was played on a board of this size, such as 4x4
     #[arg(long, value_name = "ROWSxCOLS", value_parser = size)]
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "as_text")]
     size: Option<Shape>,
     /// Check the claim that game n of each file has the opening and spawns that `play --seed S` deals to game n
     #[arg(long, value_name = "S")]
-    #[serde(skip_serializing_if = "Option::is_none")]
     seed: Option<u64>,
     /// Let a claim of a score or a tile hold for a game that did not begin with an opening
     #[arg(long)]
-    #[serde(skip)]
     any_start: bool,
 }
 
@@ -47,19 +42,11 @@ fn size(text: &str) -> Result<Shape, &'static str> {
     text.parse().map_err(|_| "expected rows and columns from 1 to 8, such as 4x4")
 }
 
-fn as_text<S: Serializer>(size: &Option<Shape>, serializer: S) -> Result<S::Ok, S::Error> {
-    size.map(|size| size.to_string()).serialize(serializer)
-}
-
 /// The claims, and whether all of them hold of one game.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Ruling {
-    #[serde(flatten)]
     claims: Claims,
     pub(crate) holds: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    seed_differs_at: Option<u64>,
-    #[serde(skip)]
     misdeal: Option<Misdeal>,
 }
 
@@ -99,8 +86,7 @@ impl Claims {
     /// Checks the claims against a game, given its first misdeal. Returns `None` if nothing is claimed.
     pub(crate) fn rule_on(self, outcome: &Outcome, misdeal: Option<Misdeal>) -> Option<Ruling> {
         let holds = || self.each(misdeal).all(|claim| self.holds(claim, outcome));
-        let seed_differs_at = misdeal.map(Misdeal::move_number);
-        self.is_any().then(|| Ruling { claims: self, holds: holds(), seed_differs_at, misdeal })
+        self.is_any().then(|| Ruling { claims: self, holds: holds(), misdeal })
     }
 
     fn holds(self, claim: Claim, outcome: &Outcome) -> bool {
@@ -111,6 +97,14 @@ impl Claims {
 impl Ruling {
     fn lacks_opening(self, outcome: &Outcome) -> bool {
         !self.claims.any_start && self.claims.each(self.misdeal).any(|claim| claim.lacks_opening(outcome))
+    }
+
+    pub(super) fn describe(self, record: &mut Record<'_>) {
+        let Claims { score, tile, finished, from_opening, size, seed, .. } = self.claims;
+        record.optional("score", score).optional("tile", tile).optional("finished", finished.then_some(true));
+        record.optional("from_opening", from_opening.then_some(true));
+        record.optional("size", size.map(|size| size.to_string())).optional("seed", seed);
+        record.field("holds", self.holds).optional("seed_differs_at", self.misdeal.map(Misdeal::move_number));
     }
 
     /// Prints whether the claims hold, at the end of a legal game's line.

@@ -7,7 +7,6 @@ use std::{
 };
 
 use indicatif::HumanCount;
-use serde::Serialize;
 use tilt2048_engine::{Error, Event, Format, Outcome, Replayer, Report};
 use tilt2048_review::claims::Misdeal;
 
@@ -23,7 +22,7 @@ use crate::{
         console::Console,
         numbers::Counted,
         page::{BAD, Page, Status, escaped},
-        records::Form,
+        record::Form,
     },
 };
 
@@ -44,25 +43,10 @@ struct GameFile {
 }
 
 /// Why a row has no verdict on a game.
-#[derive(Serialize)]
 struct Unchecked {
-    kind: Cause,
+    /// Whether its file is at fault, and not the row itself.
+    is_unreadable: bool,
     message: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Cause {
-    BadRow,
-    Unreadable,
-}
-
-#[derive(Serialize)]
-struct UncheckedRow<'a> {
-    file: Option<&'a str>,
-    game: Option<u64>,
-    error: &'a Unchecked,
-    row: u64,
 }
 
 pub(super) fn run(path: &Path, args: &Args, replayer: &Replayer, console: &mut Console) {
@@ -73,7 +57,7 @@ pub(super) fn run(path: &Path, args: &Args, replayer: &Replayer, console: &mut C
         Err(error) => return console.fail(&name, error),
     };
     let files = play(&rows, args, replayer, console);
-    let form = args.form.start_groups(&[COLUMNS, &["row"]].concat(), console);
+    let form = args.form.start(&[COLUMNS, &["row"]].concat(), console);
     let mut totals = Totals::default();
     for row in &rows {
         let file = row.path.as_deref().unwrap_or(Path::new("")).to_string_lossy();
@@ -170,12 +154,12 @@ fn look_up<'a>(
     row: &'a Row,
     files: &'a BTreeMap<&Path, GameFile>,
 ) -> Result<(&'a RowClaim, &'a Played, Option<Misdeal>), Unchecked> {
-    let bad_row = |message: String| Unchecked { kind: Cause::BadRow, message };
+    let bad_row = |message: String| Unchecked { is_unreadable: false, message };
     let entry = row.entry.as_ref().map_err(|message| bad_row(message.clone()))?;
     let file = row.path.as_deref().and_then(|path| files.get(path));
     let file = file.ok_or_else(|| bad_row("the `file` cell is empty".into()))?;
     if let Some(failure) = &file.failure {
-        return Err(Unchecked { kind: Cause::Unreadable, message: failure.clone() });
+        return Err(Unchecked { is_unreadable: true, message: failure.clone() });
     }
     if let Some(damage) = &file.damage {
         return Ok((entry, damage, None));
@@ -200,12 +184,17 @@ fn print_unchecked(form: Option<&Form>, sheet: &str, row: &Row, error: &Unchecke
     };
     if let Some(form) = form {
         let game = row.entry.as_ref().ok().and_then(|entry| entry.game);
-        form.print(page, &UncheckedRow { file, game, error, row: row.number });
+        let kind = if error.is_unreadable { "unreadable" } else { "bad_row" };
+        form.print(page, |record| {
+            record.field("file", file).field("game", game);
+            record.object("error", |record| _ = record.field("kind", kind).field("message", &error.message));
+            record.field("row", row.number);
+        });
     } else {
         page.text(&subject).text(": ").styled(BAD, "not checked").text(": ").text(&error.message).text("\n");
     }
     page.reject_again(sheet, format_args!("{subject}: {}", error.message));
-    if error.kind == Cause::Unreadable {
+    if error.is_unreadable {
         page.status = Status::Failure;
     }
 }

@@ -17,9 +17,10 @@ use self::{
 use super::inputs::Inputs;
 use crate::output::{
     console::Console,
+    games::{BAD_COLUMNS, GOOD_COLUMNS},
     numbers::Counted,
     page::Page,
-    records::{BAD_COLUMNS, FormFlags, GOOD_COLUMNS},
+    record::FormFlags,
 };
 
 /// The columns of `--csv`, in order.
@@ -85,7 +86,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     if let Some(sheet) = &args.sheet {
         return leaderboard::run(sheet, args, &replayer, console);
     }
-    let form = args.form.start_groups(COLUMNS, console);
+    let form = args.form.start(COLUMNS, console);
     let print_legal =
         |subject: Subject<'_>, format, outcome: &Outcome, misdeal, totals: &mut Totals, page: &mut Page| {
             let ruling = args.claims.rule_on(outcome, misdeal);

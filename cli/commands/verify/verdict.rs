@@ -1,6 +1,5 @@
 //! The verdict on one game, as text or as a record.
 
-use serde::Serialize;
 use tilt2048_engine::{Elapsed, Error, ErrorKind, Format, Outcome, Timing};
 use tilt2048_review::audit::suspect_fours;
 
@@ -10,7 +9,7 @@ use crate::{
     output::{
         numbers::{Counted, per_mille},
         page::{BAD, GOOD, Page, escaped},
-        records::{Form, bad_game, good_game},
+        record::{Form, Record},
     },
 };
 
@@ -21,57 +20,6 @@ pub(super) struct Subject<'a> {
     pub(super) game: u64,
     /// The row of a sheet of claims that names the game.
     pub(super) row: Option<u64>,
-}
-
-/// What a verdict adds to a game's record.
-#[derive(Serialize)]
-struct Verdict {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    row: Option<u64>,
-    format: &'static str,
-    from_opening: bool,
-    fours: u64,
-    four_share: Option<f64>,
-    suspect_spawns: bool,
-    idle_moves: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    time: Option<Time>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    claim: Option<Ruling>,
-}
-
-#[derive(Serialize)]
-struct Time {
-    total_ms: u64,
-    unknown_intervals: u64,
-    complete: bool,
-    tiles: Vec<TileTime>,
-}
-
-#[derive(Serialize)]
-struct TileTime {
-    tile: u64,
-    #[serde(rename = "move")]
-    move_number: u64,
-    ms: u64,
-    unknown_intervals: u64,
-}
-
-impl From<&Timing> for Time {
-    fn from(Timing { total, tiles, .. }: &Timing) -> Self {
-        let tile_time = |&(tile, Elapsed { moves, millis, unknown, .. }): &(u64, Elapsed)| TileTime {
-            tile,
-            move_number: moves,
-            ms: millis,
-            unknown_intervals: unknown,
-        };
-        Self {
-            total_ms: total.millis,
-            unknown_intervals: total.unknown,
-            complete: total.unknown == 0,
-            tiles: tiles.iter().map(tile_time).collect(),
-        }
-    }
 }
 
 pub(super) fn legal(
@@ -87,20 +35,18 @@ pub(super) fn legal(
     let spawns = outcome.spawns();
     let odd_fours = suspect_fours(outcome);
     if let Some(form) = form {
-        let time = outcome.timing.as_deref().map(Time::from);
-        let four_share = (spawns > 0).then(|| fours as f64 / spawns as f64);
-        let verdict = Verdict {
-            row,
-            format: format.name(),
-            from_opening,
-            fours,
-            four_share,
-            suspect_spawns: odd_fours.is_some(),
-            idle_moves,
-            time,
-            claim,
-        };
-        form.print(page, &good_game(Some(file), game, outcome, verdict));
+        form.print(page, |record| {
+            record.good_game(Some(file), game, outcome).optional("row", row).field("format", format.name());
+            record.field("from_opening", from_opening).field("fours", fours);
+            record.field("four_share", (spawns > 0).then(|| fours as f64 / spawns as f64));
+            record.field("suspect_spawns", odd_fours.is_some()).field("idle_moves", idle_moves);
+            if let Some(timing) = &outcome.timing {
+                record.object("time", |record| describe_time(timing, record));
+            }
+            if let Some(claim) = claim {
+                record.object("claim", |record| claim.describe(record));
+            }
+        });
     } else {
         print_legal(subject, outcome, claim, page);
     }
@@ -112,20 +58,19 @@ pub(super) fn legal(
     }
 }
 
-/// A bad game's record, with the row that names it.
-#[derive(Serialize)]
-struct InRow<Record> {
-    #[serde(flatten)]
-    record: Record,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    row: Option<u64>,
+fn describe_time(Timing { total, tiles, .. }: &Timing, record: &mut Record<'_>) {
+    record.field("total_ms", total.millis).field("unknown_intervals", total.unknown);
+    record.field("complete", total.unknown == 0).list("tiles", tiles, |record, (tile, time)| {
+        record.field("tile", tile).field("move", time.moves).field("ms", time.millis);
+        record.field("unknown_intervals", time.unknown);
+    });
 }
 
 /// Reports a malformed or illegal game.
 pub(super) fn bad(form: Option<&Form>, subject: Subject<'_>, error: &Error, page: &mut Page) {
     let Subject { file, game, row } = subject;
     match form {
-        Some(form) => form.print(page, &InRow { record: bad_game(file, game, error), row }),
+        Some(form) => form.print(page, |record| _ = record.bad_game(file, game, error).optional("row", row)),
         None => print_fault(subject, error, page),
     }
     page.reject_again(inputs::source(file, error.place()), inputs::describe(game, error));

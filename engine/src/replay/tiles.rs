@@ -3,14 +3,14 @@
 use super::Passage;
 use crate::{format::Appender, rules::Grid};
 
-/// Appends a board as one line: its tiles, row by row, with spaces between them.
+/// Appends a board as one line: its tiles, row by row, with a separator between them.
 #[inline(always)]
-pub fn write_board(board: &Grid, text: &mut Vec<u8>) {
-    Appender::new(text).tiles::<b' '>(board.exponents()).end_line();
+pub fn write_board<const SEPARATOR: u8>(board: &Grid, text: &mut Vec<u8>) {
+    Appender::new(text).tiles::<SEPARATOR>(board.exponents()).end_line();
 }
 
 impl Passage {
-    /// Appends the board after each move, as [`write_board`] would.
+    /// Appends the board after each move, as [`write_board`] would with spaces.
     pub fn write_boards(&self, text: &mut Vec<u8>) {
         let mut text = Appender::in_bulk(text);
         self.play(
