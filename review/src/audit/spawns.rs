@@ -1,6 +1,7 @@
 //! Counts what spawned and where, and tests the counts against fair play.
 
-use tilt2048_engine::{Cell, Game, Grid, Passage, Shape, Step};
+use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*, u8x16};
+use tilt2048_engine::{Game, Grid, Passage, Shape, Step};
 
 use super::{
     FindingKind,
@@ -26,32 +27,6 @@ static SHARES: [u64; MAX_CELLS + 1] = {
     }
     shares
 };
-
-/// By the number of free cells less one, and the rank of the one that was taken: a byte for each of `RANKS`, which is 1
-/// if that was hit. A spawn with no choice hits none.
-static RANK_HITS: [[u32; MAX_CELLS]; MAX_CELLS] = {
-    let mut hits = [[0; _]; _];
-    let mut index = MAX_CELLS;
-    while index < MAX_CELLS * MAX_CELLS {
-        let others = index / MAX_CELLS;
-        let rank = index % MAX_CELLS;
-        let half = others.div_ceil(2);
-        hits[others][rank] = u32::from_le_bytes([
-            (rank == 0) as u8,
-            (rank == others) as u8,
-            (rank == half) as u8,
-            (rank < half) as u8,
-        ]);
-        index += 1;
-    }
-    hits
-};
-
-/// Read from `n` bytes before its middle, this has a byte of 1 for each of the first `n` cells.
-static EARLIER: [[u8; MAX_CELLS]; 2] = [[1; _], [0; _]];
-
-/// A 1 in each byte.
-const ONES: u64 = u64::MAX / 255;
 
 /// The spawns of some games on boards of one shape.
 #[derive(Clone, Debug)]
@@ -82,27 +57,14 @@ impl Playable for Game {
     }
 }
 
-/// The counts of up to 255 spawns. They fit in bytes, so one word handles eight cells.
-struct Block<const WORDS: usize, const CELLS: usize> {
-    count: u8,
-    steps: [Symbol; 256],
-    /// How many spawns there were, by the number of free cells less one.
-    totals: [u8; CELLS],
-    /// How often each cell was free, by the same index.
-    free_times: [[u64; WORDS]; CELLS],
-    rank_hits: u32,
-    cell_hits: [u8; CELLS],
-}
-
-impl<const WORDS: usize, const CELLS: usize> Block<WORDS, CELLS> {
-    const EMPTY: Self = Self {
-        count: 0,
-        steps: [0; _],
-        totals: [0; _],
-        free_times: [[0; _]; _],
-        rank_hits: 0,
-        cell_hits: [0; _],
-    };
+/// The counts of one passage, by the number of free cells less one.
+struct Counts<const CELLS: usize> {
+    /// How often each cell was free.
+    free_times: [[i32; CELLS]; CELLS],
+    /// How often the free cell of each rank was taken.
+    ranks: [[u32; CELLS]; CELLS],
+    /// How often each cell was taken when there was a choice, whatever that number.
+    cell_hits: [u32; CELLS],
 }
 
 impl Spawns {
@@ -121,10 +83,13 @@ impl Spawns {
 
     /// Counts some steps, and appends them to `kept`.
     pub(super) fn add(&mut self, steps: &impl Playable, kept: &mut Vec<Symbol>) {
+        let first = kept.len();
         match self.shape.cells() {
-            ..=16 => self.add_in_blocks::<2, 16>(steps, kept),
-            _ => self.add_in_blocks::<8, MAX_CELLS>(steps, kept),
+            ..=16 => dispatch!(Level::new(), simd => self.count::<_, 16>(simd, steps, kept)),
+            _ => dispatch!(Level::baseline(), simd => self.count::<_, MAX_CELLS>(simd, steps, kept)),
         }
+        let fours: u32 = kept[first..].iter().map(|&step| u32::from(step >> copies::FOUR_SHIFT)).sum();
+        self.fours += Tally { trials: (kept.len() - first) as u64, hits: fours.into(), chances: 0 };
     }
 
     /// Takes back the first steps of a game that was counted.
@@ -135,77 +100,58 @@ impl Spawns {
         self.tallies().zip(part.tallies()).for_each(|(own, less)| *own = own.without(*less));
     }
 
-    fn add_in_blocks<const WORDS: usize, const CELLS: usize>(
-        &mut self,
-        steps: &impl Playable,
-        kept: &mut Vec<Symbol>,
-    ) {
-        let mut block = Block::<WORDS, CELLS>::EMPTY;
-        let sum = |words: [u64; WORDS]| (words.iter().sum::<u64>().wrapping_mul(ONES) >> 56) as usize;
+    #[inline(always)]
+    fn count<S: Simd, const CELLS: usize>(&mut self, simd: S, steps: &impl Playable, kept: &mut Vec<Symbol>) {
+        let mut counts = Counts::<CELLS> { free_times: [[0; _]; _], ranks: [[0; _]; _], cell_hits: [0; _] };
         steps.play(
             #[inline(always)]
             |step @ Step { cell, spawn, .. }, board| {
                 let mut tiles = [1; CELLS];
                 tiles[..board.len()].copy_from_slice(board);
-                let (free, earlier) = free_before_spawn(&tiles, cell);
-                let others = (sum(free) - 1) % CELLS;
-                block.totals[others] += 1;
-                block.free_times[others].iter_mut().zip(free).for_each(|(times, more)| *times += more);
-                block.rank_hits += RANK_HITS[others][sum(earlier) % CELLS];
-                block.cell_hits[cell.index() % CELLS] += u8::from(others > 0);
-                block.steps[usize::from(block.count)] = copies::symbol(step);
-                block.count += 1;
+                // A bit for each cell that was free before the spawn.
+                let mut free = 1_u64 << cell.bits();
+                for (index, &tiles) in tiles.as_chunks().0.iter().enumerate() {
+                    free |= u8x16::simd_from(simd, tiles).simd_eq(0).to_bitmask() << (16 * index);
+                }
+                let others = (free.count_ones() as usize - 1) % CELLS;
+                for (index, times) in counts.free_times[others].as_chunks_mut().0.iter_mut().enumerate() {
+                    let is_free = mask32x16::from_bitmask(simd, free >> (16 * index));
+                    *times = (i32x16::simd_from(simd, *times) - is_free.to_vector()).into();
+                }
+                counts.ranks[others][(free & ((1 << cell.bits()) - 1)).count_ones() as usize % CELLS] += 1;
+                counts.cell_hits[cell.index() % CELLS] += u32::from(others > 0);
+                kept.push(copies::symbol(step));
                 if others == 0 {
                     let danger = &mut self.dangers[fatal_tiles(board, self.shape.cols(), cell)];
                     danger.trials += 1;
                     danger.hits += spawn as u64;
                 }
-                if block.count == u8::MAX {
-                    self.add_block(&block, kept);
-                    block = Block::EMPTY;
-                }
             },
         );
-        self.add_block(&block, kept);
+        self.add_counts(&counts);
     }
 
     #[inline(never)]
-    fn add_block<const WORDS: usize, const CELLS: usize>(
-        &mut self,
-        block: &Block<WORDS, CELLS>,
-        kept: &mut Vec<Symbol>,
-    ) {
-        let Block { count, steps, totals, free_times, rank_hits, cell_hits } = block;
-        let steps = &steps[..usize::from(*count)];
-        kept.extend_from_slice(steps);
-        let fours: u16 = steps.iter().map(|step| step >> copies::FOUR_SHIFT).sum();
-        self.fours += Tally { trials: (*count).into(), hits: fours.into(), chances: 0 };
+    fn add_counts<const CELLS: usize>(&mut self, counts: &Counts<CELLS>) {
         let (ranks, places) = self.targets.split_at_mut(RANKS.len());
-        let mut trials = 0;
-        let mut chances = 0;
-        let mut half_chances = 0;
-        let mut cell_trials = [0; WORDS];
-        let mut cell_chances = [0; CELLS];
-        for free in (2..=places.len()).filter(|free| totals[free - 1] > 0) {
-            let total = u64::from(totals[free - 1]);
-            let times = free_times[free - 1];
-            let share = SHARES[free];
-            trials += total;
-            chances += total * share;
-            half_chances += total * (free as u64 / 2) * share;
-            cell_trials.iter_mut().zip(times).for_each(|(trials, more)| *trials += more);
-            for (chances, &times) in cell_chances.iter_mut().zip(times.map(u64::to_le_bytes).as_flattened()) {
-                *chances += u64::from(times) * share;
+        let sum = |counts: &[u32]| u64::from(counts.iter().sum::<u32>());
+        for free in (2..=places.len()).filter(|free| counts.ranks[free - 1] != [0; _]) {
+            let (taken, half) = (&counts.ranks[free - 1][..free], free / 2);
+            let tally = |trials: u64, hits, cells| Tally {
+                trials,
+                hits,
+                chances: u128::from(trials * cells) * u128::from(SHARES[free]),
+            };
+            for (target, hits) in
+                ranks.iter_mut().zip([&taken[..1], &taken[free - 1..], &taken[half..=half], &taken[..half]])
+            {
+                *target += tally(sum(taken), sum(hits), hits.len() as u64);
+            }
+            for (target, &times) in places.iter_mut().zip(&counts.free_times[free - 1]) {
+                *target += tally(times as u64, 0, 1);
             }
         }
-        for (index, chances) in [chances, chances, chances, half_chances].into_iter().enumerate() {
-            ranks[index] +=
-                Tally { trials, hits: rank_hits.to_le_bytes()[index].into(), chances: chances.into() };
-        }
-        for (cell, target) in places.iter_mut().enumerate() {
-            let trials = cell_trials[cell / 8].to_le_bytes()[cell % 8].into();
-            *target += Tally { trials, hits: cell_hits[cell].into(), chances: cell_chances[cell].into() };
-        }
+        places.iter_mut().zip(counts.cell_hits).for_each(|(target, hits)| target.hits += u64::from(hits));
     }
 
     /// Returns each finding about these spawns with its message, given that of [`odd_cells`](Self::odd_cells).
@@ -246,26 +192,9 @@ impl Spawns {
     }
 }
 
-/// A byte of 1 for each cell that was free before this one got its tile, and the same for those that come before it.
-#[inline(always)]
-fn free_before_spawn<const WORDS: usize>(tiles: &[u8], cell: Cell) -> ([u64; WORDS], [u64; WORDS]) {
-    // Adding 127 sets the top bit of every byte but 0.
-    let is_zero = |bytes: u64| !(bytes + 127 * ONES) >> 7 & ONES;
-    let mut free = [0; WORDS];
-    let mut earlier = [0; WORDS];
-    let [before, through] = [0, 1]
-        .map(|more| EARLIER.as_flattened()[MAX_CELLS - cell.index() % MAX_CELLS - more..].as_chunks().0);
-    for (word, &tiles) in tiles.as_chunks().0.iter().enumerate() {
-        let before = u64::from_le_bytes(before[word]);
-        free[word] = is_zero(u64::from_le_bytes(tiles)) | (before ^ u64::from_le_bytes(through[word]));
-        earlier[word] = free[word] & before;
-    }
-    (free, earlier)
-}
-
 #[cfg(test)]
 mod tests {
-    use tilt2048_engine::{Direction, LiveGame, Spawn};
+    use tilt2048_engine::{Cell, Direction, LiveGame, Spawn};
 
     use super::*;
 
