@@ -122,6 +122,12 @@ impl Grid {
         self.exponents.first_chunk().copied().filter(|_| self.shape == Shape::CLASSIC)
     }
 
+    /// The same, to be changed in place. The new exponents are not checked.
+    #[inline]
+    pub fn as_4x4_mut(&mut self) -> Option<&mut [u8; 16]> {
+        self.exponents.first_chunk_mut().filter(|_| self.shape == Shape::CLASSIC)
+    }
+
     /// The exponents of a 4x4 board that has this one, which must be [small](Shape::is_small), in its top left corner.
     #[inline]
     pub fn embedded(&self) -> [u8; 16] {

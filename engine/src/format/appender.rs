@@ -8,14 +8,21 @@ const SHORT_EXPONENTS: usize = 24;
 const PIECE_BYTES: usize = 16;
 const BLOCK_TILES: usize = 16;
 
-/// The digits of the tile with each exponent in a word's 16-bit lanes. 77 / 256 is close enough to the logarithm of 2.
+/// The length of a tile's text with its separator. 77 / 256 is close enough to the logarithm of 2.
 #[inline(always)]
-const fn digits(exponents: u64) -> u64 {
-    ((exponents * 77) >> 8 & (0xff * LANES)) + LANES
+const fn length_of(exponent: usize) -> usize {
+    exponent * 77 / 256 + 2
 }
 
-/// A 1 in each 16-bit lane of a word.
-const LANES: u64 = u64::MAX / 0xffff;
+/// The lengths of the pairs in `Pieces`.
+static PAIR_LENGTHS: [u8; 1 << 10] = {
+    let (mut lengths, mut index) = ([0; _], 0);
+    while index < lengths.len() {
+        lengths[index] = (length_of(index % 32) + length_of(index / 32)) as u8;
+        index += 1;
+    }
+    lengths
+};
 
 /// Tiles as text, each with a separator after it.
 #[repr(align(16))]
@@ -30,7 +37,7 @@ impl Pieces {
     const fn with(separator: u8) -> Self {
         const fn write(text: &mut [u8; PIECE_BYTES], start: usize, exponent: usize) -> usize {
             let mut value = tile_value(exponent as u8);
-            let end = start + digits(exponent as u64) as u8 as usize;
+            let end = start + length_of(exponent) - 1;
             let mut index = end;
             while index > start {
                 index -= 1;
@@ -84,10 +91,10 @@ impl<'a> Appender<'a> {
         Self { end: text.len(), text, spare: 0 }
     }
 
-    /// An appender for many lines, which makes room in large steps.
+    /// An appender for so many lines, which makes room for about that many at a time.
     #[inline(always)]
-    pub(crate) fn in_bulk(text: &'a mut Vec<u8>) -> Self {
-        Self { end: text.len(), text, spare: 2048 }
+    pub(crate) fn in_bulk(text: &'a mut Vec<u8>, lines: usize) -> Self {
+        Self { end: text.len(), text, spare: 48 * lines }
     }
 
     #[inline(always)]
@@ -121,33 +128,29 @@ impl<'a> Appender<'a> {
     #[inline(always)]
     pub(crate) fn tiles<const SEPARATOR: u8>(&mut self, exponents: &[u8]) -> &mut Self {
         const ROOM: usize = 256;
+        const FIRSTS: u64 = 0x00ff_00ff_00ff_00ff;
         let Pieces { pairs, singles } = const { &Pieces::with(SEPARATOR) };
         let mut rest = exponents;
         while let Some((block, later)) = rest.split_first_chunk::<BLOCK_TILES>()
             && block.iter().fold(true, |all, &tile| all & (usize::from(tile) < SHORT_EXPONENTS))
         {
             let room = self.room::<{ ROOM + PIECE_BYTES }>();
-            let mut length = 0;
+            let mut length = 0_u8;
             for &eight in block.as_chunks().0 {
                 let tiles = u64::from_le_bytes(eight);
-                let firsts = tiles & (0xff * LANES);
-                let seconds = tiles >> 8 & (0xff * LANES);
-                let indices = firsts | seconds << 5;
-                // One multiplication adds up the lengths, so that no store waits for the load before it.
-                let ends = (digits(firsts) + digits(seconds) + 2 * LANES + length).wrapping_mul(LANES);
-                let starts = ends << 16 | length;
+                let indices = tiles & FIRSTS | (tiles & !FIRSTS) >> 3;
                 for shift in [0, 16, 32, 48] {
-                    let pair = &pairs[(indices >> shift) as usize % pairs.len()];
-                    room[(starts >> shift) as usize % ROOM..][..PIECE_BYTES].copy_from_slice(pair);
+                    let index = (indices >> shift) as usize % pairs.len();
+                    room[length.into()..][..PIECE_BYTES].copy_from_slice(&pairs[index]);
+                    length = length.wrapping_add(PAIR_LENGTHS[index]);
                 }
-                length = ends >> 48;
             }
-            self.end += length as usize;
+            self.end += usize::from(length);
             rest = later;
         }
         for &exponent in rest {
             match singles.get(usize::from(exponent)) {
-                Some(&piece) => self.first_of(piece, usize::from(digits(exponent.into()) as u8) + 1),
+                Some(&piece) => self.first_of(piece, length_of(exponent.into())),
                 None => self.number(tile_value(exponent)).byte(SEPARATOR),
             };
         }
@@ -218,7 +221,7 @@ mod tests {
             for count in [1, 9, 16, 25, 64] {
                 let exponents = &[first, second].repeat(32)[..count];
                 let mut text = b"before ".to_vec();
-                Appender::in_bulk(&mut text).tiles::<b','>(exponents);
+                Appender::in_bulk(&mut text, count).tiles::<b','>(exponents);
                 let expected: String =
                     exponents.iter().map(|&tile| format!("{},", tile_value(tile))).collect();
                 assert_eq!(text, format!("before {expected}").as_bytes());

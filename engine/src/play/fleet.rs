@@ -22,8 +22,10 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    Backend, dispatch,
-    vector_board::{Facing, Lanes, MAX_LANES, Slide, VectorBoard, walls},
+    Backend,
+    bulk::bits,
+    dispatch,
+    vector_board::{Lanes, MAX_LANES, VectorBoard},
 };
 use crate::rules::{
     Cell, DIRECTION_SHIFT, Dealer, Direction, Error, FOUR_BIT, Grid, NO_STEP, PackedStep, Shape, Spawn, Step,
@@ -153,24 +155,10 @@ impl Fleet {
             let mut lanes = Lanes::ZERO;
             lanes.0.iter_mut().zip(directions).for_each(|(lane, &direction)| *lane = direction as u8);
             let direction = lanes.load(simd);
-            let mut facing = Facing::upright(simd);
-            let turn = facing.face(direction);
             let ended = S::u8s::from_slice(simd, &self.legal[games.clone()]).simd_eq(0).to_bitmask();
 
             let mut board = VectorBoard::from_boards(simd, &self.boards[games.clone()]);
-            let mut slide = Slide::<S>::new(S::mask8s::splat(simd, false));
-            let walls =
-                walls::<S>(direction, zero + (4 - shape.cols()) as i8, zero + (4 - shape.rows()) as i8);
-            for index in 0..4 {
-                let column = board.turned_column(index, turn);
-                let slid = if shape == Shape::CLASSIC {
-                    slide.column(column)
-                } else {
-                    slide.walled_column(column, walls)
-                };
-                board.set_column(index, slid);
-            }
-            board.set_upright(facing);
+            let slide = board.slide(shape, direction);
             let rewards = &mut self.rewards[games.clone()];
             rewards
                 .iter_mut()
@@ -219,54 +207,7 @@ fn ways_to_move(board: &[u8; 16], shape: Shape, cell: Cell) -> u8 {
     sides.into_iter().rfold(0, |ways, (is_inside, offset)| ways << 1 | u8::from(is_inside & yields(offset)))
 }
 
-#[inline(always)]
-fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
-        Some(bit)
-    })
-}
-
 impl<S: Simd> VectorBoard<S> {
-    /// Loads one board into each lane. Separating the even bytes from the odd ones four times gives each cell its own
-    /// vector.
-    #[inline(always)]
-    fn from_boards(simd: S, boards: &[[u8; 16]]) -> Self {
-        let mut rows = [[S::i8s::splat(simd, 0); 4]; 4];
-        for (cell, bytes) in
-            rows.as_flattened_mut().iter_mut().zip(boards.as_flattened().chunks_exact(S::u8s::LEN))
-        {
-            let exponents: S::i8s = S::u8s::from_slice(simd, bytes).bitcast();
-            *cell = exponents + exponents.min(1);
-        }
-        for _ in 0..4 {
-            let before = rows;
-            let cells = rows.as_flattened_mut();
-            for (pair, [even, odd]) in before.as_flattened().as_chunks().0.iter().enumerate() {
-                (cells[pair], cells[pair + 8]) = even.deinterleave(*odd);
-            }
-        }
-        Self(rows)
-    }
-
-    #[inline(always)]
-    fn to_boards(mut self, boards: &mut [[u8; 16]]) {
-        for _ in 0..4 {
-            let before = self.0;
-            let cells = self.0.as_flattened_mut();
-            for pair in 0..8 {
-                (cells[2 * pair], cells[2 * pair + 1]) =
-                    before.as_flattened()[pair].interleave(before.as_flattened()[pair + 8]);
-            }
-        }
-        for (&cell, bytes) in
-            self.0.as_flattened().iter().zip(boards.as_flattened_mut().chunks_exact_mut(S::u8s::LEN))
-        {
-            (cell - cell.min(1)).bitcast::<S::u8s>().store_slice(bytes);
-        }
-    }
-
     #[inline(always)]
     fn free_cells(&self, shape: Shape) -> S::i8s {
         let mut count = S::i8s::splat(self.0[0][0].token(), 0);
@@ -291,30 +232,6 @@ impl<S: Simd> VectorBoard<S> {
             passed -= rank.simd_gt(-1).to_vector();
         }
         passed
-    }
-
-    /// In each lane, bit `i` is set if a slide toward `Direction::ALL[i]` changes the board.
-    #[inline(always)]
-    fn legal_directions(&self, shape: Shape) -> S::i8s {
-        let simd = self.0[0][0].token();
-        let cells = self.0.as_flattened();
-        let mut legal = [S::mask8s::splat(simd, false); 4];
-        for line in 0..4 {
-            for place in 0..3 {
-                for (axis, first, stride) in [(0, 4 * line + place, 1), (1, 4 * place + line, 4)] {
-                    if !shape.contains(Cell::from_bits((first + stride) as u8)) {
-                        continue;
-                    }
-                    // A tile moves onto a neighbour that is empty or its equal.
-                    let near = cells[first];
-                    let far = cells[first + stride];
-                    legal[axis] |= !far.simd_eq(0) & (near.simd_eq(0) | near.simd_eq(far));
-                    legal[axis + 2] |= !near.simd_eq(0) & (far.simd_eq(0) | near.simd_eq(far));
-                }
-            }
-        }
-        let [left, up, right, down] = legal;
-        (up.to_vector() & 1) | (right.to_vector() & 2) | (down.to_vector() & 4) | (left.to_vector() & 8)
     }
 }
 

@@ -9,21 +9,21 @@
 //! | `lines` | One game on a larger board, or with tiles past 32768 |
 //! | `lanes` | Many recorded games at once, one in each lane of a vector |
 //! | `bitsliced` | 64 ordinary 4x4 games at once, one in each bit of a word |
+//! | `bulk` | One slide of many boards |
 //! | `fleet` | One step of many live games, whose spawns it draws |
 //!
 //! The first four never reject a game. At a step that may be illegal they stop and leave it to the `GameState`, so every
-//! verdict on a step comes from one place. `lanes` and `fleet` share the vector code in `vector_board`.
+//! verdict on a step comes from one place. `lanes`, `bulk` and `fleet` share the vector code in `vector_board`.
 //!
-//! `trace` gives every board of a game that has been checked, and `link` finds the step between two boards. Both slide
-//! the whole boards of a `quartet`.
+//! `trace` gives every board of a game that has been checked, by sliding the whole boards of a `quartet`.
 
 mod backend;
 mod bitsliced;
+mod bulk;
 mod fleet;
 mod game;
 mod lanes;
 mod lines;
-pub(crate) mod link;
 mod occupant;
 mod outcome;
 mod quartet;

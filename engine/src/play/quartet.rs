@@ -45,8 +45,8 @@ pub(super) const PLACES: [Cells; 4] = {
 
 #[inline(always)]
 pub(super) fn join<S: Simd>(simd: S, [a, b, c, d]: [&Cells; 4]) -> u8x64<S> {
-    let block = |cells: &Cells| u8x16::simd_from(simd, *cells);
-    block(a).combine(block(b)).combine(block(c).combine(block(d)))
+    let early = u8x16::simd_from(simd, *a).combine(u8x16::simd_from(simd, *b));
+    early.combine(u8x16::simd_from(simd, *c).combine(u8x16::simd_from(simd, *d)))
 }
 
 /// Moves the bytes of each line toward its front.
@@ -61,25 +61,29 @@ fn back<S: Simd>(lines: u8x64<S>, cells: u32) -> u8x64<S> {
     (lines.bitcast::<u32x16<S>>() << (8 * cells)).bitcast()
 }
 
+/// Closes a gap that the lines had on this cell before any was closed. Closing later gaps has not moved it.
+#[inline(always)]
+fn close_gap<S: Simd, const CELL: u32>(before: u8x64<S>, lines: u8x64<S>) -> u8x64<S> {
+    // Each cell from this one on looks at this one, and those in front of it compare it with what no tile is.
+    let firsts = u32x16::from_fn(lines.token(), |line| line as u32 % 4 * 0x0404_0404);
+    let seen = before.swizzle_dyn_within_blocks((firsts + CELL * 0x0101_0101).bitcast::<u8x64<S>>());
+    let gap: u8x64<S> = u32x16::splat(lines.token(), (1 << (8 * CELL)) - 1).bitcast();
+    seen.simd_eq(gap).select(forward(lines), lines)
+}
+
 /// Slides each line of boards that are in the layouts of their directions.
 #[inline(always)]
 pub(super) fn slide<S: Simd>(before: u8x64<S>) -> u8x64<S> {
-    let simd = before.token();
-    let mut lines = before;
-    for cell in [2, 1, 0] {
-        // Each cell from this one on looks at whether this one is a gap. Closing later gaps has not changed that.
-        let spread = u8x64::from_fn(simd, |place| (place % 16 / 4 * 4 + cell) as u8);
-        let gap = u8x64::from_fn(simd, |place| if place % 4 < cell { u8::MAX } else { 0 });
-        lines = before.swizzle_dyn_within_blocks(spread).simd_eq(gap).select(forward(lines), lines);
-    }
+    let lines = close_gap::<S, 0>(before, close_gap::<S, 1>(before, close_gap::<S, 2>(before, before)));
     // A pair is marked on its first cell.
     let pairs: u8x64<S> = (lines.simd_eq(forward(lines)) & !lines.simd_eq(0)).to_vector().bitcast();
     // A pair does not merge if the pair before it does, and that one does unless the front pair takes its tile.
     let merges = pairs & (!back(pairs, 1) | back(pairs, 2));
-    let moves = back(merges, 1) | back(merges, 2) | back(merges, 3);
+    // Negating a line's marks sets all the bits behind its first.
+    let marks: u32x16<S> = back(merges, 1).bitcast();
+    let moves: u8x64<S> = (marks | (u32x16::splat(lines.token(), 0) - marks)).bitcast();
     let doubled = lines - merges;
     // The second tile of the last pair must not move up behind an earlier merge.
-    let later =
-        forward(doubled) & !(merges & u8x64::from_fn(simd, |place| if place % 4 == 2 { u8::MAX } else { 0 }));
-    moves.simd_eq(0).select(doubled, later)
+    let later = forward(doubled) & !(merges & u32x16::splat(lines.token(), 0xff << 16).bitcast::<u8x64<S>>());
+    doubled & !moves | later & moves
 }

@@ -13,6 +13,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(crate) struct GameState {
     stored: StoredBoard,
+    shape: Shape,
     rules: Rules,
     moves: u64,
     score: u64,
@@ -28,9 +29,8 @@ pub(crate) struct GameState {
 // With a tag of one byte, each move of a state copies the seven after it in two parts that overlap, which stalls.
 #[repr(u64)]
 enum StoredBoard {
+    /// A smaller board than 4x4 is in the top left corner.
     Packed(Board),
-    /// A smaller board, in the top left corner.
-    Embedded(Board, Shape),
     /// A board that does not fit in a `u64`, or a smaller one that is being played a step at a time.
     Unpacked(Box<Grid>),
     /// The board of the plain back end, which uses no table and no kernel.
@@ -89,6 +89,7 @@ impl GameState {
             if backend.is_plain() { StoredBoard::Plain(Box::new(*start)) } else { StoredBoard::new(start) };
         Self {
             stored,
+            shape: start.shape(),
             rules,
             moves: 0,
             score: 0,
@@ -116,18 +117,13 @@ impl GameState {
 
     #[inline]
     pub(crate) fn shape(&self) -> Shape {
-        match &self.stored {
-            StoredBoard::Packed(_) => Shape::CLASSIC,
-            StoredBoard::Embedded(_, shape) => *shape,
-            StoredBoard::Unpacked(grid) | StoredBoard::Plain(grid) => grid.shape(),
-        }
+        self.shape
     }
 
     #[inline]
     pub(crate) fn board(&self) -> Grid {
         match &self.stored {
-            StoredBoard::Packed(board) => (*board).into(),
-            StoredBoard::Embedded(board, shape) => Grid::from_embedded(*shape, board.exponents()),
+            StoredBoard::Packed(board) => Grid::from_embedded(self.shape, board.exponents()),
             StoredBoard::Unpacked(grid) | StoredBoard::Plain(grid) => **grid,
         }
     }
@@ -136,7 +132,7 @@ impl GameState {
     #[inline(always)]
     pub(super) fn embedded(&self) -> [u8; 16] {
         match &self.stored {
-            StoredBoard::Packed(board) | StoredBoard::Embedded(board, _) => board.exponents(),
+            StoredBoard::Packed(board) => board.exponents(),
             StoredBoard::Unpacked(grid) | StoredBoard::Plain(grid) => grid.embedded(),
         }
     }
@@ -145,7 +141,7 @@ impl GameState {
     #[inline(always)]
     pub(super) fn packed(&self) -> Option<Board> {
         match &self.stored {
-            StoredBoard::Packed(board) | StoredBoard::Embedded(board, _) => Some(*board),
+            StoredBoard::Packed(board) => Some(*board),
             StoredBoard::Unpacked(grid) if grid.shape().is_small() => Board::from_exponents(grid.embedded()),
             _ => None,
         }
@@ -174,6 +170,12 @@ impl GameState {
         Outcome { idle_moves, timing: self.timing, ..untimed }
     }
 
+    /// Moves the times out of their box, since freeing that on another thread would take as long as a short game.
+    #[inline(always)]
+    pub(crate) fn take_timing(&mut self) -> Option<Timing> {
+        self.timing.take().map(|timing| *timing)
+    }
+
     /// Moves the state out without cloning it. What is left behind must not be used.
     #[inline(always)]
     pub(crate) fn take(&mut self) -> Self {
@@ -198,7 +200,10 @@ impl GameState {
     #[inline(always)]
     pub(crate) fn step(&mut self, record: Record) -> Result<u64, Illegal> {
         let (score, placed) = match &mut self.stored {
-            StoredBoard::Packed(board) if let Ok((slid, score)) = board.slide(record.direction) => {
+            StoredBoard::Packed(board)
+                if self.shape == Shape::CLASSIC
+                    && let Ok((slid, score)) = board.slide(record.direction) =>
+            {
                 (score, complete(self.rules, record, board, slid, score, Board::probe)?)
             }
             _ => self.step_on_grid(record)?,
@@ -216,7 +221,7 @@ impl GameState {
     fn step_on_grid(&mut self, record: Record) -> Result<(u64, Option<Spawn>), Illegal> {
         let mut slid = self.board();
         let (grid, score) = match &mut self.stored {
-            StoredBoard::Packed(_) | StoredBoard::Embedded(..) => {
+            StoredBoard::Packed(_) => {
                 self.stored = StoredBoard::Unpacked(Box::new(slid));
                 return self.step_on_grid(record);
             }
@@ -297,7 +302,7 @@ impl GameState {
         let gain = merged_from_twos(&cells) - merged_from_twos(&self.embedded());
         let grid = || Grid::from_embedded(steps.shape, cells);
         match (Board::from_exponents(cells), &mut self.stored) {
-            (Some(board), stored) => *stored = StoredBoard::small(board, steps.shape),
+            (Some(board), stored) => *stored = StoredBoard::Packed(board),
             (None, StoredBoard::Unpacked(old)) => **old = grid(),
             (None, stored) => *stored = StoredBoard::Unpacked(Box::new(grid())),
         }
@@ -347,14 +352,9 @@ impl StoredBoard {
     #[inline(always)]
     fn new(grid: &Grid) -> Self {
         match grid.shape().is_small().then(|| Board::from_exponents(grid.embedded())) {
-            Some(Some(board)) => Self::small(board, grid.shape()),
+            Some(Some(board)) => Self::Packed(board),
             _ => Self::Unpacked(Box::new(*grid)),
         }
-    }
-
-    #[inline(always)]
-    fn small(board: Board, shape: Shape) -> Self {
-        if shape == Shape::CLASSIC { Self::Packed(board) } else { Self::Embedded(board, shape) }
     }
 }
 

@@ -184,16 +184,10 @@ fn assert_traced_plainly(game: &Game) {
         assert!(waypoints.len() + 2 > game.steps().len() / 64);
         let mut boards = game.start().exponents().to_vec();
         let mut scorer = Scorer::new(game.start().exponents());
-        let mut found = Vec::new();
-        trace(game.start(), game.records(), &waypoints, backend, |step, board| {
-            boards.extend_from_slice(board);
-            found.push((step.step().unwrap(), scorer.score(step, board)));
-        });
-        assert!(
-            boards == plain && game.steps().zip(scores.iter().copied()).eq(found),
-            "{backend}: {:?}",
-            game.start()
-        );
+        trace(game.start(), game.records(), &waypoints, backend, &mut |leg| boards.extend_from_slice(leg));
+        let after = boards.chunks(game.start().exponents().len()).skip(1);
+        let found = game.records().iter().zip(after).map(|(step, board)| scorer.score(step, board));
+        assert!(boards == plain && found.eq(scores.iter().copied()), "{backend}: {:?}", game.start());
     }
 }
 
@@ -249,6 +243,30 @@ fn the_lines_play_every_size_as_the_plain_rule_does() {
             };
             let game = Game::new(*game.start(), game.steps().enumerate().map(changed)).unwrap();
             assert_eq!(game.replay(Rules::Strict), plainly(&game), "{rows}x{cols}");
+        }
+    }
+}
+
+#[test]
+fn arrays_of_boards_slide_as_by_the_plain_rule() {
+    for (rows, cols) in [(4, 4), (2, 2), (3, 4), (4, 2), (1, 4), (3, 1), (2, 5), (8, 8)] {
+        let tile = |index: u32| {
+            [0, 0, 1, 1, 2, 9, 15, 48][(index.wrapping_mul(index).wrapping_mul(0x9e37_79b9) >> 29) as usize]
+        };
+        let boards: Vec<u8> = (0..333 * (rows * cols) as u32).map(tile).collect();
+        let grids = boards.chunks(rows * cols).map(|board| Grid::from_exponents(rows, cols, board).unwrap());
+        let directions: Vec<_> = (0..333).map(|index| Direction::ALL[index * index / 3 % 4]).collect();
+        let expected: Vec<_> =
+            grids.clone().zip(&directions).map(|(grid, &way)| grid.slides()[way as usize]).collect();
+        let shape = expected[0].0.shape();
+        for backend in Backend::available() {
+            let (mut slid, mut rewards, mut legal) = (boards.clone(), [1; 333], [16; 333]);
+            backend.slide_all(shape, &mut slid, &directions, &mut rewards);
+            backend.legal_in_all(shape, &boards, &mut legal);
+            let plain = expected.iter().map(|(grid, reward)| (grid.exponents(), *reward));
+            assert!(slid.chunks(rows * cols).zip(rewards).eq(plain), "{shape} on {backend}");
+            let bits = |grid: Grid| grid.legal_directions().map(|way| 1 << way as u8).sum::<u8>();
+            assert!(grids.clone().map(bits).eq(legal), "{shape} on {backend}");
         }
     }
 }

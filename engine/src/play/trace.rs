@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     rules::{CELL_BITS, DIRECTION_SHIFT, Grid, NO_STEP, PackedStep, Rules, Shape, Step},
-    tape::{Record, Steps},
+    tape::Steps,
 };
 
 /// A board on the way through some steps.
@@ -48,24 +48,23 @@ static SPAWNS: [Cells; 256] = {
     spawns
 };
 
-/// Plays legal steps. `visit` gets each step, without its time or reward, and the exponents after it. It should be marked
-/// `#[inline(always)]`. The waypoints, if there are any, must be in order.
-#[inline(always)]
+/// Plays legal steps. `visit` gets the exponents of the boards after them, one after another and a leg at a time. The
+/// waypoints, if there are any, must be in order.
 pub(crate) fn trace(
     start: &Grid,
-    steps: Steps<'_>,
+    mut steps: Steps<'_>,
     waypoints: &[Waypoint],
     backend: Backend,
-    mut visit: impl FnMut(Record, &[u8]),
+    visit: &mut dyn FnMut(&[u8]),
 ) {
     let (shape, length) = (steps.shape, steps.len());
-    let mut steps = steps.untimed().without_rewards();
     let Some(level) = backend.vectors().filter(|_| shape.is_small()) else {
-        return trace_singly(start, steps, backend, &mut visit);
+        return trace_singly(start, steps, backend, visit);
     };
     let packed = steps.take(steps.spawning().len()).packed;
     let mut waypoints = waypoints.iter().map(|point| (length - point.steps_left, &point.cells)).peekable();
-    let mut boards = [[[0; 16]; 4]; MAX_LEG];
+    let room = packed.len().min(MAX_LEG);
+    let mut boards = vec![[0; 16]; 4 * room];
     let (mut cells, mut done) = (start.embedded(), 0);
     while done < packed.len() {
         let (mut starts, mut legs) = ([&cells; 5], [&[][..]; 4]);
@@ -77,44 +76,40 @@ pub(crate) fn trace(
             starts[index + 1] = cells;
         }
         play(level, shape, [starts[0], starts[1], starts[2], starts[3]], legs, &mut boards);
-        for (index, leg) in legs.into_iter().enumerate().filter(|(_, leg)| !leg.is_empty()) {
-            for (&step, boards) in leg.iter().zip(&boards) {
-                if shape == Shape::CLASSIC {
-                    visit(Step::unpack(step).into(), &boards[index]);
-                } else {
-                    show_small(shape, Step::unpack(step), boards[index], &mut visit);
-                }
+        for (leg, boards) in legs.iter().zip(boards.chunks(room)) {
+            let boards @ &[.., last] = &boards[..leg.len()] else { continue };
+            cells = last;
+            if shape == Shape::CLASSIC {
+                visit(boards.as_flattened());
+            } else {
+                let mut cropped = Vec::with_capacity(size_of_val(boards));
+                boards
+                    .iter()
+                    .for_each(|&cells| cropped.extend(Grid::from_embedded(shape, cells).exponents()));
+                visit(&cropped);
             }
-            cells = boards[leg.len() - 1][index];
         }
     }
     if !steps.is_empty() {
-        trace_singly(&Grid::from_embedded(shape, cells), steps, backend, &mut visit);
+        trace_singly(&Grid::from_embedded(shape, cells), steps, backend, visit);
     }
 }
 
-/// Boards of other sizes are rare, so all callers share this function and the next.
-fn show_small(shape: Shape, step: Step, cells: Cells, visit: &mut dyn FnMut(Record, &[u8])) {
-    let step = Step { cell: shape.extract(step.cell), ..step };
-    visit(step.into(), Grid::from_embedded(shape, cells).exponents());
-}
-
-fn trace_singly(start: &Grid, steps: Steps<'_>, backend: Backend, visit: &mut dyn FnMut(Record, &[u8])) {
+fn trace_singly(start: &Grid, mut steps: Steps<'_>, backend: Backend, visit: &mut dyn FnMut(&[u8])) {
     let mut state = GameState::new(start, Rules::Lenient, backend);
-    for record in steps.iter() {
-        state.step(record).expect("lenient rules allow any step");
-        visit(record, state.board().exponents());
+    let mut boards = Vec::new();
+    while !steps.is_empty() {
+        boards.clear();
+        for record in steps.take(MAX_LEG).iter() {
+            state.step(record).expect("lenient rules allow any step");
+            boards.extend_from_slice(state.board().exponents());
+        }
+        visit(&boards);
     }
 }
 
-/// Plays four legs whose steps all have a spawn, and writes their boards after each turn.
-fn play(
-    level: Level,
-    shape: Shape,
-    starts: [&Cells; 4],
-    legs: [&[PackedStep]; 4],
-    boards: &mut [[Cells; 4]],
-) {
+/// Plays four legs whose steps all have a spawn, and writes the boards of each to its quarter of the list.
+fn play(level: Level, shape: Shape, starts: [&Cells; 4], legs: [&[PackedStep]; 4], boards: &mut [Cells]) {
     // With no walls as a constant, the compiler drops them.
     match shape {
         Shape::CLASSIC => dispatch!(level, simd => play_with(simd, &[[0; 16]; 4], starts, legs, boards)),
@@ -128,20 +123,22 @@ fn play_with<S: Simd>(
     walls: &[Cells; 4],
     starts: [&Cells; 4],
     legs: [&[PackedStep]; 4],
-    boards: &mut [[Cells; 4]],
+    boards: &mut [Cells],
 ) {
     let mut board = join(simd, starts);
     let longest = legs.iter().fold(0, |longest, leg| leg.len().max(longest));
-    for (turn, after) in boards[..longest].iter_mut().enumerate() {
-        let steps = legs.map(|leg| leg.get(turn).copied().unwrap_or(NO_STEP));
+    let mut quarters = boards.chunks_exact_mut(boards.len() / 4);
+    let mut quarters = [(); 4].map(|()| &mut quarters.next().expect("there are four")[..longest]);
+    for turn in 0..longest {
+        let steps = legs.map(|leg| usize::from(*leg.get(turn).unwrap_or(&NO_STEP)));
         let wall = by_direction(simd, walls, steps);
         let lines = slide(board.swizzle_dyn_within_blocks(by_direction(simd, &LAYOUTS, steps)) ^ wall) ^ wall;
         let slid = lines.swizzle_dyn_within_blocks(by_direction(simd, &PLACES, steps));
-        let mut tiles = join(simd, steps.map(|step| &SPAWNS[usize::from(step)]));
+        let mut tiles = join(simd, steps.map(|step| &SPAWNS[step]));
         if !slid.min(tiles).simd_eq(0).all_true() {
             let free = slid.simd_eq(0).to_bitmask();
             let spawn = |index: usize| {
-                let (step, free) = (steps[index], (free >> (16 * index)) as u16);
+                let (step, free) = (steps[index] as u8, (free >> (16 * index)) as u16);
                 let distance = free.rotate_right((step & CELL_BITS).into()).trailing_zeros() as u8;
                 &SPAWNS[usize::from(step & !CELL_BITS | step.wrapping_add(distance) & CELL_BITS)]
             };
@@ -149,13 +146,15 @@ fn play_with<S: Simd>(
             tiles = slid.simd_eq(0).select(join(simd, [0, 1, 2, 3].map(spawn)), u8x64::splat(simd, 0));
         }
         board = slid | tiles;
-        board.store_slice(after.as_flattened_mut());
+        for (quarter, &cells) in quarters.iter_mut().zip(board.as_slice().as_chunks().0) {
+            quarter[turn] = cells;
+        }
     }
 }
 
 #[inline(always)]
-fn by_direction<S: Simd>(simd: S, table: &[Cells; 4], steps: [PackedStep; 4]) -> u8x64<S> {
-    join(simd, steps.map(|step| &table[usize::from(step >> DIRECTION_SHIFT & 3)]))
+fn by_direction<S: Simd>(simd: S, table: &[Cells; 4], steps: [usize; 4]) -> u8x64<S> {
+    join(simd, steps.map(|step| &table[step >> DIRECTION_SHIFT & 3]))
 }
 
 /// A small board is in the top left corner, so a slide right or down has cells in front of it. For each direction's

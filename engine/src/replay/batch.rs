@@ -18,6 +18,7 @@ use super::{
     task::Document,
 };
 use crate::{
+    play::Outcome,
     rules::{Error, Grid, Place, Rules, Shape},
     tape::Notes,
 };
@@ -125,8 +126,11 @@ impl Batch {
                 _ if self.only_game.is_some_and(|only| only != report.game) => continue,
                 Item::Started(board, place, tag) => report.event = Event::Started { board, place, tag },
                 Item::Passage(passage) => report.event = Event::Passage(passage),
-                Item::Finished { state, idle_moves } => {
-                    report.event = Event::Finished(state.into_outcome(idle_moves))
+                Item::Finished { state, timing, idle_moves } => {
+                    report.event = Event::Finished(Outcome {
+                        timing: timing.map(Box::new),
+                        ..state.into_outcome(idle_moves)
+                    })
                 }
                 Item::Failed(error) => report.event = Event::Failed(error),
                 Item::Remark(..) | Item::Notes(_) | Item::End => continue,

@@ -73,7 +73,7 @@ impl Report {
             }
             Event::Started { board, .. } => writing.start(&so_far(*board, 0), text),
             Event::Passage(passage) => {
-                let (backend, waypoints) = (passage.tape.1, passage.waypoints());
+                let (backend, waypoints) = (passage.backend(), passage.waypoints());
                 let before = so_far(passage.start(), passage.before.moves());
                 writing.steps(&GameSoFar { backend, waypoints, ..before }, passage.steps(), text);
             }

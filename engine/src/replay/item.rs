@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{event::Event, passage::Passage, task::Document};
 use crate::{
-    play::GameState,
+    play::{GameState, Timing},
     rules::{Error, Grid, Place},
     tape::Notes,
 };
@@ -17,6 +17,7 @@ pub(super) enum Item {
     Passage(Passage),
     Finished {
         state: GameState,
+        timing: Option<Timing>,
         idle_moves: u64,
     },
     Failed(Error),
@@ -32,6 +33,11 @@ pub(super) enum Item {
 }
 
 impl Item {
+    #[inline(always)]
+    pub(super) fn finished(state: &mut GameState, idle_moves: u64) -> Self {
+        Self::Finished { timing: state.take_timing(), state: state.take(), idle_moves }
+    }
+
     pub(super) fn notice(event: Event) -> Self {
         Self::Notice(Box::new(event))
     }

@@ -1,11 +1,14 @@
 //! Defines passages, in which a replay reports a game's steps in bulk.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use crate::{
     play::{Backend, GameState, Outcome, Scorer, Waypoint, trace},
     rules::{Direction, Grid, Step},
-    tape::{Columns, Offsets, Record, Steps},
+    tape::{Columns, Offsets, Steps},
 };
 
 /// Consecutive legal steps of one game. They are all of its steps, unless the game is long or crosses into another
@@ -28,11 +31,57 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Passage {
     pub(super) before: GameState,
-    /// The steps of all the games that were read with this one, so that a short game needs no memory of its own.
-    pub(super) tape: Arc<(Columns, Backend)>,
-    pub(super) steps: Range<Offsets>,
-    /// The waypoints and the guesses, if it has any.
-    pub(super) marks: Option<Box<(Vec<Waypoint>, Vec<usize>)>>,
+    shared: Arc<Shared>,
+    steps: Range<Offsets>,
+    waypoints: Range<u32>,
+    guesses: Range<u32>,
+}
+
+/// What the passages of one tape have in common. With memory of its own, a short game would take twice as long.
+#[derive(Debug)]
+struct Shared {
+    columns: Columns,
+    backend: Backend,
+    marks: OnceLock<Marks>,
+}
+
+#[derive(Debug, Default)]
+struct Marks {
+    waypoints: Vec<Waypoint>,
+    guesses: Vec<usize>,
+}
+
+/// Makes the passages of one tape.
+pub(super) struct Passages(Arc<Shared>, Marks);
+
+impl Passages {
+    pub(super) fn of(columns: &Columns, backend: Backend) -> Self {
+        Self(Arc::new(Shared { columns: columns.clone(), backend, marks: OnceLock::new() }), Marks::default())
+    }
+
+    /// The steps must be legal from the position of `before`.
+    #[inline(always)]
+    pub(super) fn add(
+        &mut self,
+        before: GameState,
+        steps: Range<Offsets>,
+        waypoints: impl Iterator<Item = Waypoint>,
+        guesses: impl Iterator<Item = usize>,
+    ) -> Passage {
+        fn append<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) -> Range<u32> {
+            let start = list.len() as u32;
+            list.extend(items);
+            start..list.len() as u32
+        }
+        let (waypoints, guesses) =
+            (append(&mut self.1.waypoints, waypoints), append(&mut self.1.guesses, guesses));
+        Passage { before, shared: Arc::clone(&self.0), steps, waypoints, guesses }
+    }
+
+    /// No passage may be read before this is called.
+    pub(super) fn finish(self) {
+        self.0.marks.get_or_init(|| self.1);
+    }
 }
 
 /// One move of a game, and where it led.
@@ -85,7 +134,7 @@ impl Passage {
     /// The indices, ascending, of the moves whose direction is a guess. A log of boards may give no direction for a
     /// move, and now and then more than one leads to the next board. Other formats have no guesses.
     pub fn guesses(&self) -> &[usize] {
-        self.marks.as_ref().map_or(&[], |marks| &marks.1)
+        &self.marks().guesses[self.guesses.start as usize..self.guesses.end as usize]
     }
 
     /// The moves, each played as it is asked for.
@@ -109,32 +158,30 @@ impl Passage {
         let start = self.start();
         let mut scorer = Scorer::new(start.exponents());
         let mut boards = Vec::with_capacity(cells * (steps.len() + 1));
-        let mut rewards = Vec::with_capacity(steps.len());
         boards.extend_from_slice(start.exponents());
-        self.play(
-            #[inline(always)]
-            |step, board| {
-                boards.extend_from_slice(board);
-                rewards.push(scorer.score(step, board));
-            },
-        );
+        self.for_each_leg(|leg| boards.extend_from_slice(leg));
+        let after = steps.iter().zip(boards[cells..].chunks_exact(cells));
+        // With the commonest size as a constant, the compiler unrolls the sums.
+        let score = |(step, board): (_, &[u8])| match <&[u8; 16]>::try_from(board) {
+            Ok(board) => scorer.score(step, board),
+            Err(_) => scorer.score(step, board),
+        };
+        let rewards = after.map(score).collect();
         let directions =
             steps.packed.iter().step_by(steps.packed_bytes(1)).map(|&step| Step::unpack(step).direction);
         Trace { cells, boards, directions: directions.collect(), rewards }
     }
 
-    /// Calls `visit` with each step and the [exponents](Grid::exponents) of the board after it. A last slide with no
-    /// spawn is left out. This is the fastest way to see every board, if `visit` is marked `#[inline(always)]`.
+    /// Calls `visit` with the [exponents](Grid::exponents) of the board after each move: one board after another, and a
+    /// few dozen at a time. This is the fastest way to see every board.
+    pub fn for_each_leg(&self, mut visit: impl FnMut(&[u8])) {
+        trace(&self.start(), self.steps(), self.waypoints(), self.backend(), &mut visit);
+    }
+
+    /// The moves that have a spawn, without playing them.
     #[inline]
-    pub fn for_each_step(&self, mut visit: impl FnMut(Step, &[u8])) {
-        self.play(
-            #[inline(always)]
-            |record, board| {
-                if let Some(step) = record.step() {
-                    visit(step, board);
-                }
-            },
-        );
+    pub fn spawning_steps(&self) -> impl ExactSizeIterator<Item = Step> + '_ {
+        self.steps().spawning().iter().map(|record| record.step().expect("only a last slide has no spawn"))
     }
 
     /// How long each move took, if that is known.
@@ -149,19 +196,22 @@ impl Passage {
         self.before.board()
     }
 
-    /// Calls `visit` with each move, without its time, and the exponents after it.
-    #[inline(always)]
-    pub(super) fn play(&self, visit: impl FnMut(Record, &[u8])) {
-        trace(&self.start(), self.steps(), self.waypoints(), self.tape.1, visit);
+    #[inline]
+    pub(super) fn waypoints(&self) -> &[Waypoint] {
+        &self.marks().waypoints[self.waypoints.start as usize..self.waypoints.end as usize]
     }
 
     #[inline]
-    pub(super) fn waypoints(&self) -> &[Waypoint] {
-        self.marks.as_ref().map_or(&[], |marks| &marks.0)
+    fn marks(&self) -> &Marks {
+        self.shared.marks.get().expect("the tape has been played")
+    }
+
+    pub(super) fn backend(&self) -> Backend {
+        self.shared.backend
     }
 
     #[inline]
     pub(super) fn steps(&self) -> Steps<'_> {
-        self.tape.0.between(self.before.shape(), self.steps.clone()).without_rewards()
+        self.shared.columns.between(self.before.shape(), self.steps.clone()).without_rewards()
     }
 }

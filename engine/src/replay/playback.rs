@@ -18,6 +18,7 @@ use std::{mem, slice::IterMut, sync::Arc};
 use super::{
     item::Item,
     options::Plan,
+    passage::Passages,
     pieces,
     run::{OpenGame, PendingRun, Setting, Unplaced},
     task::Document,
@@ -26,7 +27,7 @@ use crate::{
     format::{ChunkParser, Format},
     input::{Buffer, Chunk},
     play::{Job, play_in_lanes},
-    tape::{End, Entry, Tape},
+    tape::{Entry, Tape},
 };
 
 /// The entries of a tape that come from one part of a task.
@@ -65,22 +66,23 @@ pub(super) fn play(
     items: &mut Vec<Item>,
 ) -> Option<OpenGame> {
     let mut entries = std::mem::take(&mut tape.entries);
-    let shared = plan.options.passages.then(|| Arc::new((tape.columns.clone(), plan.options.backend)));
+    let mut passages = plan.options.passages.then(|| Passages::of(&tape.columns, plan.options.backend));
     let (mut runs, mut jobs) = begin_runs(plan, &sections, game, &entries, tape);
     play_in_lanes(&mut jobs, plan.options.backend);
-    items.reserve(entries.len() * if shared.is_some() { 3 } else { 1 } + sections.len());
+    items.reserve(entries.len() * if passages.is_some() { 3 } else { 1 } + sections.len());
     let mut waiting = Waiting { entries: entries.iter_mut(), runs: runs.iter_mut(), jobs: jobs.iter_mut() };
     let mut game = None;
     for section in sections {
         let mut unplaced = Vec::new();
-        let setting = Setting { plan, document: &section.document, tape, shared: shared.as_ref() };
-        game = waiting.finish(setting, &section, items, &mut unplaced);
+        let setting = Setting { plan, document: &section.document, tape };
+        game = waiting.finish(setting, &section, passages.as_mut(), items, &mut unplaced);
         unplaced.retain(|error| !error.settle(tape.place_of(error.step), items));
         if let Some(bookmark) = section.bookmark.filter(|_| !unplaced.is_empty()) {
             bookmark.place_errors(&unplaced, plan.piece_bytes(section.document.format), buffer, items);
         }
         items.extend(section.ending);
     }
+    passages.into_iter().for_each(Passages::finish);
     drop((runs, jobs));
     tape.entries = entries;
     tape.clear();
@@ -98,7 +100,7 @@ fn begin_runs<'t>(
     let mut jobs = Vec::with_capacity(entries.len());
     let mut entries = entries.iter();
     for section in sections {
-        let setting = Setting { plan, document: &section.document, tape, shared: None };
+        let setting = Setting { plan, document: &section.document, tape };
         for entry in entries.by_ref().take(section.entries) {
             if let Entry::Run(run) = entry {
                 runs.push(setting.begin_run(run, tape.steps(run), &mut game, &mut jobs));
@@ -121,6 +123,7 @@ impl Waiting<'_, '_> {
         &mut self,
         setting: Setting<'_>,
         section: &Section,
+        mut passages: Option<&mut Passages>,
         items: &mut Vec<Item>,
         unplaced: &mut Vec<Unplaced>,
     ) -> Option<OpenGame> {
@@ -132,8 +135,14 @@ impl Waiting<'_, '_> {
             match entry {
                 Entry::Run(run) => {
                     let pending = self.runs.next().expect("each run has been begun");
-                    let end = mem::replace(&mut run.end, End::Open);
-                    game = setting.finish_run(run, pending, end, &mut self.jobs, items, unplaced);
+                    game = setting.finish_run(
+                        run,
+                        pending,
+                        &mut self.jobs,
+                        passages.as_deref_mut(),
+                        items,
+                        unplaced,
+                    );
                 }
                 Entry::Malformed(error) => items.push(Item::Failed(error.clone())),
                 Entry::Unrecognised(error) => items.push(Item::Fault(Format::list_after(error.clone()))),

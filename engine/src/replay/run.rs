@@ -8,14 +8,14 @@
 //! For example, a game of 900 steps may be three runs of 300. If step 450 is illegal, the first run leaves an open game,
 //! the second reports the error and leaves an open game with no state, and the third plays and reports nothing.
 
-use std::{slice::IterMut, sync::Arc};
+use std::{mem, slice::IterMut};
 
-use super::{item::Item, options::Plan, passage::Passage, task::Document};
+use super::{item::Item, options::Plan, passage::Passages, task::Document};
 use crate::{
     format::Format,
-    play::{Backend, GameState, Job, Waypoint},
+    play::{GameState, Job, Waypoint},
     rules::{Error, Grid, Place},
-    tape::{Claim, Columns, End, Note, Notes, Run, Steps, Tape, push_in_place},
+    tape::{Claim, End, Note, Notes, Run, Steps, Tape, push_in_place},
 };
 
 /// The state of a game that goes on in the next run.
@@ -65,8 +65,6 @@ pub(super) struct Setting<'a> {
     pub(super) plan: &'a Plan,
     pub(super) document: &'a Document,
     pub(super) tape: &'a Tape,
-    /// A copy of the tape's steps, if passages are to be reported.
-    pub(super) shared: Option<&'a Arc<(Columns, Backend)>>,
 }
 
 impl Setting<'_> {
@@ -103,7 +101,8 @@ impl Setting<'_> {
             let steps = if options.plays_steps { wanted } else { wanted.first(0) };
             let shows_boards =
                 options.passages && options.target.is_none_or(|target| target == Format::Boards);
-            let waypoints = (shows_boards && steps.shape.is_small()).then(Vec::new);
+            let waypoints =
+                (shows_boards && steps.shape.is_small()).then(|| Vec::with_capacity(steps.len() / 32));
             push_in_place(jobs, || Job { state, steps, waypoints });
         }
         PendingRun {
@@ -129,10 +128,10 @@ impl Setting<'_> {
     #[inline(always)]
     pub(super) fn finish_run(
         self,
-        read: &Run,
+        read: &mut Run,
         run: &mut PendingRun,
-        end: End,
         jobs: &mut IterMut<'_, Job<'_>>,
+        passages: Option<&mut Passages>,
         items: &mut Vec<Item>,
         unplaced: &mut Vec<Unplaced>,
     ) -> Option<OpenGame> {
@@ -141,8 +140,8 @@ impl Setting<'_> {
         if run.has_job {
             let job = jobs.next().expect("a job for each run that has one");
             let illegal = job.finish().err().map(|error| self.with_hint(error));
-            if let Some(shared) = self.shared {
-                self.report_steps(read, run, job, shared, items);
+            if let Some(passages) = passages {
+                self.report_steps(read, run, job, passages, items);
             }
             if let Some(error) = illegal.or(run.refusal.take()) {
                 unplaced
@@ -154,7 +153,7 @@ impl Setting<'_> {
         } else if let Some(error) = run.refusal.take() {
             items.push(Item::Failed(error));
         }
-        match end {
+        match mem::replace(&mut read.end, End::Open) {
             End::Open => return Some(OpenGame { state: state.cloned(), steps_read, idle_moves }),
             End::Whole => {}
             End::Claimed(claims) => items.extend(self.doubt(&claims, state.as_ref()?, steps_read)),
@@ -164,7 +163,7 @@ impl Setting<'_> {
             }
         }
         let state = state?;
-        push_in_place(items, || Item::Finished { state: state.take(), idle_moves });
+        push_in_place(items, || Item::finished(state, idle_moves));
         None
     }
 
@@ -190,7 +189,7 @@ impl Setting<'_> {
     /// A parser that works out steps from boards finds illegal ones, which may lie past those asked for.
     fn end_badly(self, state: &mut GameState, error: Error) -> Item {
         let is_unasked = error.board().is_some() && error.move_number() > Some(self.plan.options.max_moves);
-        if is_unasked { Item::Finished { state: state.take(), idle_moves: 0 } } else { Item::Failed(error) }
+        if is_unasked { Item::finished(state, 0) } else { Item::Failed(error) }
     }
 
     /// Reports the start, and the steps that were played as passages that are each short enough for one batch.
@@ -199,7 +198,7 @@ impl Setting<'_> {
         run: &Run,
         pending: &mut PendingRun,
         job: &mut Job<'_>,
-        shared: &Arc<(Columns, Backend)>,
+        passages: &mut Passages,
         items: &mut Vec<Item>,
     ) {
         let options = &self.plan.options;
@@ -220,20 +219,21 @@ impl Setting<'_> {
             let mut passage = steps.take(max_steps.max(1));
             let own = end..end + passage.len();
             end = own.end;
-            let marks = (!waypoints.is_empty() || !guesses.is_empty()).then(|| {
-                let index = |point: &Waypoint| wanted - point.steps_left;
-                let [first, last] =
-                    [own.start, own.end].map(|at| waypoints.partition_point(|one| index(one) < at));
-                let shifted = |point: &Waypoint| Waypoint { steps_left: own.end - index(point), ..*point };
-                let guesses =
-                    guesses.iter().filter(|index| own.contains(index)).map(|index| index - own.start);
-                Box::new((waypoints[first..last].iter().map(shifted).collect(), guesses.collect()))
-            });
+            let index = |point: &Waypoint| wanted - point.steps_left;
+            let [first, last] =
+                [own.start, own.end].map(|at| waypoints.partition_point(|one| index(one) < at));
+            let shifted = |point: &Waypoint| Waypoint { steps_left: own.end - index(point), ..*point };
+            let guesses = guesses.iter().filter(|index| own.contains(index)).map(|index| index - own.start);
             let range = start..start.after(passage);
             start = range.end;
             let before = if steps.is_empty() { state.take() } else { state.clone() };
             push_in_place(items, || {
-                Item::Passage(Passage { before, tape: Arc::clone(shared), steps: range, marks })
+                Item::Passage(passages.add(
+                    before,
+                    range,
+                    waypoints[first..last].iter().map(shifted),
+                    guesses,
+                ))
             });
             if !steps.is_empty() && options.plays_steps {
                 state.run(&mut passage).expect("these steps have been played before");

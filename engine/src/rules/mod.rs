@@ -1,7 +1,8 @@
-//! The board crate's types, and what the engine adds to them: errors with places, and strictness. It rests
-//! on nothing else in the crate.
+//! The board crate's types, and what the engine adds to them: errors with places, strictness, and the step that links
+//! two boards. It rests on nothing else in the crate.
 
 mod error;
+pub(crate) mod link;
 mod strictness;
 
 pub use error::{Error, ErrorKind, Place};

@@ -3,7 +3,7 @@
 //! ```
 //! use std::ops::ControlFlow;
 //!
-//! use tilt2048_board::Shape;
+//! use tilt2048_engine::Shape;
 //! use tilt2048_enumerate::exact::{Solver, Watch};
 //!
 //! let watch = Watch::new(&|_| ControlFlow::Continue(()));

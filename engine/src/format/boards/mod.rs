@@ -32,11 +32,9 @@ pub(crate) use reader::array_parser;
 use self::{chain::*, figures::*, find::*, games::*, interleave::*, layout::*, name::*, row::*};
 use self::{scale::*, scan::MIN_BOARD_CELLS, table::*, value::*};
 use super::{cursor::*, descriptor::*, likeness::Likeness, parser::*};
+use crate::play::Cells;
+use crate::rules::{link::*, *};
 use crate::tape::{Claim, Columns, LogLayout, Note, Notes, Record, Tape};
-use crate::{
-    play::{Cells, Scorer, link, link::*},
-    rules::*,
-};
 
 pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     name: "boards",

@@ -4,7 +4,7 @@ use crate::{
     format::Appender,
     format::writing::{GameSoFar, Writing, check_start_tiles},
     play::{Scorer, trace},
-    rules::{Direction, Error, Grid, Shape},
+    rules::{Error, Grid, Shape},
     tape::Steps,
 };
 
@@ -42,37 +42,12 @@ impl Writing for CsvWriting {
     }
 
     fn steps(&self, game: &GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
-        if steps.is_empty() {
-            return;
-        }
-        let number = padded::<24>(itoa::Buffer::new().format(game.number));
-        let words = Direction::ALL.map(|way| padded::<8>(way.name()));
-        let mut text = Appender::in_bulk(text);
-        let mut scorer = Scorer::new(game.board.exponents());
-        let mut times = steps.millis.iter();
-        let mut moves = game.moves;
-        // A row has the board before its step, so each step ends one row and begins the next.
-        text.first_of(number.0, number.1).field(moves).tiles::<b','>(game.board.exponents());
-        let last = game.moves + steps.len() as u64;
-        trace(
-            &game.board,
-            steps,
-            game.waypoints,
-            game.backend,
-            #[inline(always)]
-            |step, board| {
-                let word = words[step.direction as usize];
-                text.first_of(word.0, word.1).field(scorer.score(step, board));
-                if let Some(millis) = times.next().flatten() {
-                    text.number(millis);
-                }
-                text.byte(b'\n');
-                moves += 1;
-                if moves < last {
-                    text.first_of(number.0, number.1).field(moves).tiles::<b','>(board);
-                }
-            },
-        );
+        let (cells, mut rest, mut now) = (steps.shape.cells(), steps, *game);
+        // With the commonest size as a constant, the loops over its tiles go.
+        trace(&game.board, steps, game.waypoints, game.backend, &mut |boards| match cells {
+            16 => write_rows(&mut now, rest.take(boards.len() / 16), boards, 16, text),
+            _ => write_rows(&mut now, rest.take(boards.len() / cells), boards, cells, text),
+        });
     }
 
     fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>) {
@@ -82,9 +57,23 @@ impl Writing for CsvWriting {
     }
 }
 
-/// A text and its comma at a fixed size, and their length.
-fn padded<const BYTES: usize>(text: &str) -> ([u8; BYTES], usize) {
-    let mut bytes = [b','; BYTES];
-    bytes[..text.len()].copy_from_slice(text.as_bytes());
-    (bytes, text.len() + 1)
+/// Writes a row for each step, given the boards after them, and moves the game on. A row has the board before its step.
+#[inline(always)]
+fn write_rows(game: &mut GameSoFar, steps: Steps<'_>, boards: &[u8], cells: usize, text: &mut Vec<u8>) {
+    const WORDS: [&[u8; 8]; 4] = [b"up,,,,,\x03", b"right,,\x06", b"down,,,\x05", b"left,,,\x05"];
+    let mut text = Appender::in_bulk(text, 2 * steps.len());
+    let mut before = &game.board.exponents()[..cells];
+    let mut scorer = Scorer::new(before);
+    for ((step, after), millis) in steps.iter().zip(boards.chunks_exact(cells)).zip(steps.millis.iter()) {
+        // A word's last byte is its length, with its comma.
+        let word = *WORDS[step.direction as usize];
+        text.field(game.number).field(game.moves).tiles::<b','>(before);
+        text.first_of(word, word[7].into()).field(scorer.score(step, after));
+        millis.into_iter().for_each(|millis| _ = text.number(millis));
+        text.byte(b'\n');
+        (game.moves, before) = (game.moves + 1, after);
+    }
+    let mut last = [0; _];
+    last[..cells].copy_from_slice(before);
+    game.board = Grid::from_padded(steps.shape, last);
 }

@@ -3,8 +3,7 @@
 use super::{NO_MOVE, cut, grammar::Script, line};
 use crate::{
     format::{cursor::Cursor, descriptor::Head, likeness::Likeness, parser::Parser},
-    play::link::Link,
-    rules::{Grid, Place},
+    rules::{Grid, Place, link::Link},
     tape::{End, Entry, Run, Tape},
 };
 

@@ -64,23 +64,24 @@ impl GameBuilder {
     pub(super) fn take_usual(&mut self, next: Cells, context: &mut Context<'_>) -> bool {
         let allowed = self.allowed(context);
         let is_usual = self.state == State::Playing && self.chain.steps > 0 && self.slide.is_none();
-        let grid = self.chain.last.as_mut().filter(|_| is_usual && !is_own_start(context));
-        let Some((Some(last), grid)) = grid.map(|grid| (grid.as_4x4(), grid)) else { return false };
+        let last = self.chain.last.as_mut().filter(|_| is_usual && !is_own_start(context));
+        let Some(cells) = last.and_then(Grid::as_4x4_mut) else { return false };
         let mut slide = None;
-        if next != last {
-            let Some((step, ways)) = link::step_between(last, next, allowed) else { return false };
-            *grid = Grid::from_4x4(next);
+        if next != *cells {
+            let Some((last, board)) = packed(*cells).zip(Board::from_exponents(next)) else { return false };
+            let Some((step, ways)) = packed_step(last, board, allowed) else { return false };
+            *cells = next;
             self.chain.count_step();
             self.add_step(Shape::CLASSIC, step, ways);
-            slide = Some((step, ways));
+            slide = Some((last, step.direction, ways));
         }
         self.note_board(slide.is_none(), context);
         let figures = &context.layout.figures;
         if figures.iter().all(|one| matches!(one.meaning, Meaning::GameNumber | Meaning::MoveCount)) {
             self.ledger.note(figures, &context.marks.stated);
         } else {
-            slide.inspect(|&(_, ways)| self.check_words(ways, context));
-            let reward = slide.map(|(step, _)| Scorer::new(&last).score(step.into(), &next));
+            slide.inspect(|&(.., ways)| self.check_words(ways, context));
+            let reward = slide.and_then(|(last, way, _)| Some(last.slide(way).ok()?.1));
             self.check_figures(context.marks, reward, context);
         }
         context.tape.notes.boards_found += 1;

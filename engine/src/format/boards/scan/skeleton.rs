@@ -1,8 +1,8 @@
 //! Takes text apart with vectors: into its numbers, and the *skeleton* that is left.
 //!
 //! The skeleton has every byte that is no part of a number, except for padding: a space after a space or after `[`. A
-//! byte that follows a number has its top bit set, and so marks a *slot*. The eight bytes before each slot are copied,
-//! and `words.rs` then reads them all at once. With `*` for that bit:
+//! byte that follows a number has its top bit set, and so marks a *slot*. `words.rs` then reads the numbers of all the
+//! slots at once. With `*` for that bit:
 //!
 //! ```text
 //! {"n": 17, "row": [0, 1024]}   ->   {"n": *, "row": [*, *]}   and   17 0 1024
@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use fearless_simd::{mask8x64, prelude::*, u8x64, u64x8};
 
-use super::words::read_numbers;
+use super::words::{read_numbers, read_short_numbers};
 use crate::format::sift::{marked, sift};
 
 /// The bit that marks a byte of the skeleton as the one after a number.
@@ -24,14 +24,11 @@ pub(super) const SLOT: u8 = 0x80;
 /// The bytes before a number's end that are copied with it. So many must come before the text that is split.
 pub(super) const LEAD_BYTES: usize = 8;
 
-const BLOCK_BYTES: usize = u64::BITS as usize;
+pub(super) const BLOCK_BYTES: usize = u64::BITS as usize;
 const MAX_BLOCKS: usize = 64;
 
-/// Words are copied so many at a time, so that the length of a loop seldom changes.
-const GROUP: usize = 8;
-
 /// A block, with the lead before it and a word after it.
-type Block = [u8; LEAD_BYTES + BLOCK_BYTES + 8];
+pub(super) type Block = [u8; LEAD_BYTES + BLOCK_BYTES + 8];
 
 bitflags::bitflags! {
     /// The ways in which a text can differ from its skeleton with a number in each slot.
@@ -55,6 +52,9 @@ pub(super) struct Split {
     pub(super) length: usize,
     /// The position of each byte of the skeleton.
     pub(super) positions: Vec<u16>,
+    /// For each block, the bytes that are slots, and room for the text of short numbers.
+    pub(super) slots: Vec<[u8; 8]>,
+    pub(super) words: Vec<[u8; 4]>,
     /// The bits of each slot's `Value`.
     pub(super) numbers: Vec<u64>,
     pub(super) has_unread: bool,
@@ -74,21 +74,21 @@ impl Split {
         self.numbers.resize(room, 0);
         self.blocks.resize(blocks.len(), Variations::empty());
         let (skeleton, positions) = (&mut self.skeleton[..room], &mut self.positions[..room]);
-        let numbers = &mut self.numbers[..room];
-        let (mut length, mut count, mut marks, mut dots) = (1, 0, Marks::default(), 0);
+        let (mut length, mut marks, mut long) = (1, Marks::default(), 0);
+        self.slots.clear();
         for (index, (block, variations)) in blocks.zip(&mut self.blocks).enumerate() {
             marks = marks.next(simd, block, is_broad);
             let slot_bits: u8x64<S> = mask8x64::from_bitmask(simd, marks.slots).to_vector().bitcast();
             let words: u64x8<S> = (shifted(simd, block, 0) & !SLOT | slot_bits & SLOT).bitcast();
             write_positions(simd, marks.kept, LEAD_BYTES + index * BLOCK_BYTES, &mut positions[length..]);
             length += sift(simd, words.as_slice(), marks.kept, &mut skeleton[length..]);
-            count += copy_words(block, marks.slots, &mut numbers[count..]);
-            (*variations, dots) = (marks.variations, dots | marks.dots);
+            self.slots.push(marks.slots.to_le_bytes());
+            (*variations, long) = (marks.variations, long | marks.long);
         }
         (self.length, self.variations) = (length, self.blocks.iter().copied().collect());
-        self.has_unread = match dots {
-            0 => read_numbers::<S, false>(simd, numbers, count),
-            _ => read_numbers::<S, true>(simd, numbers, count),
+        self.has_unread = match long {
+            0 => read_short_numbers(simd, text, self),
+            _ => read_numbers(simd, text, &self.slots, &mut self.numbers),
         };
         self.blocks.len() * BLOCK_BYTES
     }
@@ -115,26 +115,14 @@ fn write_positions<S: Simd>(simd: S, kept: u64, start: usize, positions: &mut [u
     }
 }
 
-/// Copies the word that ends before each of these bytes, and returns their count.
-#[inline(always)]
-fn copy_words(block: &Block, mut ends: u64, words: &mut [u64]) -> usize {
-    let count = ends.count_ones() as usize;
-    for group in &mut words.as_chunks_mut::<GROUP>().0[..count.div_ceil(GROUP)] {
-        for word in group {
-            let start = ends.trailing_zeros() as usize;
-            *word = u64::from_le_bytes(block[start..start + 8].try_into().expect("eight bytes"));
-            ends &= ends.wrapping_sub(1);
-        }
-    }
-    count
-}
-
 /// A bit for each byte of a block that is of each kind.
 #[derive(Default)]
 struct Marks {
     kept: u64,
     slots: u64,
     dots: u64,
+    /// Some byte of each number that has over four, or that has a dot beside another byte.
+    long: u64,
     /// The bytes that a slot holds, and the first of each `null` and `None`.
     in_slots: u64,
     nulls: u64,
@@ -160,6 +148,8 @@ impl Marks {
         let in_nulls = nulls | after_null(1) | after_null(2) | after_null(3);
         let in_slots = numbers | in_nulls;
         let after_slots = after(in_slots, self.in_slots, 1);
+        let fifths = (1..5).fold(numbers, |all, bytes| all & after(in_slots, self.in_slots, bytes));
+        let long = fifths | dots & after_slots | numbers & after(dots, self.dots, 1);
         let kept = !(in_slots | padding);
         let others = here.simd_gt(0x7f).to_bitmask() | nulls & after_slots | numbers & after_null(4);
         let mut variations = Variations::empty();
@@ -167,7 +157,7 @@ impl Marks {
         variations.set(Variations::BLANK, in_nulls | dots & !after_slots != 0);
         variations.set(Variations::EMPTY, empty_cells != 0);
         variations.set(Variations::OTHER, others != 0);
-        Self { kept, slots: (after_slots | empty_cells) & kept, dots, in_slots, nulls, variations }
+        Self { kept, slots: (after_slots | empty_cells) & kept, dots, long, in_slots, nulls, variations }
     }
 }
 

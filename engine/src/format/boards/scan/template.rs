@@ -105,7 +105,7 @@ impl Scanner {
             let fits = |Template { skeleton, before, .. }: &&Template| {
                 ahead.get(skeleton.len() - 1) == skeleton.last()
                     && *before == self.between
-                    && starts_with(ahead, skeleton)
+                    && ahead.starts_with(skeleton)
             };
             let Some(Template { skeleton, scan, .. }) = known.iter().find(fits) else {
                 // A later record of the batch may only have been cut off by the end of the split.
@@ -175,15 +175,6 @@ impl Scanner {
         self.between = scan.after;
         true
     }
-}
-
-/// Compares in line, since a call of `memcmp` would take as long as the comparison. The text must be long enough.
-#[inline(always)]
-fn starts_with(text: &[u8], start: &[u8]) -> bool {
-    let text = &text[..start.len()];
-    let Some(last) = start.last_chunk::<16>() else { return text == start };
-    let blocks = text.as_chunks::<16>().0.iter().zip(start.as_chunks().0);
-    blocks.fold(text.last_chunk() == Some(last), |all, (own, other)| all & (own == other))
 }
 
 /// A number that the vectors could not read, unless the tokenizer would treat it specially.

@@ -1,9 +1,8 @@
 //! The rules read backward: which slide and spawn, if any, lead from one board to another.
 
-use fearless_simd::{Level, prelude::*, u8x16, u8x64};
+use std::hint::select_unpredictable;
 
-use super::quartet::{Cells, LAYOUTS, join, slide};
-use crate::rules::{Cell, Direction, Grid, Spawn, Step};
+use super::{Board, Cell, Direction, Grid, Spawn, Step, tables::slide_rows};
 
 /// A set of directions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,11 +57,13 @@ pub(crate) enum Link {
 impl Link {
     #[inline]
     pub(crate) fn between(last: &Grid, next: &Grid) -> Self {
-        let step = last
-            .as_4x4()
-            .zip(next.as_4x4())
-            .and_then(|(last, next)| step_between(last, next, Directions::ANY));
-        step.map_or_else(|| Self::by_the_plain_rule(last, next), |(_, ways)| Self::Step(ways))
+        match last.as_4x4().and_then(packed).zip(next.as_4x4().and_then(packed)) {
+            Some((last, next)) if last == next => Self::Same,
+            Some((last, next)) if let (ways @ Directions(1..), _) = explanations(last, next) => {
+                Self::Step(ways)
+            }
+            _ => Self::by_the_plain_rule(last, next),
+        }
     }
 
     fn by_the_plain_rule(last: &Grid, next: &Grid) -> Self {
@@ -87,33 +88,58 @@ impl Link {
     }
 }
 
-/// The step in an allowed direction that leads from one 4x4 board to the other, and all such directions.
+/// The board in a `u64`, if no slide can overflow it.
 #[inline(always)]
-pub(crate) fn step_between(last: Cells, next: Cells, allowed: Directions) -> Option<(Step, Directions)> {
-    let [changes, differences, spawns] =
-        fearless_simd::dispatch!(Level::new(), simd => compare(simd, last, next));
-    let part = |bits: u64, way: Direction| (bits >> (16 * way as u8)) as u16;
-    // There is no branch for each direction, since none would be predicted.
-    let ways = allowed.and(Directions::matching(|way| {
-        let cells = part(differences, way);
-        (part(changes, way) != 0) & (cells & cells.wrapping_sub(1) == 0) & (cells & part(spawns, way) != 0)
-    }));
-    let direction = ways.first()?;
-    let cell = LAYOUTS[direction as usize][part(differences, direction).trailing_zeros() as usize % 16] % 16;
-    let spawn = Spawn::four_if(next[usize::from(cell)] == 2);
-    Some((Step { direction, cell: Cell::from_bits(cell), spawn }, ways))
+pub(crate) fn packed(cells: [u8; 16]) -> Option<Board> {
+    Board::from_exponents(cells).filter(|board| !board.may_overflow())
 }
 
-/// Slides a board in all four directions at once. Returns 16 bits for each: of the cells that the slide changes, of those
-/// in which the next board differs from its result, and of those that a spawn would explain.
+/// The directions that explain a step, and for each the bits that its slide leaves to a spawn. Those of up and down are
+/// transposed. It has no branch, since none would be predicted.
 #[inline(always)]
-fn compare<S: Simd>(simd: S, last: Cells, next: Cells) -> [u64; 3] {
-    let layouts = join(simd, LAYOUTS.each_ref());
-    let last = u8x64::block_splat(u8x16::simd_from(simd, last)).swizzle_dyn_within_blocks(layouts);
-    let next = u8x64::block_splat(u8x16::simd_from(simd, next)).swizzle_dyn_within_blocks(layouts);
-    let slid = slide(last);
-    let spawns = slid.simd_eq(0) & (next - 1).simd_le(1);
-    [!slid.simd_eq(last).to_bitmask(), !slid.simd_eq(next).to_bitmask(), spawns.to_bitmask()]
+fn explanations(last: Board, next: Board) -> (Directions, [u64; 4]) {
+    let turned = [last.transpose(), next.transpose()];
+    let (left, right) = (slide_rows(last, false), slide_rows(last, true));
+    let (up, down) = (slide_rows(turned[0], false), slide_rows(turned[0], true));
+    let mut tiles = [0; 4];
+    let ways = Directions::matching(|way| {
+        let slid = [up, right, down, left][way as usize];
+        let [last, next] = if way.is_vertical() { turned } else { [last, next] };
+        tiles[way as usize] = slid.bits() ^ next.bits();
+        is_step(last, slid, next)
+    });
+    (ways, tiles)
+}
+
+/// Whether a slide changed the board, and only a spawn sets its result apart from the next board.
+#[inline(always)]
+fn is_step(last: Board, slid: Board, next: Board) -> bool {
+    let difference = slid.bits() ^ next.bits();
+    let shift = difference.trailing_zeros() & 60;
+    ((difference >> shift).wrapping_sub(1) < 2) & (slid.bits() >> shift & 0xf == 0) & (slid != last)
+}
+
+/// The step in an allowed direction that leads from one board to the other, and all such directions. No slide may
+/// overflow the first board.
+#[inline(always)]
+pub(crate) fn packed_step(last: Board, next: Board, allowed: Directions) -> Option<(Step, Directions)> {
+    let step = |direction, tile: u64| {
+        let place = tile.trailing_zeros();
+        Step { direction, cell: Cell::from_bits(place as u8 / 4), spawn: Spawn::four_if(place % 4 == 1) }
+    };
+    if allowed != Directions::ANY
+        && let Some(direction) = allowed.only()
+    {
+        let (slid, _) = last.slide(direction).ok()?;
+        return is_step(last, slid, next).then(|| (step(direction, slid.bits() ^ next.bits()), allowed));
+    }
+    let (ways, tiles) = explanations(last, next);
+    let direction = ways.and(allowed).first()?;
+    let mut found = step(direction, tiles[direction as usize]);
+    let cell = found.cell.bits();
+    found.cell =
+        Cell::from_bits(select_unpredictable(direction.is_vertical(), cell % 4 * 4 + cell / 4, cell));
+    Some((found, ways.and(allowed)))
 }
 
 /// The spawn, if that is all that sets two boards of one shape apart.
@@ -130,8 +156,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_vectors_link_as_the_plain_rule_does() {
-        let mut boards: Vec<Grid> = vec!["0 2 0 0  0 0 0 0  32768 0 32768 0  0 0 2 0".parse().unwrap()];
+    fn the_tables_link_as_the_plain_rule_does() {
+        let mut boards: Vec<Grid> = vec!["0 2 0 0  0 0 0 0  0 0 0 0  0 0 2 0".parse().unwrap()];
         for turn in 0..2000 {
             let last = boards[boards.len() - 1];
             let next: Vec<_> = last.moves().flat_map(|(_, slid, _)| slid.spawns()).collect();
@@ -142,10 +168,18 @@ mod tests {
                 boards[index..].iter().take(3).copied().chain(Direction::ALL.map(|way| last.slid(way)))
             {
                 assert_eq!(Link::between(last, &next), Link::by_the_plain_rule(last, &next));
-                let found = step_between(last.embedded(), next.embedded(), Directions::ANY);
-                assert_eq!(found.is_some(), matches!(Link::by_the_plain_rule(last, &next), Link::Step(_)));
+                let found = packed_step(
+                    packed(last.embedded()).unwrap(),
+                    packed(next.embedded()).unwrap(),
+                    Directions::ANY,
+                );
+                assert_eq!(found.is_some(), matches!(Link::between(last, &next), Link::Step(_)));
                 for allowed in Direction::ALL.map(|named| Directions::matching(|way| way == named)) {
-                    let named = step_between(last.embedded(), next.embedded(), allowed);
+                    let named = packed_step(
+                        packed(last.embedded()).unwrap(),
+                        packed(next.embedded()).unwrap(),
+                        allowed,
+                    );
                     assert_eq!(named.is_some(), found.is_some_and(|(_, ways)| ways.and(allowed) == allowed));
                     if let Some((step, ways)) = named {
                         assert_eq!((ways, ways.only()), (allowed, Some(step.direction)));
