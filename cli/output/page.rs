@@ -8,6 +8,8 @@ use std::{
 use anstyle::{AnsiColor, Style};
 pub(crate) use tilt2048_engine::escaped;
 
+use super::numbers::push_number;
+
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
@@ -56,7 +58,8 @@ impl Page {
 
     #[inline(always)]
     pub(crate) fn number(&mut self, number: u64) -> &mut Self {
-        self.text(itoa::Buffer::new().format(number))
+        push_number(number, &mut self.out);
+        self
     }
 
     /// Appends the last `DIGITS` digits of a number, with zeros in front.

@@ -9,6 +9,8 @@ use super::{
     value::{Value, write_cell, write_json},
 };
 
+const MAX_NAME_BYTES: usize = 28;
+
 // The flags that ask for records in place of text. Clap would take a doc comment here for the summary of a command.
 #[derive(clap::Args)]
 #[group(id = "form", multiple = false)]
@@ -150,9 +152,11 @@ impl<'a> Record<'a> {
     /// Every key has a comma before it, and that of an object's first becomes its brace.
     #[inline(always)]
     fn key(&mut self, name: &str) {
-        self.out.extend_from_slice(b",\"");
-        self.out.extend_from_slice(name.as_bytes());
-        self.out.extend_from_slice(b"\":");
+        // The compiler puts a constant name together beforehand.
+        let mut key = [b'"'; MAX_NAME_BYTES + 4];
+        (key[0], key[name.len() + 3]) = (b',', b':');
+        key[2..][..name.len()].copy_from_slice(name.as_bytes());
+        self.out.extend_from_slice(&key[..name.len() + 4]);
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 use tilt2048_engine::{Grid, Step, write_board};
 
-use super::page::escaped;
+use super::{numbers::push_number, page::escaped};
 
 /// A spreadsheet would take a cell that starts with one of these for a formula.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
@@ -36,10 +36,7 @@ impl<T: Value> Value for Option<T> {
 impl Value for u64 {
     #[inline(always)]
     fn write(&self, _: bool, out: &mut Vec<u8>) {
-        match u8::try_from(*self) {
-            Ok(digit @ ..10) => out.push(b'0' + digit),
-            _ => out.extend_from_slice(itoa::Buffer::new().format(*self).as_bytes()),
-        }
+        push_number(*self, out);
     }
 }
 
