@@ -19,6 +19,7 @@ pub(super) fn symbol(Step { direction, cell, spawn }: Step) -> Symbol {
     (spawn as Symbol) << FOUR_SHIFT | (direction as Symbol) << 6 | Symbol::from(cell.bits())
 }
 
+#[inline(always)]
 pub(super) fn step(symbol: Symbol) -> Step {
     let direction = Direction::ALL[usize::from(symbol >> 6 & 3)];
     Step {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tilt2048_engine::{Event, Format, Grid, Report};
 
 use super::{
-    copies::{Symbol, Transcript},
+    copies::{Symbol, Transcript, symbol},
     pace,
     spawns::Spawns,
 };
@@ -65,8 +65,9 @@ impl Evidence {
             Event::Started { board, .. } => self.open = Some(PartialGame::new(board, true)),
             Event::Passage(passage) => {
                 let part = self.open.get_or_insert_with(|| PartialGame::new(&passage.start(), false));
-                part.steps.reserve(passage.len());
-                part.spawns.add(passage, &mut part.steps);
+                let first = part.steps.len();
+                part.steps.extend(passage.spawning_steps().map(symbol));
+                part.spawns.add(&part.steps[first..], |visit| passage.for_each_leg(visit));
                 if report.format == Format::Verse {
                     part.times.extend(passage.millis().map(pace::capped));
                 }

@@ -11,15 +11,6 @@ pub(super) type Dangers = [Tally; 4];
 /// above 0.
 #[inline(always)]
 pub(super) fn fatal_tiles(board: &[u8], cols: usize, cell: Cell) -> usize {
-    // With the commonest size as a constant, the loops become a few vector instructions.
-    match <&[u8; 16]>::try_from(board) {
-        Ok(board) if cols == 4 => fatal_tiles_on(board, 4, cell),
-        _ => fatal_tiles_on(board, cols, cell),
-    }
-}
-
-#[inline(always)]
-fn fatal_tiles_on(board: &[u8], cols: usize, cell: Cell) -> usize {
     // A bit for each cell that equals the next in its row, and for each that equals the one below it.
     let pairs = |distance: usize| {
         (0..board.len() - distance)

@@ -35,6 +35,7 @@ pub fn suspect_fours(outcome: &Outcome) -> Option<String> {
 }
 
 /// Returns a message if so many 4s do not fit their chance. At most one fair game in `alarm` gets one.
+#[inline(always)]
 fn odd_fours(fours: u64, spawns: u64, chance: f64, alarm: f64) -> Option<String> {
     let tally = Tally::with_chance(spawns, fours, chance);
     surprise(&[tally], alarm.ln())?;

@@ -1,7 +1,7 @@
 //! Counts what spawned and where, and tests the counts against fair play.
 
-use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*, u8x16};
-use tilt2048_engine::{Game, Grid, Passage, Shape, Step};
+use fearless_simd::{Level, dispatch, i16x16, prelude::*, u8x16};
+use tilt2048_engine::{Game, Grid, Shape, Step};
 
 use super::{
     FindingKind,
@@ -39,32 +39,49 @@ pub(super) struct Spawns {
     targets: Vec<Tally>,
 }
 
-/// Steps that can be played, to see the exponents after each.
-pub(super) trait Playable {
-    fn play(&self, visit: impl FnMut(Step, &[u8]));
-}
-
-impl Playable for Passage {
-    #[inline(always)]
-    fn play(&self, visit: impl FnMut(Step, &[u8])) {
-        self.for_each_step(visit);
-    }
-}
-
-impl Playable for Game {
-    fn play(&self, mut visit: impl FnMut(Step, &[u8])) {
-        self.steps().zip(self.positions().skip(1)).for_each(|(step, board)| visit(step, board.exponents()));
-    }
-}
-
-/// The counts of one passage, by the number of free cells less one.
+/// The counts of up to `i16::MAX` spawns, by the number of free cells less one.
+#[repr(C, align(32))]
 struct Counts<const CELLS: usize> {
-    /// How often each cell was free.
-    free_times: [[i32; CELLS]; CELLS],
+    /// How often each cell stayed free, and how often it was taken.
+    passed_over: [[i16; CELLS]; CELLS],
+    cells: [[u16; CELLS]; CELLS],
     /// How often the free cell of each rank was taken.
-    ranks: [[u32; CELLS]; CELLS],
-    /// How often each cell was taken when there was a choice, whatever that number.
-    cell_hits: [u32; CELLS],
+    ranks: [[u16; CELLS]; CELLS],
+}
+
+impl<const CELLS: usize> Counts<CELLS> {
+    const NONE: Self = Self { passed_over: [[0; _]; _], cells: [[0; _]; _], ranks: [[0; _]; _] };
+
+    #[inline(always)]
+    fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        shape: Shape,
+        steps: &[Symbol],
+        boards: &[u8],
+        dangers: &mut Dangers,
+    ) {
+        for (&step, board) in steps.iter().zip(boards.chunks_exact(shape.cells())) {
+            let Step { cell, spawn, .. } = copies::step(step);
+            let mut tiles = [1; CELLS];
+            tiles[..board.len().min(CELLS)].copy_from_slice(board);
+            let is_free = |index: usize| u8x16::simd_from(simd, tiles.as_chunks().0[index]).simd_eq(0);
+            let free =
+                (0..CELLS / 16).fold(0, |free, index| free | is_free(index).to_bitmask() << (16 * index));
+            let others = free.count_ones() as usize % CELLS;
+            for (index, times) in self.passed_over[others].as_chunks_mut().0.iter_mut().enumerate() {
+                let (early, late) = is_free(index).to_vector().widen();
+                *times = (i16x16::simd_from(simd, *times) - early.combine(late)).into();
+            }
+            self.cells[others][cell.index() % CELLS] += 1;
+            self.ranks[others][(free & ((1 << cell.bits()) - 1)).count_ones() as usize % CELLS] += 1;
+            if others == 0 {
+                let danger = &mut dangers[fatal_tiles(board, shape.cols(), cell)];
+                danger.trials += 1;
+                danger.hits += spawn as u64;
+            }
+        }
+    }
 }
 
 impl Spawns {
@@ -81,60 +98,56 @@ impl Spawns {
         self.tallies().zip(other.tallies()).for_each(|(own, more)| *own += *more);
     }
 
-    /// Counts some steps, and appends them to `kept`.
-    pub(super) fn add(&mut self, steps: &impl Playable, kept: &mut Vec<Symbol>) {
-        let first = kept.len();
+    /// Counts some steps. `play` must show the boards after them, in the way of `Passage::for_each_leg`.
+    pub(super) fn add(&mut self, steps: &[Symbol], play: impl FnOnce(&mut dyn FnMut(&[u8]))) {
+        let fours: u32 = steps.iter().map(|&step| u32::from(step >> copies::FOUR_SHIFT)).sum();
+        self.fours += Tally { trials: steps.len() as u64, hits: fours.into(), chances: 0 };
         match self.shape.cells() {
-            ..=16 => dispatch!(Level::new(), simd => self.count::<_, 16>(simd, steps, kept)),
-            _ => dispatch!(Level::baseline(), simd => self.count::<_, MAX_CELLS>(simd, steps, kept)),
+            ..=16 => self.add_cells::<16>(steps, play),
+            _ => self.add_cells::<MAX_CELLS>(steps, play),
         }
-        let fours: u32 = kept[first..].iter().map(|&step| u32::from(step >> copies::FOUR_SHIFT)).sum();
-        self.fours += Tally { trials: (kept.len() - first) as u64, hits: fours.into(), chances: 0 };
     }
 
     /// Takes back the first steps of a game that was counted.
     pub(super) fn remove(&mut self, start: Grid, steps: &[Symbol]) {
         let game = Game::new(start, steps.iter().copied().map(copies::step)).expect("the game is legal");
         let mut part = Self::new(self.shape);
-        part.add(&game, &mut Vec::new());
+        part.add(steps, |visit| game.positions().skip(1).for_each(|board| visit(board.exponents())));
         self.tallies().zip(part.tallies()).for_each(|(own, less)| *own = own.without(*less));
     }
 
-    #[inline(always)]
-    fn count<S: Simd, const CELLS: usize>(&mut self, simd: S, steps: &impl Playable, kept: &mut Vec<Symbol>) {
-        let mut counts = Counts::<CELLS> { free_times: [[0; _]; _], ranks: [[0; _]; _], cell_hits: [0; _] };
-        steps.play(
-            #[inline(always)]
-            |step @ Step { cell, spawn, .. }, board| {
-                let mut tiles = [1; CELLS];
-                tiles[..board.len()].copy_from_slice(board);
-                // A bit for each cell that was free before the spawn.
-                let mut free = 1_u64 << cell.bits();
-                for (index, &tiles) in tiles.as_chunks().0.iter().enumerate() {
-                    free |= u8x16::simd_from(simd, tiles).simd_eq(0).to_bitmask() << (16 * index);
+    fn add_cells<const CELLS: usize>(
+        &mut self,
+        mut steps: &[Symbol],
+        play: impl FnOnce(&mut dyn FnMut(&[u8])),
+    ) {
+        let (mut counts, mut counted) = (Counts::<CELLS>::NONE, 0);
+        play(&mut |boards| {
+            // A last slide has a board, but is no step.
+            let leg =
+                steps.split_off(..steps.len().min(boards.len() / self.shape.cells())).unwrap_or_default();
+            // With the commonest size as a constant, a board is one load.
+            match self.shape {
+                Shape::CLASSIC => {
+                    dispatch!(Level::new(), simd => counts.add(simd, Shape::CLASSIC, leg, boards, &mut self.dangers))
                 }
-                let others = (free.count_ones() as usize - 1) % CELLS;
-                for (index, times) in counts.free_times[others].as_chunks_mut().0.iter_mut().enumerate() {
-                    let is_free = mask32x16::from_bitmask(simd, free >> (16 * index));
-                    *times = (i32x16::simd_from(simd, *times) - is_free.to_vector()).into();
+                shape => {
+                    dispatch!(Level::baseline(), simd => counts.add(simd, shape, leg, boards, &mut self.dangers))
                 }
-                counts.ranks[others][(free & ((1 << cell.bits()) - 1)).count_ones() as usize % CELLS] += 1;
-                counts.cell_hits[cell.index() % CELLS] += u32::from(others > 0);
-                kept.push(copies::symbol(step));
-                if others == 0 {
-                    let danger = &mut self.dangers[fatal_tiles(board, self.shape.cols(), cell)];
-                    danger.trials += 1;
-                    danger.hits += spawn as u64;
-                }
-            },
-        );
+            }
+            counted += leg.len();
+            if counted > 1 << 14 {
+                self.add_counts(&counts);
+                (counts, counted) = (Counts::NONE, 0);
+            }
+        });
         self.add_counts(&counts);
     }
 
     #[inline(never)]
     fn add_counts<const CELLS: usize>(&mut self, counts: &Counts<CELLS>) {
         let (ranks, places) = self.targets.split_at_mut(RANKS.len());
-        let sum = |counts: &[u32]| u64::from(counts.iter().sum::<u32>());
+        let sum = |counts: &[u16]| u64::from(counts.iter().sum::<u16>());
         for free in (2..=places.len()).filter(|free| counts.ranks[free - 1] != [0; _]) {
             let (taken, half) = (&counts.ranks[free - 1][..free], free / 2);
             let tally = |trials: u64, hits, cells| Tally {
@@ -147,11 +160,11 @@ impl Spawns {
             {
                 *target += tally(sum(taken), sum(hits), hits.len() as u64);
             }
-            for (target, &times) in places.iter_mut().zip(&counts.free_times[free - 1]) {
-                *target += tally(times as u64, 0, 1);
+            for (cell, target) in places.iter_mut().enumerate() {
+                let hits = counts.cells[free - 1][cell].into();
+                *target += tally(counts.passed_over[free - 1][cell] as u64 + hits, hits, 1);
             }
         }
-        places.iter_mut().zip(counts.cell_hits).for_each(|(target, hits)| target.hits += u64::from(hits));
     }
 
     /// Returns each finding about these spawns with its message, given that of [`odd_cells`](Self::odd_cells).
@@ -206,9 +219,14 @@ mod tests {
             let mut live = LiveGame::starting_at(start, 1);
             (0..700).for_each(|turn| _ = live.play(Direction::ALL[[0, 1, 0, 1, 2, 1, 3][turn % 7]]));
             let game = live.record();
-            let mut found = Spawns::new(start.shape());
-            let mut steps = Vec::new();
-            found.add(game, &mut steps);
+            let count = |game: &Game| {
+                let mut spawns = Spawns::new(start.shape());
+                let steps: Vec<_> = game.steps().map(copies::symbol).collect();
+                spawns
+                    .add(&steps, |visit| game.positions().skip(1).for_each(|board| visit(board.exponents())));
+                (spawns, steps)
+            };
+            let (mut found, steps) = count(game);
 
             let mut expected = Spawns::new(start.shape()).targets;
             for (step, mut board) in game.steps().zip(game.positions()) {
@@ -228,11 +246,8 @@ mod tests {
             assert_eq!((&found.targets, found.fours.trials), (&expected, game.steps().len() as u64));
 
             let half = steps.len() / 2;
-            let mut rest = Spawns::new(start.shape());
-            rest.add(
-                &Game::new(game.positions().nth(half).unwrap(), game.steps().skip(half)).unwrap(),
-                &mut Vec::new(),
-            );
+            let (rest, _) =
+                count(&Game::new(game.positions().nth(half).unwrap(), game.steps().skip(half)).unwrap());
             found.remove(start, &steps[..half]);
             assert_eq!((found.targets, found.dangers, found.fours), (rest.targets, rest.dangers, rest.fours));
         }

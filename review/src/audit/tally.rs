@@ -43,7 +43,9 @@ impl Tally {
     }
 
     pub(super) fn expected(self) -> f64 {
-        self.chances as f64 / CERTAIN as f64
+        // A processor converts each part itself, and would need a library for the whole.
+        (self.chances / u128::from(CERTAIN)) as i64 as f64
+            + (self.chances as u64 % CERTAIN) as f64 / CERTAIN as f64
     }
 
     /// No bet wins more than Pearson's statistic. It is infinite if what cannot happen has happened.
