@@ -1,17 +1,43 @@
-//! Functions of arrays of boards. Each array is contiguous and `[count, rows, cols]`, and the Python side has checked
-//! its exponents.
+//! Functions of arrays of boards.
+//!
+//! A training loop calls `slide` and `legal_actions` on every step, so they take their arguments as they come. They return
+//! `None` unless those need no conversion, and the package then converts or refuses them. Any other array is contiguous and
+//! `[count, rows, cols]`, and the package has checked its exponents.
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray3};
+use std::{ops::Range, sync::LazyLock};
+
+use fearless_simd::{Level, dispatch, prelude::*, u8x16};
+use numpy::{IntoPyArray, PyReadonlyArray3, PyReadonlyArrayDyn, prelude::*};
 use pyo3::{exceptions::PyValueError, prelude::*};
-use tilt2048_engine::{Board, Direction, Grid, Shape};
+use tilt2048_engine::{Backend, Cell, Direction, Grid, Shape, Symmetry};
 use tilt2048_enumerate::Class;
 
-use crate::actions::directions;
+use crate::{
+    actions::{directions_for, write_masks},
+    arrays::{Array, Shaped, contiguous, filled, zeros},
+};
 
-pub(crate) type Array<'py, T> = Bound<'py, PyArray1<T>>;
+pub(crate) const MAX_EXPONENT: u8 = 48;
+
+static BACKEND: LazyLock<Backend> = LazyLock::new(Backend::default);
 
 /// How many boards are handled between two checks for Ctrl-C.
 const STRIDE: usize = 1 << 18;
+
+/// Fewer boards than this take less time than giving up the GIL may.
+pub(crate) const MIN_BOARDS_TO_DETACH: usize = 1 << 14;
+
+/// Calls `work` with each stretch of so many boards, without the GIL if they are many.
+fn in_strides(py: Python<'_>, count: usize, mut work: impl FnMut(Range<usize>) + Send) -> PyResult<()> {
+    if count < MIN_BOARDS_TO_DETACH {
+        work(0..count);
+        return Ok(());
+    }
+    (0..count).step_by(STRIDE).try_for_each(|first| {
+        py.detach(|| work(first..count.min(first + STRIDE)));
+        py.check_signals()
+    })
+}
 
 pub(crate) fn value_error(error: impl ToString) -> PyErr {
     PyValueError::new_err(error.to_string())
@@ -43,68 +69,119 @@ impl<'a> Boards<'a> {
     }
 
     pub(crate) fn grid(self, index: usize) -> Grid {
-        Grid::from_exponents(self.shape.rows(), self.shape.cols(), self.cells(index))
-            .expect("the package checks the exponents")
+        let mut exponents = [0; _];
+        exponents[..self.shape.cells()].copy_from_slice(self.cells(index));
+        Grid::from_padded(self.shape, exponents)
     }
 
-    /// The board as a `Board`, which is much faster than a `Grid`, if it fits in one.
-    fn packed(self, index: usize) -> Option<Board> {
-        Board::from_exponents(self.cells(index).try_into().ok().filter(|_| self.shape.cols() == 4)?)
-    }
-
-    /// Calls `work` with each index, without the GIL.
+    /// Calls `work` with each index.
     fn for_each(self, py: Python<'_>, mut work: impl FnMut(usize) + Send) -> PyResult<()> {
-        (0..self.len()).step_by(STRIDE).try_for_each(|first| {
-            py.detach(|| (first..self.len().min(first + STRIDE)).for_each(&mut work));
-            py.check_signals()
-        })
-    }
-
-    /// Appends the board after a slide, and returns the score.
-    fn slide(self, index: usize, direction: Direction, results: &mut Vec<u8>) -> u64 {
-        if let Some(Ok((board, score))) = self.packed(index).map(|board| board.slide(direction)) {
-            results.extend(board.exponents());
-            return score;
-        }
-        let mut grid = self.grid(index);
-        let score = grid.slide(direction);
-        results.extend_from_slice(grid.exponents());
-        score
+        in_strides(py, self.len(), |indices| indices.for_each(&mut work))
     }
 }
 
+/// The shape of the array before its last two axes, and that of its boards, if they are boards with valid exponents.
+fn as_boards<'a>(array: &'a PyReadonlyArrayDyn<'_, u8>) -> Option<(&'a [usize], Shape)> {
+    let (lead, &[rows, cols]) = array.shape().split_last_chunk()?;
+    let largest = array.as_slice().ok()?.iter().fold(0, |largest, &tile| tile.max(largest));
+    Some((lead, Shape::new(rows, cols).ok().filter(|_| largest <= MAX_EXPONENT)?))
+}
+
+/// With `is_copy`, the boards are the package's own, and are slid where they are.
 #[pyfunction]
 pub(crate) fn slide<'py>(
-    py: Python<'py>,
-    boards: PyReadonlyArray3<'_, u8>,
-    actions: PyReadonlyArray1<'_, i64>,
-) -> PyResult<(Array<'py, u8>, Array<'py, i64>)> {
-    let boards = Boards::of(&boards)?;
-    let directions = directions(actions.as_slice()?, boards.len())?;
-    let mut results = Vec::with_capacity(boards.exponents.len());
-    let mut rewards = Vec::with_capacity(boards.len());
-    boards.for_each(py, |index| rewards.push(boards.slide(index, directions[index], &mut results) as i64))?;
-    Ok((results.into_pyarray(py), rewards.into_pyarray(py)))
+    boards: &Bound<'py, PyAny>,
+    actions: &Bound<'py, PyAny>,
+    is_copy: bool,
+) -> PyResult<Option<(Shaped<'py, u8>, Shaped<'py, i64>)>> {
+    let py = boards.py();
+    let Some(boards) = contiguous::<u8>(boards) else { return Ok(None) };
+    let Some((lead, shape)) = as_boards(&boards) else { return Ok(None) };
+    let Some(directions) = directions_for(lead, actions).transpose()? else { return Ok(None) };
+    let rewards = zeros::<i64>(py, lead)?;
+    let slid = if is_copy {
+        (*boards).clone()
+    } else {
+        boards.call_method0(pyo3::intern!(py, "copy"))?.cast_into()?
+    };
+    drop(boards);
+    let (mut cells, mut scores) = (slid.readwrite(), rewards.readwrite());
+    let (cells, scores) = (cells.as_slice_mut()?, bytemuck::cast_slice_mut(scores.as_slice_mut()?));
+    in_strides(py, directions.len(), |own| {
+        let cells = &mut cells[own.start * shape.cells()..own.end * shape.cells()];
+        BACKEND.slide_all(shape, cells, &directions[own.clone()], &mut scores[own]);
+    })?;
+    Ok(Some((slid.clone(), rewards.clone())))
 }
 
 #[pyfunction]
-pub(crate) fn legal_actions<'py>(
+pub(crate) fn legal_actions<'py>(boards: &Bound<'py, PyAny>) -> PyResult<Option<Shaped<'py, bool>>> {
+    let py = boards.py();
+    let Some(boards) = contiguous::<u8>(boards) else { return Ok(None) };
+    let Some((lead, shape)) = as_boards(&boards) else { return Ok(None) };
+    let cells = boards.as_slice()?;
+    let fill = |masks: &mut [bool]| {
+        in_strides(py, masks.len() / 4, |own| {
+            let mut legal = vec![0; own.len()];
+            BACKEND.legal_in_all(
+                shape,
+                &cells[own.start * shape.cells()..own.end * shape.cells()],
+                &mut legal,
+            );
+            write_masks(&legal, &mut masks[4 * own.start..]);
+        })
+    };
+    filled(py, &[lead, &[4]], fill).map(Some)
+}
+
+/// The images that keep the boards' shape, and the actions turned to match.
+#[pyfunction]
+pub(crate) fn symmetries<'py>(
     py: Python<'py>,
     boards: PyReadonlyArray3<'_, u8>,
-) -> PyResult<Array<'py, bool>> {
-    let boards = Boards::of(&boards)?;
-    let mut legal = Vec::with_capacity(4 * boards.len());
-    boards.for_each(py, |index| {
-        let changes = match boards.packed(index) {
-            Some(board) => board.slides().map(|slide| slide != Ok((board, 0))),
-            None => {
-                let grid = boards.grid(index);
-                grid.slides().map(|(slid, _)| slid != grid)
+    actions: Option<Bound<'_, PyAny>>,
+) -> PyResult<(Shaped<'py, u8>, Option<Shaped<'py, i64>>)> {
+    let boards @ Boards { shape, exponents } = Boards::of(&boards)?;
+    let directions = actions.and_then(|actions| directions_for(&[boards.len()], &actions)).transpose()?;
+    // The manual's order mirrors and flips after any transposition.
+    let all = (0..8).map(|bits| Symmetry::new(bits & 4 != 0, bits & 2 != 0, bits & 1 != 0));
+    let all: Vec<_> = all.filter(|symmetry| symmetry.shape(shape) == shape).collect();
+    let images =
+        filled(py, &[&[all.len(), boards.len(), shape.rows(), shape.cols()]], |images: &mut [u8]| {
+            for (symmetry, images) in all.iter().zip(images.chunks_mut(exponents.len().max(1))) {
+                let sources = std::array::from_fn::<_, 64, _>(|cell| {
+                    symmetry.inverse().cell_on(shape, Cell::from_bits((cell % shape.cells()) as u8)).bits()
+                });
+                in_strides(py, boards.len(), |own| {
+                    let cells = own.start * shape.cells()..own.end * shape.cells();
+                    permute(&sources[..shape.cells()], &exponents[cells.clone()], &mut images[cells]);
+                })?;
             }
-        };
-        legal.extend(changes);
-    })?;
-    Ok(legal.into_pyarray(py))
+            Ok(())
+        })?;
+    let turn = |directions: Vec<Direction>| {
+        filled(py, &[&[all.len(), boards.len()]], |turned: &mut [i64]| {
+            for (symmetry, turned) in all.iter().zip(turned.chunks_mut(boards.len().max(1))) {
+                let ways = Direction::ALL.map(|way| symmetry.direction(way) as i64);
+                turned.iter_mut().zip(&directions).for_each(|(to, &way)| *to = ways[way as usize]);
+            }
+            Ok(())
+        })
+    };
+    Ok((images, directions.map(turn).transpose()?))
+}
+
+/// Gives each cell of each image the tile of the board's cell that `sources` names.
+fn permute(sources: &[u8], boards: &[u8], images: &mut [u8]) {
+    let pairs = images.chunks_exact_mut(sources.len()).zip(boards.chunks_exact(sources.len()));
+    match <[u8; 16]>::try_from(sources) {
+        Ok(sources) => dispatch!(Level::new(), simd => for (image, board) in pairs {
+            u8x16::from_slice(simd, board).swizzle_dyn_within_blocks(u8x16::simd_from(simd, sources)).store_slice(image);
+        }),
+        Err(_) => pairs.for_each(|(image, board)| {
+            image.iter_mut().zip(sources).for_each(|(to, &from)| *to = board[usize::from(from)])
+        }),
+    }
 }
 
 /// For each board that a spawn can make: the index of the board that it comes from, its cells, and its chance.
@@ -148,8 +225,7 @@ pub(crate) fn mask_classes<'py>(
     let mut known = vec![None; 1 << 16];
     let mut classes = Vec::with_capacity(boards.len());
     boards.for_each(py, |index| {
-        let mask =
-            boards.packed(index).map(Board::mask).or_else(|| boards.grid(index).mask()).unwrap_or_default();
+        let mask = boards.grid(index).mask().unwrap_or_default();
         let find = || CLASSES.iter().take_while(|&&class| class != Class::of(mask)).count() as u8;
         classes.push(*known[usize::from(mask.bits())].get_or_insert_with(find));
     })?;

@@ -3,17 +3,19 @@
 use std::{collections::BTreeSet, path::PathBuf, process};
 
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray3};
-use pyo3::prelude::*;
-use tilt2048_engine::{Evaluation, Format, LiveGames, Progress, RecordFile};
+use pyo3::{
+    intern,
+    prelude::*,
+    types::{PyDict, PyTuple},
+};
+use tilt2048_engine::{Direction, Evaluation, Format, LiveGames, Progress, RecordFile};
 
 use crate::{
-    actions::{directions, observation},
-    boards::{Array, Boards, shape, value_error},
+    actions::{directions, directions_for, masks, observation},
+    arrays::{Array, Shaped},
+    boards::{Boards, MIN_BOARDS_TO_DETACH, shape, value_error},
     record,
 };
-
-/// A step of fewer games takes less time than giving up the GIL may.
-const MIN_GAMES_TO_DETACH: usize = 1 << 14;
 
 /// The fields of a `Progress`, in a form that Python can pickle.
 type SavedProgress = (u64, [u32; 5]);
@@ -100,19 +102,34 @@ impl Games {
         py: Python<'py>,
         actions: PyReadonlyArray1<'_, i64>,
     ) -> PyResult<(Array<'py, f64>, Array<'py, bool>, Array<'py, bool>)> {
-        let games = &mut self.games;
-        let directions = directions(actions.as_slice()?, games.count())?;
-        match directions.len() {
-            ..MIN_GAMES_TO_DETACH => games.step(&directions),
-            _ => py.detach(|| games.step(&directions)),
-        }
-        if let Some(file) = &mut self.file {
-            self.process = process::id();
-            append(file, games, games.ended())?;
-        }
+        self.play(py, &directions(actions.as_slice()?, self.games.count())?)?;
+        let games = &self.games;
         let rewards: Vec<f64> = games.rewards().iter().map(|&reward| reward.cast_signed().into()).collect();
         let over: Vec<bool> = games.legal_directions().iter().map(|&legal| legal == 0).collect();
         Ok((rewards.into_pyarray(py), over.into_pyarray(py), games.truncated().to_vec().into_pyarray(py)))
+    }
+
+    /// Plays the only game, and returns what `Env.step` does. It returns `None`, and does nothing, if that game has ended
+    /// or the action needs converting.
+    fn step_one<'py>(
+        &mut self,
+        action: &Bound<'py, PyAny>,
+        is_one_hot: bool,
+    ) -> PyResult<Option<Bound<'py, PyTuple>>> {
+        let py = action.py();
+        let Some(directions) = directions_for(&[], action).filter(|_| !self.has_ended()) else {
+            return Ok(None);
+        };
+        self.play(py, &directions?)?;
+        let games = &self.games;
+        let board = observation(py, &[], shape(self.size)?, games.boards(), is_one_hot)?;
+        let info = PyDict::new(py);
+        info.set_item(intern!(py, "action_mask"), masks::<i8>(py, &[], games.legal_directions())?)?;
+        info.set_item(intern!(py, "score"), games.scores()[0])?;
+        let is_over = games.legal_directions()[0] == 0;
+        (board, f64::from(games.rewards()[0]), is_over, games.truncated()[0], info)
+            .into_pyobject(py)
+            .map(Some)
     }
 
     /// Whether any game is over or truncated.
@@ -120,8 +137,12 @@ impl Games {
         self.games.ended().next().is_some()
     }
 
-    fn observe<'py>(&self, py: Python<'py>) -> (Array<'py, u8>, Array<'py, bool>) {
-        observation(py, self.games.boards(), self.games.legal_directions())
+    fn boards<'py>(&self, py: Python<'py>, is_one_hot: bool) -> PyResult<Shaped<'py, u8>> {
+        observation(py, &[self.games.count()], shape(self.size)?, self.games.boards(), is_one_hot)
+    }
+
+    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Shaped<'py, i8>> {
+        masks(py, &[self.games.count()], self.games.legal_directions())
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> Array<'py, i64> {
@@ -142,6 +163,19 @@ impl Games {
             self.games
                 .set_progress(slot, Progress { game_index, score, moves, fours, idle_moves, idle_in_a_row });
         }
+    }
+}
+
+impl Games {
+    fn play(&mut self, py: Python<'_>, directions: &[Direction]) -> PyResult<()> {
+        let games = &mut self.games;
+        match directions.len() {
+            ..MIN_BOARDS_TO_DETACH => games.step(directions),
+            _ => py.detach(|| games.step(directions)),
+        }
+        let Some(file) = &mut self.file else { return Ok(()) };
+        self.process = process::id();
+        append(file, games, games.ended())
     }
 }
 

@@ -4,11 +4,12 @@ use std::{num::NonZeroUsize, path::PathBuf};
 
 use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1};
 use pyo3::{prelude::*, types::PyDict};
-use tilt2048_engine::{Grid, RecordFile};
+use tilt2048_engine::{Grid, RecordFile, Shape};
 
 use crate::{
-    actions::{directions, observation},
-    boards::{Array, shape, value_error},
+    actions::{directions, masks, observation},
+    arrays::Shaped,
+    boards::{shape, value_error},
     record,
 };
 
@@ -17,6 +18,7 @@ const NUMBERS: [&str; 4] = ["moves", "idle_moves", "score", "max_tile"];
 #[pyclass(module = "tilt2048._native")]
 pub(crate) struct Evaluation {
     games: tilt2048_engine::Evaluation,
+    shape: Shape,
     record: Option<RecordFile>,
     raises_if_stuck: bool,
     numbers: [Vec<i64>; NUMBERS.len()],
@@ -38,11 +40,19 @@ impl Evaluation {
         let games = tilt2048_engine::Evaluation::new(shape(size)?, games, seed).map_err(value_error)?;
         let record = record.map(|path| record::open(py, &path, size)).transpose()?;
         let games = games.batch_size(batch_size).recorded(record.is_some());
-        Ok(Self { games, record, raises_if_stuck, numbers: Default::default(), over: Vec::new() })
+        Ok(Self {
+            games,
+            shape: shape(size)?,
+            record,
+            raises_if_stuck,
+            numbers: Default::default(),
+            over: Vec::new(),
+        })
     }
 
-    fn observe<'py>(&self, py: Python<'py>) -> (Array<'py, u8>, Array<'py, bool>) {
-        observation(py, self.games.boards(), self.games.legal_directions())
+    fn observe<'py>(&self, py: Python<'py>) -> PyResult<(Shaped<'py, u8>, Shaped<'py, bool>)> {
+        let (boards, legal) = (self.games.boards(), self.games.legal_directions());
+        Ok((observation(py, &[boards.len()], self.shape, boards, false)?, masks(py, &[boards.len()], legal)?))
     }
 
     /// Plays the actions, and returns how many games have results so far. Results come in order, so a stuck policy

@@ -2,6 +2,7 @@
 
 mod actions;
 mod analysis;
+mod arrays;
 mod boards;
 mod environment;
 mod evaluation;
@@ -19,12 +20,16 @@ mod _native {
     #[pymodule_export]
     const DEFAULT_PLY: usize = tilt2048_review::analysis::Analyser::DEFAULT_PLY;
     #[pymodule_export]
+    const MAX_EXPONENT: u8 = crate::boards::MAX_EXPONENT;
+    #[pymodule_export]
+    const ONE_HOT_PLACES: usize = crate::actions::ONE_HOT_PLACES;
+    #[pymodule_export]
     const MAX_PLY: usize = tilt2048_player::Player::MAX_PLY;
 
     #[pymodule_export]
     use crate::{
         analysis::Analyser,
-        boards::{draw, legal_actions, mask_classes, slide, spawns},
+        boards::{draw, legal_actions, mask_classes, slide, spawns, symmetries},
         environment::Games,
         evaluation::Evaluation,
         player::Player,

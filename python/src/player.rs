@@ -12,7 +12,8 @@ use tilt2048_engine::{Direction, Grid, escaped};
 use tilt2048_player::{FileError, Network, PlayerError, Values};
 
 use crate::{
-    boards::{Array, Boards, value_error},
+    arrays::Array,
+    boards::{Boards, value_error},
     reading::os_error,
 };
 

@@ -5,12 +5,12 @@
 
 use std::{collections::VecDeque, thread};
 
-use numpy::{Element, PyArray1, PyArrayMethods};
+use numpy::PyArrayMethods;
 use pyo3::{prelude::*, types::PyDict};
 use tilt2048_engine::{Board, Event, Grid, Passage, Report};
 
 use crate::{
-    boards::Array,
+    arrays::zeros,
     reading::{Reading, Size, bad_game, unsupported, warn_of_skip},
     source::Source,
 };
@@ -195,20 +195,15 @@ impl Rows<'_> {
     }
 }
 
-/// Has NumPy allocate an array, because it asks for huge pages and raises `MemoryError` where Rust would abort.
-fn zeros<'py, T: Element>(py: Python<'py>, length: usize) -> PyResult<Array<'py, T>> {
-    Ok(py.import("numpy")?.call_method1("zeros", (length, T::get_dtype(py)))?.cast_into::<PyArray1<T>>()?)
-}
-
 fn columns<'py>(py: Python<'py>, passages: &Passages, size: Size) -> PyResult<Bound<'py, PyDict>> {
     let shape @ [steps, height, width] = size.shape(passages.steps);
-    let boards = zeros(py, height * width * steps)?;
-    let actions = zeros(py, steps)?;
-    let rewards = zeros(py, steps)?;
-    let next_boards = zeros(py, height * width * steps)?;
-    let terminated = zeros(py, steps)?;
-    let episodes = zeros(py, steps)?;
-    let guessed = zeros(py, steps)?;
+    let boards = zeros(py, &shape)?;
+    let actions = zeros(py, &[steps])?;
+    let rewards = zeros(py, &[steps])?;
+    let next_boards = zeros(py, &shape)?;
+    let terminated = zeros(py, &[steps])?;
+    let episodes = zeros(py, &[steps])?;
+    let guessed = zeros(py, &[steps])?;
     let [mut board_rows, mut action_rows, mut next_board_rows] =
         [&boards, &actions, &next_boards].map(|array| array.readwrite());
     let [mut reward_rows, mut episode_rows] = [&rewards, &episodes].map(|array| array.readwrite());
@@ -241,10 +236,10 @@ fn columns<'py>(py: Python<'py>, passages: &Passages, size: Size) -> PyResult<Bo
     }
 
     let columns = PyDict::new(py);
-    columns.set_item("board", boards.reshape(shape)?)?;
+    columns.set_item("board", &boards)?;
     columns.set_item("action", &actions)?;
     columns.set_item("reward", &rewards)?;
-    columns.set_item("next_board", next_boards.reshape(shape)?)?;
+    columns.set_item("next_board", &next_boards)?;
     columns.set_item("terminated", &terminated)?;
     columns.set_item("episode", &episodes)?;
     columns.set_item("action_is_guessed", &guessed)?;

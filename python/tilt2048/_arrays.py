@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-MAX_EXPONENT = 48
+from ._native import MAX_EXPONENT
+
 MAX_SIDE = 8
 
 
@@ -74,9 +75,3 @@ def flat(array: ArrayLike, dtype: type[np.generic]) -> NDArray[Any]:
 def stacked(boards: NDArray[Any], dtype: type[np.generic] = np.uint8) -> NDArray[Any]:
     """Returns the boards as one contiguous array ``[count, rows, cols]``."""
     return flat(boards, dtype).reshape(-1, *boards.shape[-2:])
-
-
-def cropped(cells: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
-    """Cuts boards of this size from the top left corners of a flat array of 4x4 boards."""
-    boards = cells.reshape(-1, 4, 4)
-    return boards if size == (4, 4) else np.ascontiguousarray(boards[:, : size[0], : size[1]])

@@ -6,35 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import exponents, flat, integers, stacked
-
-# What each action becomes on a board that is unchanged, mirrored, flipped, or both. The last four rows are
-# the same after a transposition.
-_TURNED_ACTIONS = np.array(
-    [
-        [0, 1, 2, 3],
-        [0, 3, 2, 1],
-        [2, 1, 0, 3],
-        [2, 3, 0, 1],
-        [3, 2, 1, 0],
-        [1, 2, 3, 0],
-        [3, 0, 1, 2],
-        [1, 0, 3, 2],
-    ]
-)
+from ._arrays import exponents, integers, stacked
 
 
 def slide(boards: ArrayLike, actions: ArrayLike) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
     """Returns the boards after a slide, before any spawn, and the rewards. The arguments are broadcast."""
-    cells, chosen = _broadcast(boards, actions)
-    slid, rewards = _native.slide(stacked(cells), flat(chosen, np.int64))
-    return slid.reshape(cells.shape), rewards.reshape(chosen.shape)
+    result = _native.slide(boards, actions, False) or _native.slide(*_broadcast(boards, actions), True)
+    assert result is not None
+    return result
 
 
 def legal_actions(boards: ArrayLike) -> NDArray[np.bool_]:
     """Returns ``bool[..., 4]``, which is true for each action that changes its board."""
-    cells = exponents(boards)
-    return _native.legal_actions(stacked(cells)).reshape(*cells.shape[:-2], 4)
+    legal = _native.legal_actions(boards)
+    return legal_actions(np.array(exponents(boards), order="C")) if legal is None else legal
 
 
 def spawns(boards: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.uint8], NDArray[np.float64]]:
@@ -62,14 +47,10 @@ def symmetries(
     A square board has 8, and any other has the 4 that keep its shape. With actions, which are broadcast,
     it returns ``(boards, actions)``, and the actions are turned to match.
     """
-    cells, chosen = _broadcast(boards, 0 if actions is None else actions)
-    if ((chosen < 0) | (chosen > 3)).any():
-        raise ValueError("each action must be 0 (up), 1 (right), 2 (down) or 3 (left)")
-    upright = [cells, cells.swapaxes(-1, -2)] if cells.shape[-1] == cells.shape[-2] else [cells]
-    images = np.stack(
-        [one[..., ::down, ::across] for one in upright for down in (1, -1) for across in (1, -1)]
-    )
-    return images if actions is None else (images, _TURNED_ACTIONS[: len(images), chosen].astype(np.int64))
+    cells, chosen = (exponents(boards), None) if actions is None else _broadcast(boards, actions)
+    images, turned = _native.symmetries(stacked(cells), None if chosen is None else chosen.ravel())
+    images = images.reshape(len(images), *cells.shape)
+    return images if turned is None else (images, turned.reshape(images.shape[:-2]))
 
 
 def mask_classes(boards: ArrayLike) -> NDArray[np.str_]:
@@ -81,6 +62,7 @@ def mask_classes(boards: ArrayLike) -> NDArray[np.str_]:
 
 
 def _broadcast(boards: ArrayLike, actions: ArrayLike) -> tuple[NDArray[np.uint8], NDArray[np.integer[Any]]]:
+    """Returns new contiguous arrays, with an action for each board."""
     cells = exponents(boards)
     chosen = integers(actions, "actions")
     try:
@@ -88,4 +70,8 @@ def _broadcast(boards: ArrayLike, actions: ArrayLike) -> tuple[NDArray[np.uint8]
     except ValueError:
         shapes = f"actions of shape {list(chosen.shape)} do not fit boards of shape {list(cells.shape)}"
         raise ValueError(shapes) from None
-    return np.broadcast_to(cells, shape + cells.shape[-2:]), np.broadcast_to(chosen, shape)
+    # NumPy copies a board far faster as one item.
+    items = stacked(cells).reshape(-1).view(f"V{cells.shape[-2] * cells.shape[-1]}").reshape(cells.shape[:-2])
+    copies = np.broadcast_to(items, shape).copy().reshape(-1).view(np.uint8).reshape(shape + cells.shape[-2:])
+    is_valid = ((chosen >= 0) & (chosen <= 3)).all()
+    return copies, np.broadcast_to(chosen.astype(np.uint8 if is_valid else np.int64), shape).copy()

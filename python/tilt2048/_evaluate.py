@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import actions_for, board_size, cropped, whole_number
+from ._arrays import actions_for, board_size, whole_number
 from ._boards import legal_actions
 from ._sources import Path, record_path
 
@@ -69,9 +69,8 @@ def evaluate(
     done = 0
     with _progress(games) as report:
         while done < games:
-            cells, legal = evaluation.observe()
-            boards = cropped(cells, size)
-            done = evaluation.step(actions_for(len(boards), policy(boards, legal.reshape(-1, 4))))
+            boards, legal = evaluation.observe()
+            done = evaluation.step(actions_for(len(boards), policy(boards, legal)))
             report(done)
     return evaluation.results()
 

@@ -20,16 +20,14 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import actions_for, board_size, cropped, exponents, stacked, whole_number
+from ._arrays import actions_for, board_size, exponents, stacked, whole_number
 from ._boards import legal_actions
 from ._picture import picture
 from ._sources import Path, record_path
 
 __all__ = ["Env", "VectorEnv"]
 
-# 131072 is the largest tile that a game can make.
-_MAX_EXPONENT = 17
-_ONE_HOT = np.eye(_MAX_EXPONENT + 1, dtype=np.uint8)
+_MAX_EXPONENT = _native.ONE_HOT_PLACES - 1
 _RENDER_MODES = ["ansi", "rgb_array"]
 
 
@@ -78,7 +76,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         self._record = record_path(record)
         self._is_one_hot = bool(one_hot)
         if self._is_one_hot:
-            self.single_observation_space = Box(0, 1, (*self._size, len(_ONE_HOT)), np.uint8)
+            self.single_observation_space = Box(0, 1, (*self._size, _native.ONE_HOT_PLACES), np.uint8)
         else:
             self.single_observation_space = Box(0, _MAX_EXPONENT, self._size, np.uint8)
         self.single_action_space = Discrete(4)
@@ -127,7 +125,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Returns the legal actions in each game, as ``bool[num_envs, 4]``."""
-        return self._started().observe()[1].reshape(-1, 4)
+        return self._started().masks().view(np.bool_)
 
     def render(self) -> tuple[Any, ...] | None:
         """Draws each game as text or as an image, according to ``render_mode``."""
@@ -212,20 +210,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[NDArray[np.uint8], ArrayLike, NDArray
         return self._games
 
     def _boards(self) -> NDArray[np.uint8]:
-        return cropped(self._started().observe()[0], self._size)
+        return self._started().boards(False)
 
     def _observe(self) -> tuple[NDArray[np.uint8], dict[str, Any]]:
         games = self._started()
-        cells, legal = games.observe()
-        boards = cropped(cells, self._size)
         # In Gymnasium, a key with an underscore says which games have the entry of that name.
         info = {
-            "action_mask": legal.view(np.int8).reshape(-1, 4),
+            "action_mask": games.masks(),
             "_action_mask": self._every_env.copy(),
             "score": games.scores(),
             "_score": self._every_env.copy(),
         }
-        return _ONE_HOT.take(boards, axis=0) if self._is_one_hot else boards, info
+        return games.boards(self._is_one_hot), info
 
 
 class Env(gymnasium.Env[NDArray[np.uint8], Any]):
@@ -253,14 +249,16 @@ class Env(gymnasium.Env[NDArray[np.uint8], Any]):
         super().reset(seed=seed)
         self._vector.np_random = self.np_random
         boards, info = self._vector.reset(seed=seed, options=options)
-        return boards[0], _single(info)
+        return boards[0], {"action_mask": info["action_mask"][0], "score": int(info["score"][0])}
 
     def step(self, action: Any) -> tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]:
         """Plays an action. Once the game is over or truncated, it raises `ResetNeeded`."""
-        if self._vector._started().has_ended():
+        games = self._vector._started()
+        if result := games.step_one(action, self._vector._is_one_hot):
+            return result
+        if games.has_ended():
             raise gymnasium.error.ResetNeeded("the game has ended; call reset to start the next")
-        boards, rewards, terminated, truncated, info = self._vector.step([action])
-        return boards[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), _single(info)
+        return self.step(int(actions_for(1, [action])[0]))
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Returns the legal actions as ``bool[4]``. MaskablePPO looks for a method of this name."""
@@ -286,11 +284,6 @@ def _migrated(state: dict[str, Any]) -> dict[str, Any]:
         progress = [(slot, [0, steps - idle, 0, idle, idle]) for slot, (steps, idle) in enumerate(counts)]
         state["_games"] = boards, progress
     return state
-
-
-def _single(info: dict[str, Any]) -> dict[str, Any]:
-    """The info of the only game of a vector environment."""
-    return {"action_mask": info["action_mask"][0], "score": int(info["score"][0])}
 
 
 gymnasium.register("tilt2048/2048-v1", f"{__name__}:Env", vector_entry_point=f"{__name__}:VectorEnv")
