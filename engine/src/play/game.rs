@@ -104,5 +104,5 @@ impl Game {
 }
 
 fn finish(mut job: Job<'_>) -> Result<Outcome, Error> {
-    job.finish().map(|()| job.state.into_outcome(0))
+    job.finish().map(|()| job.state.outcome())
 }

@@ -1,7 +1,7 @@
 //! A game while a kernel that plays many at once holds its board.
 
 use super::{Cells, Job, Waypoint};
-use crate::rules::PackedStep;
+use crate::rules::{Board, PackedStep};
 
 /// The game in a lane. Its state is told of its progress only when it leaves, or makes a tile whose time is wanted.
 pub(super) struct Occupant<'j, 'a> {
@@ -64,14 +64,21 @@ impl<'j, 'a> Occupant<'j, 'a> {
     pub(super) fn reach_watched_tile(&mut self, index: usize) {
         let steps = self.job.steps.take(self.given + index + 1 - self.rest.len());
         self.given -= steps.len();
-        self.job.state.reach_watched_tile(steps);
+        self.job.state.reach_watched_tile(steps.len());
     }
 
     /// Frees the lane, and tells the game's state how far it got.
     #[inline(always)]
     pub(super) fn leave(self, cells: [u8; 16]) -> &'j mut Job<'a> {
         let played = self.job.steps.take(self.played());
-        self.job.state.advance(played, cells, self.fours);
+        self.job.state.advance(played.len(), cells, self.fours);
+        self.job
+    }
+
+    #[inline(always)]
+    pub(super) fn leave_with(self, board: Board) -> &'j mut Job<'a> {
+        let played = self.job.steps.take(self.played());
+        self.job.state.advance_to(played.len(), board, self.fours);
         self.job
     }
 }

@@ -4,23 +4,41 @@
 //! game that goes from `2 2` to `8 2`, and in which one 4 spawned, has scored 16 - 4 = 12: one merge made a 4, and one made
 //! the 8.
 
-use crate::{rules::Spawn, tape::Record};
+use crate::{
+    rules::{Board, Spawn},
+    tape::Record,
+};
+
+/// For each exponent, the score of merging its tile up from 2s.
+static SCORES: [u64; 64] = {
+    let (mut scores, mut exponent) = ([0; _], 1);
+    while exponent < scores.len() {
+        scores[exponent] = (exponent as u64 - 1) << exponent;
+        exponent += 1;
+    }
+    scores
+};
 
 /// What the board would have scored had every tile been merged up from 2s.
 ///
 /// A slide adds exactly its score to this, and a spawned 4 adds 4.
 #[inline(always)]
 pub(super) fn merged_from_twos(cells: &[u8]) -> u64 {
-    static SCORES: [u64; 64] = {
-        let mut scores = [0; _];
-        let mut exponent = 1;
-        while exponent < scores.len() {
-            scores[exponent] = (exponent as u64 - 1) << exponent;
-            exponent += 1;
-        }
-        scores
-    };
     cells.iter().map(|&exponent| SCORES[usize::from(exponent % 64)]).sum()
+}
+
+/// The same for a board in a `u64`, two tiles at a time.
+#[inline(always)]
+pub(super) fn merged_in(board: Board) -> u64 {
+    static PAIRS: [u32; 256] = {
+        let (mut pairs, mut byte) = ([0; _], 0);
+        while byte < pairs.len() {
+            pairs[byte] = (SCORES[byte % 16] + SCORES[byte / 16]) as u32;
+            byte += 1;
+        }
+        pairs
+    };
+    board.bits().to_le_bytes().iter().map(|&byte| PAIRS[usize::from(byte)]).sum::<u32>().into()
 }
 
 /// Gives the score of each step of a trace.

@@ -4,7 +4,12 @@
 //! alternates. It lets a kernel play as far as it can, plays the step at which the kernel stopped with `GameState::step`,
 //! and starts the kernel again.
 
-use super::{Backend, Outcome, Timing, Waypoint, lines, rows, score::merged_from_twos, trace::MAX_LEG};
+use super::{
+    Backend, Outcome, Waypoint, lines, rows,
+    score::{merged_from_twos, merged_in},
+    timing::TileMoves,
+    trace::MAX_LEG,
+};
 use crate::{
     rules::{Board, Cell, DIRECTION_SHIFT, Direction, Error, ErrorKind, Grid, Rules, Shape, Spawn, tables},
     tape::{Record, Steps},
@@ -20,7 +25,8 @@ pub(crate) struct GameState {
     fours: u64,
     from_opening: bool,
     ends_on_slide: bool,
-    timing: Option<Box<Timing>>,
+    tile_moves: TileMoves,
+    is_timed: bool,
 }
 
 /// The board, in the form that suits its size and the back end. A `Grid` is boxed to keep this type small, because
@@ -96,14 +102,25 @@ impl GameState {
             fours: 0,
             from_opening: start.is_opening(),
             ends_on_slide: false,
-            timing: None,
+            tile_moves: TileMoves::default(),
+            is_timed: false,
         }
     }
 
-    /// Sets whether to keep the times. If so, the steps must have them.
+    /// Sets whether to note the moves that make the tiles of a [`Timing`](super::Timing).
     #[inline]
-    pub(crate) fn timed(self, timed: bool) -> Self {
-        Self { timing: timed.then(Box::default), ..self }
+    pub(crate) fn timed(self, is_timed: bool) -> Self {
+        Self { is_timed, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn is_timed(&self) -> bool {
+        self.is_timed
+    }
+
+    #[inline]
+    pub(super) fn tile_moves(&self) -> &[u64] {
+        self.tile_moves.all()
     }
 
     pub(super) fn rules(&self) -> Rules {
@@ -120,7 +137,7 @@ impl GameState {
         self.shape
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn board(&self) -> Grid {
         match &self.stored {
             StoredBoard::Packed(board) => Grid::from_embedded(self.shape, board.exponents()),
@@ -148,7 +165,7 @@ impl GameState {
     }
 
     /// The game so far, without its times.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn outcome(&self) -> Outcome {
         let Self { moves, score, fours, from_opening, ends_on_slide, .. } = *self;
         Outcome {
@@ -163,30 +180,17 @@ impl GameState {
         }
     }
 
-    /// The outcome with its times. `idle_moves` counts the moves that the parser left out because they changed nothing.
-    #[inline(always)]
-    pub(crate) fn into_outcome(self, idle_moves: u64) -> Outcome {
-        let untimed = self.outcome();
-        Outcome { idle_moves, timing: self.timing, ..untimed }
-    }
-
-    /// Moves the times out of their box, since freeing that on another thread would take as long as a short game.
-    #[inline(always)]
-    pub(crate) fn take_timing(&mut self) -> Option<Timing> {
-        self.timing.take().map(|timing| *timing)
-    }
-
     /// Moves the state out without cloning it. What is left behind must not be used.
     #[inline(always)]
     pub(crate) fn take(&mut self) -> Self {
         let stored = std::mem::replace(&mut self.stored, StoredBoard::Packed(Board::EMPTY));
-        Self { stored, timing: self.timing.take(), ..*self }
+        Self { stored, tile_moves: std::mem::take(&mut self.tile_moves), ..*self }
     }
 
     /// The next tile whose time is wanted. A kernel must report the step that makes it, or stop before that step.
     #[inline]
     pub(super) fn watched_tile(&self) -> Option<u64> {
-        self.timing.as_deref().map(Timing::awaited_tile)
+        self.is_timed.then(|| self.tile_moves.awaited_tile())
     }
 
     /// The board after a slide, if that changes it.
@@ -212,8 +216,8 @@ impl GameState {
         self.ends_on_slide = record.tile.is_none();
         self.score += score;
         self.fours += u64::from(placed == Some(Spawn::Four));
-        if self.timing.is_some() {
-            self.time(record.millis);
+        if self.watched_tile().is_some_and(|tile| self.board().max_tile() >= tile) {
+            self.tile_moves.push(self.moves);
         }
         Ok(score)
     }
@@ -231,31 +235,22 @@ impl GameState {
         Ok((score, complete(self.rules, record, &mut **grid, slid, score, Grid::probe)?))
     }
 
-    fn time(&mut self, millis: Option<u64>) {
-        let max_tile = self.board().max_tile();
-        let Some(timing) = &mut self.timing else { return };
-        timing.add(millis);
-        if max_tile >= timing.awaited_tile() {
-            timing.note_tile();
-        }
-    }
-
     /// Plays the steps and removes them, up to the first illegal one.
     pub(crate) fn run(&mut self, steps: &mut Steps<'_>) -> Result<(), Illegal> {
         loop {
+            let watched_tile = self.watched_tile();
             if let Some(board) = self.packed() {
-                let played = rows::play(board, steps.spawning(), self.rules, self.watched_tile());
+                let played = rows::play(board, steps.spawning(), self.rules, watched_tile);
                 if played.moves > 0 {
-                    self.advance(steps.take(played.moves), played.board.exponents(), played.fours);
+                    self.advance_to(steps.take(played.moves).len(), played.board, played.fours);
                 }
             } else if let StoredBoard::Unpacked(grid) = &mut self.stored
                 && steps.rewards.short.is_empty()
             {
-                let (board, moves, fours) =
-                    lines::play(grid, steps.spawning(), self.timing.as_deref().map(Timing::awaited_tile));
+                let (board, moves, fours) = lines::play(grid, steps.spawning(), watched_tile);
                 let gain = merged_from_twos(board.exponents()) - merged_from_twos(grid.exponents());
                 **grid = board;
-                self.count(steps.take(moves), gain, fours);
+                self.count(steps.take(moves).len(), gain, fours);
             }
             if steps.is_empty() {
                 return Ok(());
@@ -296,37 +291,34 @@ impl GameState {
         self.moves += steps.take(idle.min(steps.spawning().len())).len() as u64;
     }
 
-    /// Records the work of a kernel, which played `steps`, placed `fours` 4s and left the embedded exponents `cells`.
+    /// Records the work of a kernel, which played so many moves, placed so many 4s and left the embedded exponents `cells`.
     #[inline(always)]
-    pub(super) fn advance(&mut self, steps: Steps<'_>, cells: [u8; 16], fours: u64) {
-        let gain = merged_from_twos(&cells) - merged_from_twos(&self.embedded());
-        let grid = || Grid::from_embedded(steps.shape, cells);
-        match (Board::from_exponents(cells), &mut self.stored) {
-            (Some(board), stored) => *stored = StoredBoard::Packed(board),
-            (None, StoredBoard::Unpacked(old)) => **old = grid(),
-            (None, stored) => *stored = StoredBoard::Unpacked(Box::new(grid())),
+    pub(super) fn advance(&mut self, moves: usize, cells: [u8; 16], fours: u64) {
+        if let Some(board) = Board::from_exponents(cells) {
+            return self.advance_to(moves, board, fours);
         }
-        self.count(steps, gain, fours);
+        self.count(moves, merged_from_twos(&cells) - self.stored.merged_from_twos(), fours);
+        self.stored = StoredBoard::Unpacked(Box::new(Grid::from_embedded(self.shape, cells)));
     }
 
-    /// Counts steps that a kernel played, of which the last made the watched tile. Their board is left to the next `advance`.
-    pub(super) fn reach_watched_tile(&mut self, steps: Steps<'_>) {
-        self.count(steps, 0, 0);
-        if let Some(timing) = &mut self.timing {
-            timing.note_tile();
-        }
+    #[inline(always)]
+    pub(super) fn advance_to(&mut self, moves: usize, board: Board, fours: u64) {
+        self.count(moves, merged_in(board) - self.stored.merged_from_twos(), fours);
+        self.stored = StoredBoard::Packed(board);
     }
 
-    /// Adds steps that a kernel played to the score, the counts and the times. `gain` is what they added to
-    /// `merged_from_twos`.
+    /// Counts moves that a kernel played, of which the last made the watched tile. Their board is left to the next `advance`.
+    pub(super) fn reach_watched_tile(&mut self, moves: usize) {
+        self.count(moves, 0, 0);
+        self.tile_moves.push(self.moves);
+    }
+
+    /// Adds moves that a kernel played to the score and the counts. `gain` is what they added to `merged_from_twos`.
     #[inline(always)]
-    fn count(&mut self, steps: Steps<'_>, gain: u64, fours: u64) {
+    fn count(&mut self, moves: usize, gain: u64, fours: u64) {
         self.score += gain - 4 * fours;
-        self.moves += steps.len() as u64;
+        self.moves += moves as u64;
         self.fours += fours;
-        if let Some(timing) = &mut self.timing {
-            timing.add_all(steps.millis);
-        }
     }
 
     /// Builds the error that says why the next step is illegal.
@@ -354,6 +346,14 @@ impl StoredBoard {
         match grid.shape().is_small().then(|| Board::from_exponents(grid.embedded())) {
             Some(Some(board)) => Self::Packed(board),
             _ => Self::Unpacked(Box::new(*grid)),
+        }
+    }
+
+    #[inline(always)]
+    fn merged_from_twos(&self) -> u64 {
+        match self {
+            Self::Packed(board) => merged_in(*board),
+            Self::Unpacked(grid) | Self::Plain(grid) => merged_from_twos(grid.exponents()),
         }
     }
 }

@@ -2,7 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::{Backend, Game, GameState, Job, Outcome, Scorer, bitsliced, lines, play_in_lanes, rows, trace};
+use super::{
+    Backend, Elapsed, Game, GameState, Job, Outcome, Scorer, Timing, bitsliced, lines, play_in_lanes, rows,
+    trace,
+};
 use crate::{
     live::{Generator, LiveGame},
     rules::{Board, Cell, Direction, Grid, Rules, Step},
@@ -33,10 +36,14 @@ fn bit_lane_backends() -> Vec<Backend> {
 fn assert_lanes_do_the_work(game: &Game, rewards: &[u8], rules: Rules) {
     let expected = Game::replay_all(std::slice::from_ref(game), rules, Backend::PLAIN).remove(0).unwrap();
     let steps = Steps { rewards: NumbersRef { short: rewards, large: &[] }, ..game.records() };
-    assert_lanes_finish(|backend| Job::new(GameState::new(game.start(), rules, backend), steps), &expected);
+    assert_lanes_finish(
+        |backend| Job::new(GameState::new(game.start(), rules, backend), steps),
+        &expected,
+        &[],
+    );
 }
 
-fn assert_lanes_finish<'a>(job: impl Fn(Backend) -> Job<'a>, expected: &Outcome) {
+fn assert_lanes_finish<'a>(job: impl Fn(Backend) -> Job<'a>, expected: &Outcome, tile_moves: &[u64]) {
     let backends = vector_backends("the lanes", |_| true).into_iter();
     // 32 games are too few for the bit lanes.
     for (backend, games) in backends.flat_map(|backend| [(backend, 32), (backend, 64)]) {
@@ -45,7 +52,8 @@ fn assert_lanes_finish<'a>(job: impl Fn(Backend) -> Job<'a>, expected: &Outcome)
         play_in_lanes(&mut jobs, backend);
         assert_eq!(super::lanes::REPLAYED_ROUNDS.get(), 0, "{backend}");
         assert!(
-            jobs.into_iter().all(|job| job.steps.is_empty() && job.state.into_outcome(0) == *expected),
+            jobs.into_iter().all(|job| job.steps.is_empty()
+                && (&job.state.outcome(), job.state.tile_moves()) == (expected, tile_moves)),
             "{backend}"
         );
     }
@@ -71,16 +79,31 @@ fn the_lanes_play_legal_games_and_check_their_rewards() {
 #[test]
 fn the_lanes_time_each_tile() {
     for game in (0..8).map(|index| fair_game(index, 1500)) {
+        let millis: Vec<_> = (0..game.steps().len() as u64)
+            .map(|step| (step % 9 > 0).then_some(step * step % 70_000))
+            .collect();
         let mut times = Numbers::default();
-        (0..game.steps().len() as u64)
-            .for_each(|step| times.push((step % 9 > 0).then_some(step * step % 70_000)));
-        let steps = Steps { millis: times.all(), ..game.records() };
-        let job = |backend| Job::new(GameState::new(game.start(), Rules::Strict, backend).timed(true), steps);
+        millis.iter().for_each(|&millis| times.push(millis));
+        let job = |backend| {
+            Job::new(GameState::new(game.start(), Rules::Strict, backend).timed(true), game.records())
+        };
         let mut plain = job(Backend::PLAIN);
         plain.finish().unwrap();
-        let expected = plain.state.into_outcome(0);
-        assert!(!expected.timing.as_ref().unwrap().tiles.is_empty());
-        assert_lanes_finish(job, &expected);
+        assert_lanes_finish(job, &plain.state.outcome(), plain.state.tile_moves());
+
+        let elapsed = |moves: usize| {
+            let known = millis[..moves].iter().flatten();
+            let unknown = millis[1..moves].iter().filter(|millis| millis.is_none()).count() as u64;
+            Elapsed { moves: moves as u64, millis: known.clone().sum(), known: known.count() as u64, unknown }
+        };
+        let first_with =
+            |tile| Some((tile, elapsed(game.positions().position(|board| board.max_tile() == tile)?)));
+        let tiles: Vec<_> = (9..).map_while(|exponent| first_with(1 << exponent)).collect();
+        assert!(!tiles.is_empty());
+        assert_eq!(
+            Timing::default().up_to(&plain.state, times.all()),
+            Timing { total: elapsed(millis.len()), tiles }
+        );
     }
 }
 

@@ -1,3 +1,4 @@
+use super::GameState;
 use crate::tape::{Millis, NumbersRef, Short, UNKNOWN_MILLIS};
 
 /// The smallest tile whose time is kept.
@@ -28,28 +29,44 @@ pub struct Timing {
     pub tiles: Vec<(u64, Elapsed)>,
 }
 
-impl Timing {
+/// The numbers of the moves that first made each timed tile. Most short games make none, and pay for no memory.
+#[derive(Clone, Debug, Default)]
+#[expect(clippy::box_collection, reason = "a game's state is kept small")]
+pub(super) struct TileMoves(Option<Box<Vec<u64>>>);
+
+impl TileMoves {
+    #[inline]
+    pub(super) fn all(&self) -> &[u64] {
+        self.0.as_deref().map_or(&[], Vec::as_slice)
+    }
+
     /// The next tile whose time is kept.
-    pub(crate) fn awaited_tile(&self) -> u64 {
-        self.tiles.last().map_or(FIRST_TIMED_TILE, |(tile, _)| 2 * tile)
+    #[inline]
+    pub(super) fn awaited_tile(&self) -> u64 {
+        FIRST_TIMED_TILE << self.all().len()
     }
 
-    /// Notes that the latest step made that tile.
-    pub(crate) fn note_tile(&mut self) {
-        self.tiles.push((self.awaited_tile(), self.total));
+    #[cold]
+    pub(super) fn push(&mut self, number: u64) {
+        self.0.get_or_insert_default().push(number);
     }
+}
 
-    /// Counts a step that took this long.
-    pub(crate) fn add(&mut self, millis: Option<u64>) {
-        self.total.known += u64::from(millis.is_some());
-        self.total.unknown += u64::from(self.total.moves > 0 && millis.is_none());
-        self.total.moves += 1;
-        self.total.millis = self.total.millis.saturating_add(millis.unwrap_or(0));
+impl Timing {
+    /// Goes on to where the game now stands. `times` starts at the first move that is not yet counted.
+    #[inline(always)]
+    pub(crate) fn up_to(mut self, state: &GameState, mut times: NumbersRef<'_, Millis>) -> Self {
+        for &number in &state.tile_moves()[self.tiles.len()..] {
+            self.add_all(times.take((number - self.total.moves) as usize));
+            self.tiles.push((FIRST_TIMED_TILE << self.tiles.len(), self.total));
+        }
+        self.add_all(times.take((state.moves() - self.total.moves) as usize));
+        self
     }
 
     /// Counts many steps with their times.
     #[inline(always)]
-    pub(crate) fn add_all(&mut self, times: NumbersRef<'_, Millis>) {
+    fn add_all(&mut self, times: NumbersRef<'_, Millis>) {
         let mut sum = 0;
         let mut others = 0;
         // The sum is taken in blocks, so that it fits in 32-bit lanes.

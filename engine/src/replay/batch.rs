@@ -128,8 +128,9 @@ impl Batch {
                 Item::Passage(passage) => report.event = Event::Passage(passage),
                 Item::Finished { state, timing, idle_moves } => {
                     report.event = Event::Finished(Outcome {
+                        idle_moves,
                         timing: timing.map(Box::new),
-                        ..state.into_outcome(idle_moves)
+                        ..state.outcome()
                     })
                 }
                 Item::Failed(error) => report.event = Event::Failed(error),

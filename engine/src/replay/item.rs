@@ -17,6 +17,7 @@ pub(super) enum Item {
     Passage(Passage),
     Finished {
         state: GameState,
+        /// It has no box yet, since freeing that on another thread would take as long as a short game.
         timing: Option<Timing>,
         idle_moves: u64,
     },
@@ -33,11 +34,6 @@ pub(super) enum Item {
 }
 
 impl Item {
-    #[inline(always)]
-    pub(super) fn finished(state: &mut GameState, idle_moves: u64) -> Self {
-        Self::Finished { timing: state.take_timing(), state: state.take(), idle_moves }
-    }
-
     pub(super) fn notice(event: Event) -> Self {
         Self::Notice(Box::new(event))
     }

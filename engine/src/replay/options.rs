@@ -99,7 +99,7 @@ impl Plan {
         if self.threads == 1 { 1 } else { self.threads + 2 }
     }
 
-    /// The most text for one tape. 4 MiB keeps 64 lanes busy with games of a few thousand moves.
+    /// The most text for one tape. 4 MB keeps 64 lanes busy with games of a few thousand moves.
     pub(super) fn tape_bytes(&self) -> usize {
         let bytes = (4_000_000 >> u8::from(self.threads > 4)) >> u8::from(self.options.passages);
         self.options.max_chunk_bytes.min(bytes)

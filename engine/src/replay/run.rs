@@ -13,7 +13,7 @@ use std::{mem, slice::IterMut};
 use super::{item::Item, options::Plan, passage::Passages, task::Document};
 use crate::{
     format::Format,
-    play::{GameState, Job, Waypoint},
+    play::{GameState, Job, Timing, Waypoint},
     rules::{Error, Grid, Place},
     tape::{Claim, End, Note, Notes, Run, Steps, Tape, push_in_place},
 };
@@ -25,6 +25,7 @@ pub(super) struct OpenGame {
     /// The number of steps that were parsed, whether or not they were played.
     steps_read: u64,
     idle_moves: u64,
+    timing: Option<Box<Timing>>,
 }
 
 /// What is kept of a run while its job is with the kernels.
@@ -36,6 +37,8 @@ pub(super) struct PendingRun {
     steps_read_before: u64,
     steps_read: u64,
     idle_moves: u64,
+    /// The times of the game's earlier runs.
+    timing: Option<Box<Timing>>,
     /// Why the target format cannot hold the game: its start if there is no job, and otherwise its last slide.
     refusal: Option<Error>,
     has_job: bool,
@@ -79,10 +82,15 @@ impl Setting<'_> {
     ) -> PendingRun {
         let options = &self.plan.options;
         let mut refusal = None;
-        let OpenGame { state, steps_read, idle_moves } = match &run.start {
+        let OpenGame { state, steps_read, idle_moves, timing } = match &run.start {
             Some((board, place)) => {
                 refusal = options.target.and_then(|target| Some(target.writing_for(board).err()?.at(*place)));
-                OpenGame { state: refusal.is_none().then(|| self.state(board)), steps_read: 0, idle_moves: 0 }
+                OpenGame {
+                    state: refusal.is_none().then(|| self.state(board)),
+                    steps_read: 0,
+                    idle_moves: 0,
+                    timing: None,
+                }
             }
             None => open_game.take().expect("a run without a start follows an open one"),
         };
@@ -111,6 +119,7 @@ impl Setting<'_> {
             steps_read_before: steps_read,
             steps_read: steps_read + steps.len() as u64,
             idle_moves: idle_moves + run.idle_moves,
+            timing,
             refusal,
             has_job,
         }
@@ -153,24 +162,42 @@ impl Setting<'_> {
         } else if let Some(error) = run.refusal.take() {
             items.push(Item::Failed(error));
         }
+        let timing = state.as_deref().filter(|state| state.is_timed()).map(|state| {
+            let earlier = run.timing.take().map_or_else(Timing::default, |timing| *timing);
+            earlier.up_to(state, self.tape.steps(read).millis)
+        });
         match mem::replace(&mut read.end, End::Open) {
-            End::Open => return Some(OpenGame { state: state.cloned(), steps_read, idle_moves }),
+            End::Open => {
+                return Some(OpenGame {
+                    state: state.cloned(),
+                    steps_read,
+                    idle_moves,
+                    timing: timing.map(Box::new),
+                });
+            }
             End::Whole => {}
             End::Claimed(claims) => items.extend(self.doubt(&claims, state.as_ref()?, steps_read)),
             End::Malformed(error) => {
-                items.push(self.end_badly(state?, error.after_moves(run.steps_read_before)));
+                let (state, error) = (state?, error.after_moves(run.steps_read_before));
+                // A parser that works out steps from boards finds illegal ones, which may lie past those asked for.
+                let is_unasked =
+                    error.board().is_some() && error.move_number() > Some(self.plan.options.max_moves);
+                items.push(match is_unasked {
+                    true => Item::Finished { state: state.take(), timing, idle_moves: 0 },
+                    false => Item::Failed(error),
+                });
                 return None;
             }
         }
         let state = state?;
-        push_in_place(items, || Item::finished(state, idle_moves));
+        push_in_place(items, || Item::Finished { state: state.take(), timing, idle_moves });
         None
     }
 
     /// The warnings for the scores that a log gives for a whole game, and that are not the game's.
     #[cold]
     fn doubt(self, claims: &[Claim], state: &GameState, steps: u64) -> Option<Item> {
-        let score = state.clone().into_outcome(0).score.to_string();
+        let score = state.outcome().score.to_string();
         let mut notes = Box::<Notes>::default();
         for Claim { field, figure, place } in claims.iter().filter(|claim| claim.figure != score) {
             let detail = format!("it has {figure}, and the true score is {score}");
@@ -184,12 +211,6 @@ impl Setting<'_> {
             Some(hint) => illegal.with_hint(hint),
             None => illegal,
         }
-    }
-
-    /// A parser that works out steps from boards finds illegal ones, which may lie past those asked for.
-    fn end_badly(self, state: &mut GameState, error: Error) -> Item {
-        let is_unasked = error.board().is_some() && error.move_number() > Some(self.plan.options.max_moves);
-        if is_unasked { Item::finished(state, 0) } else { Item::Failed(error) }
     }
 
     /// Reports the start, and the steps that were played as passages that are each short enough for one batch.

@@ -82,7 +82,7 @@ fn play_with<'j, 'a, S: Simd>(
                     continue;
                 }
                 let board = round.board(simd, lane, steps);
-                let Some(job) = place.take().map(|occupant| occupant.leave(board.exponents())) else {
+                let Some(job) = place.take().map(|occupant| occupant.leave_with(board)) else {
                     continue;
                 };
                 // A strict game with small tiles can only have stopped at an illegal step, which its state will explain.
@@ -111,7 +111,7 @@ fn play_with<'j, 'a, S: Simd>(
     }
     for (lane, place) in occupants.into_iter().enumerate() {
         if let Some(occupant) = place {
-            passed_on.push(occupant.leave(round.board(simd, lane, STEPS).exponents()));
+            passed_on.push(occupant.leave_with(round.board(simd, lane, STEPS)));
         }
     }
     waiting.chain(passed_on).collect()
