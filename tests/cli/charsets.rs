@@ -61,6 +61,18 @@ fn a_line_is_utf_8_only_if_all_that_is_tested_is() {
             assert_eq!(parse(&encode(line)), [Ok(line.parse().unwrap())], "{line}");
         }
     }
+}
+
+#[test]
+fn a_line_of_latin_1_that_is_utf_8_by_chance_is_still_read() {
+    // Each last record has a time and a cell whose digits are one character of UTF-8.
+    for steps in ["Ã¤2", "Ä¾2", "002ä¤¾", "002Â¤2Ã¾2"] {
+        for end in ["", "\n", " \r\n"] {
+            let bytes = WINDOWS_1252(&format!("8x8-1_00000g{steps}{end}"));
+            assert!(str::from_utf8(&bytes).is_ok());
+            assert_eq!(parse(&bytes), parse(&UTF_8(&format!("8x8-1_00000g{steps}"))), "{steps}");
+        }
+    }
     assert_eq!(parse(&WINDOWS_1252("5x5-1_00000gÃ¤02")), [Ok("5x5-1_00000gä02".parse().unwrap())]);
 }
 

@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use encoding_rs::Encoding;
+
 use super::charset::{BOM, first_char};
 use crate::rules::{Error, Place, Quoted};
 
@@ -23,6 +25,8 @@ pub(crate) struct Cursor<'a> {
     line: u64,
     /// The column less the offset, wrapping. It stays the same over ASCII, so most moves need one addition.
     column_lead: u64,
+    /// Some offsets that are known to be UTF-8.
+    utf8: Range<usize>,
 }
 
 pub(super) const fn is_line_end(byte: u8) -> bool {
@@ -33,7 +37,7 @@ impl<'a> Cursor<'a> {
     /// Tokens may start within `range`, and run on into the rest of `text`.
     pub(super) fn new(text: &'a [u8], range: Range<usize>, place: Place) -> Self {
         let column_lead = place.column.wrapping_sub(range.start as u64);
-        Self { text, limit: range.end, offset: range.start, line: place.line, column_lead }
+        Self { text, limit: range.end, offset: range.start, line: place.line, column_lead, utf8: 0..0 }
     }
 
     pub(super) fn over(text: &'a [u8]) -> Self {
@@ -65,6 +69,18 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(super) fn up_to_limit(&self, bytes: usize) -> &'a [u8] {
         &self.rest()[..bytes.min(self.limit.saturating_sub(self.offset))]
+    }
+
+    /// How many bytes are valid UTF-8, from a character that is so many bytes ahead. It may stop counting once it has `enough`.
+    #[inline]
+    pub(super) fn valid_utf8(&mut self, ahead: usize, enough: usize) -> usize {
+        let start = self.offset + ahead;
+        if start < self.utf8.start || self.utf8.end < start + enough {
+            // This is the test of `str::from_utf8`, with vectors. Testing many lines at once takes little longer than one.
+            let text = &self.text[start..self.text.len().min(start + 4 * enough)];
+            self.utf8 = start..start + Encoding::utf8_valid_up_to(text);
+        }
+        self.utf8.end - start
     }
 
     /// The chunk from an offset on, without the overlap.

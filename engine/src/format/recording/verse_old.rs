@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     format::{
-        charset::{Charset, FLORIN, LineCharset, first_char},
+        charset::{Charset, FLORIN, LineCharset, OwnCharset, first_char},
         cursor::{Cursor, is_line_end},
         descriptor::Descriptor,
     },
@@ -83,8 +83,8 @@ struct VerseOld {
 impl VerseOld {
     /// Returns the character set in which to read the next `bytes` bytes.
     #[inline(always)]
-    fn charset(&mut self, cursor: &Cursor<'_>, bytes: usize) -> Charset {
-        self.charset.for_next(cursor.rest(), bytes, own_charset)
+    fn charset(&mut self, cursor: &mut Cursor<'_>, bytes: usize) -> Charset {
+        self.charset.for_next(cursor, bytes, OwnCharset { of: own_charset, is_disguised: |_, _| false })
     }
 }
 

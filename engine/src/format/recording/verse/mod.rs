@@ -4,6 +4,7 @@ mod group;
 
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use encoding_rs::mem::decode_latin1;
 use fearless_simd::Simd;
 
@@ -14,7 +15,7 @@ use super::{
 };
 use crate::{
     format::{
-        charset::{Charset, LineCharset, first_char},
+        charset::{Charset, LineCharset, OwnCharset, TESTED_BYTES, first_char},
         cursor::Cursor,
         descriptor::Descriptor,
         spelling::{Spelling, Spellings, spell_all},
@@ -97,9 +98,19 @@ struct Verse {
 impl Verse {
     /// Whether the next `bytes` bytes are to be read as UTF-8.
     #[inline(always)]
-    fn is_utf8(&mut self, cursor: &Cursor<'_>, bytes: usize) -> bool {
-        self.charset.for_next(cursor.rest(), bytes, |_| Charset::Latin1) == Charset::Utf8
+    fn is_utf8(&mut self, cursor: &mut Cursor<'_>, bytes: usize) -> bool {
+        self.charset.for_next(cursor, bytes, OwnCharset { of: |_| Charset::Latin1, is_disguised })
+            == Charset::Utf8
     }
+}
+
+/// Whether a line is whole records in Latin-1, and not in UTF-8. The digits `Ã¤` are also the UTF-8 of the digit `ä`.
+#[inline]
+fn is_disguised(text: &[u8], first: usize) -> bool {
+    let digits = text[first..].iter().take_while(|&&byte| digit_of(byte.into()).is_some()).count();
+    let (line, after) = text.split_at(first + digits);
+    let ends_line = after.first().map_or(digits < TESTED_BYTES, u8::is_ascii_whitespace);
+    ends_line && line.len().is_multiple_of(3) && !line.chars().count().is_multiple_of(3)
 }
 
 #[inline(always)]
