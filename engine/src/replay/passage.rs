@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     play::{Backend, GameState, Outcome, Scorer, Waypoint, trace},
-    rules::{Direction, Grid, Step},
+    rules::{Direction, Grid, Shape, Step},
     tape::{Columns, Offsets, Steps},
 };
 
@@ -172,16 +172,20 @@ impl Passage {
         Trace { cells, boards, directions: directions.collect(), rewards }
     }
 
-    /// Calls `visit` with the [exponents](Grid::exponents) of the board after each move: one board after another, and a
-    /// few dozen at a time. This is the fastest way to see every board.
+    /// Calls `visit` with the [exponents](Grid::exponents) of the board after each move: one board after another, and up
+    /// to 64 at a time. This is the fastest way to see every board.
     pub fn for_each_leg(&self, mut visit: impl FnMut(&[u8])) {
         trace(&self.start(), self.steps(), self.waypoints(), self.backend(), &mut visit);
     }
 
     /// The moves that have a spawn, without playing them.
     #[inline]
-    pub fn spawning_steps(&self) -> impl ExactSizeIterator<Item = Step> + '_ {
-        self.steps().spawning().iter().map(|record| record.step().expect("only a last slide has no spawn"))
+    pub fn spawning_steps(&self) -> impl Iterator<Item = Step> + '_ {
+        let mut steps = self.steps().spawning();
+        // The steps of the commonest size get a loop of their own, which the compiler can vectorise.
+        let classic = steps.take(if steps.shape == Shape::CLASSIC { usize::MAX } else { 0 });
+        let others = steps.iter().map(|record| record.step().expect("only a last slide has no spawn"));
+        classic.packed.iter().map(|&packed| Step::unpack(packed)).chain(others)
     }
 
     /// How long each move took, if that is known.

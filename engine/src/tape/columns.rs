@@ -169,7 +169,10 @@ impl<'a> Steps<'a> {
     #[inline]
     pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = Record> + DoubleEndedIterator + 'a {
         let steps = self.untimed().without_rewards();
-        (0..steps.len()).map(move |index| steps.get(index))
+        (0..steps.len()).map(
+            #[inline(always)]
+            move |index| steps.get(index),
+        )
     }
 
     /// Removes the first steps, at most `count`, and returns them.

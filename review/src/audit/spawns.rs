@@ -52,6 +52,7 @@ struct Counts<const CELLS: usize> {
 impl<const CELLS: usize> Counts<CELLS> {
     const NONE: Self = Self { passed_over: [[0; _]; _], cells: [[0; _]; _], ranks: [[0; _]; _] };
 
+    /// Counts a leg, which has at most 64 steps.
     #[inline(always)]
     fn add<S: Simd>(
         &mut self,
@@ -61,8 +62,10 @@ impl<const CELLS: usize> Counts<CELLS> {
         boards: &[u8],
         dangers: &mut Dangers,
     ) {
-        for (&step, board) in steps.iter().zip(boards.chunks_exact(shape.cells())) {
-            let Step { cell, spawn, .. } = copies::step(step);
+        // A bit for each spawn that filled the board. A branch on that would be mispredicted.
+        let mut full = 0_u64;
+        for (index, (&step, board)) in steps.iter().zip(boards.chunks_exact(shape.cells())).enumerate() {
+            let cell = copies::step(step).cell;
             let mut tiles = [1; CELLS];
             tiles[..board.len().min(CELLS)].copy_from_slice(board);
             let is_free = |index: usize| u8x16::simd_from(simd, tiles.as_chunks().0[index]).simd_eq(0);
@@ -75,11 +78,16 @@ impl<const CELLS: usize> Counts<CELLS> {
             }
             self.cells[others][cell.index() % CELLS] += 1;
             self.ranks[others][(free & ((1 << cell.bits()) - 1)).count_ones() as usize % CELLS] += 1;
-            if others == 0 {
-                let danger = &mut dangers[fatal_tiles(board, shape.cols(), cell)];
-                danger.trials += 1;
-                danger.hits += spawn as u64;
-            }
+            full |= u64::from(free == 0) << index;
+        }
+        while full != 0 {
+            let index = full.trailing_zeros() as usize;
+            let Step { cell, spawn, .. } = copies::step(steps[index]);
+            let board = &boards[index * shape.cells()..][..shape.cells()];
+            let danger = &mut dangers[fatal_tiles(board, shape.cols(), cell)];
+            danger.trials += 1;
+            danger.hits += spawn as u64;
+            full &= full - 1;
         }
     }
 }

@@ -49,6 +49,7 @@ impl Tally {
     }
 
     /// No bet wins more than Pearson's statistic. It is infinite if what cannot happen has happened.
+    #[inline(always)]
     fn pearson(self) -> f64 {
         let excess = self.hits as f64 - self.expected();
         let expected = self.expected();
@@ -67,17 +68,22 @@ impl Tally {
 }
 
 /// The logarithm of what a stake of 1, spread over the bets, grows to on all these trials, if that is past `limit`.
+#[inline(always)]
 pub(super) fn surprise(tallies: &[Tally], limit: f64) -> Option<f64> {
     let most: f64 = tallies.iter().map(|tally| tally.pearson()).sum();
     // This settles nearly every fair tally.
     if most <= limit || most.is_infinite() {
         return (most > limit).then_some(most);
     }
+    Some(winnings(tallies)).filter(|&mean| mean > limit)
+}
+
+#[cold]
+fn winnings(tallies: &[Tally]) -> f64 {
     let tilts = BETS.flat_map(|k| [1.0, -1.0].map(|sign| sign * (f64::from(k) / 2.0).exp2()));
     let wins: Vec<f64> = tilts.map(|tilt| tallies.iter().map(|tally| tally.win(tilt)).sum()).collect();
     let best = wins.iter().copied().fold(f64::MIN, f64::max);
-    let mean = best + (wins.iter().map(|win| (win - best).exp()).sum::<f64>() / wins.len() as f64).ln();
-    (mean > limit).then_some(mean)
+    best + (wins.iter().map(|win| (win - best).exp()).sum::<f64>() / wins.len() as f64).ln()
 }
 
 #[cfg(test)]
