@@ -115,8 +115,10 @@ fn explanations(last: Board, next: Board) -> (Directions, [u64; 4]) {
 #[inline(always)]
 fn is_step(last: Board, slid: Board, next: Board) -> bool {
     let difference = slid.bits() ^ next.bits();
-    let shift = difference.trailing_zeros() & 60;
-    ((difference >> shift).wrapping_sub(1) < 2) & (slid.bits() >> shift & 0xf == 0) & (slid != last)
+    // The lowest bit of each cell that differs in one of its low two.
+    let cells = (difference | difference >> 1) & 0x1111_1111_1111_1111;
+    let faults = difference & difference.wrapping_sub(1) | slid.bits() & (cells * 0xf);
+    (faults == 0) & (cells != 0) & (slid != last)
 }
 
 /// The step in an allowed direction that leads from one board to the other, and all such directions. No slide may

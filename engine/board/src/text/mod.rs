@@ -1,7 +1,7 @@
 //! Reads boards as people type or paste them.
 //!
 //! A board is its tiles with any separators. Its rows may be parted by `/`, by brackets or by line ends, and tiles
-//! that are not parted make a square. Words after the tiles are ignored.
+//! that are not parted make a square, if there are at least nine. Words after the tiles are ignored.
 //!
 //! `str::parse` reads one [`Grid`], and a [`Reader`] a stream of them. [`words`] is the step under both, for a program
 //! that must search a text for its board.

@@ -20,8 +20,10 @@ const COPY_BYTES: usize = 8;
 /// A block of text, with lookahead for two steps that start at its last byte.
 type Block = [u8; BLOCK_BYTES + 2 * COPY_BYTES];
 
+/// With AVX-512 a block is shorter, so that the copies of its steps fill one vector.
+const SHORT_BLOCK_BYTES: usize = 48;
+
 /// A step takes six or seven bytes, which bounds how many start in a block.
-const MIN_BLOCK_STEPS: usize = BLOCK_BYTES / 7;
 const MAX_BLOCK_STEPS: usize = BLOCK_BYTES.div_ceil(6);
 
 /// The number of slots in `copies` that one block may write to. The worst case is a block of nothing but letters.
@@ -109,6 +111,7 @@ impl Scratch {
     /// The first pass. Returns the number of copies, and whether every block had a plausible number of letters.
     #[inline(always)]
     fn copy<S: Simd>(&mut self, simd: S, text: &[u8]) -> (usize, bool) {
+        let block_bytes = if S::u8s::LEN > BLOCK_BYTES { SHORT_BLOCK_BYTES } else { BLOCK_BYTES };
         let mut count = 0;
         let mut rest = &text[..text.len().min(WINDOW_BLOCKS * BLOCK_BYTES + 2 * COPY_BYTES)];
         while let Some(block) = rest.first_chunk::<{ size_of::<Block>() }>() {
@@ -117,7 +120,7 @@ impl Scratch {
                 letters |=
                     are_letters::<S>(S::u8s::from_slice(simd, bytes)).to_bitmask() << (index * S::u8s::LEN);
             }
-            letters &= (1 << BLOCK_BYTES) - 1;
+            letters &= (1 << block_bytes) - 1;
             let found = letters.count_ones() as usize;
             let copies = self.copies[count..][..ROOM].as_flattened_mut();
             if S::u8s::LEN > BLOCK_BYTES {
@@ -125,11 +128,11 @@ impl Scratch {
             } else {
                 copy_by_table(simd, block, letters, copies);
             }
-            if !(MIN_BLOCK_STEPS..=MAX_BLOCK_STEPS).contains(&found) {
-                return (count + found.min(MAX_BLOCK_STEPS), false);
+            if !(block_bytes / 7..=block_bytes.div_ceil(6)).contains(&found) {
+                return (count + found.min(block_bytes.div_ceil(6)), false);
             }
             count += found;
-            rest = &rest[BLOCK_BYTES..];
+            rest = &rest[block_bytes..];
         }
         (count, count > 0)
     }
@@ -172,20 +175,15 @@ fn copy_by_table<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8
     }
 }
 
-/// Copies eight bytes from each of a block's first 16 letters. For AVX-512, which can compress a whole block at once.
+/// Copies eight bytes from each of a block's first eight letters. For AVX-512, which can compress a whole block at once.
 #[inline(always)]
 fn gather<S: Simd>(simd: S, block: &Block, letters: u64, copies: &mut [u8]) {
     let width = S::u8s::LEN;
     let lanes = S::u8s::from_fn(simd, |lane| lane as u8);
     // Use the merging form of compress: on AMD, the zeroing form has a false dependency on its destination register.
     let starts = lanes.compress_merge(S::mask8s::from_bitmask(simd, letters), lanes);
-    let here = S::u8s::from_slice(simd, &block[..width]);
-    let beyond = S::u8s::from_slice(simd, &block[COPY_BYTES..][..width]);
-    let beyond = beyond.swizzle_dyn((lanes - COPY_BYTES as u8) & 63);
-    for (first, copies) in [0, 8].into_iter().zip(copies.chunks_exact_mut(width)) {
-        let offsets = starts.swizzle_dyn((lanes >> 3) + first) + (lanes & 7);
-        here.concat_swizzle_dyn(beyond, offsets).store_slice(copies);
-    }
+    let offsets = starts.swizzle_dyn(lanes >> 3) + (lanes & 7);
+    S::u8s::from_slice(simd, &block[..width]).swizzle_dyn(offsets).store_slice(&mut copies[..width]);
 }
 
 /// A vector of the first bytes of the copies, one of their second bytes, and so on.

@@ -16,7 +16,7 @@ use std::ops::Range;
 use fearless_simd::{mask8x64, prelude::*, u8x64, u64x8};
 
 use super::words::{read_numbers, read_short_numbers};
-use crate::format::sift::{marked, sift};
+use crate::format::sift::{sift, write_positions};
 
 /// The bit that marks a byte of the skeleton as the one after a number.
 pub(super) const SLOT: u8 = 0x80;
@@ -102,16 +102,6 @@ impl Split {
     /// The positions of the padding and the number that stand before this byte of the skeleton.
     pub(super) fn before(&self, index: usize) -> Range<usize> {
         usize::from(self.positions[index - 1]) + 1..self.positions[index].into()
-    }
-}
-
-/// Writes the positions of the bytes that are `kept`, in a block that starts at `start`.
-#[inline(always)]
-fn write_positions<S: Simd>(simd: S, kept: u64, start: usize, positions: &mut [u16]) {
-    let (positions, mut count) = (&mut positions[..BLOCK_BYTES], 0);
-    for (index, mask) in kept.to_le_bytes().into_iter().enumerate() {
-        (marked(simd, mask).widen().0 + (start + 8 * index) as u16).store_slice(&mut positions[count..][..8]);
-        count += mask.count_ones() as usize;
     }
 }
 
