@@ -37,7 +37,7 @@ pub struct Outcome {
 
 impl Outcome {
     /// Whether the game is over. After a last slide with no spawn, it is if some spawn could have ended it.
-    #[inline]
+    #[inline(always)]
     pub fn is_over(&self) -> bool {
         if self.ends_on_slide {
             self.board.spawns().any(|(board, _)| board.is_over())

@@ -7,12 +7,13 @@
 //! # The algorithm
 //!
 //! The kernel that checked the game has left a *waypoint* every few dozen steps, with the board there. The steps from one
-//! waypoint to the next are a *leg*. Four legs are played at once, as a quartet, and their boards are then shown in order.
+//! waypoint to the next are a *leg*. Four legs are played in one vector, as a quartet, and their boards are then shown in order.
+//! A quartet's step is one long chain of instructions too, so several quartets take turns.
 //!
 //! # An example
 //!
-//! A game of 150 steps has waypoints after 32, 64, 96 and 128. Steps 1, 33, 65 and 97 are played together, and so on for
-//! 32 turns. The last 22 steps are then played alone.
+//! A game of 150 steps has waypoints after 32, 64, 96 and 128. One quartet plays steps 1, 33, 65 and 97, a second plays
+//! step 129, and so on for 32 turns.
 
 use fearless_simd::{Level, prelude::*, u8x64};
 
@@ -35,6 +36,15 @@ pub(crate) struct Waypoint {
 
 /// Where the next waypoint is further off than this, a leg ends without one.
 pub(super) const MAX_LEG: usize = 64;
+
+/// The most quartets that take turns.
+const QUARTETS: usize = 4;
+
+#[derive(Clone, Copy, Default)]
+struct Leg<'a> {
+    start: Cells,
+    steps: &'a [PackedStep],
+}
 
 /// For each packed step, the board that has only its spawn.
 static SPAWNS: [Cells; 256] = {
@@ -63,21 +73,30 @@ pub(crate) fn trace(
     };
     let packed = steps.take(steps.spawning().len()).packed;
     let mut waypoints = waypoints.iter().map(|point| (length - point.steps_left, &point.cells)).peekable();
-    let room = packed.len().min(MAX_LEG);
-    let mut boards = vec![[0; 16]; 4 * room];
     let (mut cells, mut done) = (start.embedded(), 0);
+    // Room for the boards of each leg. Allocating that would take longer than playing a few steps.
+    let (mut few, mut many) = ([[0; 16]; 16], Vec::new());
     while done < packed.len() {
-        let (mut starts, mut legs) = ([&cells; 5], [&[][..]; 4]);
-        for (index, leg) in legs.iter_mut().enumerate() {
+        let (mut legs, mut count, mut room) = ([Leg::default(); 4 * QUARTETS], 0, 1);
+        let mut start = Some(cells);
+        while let Some(leg) = legs.get_mut(count)
+            && let Some(cells) = start
+        {
             let next = waypoints.next_if(|&(played, _)| played <= done + MAX_LEG);
             let end = next.map_or(packed.len().min(done + MAX_LEG), |(played, _)| played);
-            *leg = &packed[std::mem::replace(&mut done, end)..end];
-            let Some((_, cells)) = next else { break };
-            starts[index + 1] = cells;
+            *leg = Leg { start: cells, steps: &packed[done..end] };
+            (start, room, done, count) =
+                (next.map(|(_, &cells)| cells), room.max(end - done), end, count + 1);
         }
-        play(level, shape, [starts[0], starts[1], starts[2], starts[3]], legs, &mut boards);
+        let quartets = &legs.as_chunks().0[..count.div_ceil(4)];
+        let wanted = 4 * quartets.len() * room;
+        let boards = few.get_mut(..wanted).unwrap_or_else(|| {
+            many.resize(wanted.max(many.len()), [0; 16]);
+            &mut many[..wanted]
+        });
+        play(level, shape, quartets, boards);
         for (leg, boards) in legs.iter().zip(boards.chunks(room)) {
-            let boards @ &[.., last] = &boards[..leg.len()] else { continue };
+            let boards @ &[.., last] = &boards[..leg.steps.len()] else { continue };
             cells = last;
             if shape == Shape::CLASSIC {
                 visit(boards.as_flattened());
@@ -108,48 +127,53 @@ fn trace_singly(start: &Grid, mut steps: Steps<'_>, backend: Backend, visit: &mu
     }
 }
 
-/// Plays four legs whose steps all have a spawn, and writes the boards of each to its quarter of the list.
-fn play(level: Level, shape: Shape, starts: [&Cells; 4], legs: [&[PackedStep]; 4], boards: &mut [Cells]) {
+/// Plays legs whose steps all have a spawn, and writes the boards of each to its equal share of the list.
+fn play(level: Level, shape: Shape, quartets: &[[Leg<'_>; 4]], boards: &mut [Cells]) {
     // With no walls as a constant, the compiler drops them.
     match shape {
-        Shape::CLASSIC => dispatch!(level, simd => play_with(simd, &[[0; 16]; 4], starts, legs, boards)),
-        _ => dispatch!(level, simd => play_with(simd, &walls(shape), starts, legs, boards)),
+        Shape::CLASSIC => dispatch!(level, simd => play_with(simd, &[[0; 16]; 4], quartets, boards)),
+        _ => dispatch!(level, simd => play_with(simd, &walls(shape), quartets, boards)),
     }
 }
 
 #[inline(always)]
-fn play_with<S: Simd>(
-    simd: S,
-    walls: &[Cells; 4],
-    starts: [&Cells; 4],
-    legs: [&[PackedStep]; 4],
-    boards: &mut [Cells],
-) {
-    let mut board = join(simd, starts);
-    let longest = legs.iter().fold(0, |longest, leg| leg.len().max(longest));
-    let mut quarters = boards.chunks_exact_mut(boards.len() / 4);
-    let mut quarters = [(); 4].map(|()| &mut quarters.next().expect("there are four")[..longest]);
-    for turn in 0..longest {
-        let steps = legs.map(|leg| usize::from(*leg.get(turn).unwrap_or(&NO_STEP)));
-        let wall = by_direction(simd, walls, steps);
-        let lines = slide(board.swizzle_dyn_within_blocks(by_direction(simd, &LAYOUTS, steps)) ^ wall) ^ wall;
-        let slid = lines.swizzle_dyn_within_blocks(by_direction(simd, &PLACES, steps));
-        let mut tiles = join(simd, steps.map(|step| &SPAWNS[step]));
-        if !slid.min(tiles).simd_eq(0).all_true() {
-            let free = slid.simd_eq(0).to_bitmask();
-            let spawn = |index: usize| {
-                let (step, free) = (steps[index] as u8, (free >> (16 * index)) as u16);
-                let distance = free.rotate_right((step & CELL_BITS).into()).trailing_zeros() as u8;
-                &SPAWNS[usize::from(step & !CELL_BITS | step.wrapping_add(distance) & CELL_BITS)]
-            };
-            // On a full board this is the named cell again, which takes no tile.
-            tiles = slid.simd_eq(0).select(join(simd, [0, 1, 2, 3].map(spawn)), u8x64::splat(simd, 0));
-        }
-        board = slid | tiles;
-        for (quarter, &cells) in quarters.iter_mut().zip(board.as_slice().as_chunks().0) {
-            quarter[turn] = cells;
+fn play_with<S: Simd>(simd: S, walls: &[Cells; 4], quartets: &[[Leg<'_>; 4]], boards: &mut [Cells]) {
+    let room = boards.len() / (4 * quartets.len());
+    let mut latest = [u8x64::splat(simd, 0); QUARTETS];
+    for (latest, [a, b, c, d]) in latest.iter_mut().zip(quartets) {
+        *latest = join(simd, [&a.start, &b.start, &c.start, &d.start]);
+    }
+    for turn in 0..room {
+        let mut place = turn;
+        for (latest, legs) in latest.iter_mut().zip(quartets) {
+            let steps = legs.each_ref().map(|leg| usize::from(*leg.steps.get(turn).unwrap_or(&NO_STEP)));
+            *latest = step(simd, walls, *latest, steps);
+            for &cells in latest.as_slice().as_chunks().0 {
+                boards[place] = cells;
+                place += room;
+            }
         }
     }
+}
+
+/// Plays a packed step on each of four boards.
+#[inline(always)]
+fn step<S: Simd>(simd: S, walls: &[Cells; 4], board: u8x64<S>, steps: [usize; 4]) -> u8x64<S> {
+    let wall = by_direction(simd, walls, steps);
+    let lines = slide(board.swizzle_dyn_within_blocks(by_direction(simd, &LAYOUTS, steps)) ^ wall) ^ wall;
+    let slid = lines.swizzle_dyn_within_blocks(by_direction(simd, &PLACES, steps));
+    let mut tiles = join(simd, steps.map(|step| &SPAWNS[step]));
+    if !slid.min(tiles).simd_eq(0).all_true() {
+        let free = slid.simd_eq(0).to_bitmask();
+        let spawn = |index: usize| {
+            let (step, free) = (steps[index] as u8, (free >> (16 * index)) as u16);
+            let distance = free.rotate_right((step & CELL_BITS).into()).trailing_zeros() as u8;
+            &SPAWNS[usize::from(step & !CELL_BITS | step.wrapping_add(distance) & CELL_BITS)]
+        };
+        // On a full board this is the named cell again, which takes no tile.
+        tiles = slid.simd_eq(0).select(join(simd, [0, 1, 2, 3].map(spawn)), u8x64::splat(simd, 0));
+    }
+    slid | tiles
 }
 
 #[inline(always)]
