@@ -8,7 +8,7 @@
 //! For example, a 4x4 board from `a.txt` weighs 458 bytes, so a batch is full after about 6,900 steps of passages. If the
 //! next batch starts within game 8, it stores that number, and reports game 9 after its first `Finished` or `Failed`.
 
-use std::{collections::VecDeque, fmt, sync::Arc};
+use std::{collections::VecDeque, fmt, mem, sync::Arc};
 
 use super::{
     event::{Event, Report},
@@ -30,7 +30,7 @@ const USUAL_WEIGHT: usize = 3 << 20;
 pub struct Batch {
     /// The numbering at the first item.
     numbering: Numbering,
-    items: Vec<Item>,
+    items: VecDeque<Item>,
     only_game: Option<u64>,
 }
 
@@ -47,6 +47,20 @@ struct Numbering {
 }
 
 impl Numbering {
+    fn before(first: &Arc<Document>) -> Self {
+        Self { document: Arc::clone(first), documents: 0, game: 1, serial: 1, shape_above: Shape::CLASSIC }
+    }
+
+    #[inline]
+    fn weight_of(&self, item: &Item) -> usize {
+        let (boards, shape) = match item {
+            Item::Passage(passage) => (passage.len(), passage.before.shape()),
+            Item::Finished { state, .. } => (1, state.shape()),
+            _ => (2, Shape::CLASSIC),
+        };
+        boards * Plan::board_weight(&self.document.name, shape)
+    }
+
     /// A report from the present document, whose event is still to be filled in.
     fn blank_report(&self) -> Report {
         let Self { ref document, documents, game, serial, shape_above } = *self;
@@ -147,13 +161,11 @@ impl fmt::Debug for Batch {
     }
 }
 
-/// Numbers the games, and gathers items into batches.
+/// Numbers the games, and cuts lists of items into batches.
 pub(super) struct Batcher {
     plan: Arc<Plan>,
     /// The numbering after the latest item.
     numbering: Option<Numbering>,
-    batch: Option<Batch>,
-    weight: usize,
     /// What the present document has held so far.
     seen: DocumentSummary,
 }
@@ -195,44 +207,64 @@ impl DocumentSummary {
 
 impl Batcher {
     pub(super) fn new(plan: Arc<Plan>) -> Self {
-        Self { plan, numbering: None, batch: None, weight: 0, seen: DocumentSummary::default() }
+        Self { plan, numbering: None, seen: DocumentSummary::default() }
     }
 
-    /// Adds an item, and moves any batch that is full to `ready`. `expected` estimates the items of a batch.
-    #[inline]
-    pub(super) fn push(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
-        match item {
-            Item::Document(_) => {
-                self.seen = DocumentSummary::default();
-                self.add(item, expected, ready);
+    /// Adds the items to `ready` as batches. The first keeps their list, since moving them would slow short games down.
+    pub(super) fn push(&mut self, mut items: VecDeque<Item>, ready: &mut VecDeque<Batch>) {
+        // Where each batch starts.
+        let mut starts = Vec::new();
+        let (mut index, mut weight) = (0, 0);
+        while let Some(item) = items.get_mut(index) {
+            let mut ending = Vec::new();
+            match item {
+                Item::Document(document) => {
+                    self.seen = DocumentSummary::default();
+                    self.numbering.get_or_insert_with(|| Numbering::before(document));
+                }
+                Item::Remark(message, place) if !mem::replace(&mut self.seen.remark, true) => {
+                    *item = Item::warning(mem::take(message), *place)
+                }
+                Item::Notes(notes) => self.seen.notes.merge(mem::take(notes)),
+                Item::End => ending = self.end_document(),
+                _ => self.seen.count(item, self.plan.options.inspects),
             }
-            Item::Remark(message, place) if !std::mem::replace(&mut self.seen.remark, true) => {
-                self.add(Item::warning(message, place), expected, ready)
+            if let Some(numbering) = &mut self.numbering {
+                let own = numbering.weight_of(item);
+                // A game's end stays with its last passage.
+                let is_full =
+                    weight >= USUAL_WEIGHT && !matches!(item, Item::Finished { .. } | Item::Notice(_));
+                if starts.is_empty() || is_full || weight + own > self.plan.max_batch_weight() {
+                    starts.push((index, numbering.clone()));
+                    weight = 0;
+                }
+                numbering.pass(item, self.plan.options.only_game);
+                weight += own;
             }
-            Item::Remark(..) => {}
-            Item::Notes(notes) => self.seen.notes.merge(*notes),
-            Item::End => self.end_document(expected, ready),
-            _ => {
-                self.seen.count(&item, self.plan.options.inspects);
-                self.add(item, expected, ready);
-            }
+            index += 1;
+            ending.into_iter().rev().for_each(|item| items.insert(index, item));
+        }
+        let first = ready.len();
+        for (start, numbering) in starts.into_iter().rev() {
+            let items = if start == 0 { mem::take(&mut items) } else { items.split_off(start) };
+            ready.insert(first, Batch { numbering, items, only_game: self.plan.options.only_game });
         }
     }
 
-    fn end_document(&mut self, expected: usize, ready: &mut VecDeque<Batch>) {
+    /// The items that follow the last game of a document.
+    #[cold]
+    fn end_document(&mut self) -> Vec<Item> {
         let mut warnings = self.seen.notes.warnings(self.seen.step);
-        if let Some(error) = self.missing_game() {
-            self.add(Item::Fault(error), expected, ready);
-        } else if self.has_checked_nothing() {
+        let mut items = Vec::from_iter(self.missing_game().map(Item::Fault));
+        if items.is_empty() && self.has_checked_nothing() {
             warnings.push(("no game has a step, so no move was checked".into(), Place::START));
         }
-        for (message, place) in warnings {
-            self.add(Item::warning(message, place), expected, ready);
-        }
+        items.extend(warnings.into_iter().map(|(message, place)| Item::warning(message, place)));
         if self.plan.options.inspects {
-            let DocumentSummary { inspection, notes, .. } = std::mem::take(&mut self.seen);
-            self.add(Item::notice(Event::Inspected(Box::new(inspection.with(notes)))), expected, ready);
+            let DocumentSummary { inspection, notes, .. } = mem::take(&mut self.seen);
+            items.push(Item::notice(Event::Inspected(Box::new(inspection.with(notes)))));
         }
+        items
     }
 
     fn missing_game(&self) -> Option<Error> {
@@ -251,45 +283,5 @@ impl Batcher {
             && !self.seen.step
             && options.max_moves > 0
             && self.numbering.as_ref().is_some_and(is_strict)
-    }
-
-    #[inline(always)]
-    fn add(&mut self, item: Item, expected: usize, ready: &mut VecDeque<Batch>) {
-        if let (None, Item::Document(document)) = (&self.numbering, &item) {
-            self.numbering = Some(Numbering {
-                document: Arc::clone(document),
-                documents: 0,
-                game: 1,
-                serial: 1,
-                shape_above: Shape::CLASSIC,
-            });
-        }
-        let Some(numbering) = &mut self.numbering else { return };
-        let (boards, shape) = match &item {
-            Item::Passage(passage) => (passage.steps().len(), passage.steps().shape),
-            Item::Finished { state, .. } => (1, state.shape()),
-            _ => (2, Shape::CLASSIC),
-        };
-        let weight = boards * Plan::board_weight(&numbering.document.name, shape);
-        // A game's end stays with its last passage.
-        let is_full = self.weight >= USUAL_WEIGHT && !matches!(item, Item::Finished { .. } | Item::Notice(_));
-        if is_full || self.weight + weight > self.plan.max_batch_weight() {
-            ready.extend(self.batch.take());
-            self.weight = 0;
-        }
-        let options = &self.plan.options;
-        let batch = self.batch.get_or_insert_with(|| Batch {
-            numbering: numbering.clone(),
-            items: Vec::with_capacity(expected),
-            only_game: options.only_game,
-        });
-        numbering.pass(&item, options.only_game);
-        batch.items.push(item);
-        self.weight += weight;
-    }
-
-    pub(super) fn flush(&mut self, ready: &mut VecDeque<Batch>) {
-        ready.extend(self.batch.take());
-        self.weight = 0;
     }
 }

@@ -84,16 +84,16 @@ impl<'a, I> Join<'a, I> {
         self.carry = done.carry;
         self.rest = done.rest;
 
-        let count = continued.len() + done.items.len() + 1;
-        let progress = Item::notice(Event::Progress(self.worker.plan.progress.load(Ordering::Relaxed)));
-        for (index, mut item) in continued.into_iter().chain(done.items).chain([progress]).enumerate() {
+        let mut items = VecDeque::from(done.items);
+        continued.into_iter().rev().for_each(|item| items.push_front(item));
+        items.push_back(Item::notice(Event::Progress(self.worker.plan.progress.load(Ordering::Relaxed))));
+        for item in &mut items {
             if matches!(item, Item::Document(_)) {
                 self.origin = Place::START;
             }
             item.count_places_from(self.origin);
-            self.batcher.push(item, count - index, &mut self.ready);
         }
-        self.batcher.flush(&mut self.ready);
+        self.batcher.push(items, &mut self.ready);
     }
 }
 

@@ -142,13 +142,16 @@ impl Passage {
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Move> + '_ {
         let mut state = self.before.clone();
         let mut steps = self.steps();
-        (0..steps.len()).map(move |_| {
-            let record = steps.take(1).get(0);
-            let reward = state.step(record).expect("a passage has been played before");
-            let direction = record.direction;
-            let millis = record.millis;
-            Move { direction, step: record.step(), reward, millis, outcome: state.outcome() }
-        })
+        (0..steps.len()).map(
+            #[inline(always)]
+            move |_| {
+                let record = steps.take(1).get(0);
+                let reward = state.step(record).expect("a passage has been played before");
+                let direction = record.direction;
+                let millis = record.millis;
+                Move { direction, step: record.step(), reward, millis, outcome: state.outcome() }
+            },
+        )
     }
 
     /// Returns all the moves as columns, which is faster than [`moves`](Self::moves).
@@ -214,7 +217,7 @@ impl Passage {
         self.shared.backend
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn steps(&self) -> Steps<'_> {
         self.shared.columns.between(self.before.shape(), self.steps.clone()).without_rewards()
     }

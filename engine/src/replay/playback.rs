@@ -69,7 +69,8 @@ pub(super) fn play(
     let mut passages = plan.options.passages.then(|| Passages::of(&tape.columns, plan.options.backend));
     let (mut runs, mut jobs) = begin_runs(plan, &sections, game, &entries, tape);
     play_in_lanes(&mut jobs, plan.options.backend);
-    items.reserve(entries.len() * if passages.is_some() { 3 } else { 1 } + sections.len());
+    // The join adds a few more.
+    items.reserve(entries.len() * if passages.is_some() { 3 } else { 1 } + sections.len() + 8);
     let mut waiting = Waiting { entries: entries.iter_mut(), runs: runs.iter_mut(), jobs: jobs.iter_mut() };
     let mut game = None;
     for section in sections {

@@ -106,7 +106,7 @@ impl Columns {
         self.guesses.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn between(&self, shape: Shape, Range { start, end }: Range<Offsets>) -> Steps<'_> {
         Steps {
             shape,
