@@ -8,7 +8,7 @@ use crate::output::{
     games::{BAD_COLUMNS, GOOD_COLUMNS},
     page::{Page, escaped},
     record::{Form, FormFlags},
-    value::Value,
+    value::{Value, Written},
 };
 
 const EXAMPLE: &str = "\
@@ -45,11 +45,14 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
             passage.write_boards(&mut page.out);
         }
         Event::Passage(passage) => {
-            passage.moves().for_each(|played| args.show(form, report, &played.outcome, Some(&played), page));
+            let file = Written::new(&*report.file, form.is_some_and(Form::has_columns));
+            for played in passage.moves() {
+                args.show(form, &file, report, &played.outcome, Some(&played), page);
+            }
         }
         Event::Finished(outcome) => {
             if !args.trace || outcome.moves == 0 {
-                args.show(form, report, outcome, None, page);
+                args.show(form, &*report.file, report, outcome, None, page);
             }
             if let Some(at) = args.at.filter(|&at| outcome.moves < at) {
                 let message = format_args!(
@@ -74,6 +77,7 @@ impl Args {
     fn show(
         &self,
         form: Option<&Form>,
+        file: impl Value,
         report: &Report,
         outcome: &Outcome,
         played: Option<&Move>,
@@ -81,11 +85,13 @@ impl Args {
     ) {
         let Outcome { ref board, moves, score, .. } = *outcome;
         if let Some(form) = form {
-            form.print(page, |record| {
-                record
-                    .good_game(Some(&report.file), report.game, outcome)
-                    .optional("step", played.map(Played));
-            });
+            form.print(
+                page,
+                #[inline(always)]
+                |record| {
+                    record.good_game(Some(file), report.game, outcome).optional("step", played.map(Played));
+                },
+            );
         } else if self.grid {
             page.text(&escaped(&report.file))
                 .text(" game ")

@@ -2,7 +2,7 @@
 
 use tilt2048_engine::{Direction, Error, Grid, Outcome};
 
-use super::record::Record;
+use super::{record::Record, value::Value};
 
 pub(crate) const GOOD_COLUMNS: &str = "file game rows cols board moves score max_tile over";
 pub(crate) const BAD_COLUMNS: &str = "error.kind error.move error.message error.line error.column error.rows error.cols error.board error.next_board";
@@ -21,7 +21,7 @@ impl Record<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn good_game(&mut self, file: Option<&str>, game: u64, outcome: &Outcome) -> &mut Self {
+    pub(crate) fn good_game(&mut self, file: Option<impl Value>, game: u64, outcome: &Outcome) -> &mut Self {
         self.optional("file", file).field("game", game).board(&outcome.board);
         self.field("moves", outcome.moves).field("score", outcome.score);
         self.field("max_tile", outcome.board.max_tile()).field("over", outcome.is_over())

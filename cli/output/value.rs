@@ -81,6 +81,24 @@ impl Value for str {
     }
 }
 
+/// A value that many records repeat, written once.
+pub(crate) struct Written(Vec<u8>);
+
+impl Written {
+    pub(crate) fn new(value: impl Value, is_cell: bool) -> Self {
+        let mut text = Vec::with_capacity(64);
+        value.write(is_cell, &mut text);
+        Self(text)
+    }
+}
+
+impl Value for Written {
+    #[inline(always)]
+    fn write(&self, _: bool, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.0);
+    }
+}
+
 impl Value for String {
     fn write(&self, is_cell: bool, out: &mut Vec<u8>) {
         self.as_str().write(is_cell, out);
@@ -91,11 +109,14 @@ impl Value for String {
 impl Value for Step {
     #[inline(always)]
     fn write(&self, is_cell: bool, out: &mut Vec<u8>) {
-        quoted(!is_cell, out, |out| {
-            out.extend_from_slice(&[self.direction.letter() as u8, b' ']);
-            self.cell.number().write(is_cell, out);
-            out.extend_from_slice(&[b' ', b'0' + self.spawn.value() as u8]);
-        });
+        let (letter, spawn) = (self.direction.letter() as u8, b'0' + self.spawn.value() as u8);
+        let [tens, ones] = [self.cell.number() / 10, self.cell.number() % 10].map(|digit| b'0' + digit as u8);
+        // A branch on the cell's length would be mispredicted.
+        let (short, long) =
+            ([letter, b' ', ones, b' ', spawn, b'"', 0], [letter, b' ', tens, ones, b' ', spawn, b'"']);
+        out.extend((!is_cell).then_some(b'"'));
+        out.extend_from_slice(std::hint::select_unpredictable(tens == b'0', &short, &long));
+        out.truncate(out.len() - usize::from(tens == b'0') - usize::from(is_cell));
     }
 }
 

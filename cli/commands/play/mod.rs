@@ -155,7 +155,7 @@ impl Results {
         self.forfeits += u64::from(forfeit.is_some());
         if let Some(form) = &self.form {
             form.print(console, |record| {
-                record.good_game(None, self.summary.games(), &outcome);
+                record.good_game(None::<&str>, self.summary.games(), &outcome);
                 if let Some(Forfeit { kind, message }) = forfeit {
                     record.object("error", |record| {
                         record.field("kind", kind).field("move", outcome.moves + 1).field("message", message);

@@ -380,13 +380,20 @@ impl Grid {
     /// Whether the board is full and no slide changes it.
     #[inline]
     pub fn is_over(&self) -> bool {
-        let tiles = self.exponents();
-        let cols = self.cols();
         // These loops never exit early, since a processor could not predict where they would.
-        let is_full = tiles.iter().fold(true, |all, &tile| all & (tile != 0));
-        let differ = |a: &[u8], b: &[u8]| a.iter().zip(b).fold(true, |all, (a, b)| all & (a != b));
-        is_full
-            && tiles.chunks(cols).fold(differ(tiles, &tiles[cols..]), |all, row| all & differ(row, &row[1..]))
+        #[inline(always)]
+        fn is_over(tiles: &[u8], cols: usize) -> bool {
+            let differ = |a: &[u8], b: &[u8]| a.iter().zip(b).fold(true, |all, (a, b)| all & (a != b));
+            tiles.iter().fold(true, |all, &tile| all & (tile != 0))
+                && tiles
+                    .chunks(cols)
+                    .fold(differ(tiles, &tiles[cols..]), |all, row| all & differ(row, &row[1..]))
+        }
+        if let Some(cells) = self.as_4x4() {
+            is_over(&cells, 4)
+        } else {
+            is_over(self.exponents(), self.cols())
+        }
     }
 
     /// The chance that the game is not over after one fair spawn on this board.
@@ -406,6 +413,6 @@ impl Grid {
         let count =
             |cells: &[u8]| cells.iter().map(|&tile| u8::from(tile > 0) + 2 * u8::from(tile > 2)).sum::<u8>();
         // A larger tile counts as three.
-        self.as_4x4().map_or_else(|| count(&self.exponents), |cells| count(&cells)) == 2
+        2 == if let Some(cells) = self.as_4x4() { count(&cells) } else { count(&self.exponents) }
     }
 }
