@@ -70,8 +70,16 @@ def _broadcast(boards: ArrayLike, actions: ArrayLike) -> tuple[NDArray[np.uint8]
     except ValueError:
         shapes = f"actions of shape {list(chosen.shape)} do not fit boards of shape {list(cells.shape)}"
         raise ValueError(shapes) from None
-    # NumPy copies a board far faster as one item.
-    items = stacked(cells).reshape(-1).view(f"V{cells.shape[-2] * cells.shape[-1]}").reshape(cells.shape[:-2])
-    copies = np.broadcast_to(items, shape).copy().reshape(-1).view(np.uint8).reshape(shape + cells.shape[-2:])
     is_valid = ((chosen >= 0) & (chosen <= 3)).all()
-    return copies, np.broadcast_to(chosen.astype(np.uint8 if is_valid else np.int64), shape).copy()
+    return _spread(cells, shape + cells.shape[-2:]), _spread(
+        chosen.astype(np.uint8 if is_valid else np.int64), shape
+    )
+
+
+def _spread(array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    """Copies the array as it is broadcast to this shape. ``repeat`` takes half as long as ``broadcast_to``."""
+    spread = np.array(array, order="C", ndmin=len(shape))
+    for axis in reversed(range(len(shape))):
+        if spread.shape[axis] != shape[axis]:
+            spread = spread.repeat(shape[axis], axis)
+    return spread
