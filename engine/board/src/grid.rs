@@ -408,7 +408,7 @@ impl Grid {
     }
 
     /// Whether a real game could start here: two tiles, each a 2 or a 4.
-    #[inline]
+    #[inline(always)]
     pub fn is_opening(&self) -> bool {
         let count =
             |cells: &[u8]| cells.iter().map(|&tile| u8::from(tile > 0) + 2 * u8::from(tile > 2)).sum::<u8>();

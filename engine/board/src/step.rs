@@ -169,7 +169,13 @@ impl Step {
     #[inline]
     pub const fn unpack(packed: u8) -> Self {
         Self {
-            direction: Direction::ALL[(packed >> 4 & 3) as usize],
+            // A loop over steps can be vectorised with a match, and not with an index.
+            direction: match packed >> 4 & 3 {
+                0 => Direction::Up,
+                1 => Direction::Right,
+                2 => Direction::Down,
+                _ => Direction::Left,
+            },
             cell: Cell(packed & 0xf),
             spawn: Spawn::four_if(packed & 1 << 6 != 0),
         }

@@ -37,6 +37,9 @@ pub(crate) struct Waypoint {
 /// Where the next waypoint is further off than this, a leg ends without one.
 pub(super) const MAX_LEG: usize = 64;
 
+/// The tables play so many steps before the vectors could be set up.
+const FEW_STEPS: usize = 6;
+
 /// The most quartets that take turns.
 const QUARTETS: usize = 4;
 
@@ -68,14 +71,13 @@ pub(crate) fn trace(
     visit: &mut dyn FnMut(&[u8]),
 ) {
     let (shape, length) = (steps.shape, steps.len());
-    let Some(level) = backend.vectors().filter(|_| shape.is_small()) else {
+    let Some(level) = backend.vectors().filter(|_| shape.is_small() && length > FEW_STEPS) else {
         return trace_singly(start, steps, backend, visit);
     };
     let packed = steps.take(steps.spawning().len()).packed;
     let mut waypoints = waypoints.iter().map(|point| (length - point.steps_left, &point.cells)).peekable();
     let (mut cells, mut done) = (start.embedded(), 0);
-    // Room for the boards of each leg. Allocating that would take longer than playing a few steps.
-    let (mut few, mut many) = ([[0; 16]; 16], Vec::new());
+    let mut boards = Vec::new();
     while done < packed.len() {
         let (mut legs, mut count, mut room) = ([Leg::default(); 4 * QUARTETS], 0, 1);
         let mut start = Some(cells);
@@ -89,12 +91,8 @@ pub(crate) fn trace(
                 (next.map(|(_, &cells)| cells), room.max(end - done), end, count + 1);
         }
         let quartets = &legs.as_chunks().0[..count.div_ceil(4)];
-        let wanted = 4 * quartets.len() * room;
-        let boards = few.get_mut(..wanted).unwrap_or_else(|| {
-            many.resize(wanted.max(many.len()), [0; 16]);
-            &mut many[..wanted]
-        });
-        play(level, shape, quartets, boards);
+        boards.resize(4 * quartets.len() * room, [0; 16]);
+        play(level, shape, quartets, &mut boards);
         for (leg, boards) in legs.iter().zip(boards.chunks(room)) {
             let boards @ &[.., last] = &boards[..leg.steps.len()] else { continue };
             cells = last;
@@ -116,14 +114,17 @@ pub(crate) fn trace(
 
 fn trace_singly(start: &Grid, mut steps: Steps<'_>, backend: Backend, visit: &mut dyn FnMut(&[u8])) {
     let mut state = GameState::new(start, Rules::Lenient, backend);
-    let mut boards = Vec::new();
+    let (mut boards, cells) = ([0; 256], steps.shape.cells());
     while !steps.is_empty() {
-        boards.clear();
-        for record in steps.take(MAX_LEG).iter() {
-            state.step(record).expect("lenient rules allow any step");
-            boards.extend_from_slice(state.board().exponents());
+        let leg = steps.take(MAX_LEG.min(boards.len() / cells)).untimed().without_rewards();
+        for index in 0..leg.len() {
+            state.step(leg.get(index)).expect("lenient rules allow any step");
+            match cells {
+                16 if leg.shape.is_small() => boards[16 * index..][..16].copy_from_slice(&state.embedded()),
+                _ => boards[cells * index..][..cells].copy_from_slice(state.board().exponents()),
+            }
         }
-        visit(&boards);
+        visit(&boards[..cells * leg.len()]);
     }
 }
 

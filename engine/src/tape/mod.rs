@@ -108,6 +108,7 @@ impl Tape {
         self.search.map_or_else(Vec::new, |search| search.found)
     }
 
+    #[inline(always)]
     pub(crate) fn steps(&self, run: &Run) -> Steps<'_> {
         self.columns.between(run.shape, run.steps.clone())
     }

@@ -42,11 +42,9 @@ impl Writing for CsvWriting {
     }
 
     fn steps(&self, game: &GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
-        let (cells, mut rest, mut now) = (steps.shape.cells(), steps, *game);
-        // With the commonest size as a constant, the loops over its tiles go.
-        trace(&game.board, steps, game.waypoints, game.backend, &mut |boards| match cells {
-            16 => write_rows(&mut now, rest.take(boards.len() / 16), boards, 16, text),
-            _ => write_rows(&mut now, rest.take(boards.len() / cells), boards, cells, text),
+        let (mut rest, mut now) = (steps, *game);
+        trace(&game.board, steps, game.waypoints, game.backend, &mut |boards| {
+            write_leg(&mut now, &mut rest, boards, text)
         });
     }
 
@@ -57,6 +55,15 @@ impl Writing for CsvWriting {
     }
 }
 
+#[inline(never)]
+fn write_leg(game: &mut GameSoFar, rest: &mut Steps<'_>, boards: &[u8], text: &mut Vec<u8>) {
+    // With the commonest size as a constant, the loops over its tiles go.
+    match rest.shape {
+        Shape::CLASSIC => write_rows(game, rest.take(boards.len() / 16), boards, 16, text),
+        shape => write_rows(game, rest.take(boards.len() / shape.cells()), boards, shape.cells(), text),
+    }
+}
+
 /// Writes a row for each step, given the boards after them, and moves the game on. A row has the board before its step.
 #[inline(always)]
 fn write_rows(game: &mut GameSoFar, steps: Steps<'_>, boards: &[u8], cells: usize, text: &mut Vec<u8>) {
@@ -64,10 +71,12 @@ fn write_rows(game: &mut GameSoFar, steps: Steps<'_>, boards: &[u8], cells: usiz
     let mut text = Appender::in_bulk(text, 2 * steps.len());
     let mut before = &game.board.exponents()[..cells];
     let mut scorer = Scorer::new(before);
-    for ((step, after), millis) in steps.iter().zip(boards.chunks_exact(cells)).zip(steps.millis.iter()) {
+    let (untimed, number) = (steps.untimed().without_rewards(), game.number);
+    for ((index, after), millis) in boards.chunks_exact(cells).enumerate().zip(steps.millis.iter()) {
+        let step = untimed.get(index);
         // A word's last byte is its length, with its comma.
         let word = *WORDS[step.direction as usize];
-        text.field(game.number).field(game.moves).tiles::<b','>(before);
+        text.field(number).field(game.moves).tiles::<b','>(before);
         text.first_of(word, word[7].into()).field(scorer.score(step, after));
         millis.into_iter().for_each(|millis| _ = text.number(millis));
         text.byte(b'\n');
