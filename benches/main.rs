@@ -4,6 +4,7 @@ mod analysis;
 mod board;
 mod bot;
 mod enumerate;
+mod forms;
 mod kernels;
 mod live;
 mod logs;
@@ -27,18 +28,15 @@ fn main() {
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
-    for benchmarks in [
-        board::run,
-        kernels::run,
-        live::run,
-        text::run,
-        process::run,
-        enumerate::run,
-        analysis::run,
-        player::run,
-        bot::run,
-    ] {
+    for benchmarks in
+        [board::run, kernels::run, live::run, text::run, enumerate::run, analysis::run, player::run, bot::run]
+    {
         benchmarks(&mut criterion);
+    }
+    // These need `wc` and `sync`.
+    if cfg!(unix) {
+        forms::run(&mut criterion);
+        process::run(&mut criterion);
     }
     criterion.final_summary();
 }

@@ -5,7 +5,7 @@ use std::{
     fs::{self, File},
     io::Write,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::{Command, Output, Stdio},
     time::{Duration, Instant},
 };
 
@@ -13,39 +13,32 @@ use criterion::{Criterion, SamplingMode};
 use flate2::{Compression, write::GzEncoder};
 use tilt2048_engine::Backend;
 
-use crate::shapes::{SHAPES, Shape, Store, fair_games};
+use crate::shapes::{SHAPES, Shape, Store, fair_game};
 
 /// A run under `cargo test` only checks the results.
-const FILE_BYTES: usize = if cfg!(debug_assertions) { 1 } else { 128_000_000 };
-const AUDITED_GAMES: usize = if cfg!(debug_assertions) { 100 } else { 1_000_000 };
+pub(crate) const FILE_BYTES: usize = if cfg!(debug_assertions) { 1 } else { 128_000_000 };
+const AUDITED_GAMES: u64 = if cfg!(debug_assertions) { 100 } else { 1_000_000 };
 
 pub(crate) fn run(criterion: &mut Criterion) {
-    if !cfg!(unix) {
-        return;
-    }
-    let mut backends = vec!["avx2".parse().unwrap_or_default(), Backend::default()];
-    backends.dedup();
     for shape in SHAPES {
         let folder = tempfile::tempdir().unwrap();
         let stored = LazyCell::new(|| store(shape, folder.path()));
-        for backend in &backends {
-            compare(criterion, &format!("{}: {}, {backend}", shape.name, shape.command), || {
+        for backend in backends() {
+            compare(criterion, "process", &format!("{}: {}, {backend}", shape.name, shape.command), || {
                 let (input, plain_text) = &*stored;
-                let sample = folder.path().join("sample");
-                let [found, expected] = [*backend, Backend::PLAIN]
-                    .map(|backend| program(shape.command, backend, &sample).output().unwrap());
-                assert!(found == expected && found.stdout.len() + found.stderr.len() > 0, "{}", shape.name);
+                let found = checked(shape.command, backend, &folder.path().join("sample"));
                 let mut count_lines = Command::new("wc");
                 count_lines.arg("-l").arg(plain_text);
-                (program(shape.command, *backend, input), found.status.code(), count_lines)
+                (program(shape.command, backend, input), found.status.code(), count_lines)
             });
         }
     }
 
     let [few, many] = [(); 2].map(|()| tempfile::NamedTempFile::new().unwrap());
-    compare(criterion, "a million games beside a tenth of them: audit", || {
+    compare(criterion, "process", "a million games beside a tenth of them: audit", || {
         let [few, mut many] = [(&few, 10), (&many, 1)].map(|(file, part)| {
-            fs::write(file, fair_games(30).take(AUDITED_GAMES / part).collect::<String>()).unwrap();
+            fs::write(file, (0..AUDITED_GAMES / part).map(|seed| fair_game(seed, 30)).collect::<String>())
+                .unwrap();
             program("audit", Backend::default(), file.path())
         });
         assert!(many.output().unwrap().stderr.starts_with(b"0 findings"));
@@ -54,14 +47,33 @@ pub(crate) fn run(criterion: &mut Criterion) {
 
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(b"2 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 a 16 2\n").unwrap();
-    compare(criterion, "one move", || {
+    compare(criterion, "process", "one move", || {
         let mut replay = program("replay", Backend::default(), file.path());
         assert_eq!(replay.output().unwrap().stdout, b"4 0 0 0 0 0 0 0 0 0 0 0 0 0 0 2\n");
         (replay, Some(0), Command::new("true"))
     });
 }
 
-fn program(words: &str, backend: Backend, input: &Path) -> Command {
+/// AVX2, which most users have, and this processor's default.
+pub(crate) fn backends() -> impl Iterator<Item = Backend> {
+    "avx2".parse().ok().filter(|&avx2| avx2 != Backend::default()).into_iter().chain([Backend::default()])
+}
+
+/// What a command prints, which must be something, and the same as with the plain back end.
+pub(crate) fn checked(words: &str, backend: Backend, input: &Path) -> Output {
+    let [found, expected] =
+        [backend, Backend::PLAIN].map(|backend| program(words, backend, input).output().unwrap());
+    assert!(found == expected && found.status.code() < Some(2), "{words}");
+    assert!(found.stdout.len() + found.stderr.len() > 0, "{words}");
+    found
+}
+
+/// Waits for the files to reach the disk, since writing them back during a run would take a core.
+pub(crate) fn settle() {
+    assert!(cfg!(debug_assertions) || Command::new("sync").status().unwrap().success());
+}
+
+pub(crate) fn program(words: &str, backend: Backend, input: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tilt2048"));
     command.args(words.split(' ')).args(["--backend", backend.name()]).arg(input);
     command
@@ -75,14 +87,6 @@ fn store(shape: &Shape, folder: &Path) -> (PathBuf, PathBuf) {
     let repeat = |text: &str| text.repeat(FILE_BYTES.div_ceil(text.len()));
     let text = match (shape.store, sample.split_once('\n')) {
         (Store::OneGame, Some((board, steps))) => format!("{board}\n{}", repeat(&steps.replace('\n', " "))),
-        (Store::Unrepeated, _) => {
-            let mut text = sample.clone();
-            let mut games = fair_games(usize::MAX);
-            while text.len() < FILE_BYTES {
-                text.extend(games.next());
-            }
-            text
-        }
         _ => repeat(&sample),
     };
     // A drawn grid that is cut short is an error.
@@ -91,7 +95,7 @@ fn store(shape: &Shape, folder: &Path) -> (PathBuf, PathBuf) {
     fs::write(folder.join("sample"), &sample[..cut]).unwrap();
     fs::write(&plain, &text).unwrap();
     match shape.store {
-        Store::File | Store::OneGame | Store::Unrepeated => fs::hard_link(&plain, &other).unwrap(),
+        Store::File | Store::OneGame => fs::hard_link(&plain, &other).unwrap(),
         Store::Gzip => {
             let mut gzip = GzEncoder::new(File::create(&other).unwrap(), Compression::new(3));
             gzip.write_all(text.as_bytes()).and_then(|()| gzip.try_finish()).unwrap();
@@ -103,14 +107,18 @@ fn store(shape: &Shape, folder: &Path) -> (PathBuf, PathBuf) {
             }
         }
     }
-    // Writing back during a run would take a core.
-    assert!(cfg!(debug_assertions) || Command::new("sync").status().unwrap().success());
+    settle();
     (other, plain)
 }
 
 /// Times a command that must end with a given status. A yardstick runs after it each time, since the speed of
 /// a shared machine drifts, and the median of their ratios is printed.
-fn compare(criterion: &mut Criterion, name: &str, set_up: impl FnOnce() -> (Command, Option<i32>, Command)) {
+pub(crate) fn compare(
+    criterion: &mut Criterion,
+    group: &str,
+    name: &str,
+    set_up: impl FnOnce() -> (Command, Option<i32>, Command),
+) {
     let time = |command: &mut Command, code| {
         let started = Instant::now();
         assert_eq!(command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().code(), code);
@@ -118,7 +126,7 @@ fn compare(criterion: &mut Criterion, name: &str, set_up: impl FnOnce() -> (Comm
     };
     let mut commands = LazyCell::new(set_up);
     let mut ratios = Vec::new();
-    let mut group = criterion.benchmark_group("process");
+    let mut group = criterion.benchmark_group(group);
     group.sampling_mode(SamplingMode::Flat).sample_size(10).warm_up_time(Duration::from_millis(1));
     group.measurement_time(Duration::from_secs(1)).bench_function(name, |bencher| {
         let (command, code, yardstick) = &mut *commands;

@@ -16,8 +16,6 @@ pub(crate) enum Store {
     File,
     /// One game: the text's first line, then its second again and again.
     OneGame,
-    /// The text once, and then fair games of about 200 moves that are all different.
-    Unrepeated,
     Gzip,
     /// A file for each game of two lines.
     Folder,
@@ -36,17 +34,7 @@ const fn file(name: &'static str, command: &'static str, text: fn() -> String) -
 }
 
 pub(crate) const SHAPES: &[Shape] = &[
-    file("long games", "replay", long_games),
     file("long games", "replay --threads 1", long_games),
-    file("long games", "verify", long_games),
-    file("long games", "stats", long_games),
-    file("long games", "verify --csv", long_games),
-    file("short games", "verify", || SHORT_GAMES.text(Format::Script)),
-    file("short games", "stats", || SHORT_GAMES.text(Format::Script)),
-    file("long games", "convert --to verse", long_games),
-    file("long games", "convert --to script", long_games),
-    file("long games", "replay --trace", long_games),
-    file("long games", "convert --to boards", long_games),
     file("short games, CRLF", "replay", || SHORT_GAMES.text(Format::Script).replace('\n', "\r\n")),
     file("probing spawns", "replay", || {
         scripts(SHORT_GAMES.games.iter().zip(0..).map(|(game, seed)| random(*game.start(), seed, 100)))
@@ -92,7 +80,6 @@ pub(crate) const SHAPES: &[Shape] = &[
         store: Store::OneGame,
         ..file("one script, stuck", "replay", || "2 4 8 16 ".repeat(4) + "\na 1 2 d 16 4\n")
     },
-    Shape { store: Store::Unrepeated, ..file("different games", "audit", long_games) },
     Shape { store: Store::Gzip, ..file("gzip", "replay", long_games) },
     Shape { store: Store::Folder, ..file("a file a game", "replay", long_games) },
 ];
@@ -101,13 +88,11 @@ fn long_games() -> String {
     GAMES.text(Format::Script)
 }
 
-/// Scripts of at most so many moves, with fair spawns, by a player that likes the top left corner.
-pub(crate) fn fair_games(moves: usize) -> impl Iterator<Item = String> {
-    (0..).map(move |seed| {
-        let mut live = LiveGame::new(seed);
-        (0..moves).all(|_| Direction::ALL.into_iter().any(|way| live.play(way).is_some()));
-        live.record().to_text(Format::Script).unwrap()
-    })
+/// A script of at most so many moves, with fair spawns, by a player that likes the top right corner.
+pub(crate) fn fair_game(seed: u64, moves: usize) -> String {
+    let mut live = LiveGame::new(seed);
+    (0..moves).all(|_| Direction::ALL.into_iter().any(|way| live.play(way).is_some()));
+    live.record().to_text(Format::Script).unwrap()
 }
 
 fn log(name: &str) -> String {
