@@ -9,7 +9,7 @@ use std::{ops::Range, sync::LazyLock};
 use fearless_simd::{Level, dispatch, prelude::*, u8x16};
 use numpy::{IntoPyArray, PyReadonlyArray3, PyReadonlyArrayDyn, prelude::*};
 use pyo3::{exceptions::PyValueError, prelude::*};
-use tilt2048_engine::{Backend, Cell, Direction, Grid, Shape, Symmetry};
+use tilt2048_engine::{Backend, Cell, Direction, Grid, Shape, Spawn, Symmetry};
 use tilt2048_enumerate::Class;
 
 use crate::{
@@ -189,19 +189,32 @@ fn permute(sources: &[u8], boards: &[u8], images: &mut [u8]) {
 pub(crate) fn spawns<'py>(
     py: Python<'py>,
     boards: PyReadonlyArray3<'_, u8>,
-) -> PyResult<(Array<'py, i64>, Array<'py, u8>, Array<'py, f64>)> {
-    let boards = Boards::of(&boards)?;
-    let mut indexes = Vec::new();
-    let mut cells = Vec::new();
-    let mut chances = Vec::new();
+) -> PyResult<(Shaped<'py, i64>, Shaped<'py, u8>, Shaped<'py, f64>)> {
+    let boards @ Boards { shape, exponents } = Boards::of(&boards)?;
+    let count = Spawn::ALL.len() * exponents.iter().filter(|&&tile| tile == 0).count();
+    let arrays =
+        (zeros(py, &[count])?, zeros(py, &[count, shape.rows(), shape.cols()])?, zeros(py, &[count])?);
+    let (mut indexes, mut cells, mut chances) =
+        (arrays.0.readwrite(), arrays.1.readwrite(), arrays.2.readwrite());
+    let (indexes, cells, chances) = (indexes.as_slice_mut()?, cells.as_slice_mut()?, chances.as_slice_mut()?);
+    let mut row = 0;
     boards.for_each(py, |index| {
-        for (spawned, chance) in boards.grid(index).spawns() {
-            indexes.push(index as i64);
-            cells.extend_from_slice(spawned.exponents());
-            chances.push(chance);
+        let board = boards.cells(index);
+        let mut free = board.iter().rev().fold(0_u64, |free, &tile| free << 1 | u64::from(tile == 0));
+        let spawns =
+            Spawn::ALL.map(|spawn| (spawn.exponent(), spawn.chance() / f64::from(free.count_ones())));
+        while free != 0 {
+            for (exponent, chance) in spawns {
+                let spawned = &mut cells[row * board.len()..][..board.len()];
+                spawned.copy_from_slice(board);
+                spawned[free.trailing_zeros() as usize] = exponent;
+                (indexes[row], chances[row]) = (index as i64, chance);
+                row += 1;
+            }
+            free &= free - 1;
         }
     })?;
-    Ok((indexes.into_pyarray(py), cells.into_pyarray(py), chances.into_pyarray(py)))
+    Ok(arrays)
 }
 
 /// Draws each board as text.

@@ -31,8 +31,7 @@ def spawns(boards: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.uint8], NDA
     cells = exponents(boards)
     if cells.ndim != 3:
         raise ValueError(f"boards must have the shape [N, rows, cols], not {list(cells.shape)}")
-    index, spawned, chances = _native.spawns(stacked(cells))
-    return index, spawned.reshape(-1, *cells.shape[1:]), chances
+    return _native.spawns(stacked(cells))
 
 
 @overload
