@@ -27,6 +27,7 @@ pub(crate) fn run(criterion: &mut Criterion) {
             compare(criterion, "process", &format!("{}: {}, {backend}", shape.name, shape.command), || {
                 let (input, plain_text) = &*stored;
                 let found = checked(shape.command, backend, &folder.path().join("sample"));
+                assert!(found.stdout.len() + found.stderr.len() > 0, "{}", shape.name);
                 let mut count_lines = Command::new("wc");
                 count_lines.arg("-l").arg(plain_text);
                 (program(shape.command, backend, input), found.status.code(), count_lines)
@@ -59,12 +60,11 @@ pub(crate) fn backends() -> impl Iterator<Item = Backend> {
     "avx2".parse().ok().filter(|&avx2| avx2 != Backend::default()).into_iter().chain([Backend::default()])
 }
 
-/// What a command prints, which must be something, and the same as with the plain back end.
+/// What a command prints, which must be the same as with the plain back end.
 pub(crate) fn checked(words: &str, backend: Backend, input: &Path) -> Output {
     let [found, expected] =
         [backend, Backend::PLAIN].map(|backend| program(words, backend, input).output().unwrap());
     assert!(found == expected && found.status.code() < Some(2), "{words}");
-    assert!(found.stdout.len() + found.stderr.len() > 0, "{words}");
     found
 }
 
