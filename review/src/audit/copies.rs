@@ -3,9 +3,10 @@
 use std::{
     collections::{HashMap, hash_map::Entry},
     hash::BuildHasher,
+    ops::Range,
 };
 
-use tilt2048_engine::{Cell, Direction, Grid, Spawn, Step, Symmetry};
+use tilt2048_engine::{Cell, Direction, Grid, Shape, Spawn, Step, Symmetry};
 
 use super::spawns::MAX_CELLS;
 
@@ -34,55 +35,67 @@ pub(super) fn step(symbol: Symbol) -> Step {
 /// The orientation is chosen so that games that begin alike have transcripts that begin alike.
 #[derive(Debug)]
 pub(super) struct Transcript {
-    symbols: Box<[Symbol]>,
+    /// Where it is in a list that many share.
+    symbols: Range<usize>,
     /// The number of symbols before the first step.
     head: usize,
+    orientation: Symmetry,
 }
 
 impl Transcript {
-    pub(super) fn new(start: &Grid, steps: &[Symbol]) -> Self {
+    /// Appends a game's transcript to the list.
+    pub(super) fn new(start: &Grid, steps: &[Symbol], list: &mut Vec<Symbol>) -> Self {
         let shape = start.shape();
         let tiles = start.exponents();
         // Most starts have two tiles, so only those are moved.
-        let heads = Symmetry::ALL.map(|symmetry| {
-            let [rows, cols] = [symmetry.shape(shape).rows() as u8, symmetry.shape(shape).cols() as u8];
+        let mut heads = Symmetry::ALL.map(|symmetry| {
             let mut head = [0; 2 + MAX_CELLS];
-            head[0] = rows;
-            head[1] = cols;
-            for (cell, &tile) in (0..).zip(tiles).filter(|&(_, &tile)| tile > 0) {
-                head[2 + symmetry.cell_on(shape, Cell::from_bits(cell)).index()] = tile;
-            }
+            head[..2]
+                .copy_from_slice(&[symmetry.shape(shape).rows() as u8, symmetry.shape(shape).cols() as u8]);
             head
         });
-        let turn = move |symmetry: Symmetry, original: Symbol| {
-            let Step { direction, cell, spawn } = step(original);
-            symbol(Step {
-                direction: symmetry.direction(direction),
-                cell: symmetry.cell_on(shape, cell),
-                spawn,
-            })
-        };
+        let mut taken = tiles.iter().rev().fold(0_u64, |taken, &tile| taken << 1 | u64::from(tile > 0));
+        while taken != 0 {
+            let cell = Cell::from_bits(taken.trailing_zeros() as u8);
+            for (head, symmetry) in heads.iter_mut().zip(Symmetry::ALL) {
+                head[2 + symmetry.cell_on(shape, cell).index()] = tiles[cell.index()];
+            }
+            taken &= taken - 1;
+        }
+        let turn = move |symmetry, original| symbol(turned_step(symmetry, shape, original));
         let turned = |way: usize| steps.iter().map(move |&step| turn(Symmetry::ALL[way], step));
         let order = |&a: &usize, &b: &usize| heads[a].cmp(&heads[b]).then_with(|| turned(a).cmp(turned(b)));
         let way = (0..heads.len()).min_by(order).unwrap_or(0);
         let least = Symmetry::ALL[way];
         let head = &heads[way][..2 + tiles.len()];
+        let first = list.len();
+        list.extend(head.iter().copied().map(Symbol::from));
 
-        // One lookup turns a step. Directions and cells turn apart, which makes the table quick to fill.
-        let directions = [0, 1, 2, 3].map(|direction| turn(least, direction << 6) & 3 << 6);
-        let mut table = [[0; 64]; 8];
-        for cell in 0..tiles.len() {
-            let turned = turn(least, cell as Symbol) & 63;
-            for (index, row) in table.iter_mut().enumerate() {
-                row[cell] = (index as Symbol / 4) << FOUR_SHIFT | directions[index % 4] | turned;
-            }
-        }
-        let table = table.as_flattened();
-        let mut symbols = Vec::with_capacity(head.len() + steps.len());
-        symbols.extend(head.iter().copied().map(Symbol::from));
-        symbols.extend(steps.iter().map(|&step| table[usize::from(step) % table.len()]));
-        Self { symbols: symbols.into(), head: head.len() }
+        // Directions and cells turn apart, so two small tables turn a step.
+        let directions = [0, 1, 2, 3, 4, 5, 6, 7].map(|high| turn(least, high << 6) & !63);
+        let mut cells = [0; MAX_CELLS];
+        (0..tiles.len()).for_each(|cell| cells[cell] = turn(least, cell as Symbol) & 63);
+        list.extend(
+            steps.iter().map(|&step| directions[usize::from(step >> 6 & 7)] | cells[usize::from(step & 63)]),
+        );
+        Self { symbols: first..list.len(), head: head.len(), orientation: least }
     }
+
+    /// The steps as they were played, on a board of this shape.
+    pub(super) fn steps<'a>(
+        &self,
+        shape: Shape,
+        list: &'a [Symbol],
+    ) -> impl ExactSizeIterator<Item = Step> + 'a {
+        let (back, turned) = (self.orientation.inverse(), self.orientation.shape(shape));
+        list[self.symbols.clone()][self.head..].iter().map(move |&symbol| turned_step(back, turned, symbol))
+    }
+}
+
+#[inline(always)]
+fn turned_step(symmetry: Symmetry, shape: Shape, original: Symbol) -> Step {
+    let Step { direction, cell, spawn } = step(original);
+    Step { direction: symmetry.direction(direction), cell: symmetry.cell_on(shape, cell), spawn }
 }
 
 /// What a game has in common with an earlier one of the same start.
@@ -96,7 +109,9 @@ pub(super) struct Overlap<T> {
 /// A radix tree of transcripts, each with a label.
 #[derive(Debug)]
 pub(super) struct Copies<T> {
-    games: Vec<(Box<[Symbol]>, T)>,
+    /// Where each game is in `symbols`.
+    games: Vec<(Range<usize>, T)>,
+    symbols: Vec<Symbol>,
     /// For a hash of a start, the first game that has it.
     roots: HashMap<u64, usize>,
     /// Maps a game, an index in it and a symbol to the first game that differs from it there by that symbol, or by
@@ -106,18 +121,20 @@ pub(super) struct Copies<T> {
 
 impl<T: Copy> Copies<T> {
     pub(super) fn new() -> Self {
-        Self { games: Vec::new(), roots: HashMap::new(), branches: HashMap::new() }
+        Self { games: Vec::new(), symbols: Vec::new(), roots: HashMap::new(), branches: HashMap::new() }
     }
 
     /// Adds a game. Returns the first of the earlier ones that are the same or, failing that, of those that go
     /// furthest with it, if any has its start.
-    pub(super) fn add(&mut self, Transcript { symbols, head }: Transcript, label: T) -> Option<Overlap<T>> {
+    pub(super) fn add(&mut self, transcript: &Transcript, list: &[Symbol], label: T) -> Option<Overlap<T>> {
+        let (symbols, head) = (&list[transcript.symbols.clone()], transcript.head);
         let new = self.games.len();
         let hash = self.roots.hasher().hash_one(&symbols[..head]);
         let mut game = *self.roots.entry(hash).or_insert(new);
         let mut common = 0;
         let mut overlap = None;
         while let Some((other, with)) = self.games.get(game) {
+            let other = &self.symbols[other.clone()];
             common += symbols[common..].iter().zip(&other[common..]).take_while(|(a, b)| a == b).count();
             let found = common.checked_sub(head).map(|steps| Overlap {
                 with: *with,
@@ -135,7 +152,8 @@ impl<T: Copy> Copies<T> {
                 }
             }
         }
-        self.games.push((symbols, label));
+        self.games.push((self.symbols.len()..self.symbols.len() + symbols.len(), label));
+        self.symbols.extend_from_slice(symbols);
         overlap
     }
 }

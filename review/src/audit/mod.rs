@@ -5,17 +5,18 @@ mod evidence;
 mod finding;
 mod luck;
 mod pace;
+mod pool;
 mod spawns;
 mod tally;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use tilt2048_engine::{Error, Outcome, Replayer, Rules, Spawn};
+use tilt2048_engine::{Error, Outcome, Replayer, Rules, Shape, Spawn};
 
 use self::{
     copies::{Copies, Overlap},
-    evidence::{Observation, PartialGame, WholeGame},
-    spawns::Spawns,
+    evidence::{Lists, Observation, PartialGame, WholeGame},
+    pool::Pool,
     tally::{Tally, surprise},
 };
 pub use self::{
@@ -74,10 +75,10 @@ pub struct Auditor {
     /// All games so far, each labelled with an index in `files` and its number in that file.
     copies: Copies<(usize, u64)>,
     /// For each shape of board in the present file, how many games are pooled, and their spawns.
-    pools: Vec<(u64, Spawns)>,
+    pools: Vec<Pool>,
     /// For each earlier file, the games that begin alike in it and in the present one.
     shared_starts: BTreeMap<usize, Vec<SharedStart>>,
-    open: Option<PartialGame>,
+    open: Option<Box<PartialGame>>,
 }
 
 impl Default for Auditor {
@@ -131,12 +132,13 @@ impl Auditor {
                     self.files.push(name);
                     self.document = Some(document);
                 }
-                Observation::Whole(game, whole) => self.examine(game, whole, &mut findings),
+                Observation::Whole(game, whole) => self.examine(game, whole, &evidence.lists, &mut findings),
                 Observation::End(game, rest) => {
+                    let mut lists = Lists::default();
                     if let Some(whole) =
-                        PartialGame::join(self.open.take(), rest).and_then(PartialGame::into_whole)
+                        PartialGame::join(self.open.take(), rest).and_then(|game| game.whole(&mut lists))
                     {
-                        self.examine(game, whole, &mut findings);
+                        self.examine(game, whole, &lists, &mut findings);
                     }
                 }
                 Observation::Failed => self.open = None,
@@ -154,31 +156,29 @@ impl Auditor {
         findings
     }
 
-    fn examine(&mut self, game: u64, mut whole: WholeGame, findings: &mut Vec<Finding>) {
+    fn examine(&mut self, game: u64, whole: WholeGame, lists: &Lists, findings: &mut Vec<Finding>) {
         let file = self.files.len() - 1;
-        let steps = whole.steps.len();
-        let overlap = self.copies.add(whole.transcript, (file, game));
-        let facts = whole.spawns.facts(self.four_chance, whole.odd_cells);
+        let steps = whole.transcript.steps(whole.start.shape(), &lists.symbols);
+        let length = steps.len();
+        let overlap = self.copies.add(&whole.transcript, &lists.symbols, (file, game));
+        let facts = whole.tiles.facts(self.four_chance, whole.odd_cells);
         for (kind, fact) in facts.into_iter().chain([(FindingKind::Pace, whole.odd_pace)]) {
             findings.extend(fact.map(|message| self.finding(kind, Some(game), message)));
         }
         // A spawn is a new trial if no earlier game got to it the same way. That must not depend on what spawns,
         // so the step at which two games part is left out with those that they share.
         let old_steps = overlap.as_ref().map_or(0, |overlap| overlap.steps + 1);
-        if old_steps < steps {
-            whole.spawns.remove(whole.start, &whole.steps[..old_steps]);
-            self.pool(whole.spawns);
+        if old_steps < length {
+            let pool = self.pool(whole.start.shape());
+            pool.add(&whole.tiles, &lists.targets[whole.targets], whole.start, steps.take(old_steps));
         }
-        findings.extend(overlap.and_then(|overlap| self.copy(game, steps, overlap)));
+        findings.extend(overlap.and_then(|overlap| self.copy(game, length, overlap)));
     }
 
-    fn pool(&mut self, spawns: Spawns) {
-        match self.pools.iter_mut().find(|(_, pool)| pool.shape == spawns.shape) {
-            Some((games, pool)) => {
-                *games += 1;
-                pool.merge(spawns);
-            }
-            None => self.pools.push((1, spawns)),
+    fn pool(&mut self, shape: Shape) -> &mut Pool {
+        match self.pools.iter().position(|pool| pool.shape() == shape) {
+            Some(index) => &mut self.pools[index],
+            None => self.pools.push_mut(Pool::new(shape)),
         }
     }
 
@@ -238,8 +238,10 @@ impl Auditor {
             findings.extend(self.shared_start(file, pairs));
         }
         // One game alone has had its test.
-        for (games, pool) in std::mem::take(&mut self.pools).into_iter().filter(|(games, _)| *games > 1) {
-            for (kind, fact) in pool.facts(self.four_chance, pool.odd_cells()) {
+        for (games, pool) in
+            std::mem::take(&mut self.pools).into_iter().map(Pool::finish).filter(|(games, _)| *games > 1)
+        {
+            for (kind, fact) in pool.tiles.facts(self.four_chance, pool.odd_cells()) {
                 let message = fact.map(|fact| format!("over {games} games on {}, {fact}", pool.shape));
                 findings.extend(message.map(|message| self.finding(kind, None, message)));
             }

@@ -1,7 +1,7 @@
 //! Counts what spawned and where, and tests the counts against fair play.
 
 use fearless_simd::{Level, dispatch, i16x16, prelude::*, u8x16};
-use tilt2048_engine::{Game, Grid, Shape, Step};
+use tilt2048_engine::{Shape, Step};
 
 use super::{
     FindingKind,
@@ -29,14 +29,35 @@ static SHARES: [u64; MAX_CELLS + 1] = {
 };
 
 /// The spawns of some games on boards of one shape.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Spawns {
     pub(super) shape: Shape,
+    pub(super) tiles: Tiles,
+    /// A tally for each of `RANKS`, and then for each cell. A spawn with no choice of cell is not counted.
+    pub(super) targets: Vec<Tally>,
+}
+
+/// Which tiles spawned, wherever they fell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Tiles {
     /// All spawns. A hit is a 4.
     fours: Tally,
     dangers: Dangers,
-    /// A tally for each of `RANKS`, and then for each cell. A spawn with no choice of cell is not counted.
-    targets: Vec<Tally>,
+}
+
+impl Tiles {
+    /// Returns each finding about these spawns with its message, given that of [`Spawns::odd_cells`].
+    pub(super) fn facts(
+        &self,
+        four_chance: f64,
+        odd_cells: Option<String>,
+    ) -> [(FindingKind, Option<String>); 3] {
+        [
+            (FindingKind::Fours, odd_fours(self.fours.hits, self.fours.trials, four_chance, ALARM)),
+            (FindingKind::Cells, odd_cells),
+            (FindingKind::Luck, odd_luck(&self.dangers, four_chance)),
+        ]
+    }
 }
 
 /// The counts of up to `i16::MAX` spawns, by the number of free cells less one.
@@ -95,33 +116,32 @@ impl<const CELLS: usize> Counts<CELLS> {
 impl Spawns {
     pub(super) fn new(shape: Shape) -> Self {
         let targets = vec![Tally::default(); RANKS.len() + shape.cells()];
-        Self { shape, fours: Tally::default(), dangers: Dangers::default(), targets }
+        Self { shape, tiles: Tiles::default(), targets }
     }
 
-    fn tallies(&mut self) -> impl Iterator<Item = &mut Tally> {
-        self.targets.iter_mut().chain(&mut self.dangers).chain([&mut self.fours])
+    /// Forgets all spawns, and takes another shape.
+    pub(super) fn reset(&mut self, shape: Shape) {
+        (self.shape, self.tiles) = (shape, Tiles::default());
+        self.targets.clear();
+        self.targets.resize(RANKS.len() + shape.cells(), Tally::default());
     }
 
-    pub(super) fn merge(&mut self, mut other: Self) {
-        self.tallies().zip(other.tallies()).for_each(|(own, more)| *own += *more);
+    /// Joins each tally with its like from other spawns on this shape.
+    #[inline]
+    pub(super) fn join(&mut self, tiles: &Tiles, targets: &[Tally], join: impl Fn(&mut Tally, Tally)) {
+        join(&mut self.tiles.fours, tiles.fours);
+        self.tiles.dangers.iter_mut().zip(tiles.dangers).for_each(|(own, other)| join(own, other));
+        self.targets.iter_mut().zip(targets).for_each(|(own, &other)| join(own, other));
     }
 
     /// Counts some steps. `play` must show the boards after them, in the way of `Passage::for_each_leg`.
     pub(super) fn add(&mut self, steps: &[Symbol], play: impl FnOnce(&mut dyn FnMut(&[u8]))) {
         let fours: u32 = steps.iter().map(|&step| u32::from(step >> copies::FOUR_SHIFT)).sum();
-        self.fours += Tally { trials: steps.len() as u64, hits: fours.into(), chances: 0 };
+        self.tiles.fours += Tally { trials: steps.len() as u64, hits: fours.into(), chances: 0 };
         match self.shape.cells() {
             ..=16 => self.add_cells::<16>(steps, play),
             _ => self.add_cells::<MAX_CELLS>(steps, play),
         }
-    }
-
-    /// Takes back the first steps of a game that was counted.
-    pub(super) fn remove(&mut self, start: Grid, steps: &[Symbol]) {
-        let game = Game::new(start, steps.iter().copied().map(copies::step)).expect("the game is legal");
-        let mut part = Self::new(self.shape);
-        part.add(steps, |visit| game.positions().skip(1).for_each(|board| visit(board.exponents())));
-        self.tallies().zip(part.tallies()).for_each(|(own, less)| *own = own.without(*less));
     }
 
     fn add_cells<const CELLS: usize>(
@@ -137,10 +157,10 @@ impl Spawns {
             // With the commonest size as a constant, a board is one load.
             match self.shape {
                 Shape::CLASSIC => {
-                    dispatch!(Level::new(), simd => counts.add(simd, Shape::CLASSIC, leg, boards, &mut self.dangers))
+                    dispatch!(Level::new(), simd => counts.add(simd, Shape::CLASSIC, leg, boards, &mut self.tiles.dangers))
                 }
                 shape => {
-                    dispatch!(Level::baseline(), simd => counts.add(simd, shape, leg, boards, &mut self.dangers))
+                    dispatch!(Level::baseline(), simd => counts.add(simd, shape, leg, boards, &mut self.tiles.dangers))
                 }
             }
             counted += leg.len();
@@ -175,19 +195,6 @@ impl Spawns {
         }
     }
 
-    /// Returns each finding about these spawns with its message, given that of [`odd_cells`](Self::odd_cells).
-    pub(super) fn facts(
-        &self,
-        four_chance: f64,
-        odd_cells: Option<String>,
-    ) -> [(FindingKind, Option<String>); 3] {
-        [
-            (FindingKind::Fours, odd_fours(self.fours.hits, self.fours.trials, four_chance, ALARM)),
-            (FindingKind::Cells, odd_cells),
-            (FindingKind::Luck, odd_luck(&self.dangers, four_chance)),
-        ]
-    }
-
     /// Returns the message of a finding, if some cell or rank is too far from its even share of the spawns.
     pub(super) fn odd_cells(&self) -> Option<String> {
         // The targets share the one false alarm in a billion.
@@ -215,9 +222,11 @@ impl Spawns {
 
 #[cfg(test)]
 mod tests {
-    use tilt2048_engine::{Cell, Direction, LiveGame, Spawn};
+    use std::ops::AddAssign;
 
-    use super::*;
+    use tilt2048_engine::{Cell, Direction, Game, Grid, LiveGame, Spawn};
+
+    use super::{super::pool::Pool, *};
 
     #[test]
     fn the_counts_are_those_of_a_plain_list_of_free_cells() {
@@ -234,7 +243,7 @@ mod tests {
                     .add(&steps, |visit| game.positions().skip(1).for_each(|board| visit(board.exponents())));
                 (spawns, steps)
             };
-            let (mut found, steps) = count(game);
+            let (found, steps) = count(game);
 
             let mut expected = Spawns::new(start.shape()).targets;
             for (step, mut board) in game.steps().zip(game.positions()) {
@@ -251,13 +260,16 @@ mod tests {
                     expected[target] += Tally { trials: 1, hits: hits.into(), chances: chances.into() };
                 }
             }
-            assert_eq!((&found.targets, found.fours.trials), (&expected, game.steps().len() as u64));
+            assert_eq!((&found.targets, found.tiles.fours.trials), (&expected, game.steps().len() as u64));
 
             let half = steps.len() / 2;
             let (rest, _) =
                 count(&Game::new(game.positions().nth(half).unwrap(), game.steps().skip(half)).unwrap());
-            found.remove(start, &steps[..half]);
-            assert_eq!((found.targets, found.dangers, found.fours), (rest.targets, rest.dangers, rest.fours));
+            let mut pool = Pool::new(start.shape());
+            (0..30).for_each(|_| pool.add(&found.tiles, &found.targets, start, game.steps().take(half)));
+            let mut rests = Spawns::new(start.shape());
+            (0..30).for_each(|_| rests.join(&rest.tiles, &rest.targets, Tally::add_assign));
+            assert_eq!(pool.finish(), (30, rests));
         }
     }
 }

@@ -6,7 +6,7 @@
 //! whatever went before, so by Ville's inequality a stake of 1 ever grows to `x` with a chance of at most `1 / x`.
 //! Using the mean chance in place of each trial's can only lower the winnings, by Jensen's inequality.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, SubAssign};
 
 /// The factor by which a stake must grow to raise an alarm. At most one fair test in this many does so.
 pub(super) const ALARM: f64 = 1e9;
@@ -33,15 +33,15 @@ impl AddAssign for Tally {
     }
 }
 
-impl Tally {
-    pub(super) fn without(self, part: Self) -> Self {
-        Self {
-            trials: self.trials - part.trials,
-            hits: self.hits - part.hits,
-            chances: self.chances - part.chances,
-        }
+impl SubAssign for Tally {
+    fn sub_assign(&mut self, part: Self) {
+        self.trials -= part.trials;
+        self.hits -= part.hits;
+        self.chances -= part.chances;
     }
+}
 
+impl Tally {
     pub(super) fn expected(self) -> f64 {
         // A processor converts each part itself, and would need a library for the whole.
         (self.chances / u128::from(CERTAIN)) as i64 as f64
