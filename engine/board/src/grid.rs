@@ -190,7 +190,8 @@ impl Grid {
     /// The largest tile, or 0 on an empty board.
     #[inline]
     pub fn max_tile(&self) -> u64 {
-        tile_value(self.exponents.into_iter().fold(0, u8::max))
+        let largest = |cells: &[u8]| cells.iter().copied().fold(0, u8::max);
+        tile_value(if let Some(cells) = self.as_4x4() { largest(&cells) } else { largest(&self.exponents) })
     }
 
     /// The tile on a cell, or 0 if that is empty or off the board.
