@@ -17,6 +17,7 @@ mod help;
 #[path = "../../benches/logs.rs"]
 mod logs;
 mod player;
+mod printouts;
 mod promise;
 #[path = "../../benches/recordings.rs"]
 mod recordings;

@@ -4,9 +4,7 @@
 
 use std::cmp::Ordering;
 
-use super::{
-    Directions, Figure, Grid, MAX_FIGURES, Meaning, Said, Scoring, Timing, Value, follows_an_opening,
-};
+use super::*;
 
 /// What each of a layout's figures says beside one board. One that says nothing is blank.
 pub(super) type Stated = [Value; MAX_FIGURES];
@@ -112,12 +110,12 @@ pub(super) struct Ledger {
 
 impl Ledger {
     /// A new game begins where the game's number changes, or a count of moves starts again. A count that only goes back
-    /// is an undo.
-    pub(super) fn says(&self, figures: &[Figure], stated: &Stated) -> Said {
+    /// is an undo. A number below a board is read with the next, and is heeded only `in_hindsight`.
+    pub(super) fn says(&self, figures: &[Figure], stated: &Stated, in_hindsight: bool) -> Said {
         let (mut is_same, mut goes_on) = (false, false);
         for ((figure, old), &new) in figures.iter().zip(self.latest).zip(stated) {
             match (figure.meaning, old.number().zip(new.number())) {
-                _ if old == Value::BLANK || new == Value::BLANK => {}
+                _ if old == Value::BLANK || new == Value::BLANK || (figure.is_trailing && !in_hindsight) => {}
                 (Meaning::GameNumber, _) if new != old => return Said::NewGame,
                 (Meaning::GameNumber, _) => is_same = true,
                 (Meaning::MoveCount, Some((old, new))) if new <= 1 && new < old => return Said::NewGame,

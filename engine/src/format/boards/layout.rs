@@ -305,9 +305,11 @@ impl Layout {
         // A header may give a whole board one column.
         let width = self.header.0.last().map_or(0, |&(last, _)| usize::from(last));
         let spans = self.table.boards.iter().map(|board| &board.span);
-        let before =
-            spans.filter(|span| span.end <= column && width + span.len() <= self.table.columns.into());
-        column -= before.map(|span| span.len() - 1).sum::<usize>().min(column);
+        let spans = spans.filter(|span| width + span.len() <= self.table.columns.into());
+        let further =
+            |end| spans.clone().filter(|span| span.end <= end).map(|span| span.len() - 1).sum::<usize>();
+        let has_index = further(usize::MAX) > 0 && row.has_index(width + 1 + further(usize::MAX));
+        column = column.checked_sub(further(column).min(column) + usize::from(has_index))?;
         let has_columns = row.len() > 1 || (self.table.columns == 0 && !row.is(Flags::PROSE));
         self.header.name(column).filter(|_| has_columns || self.table.has(row))
     }

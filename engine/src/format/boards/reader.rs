@@ -5,11 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use fearless_simd::Level;
 
-use super::{
-    Cursor, Environments, Error, Finder, Flags, GameBuilder, Grammar, Head, Header, Interleaving, Layout,
-    Likeness, MAX_SIDE, Marks, Name, Parser, Pending, Place, Request, Row, Shape, Tape, is_puzzling,
-    learn::Sample, learn::own, scan::Scanner, scan::Templates,
-};
+use super::{learn::Sample, learn::own, scan::Scanner, scan::Templates, *};
 use crate::play::dispatch;
 
 /// A sample grows fourfold until it is conclusive or at a limit. Its sizes do not depend on the chunks, so

@@ -61,7 +61,7 @@ pub(super) struct Row {
     pub(super) start: u32,
     pub(super) place: Place,
     pub(super) name: Name,
-    /// The column of its first cell, and how many columns its line has, or 0 if that starts with a bracket.
+    /// The column of its first cell, and how many columns its line has, or 0 if the row did not wait for the line's end.
     pub(super) column: u16,
     pub(super) columns: u16,
     /// The number of blank or ruled lines between the row and the one above it, or `APART` if text is between.
@@ -83,6 +83,11 @@ impl Row {
     /// Whether it has enough cells for a board.
     pub(super) fn is_long(&self) -> bool {
         self.len() >= MIN_BOARD_CELLS
+    }
+
+    /// Between spaces, a header that is one name short has none for the first column, as pandas and R print their index.
+    pub(super) fn has_index(&self, names: usize) -> bool {
+        names > 1 && usize::from(self.columns) == names + 1 && !self.is(Flags::DELIMITED)
     }
 
     pub(super) fn has_brackets(&self) -> bool {

@@ -101,6 +101,15 @@ impl Table {
             && self.may_hold(row)
     }
 
+    /// Whether a row is on a whole line of the table, and in no board's columns.
+    pub(super) fn is_beside_boards(&self, row: &Row) -> bool {
+        let is_beside = |board| self.part_of(board, row).0.is_empty();
+        row.columns == self.columns
+            && self.may_hold(row)
+            && !self.boards.is_empty()
+            && self.boards.iter().all(is_beside)
+    }
+
     /// The column of the table that a row's cell is in.
     pub(super) fn column_of(&self, row: &Row, index: usize) -> usize {
         let column = usize::from(row.column) + index;

@@ -1,12 +1,8 @@
 //! Writes CSV with a row for every position.
 
-use crate::{
-    format::Appender,
-    format::writing::{GameSoFar, Writing, check_start_tiles},
-    play::{Scorer, trace},
-    rules::{Error, Grid, Shape},
-    tape::Steps,
-};
+use super::{Error, Grid, Shape};
+use crate::format::{Appender, writing::GameSoFar, writing::Writing, writing::check_start_tiles};
+use crate::{play::Scorer, play::trace, tape::Steps};
 
 /// The header for 4x4 games.
 const HEADER: &str = "game,move,c1,c2,c3,c4,c5,c6,c7,c8,c9,c10,c11,c12,c13,c14,c15,c16,direction,reward,ms\n";
@@ -43,9 +39,8 @@ impl Writing for CsvWriting {
 
     fn steps(&self, game: &GameSoFar, steps: Steps<'_>, text: &mut Vec<u8>) {
         let (mut rest, mut now) = (steps, *game);
-        trace(&game.board, steps, game.waypoints, game.backend, &mut |boards| {
-            write_leg(&mut now, &mut rest, boards, text)
-        });
+        let mut write = |boards: &[u8]| write_leg(&mut now, &mut rest, boards, text);
+        trace(&game.board, steps, game.waypoints, game.backend, &mut write);
     }
 
     fn finish(&self, game: &GameSoFar, text: &mut Vec<u8>) {

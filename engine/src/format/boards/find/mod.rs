@@ -99,13 +99,16 @@ pub(super) fn is_puzzling(row: &Row, cells: &[Value], reading: Option<&Reading>,
     const LEAST_OPENING: u64 = 0x11;
     let tiles = || cells.iter().filter(|cell| cell.may_be_tile()).count();
     let has_number = |least: u64| cells.iter().any(|cell| cell.number() >= Some(least));
+    let is_symbol = |cell: &Value| cell.symbol().is_some();
     match (reading, layout.usual) {
         (Some(Reading::Boards(_) | Reading::Regular), _) => false,
         (_, Some((_, Scale::Values | Scale::Exponents))) if row.len() == 1 && !row.name.is_score => false,
         _ if row.is(Flags::HEADING) || layout.table.claims(row, cells, true) => false,
         (None, _) if row.name.is_score => true,
         (Some(_), _) => tiles() >= TELLING_TILES && has_number(1),
-        (None, None) => has_number(0) || (row.len() > 1 && tiles() > 0),
+        (None, None) => {
+            has_number(0) || (row.len() > 1 && tiles() > 0) || cells.first().is_some_and(is_symbol)
+        }
         (None, Some((_, Scale::Nibbles))) => has_number(LEAST_OPENING),
         (None, _) => tiles() >= MIN_BOARD_CELLS || (row.is(Flags::ALONE) && tiles() == row.len()),
     }

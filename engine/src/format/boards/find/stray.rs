@@ -1,10 +1,7 @@
 //! Rows in which the layout finds no board. Tiles in them must not vanish: a row that stands where boards do
 //! is a damaged board, and tiles anywhere else get a warning.
 
-use super::{
-    Direction, Finder, Flags, Kind, MIN_BOARD_CELLS, Note, Reading, Row, Scale, Sink, Stack, Symbol,
-    TELLING_TILES, Value, counts_up,
-};
+use super::*;
 
 impl<S: Sink> Finder<'_, S> {
     pub(super) fn stray(&mut self, row: &Row, cells: &[Value], reading: Option<&Reading>) {
@@ -28,7 +25,8 @@ impl<S: Sink> Finder<'_, S> {
             return self.stack_up(&filler);
         }
         let longest = self.layout.longest_in(row.kind.field);
-        let is_in_place = longest.is_some_and(|longest| row.len() <= longest + 2);
+        let is_in_place =
+            longest.is_some_and(|most| row.len() <= most + 2 && !self.layout.table.is_beside_boards(row));
         // Whatever stands under the key of the boards is a board, or an error.
         let has_their_key = longest.is_some() && row.kind.field.is_member() && cells != [Value::BLANK];
         if ((row.len() == 1 && !is_in_place) || counts_up(cells)) && !has_their_key {

@@ -1,8 +1,6 @@
 //! Compares a game's steps with the scores, rewards and direction words that its log states.
 
-use super::{
-    Context, Directions, Error, ErrorKind, Figure, GameBuilder, Marks, Meaning, Note, State, Timing, Value,
-};
+use super::*;
 
 impl GameBuilder {
     /// Counts the direction words that do not fit a slide in one of these ways.
@@ -25,17 +23,12 @@ impl GameBuilder {
         if let Some((index, found)) = self.ledger.take(&context.layout.figures, &marks.stated, reward) {
             // A late figure tells of the step before this board's.
             let is_late = context.layout.figures[index].is_late() && reward.is_some();
-            self.refute(index, (found.stated, found.expected), is_late, context);
+            self.refute(index, found.stated, found.expected, is_late, context);
         }
     }
 
-    pub(super) fn close_scores(
-        &mut self,
-        marks: &Marks,
-        test: fn(&Figure) -> bool,
-        context: &mut Context<'_>,
-    ) {
-        context.layout.scores(test).for_each(|index| self.close_score(index, marks.stated[index], context));
+    pub(super) fn close_scores(&mut self, marks: &Marks, test: fn(&Figure) -> bool, at: &mut Context<'_>) {
+        at.layout.scores(test).for_each(|index| self.close_score(index, marks.stated[index], at));
     }
 
     /// Takes a score that stands after the game's last board. It may count a last slide that no board shows, and a 0 may
@@ -48,20 +41,14 @@ impl GameBuilder {
         };
         let mut rewards = last.moves().map(|(.., reward)| reward).chain([0]);
         if !rewards.any(|reward| value.number() == expected.checked_add(reward)) {
-            self.refute(index, (value, expected), false, context);
+            self.refute(index, value, expected, false, context);
         }
     }
 
     /// A wrong score fails its game, and a wrong reward gets a warning.
     #[cold]
-    fn refute(
-        &mut self,
-        index: usize,
-        (stated, expected): (Value, u64),
-        is_late: bool,
-        context: &mut Context<'_>,
-    ) {
-        let Context { place, layout, tape, .. } = context;
+    fn refute(&mut self, index: usize, stated: Value, expected: u64, is_late: bool, at: &mut Context<'_>) {
+        let Context { place, layout, tape, .. } = at;
         let words = format!("{} is {stated}, where the rules give {expected}", layout.figures[index].name);
         if !layout.figures[index].is_score() {
             return tape.notes.add_detail(Note::HighReward, words, *place);

@@ -24,6 +24,8 @@ pub(super) struct GameBuilder {
     slide: Option<Box<(Grid, Direction, Place)>>,
     /// What the log says of the slide from the last board.
     direction: Option<Directions>,
+    /// Where the last board is, if it began a game that was not announced, after one that was not over.
+    unexplained_start: Option<Place>,
     /// How often that board has come again.
     repeats: u32,
 }
@@ -97,7 +99,12 @@ impl GameBuilder {
 
     pub(super) fn take(&mut self, board: Result<Grid, Error>, context: &mut Context<'_>) {
         let was_playing = self.state == State::Playing;
-        let said = self.ledger.says(&context.layout.figures, &context.marks.stated);
+        let (figures, stated) = (&context.layout.figures, &context.marks.stated);
+        let [said, said_later] = [false, true].map(|hindsight| self.ledger.says(figures, stated, hindsight));
+        if let Some(place) = self.unexplained_start.take().filter(|_| said_later == Said::SameGame) {
+            let reason = "the game starts afresh here, but its number stays and its count of moves goes on";
+            self.fail(Error::new(ErrorKind::Mismatch, reason).at(place), context.tape);
+        }
         match board {
             Ok(board) if is_own_start(context) => self.start(board, true, context),
             // Arrays of games are padded with empty boards, and a table's closing row has none.
@@ -106,7 +113,7 @@ impl GameBuilder {
             Err(error) => self.take_damage(error, said == Said::NewGame, context),
         }
         if self.has_failed() {
-            self.ledger.take(&context.layout.figures, &context.marks.stated, None);
+            self.ledger.take(figures, stated, None);
         }
         context.tape.notes.boards_found += 1;
         context.tape.notes.boards_checked += u64::from(was_playing || !self.has_failed());
@@ -124,7 +131,8 @@ impl GameBuilder {
         let mut reward = None;
         match verdict {
             Verdict::Start if self.may_start(&before, &next, is_announced, context) => {
-                self.chain = before;
+                let is_unexplained = self.state == State::Playing && !is_announced && !before.is_over();
+                (self.chain, self.unexplained_start) = (before, is_unexplained.then_some(context.place));
                 return self.start(next, is_announced, context);
             }
             _ if self.state != State::Playing => return,
@@ -184,6 +192,7 @@ impl GameBuilder {
     fn note_board(&mut self, is_repeat: bool, context: &Context<'_>) {
         self.direction = context.marks.direction.or(self.direction.filter(|_| is_repeat));
         self.repeats = if is_repeat && self.repeats < context.layout.echoes { self.repeats + 1 } else { 0 };
+        self.ledger.last_ways.take_if(|_| is_repeat);
         let is_idle = is_repeat && self.repeats == 0 && self.slide.is_none();
         self.idle_moves += u64::from(is_idle && !self.chain.is_over());
     }
@@ -220,6 +229,7 @@ impl GameBuilder {
     pub(super) fn end_game(&mut self, after: &Marks, context: &mut Context<'_>) {
         let Some(mut last) = self.chain.last.filter(|_| self.state == State::Playing) else { return };
         let layout = context.layout;
+        self.check_words(Directions::ANY, context);
         // The log may name a move for the last board, although no board shows its result.
         let named = layout.direction.as_ref().and_then(|field| match field.timing {
             Timing::Before => self.direction,

@@ -4,10 +4,7 @@
 
 use std::{cmp::Ordering, collections::BTreeMap};
 
-use super::{
-    Directions, Figure, Flags, Interleaving, Layout, MAX_FIGURES, Meaning, Name, Note, Notes, Row, Sample,
-    Scoring, Seen, Slot, Tally, Timing, Value, direction,
-};
+use super::*;
 
 /// Only the first cells of a row are looked at, and those that a header names.
 const MAX_CELLS: usize = 512;
@@ -20,6 +17,8 @@ pub(super) struct Beside<'a> {
     pub(super) index: usize,
     /// It stands after the boards of its record, or on lines of its own below them.
     pub(super) is_trailing: bool,
+    /// Its first value has a board before it in the record, which may be a whole file of games.
+    starts_after_board: bool,
     /// Each value with the index of the next board, with which it is read.
     values: Vec<(usize, Value)>,
     seen: &'a [Seen],
@@ -32,6 +31,11 @@ type History<'a, T> = [(&'a Seen, Option<T>)];
 impl Beside<'_> {
     pub(super) fn is_common(&self) -> bool {
         8 * self.values.len() >= self.seen.len()
+    }
+
+    /// By how much its numbers rise from board to board within games. A fall is `None`.
+    pub(super) fn rises(&self) -> Vec<Option<u64>> {
+        within_games(&self.history(Value::number)).map(|(a, b)| b.checked_sub(a)).collect()
     }
 
     /// Each board with the last value in front of it that `read` accepts.
@@ -53,9 +57,7 @@ pub(super) fn learn(sample: &Sample<'_>, seen: &[Seen], layout: &mut Layout, not
         }
         let heading = layout.heading_of(row, index).filter(|_| matches!(slot, Slot::Column(_)));
         let name = heading.filter(|_| !row.name.is_score).unwrap_or(layout.name_of(row, index));
-        let meaning = if let Some(words) = direction::words(field, name) {
-            Some(Meaning::Words(words))
-        } else if name.is_game() {
+        let meaning = if name.is_game() {
             // A field that changes within games would excuse any break, whatever its name.
             let changes = within_games(&field.history(Some)).filter(|(a, b)| a != b).count();
             (10 * changes <= seen.len()).then_some(Meaning::GameNumber)
@@ -67,15 +69,20 @@ pub(super) fn learn(sample: &Sample<'_>, seen: &[Seen], layout: &mut Layout, not
             best_scoring(&field.history(Value::figure), &[false]).map(Meaning::Reward)
         } else if name.is_count() {
             // A count never falls within a game, as a direction's number or a clock's seconds do.
-            let changes =
-                Vec::from_iter(within_games(&field.history(Value::number)).map(|(a, b)| b.checked_sub(a)));
-            (changes.contains(&Some(1)) && !changes.contains(&None)).then_some(Meaning::MoveCount)
+            (field.rises().contains(&Some(1)) && !field.rises().contains(&None)).then_some(Meaning::MoveCount)
         } else {
             None
         };
-        let Some(meaning) = meaning else { continue };
+        let Some(meaning) = meaning.or_else(|| direction::words(field, name).map(Meaning::Words)) else {
+            continue;
+        };
         let place = || Name::of(layout.describe(row, index..index + 1).as_bytes());
         let name = if name == Name::NONE { place() } else { name };
+        let is_trailing = match meaning {
+            Meaning::FinalScore => is_trailing || field.starts_after_board,
+            Meaning::GameNumber | Meaning::MoveCount => is_trailing && field.is_common(),
+            _ => is_trailing,
+        };
         match layout.figures.len() {
             MAX_FIGURES => notes.add(Note::Unchecked(name.to_string()), row.place),
             _ => layout.figures.push(Figure { slot, name, meaning, is_trailing }),
@@ -96,7 +103,7 @@ fn fields<'a>(sample: &Sample<'a>, seen: &'a [Seen], layout: &Layout) -> Vec<Bes
         let next = seen.partition_point(|one| one.row < position || one.record == 0 && one.source.is_none());
         let is_trailing = next > 0 && seen[next - 1..].iter().take(2).all(|one| one.record != record);
         let is_in_record = |index| seen.get(index).map(|one: &Seen| one.record == record);
-        let is_after_last = next > 0 && [next - 1, next].map(is_in_record) == [Some(true), Some(false)];
+        let starts_after_board = is_in_record(next.wrapping_sub(1)) == Some(true);
         let (table, cells, boards) = (&layout.table, sample.storage.cells_of(row), layout.boards_in(row));
         let is_claimed = table.claims(row, cells, boards.is_some());
         let is_beside = |&(index, _): &(usize, _)| match boards {
@@ -108,9 +115,11 @@ fn fields<'a>(sample: &Sample<'a>, seen: &'a [Seen], layout: &Layout) -> Vec<Bes
             let column = table.column_of(row, index).min(u16::MAX.into()) as u16;
             let is_column = table.has(row) && (is_alike || layout.heading_of(row, index).is_some());
             let slot = if is_column { Slot::Column(column) } else { Slot::Cell(row.kind, index) };
-            let new = Beside { slot, row, index, is_trailing, values: Vec::new(), seen, interleaving };
+            let values = Vec::new();
+            let new =
+                Beside { slot, row, index, is_trailing, starts_after_board, values, seen, interleaving };
             let field = fields.entry(slot).or_insert(new);
-            field.is_trailing |= is_after_last;
+            field.is_trailing |= starts_after_board && is_in_record(next) == Some(false);
             field.values.push((next, value));
         }
     }
@@ -149,5 +158,7 @@ fn best_scoring(history: &History<'_, Value>, running: &[bool]) -> Option<Scorin
     };
     let timings = [Timing::After, Timing::Before, Timing::Late];
     let ways = running.iter().flat_map(|&is_running| timings.map(|timing| Scoring { is_running, timing }));
+    // A figure that stands only between games tells of no step, even if it agrees with one by chance.
+    history.iter().find(|(one, stated)| one.is_linked() && stated.is_some())?;
     ways.filter_map(agreement).min_by_key(|&(rank, _)| rank).map(|(_, scoring)| scoring)
 }

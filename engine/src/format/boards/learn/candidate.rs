@@ -5,11 +5,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, collections::BTreeSet, ops::Range};
 
-use super::{
-    Boards, Field, Fit, Flags, Form, Interleaving, Kind, Layout, Lines, MAX_SIDE, MIN_BOARD_CELLS, Place,
-    Reading, Role, Row, Sample, Scale, Shape, TELLING_TILES, Trial, Value, Window, counts_up, is_puzzling,
-    period,
-};
+use super::*;
 
 /// A small window, or an odd one, may follow this often by chance.
 const TELLING_STEPS: usize = 6;
@@ -71,7 +67,9 @@ impl Candidate<'_> {
 
     /// The best candidate has the least.
     pub(super) fn rank(&self) -> impl Ord + use<> {
-        Reverse((self.is_game(), self.fit.score().max(0), self.validity))
+        // Part of a board may follow by chance, so an unlikely reading must win by more than one forged board costs.
+        let handicap = if self.is_likely { 0 } else { 4 };
+        Reverse((self.is_game(), (self.fit.score() - handicap).max(0), self.validity))
     }
 
     fn is_telling(&self) -> bool {
@@ -230,8 +228,10 @@ impl<'a> Group<'a> {
             if is_thorough && !scored.iter().any(is_clear) {
                 let size = |one: &Candidate<'_>| if is_likely { 0 } else { one.shape.cells() };
                 scored.sort_by_key(|one| Reverse((one.validity, one.form == Form::Windows, size(one))));
+                // As small grids of exponents, the counters of two games would follow one another.
+                let may_be = |one: &Candidate<'_>| !matches!(one.form, Form::Stack(_)) || one.is_telling();
                 let unsettled = scored.iter_mut().take(MAX_INTERLEAVED).filter(|one| !one.is_game());
-                unsettled.for_each(Candidate::try_interleaved);
+                unsettled.filter(|one| may_be(one)).for_each(Candidate::try_interleaved);
             }
             found.append(&mut scored);
             if found.iter().any(is_clear) {

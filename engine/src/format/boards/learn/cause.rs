@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    Boards, Error, Form, Grid, Group, Interleaving, Kind, Layout, MAX_SIDE, Name, Place, Row, Sample, Scale,
-    Seen, Trial, Value, search::best_layout,
-};
+use super::{search::best_layout, *};
 
 /// `None` if the boards are a game, good or bad, or one board that repeats. Otherwise the error, if a cause is known.
 type Cause = Option<Option<Error>>;

@@ -5,21 +5,20 @@
 
 use std::cmp::Reverse;
 
-use super::{
-    Beside, Direction, DirectionField, Directions, Layout, Name, Note, Notes, Symbol, Timing, Value, Verdict,
-};
+use super::*;
 
 const SYMBOLS: usize = Symbol::SPELLINGS.len();
 
 /// Fewer steps than this against a word are mistakes, and no other meaning of it.
-const MIN_EXCHANGED_STEPS: usize = 3;
+const MIN_EXCHANGES: usize = 3;
 
 /// What each symbol means under one convention.
 type Convention = [Option<Direction>; SYMBOLS];
 
 /// Puts the directions in the layout, if the sample has any. Returns false if more steps might show others.
 pub(super) fn learn(fields: &[Beside<'_>], layout: &mut Layout, notes: &mut Notes) -> bool {
-    let common = fields.iter().filter(|field| field.is_common());
+    let counts_up = |rises: Vec<_>| !rises.is_empty() && rises.iter().all(|&rise| rise == Some(1));
+    let common = fields.iter().filter(|field| field.is_common() && !counts_up(field.rises()));
     let each = common.flat_map(|one| [Timing::Before, Timing::After].map(|at| (Vote::take(one, at), one)));
     let mut votes: Vec<_> = each.filter(|(vote, _)| vote.is_telling).collect();
     // Words come before numbers, which can agree by chance.
@@ -40,14 +39,16 @@ pub(super) fn learn(fields: &[Beside<'_>], layout: &mut Layout, notes: &mut Note
     vote.meanings.iter().all(|&ways| ways == Directions::ANY || ways.count() == 1)
 }
 
-/// How to compare a field of direction words with the steps, if it is one. An unnamed word that never changes is prose.
+/// How to compare a field with the steps, if it has direction words, or numbers under a name for a direction. An unnamed
+/// word that never changes is prose.
 pub(super) fn words(field: &Beside<'_>, name: Name) -> Option<DirectionField> {
     let timings = field.is_common().then_some([Timing::Late, Timing::Before, Timing::After])?;
     let votes = timings.into_iter().map(|timing| Vote::take(field, timing));
-    let Vote { timing, has_words, symbols, .. } = votes.max_by_key(|vote| vote.agreed)?;
-    let meanings =
-        (has_words && (name != Name::NONE || symbols.len() > 1)).then(|| meanings(&spelled_conventions()))?;
-    Some(DirectionField { slot: field.slot, meanings, timing, is_trailing: field.is_trailing })
+    let vote @ Vote { timing, has_words, .. } = votes.max_by_key(|vote| vote.agreed)?;
+    let is_named = vote.is_telling && ["action", "direction", "dir", "move"].iter().any(|word| name.is(word));
+    let is_wanted = if has_words { name != Name::NONE || vote.symbols.len() > 1 } else { is_named };
+    let meanings = if vote.is_exchanged { meanings(&spelled_conventions()) } else { vote.meanings };
+    is_wanted.then_some(DirectionField { slot: field.slot, meanings, timing, is_trailing: field.is_trailing })
 }
 
 /// What a field's symbols must mean, if it is the direction.
@@ -59,6 +60,7 @@ struct Vote {
     symbols: Vec<usize>,
     has_words: bool,
     is_telling: bool,
+    is_exchanged: bool,
     meanings: [Directions; SYMBOLS],
 }
 
@@ -86,13 +88,13 @@ impl Vote {
             convention.iter().zip(&explained).filter_map(|(way, counts)| Some(counts[(*way)? as usize])).sum()
         };
         let most = |conventions: &[Convention]| conventions.iter().map(agreed).max().unwrap_or(0);
-        let mut conventions = if has_words || !is_telling { spelled_conventions() } else { orders(0) };
-        if has_words && most(&orders(Symbol::FIRST_WORD)) >= most(&conventions) + MIN_EXCHANGED_STEPS {
-            conventions = orders(Symbol::FIRST_WORD);
-        }
+        let own = if has_words || !is_telling { spelled_conventions() } else { orders(0) };
+        let is_exchanged = has_words && most(&orders(Symbol::FIRST_WORD)) >= most(&own) + MIN_EXCHANGES;
+        let mut conventions = if is_exchanged { orders(Symbol::FIRST_WORD) } else { own };
         let most = most(&conventions);
         conventions.retain(|convention| agreed(convention) == most);
-        Self { steps, agreed: most, timing, symbols, has_words, is_telling, meanings: meanings(&conventions) }
+        let meanings = meanings(&conventions);
+        Self { steps, agreed: most, timing, symbols, has_words, is_telling, is_exchanged, meanings }
     }
 }
 

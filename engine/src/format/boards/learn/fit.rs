@@ -1,8 +1,6 @@
 //! Scores a sequence of boards by how well it reads as games.
 
-use super::{
-    Chain, Context, Directions, Error, Grid, Interleaving, Link, Place, Said, Sink, Source, Verdict,
-};
+use super::*;
 
 /// The counts of what some boards are to the ones before them.
 #[derive(Clone, Copy, Debug, Default)]

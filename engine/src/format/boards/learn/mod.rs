@@ -97,6 +97,11 @@ impl Sample<'_> {
         // Words with only spaces between them are a header only above lines that have a column for each, or a score.
         let has_score = header.0.iter().any(|(_, name)| name.is_score);
         let mut below = self.rows.iter().filter(|row| !row.is(Flags::HEADING)).take(REGULAR_ROWS);
+        let widest = below.clone().filter(|row| row.is_long()).max_by_key(|row| row.columns);
+        if widest.is_some_and(|row| row.has_index(header.0.len())) {
+            header.0.iter_mut().for_each(|(column, _)| *column = column.saturating_add(1));
+            header.0.insert(0, (0, Name::NONE));
+        }
         let forms = if has_score { Flags::DELIMITED | Flags::BARE } else { Flags::DELIMITED };
         let is_header = below.any(|row| row.is(forms) || usize::from(row.columns) == header.0.len());
         if is_header && header.0.len() > 1 && header != old.header && !layout.is_own {

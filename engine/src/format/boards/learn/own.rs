@@ -1,10 +1,6 @@
 //! The layout of `convert --to boards`, which its header gives. It holds games of any size and any start.
 
-use super::{
-    Boards, Direction, DirectionField, Field, Figure, Form, Header, Interleaving, Kind, Layout, LogLayout,
-    Meaning, Notes, Reading, Role, Scale, Scoring, Shape, Slot, Timing, Window, direction::meanings,
-    direction::spelled_conventions, write::columns,
-};
+use super::{direction::meanings, direction::spelled_conventions, write::columns, *};
 
 /// The columns before the board hold the game's number and the move's.
 const COLUMNS_BEFORE: usize = 2;

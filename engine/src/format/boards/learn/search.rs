@@ -10,10 +10,7 @@
 
 use std::{collections::BTreeSet, collections::HashSet, iter, ops::Range};
 
-use super::{
-    Candidate, Direction, Fit, Flags, Form, Grid, Group, Interleaving, Layout, Role, Sample, Scale, Seen,
-    Source, Table, Trial, follows_an_opening, period,
-};
+use super::*;
 
 /// Only the groups with the most cells are searched for every shape and for environments.
 const THOROUGH_GROUPS: usize = 8;

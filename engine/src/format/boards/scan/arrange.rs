@@ -44,11 +44,11 @@ pub(super) fn join_grid(rows: &mut Rows, first: usize, whole: Row) -> bool {
 pub(super) fn lead_with_short_rows(rows: &mut Rows, first: usize, max_long_rows: usize) {
     let rows = &mut rows.list[first..];
     let long_rows = rows.iter().filter(|row| !row.is(Flags::LOOSE)).count();
-    if long_rows == 0 || long_rows == rows.len() {
+    if long_rows == 0 {
         return;
     }
     if long_rows <= max_long_rows {
-        rows.sort_by_key(|row| !row.is(Flags::LOOSE));
+        rows.sort_by_key(|row| (!row.is(Flags::LOOSE), !row.is(Flags::BARE) || row.len() > MAX_SIDE));
     }
     rows.iter_mut().for_each(|row| row.flags.remove(Flags::LOOSE));
 }

@@ -1,9 +1,6 @@
 //! Brackets and quotes: what opens and closes them, and what becomes of the rows between.
 
-use super::{
-    Error, Field, Flags, Items, Kind, Label, List, MAX_HELD_BYTES, MAX_SIDE, Name, Place, Row, Scanner,
-    arrange, past_limit,
-};
+use super::*;
 
 const MAX_DEPTH: usize = 128;
 
@@ -148,6 +145,8 @@ impl Scanner {
         if self.frame.is_line() && (is_long_row || frame.children > 0 || frame.has_names) {
             self.line.ordinal += u32::from(!frame.holds || !rows.is_empty());
             self.between.has_line_records = frame.place.line == place.line;
+            // One board may be the first column of a table.
+            self.frame.holds |= is_long_row && frame.is_list() && self.frame.children == 1;
         } else if self.frame.is_list() && self.frame.children > MAX_SIDE {
             self.frame.holds = false;
         }

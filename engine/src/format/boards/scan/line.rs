@@ -1,8 +1,6 @@
 //! Line ends: when one ends a record, and what is then noted of the line's rows.
 
-use super::{
-    Error, Field, Flags, Frame, Label, MAX_SIDE, Name, Place, Row, Scanner, Value, counts_up, is_line_end,
-};
+use super::*;
 
 /// A cell of CSV may hold a printed grid, with rules between its rows.
 const MAX_STRING_LINES: u64 = 2 * MAX_SIDE as u64;

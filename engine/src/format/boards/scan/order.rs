@@ -35,9 +35,10 @@ impl Scanner {
             }
         }
         for (first, order) in &self.order {
-            for row in rows.iter().filter(|row| row.is(Flags::BARE) && row.column <= first.column) {
+            for row in rows.iter().filter(|row| row.is(Flags::BARE)) {
+                let column = usize::from(first.column) + usize::from(row.has_index(first.columns.into()));
                 let cells = &mut self.rows.cells[row.start as usize..][..row.len()];
-                apply(order, cells.get_mut(usize::from(first.column - row.column)..).unwrap_or_default());
+                apply(order, cells.get_mut(column.wrapping_sub(row.column.into())..).unwrap_or_default());
             }
         }
     }

@@ -173,6 +173,7 @@ impl Scanner {
                 return;
             }
             row.name = label.name;
+            row.kind.field = if label.is_numbered { row.kind.field.child(label.key) } else { row.kind.field };
             // A few numeric members in a row are seldom a board, so they are sorted with the short rows.
             row.flags.set(Flags::LOOSE, length <= MAX_SIDE);
             let members = &self.rows.list[self.rows.list.len().saturating_sub(length)..];

@@ -6,10 +6,7 @@
 
 use fearless_simd::{Level, Simd};
 
-use super::{
-    Between, Cursor, LEAD_BYTES, Place, Row, SLOT, Scan, Scanner, Split, Value, Variations, counts_up,
-    first_record, words::UNREAD,
-};
+use super::{words::UNREAD, *};
 use crate::play::dispatch;
 
 const MAX_TEMPLATES: usize = 48;
