@@ -71,9 +71,8 @@ def time_boards(path: Path) -> None:
     add, copy = seconds(partial(np.add, board, board)), seconds(boards.copy)
     for name, call in calls.items():
         one, all_ = seconds(partial(call, board, action)), seconds(partial(call, boards, actions))
-        print(
-            f"{name}: {1e6 * one:.1f} us ({one / add:.0f} adds), {1e3 * all_:.0f} ms ({all_ / copy:.0f} copies)"
-        )
+        print(f"{name}: {1e6 * one:.1f} us ({one / add:.0f} adds)", end=", ")
+        print(f"{1e3 * all_:.0f} ms ({all_ / copy:.0f} copies)")
     env, turns = Env(), itertools.cycle(range(4))
     env.reset(seed=0)
     step = seconds(lambda: env.step(next(turns))[2] and env.reset())

@@ -76,7 +76,7 @@ def _broadcast(boards: ArrayLike, actions: ArrayLike) -> tuple[NDArray[np.uint8]
 
 
 def _spread(array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
-    """Copies the array as it is broadcast to this shape. ``repeat`` takes half as long as ``broadcast_to``."""
+    """Copies the array, broadcast to this shape. ``repeat`` takes half as long as ``broadcast_to``."""
     spread = np.array(array, order="C", ndmin=len(shape))
     for axis in reversed(range(len(shape))):
         if spread.shape[axis] != shape[axis]:
