@@ -20,7 +20,7 @@ pub(crate) fn run(criterion: &mut Criterion) {
     let long = |game: &Game| game.steps().len() >= 2000;
     let game = [(0..).map(|index| Generator::new(0).game(index)).find(long).unwrap()];
     let mut group = Group::new(criterion, "survival", Throughput::Elements(game[0].steps().len() as u64));
-    for depth in [6, 8] {
+    for depth in if cfg!(debug_assertions) { [4, 6] } else { [6, 8] } {
         let analyser = Analyser::new().depth(depth).unwrap();
         // The last move of a game that is over was not safe.
         group.check(&format!("depth {depth}"), true, || {
