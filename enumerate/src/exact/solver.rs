@@ -9,6 +9,7 @@
 
 use std::{
     collections::BTreeMap,
+    hint::select_unpredictable,
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
@@ -16,10 +17,15 @@ use rayon::prelude::*;
 use tilt2048_engine::{Board, Direction, Game, Grid, Rules, Shape};
 
 use super::{AnalysisError, Progress, Values, Watch, search_board::embedded};
-use crate::states::{Layers, Rectangle, States, free_cells, from_home, lone_tiles};
+use crate::states::{Layers, Rectangle, States, free_cells, from_home, home, lone_tiles};
 
 /// A board of at most three rows takes no more bytes than this.
 type Stored = [u8; 6];
+
+#[inline(always)]
+fn unstored([a, b, c, d, e, f]: Stored) -> u64 {
+    u64::from_le_bytes([a, b, c, d, e, f, 0, 0])
+}
 
 /// The order of `Rectangle::slides`, on a board as it is and on one that has been transposed.
 const DIRECTIONS: [[Direction; 4]; 2] = [
@@ -139,12 +145,13 @@ impl Solver {
     }
 
     /// The part of a value that is not still to come: what the board would have scored had it been merged up from 2s.
+    #[inline(always)]
     fn spent(&self, board: u64) -> f64 {
-        let potential = |exponent: u8| u64::from(exponent.saturating_sub(1)) << exponent;
+        let potential = |exponent: u8| u32::from(exponent.saturating_sub(1)) << exponent;
         if self.goal.is_some() {
             0.0
         } else {
-            Board::from_bits(board).exponents().map(potential).iter().sum::<u64>() as f64
+            Board::from_bits(board).exponents().map(potential).iter().sum::<u32>().into()
         }
     }
 
@@ -162,18 +169,13 @@ impl Solver {
             tables.rotate_right(1);
             let [table, after_two, after_four] = &mut tables;
             table.reset(boards.len());
-            boards.par_chunks(1024).for_each(|boards| {
-                for &[a, b, c, d, e, f] in boards {
-                    let slid = u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);
-                    // With the commonest size as a constant, every shift and test of it folds away.
-                    let value = match self.shape {
-                        Rectangle { rows: 3, cols: 3 } => {
-                            self.value(Rectangle { rows: 3, cols: 3 }, slid, after_two, after_four)
-                        }
-                        shape => self.value(shape, slid, after_two, after_four),
-                    };
-                    table.insert(slid, value);
-                }
+            boards.par_chunks(BLOCK_BOARDS).for_each_init(Block::default, |block, boards| {
+                block.slid.clear();
+                block.slid.extend(boards.iter().copied().map(unstored));
+                self.shape.specialised(
+                    #[inline(always)]
+                    |shape| self.value_block(shape, block, [after_two, after_four], table),
+                );
             });
             visit(sum, table);
         }
@@ -214,30 +216,61 @@ impl Solver {
         Ok(found)
     }
 
+    /// Puts the values of a block's slid boards in their table, given those of the slid boards after a 2 and after a 4. It
+    /// goes in short loops that have few branches, so that the processor can wait for many slots of a table at once.
     #[inline(always)]
-    fn value(&self, shape: Rectangle, slid: u64, after_two: &Table, after_four: &Table) -> f64 {
-        let mut free = free_cells(slid) & shape.cells();
-        let mut total = 0.0;
-        let mut cells = 0.0;
-        let cost_of_four = if self.goal.is_some() { 0.0 } else { 4.0 };
-        while free != 0 {
-            for (exponent, chance, cost, table) in
-                [(1, 0.9, 0.0, after_two), (2, 0.1, cost_of_four, after_four)]
-            {
-                let mut best = -1.0;
-                for (next, is_change) in shape.slides(slid | exponent << free.trailing_zeros()) {
-                    if is_change {
-                        let value = table.get(next);
-                        best = if value > best { value } else { best };
-                    }
-                }
-                total += chance * if best < 0.0 { self.spent(slid) } else { best - cost };
+    fn value_block(&self, shape: Rectangle, block: &mut Block, later: [&Table; 2], table: &Table) {
+        let Block { slid, spawns, slides, best } = block;
+        spawns.clear();
+        for &board in slid.iter() {
+            let mut free = free_cells(board) & shape.cells();
+            while free != 0 {
+                spawns.push([1, 2].map(|exponent| board | exponent << free.trailing_zeros()));
+                free &= free - 1;
             }
-            free &= free - 1;
-            cells += 1.0;
         }
-        total / cells
+        slides.resize(4 * spawns.len(), (0, 0));
+        best.clear();
+        best.resize(spawns.len(), [-1.0; 2]);
+        for (tile, later) in later.into_iter().enumerate() {
+            let (slides, mut count) = (&mut slides[..], 0);
+            for (index, boards) in spawns.iter().enumerate() {
+                for (next, is_change) in shape.slides(boards[tile]) {
+                    slides[count] = (next, index);
+                    count += usize::from(is_change);
+                }
+            }
+            for &(next, index) in &slides[..count] {
+                let (value, best) = (later.get(next), &mut best[index][tile]);
+                *best = if value > *best { value } else { *best };
+            }
+        }
+        let cost_of_four = if self.goal.is_some() { 0.0 } else { 4.0 };
+        let mut best = best.iter();
+        for &board in slid.iter() {
+            let cells = (free_cells(board) & shape.cells()).count_ones();
+            let (mut total, at_end) = (0.0, self.spent(board));
+            for &[after_two, after_four] in best.by_ref().take(cells as usize) {
+                total += 0.9 * if after_two < 0.0 { at_end } else { after_two };
+                total += 0.1 * if after_four < 0.0 { at_end } else { after_four - cost_of_four };
+            }
+            table.insert(board, total / f64::from(cells));
+        }
     }
+}
+
+/// So many slid boards are valued together, and their lists fit in a core's own cache.
+const BLOCK_BOARDS: usize = 256;
+
+#[derive(Default)]
+struct Block {
+    slid: Vec<u64>,
+    /// For each free cell of each slid board, the boards with a 2 and with a 4 on it.
+    spawns: Vec<[u64; 2]>,
+    /// Their legal slides, each with its index in `spawns`.
+    slides: Vec<(u64, usize)>,
+    /// The value of the best slide of each of `spawns`, which is negative on a dead board.
+    best: Vec<[f64; 2]>,
 }
 
 /// The values of one layer, by open addressing. A free slot has the empty board.
@@ -269,6 +302,13 @@ impl Table {
     /// The value of a slid board. Only a board that has the goal is missing from the table, and its chance is 1.
     #[inline(always)]
     fn get(&self, board: u64) -> f64 {
+        // Nearly every board is in one of its first two slots, but no processor predicts in which.
+        if let [first, second, ..] = &self.0[home(board, self.0.len())..] {
+            let [key, value] = select_unpredictable(first[0].load(Relaxed) == board, first, second);
+            if key.load(Relaxed) == board {
+                return f64::from_bits(value.load(Relaxed));
+            }
+        }
         for [key, value] in from_home(&self.0, board) {
             match key.load(Relaxed) {
                 key if key == board => return f64::from_bits(value.load(Relaxed)),

@@ -22,7 +22,7 @@ use self::{
 };
 pub(crate) use self::{
     rectangle::{Rectangle, free_cells},
-    table::{from_home, hash},
+    table::{from_home, hash, home},
 };
 
 const MIN_SLOTS: usize = 256;

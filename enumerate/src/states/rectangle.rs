@@ -25,7 +25,7 @@ impl Rectangle {
     /// Runs some work on this shape, compiled for this processor's vectors. For the commonest sizes the shape is a
     /// constant there, so every shift and test of it folds away.
     #[inline(always)]
-    pub(super) fn specialised<T>(self, work: impl FnOnce(Self) -> T) -> T {
+    pub(crate) fn specialised<T>(self, work: impl FnOnce(Self) -> T) -> T {
         dispatch!(Level::new(), _ => match self {
             Self { rows: 4, cols: 4 } => work(Self::CLASSIC),
             Self { rows: 3, cols: 3 } => work(Self { rows: 3, cols: 3 }),

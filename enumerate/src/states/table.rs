@@ -10,7 +10,7 @@ pub(crate) fn hash(board: u64) -> u64 {
 
 /// The first slot in which to look for a board.
 #[inline(always)]
-fn home(board: u64, slots: usize) -> usize {
+pub(crate) fn home(board: u64, slots: usize) -> usize {
     ((u128::from(hash(board)) * slots as u128) >> 64) as usize
 }
 
