@@ -85,13 +85,13 @@ impl Table {
     #[inline(always)]
     fn may_hold(&self, row: &Row) -> bool {
         let follows_word =
-            !self.is_delimited && self.word_column.map(|word| word + 1) == Some(row.column.into());
-        let is_value =
-            row.len() == 1 && (row.name == Name::NONE || (follows_word && !row.kind.field.is_member()));
+            || !self.is_delimited && self.word_column.map(|word| word + 1) == Some(row.column.into());
+        let is_value = || row.name == Name::NONE || (follows_word() && !row.kind.field.is_member());
         // A line of prose may fit the table by chance, so its words are no cells, and it may lack none.
-        let is_prose =
-            row.is(Flags::PROSE) && !row.is_long() && (row.columns != self.columns || row.is(Flags::WORD));
-        (row.is(Flags::BARE) || is_value) && !is_prose && row.is(Flags::DELIMITED) == self.is_delimited
+        let is_no_cell = || !row.is_long() && (row.columns != self.columns || row.is(Flags::WORD));
+        row.is(Flags::DELIMITED) == self.is_delimited
+            && (row.is(Flags::BARE) || (row.len() == 1 && is_value()))
+            && !(row.is(Flags::PROSE) && is_no_cell())
     }
 
     /// Whether a row's cells are in the table's columns. Its line may lack a cell, or have any number if it has delimiters.

@@ -142,11 +142,9 @@ impl Marks {
         let long = fifths | dots & after_slots | numbers & after(dots, self.dots, 1);
         let kept = !(in_slots | padding);
         let others = here.simd_gt(0x7f).to_bitmask() | nulls & after_slots | numbers & after_null(4);
-        let mut variations = Variations::empty();
-        variations.set(Variations::PADDING, padding != 0);
-        variations.set(Variations::BLANK, in_nulls | dots & !after_slots != 0);
-        variations.set(Variations::EMPTY, empty_cells != 0);
-        variations.set(Variations::OTHER, others != 0);
+        let kinds = [padding, in_nulls | dots & !after_slots, empty_cells, others];
+        let bits = kinds.into_iter().rfold(0, |bits, kind| bits << 1 | u8::from(kind != 0));
+        let variations = Variations::from_bits_retain(bits);
         Self { kept, slots: (after_slots | empty_cells) & kept, dots, long, in_slots, nulls, variations }
     }
 }
