@@ -288,7 +288,7 @@ impl Table {
 
     fn reset(&mut self, boards: usize) {
         self.0.clear();
-        self.0.resize_with(Self::slots_for(boards), Default::default);
+        self.0.par_extend((0..Self::slots_for(boards)).into_par_iter().map(|_| <[AtomicU64; 2]>::default()));
     }
 
     #[inline(always)]
