@@ -3,7 +3,7 @@ use std::{collections::VecDeque, num::NonZeroUsize};
 use super::LiveGames;
 use crate::{
     play::{Fleet, Game, Outcome},
-    rules::{Direction, Error, Shape},
+    rules::{Direction, Error, Grid, Shape},
 };
 
 /// Plays a fixed number of games, each to its end, to judge without bias a player that takes boards in batches.
@@ -37,6 +37,8 @@ pub struct Evaluation {
 #[derive(Clone, Copy, Debug)]
 struct Settings {
     shape: Shape,
+    /// What stands in place of each game's opening.
+    first_board: Option<Grid>,
     games: u64,
     seed: u64,
     batch_size: usize,
@@ -54,7 +56,27 @@ impl Evaluation {
     /// If a side is not from 2 to 4.
     pub fn new(shape: Shape, games: u64, seed: u64) -> Result<Self, Error> {
         let shape = Fleet::check(shape)?;
-        Ok(Self::start(Settings { shape, games, seed, batch_size: 4096, is_recorded: false }))
+        Ok(Self::start(Settings {
+            shape,
+            first_board: None,
+            games,
+            seed,
+            batch_size: 4096,
+            is_recorded: false,
+        }))
+    }
+
+    /// Starts afresh, with this board in place of each game's opening. The spawns are still those of each game.
+    ///
+    /// # Errors
+    ///
+    /// If the board is over or empty, or if [`LiveGames::set_board`] refuses it.
+    pub fn starting_at(self, board: &Grid) -> Result<Self, Error> {
+        LiveGames::of_shape(self.settings.shape, 1, 0).set_board(0, board)?;
+        if board.legal_directions().next().is_none() {
+            return Err(Error::unexpected("a board that no slide changes", "one to play on from"));
+        }
+        Ok(Self::start(Settings { first_board: Some(*board), ..self.settings }))
     }
 
     /// Starts afresh, with at most so many games in play at once.
@@ -74,7 +96,15 @@ impl Evaluation {
         let in_play = LiveGames::of_shape(settings.shape, count, settings.seed)
             .max_idle_moves(Self::MAX_IDLE_MOVES)
             .recorded(settings.is_recorded);
-        Self { settings, in_play, results: vec![None; count].into(), given_out: 0 }
+        let mut evaluation = Self { settings, in_play, results: vec![None; count].into(), given_out: 0 };
+        (0..count).for_each(|slot| evaluation.set_first_board(slot));
+        evaluation
+    }
+
+    fn set_first_board(&mut self, slot: usize) {
+        if let Some(board) = &self.settings.first_board {
+            self.in_play.set_board(slot, board).expect("the board has been checked");
+        }
     }
 
     /// The [exponents](crate::Board::exponents) of the games in play, in no fixed order. A board smaller than 4x4 is in
@@ -118,7 +148,7 @@ impl Evaluation {
             idle_moves: progress.idle_moves.into(),
             score: progress.score.into(),
             fours: progress.fours.into(),
-            from_opening: true,
+            from_opening: self.settings.first_board.is_none_or(|board| board.is_opening()),
             ends_on_slide: false,
             timing: None,
         };
@@ -127,6 +157,7 @@ impl Evaluation {
         let started = self.given_out + self.results.len() as u64;
         if started < self.settings.games {
             self.in_play.start(slot, started);
+            self.set_first_board(slot);
             self.results.push_back(None);
         } else {
             self.in_play.swap_remove(slot);

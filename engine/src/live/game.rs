@@ -35,15 +35,16 @@ impl LiveGame {
     /// If the board has only one cell.
     pub fn of_size(shape: Shape, seed: u64, game_index: u64) -> Result<Self, Error> {
         let dealer = Dealer::new(seed, game_index);
-        Ok(Self::with(dealer.grid_opening(shape)?, dealer))
+        Ok(Self::dealt(dealer.grid_opening(shape)?, dealer))
     }
 
     /// Starts from any board, with the spawns of the seed's first game.
     pub fn starting_at(start: impl Into<Grid>, seed: u64) -> Self {
-        Self::with(start.into(), Dealer::new(seed, 0))
+        Self::dealt(start.into(), Dealer::new(seed, 0))
     }
 
-    fn with(start: Grid, dealer: Dealer) -> Self {
+    /// Starts from any board, with this dealer's spawns.
+    pub fn dealt(start: Grid, dealer: Dealer) -> Self {
         Self {
             state: GameState::new(&start, Rules::Strict, Backend::TABLES),
             record: Game::starting_at(start),

@@ -14,7 +14,7 @@ use crate::{
     input::Input,
     play::Game,
     replay::{Event, Replayer},
-    rules::{Error, Shape},
+    rules::{Error, Grid, Shape},
 };
 
 /// A file's format is judged from at most this much of its text.
@@ -54,7 +54,20 @@ struct OldText {
     last_byte: Option<u8>,
 }
 
+fn format_for(shape: Shape) -> Format {
+    if shape == Shape::CLASSIC { Format::Script } else { Format::Verse }
+}
+
 impl RecordFile {
+    /// Checks that games from this board can be recorded, so that none is played in vain.
+    ///
+    /// # Errors
+    ///
+    /// If the format for its size cannot start there.
+    pub fn check_start(board: &Grid) -> Result<(), Error> {
+        Game::starting_at(*board).to_text(format_for(board.shape())).map(drop)
+    }
+
     /// Creates the file, or checks that games on a board of this size can be added to it.
     ///
     /// # Errors
@@ -65,7 +78,7 @@ impl RecordFile {
         let path = path.into();
         let mut record = Self {
             file: open_to_append(&path)?,
-            format: if shape == Shape::CLASSIC { Format::Script } else { Format::Verse },
+            format: format_for(shape),
             is_gzip: path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")),
             is_utf8: false,
             path,
