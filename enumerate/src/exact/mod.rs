@@ -13,13 +13,16 @@
 //! ```
 
 mod error;
+mod perfect;
 mod search_board;
 mod solver;
 mod survival;
+mod table;
 mod watch;
 
 pub use self::{
     error::AnalysisError,
+    perfect::PerfectPlayer,
     solver::Solver,
     survival::{MAX_DEPTH, survival},
     watch::{Progress, Watch},

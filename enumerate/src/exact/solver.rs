@@ -7,23 +7,23 @@
 //! A board's score so far follows from its tiles, but for the 4s that spawned. So a value here is the final board's
 //! *potential*, less 4 for each 4 still to spawn, and no slide's score need be looked up.
 
-use std::{
-    collections::BTreeMap,
-    hint::select_unpredictable,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use tilt2048_engine::{Board, Direction, Game, Grid, Rules, Shape};
 
-use super::{AnalysisError, Progress, Values, Watch, search_board::embedded};
-use crate::states::{Layers, Rectangle, States, free_cells, from_home, home, lone_tiles};
+use super::{AnalysisError, Progress, Values, Watch, perfect::Known, search_board::embedded, table::Table};
+use crate::states::{Layers, Rectangle, States, free_cells, lone_tiles};
 
 /// A board of at most three rows takes no more bytes than this.
-type Stored = [u8; 6];
+pub(super) type Stored = [u8; 6];
+
+pub(super) fn stored(board: u64) -> Stored {
+    std::array::from_fn(|byte| board.to_le_bytes()[byte])
+}
 
 #[inline(always)]
-fn unstored([a, b, c, d, e, f]: Stored) -> u64 {
+pub(super) fn unstored([a, b, c, d, e, f]: Stored) -> u64 {
     u64::from_le_bytes([a, b, c, d, e, f, 0, 0])
 }
 
@@ -42,9 +42,9 @@ pub struct Solver {
     /// The board's shape, transposed if need be so that it is no taller than it is wide.
     shape: Rectangle,
     /// The shape as it was given.
-    size: Shape,
+    pub(super) size: Shape,
     goal: Option<u64>,
-    max_memory: u64,
+    pub(super) max_memory: u64,
 }
 
 impl Solver {
@@ -92,7 +92,7 @@ impl Solver {
         }
         let roots = lone_tiles(self.shape);
         let mut value = 0.0;
-        self.pass(roots.clone(), watch, |sum, table| {
+        self.pass(roots.clone(), &Known::default(), watch, |sum, table| {
             let Some(boards) = roots.get(&sum) else { return };
             let total: f64 = boards.iter().map(|&board| table.get(board) - self.spent(board)).sum();
             value += if sum == 2 { 0.9 } else { 0.1 } * total / boards.len() as f64;
@@ -107,33 +107,43 @@ impl Solver {
     /// If a game fails its [`check`](Self::check), the memory does not suffice, or the work is stopped.
     pub fn values(&self, games: &[&Game], watch: &Watch<'_>) -> Result<Vec<Values>, AnalysisError> {
         games.iter().try_for_each(|game| self.check(game))?;
-        let mut roots = BTreeMap::<_, Vec<_>>::new();
         let mut asked = BTreeMap::<_, Vec<_>>::new();
-        for (sum, start) in games.iter().map(|game| self.packed(game.start())) {
-            let slides = self.shape.slides(start).into_iter().filter(|&(_, is_change)| is_change);
-            roots.entry(sum).or_default().extend(slides.map(|(slid, _)| slid));
-        }
         let mut values = Vec::new();
         for (sum, board) in games.iter().flat_map(|game| game.positions()).map(|board| self.packed(&board)) {
             asked.entry(sum).or_default().push((values.len(), board));
             // These values remain for the boards that the pass does not reach, which are those past the goal.
             values.push(self.slide_values(board, |_| 1.0));
         }
-        self.pass(roots, watch, |sum, table| {
-            for (index, board) in asked.remove(&sum).unwrap_or_default() {
-                values[index] = self.slide_values(board, |slid| table.get(slid) - self.spent(board));
-            }
-        })?;
+        self.pass(
+            self.roots(games.iter().map(|game| game.start())),
+            &Known::default(),
+            watch,
+            |sum, table| {
+                for (index, board) in asked.remove(&sum).unwrap_or_default() {
+                    values[index] = self.slide_values(board, |slid| table.get(slid) - self.spent(board));
+                }
+            },
+        )?;
         Ok(values)
     }
 
+    /// The slides of these boards, by their sums.
+    pub(super) fn roots<'a>(&self, boards: impl IntoIterator<Item = &'a Grid>) -> BTreeMap<u64, Vec<u64>> {
+        let mut roots = BTreeMap::<_, Vec<_>>::new();
+        for (sum, board) in boards.into_iter().map(|board| self.packed(board)) {
+            let slides = self.shape.slides(board).into_iter().filter(|&(_, is_change)| is_change);
+            roots.entry(sum).or_default().extend(slides.map(|(slid, _)| slid));
+        }
+        roots
+    }
+
     /// The sum of a board's tiles, and the board as a `u64`.
-    fn packed(&self, board: &Grid) -> (u64, u64) {
+    pub(super) fn packed(&self, board: &Grid) -> (u64, u64) {
         let upright = if self.size.rows() > self.size.cols() { board.transpose() } else { *board };
         (board.sum(), embedded(&upright, |tile| tile))
     }
 
-    fn slide_values(&self, board: u64, value: impl Fn(u64) -> f64) -> Values {
+    pub(super) fn slide_values(&self, board: u64, mut value: impl FnMut(u64) -> f64) -> Values {
         let mut values = [f64::NAN; 4];
         let directions = DIRECTIONS[usize::from(self.size.rows() > self.size.cols())];
         for (direction, (slid, is_change)) in directions.into_iter().zip(self.shape.slides(board)) {
@@ -146,7 +156,7 @@ impl Solver {
 
     /// The part of a value that is not still to come: what the board would have scored had it been merged up from 2s.
     #[inline(always)]
-    fn spent(&self, board: u64) -> f64 {
+    pub(super) fn spent(&self, board: u64) -> f64 {
         let potential = |exponent: u8| u32::from(exponent.saturating_sub(1)) << exponent;
         if self.goal.is_some() {
             0.0
@@ -155,23 +165,30 @@ impl Solver {
         }
     }
 
-    /// Gives `visit` the values of the slid boards of each sum that follow from the roots, from the largest down.
-    fn pass(
+    /// Gives `visit` the values of the slid boards of each sum that follow from the roots, from the largest down. It
+    /// does not look past a board that is `known`.
+    pub(super) fn pass(
         &self,
         roots: BTreeMap<u64, Vec<u64>>,
+        known: &Known,
         watch: &Watch<'_>,
         mut visit: impl FnMut(u64, &Table),
     ) -> Result<(), AnalysisError> {
         // The tables hold the values for this sum, for 2 more and for 4 more.
         let mut tables: [Table; 3] = Default::default();
-        for (sum, boards) in self.find_layers(roots, watch)?.into_iter().rev() {
+        for (sum, boards) in self.find_layers(roots, known, watch)?.into_iter().rev() {
             watch.tell(Progress::Valuing(sum))?;
             tables.rotate_right(1);
             let [table, after_two, after_four] = &mut tables;
             table.reset(boards.len());
             boards.par_chunks(BLOCK_BOARDS).for_each_init(Block::default, |block, boards| {
                 block.slid.clear();
-                block.slid.extend(boards.iter().copied().map(unstored));
+                for slid in boards.iter().copied().map(unstored) {
+                    match known.get(sum, slid) {
+                        Some(value) => table.insert(slid, value),
+                        None => block.slid.push(slid),
+                    }
+                }
                 self.shape.specialised(
                     #[inline(always)]
                     |shape| self.value_block(shape, block, [after_two, after_four], table),
@@ -186,31 +203,28 @@ impl Solver {
     fn find_layers(
         &self,
         roots: BTreeMap<u64, Vec<u64>>,
+        known: &Known,
         watch: &Watch<'_>,
     ) -> Result<Vec<(u64, Vec<Stored>)>, AnalysisError> {
         let mut layers = Layers::from_roots(States::of(self.shape, self.goal), roots);
         let mut found = Vec::new();
-        let mut stored = 0;
+        let mut bytes = 0;
         let mut largest = 0;
         let mut boards = Vec::new();
-        while let Some(layer) = layers.advance(self.max_memory.saturating_sub(stored)) {
+        let is_known = |sum, slid| known.get(sum, slid).is_some();
+        while let Some(layer) = layers.advance(self.max_memory.saturating_sub(bytes), is_known) {
             let (sum, _) = layer.map_err(|sum| AnalysisError::OutOfMemory { sum })?;
             watch.tell(Progress::Finding(sum))?;
             let mut layer = Vec::new();
             let is_copied = layers.copy_latest(&mut boards) && layer.try_reserve_exact(boards.len()).is_ok();
-            stored += size_of::<Stored>() as u64 * boards.len() as u64;
+            bytes += size_of::<Stored>() as u64 * boards.len() as u64;
             largest = largest.max(boards.len());
-            if !is_copied || stored + 3 * Table::bytes_for(largest) > self.max_memory {
+            if !is_copied || bytes + 3 * Table::bytes_for(largest) > self.max_memory {
                 return Err(AnalysisError::OutOfMemory { sum });
             }
             let is_open =
                 |&&slid: &&u64| self.goal.is_none_or(|goal| Board::from_bits(slid).max_tile() < goal);
-            layer.extend(
-                boards
-                    .iter()
-                    .filter(is_open)
-                    .map(|slid| std::array::from_fn(|byte| slid.to_le_bytes()[byte])),
-            );
+            layer.extend(boards.iter().filter(is_open).copied().map(stored));
             found.push((sum, layer));
         }
         Ok(found)
@@ -271,51 +285,4 @@ struct Block {
     slides: Vec<(u64, usize)>,
     /// The value of the best slide of each of `spawns`, which is negative on a dead board.
     best: Vec<[f64; 2]>,
-}
-
-/// The values of one layer, by open addressing. A free slot has the empty board.
-#[derive(Default)]
-struct Table(Vec<[AtomicU64; 2]>);
-
-impl Table {
-    fn slots_for(boards: usize) -> usize {
-        2 * boards + 1
-    }
-
-    fn bytes_for(boards: usize) -> u64 {
-        (Self::slots_for(boards) * size_of::<[AtomicU64; 2]>()) as u64
-    }
-
-    fn reset(&mut self, boards: usize) {
-        self.0.clear();
-        self.0.par_extend((0..Self::slots_for(boards)).into_par_iter().map(|_| <[AtomicU64; 2]>::default()));
-    }
-
-    #[inline(always)]
-    fn insert(&self, board: u64, value: f64) {
-        let slot = from_home(&self.0, board).find(|[key, _]| {
-            key.load(Relaxed) == 0 && key.compare_exchange(0, board, Relaxed, Relaxed).is_ok()
-        });
-        slot.expect("half the slots are free")[1].store(value.to_bits(), Relaxed);
-    }
-
-    /// The value of a slid board. Only a board that has the goal is missing from the table, and its chance is 1.
-    #[inline(always)]
-    fn get(&self, board: u64) -> f64 {
-        // Nearly every board is in one of its first two slots, but no processor predicts in which.
-        if let [first, second, ..] = &self.0[home(board, self.0.len())..] {
-            let [key, value] = select_unpredictable(first[0].load(Relaxed) == board, first, second);
-            if key.load(Relaxed) == board {
-                return f64::from_bits(value.load(Relaxed));
-            }
-        }
-        for [key, value] in from_home(&self.0, board) {
-            match key.load(Relaxed) {
-                key if key == board => return f64::from_bits(value.load(Relaxed)),
-                0 => break,
-                _ => {}
-            }
-        }
-        1.0
-    }
 }

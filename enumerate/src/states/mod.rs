@@ -13,7 +13,7 @@ mod table;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use tilt2048_engine::Shape;
+use tilt2048_engine::{Board, Shape};
 
 use self::{
     board_set::{Batches, BoardSet, Full, SLOT_BYTES, Shard},
@@ -164,7 +164,7 @@ impl Iterator for Layers {
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let (sum, Counts { boards, classes, dead_classes }) =
-                match self.advance(self.limits.max_memory)? {
+                match self.advance(self.limits.max_memory, |_, _| false)? {
                     Ok(layer) => layer,
                     Err(sum) => return Some(Err(StatesError::OutOfMemory { sum: sum.max(4) })),
                 };
@@ -188,9 +188,14 @@ impl Layers {
     }
 
     /// The next sum that any board leads to, with its counts. As an error, it is the sum that did not fit.
-    pub(crate) fn advance(&mut self, max_memory: u64) -> Option<Result<(u64, Counts), u64>> {
+    /// The walk ends at each slid board for which `is_end`, given its sum too.
+    pub(crate) fn advance(
+        &mut self,
+        max_memory: u64,
+        is_end: impl Fn(u64, u64) -> bool,
+    ) -> Option<Result<(u64, Counts), u64>> {
         let sum = self.sum.take().filter(|&sum| sum <= self.limits.max_sum)?;
-        let Ok(counts) = self.count(sum, max_memory) else { return Some(Err(sum)) };
+        let Ok(counts) = self.count(sum, max_memory, |slid| is_end(sum, slid)) else { return Some(Err(sum)) };
         let goes_on = self.slid.iter().any(|slid| slid.len() > 0);
         self.sum = if goes_on { Some(sum + 2) } else { self.roots.keys().next().copied() };
         Some(Ok((sum, counts)))
@@ -202,7 +207,7 @@ impl Layers {
     }
 
     /// Counts a layer and, unless it is the last, keeps its slides in place of the oldest.
-    fn count(&mut self, sum: u64, max_memory: u64) -> Result<Counts, Full> {
+    fn count(&mut self, sum: u64, max_memory: u64, is_end: impl Fn(u64) -> bool) -> Result<Counts, Full> {
         let States { shape, max_sum, below, .. } = self.limits;
         self.workers.resize_with(rayon::current_num_threads(), Worker::default);
         if sum + 2 > max_sum {
@@ -227,7 +232,8 @@ impl Layers {
             }
         };
         self.slid.swap(0, 1);
-        self.slid[0].refill(&self.latest, shape, below)?;
+        let is_below = |slid| below == u64::MAX || Board::from_bits(slid).max_tile() < below;
+        self.slid[0].refill(&self.latest, shape, |slid| is_below(slid) && !is_end(slid))?;
         Ok(counts)
     }
 }

@@ -9,7 +9,6 @@ use std::{
 };
 
 use rayon::prelude::*;
-use tilt2048_engine::Board;
 
 use super::{
     board_set::{BoardSet, Full},
@@ -45,12 +44,15 @@ impl Slid {
         self.0.len()
     }
 
-    /// Replaces the boards with those of the set whose tiles are all below this one.
-    pub(super) fn refill(&mut self, set: &BoardSet, shape: Rectangle, below: u64) -> Result<(), Full> {
+    /// Replaces the boards with those of the set that are wanted.
+    pub(super) fn refill(
+        &mut self,
+        set: &BoardSet,
+        shape: Rectangle,
+        is_wanted: impl Fn(u64) -> bool,
+    ) -> Result<(), Full> {
         set.copy_to(&mut self.0)?;
-        if below != u64::MAX {
-            self.0.retain(|&board| Board::from_bits(board).max_tile() < below);
-        }
+        self.0.retain(|&board| is_wanted(board));
         self.0.par_chunks_mut(4 * SHARE_BOARDS).for_each(|boards| {
             shape.specialised(
                 #[inline(always)]

@@ -4,14 +4,18 @@ mod estimate;
 mod game;
 mod rollouts;
 
-use std::{collections::BTreeMap, ops::ControlFlow};
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    ops::ControlFlow,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use once_cell::sync::Lazy;
 use tilt2048_engine::{Game, Rules, Shape};
 pub use tilt2048_enumerate::exact::{AnalysisError, Progress};
 use tilt2048_enumerate::{
     States,
-    exact::{self, Solver, Values, Watch},
+    exact::{self, PerfectPlayer, Solver, Values, Watch},
 };
 use tilt2048_player::{Network, Player};
 
@@ -44,11 +48,19 @@ pub struct Analyser {
     player: Option<Player>,
     has_rollouts: bool,
     max_memory: u64,
+    /// A perfect player for each small size so far, if the analyser remembers.
+    solved: Option<Arc<Mutex<BTreeMap<Shape, PerfectPlayer>>>>,
 }
 
 impl Default for Analyser {
     fn default() -> Self {
-        Self { measure: None, player: None, has_rollouts: true, max_memory: States::DEFAULT_MAX_MEMORY }
+        Self {
+            measure: None,
+            player: None,
+            has_rollouts: true,
+            max_memory: States::DEFAULT_MAX_MEMORY,
+            solved: None,
+        }
     }
 }
 
@@ -99,6 +111,12 @@ impl Analyser {
     /// Keeps the tables of perfect play within this many bytes.
     pub fn max_memory(self, bytes: u64) -> Self {
         Self { max_memory: bytes, ..self }
+    }
+
+    /// Keeps the scores of perfect play from one call to the next, so that each small size is solved once. That takes
+    /// twice the memory. Clones share what is kept.
+    pub fn remembering(self) -> Self {
+        Self { solved: Some(Arc::default()), ..self }
     }
 
     /// What it measures on a board of this size.
@@ -215,6 +233,14 @@ impl Analyser {
         match self.measure(shape)? {
             Measure::Survival { depth } => exact::survival(&boards(), depth, watch),
             Measure::Estimate { .. } => estimate::values(&boards(), self.estimator(), watch),
+            Measure::Score if let Some(solved) = &self.solved => {
+                let mut solved = solved.lock().unwrap_or_else(PoisonError::into_inner);
+                let player = match solved.entry(shape) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => entry.insert(PerfectPlayer::new(shape, self.max_memory)?),
+                };
+                boards().iter().map(|board| player.values(board, watch)).collect()
+            }
             _ => self.solver(shape)?.values(games, watch),
         }
     }

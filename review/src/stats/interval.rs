@@ -22,7 +22,7 @@ pub struct Estimate {
 
 impl Estimate {
     /// Returns Student's interval for a value whose variance was estimated with the given degrees of freedom.
-    pub(super) fn student(value: f64, variance: f64, freedom: f64) -> Self {
+    pub fn student(value: f64, variance: f64, freedom: f64) -> Self {
         let z = normal_quantile();
         let quantile = match StudentsT::new(0.0, 1.0, freedom) {
             Ok(student) if freedom < LARGE_FREEDOM => student.inverse_cdf(UPPER_QUANTILE),
