@@ -4,10 +4,7 @@
 use fearless_simd::Simd;
 use tilt2048_board::Board;
 
-use crate::{
-    downgrade::Downgrade,
-    lookup::{Lookup, Places, Weight},
-};
+use crate::lookup::{Lookup, Places};
 
 /// The legal moves of some boards.
 #[derive(Debug, Default)]
@@ -63,23 +60,41 @@ impl Batch {
         self.moves.truncate(count);
     }
 
-    /// Adds to each move's value what its slid board is worth. `worth` works that out from the network's value of the board.
+    /// Finds the weights of the board that the network is `shown` for each move.
     #[inline(always)]
-    pub(crate) fn add_values<S: Simd, W: Weight>(
-        &mut self,
-        simd: S,
-        lookup: &Lookup<'_, W>,
-        downgrade: Option<&Downgrade>,
-        worth: impl Fn(&Move, f32) -> f32,
-    ) {
-        let tables = lookup.0.len().max(1);
+    pub(crate) fn locate<S: Simd>(&mut self, simd: S, lookup: &Lookup<'_>, shown: impl Fn(&Move) -> Board) {
+        let tables = lookup.stride();
         self.places.resize(self.places.len().max(tables * self.moves.len()), Places::default());
         for (next, places) in self.moves.iter().zip(self.places.chunks_exact_mut(tables)) {
-            let seen = downgrade.map_or(next.slid, |downgrade| downgrade.apply(next.slid.exponents()));
-            lookup.locate(simd, seen, places);
+            lookup.locate(simd, shown(next), places);
         }
-        for (next, places) in self.moves.iter_mut().zip(self.places.chunks_exact(tables)) {
+    }
+
+    /// Asks memory for those weights. It pays if there is other work to do meanwhile.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, lookup: &Lookup<'_>) {
+        let places = self.places.chunks_exact(lookup.stride());
+        places.take(self.moves.len()).for_each(|places| lookup.prefetch(places));
+    }
+
+    /// Adds to each move's value what its slid board is worth. `worth` works that out from the sum of those weights.
+    #[inline(always)]
+    pub(crate) fn add_values(&mut self, lookup: &Lookup<'_>, worth: impl Fn(&Move, f32) -> f32) {
+        for (next, places) in self.moves.iter_mut().zip(self.places.chunks_exact(lookup.stride())) {
             next.value += worth(next, lookup.sum(places));
         }
+    }
+
+    /// For each board, the move with the largest value, and of equals the first.
+    #[inline(always)]
+    pub(crate) fn best_moves<const BOARDS: usize>(&self) -> [Option<Move>; BOARDS] {
+        let mut best = [(f32::NEG_INFINITY, usize::MAX); BOARDS];
+        for (index, next) in self.moves.iter().enumerate() {
+            let best = &mut best[usize::from(next.board)];
+            // Once the weights have diverged a value may be NaN, and some move must be played all the same.
+            let is_better = (next.value > best.0) | (best.1 == usize::MAX);
+            *best = std::hint::select_unpredictable(is_better, (next.value, index), *best);
+        }
+        best.map(|(_, index)| self.moves.get(index).copied())
     }
 }

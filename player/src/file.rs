@@ -6,7 +6,8 @@
 //! block   u16 size of a float, u64 count, the floats
 //! ```
 //!
-//! A table's first block holds its weights. Any later ones hold a trainer's state, and are skipped.
+//! A table's first block holds its weights. Any later ones hold a trainer's state, and are skipped. A file may
+//! also be in our own [`dense`] format.
 
 use std::{
     fs::File,
@@ -18,7 +19,7 @@ use flate2::bufread::MultiGzDecoder;
 use half::{f16, slice::HalfFloatSliceExt};
 use zerocopy::IntoBytes;
 
-use crate::{Network, Pattern, network::Part};
+use crate::{Network, Pattern, dense, network::Part};
 
 const FILE_CODE: u8 = 0;
 const TABLE_CODE: u8 = 4;
@@ -114,12 +115,23 @@ impl Network {
         }
     }
 
+    /// Whether these bytes begin as those of a weight file do. No file of games does.
+    pub fn is_weight_file(mut source: impl BufRead) -> bool {
+        match source.fill_buf() {
+            Ok([GZIP_CODE, ..]) => read_start(&mut MultiGzDecoder::new(source)).is_ok(),
+            _ => read_start(&mut source).is_ok(),
+        }
+    }
+
     /// Writes a weight file. The floats take 16 bits if that loses nothing, and otherwise 32.
     ///
     /// # Errors
     ///
     /// If the destination fails, or a weight is NaN, infinite or huge, so that the file could not be read.
     pub fn write(&self, mut destination: impl Write) -> io::Result<()> {
+        if self.parts.iter().any(|part| part.table.shorts().is_some()) {
+            return self.try_clone()?.write(destination);
+        }
         if !self.parts.iter().all(|part| are_numbers(part.table.floats())) {
             return Err(io::Error::other("the network holds a weight that is NaN, infinite or huge"));
         }
@@ -149,22 +161,35 @@ impl Network {
     }
 }
 
-fn are_numbers(weights: &[f32]) -> bool {
+pub(crate) fn are_numbers(weights: &[f32]) -> bool {
     weights.iter().fold(true, |all, weight| all & (weight.abs() <= MAX_WEIGHT))
 }
 
-fn take<const BYTES: usize>(source: &mut dyn Read) -> io::Result<[u8; BYTES]> {
+pub(crate) fn take<const BYTES: usize>(source: &mut dyn Read) -> io::Result<[u8; BYTES]> {
     let mut bytes = [0; BYTES];
     source.read_exact(&mut bytes).map(|()| bytes)
 }
 
-fn read_network(source: &mut dyn Read) -> Result<Network, FileError> {
+/// Reads the table with this number.
+type ReadTable = fn(&mut dyn Read, u32) -> Result<Part, FileError>;
+
+/// How many tables the file has, and how to read one.
+pub(crate) fn read_start(source: &mut dyn Read) -> Result<(u32, ReadTable), FileError> {
     let start @ [code, count @ ..] = take::<5>(source)?;
     require(start != XZ_START, || "the weight file is in xz; unpack it first, as in `xz -dk FILE`".into())?;
+    let (is_known, count, read): (_, _, ReadTable) = match start {
+        dense::START => (take(source)? == [dense::VERSION], take(source)?, dense::read_table),
+        _ => (code == FILE_CODE, count, read_table),
+    };
     let count = u32::from_le_bytes(count);
-    require(code == FILE_CODE && (1..=MAX_TABLES).contains(&count), || {
-        "this is not a weight file in the `.w` format of TDL2048+, plain or in gzip".into()
+    require(is_known && (1..=MAX_TABLES).contains(&count), || {
+        "this is not a weight file of `train`, or in the `.w` format of TDL2048+, plain or in gzip".into()
     })?;
+    Ok((count, read))
+}
+
+fn read_network(source: &mut dyn Read) -> Result<Network, FileError> {
+    let (count, read_table) = read_start(source)?;
     let mut network = Network::default();
     for number in 1..=count {
         let part = read_table(source, number)?;

@@ -10,12 +10,12 @@ use std::{
 };
 
 use fearless_simd::{Level, Simd, dispatch};
-use tilt2048_board::{Board, Dealer, Step};
+use tilt2048_board::{Dealer, Grid, Step};
 
-use crate::{Player, position::Position, search::Search};
+use crate::{Player, PlayerError, position::Position, search::Search};
 
-/// An opening, and the steps from it.
-type Game = (Board, Vec<Step>);
+/// A start, and the steps from it.
+type Game = (Grid, Vec<Step>);
 
 impl Player {
     /// Plays the first so many games of a seed to their ends, on rayon's current pool, and gives each one's opening and
@@ -35,12 +35,23 @@ impl Player {
     /// });
     /// # Ok::<(), tilt2048_player::PlayerError>(())
     /// ```
-    pub fn play(
+    pub fn play(&self, games: u64, seed: u64, report: impl FnMut(Grid, Vec<Step>) -> ControlFlow<()> + Send) {
+        self.play_from(None, games, seed, report).expect("an opening is 4x4");
+    }
+
+    /// Like [`play`](Self::play), with `start`, if there is one, in place of each game's opening.
+    ///
+    /// # Errors
+    ///
+    /// If it is not 4x4.
+    pub fn play_from(
         &self,
+        start: Option<&Grid>,
         games: u64,
         seed: u64,
-        report: impl FnMut(Board, Vec<Step>) -> ControlFlow<()> + Send,
-    ) {
+        report: impl FnMut(Grid, Vec<Step>) -> ControlFlow<()> + Send,
+    ) -> Result<(), PlayerError> {
+        start.map(Position::new).transpose()?;
         let started = AtomicU64::new(0);
         let order = Mutex::new(Order { next: Some(0), waiting: BTreeMap::new(), report });
         rayon::broadcast(|_| {
@@ -48,26 +59,28 @@ impl Player {
             while let index = started.fetch_add(1, Relaxed)
                 && index < games
             {
-                let game =
-                    dispatch!(Level::new(), simd => play_game(simd, &mut search, Dealer::new(seed, index)));
+                let dealer = Dealer::new(seed, index);
+                let start = start.copied().unwrap_or_else(|| dealer.opening().into());
+                let game = dispatch!(Level::new(), simd => play_game(simd, &mut search, start, dealer));
                 if order.lock().unwrap_or_else(PoisonError::into_inner).add(index, game).is_break() {
                     break;
                 }
             }
         });
+        Ok(())
     }
 }
 
 #[inline(always)]
-fn play_game<S: Simd>(simd: S, search: &mut Search<'_>, mut dealer: Dealer) -> Game {
-    let mut position = Position::new(&dealer.opening().into()).expect("the opening is 4x4");
+fn play_game<S: Simd>(simd: S, search: &mut Search<'_>, start: Grid, mut dealer: Dealer) -> Game {
+    let mut position = Position::new(&start).expect("the start is 4x4");
     let mut steps = Vec::new();
     while let Some(direction) = search.values(simd, &position).best() {
         position.slide(direction);
         let (cell, spawn) = position.spawn(&mut dealer);
         steps.push(Step { direction, cell, spawn });
     }
-    (dealer.opening(), steps)
+    (start, steps)
 }
 
 /// Reports games in order, whichever ends first.
@@ -78,7 +91,7 @@ struct Order<F> {
     report: F,
 }
 
-impl<F: FnMut(Board, Vec<Step>) -> ControlFlow<()>> Order<F> {
+impl<F: FnMut(Grid, Vec<Step>) -> ControlFlow<()>> Order<F> {
     fn add(&mut self, index: u64, game: Game) -> ControlFlow<()> {
         self.waiting.insert(index, game);
         while let Some(next) = self.next {

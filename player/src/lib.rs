@@ -17,6 +17,8 @@
 //! ```
 
 mod batch;
+mod built_in;
+mod dense;
 mod downgrade;
 mod file;
 mod games;

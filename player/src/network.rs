@@ -1,13 +1,12 @@
 //! An n-tuple network: a table of weights for each pattern.
 
-use std::{io, ops::Range, sync::Arc};
+use std::{io, ops::Range};
 
-use once_cell::sync::Lazy;
 use tilt2048_board::Board;
 
 use crate::{
     Pattern,
-    lookup::{Lookup, SYMMETRIES, Shuffles, place_of},
+    lookup::{Lookup, SHORT_UNIT, SYMMETRIES, Shuffles, Tables, place_of},
     table::Table,
 };
 
@@ -31,19 +30,33 @@ pub struct Network {
 #[derive(Debug)]
 pub(crate) struct Part {
     pub(crate) pattern: Pattern,
-    pub(crate) shuffles: Shuffles,
+    shuffles: Shuffles,
     pub(crate) table: Table,
 }
 
 impl Part {
     pub(crate) fn new(pattern: Pattern) -> io::Result<Self> {
-        Ok(Self { pattern, shuffles: Shuffles::of(pattern), table: Table::new(pattern.weights())? })
+        Ok(Self::of(pattern, Table::new(pattern.weights())?))
+    }
+
+    pub(crate) fn of(pattern: Pattern, table: Table) -> Self {
+        Self { pattern, shuffles: Shuffles::of(pattern), table }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.pattern.weights() as usize
     }
 
     /// The weights with these indexes, which start and end at multiples of four.
     pub(crate) fn weights(&self, indexes: Range<usize>) -> impl Iterator<Item = f32> {
-        let fours = self.table.floats().as_chunks::<4>().0;
-        indexes.step_by(4).flat_map(|index| fours[place_of(index, self.pattern) / 4])
+        let shorts = self.table.shorts().map(|shorts| shorts.as_chunks::<4>().0);
+        let floats = if shorts.is_none() { self.table.floats().as_chunks::<4>().0 } else { &[] };
+        indexes.step_by(4).map(|index| place_of(index, self.pattern) / 4).flat_map(move |four| {
+            shorts.map_or_else(
+                || floats[four],
+                |shorts| shorts[four].map(|short| SHORT_UNIT * f32::from(short)),
+            )
+        })
     }
 
     /// Sets the weights from this index on, four at a time.
@@ -70,12 +83,25 @@ impl Network {
         Ok(Self { parts })
     }
 
-    /// The network that comes with the crate. It is unpacked on the first call.
-    pub fn built_in() -> Arc<Self> {
-        static FILE: &[u8] = include_bytes!("../built-in.w.gz");
-        static NETWORK: Lazy<Arc<Network>> =
-            Lazy::new(|| Arc::new(Network::read(FILE).expect("the built-in network is well formed")));
-        Arc::clone(&NETWORK)
+    /// A copy.
+    ///
+    /// # Errors
+    ///
+    /// If the system has no room for the tables.
+    pub fn try_clone(&self) -> io::Result<Self> {
+        let mut copy = Self::new(&self.patterns(), 0.0)?;
+        for (copy, part) in copy.parts.iter_mut().zip(&self.parts) {
+            match part.table.shorts() {
+                Some(shorts) => copy
+                    .table
+                    .floats_mut()
+                    .iter_mut()
+                    .zip(shorts)
+                    .for_each(|(float, &short)| *float = SHORT_UNIT * f32::from(short)),
+                None => copy.table.floats_mut().copy_from_slice(part.table.floats()),
+            }
+        }
+        Ok(copy)
     }
 
     /// Its patterns, in order.
@@ -85,45 +111,53 @@ impl Network {
 
     /// Each pattern with its weights, in the order of their indexes.
     pub fn tables(&self) -> impl Iterator<Item = (Pattern, impl Iterator<Item = f32>)> {
-        self.parts.iter().map(|part| (part.pattern, part.weights(0..part.table.floats().len())))
+        self.parts.iter().map(|part| (part.pattern, part.weights(0..part.len())))
     }
 
     /// The value of a board after a slide and before its spawn.
     pub fn value(&self, slid: Board) -> f32 {
-        self.lookup().value(slid)
+        self.values(&[slid])[0]
     }
 
-    pub(crate) fn lookup(&self) -> Lookup<'_, f32> {
-        Lookup(self.parts.iter().map(|part| (part.shuffles, part.table.floats())).collect())
+    /// The [`value`](Self::value) of each of many boards, faster than one at a time.
+    pub fn values(&self, slid: &[Board]) -> Vec<f32> {
+        self.lookup().values(slid)
+    }
+
+    pub(crate) fn lookup(&self) -> Lookup<'_> {
+        let tables = || self.parts.iter().map(|part| &part.table);
+        let shorts: Option<_> = tables().map(Table::shorts).collect();
+        Lookup {
+            shuffles: self.parts.iter().map(|part| part.shuffles).collect(),
+            tables: shorts
+                .map_or_else(|| Tables::Floats(tables().map(Table::floats).collect()), Tables::Shorts),
+        }
     }
 
     /// The largest tile that training made often enough to learn from.
     ///
     /// A tile counts as trained if the weights whose last cell holds it differ from an untouched weight at least a tenth
-    /// as often as those of the tile below it do.
-    pub(crate) fn largest_trained_tile(&self) -> u64 {
-        /// A network that has learnt less than this gains nothing from a smaller board.
-        const LEAST_EXPONENT: usize = 11;
+    /// as often as those of the tile below it do. An untrained network has none.
+    pub fn largest_trained_tile(&self) -> Option<u64> {
         let trained = |exponent: usize| -> usize {
             let count = |part: &Part| {
-                let floats = part.table.floats();
                 // No game has a 32768 on every cell of a pattern.
-                let untouched = floats[floats.len() - 1];
-                let share = floats.len() / 16;
+                let untouched = part.weights(part.len() - 4..part.len()).last();
+                let share = part.len() / 16;
                 part.weights(share * exponent..share * (exponent + 1))
-                    .filter(|&weight| weight != untouched)
+                    .filter(|&weight| Some(weight) != untouched)
                     .count()
             };
             self.parts.iter().filter(|part| part.pattern.cells().len() > 1).map(count).sum()
         };
         let mut above = trained(15);
-        for exponent in (LEAST_EXPONENT..15).rev() {
+        for exponent in (0..15).rev() {
             let below = trained(exponent);
             if above > 0 && 10 * above >= below {
-                return 2 << exponent;
+                return Some(2 << exponent);
             }
             above = below;
         }
-        1 << LEAST_EXPONENT
+        None
     }
 }

@@ -4,12 +4,23 @@ use std::{fmt, str::FromStr};
 
 use tilt2048_board::Board;
 
-/// The networks that have a name, with their patterns.
-pub const NAMED_NETWORKS: [(&str, &str); 4] = [
+/// The networks that have a name, with their patterns. All but `6x5` are those of TDL2048+, which puts `patt` after a name.
+pub const NAMED_NETWORKS: [(&str, &str); 15] = [
+    ("2x4", "0123,4567"),
+    ("5x4", "0123,4567,0145,1256,569a"),
     ("4x5", "01234,45678,01245,45689"),
     ("6x5", "01234,45678,01245,45689,89abc,89acd"),
     ("4x6", "012345,456789,012456,45689a"),
+    ("5x6", "012345,456789,89abcd,012456,45689a"),
+    ("6x6", "012456,456789,012345,234569,01259a,345678"),
+    ("7x6", "012456,456789,012345,234569,01259a,345678,134567"),
     ("8x6", "012456,456789,012345,234569,01259a,345678,134567,01489a"),
+    ("2x7", "0123456,456789a"),
+    ("3x7", "0123456,456789a,89abcde"),
+    ("1x8", "01234567"),
+    ("2x8", "01234567,456789ab"),
+    ("3x8", "01234567,456789ab,0123458c"),
+    ("4x8", "01234567,456789ab,01245689,0123458c"),
 ];
 
 /// One to eight different cells, written in hex with 0 at the top left, such as `01245`.
@@ -28,7 +39,7 @@ pub struct Pattern {
 pub enum PatternError {
     /// The text is not one to eight different hexadecimal digits.
     #[error(
-        "found `{}`, expected 4x5, 6x5, 4x6, 8x6, or patterns of one to eight different cells in hex, such as 0123,4567",
+        "found `{}`, expected a name such as 4x5, 4x6 or 8x6patt, or patterns of one to eight different cells in hex, such as 0123,4567",
         .0.escape_debug()
     )]
     Malformed(String),
@@ -56,14 +67,17 @@ impl Pattern {
         (fits && different() == u32::from(length)).then_some(pattern)
     }
 
-    /// The patterns of a [named network](NAMED_NETWORKS), or those in a text that has commas or spaces between them.
+    /// The patterns in a text that has commas or spaces between them. A [name](NAMED_NETWORKS) stands for all of its own.
     ///
     /// # Errors
     ///
     /// If there is no pattern, or one is malformed or comes twice.
     pub fn list(text: &str) -> Result<Vec<Self>, PatternError> {
-        let named = NAMED_NETWORKS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
-        let words = named.map_or(text, |(_, patterns)| patterns).split([',', ' ']);
+        let words = text.split([',', ' ']).flat_map(|word| {
+            let lowercase = word.trim().to_ascii_lowercase();
+            let named = NAMED_NETWORKS.iter().find(|(name, _)| *name == lowercase.trim_end_matches("patt"));
+            named.map_or(word, |(_, patterns)| patterns).split(',')
+        });
         let mut patterns = Vec::new();
         for word in words.filter(|word| !word.is_empty()) {
             let pattern = word.parse()?;

@@ -35,7 +35,7 @@ pub enum PlayerError {
 }
 
 impl Player {
-    /// The deepest search. Each ply takes about ten times as long as the one before.
+    /// The deepest search. Each ply takes about 15 times as long as the one before.
     pub const MAX_PLY: usize = 6;
 
     /// A player that looks so many of its own moves ahead.
@@ -45,7 +45,9 @@ impl Player {
     /// If `ply` is not from 1 to [`MAX_PLY`](Self::MAX_PLY).
     pub fn new(network: impl Into<Arc<Network>>, ply: usize) -> Result<Self, PlayerError> {
         let network = network.into();
-        Self { sum_limit: 2 * network.largest_trained_tile(), network, ply }.with_ply(ply)
+        // A network that has learnt less than 2048 gains nothing from a smaller board.
+        let largest_tile = network.largest_trained_tile().unwrap_or(0).max(2048);
+        Self { sum_limit: 2 * largest_tile, network, ply }.with_ply(ply)
     }
 
     /// A player that shares this one's network, and looks so many moves ahead.
@@ -56,6 +58,11 @@ impl Player {
     pub fn with_ply(&self, ply: usize) -> Result<Self, PlayerError> {
         let 1..=Self::MAX_PLY = ply else { return Err(PlayerError::BadPly) };
         Ok(Self { ply, ..self.clone() })
+    }
+
+    /// Its network.
+    pub fn network(&self) -> &Arc<Network> {
+        &self.network
     }
 
     /// How many of its own moves it looks ahead.
@@ -90,7 +97,8 @@ impl Player {
 
     /// Whether the estimates of this board's values are *downgraded*.
     ///
-    /// They are if the tiles could merge into one that the network was not trained on. The network is then shown
+    /// They are if the tiles could merge into one that the network was not trained on, or if the board has a 32768 and
+    /// lacks a smaller tile of 64 or more. The network is then shown
     /// boards on which every tile above the largest value that this board lacks is halved. The slides, their scores and
     /// the end of the game are always those of the real board.
     pub fn downgrades(&self, board: &Grid) -> bool {

@@ -21,7 +21,7 @@ use crate::{
 const MAX_SPAWNS: usize = 30;
 
 pub(crate) struct Search<'a> {
-    lookup: Lookup<'a, f32>,
+    lookup: Lookup<'a>,
     /// A batch for each number of plies that are left.
     batches: Vec<Batch>,
     /// The values of slid boards, each at some plies. Many orders of spawns and slides lead to one board.
@@ -40,7 +40,7 @@ fn leaf_worth(estimate: f32, survival: f64) -> f32 {
 }
 
 impl<'a> Search<'a> {
-    pub(crate) fn new(lookup: Lookup<'a, f32>, ply: usize, sum_limit: u64) -> Self {
+    pub(crate) fn new(lookup: Lookup<'a>, ply: usize, sum_limit: u64) -> Self {
         let batches = (0..ply).map(|_| Batch::default()).collect();
         Self {
             lookup,
@@ -86,7 +86,7 @@ impl<'a> Search<'a> {
             let tiles = exponents(slid);
             let seen =
                 self.downgrade.as_ref().map_or_else(|| capped(tiles), |downgrade| downgrade.apply(tiles));
-            return leaf_worth(self.lookup.value(seen), slid.survival());
+            return leaf_worth(self.lookup.values(&[seen])[0], slid.survival());
         }
         if let Some(&worth) = self.known_large.get(&(*slid, ply)) {
             return worth;
@@ -106,8 +106,11 @@ impl<'a> Search<'a> {
     fn moves_at<S: Simd>(&mut self, simd: S, boards: &[Board], ply: usize) -> &[Move] {
         self.batches[ply - 1].fill(boards);
         if ply == 1 {
-            let worth = |next: &Move, estimate| leaf_worth(estimate, next.slid.survival());
-            self.batches[0].add_values(simd, &self.lookup, self.downgrade.as_ref(), worth);
+            let downgrade = self.downgrade.as_ref();
+            let shown = |next: &Move| downgrade.map_or(next.slid, |way| way.apply(next.slid.exponents()));
+            self.batches[0].locate(simd, &self.lookup, shown);
+            self.batches[0]
+                .add_values(&self.lookup, |next, estimate| leaf_worth(estimate, next.slid.survival()));
         } else {
             for index in 0..self.batches[ply - 1].moves.len() {
                 let value = self.slid_value(simd, self.batches[ply - 1].moves[index].slid, ply);

@@ -120,9 +120,11 @@ fn only_the_estimate_is_downgraded() {
     // Each board, and the exponents whose gaps are closed on it.
     for (text, gaps) in [
         ("2 4 8 2  8 64 128 256  8 512 2048 4096  32 1024 16384 16384", &[][..]),
-        ("2 4 8 2  8 64 128 256  8 512 2048 4096  32 1024 8192 65536", &[15]),
+        ("2 4 8 2  8 64 128 256  8 512 2048 4096  32 1024 8192 65536", &[15, 14]),
         ("2 4 8 0  8 64 128 256  32768 512 2048 4096  32768 1024 8192 16384", &[5]),
-        ("131072 65536 16384 8192  2 4 8 16  0 0 0 0  0 0 0 2", &[15, 12]),
+        ("32768 8192 64 8  2 4 8 2  0 0 0 0  0 0 0 2", &[14]),
+        ("32768 16384 8192 4096  256 512 1024 2048  128 64 8 2  0 0 0 2", &[]),
+        ("131072 65536 16384 8192  2 4 8 16  0 0 0 0  0 0 0 2", &[15, 12, 11]),
         ("65536 32768 16384 8192  4096 2048 1024 512  256 128 64 32  16 8 4 2", &[]),
     ] {
         let board: Grid = text.parse().unwrap();
@@ -246,6 +248,8 @@ fn training_makes_a_player_and_packing_keeps_it() {
     let trainer = trained(&[600_000]);
     let packed = trainer.pack(40_000).unwrap();
     assert!(packed.len() <= 40_000 && trainer.pack(100).is_err());
+    let idle = Trainer::new(trainer.network().try_clone().unwrap(), Recipe::default(), 0, NonZeroUsize::MIN);
+    assert!(mean(Network::read(&idle.unwrap().pack(1 << 20).unwrap()[..]).unwrap()) > 10_000);
     let means =
         [trained(&[]).into_network(), Network::read(&packed[..]).unwrap(), trainer.into_network()].map(mean);
     assert!(means[0] < 7000 && means[1] > 10_000 && means[2] > 10_000, "{means:?}");
@@ -265,5 +269,66 @@ fn whole_games_are_those_of_evaluate_on_any_number_of_threads() {
             });
         });
         assert!(games.iter().map(|game| game.replay(Rules::Strict).unwrap()).eq(expected.iter().cloned()));
+    }
+}
+
+#[test]
+fn a_dense_file_holds_the_weights_of_a_plain_one_and_is_refused_if_damaged() {
+    let trainer = trained(&[200_000]);
+    let [plain, dense] = [Trainer::pack, Trainer::pack_densely].map(|pack| pack(&trainer, u64::MAX).unwrap());
+    assert!(dense.len() < plain.len() && Network::is_weight_file(&dense[..]));
+    assert!(bytes(&Network::read(&dense[..]).unwrap()) == bytes(&Network::read(&plain[..]).unwrap()));
+
+    let file = |blocks: [&[u8]; 4]| {
+        let blocks = blocks.map(|block| [&(block.len() as u32).to_le_bytes(), block].concat()).concat();
+        Network::read(&[&b"dense\x01\x01\0\0\0\x05\0\0\0\x01"[..], &blocks].concat()[..])
+    };
+    let seven = &7_f32.to_le_bytes();
+    let network = file([seven, &[1, 13], &[0, 0], &[]]).unwrap();
+    let expected = (0..16).map(|index| if index == 1 || index == 15 { 7.0 } else { 0.0 });
+    assert!(network.tables().flat_map(|(_, weights)| weights).eq(expected));
+    for blocks in [
+        [&seven[..], &[1, 14], &[0, 0], &[]],
+        [seven, &[1], &[1], &[]],
+        [seven, &[1], &[0, 0], &[]],
+        [seven, &[1], &[255], &[]],
+        [&f32::NAN.to_le_bytes(), &[1], &[0], &[]],
+    ] {
+        assert!(file(blocks).unwrap_err().to_string().contains("table 1 of the weight file is damaged"));
+    }
+}
+
+#[test]
+fn the_built_in_network_has_the_same_values_in_its_form_for_play() {
+    let [for_play, trained] = [Network::built_in(), Network::unpack_built_in().unwrap().into()];
+    let random = (1..50_000_u64).map(|seed| Board::from_bits(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
+    let boards: Vec<Board> =
+        random.chain(boards(1).into_iter().map(|grid| grid.try_into().unwrap())).collect();
+    assert!(for_play.values(&boards) == trained.values(&boards));
+    assert_eq!([for_play, trained].map(|network| network.largest_trained_tile()), [Some(32768); 2]);
+}
+
+#[test]
+fn going_on_from_a_network_keeps_what_it_has_learnt() {
+    let network = trained(&[1_500_000]).into_network();
+    let boards: Vec<Board> = boards(5).into_iter().map(|grid| grid.try_into().unwrap()).collect();
+    let before = network.values(&boards);
+    let mut trainer = Trainer::new(network, Recipe::default(), 4, NonZeroUsize::MIN).unwrap();
+    assert!(trainer.train(20_000).games > 0);
+    let changes =
+        trainer.network().values(&boards).into_iter().zip(&before).map(|(new, old)| (new - old).abs());
+    let share = changes.sum::<f32>() / before.iter().sum::<f32>();
+    assert!(share > 0.0 && share < 0.03, "{share}");
+}
+
+#[test]
+fn packing_keeps_a_weight_that_is_too_large_for_a_16_bit_float() {
+    let network = Network::new(&Pattern::list("01").unwrap(), 8.0 * 98_304.0).unwrap();
+    let trainer = Trainer::new(network, Recipe::default(), 0, NonZeroUsize::MIN).unwrap();
+    for pack in [Trainer::pack, Trainer::pack_densely] {
+        assert_eq!(
+            Network::read(&pack(&trainer, 9000).unwrap()[..]).unwrap().value(Board::EMPTY),
+            8.0 * 98_304.0
+        );
     }
 }
