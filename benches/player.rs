@@ -35,10 +35,8 @@ pub(crate) fn run(criterion: &mut Criterion) {
 
     const MOVES: u64 = 100_000;
     let mut group = Group::new(criterion, "train", Throughput::Elements(MOVES));
-    for (name, has_coherence) in [("4x5", true), ("4x5 without coherence", false)] {
-        let mut recipe = Recipe::default();
-        recipe.has_coherence = has_coherence;
-        recipe.rate = if has_coherence { recipe.rate } else { Recipe::PLAIN_RATE };
+    for (name, recipe) in [("4x5", Recipe::default()), ("4x5 without coherence", Recipe::without_coherence())]
+    {
         let network = Network::new(&Pattern::list("4x5").unwrap(), 0.0).unwrap();
         let mut trainer = Trainer::new(network, recipe, 0, NonZeroUsize::MIN).unwrap();
         group.check(name, true, || trainer.train(MOVES).mean() > Some(1000.0));

@@ -4,6 +4,8 @@
 mod child;
 mod commands;
 mod output;
+#[doc(hidden)]
+pub mod training;
 
 use std::{ffi::OsString, num::NonZeroUsize, thread};
 
@@ -32,7 +34,7 @@ found something, or a bot or a graded program failed; 2 wrong usage or an I/O fa
 struct Args {
     #[command(subcommand)]
     command: Command,
-    /// Use at most N threads; but for `train`, the output is the same for any N [default: the number of cores]
+    /// Use at most N threads; only the output of `train` depends on N [default: the number of cores]
     #[arg(long, global = true, value_name = "N", value_parser = threads, display_order = 100)]
     threads: Option<NonZeroUsize>,
 }

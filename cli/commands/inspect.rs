@@ -1,19 +1,30 @@
-use std::num::NonZeroUsize;
+use std::{
+    fs::File,
+    io::BufReader,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
 
-use indicatif::HumanCount;
+use indicatif::{BinaryBytes, HumanCount};
 use serde_json::json;
 use tilt2048_engine::{Event, Inspection, Report, Rules};
+use tilt2048_player::Network;
 
 use super::inputs::{self, Inputs};
-use crate::output::{
-    console::Console,
-    numbers::Counted,
-    page::{Page, escaped},
-    record::{Form, Record},
+use crate::{
+    output::{
+        console::Console,
+        numbers::Counted,
+        page::{Page, escaped},
+        record::{Form, Record},
+    },
+    training::{BUILT_IN, open_network},
 };
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  $ tilt2048 inspect agent.jsonl")]
+#[command(
+    after_help = "A PATH may also be a weight file, or `built-in`.\n\nExamples:\n  $ tilt2048 inspect agent.jsonl\n  $ tilt2048 inspect mine.w built-in"
+)]
 pub(crate) struct Args {
     #[command(flatten)]
     inputs: Inputs,
@@ -24,14 +35,54 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) {
     let replayer = args.inputs.replayer(threads).rules(Rules::Strict).inspecting(true);
-    args.inputs.print(&replayer, console, |report, page| match &report.event {
-        Event::Inspected(inspection) if args.json => {
-            Form::JSON.print(page, |record| describe(report, inspection, record))
+    let paths: Vec<(&PathBuf, bool)> =
+        args.inputs.paths.iter().map(|path| (path, holds_weights(path))).collect();
+    for alike in paths.chunk_by(|one, next| !one.1 && !next.1) {
+        if let [(path, true)] = alike {
+            inspect_weights(path, args.json, console);
+            continue;
         }
-        Event::Inspected(inspection) => print(report, inspection, page),
-        Event::Failed(error) => inputs::reject(report, error, page),
-        _ => {}
-    });
+        let paths = alike.iter().map(|&(path, _)| path.clone()).collect();
+        let inputs = Inputs { paths, reading: args.inputs.reading.clone() };
+        inputs.print(&replayer, console, |report, page| match &report.event {
+            Event::Inspected(inspection) if args.json => {
+                Form::JSON.print(page, |record| describe(report, inspection, record))
+            }
+            Event::Inspected(inspection) => print(report, inspection, page),
+            Event::Failed(error) => inputs::reject(report, error, page),
+            _ => {}
+        });
+    }
+}
+
+fn holds_weights(path: &Path) -> bool {
+    // A pipe would lose the bytes that are looked at.
+    path.as_os_str() == BUILT_IN
+        || path.is_file() && File::open(path).map(BufReader::new).is_ok_and(Network::is_weight_file)
+}
+
+fn inspect_weights(path: &Path, is_json: bool, page: &mut Page) {
+    let file = path.to_string_lossy();
+    let network = match open_network(path, true) {
+        Ok(network) => network,
+        Err(error) => return page.fail(escaped(&file), error),
+    };
+    let patterns = Vec::from_iter(network.patterns().iter().map(ToString::to_string));
+    let weights: u64 = network.patterns().iter().map(|pattern| pattern.weights()).sum();
+    let nonzero =
+        network.tables().map(|(_, weights)| weights.filter(|&weight| weight != 0.0).count() as u64).sum();
+    let (memory, tile) = (weights * size_of::<f32>() as u64, network.largest_trained_tile());
+    if is_json {
+        return Form::JSON.print(page, |record| {
+            record.field("file", &*file).field("format", "weights").field("patterns", json!(patterns));
+            record.field("weights", weights).field("nonzero_weights", nonzero).field("memory", memory);
+            record.field("largest_trained_tile", tile);
+        });
+    }
+    writeln!(page, "{}\n  format      weights\n  patterns    {}", escaped(&file), patterns.join(","));
+    writeln!(page, "  weights     {}, {} other than zero", HumanCount(weights), HumanCount(nonzero));
+    writeln!(page, "  memory      {}", BinaryBytes(memory));
+    writeln!(page, "  trained to  {}", tile.map_or("no tile".into(), |tile| format!("tiles of {tile}")));
 }
 
 fn sizes(inspection: &Inspection) -> Vec<String> {

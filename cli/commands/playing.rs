@@ -1,14 +1,20 @@
 //! What the commands that use the player share: the network and the depth of search.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use tilt2048_player::{Network, Player, PlayerError};
 
-use crate::output::page::{Page, escaped};
+use crate::{
+    output::page::{Page, escaped},
+    training::{BUILT_IN, open_network},
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Weights {
-    /// Use the network in this weight file: a .w file of `train` or of TDL2048+, perhaps in gzip
+    /// Use the network in this weight file: one of `train` or of TDL2048+, perhaps in gzip, or `built-in`
     #[arg(id = "weights", long, value_name = "FILE")]
     pub(crate) file: Option<PathBuf>,
     /// Accept a network in which one pattern is a rotation or reflection of another, as one whose tables each serve all
@@ -18,18 +24,31 @@ pub(crate) struct Weights {
 }
 
 impl Weights {
+    /// The file, unless the network is the built-in one.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.file.as_deref().filter(|path| path.as_os_str() != BUILT_IN)
+    }
+
     /// The network in the file, if one is named. `Err` means that the failure has been reported.
     pub(crate) fn open(&self, page: &mut Page) -> Result<Option<Network>, ()> {
         let Some(path) = &self.file else { return Ok(None) };
-        let network =
-            if self.shared_symmetries { Network::open_with_twins(path) } else { Network::open(path) };
-        network.map(Some).map_err(|error| page.fail(escaped(&path.to_string_lossy()), error))
+        open_network(path, self.shared_symmetries)
+            .map(Some)
+            .map_err(|error| page.fail(escaped(&path.to_string_lossy()), error))
     }
 
     /// A player with that network, or else with the built-in one. `None` means that the failure has been reported.
     pub(crate) fn player(&self, ply: usize, page: &mut Page) -> Option<Player> {
-        let network = self.open(page).ok()?.map_or_else(Network::built_in, Arc::new);
-        Some(Player::new(network, ply).expect("the number of plies has been checked"))
+        self.lazy_player(ply, page).map(|player| player())
+    }
+
+    /// Like [`player`](Self::player), but the built-in network is unpacked only when the function is called.
+    pub(crate) fn lazy_player(&self, ply: usize, page: &mut Page) -> Option<impl FnOnce() -> Player + use<>> {
+        let own = if self.path().is_some() { self.open(page).ok()? } else { None };
+        Some(move || {
+            Player::new(own.map_or_else(Network::built_in, Arc::new), ply)
+                .expect("the number of plies has been checked")
+        })
     }
 }
 

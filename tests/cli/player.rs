@@ -51,7 +51,7 @@ fn played_games_are_recorded_and_summed_up() {
 
 #[test]
 fn text_and_json_say_when_an_estimate_is_downgraded() {
-    let late = "2,4,8,2/8,64,128,256/8,512,2048,4096/32,1024,8192,16384";
+    let late = "2,4,8,2/8,64,128,256/8,512,2048,4096/32,1024,8192,32768";
     for (board, is_downgraded) in [(late, true), (&EDGE.replace(' ', ","), false)] {
         for command in ["hint", "analyse --board"] {
             assert_eq!(run(&format!("{command} {board}"), "").out.contains("downgraded"), is_downgraded);
@@ -65,6 +65,53 @@ fn text_and_json_say_when_an_estimate_is_downgraded() {
         assert_eq!(
             run("analyse --json", &script).records()[0]["downgraded_boards"],
             u64::from(is_downgraded)
+        );
+    }
+}
+
+#[test]
+fn small_boards_are_played_as_analysis_says_is_best() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |words: &str| crate::finish(crate::program(words).current_dir(&folder));
+    assert_eq!(run("play --size 3x2 --games 30 --seed 4 --record a.vrs").status, 0);
+    assert_eq!(run("verify --seed 4 --finished --size 3x2 a.vrs").status, 0);
+    let mut refereed = crate::program("play --size 3x2 --games 1 --seed 4 --json --");
+    let refereed = crate::finish(refereed.args([env!("CARGO_BIN_EXE_tilt2048"), "hint"]));
+    assert!(refereed.status == 0 && refereed.records()[0]["over"] == true);
+    let records = run("analyse --json a.vrs").records();
+    assert!(records.len() == 30 && records.iter().all(|record| record["total_loss"].as_f64() < Some(1e-6)));
+}
+
+#[test]
+fn a_stream_of_small_boards_gets_the_values_that_each_gets_alone() {
+    // No game reaches the last two, and the first is later than the second.
+    let boards = ["16,8,0/0,4,2", "2,0,0/0,0,2", "0,2/4,0", "4,0,0/0,2,0", "2,0,0/0,1K,0", "64,0,64/0,2,0"];
+    let alone = boards.map(|board| run(&format!("hint --json {board}"), "").out).concat();
+    assert_eq!((run("hint --json", boards.join("\n")).out, alone.lines().count()), (alone.clone(), 6));
+}
+
+#[test]
+fn games_start_from_a_given_board_or_are_refused_with_the_cause() {
+    for board in ["2,4,2,4/4,2,4,2/2,4,2,4/0,1K,1K,4K", "2,4,2/0,64,64"] {
+        let games = run(&format!("play --seed 1 --games 6 --json --from {board}"), "").records();
+        assert!(games.iter().all(|game| game["over"] == true && game["max_tile"].as_u64() >= Some(128)));
+        assert!(games.iter().any(|game| game["board"] != games[0]["board"]));
+    }
+    for (words, cause) in [
+        ("--size 3x4", "no built-in player plays 3x4"),
+        ("--size 1x4", "sides of at least 2"),
+        ("--size 2x3 --ply 1", "are for 4x4"),
+        ("--size 3x3 --from 2,0/0,2", "--from is 2x2"),
+        ("--from 2,4/4,2", "nothing to play"),
+        ("--from 0000000000000000", "nothing to play"),
+        ("--from 64,0/0,2 --record /", "--record cannot hold"),
+        ("--from 64K,0/0,2", "might pass 32768"),
+    ] {
+        let refused = run(&format!("play {words}"), "");
+        assert!(
+            refused.status == 2 && refused.out.is_empty() && refused.err.contains(cause),
+            "{}",
+            refused.err
         );
     }
 }

@@ -105,3 +105,46 @@ fn a_file_that_appears_during_training_is_kept() {
     assert_eq!(fs::read(folder.path().join("a.w")).unwrap(), b"precious");
     assert_eq!(finish(program("hint --weights new-a.w").current_dir(&folder)).status, 0);
 }
+
+#[test]
+fn checkpoints_are_the_networks_of_shorter_runs_and_are_never_replaced_unasked() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |words: &str| finish(program(words).current_dir(&folder));
+    let train = |words: &str| run(&format!("train --threads 1 --network 2X4patt {words}"));
+    let file = |name: &str| fs::read(folder.path().join(name)).unwrap();
+    let records = train("--moves 50k --checkpoint-every 20k -o n{}.w --json").records();
+    assert_eq!(Vec::from_iter(records.iter().map(|record| &record["moves"])), [20_000, 40_000, 50_000]);
+    let [low, mean, high] = ["_low", "", "_high"].map(|end| records[1][format!("mean_score{end}")].as_f64());
+    assert!(low < mean && mean < high && records[1]["reach_rate"]["32768"] == 0.0);
+    train("--moves 40k -o whole.w");
+    assert!(file("n40000.w") == file("whole.w") && file("n50000.w") != file("whole.w"));
+    for (words, cause) in [
+        ("--moves 40k --checkpoint-every 10k -o n{}.w", "n20000.w: error: the file exists"),
+        ("--moves 40k --checkpoint-every 10k -o m.w", "needs {}"),
+        ("--checkpoint-every 10 -o m{}.w", "50,000,000 files"),
+    ] {
+        let refused = train(words);
+        assert!(refused.status == 2 && refused.err.contains(cause), "{}", refused.err);
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 4);
+}
+
+#[test]
+fn inspect_describes_weight_files_among_games() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |words: &str| finish(program(words).current_dir(&folder));
+    run("train --threads 1 --network 0123,45 --moves 50k --pack 9k -o a.dense");
+    run("train --weights a.dense --moves 0 -o a.w");
+    run("train --network 012 --moves 0 -o new.w.gz");
+    fs::write(folder.path().join("game"), crate::SAMPLE).unwrap();
+    let mut records = run("inspect --json a.dense game a.w new.w.gz").records();
+    let formats = Vec::from_iter(records.iter().map(|record| &record["format"]));
+    assert_eq!(formats, ["weights", "script", "weights", "weights"]);
+    assert!(records[0]["patterns"][1] == "45" && records[0]["weights"] == 65536 + 256);
+    assert!(
+        records[0]["largest_trained_tile"].as_u64() >= Some(256)
+            && records[3]["largest_trained_tile"].is_null()
+    );
+    records[0]["file"] = "a.w".into();
+    assert_eq!(records[0], records[2]);
+}

@@ -1,10 +1,13 @@
 //! `hint`: the best move on a board.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::{
+    cell::LazyCell,
+    io::{self, BufRead, BufReader, Read},
+};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tilt2048_board::text::{Fault, Reader};
-use tilt2048_engine::{Direction, Game, Grid, Place};
+use tilt2048_engine::{Direction, Game, Grid, Place, Shape};
 use tilt2048_player::Player;
 use tilt2048_review::analysis::{Analyser, Measure};
 
@@ -27,7 +30,7 @@ const MAX_LINE_BYTES: u64 = 64 << 10;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  $ tilt2048 hint '0 0 0 0/2 0 0 0/8 4 2 0/1024 512 256 128'")]
 pub(crate) struct Args {
-    /// The tiles, row by row, with 0 or . for an empty cell [default: answer each board on stdin with a direction]
+    /// The tiles, row by row, with 0 or . for an empty cell, or their exponents as 16 hex digits [default: answer each board on stdin with a direction]
     #[arg(value_name = "BOARD")]
     board: Vec<String>,
     /// Look N of the player's own moves ahead, from 1 to 6
@@ -38,6 +41,12 @@ pub(crate) struct Args {
     /// Print records as JSON lines
     #[arg(long)]
     json: bool,
+}
+
+/// The player answers for 4x4, and the exact analysis for any other size.
+struct Advisers {
+    player: LazyCell<Player, Box<dyn FnOnce() -> Player>>,
+    analyser: Analyser,
 }
 
 /// The values of the four directions on one board.
@@ -53,10 +62,17 @@ struct Hint {
 }
 
 pub(crate) fn run(args: &Args, console: &mut Console) {
-    let Some(player) = args.weights.player(args.ply, console) else { return };
+    let Some(player) = args.weights.lazy_player(args.ply, console) else { return };
+    let player: LazyCell<_, Box<dyn FnOnce() -> _>> = LazyCell::new(Box::new(player));
     if !args.board.is_empty() {
-        return answer(Reader::whole(&args.board.join(" ")), &player, args, console);
+        return answer(
+            Reader::whole(&args.board.join(" ")),
+            &Advisers { player, analyser: Analyser::new() },
+            args,
+            console,
+        );
     }
+    let advisers = Advisers { player, analyser: Analyser::new().remembering() };
     let mut input = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(io::stdin()));
     let mut reader = Reader::default();
     let mut line = Vec::new();
@@ -72,20 +88,20 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
             Err(error) => return console.fail(STDIN, error),
         }
         for text in String::from_utf8_lossy(&line).trim_end_matches(['\n', '\r']).split('\r') {
-            reader.line(text, number).for_each(|typed| answer(typed, &player, args, console));
+            reader.line(text, number).for_each(|typed| answer(typed, &advisers, args, console));
         }
     }
-    reader.finish().into_iter().for_each(|typed| answer(typed, &player, args, console));
+    reader.finish().into_iter().for_each(|typed| answer(typed, &advisers, args, console));
 }
 
-fn answer(typed: Result<Grid, Fault>, player: &Player, args: &Args, console: &mut Console) {
+fn answer(typed: Result<Grid, Fault>, advisers: &Advisers, args: &Args, console: &mut Console) {
     let source = if args.board.is_empty() { STDIN } else { "BOARD" };
-    match typed.map(|board| Hint::of(board, player, console)) {
+    match typed.map(|board| Hint::of(board, advisers, console)) {
         Ok(Ok(hint)) if args.json => Form::JSON.print(console, |record| hint.describe(record)),
         Ok(Ok(hint)) => {
             writeln!(console, "{}", hint.best.map_or("over", Direction::name));
             if !args.board.is_empty() {
-                hint.draw(player, console);
+                hint.draw(args.ply, console);
             }
         }
         Ok(Err(message)) => console.reject(source, message),
@@ -109,9 +125,14 @@ fn answer(typed: Result<Grid, Fault>, player: &Player, args: &Args, console: &mu
 }
 
 impl Hint {
-    /// The player answers for 4x4, and the exact analysis for any other size.
-    fn of(board: Grid, player: &Player, console: &mut Console) -> Result<Self, String> {
-        if let Ok(found) = player.values(&board) {
+    fn of(
+        board: Grid,
+        Advisers { player, analyser }: &Advisers,
+        console: &mut Console,
+    ) -> Result<Self, String> {
+        if board.shape() == Shape::CLASSIC
+            && let Ok(found) = player.values(&board)
+        {
             let values = Direction::ALL.map(|direction| found.get(direction).map(f64::from));
             let figures = values
                 .map(|value| value.map_or(words::NO_MOVE.into(), |points| words::with_commas(points, 0)));
@@ -119,7 +140,7 @@ impl Hint {
             return Ok(Self { board, values, figures, best: found.best(), measure: None, is_downgraded });
         }
         let game = Game::new(board, []).expect("no step is off the board");
-        let analysis = Analyser::new().analyse_watched(&[game], searches::watch("", console)).remove(0);
+        let analysis = analyser.analyse_watched(&[game], searches::watch("", console)).remove(0);
         let analysis = analysis.map_err(|error| error.to_string())?;
         let position = analysis.positions().next().expect("a game has its start");
         let values = Direction::ALL.map(|direction| position.value(direction));
@@ -140,15 +161,11 @@ impl Hint {
         record.field("downgraded", self.is_downgraded);
     }
 
-    fn draw(&self, player: &Player, console: &mut Console) {
+    fn draw(&self, ply: usize, console: &mut Console) {
         writeln!(console, "{:#}", self.board);
         match self.measure {
             Some(measure) => writeln!(console, "by {}:", words::title(measure)),
-            None => writeln!(
-                console,
-                "points to come, as estimated {} ahead:",
-                Counted(player.ply() as u64, "move")
-            ),
+            None => writeln!(console, "points to come, as estimated {} ahead:", Counted(ply as u64, "move")),
         }
         for (direction, figure) in Direction::ALL.into_iter().zip(&self.figures) {
             write!(console, "  {direction:<5} {figure:>10}");

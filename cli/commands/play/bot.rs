@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tilt2048_engine::{Direction, Grid, LiveGame};
+use tilt2048_engine::{Direction, Grid, LiveGame, Shape};
 
 use crate::{
     child::{Child, MAX_OUTPUT, excerpt},
@@ -46,7 +46,14 @@ impl<'a> Bot<'a> {
             && !board.is_over()
         {
             question.clear();
-            write!(question, "{board}")?;
+            if board.shape() == Shape::CLASSIC {
+                write!(question, "{board}")?;
+            } else {
+                let tiles = Vec::from_iter(board.values().map(|tile| tile.to_string()));
+                question.extend(
+                    Vec::from_iter(tiles.chunks(board.cols()).map(|row| row.join(" "))).join(" / ").bytes(),
+                );
+            }
             board.legal_directions().try_for_each(|direction| write!(question, " {direction}"))?;
             question.push(b'\n');
             child.send(&question);

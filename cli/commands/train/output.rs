@@ -1,17 +1,17 @@
-//! The file that `train` saves to.
+//! The files that `train` saves to.
 
 use std::{
-    io::{self, BufWriter, Write},
+    io,
     path::{Path, PathBuf},
 };
 
-use flate2::{Compression, bufread::GzDecoder, write::GzEncoder};
-use tilt2048_player::Network;
-
-use crate::output::{
-    page::{Page, escaped},
-    save::{check_saving, save_whole},
-    signals::defer_interrupts,
+use crate::{
+    output::{
+        page::{Page, escaped},
+        save::check_saving,
+        signals::defer_interrupts,
+    },
+    training::{Training, is_compressed},
 };
 
 pub(super) struct Output {
@@ -31,16 +31,17 @@ impl Output {
         defer_interrupts(|| check_saving(path)).map(|()| Self { path: path.into(), is_ours })
     }
 
+    /// An output that replaces no file: it takes another name if it must.
+    pub(super) fn beside_any(path: PathBuf) -> Self {
+        Self { path, is_ours: false }
+    }
+
     pub(super) fn name(&self) -> String {
         escaped(&self.path.to_string_lossy()).to_string()
     }
 
-    fn is_gzip(&self) -> bool {
-        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
-    }
-
     /// If another run has taken the name since the start, this one saves beside it, so that neither is lost.
-    pub(super) fn save(&mut self, network: &Network, page: &mut Page) -> io::Result<()> {
+    pub(super) fn save(&mut self, training: &Training, page: &mut Page) -> io::Result<()> {
         while !self.is_ours && self.path.is_file() {
             let (taken, mut name) = (self.name(), std::ffi::OsString::from("new-"));
             name.extend(self.path.file_name());
@@ -48,25 +49,22 @@ impl Output {
             page.remark(format_args!("{taken} has appeared meanwhile, so this run saves to {}", self.name()));
         }
         self.is_ours = true;
-        save_whole(&self.path, &|file| {
-            if self.is_gzip() {
-                let mut gzip = GzEncoder::new(file, Compression::fast());
-                network.write(&mut gzip).and_then(|()| gzip.try_finish())
-            } else {
-                let mut file = BufWriter::new(file);
-                network.write(&mut file).and_then(|()| file.flush())
-            }
-        })
+        training.save(&self.path)
     }
 
-    pub(super) fn save_packed(&self, gzip: &[u8], page: &mut Page) -> io::Result<()> {
-        if self.is_gzip() {
-            return save_whole(&self.path, &|file| file.write_all(gzip));
+    pub(super) fn pack(&self, training: &Training, max_bytes: u64, page: &mut Page) -> io::Result<()> {
+        defer_interrupts(training.pack(&self.path, max_bytes)?)?;
+        if !is_compressed(&self.path) {
+            page.remark(format_args!(
+                "{} is rounded, but is small only in gzip; a name in .gz or .dense gives that",
+                self.name()
+            ));
         }
-        page.remark(format_args!(
-            "{} is rounded, but is small only in gzip; a name in .gz gives that",
-            self.name()
-        ));
-        save_whole(&self.path, &|file| io::copy(&mut GzDecoder::new(gzip), file).map(drop))
+        Ok(())
     }
+}
+
+/// The path of the checkpoint after so many moves.
+pub(super) fn checkpoint(pattern: &Path, moves: u64) -> PathBuf {
+    pattern.to_string_lossy().replace("{}", &moves.to_string()).into()
 }
