@@ -1,28 +1,18 @@
 //! `analyse` and `mistakes`: the values of the actions in some games, and their worst moves, as columns.
 
-use std::{
-    ops::ControlFlow,
-    sync::{
-        atomic::{AtomicBool, Ordering::Relaxed},
-        mpsc::{self, RecvTimeoutError},
-    },
-    thread,
-};
+use std::ops::ControlFlow;
 
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray2};
-use pyo3::{
-    exceptions::{PyMemoryError, PyRuntimeError},
-    prelude::*,
-    types::PyDict,
-};
+use pyo3::{exceptions::PyMemoryError, prelude::*, types::PyDict};
 use tilt2048_engine::{Direction, Event, Game, GameCollector, Grid};
-use tilt2048_review::analysis::{Analysis, AnalysisError, Position, Rollouts};
+use tilt2048_review::analysis::{Analysis, AnalysisError, Position, Progress, Rollouts};
 
 use crate::{
     boards::value_error,
     player::Player,
-    reading::{PATIENCE, Reading, Size, bad_game, unsupported, warn_of_skip},
+    reading::{Reading, Size, bad_game, unsupported, warn_of_skip},
     source::Source,
+    threads::interruptibly,
 };
 
 #[derive(FromPyObject)]
@@ -120,7 +110,7 @@ fn analyse_games(
         }
     }
     let mut analyses = Vec::new();
-    for (result, (report, place)) in interruptibly(py, analyser, &games)?.into_iter().zip(subjects) {
+    for (result, (report, place)) in analyse(py, analyser, &games)?.into_iter().zip(subjects) {
         match result {
             Ok(analysis) => analyses.push(analysis),
             Err(error @ AnalysisError::OutOfMemory { .. }) => return Err(failure(error)),
@@ -137,47 +127,28 @@ fn analyse_board(
 ) -> PyResult<(Vec<Analysis>, Size)> {
     let (rows, cols) = board.as_array().dim();
     let board = Grid::from_exponents(rows, cols, board.as_slice()?).map_err(value_error)?;
-    let analysis = interruptibly(py, analyser, &[Game::new(board, []).map_err(value_error)?])?
-        .remove(0)
-        .map_err(failure)?;
+    let analysis =
+        analyse(py, analyser, &[Game::new(board, []).map_err(value_error)?])?.remove(0).map_err(failure)?;
     Ok((vec![analysis], Size(Some((rows, cols)))))
 }
 
-fn failure(error: AnalysisError) -> PyErr {
+pub(crate) fn failure(error: AnalysisError) -> PyErr {
     match error {
         AnalysisError::OutOfMemory { .. } => PyMemoryError::new_err(format!("{error}; raise max_memory")),
         _ => value_error(error),
     }
 }
 
-/// Analyses the games while it watches for Ctrl-C. Each call has a thread pool of its own, because a forked child
-/// would lack the threads of a lasting one.
-fn interruptibly(
+fn analyse(
     py: Python<'_>,
     analyser: &tilt2048_review::analysis::Analyser,
     games: &[Game],
 ) -> PyResult<Vec<Result<Analysis, AnalysisError>>> {
-    let pool = rayon::ThreadPoolBuilder::new()
-        .build()
-        .map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
-    let is_stopped = &AtomicBool::new(false);
-    let (sender, results) = mpsc::channel();
-    let watch = |_| if is_stopped.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    py.detach(move || {
-        thread::scope(|scope| {
-            scope.spawn(move || sender.send(pool.install(|| analyser.analyse_watched(games, watch))).is_ok());
-            loop {
-                match results.recv_timeout(PATIENCE) {
-                    Ok(results) => return Ok(results),
-                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
-                        .inspect_err(|_| is_stopped.store(true, Relaxed))?,
-                    Err(RecvTimeoutError::Disconnected) => {
-                        return Err(PyRuntimeError::new_err("the analysis failed"));
-                    }
-                }
-            }
-        })
-    })
+    interruptibly(py, 0, |is_stopped| analyser.analyse_watched(games, stop_if(is_stopped)))
+}
+
+pub(crate) fn stop_if(is_stopped: &(dyn Fn() -> bool + Sync)) -> impl Fn(Progress) -> ControlFlow<()> + Sync {
+    move |_| if is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
 fn action(direction: Option<Direction>) -> i8 {

@@ -32,12 +32,20 @@ impl Evaluation {
         py: Python<'_>,
         games: u64,
         seed: u64,
-        size: (usize, usize),
+        size_and_start: ((usize, usize), Option<Vec<u8>>),
         batch_size: NonZeroUsize,
         record: Option<PathBuf>,
         raises_if_stuck: bool,
     ) -> PyResult<Self> {
-        let games = tilt2048_engine::Evaluation::new(shape(size)?, games, seed).map_err(value_error)?;
+        let (size, start) = size_and_start;
+        let mut games = tilt2048_engine::Evaluation::new(shape(size)?, games, seed).map_err(value_error)?;
+        if let Some(exponents) = start {
+            let board = Grid::from_exponents(size.0, size.1, &exponents).map_err(value_error)?;
+            if record.is_some() {
+                RecordFile::check_start(&board).map_err(value_error)?;
+            }
+            games = games.starting_at(&board).map_err(value_error)?;
+        }
         let record = record.map(|path| record::open(py, &path, size)).transpose()?;
         let games = games.batch_size(batch_size).recorded(record.is_some());
         Ok(Self {

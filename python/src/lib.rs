@@ -6,11 +6,14 @@ mod arrays;
 mod boards;
 mod environment;
 mod evaluation;
+mod perfect;
 mod player;
 mod reading;
 mod record;
 mod review;
 mod source;
+mod threads;
+mod trainer;
 mod transitions;
 
 use pyo3::prelude::*;
@@ -32,9 +35,11 @@ mod _native {
         boards::{draw, legal_actions, mask_classes, slide, spawns, symmetries},
         environment::Games,
         evaluation::Evaluation,
+        perfect::PerfectPlayer,
         player::Player,
         reading::outcomes,
         review::{audit, stats},
+        trainer::Trainer,
         transitions::Transitions,
     };
 }

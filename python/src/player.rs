@@ -8,7 +8,8 @@ use pyo3::{
     pybacked::PyBackedBytes,
     types::{PyBytes, PyTuple},
 };
-use tilt2048_engine::{Direction, Grid, escaped};
+use tilt2048::training::open_network;
+use tilt2048_engine::{Board, Direction, Grid, escaped};
 use tilt2048_player::{FileError, Network, PlayerError, Values};
 
 use crate::{
@@ -26,19 +27,16 @@ const LEAST_SHARE: usize = 128;
 
 /// A weight file. Pickles hold its content, so that form must go on being read.
 #[derive(FromPyObject)]
-enum Weights {
+pub(crate) enum Weights {
     Content(PyBackedBytes),
     Path(PathBuf),
 }
 
 impl Weights {
-    fn network(&self, allows_twins: bool) -> PyResult<Network> {
+    pub(crate) fn network(&self, allows_twins: bool) -> PyResult<Network> {
         let (name, network) = match self {
             Self::Content(bytes) => ("a pickled player".into(), Network::read_with_twins(&bytes[..])),
-            Self::Path(path) => (
-                path.to_string_lossy(),
-                if allows_twins { Network::open_with_twins(path) } else { Network::open(path) },
-            ),
+            Self::Path(path) => (path.to_string_lossy(), open_network(path, allows_twins)),
         };
         network.map_err(|error| match error {
             FileError::Io(error) => os_error(&name, &error),
@@ -50,8 +48,7 @@ impl Weights {
 #[pyclass(module = "tilt2048._native", frozen)]
 pub(crate) struct Player {
     pub(crate) player: tilt2048_player::Player,
-    /// The player's network, unless it is the built-in one.
-    own_network: Option<Arc<Network>>,
+    is_built_in: bool,
 }
 
 #[pymethods]
@@ -59,11 +56,9 @@ impl Player {
     #[new]
     #[pyo3(signature = (weights, ply, allows_twins = false))]
     fn new(py: Python<'_>, weights: Option<Weights>, ply: usize, allows_twins: bool) -> PyResult<Self> {
-        py.detach(|| {
-            let own_network =
-                weights.as_ref().map(|weights| weights.network(allows_twins)).transpose()?.map(Arc::new);
-            let network = own_network.clone().unwrap_or_else(Network::built_in);
-            Ok(Self { player: tilt2048_player::Player::new(network, ply).map_err(value_error)?, own_network })
+        py.detach(|| match weights {
+            Some(weights) => Self::of(weights.network(allows_twins)?.into(), ply),
+            None => Ok(Self { is_built_in: true, ..Self::of(Network::built_in(), ply)? }),
         })
     }
 
@@ -73,7 +68,7 @@ impl Player {
             let mut bytes = Vec::new();
             py.detach(|| network.write(&mut bytes)).map(|()| PyBytes::new(py, &bytes))
         };
-        let weights = self.own_network.as_ref().map(content).transpose()?;
+        let weights = (!self.is_built_in).then(|| content(self.player.network())).transpose()?;
         (py.get_type::<Self>(), (weights, self.player.ply())).into_pyobject(py)
     }
 
@@ -106,6 +101,17 @@ impl Player {
         Ok(actions.into_pyarray(py))
     }
 
+    fn slid_values<'py>(
+        &self,
+        py: Python<'py>,
+        boards: PyReadonlyArray3<'_, u8>,
+    ) -> PyResult<Array<'py, f32>> {
+        let boards = Boards::of(&boards)?;
+        let boards = (0..boards.len()).map(|index| Board::try_from(boards.grid(index)));
+        let boards = boards.collect::<Result<Vec<_>, _>>().map_err(value_error)?;
+        Ok(py.detach(|| self.player.network().values(&boards)).into_pyarray(py))
+    }
+
     fn downgrades<'py>(
         &self,
         py: Python<'py>,
@@ -120,6 +126,13 @@ impl Player {
 }
 
 impl Player {
+    pub(crate) fn of(network: Arc<Network>, ply: usize) -> PyResult<Self> {
+        Ok(Self {
+            player: tilt2048_player::Player::new(network, ply).map_err(value_error)?,
+            is_built_in: false,
+        })
+    }
+
     /// Gives `take` the values of each board, in order.
     fn search(
         &self,

@@ -88,3 +88,34 @@ def test_bad_arguments_are_named(tmp_path):
         tilt2048.Player(ply=0)
     with pytest.raises(ValueError, match="4, 4"):
         tilt2048.Player().values(np.zeros((3, 3), int))
+
+
+def test_a_small_board_is_played_by_the_values_of_analysis():
+    player = pickle.loads(pickle.dumps(tilt2048.Player(size=(2, 3))))
+    board = np.array([[4, 3, 0], [0, 2, 1]])
+    exact = tilt2048.analyse(board)["values"][0]
+    assert np.allclose(player.values(board), exact, equal_nan=True) and player(board) == np.nanargmax(exact)
+    assert tilt2048.evaluate(player, 500)["score"].mean() == pytest.approx(480, abs=25)
+    for call in (
+        lambda: player(EDGE),
+        lambda: player.slid_values(board),
+        lambda: tilt2048.Player(size=(3, 4)),
+    ):
+        with pytest.raises(ValueError):
+            call()
+
+
+def test_games_from_a_start_do_not_depend_on_the_batch(tmp_path):
+    start = np.array([[5, 5, 0], [0, 0, 1]])
+    player = tilt2048.Player(size=(2, 3))
+    few = tilt2048.evaluate(player, 9, start=start, batch_size=2)
+    assert np.array_equal(few["score"], tilt2048.evaluate(player, 9, start=start)["score"])
+    tilt2048.evaluate(lambda _, mask: mask.argmax(1), 9, start=EDGE, batch_size=2, record=tmp_path / "games")
+    steps = tilt2048.transitions(tmp_path / "games")
+    assert (steps["board"][np.unique(steps["episode"], return_index=True)[1]] == EDGE).all()
+    with pytest.raises(ValueError):
+        tilt2048.evaluate(player, 1, start=start, record=tmp_path / "small")
+    assert not (tmp_path / "small").exists()
+    for bad in ([[1, 2], [2, 1]], [start, start]):
+        with pytest.raises(ValueError):
+            tilt2048.evaluate(player, 1, start=bad)

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import pickle
 import re
+import shutil
 import signal
 import threading
 import tracemalloc
@@ -24,8 +25,9 @@ ILLEGAL = b"2 4 0 0 0 0 0 0 0 0 0 0 0 0 0 0 d 1 2 w 16 2\n"
 @pytest.mark.parametrize(
     "code", re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
 )
-def test_the_manual(code, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_the_manual(code, monkeypatch, tmp_path):
+    shutil.copytree(ROOT / "engine/examples", tmp_path / "engine/examples")
+    monkeypatch.chdir(tmp_path)
     assert "assert" in code
     exec(code, {})
 

@@ -14,6 +14,7 @@ from ._player import Player
 from ._reading import iter_transitions, replay, transitions
 from ._review import audit, stats
 from ._sources import Source
+from ._trainer import Trainer
 
 __all__ = [
     "Player",
@@ -21,6 +22,7 @@ __all__ = [
     "ReplayWarning",
     "Source",
     "StuckPolicyError",
+    "Trainer",
     "analyse",
     "audit",
     "evaluate",

@@ -6,7 +6,7 @@ import numpy as np
 
 from . import _native
 from ._arrays import exponents, stacked, whole_number
-from ._player import Player
+from ._player import native_player
 from ._reading import Columns, skips
 from ._sources import Path, Source, opened
 
@@ -82,6 +82,6 @@ def _analyser(
     return _native.Analyser(
         None if goal is None else min(whole_number(goal, "goal", 1), 1 << 31),
         None if depth is None else min(whole_number(depth, "depth", 1), 1 << 31),
-        Player(weights, ply, shared_symmetries=shared_symmetries)._native if has_player else None,
+        native_player(weights, ply, shared_symmetries) if has_player else None,
         whole_number(max_memory, "max_memory", 1),
     )

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import actions_for, board_size, whole_number
+from ._arrays import actions_for, board_size, exponents, whole_number
 from ._boards import legal_actions
+from ._player import Player
 from ._sources import Path, record_path
 
 Policy: TypeAlias = Callable[[NDArray[np.uint8], NDArray[np.bool_]], ArrayLike]
@@ -43,7 +44,8 @@ def evaluate(
     games: int = 1000,
     *,
     seed: int = 0,
-    size: tuple[int, int] = (4, 4),
+    size: tuple[int, int] | None = None,
+    start: ArrayLike | None = None,
     batch_size: int = 4096,
     record: Path | None = None,
     on_stuck: Literal["raise", "stop"] = "raise",
@@ -54,6 +56,9 @@ def evaluate(
     games in play, at most ``batch_size`` of them, in no fixed order. A game's spawns depend only on the
     seed, its number and its own moves. With ``record``, every game is appended to that file.
 
+    ``start`` is a board of exponents from which every game is played, in place of an opening. ``size`` is
+    by default that board's or a `Player`'s, or else 4x4.
+
     An action that changes nothing is idle. After 100 in a row, `StuckPolicyError` is raised. With
     ``on_stuck="stop"`` that game ends instead, and its ``over`` is false.
     """
@@ -62,10 +67,16 @@ def evaluate(
     if on_stuck not in ("raise", "stop"):
         raise ValueError(f'on_stuck must be "raise" or "stop", not {on_stuck!r}')
     games = whole_number(games, "games", 0)
-    size = board_size(size, 2, 4)
+    board = None if start is None else exponents(start)
+    usual = policy._size if isinstance(policy, Player) else (4, 4)
+    shape = usual if board is None else board.shape[-2:]
+    size = board_size(shape if size is None else size, 2, 4)
+    if board is not None and board.shape != size:
+        raise ValueError(f"start must be one board of the shape {list(size)}, not {list(board.shape)}")
     seed = whole_number(seed, "seed", 0, (1 << 64) - 1)
     batch_size = min(whole_number(batch_size, "batch_size", 1), _MAX_BATCH)
-    evaluation = _native.Evaluation(games, seed, size, batch_size, record_path(record), on_stuck == "raise")
+    first = size, None if board is None else board.tobytes()
+    evaluation = _native.Evaluation(games, seed, first, batch_size, record_path(record), on_stuck == "raise")
     done = 0
     with _progress(games) as report:
         while done < games:
