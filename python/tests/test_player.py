@@ -32,8 +32,9 @@ def test_a_certain_end_is_worth_its_score_and_is_not_chosen():
         player = tilt2048.Player(ply=ply)
         assert player.values(late)[0] == 16 < player.values(late)[2]
         assert player(late, [[True] * 4, [True, False, False, False]]).tolist() == [2, 0]
-    assert player.downgrades([late, EDGE]).tolist() == [True, False]
-    assert tilt2048.analyse(late)["downgraded"].tolist() == [True]
+    larger = np.where(late == 14, 15, late)
+    assert player.downgrades([larger, late]).tolist() == [True, False]
+    assert tilt2048.analyse(larger)["downgraded"].tolist() == [True]
 
 
 def test_twin_patterns_need_the_word_that_they_share_symmetries(tmp_path):

@@ -184,7 +184,7 @@ test("the page explains the arrows and the rings that are in sight", async (cont
 });
 
 test("the page says when an estimate is downgraded", async (context) => {
-  const late = save("late.txt", "2 4 8 2 8 64 128 256 8 512 2048 4096 32 1024 8192 16384");
+  const late = save("late.txt", "2 4 8 2 8 64 128 256 8 512 2048 4096 32 1024 8192 32768");
   assert.match(await (await open(context, late, { flags })).textContent("#measure"), /downgraded/);
   assert.doesNotMatch(await (await open(context, blunder, { flags })).textContent("#measure"), /downgraded/);
 });
