@@ -141,3 +141,14 @@ fn records_of_64_bit_boards_keep_their_order_and_their_scores() {
     let doubted = run("verify", json!({"boards": hex, "score": vec![9999; 31]}).to_string());
     assert!(doubted.err.contains("`score` is not the score"), "{}", doubted.err);
 }
+
+#[test]
+fn a_separator_at_the_end_of_a_line_hides_no_direction() {
+    let script = crate::game(3, 40).to_text(tilt2048_engine::Format::Script).unwrap();
+    let own = crate::run("convert --to boards", script).out;
+    // Without its last row, the log ends on a slide.
+    let own = &own[..own.trim_end().rfind('\n').unwrap() + 1];
+    let padded = own.replace('\n', ",\n");
+    assert_eq!(crate::run("verify", &padded), crate::run("verify", own));
+    assert_eq!(crate::run("verify", padded.replace("left", "right")).status, 1);
+}

@@ -97,8 +97,8 @@ impl Table {
     /// Whether a row's cells are in the table's columns. Its line may lack a cell, or have any number if it has delimiters.
     #[inline(always)]
     pub(super) fn has(&self, row: &Row) -> bool {
-        (self.columns.wrapping_sub(row.columns) <= 1 || row.flags.contains(Flags::BARE | Flags::DELIMITED))
-            && self.may_hold(row)
+        let is_counted = row.is(Flags::DELIMITED) && (row.is(Flags::BARE) || row.columns > self.columns);
+        (self.columns.wrapping_sub(row.columns) <= 1 || is_counted) && self.may_hold(row)
     }
 
     /// Whether a row is on a whole line of the table, and in no board's columns.
