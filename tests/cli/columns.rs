@@ -143,7 +143,7 @@ fn records_of_64_bit_boards_keep_their_order_and_their_scores() {
 }
 
 #[test]
-fn a_separator_at_the_end_of_a_line_hides_no_direction() {
+fn a_line_that_is_longer_or_shorter_than_its_header_hides_no_direction() {
     let script = crate::game(3, 40).to_text(tilt2048_engine::Format::Script).unwrap();
     let own = crate::run("convert --to boards", script).out;
     // Without its last row, the log ends on a slide.
@@ -151,4 +151,8 @@ fn a_separator_at_the_end_of_a_line_hides_no_direction() {
     let padded = own.replace('\n', ",\n");
     assert_eq!(crate::run("verify", &padded), crate::run("verify", own));
     assert_eq!(crate::run("verify", padded.replace("left", "right")).status, 1);
+    let trimmed = own
+        .lines()
+        .map(|line| line.split_once("left").map_or(line.into(), |(start, _)| format!("{start}right")));
+    assert_eq!(crate::run("verify", Vec::from_iter(trimmed).join("\n")).status, 1);
 }

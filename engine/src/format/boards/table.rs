@@ -94,10 +94,10 @@ impl Table {
             && !(row.is(Flags::PROSE) && is_no_cell())
     }
 
-    /// Whether a row's cells are in the table's columns. Its line may lack a cell, or have any number if it has delimiters.
+    /// Whether a row's cells are in the table's columns. Its line may lack a cell, and more if it has delimiters.
     #[inline(always)]
     pub(super) fn has(&self, row: &Row) -> bool {
-        let is_counted = row.is(Flags::DELIMITED) && (row.is(Flags::BARE) || row.columns > self.columns);
+        let is_counted = row.is(Flags::DELIMITED) && (row.is(Flags::BARE) || row.columns > self.columns / 2);
         (self.columns.wrapping_sub(row.columns) <= 1 || is_counted) && self.may_hold(row)
     }
 
