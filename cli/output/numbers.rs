@@ -40,12 +40,13 @@ pub(crate) fn per_mille(part: u64, whole: u64) -> u64 {
     (1000 * part + whole / 2) / whole
 }
 
-/// A number and its noun.
+/// A number and its noun. With `{:#}` the number has commas between the thousands.
 pub(crate) struct Counted(pub(crate) u64, pub(crate) &'static str);
 
 impl Display for Counted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}{}", self.0, self.1, if self.0 == 1 { "" } else { "s" })
+        let number: &dyn Display = if f.alternate() { &HumanCount(self.0) } else { &self.0 };
+        write!(f, "{number} {}{}", self.1, if self.0 == 1 { "" } else { "s" })
     }
 }
 

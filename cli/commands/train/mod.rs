@@ -17,6 +17,7 @@ use super::playing::Weights;
 use crate::{
     output::{
         console::Console,
+        numbers::Counted,
         page::escaped,
         record::{Form, FormFlags},
         signals::watch_interrupts,
@@ -243,14 +244,12 @@ fn print(progress: &Progress, form: Option<&Form>, console: &mut Console) {
         form.print(console, |record| record.fields_of(progress));
     } else {
         let whole = |score: f64| HumanCount(score as u64).to_string();
-        let counted =
-            |count, noun| format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" });
         let mean = progress.mean_score.map_or("-".into(), whole);
-        write!(console, "{}: mean score {mean}", counted(progress.moves, "move"));
+        write!(console, "{:#}: mean score {mean}", Counted(progress.moves, "move"));
         if let Some((low, high)) = progress.mean_score_low.zip(progress.mean_score_high) {
             write!(console, " ({} to {})", whole(low), whole(high));
         }
-        write!(console, " in {}", counted(progress.games, "game"));
+        write!(console, " in {:#}", Counted(progress.games, "game"));
         let reached = progress
             .reach_rate
             .iter()
