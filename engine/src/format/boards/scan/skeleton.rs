@@ -142,6 +142,7 @@ impl Marks {
         let long = fifths | dots & after_slots | numbers & after(dots, self.dots, 1);
         let kept = !(in_slots | padding);
         let others = here.simd_gt(0x7f).to_bitmask() | nulls & after_slots | numbers & after_null(4);
+        // These are in the order of the bits of `Variations`, which are then set without a branch.
         let kinds = [padding, in_nulls | dots & !after_slots, empty_cells, others];
         let bits = kinds.into_iter().rfold(0, |bits, kind| bits << 1 | u8::from(kind != 0));
         let variations = Variations::from_bits_retain(bits);

@@ -61,6 +61,7 @@ pub(super) fn read_numbers<S: Simd>(simd: S, text: &[u8], slots: &[[u8; 8]], wor
 pub(super) fn read_short_numbers<S: Simd>(simd: S, text: &[u8], split: &mut Split) -> bool {
     let (Split { slots, words, numbers, .. }, mut count) = (split, 0);
     words.resize(numbers.len(), [0; 4]);
+    // Through the vectors, their addresses and lengths would be loaded again after every store.
     let (words, numbers) = (&mut words[..], &mut numbers[..]);
     let (fours, back) = (u8x32::from_fn(simd, |lane| lane as u8 / 4), u32x8::splat(simd, 0x0405_0607));
     for (&bytes, &slots) in text.array_windows().step_by(8).zip(slots.as_flattened()) {
