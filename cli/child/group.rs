@@ -9,6 +9,7 @@ cfg_select! {
     unix => {
         use std::{
             ffi::c_int,
+            mem,
             os::unix::process::CommandExt,
             sync::{Mutex, MutexGuard, Once, PoisonError},
             thread,
@@ -19,21 +20,35 @@ cfg_select! {
 
         use crate::output::signals::{INTERRUPTS, end_by, not_ignored};
 
-        fn running() -> MutexGuard<'static, Option<Pid>> {
-            static RUNNING: Mutex<Option<Pid>> = Mutex::new(None);
+        /// The children whose groups have not been killed.
+        fn running() -> MutexGuard<'static, Vec<Pid>> {
+            static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
             RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
         }
 
         pub(super) fn start(command: &mut Command) -> io::Result<Child> {
             watch_signals();
             let mut running = running();
-            command.process_group(0).spawn().inspect(|child| *running = Some(Pid::from_child(child)))
+            command.process_group(0).spawn().inspect(|child| running.push(Pid::from_child(child)))
         }
 
-        /// Kills the group of the child that is running, if any is.
-        pub(crate) fn end() {
-            // It fails if the group is already empty.
-            _ = running().take().map(|group| kill_process_group(group, Signal::KILL));
+        /// Kills a child's group, unless that has been done.
+        pub(super) fn end(child: &Child) {
+            for group in running().extract_if(.., |&mut group| group == Pid::from_child(child)) {
+                // It fails if the group is already empty.
+                _ = kill_process_group(group, Signal::KILL);
+            }
+        }
+
+        /// Kills every child and its group, for a program that is about to end.
+        pub(crate) fn end_all() {
+            let running = running();
+            for &child in running.iter() {
+                _ = kill_process_group(child, Signal::KILL);
+                _ = kill_process(child, Signal::KILL);
+            }
+            // The lock is kept, so that no other child starts and these deaths are not reported.
+            mem::forget(running);
         }
 
         /// Has a signal that stops this program kill any child first, and then go through `end_by`.
@@ -48,12 +63,7 @@ cfg_select! {
             let handle = signals.handle();
             let watcher = thread::Builder::new().spawn(move || {
                 let Some(signal) = signals.forever().next() else { return };
-                // The lock is kept, so that no other child starts and this one's death is not reported.
-                let running = running();
-                if let Some(child) = *running {
-                    _ = kill_process_group(child, Signal::KILL);
-                    _ = kill_process(child, Signal::KILL);
-                }
+                end_all();
                 end_by(signal);
             });
             if watcher.is_ok() {
@@ -67,7 +77,9 @@ cfg_select! {
         }
 
         /// Other systems have no process groups, and their Ctrl-C reaches the child by itself.
-        pub(crate) fn end() {}
+        pub(super) fn end(_: &Child) {}
+
+        pub(crate) fn end_all() {}
 
         pub(crate) fn watch_signals() {}
     }

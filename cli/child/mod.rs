@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use self::group::{end as end_running, watch_signals};
+pub(crate) use self::group::{end_all, watch_signals};
 use self::pipes::Pipes;
 use crate::output::page::escaped;
 
@@ -24,8 +24,7 @@ const SLICE: Duration = Duration::from_millis(10);
 /// A message shows at most this many characters of a text that a program printed.
 const EXCERPT: usize = 200;
 
-/// A running program. Dropping it kills the program, and on Unix all that the program has started. Only one may run
-/// at a time.
+/// A running program. Dropping it kills the program, and on Unix all that the program has started.
 pub(crate) struct Child {
     process: process::Child,
     pipes: Pipes,
@@ -45,7 +44,7 @@ impl Child {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = group::start(&mut command)?;
-        let pipes = Pipes::of(&mut process).inspect_err(|_| group::end())?;
+        let pipes = Pipes::of(&mut process).inspect_err(|_| group::end(&process))?;
         Ok(Self { process, pipes, output: Output::default() })
     }
 
@@ -70,7 +69,7 @@ impl Child {
             }
             // The pipes do not tell: a program may close them and go on, or leave them open in a child of its own.
             if let Some(status) = self.process.try_wait()? {
-                group::end();
+                group::end(&self.process);
                 return Ok((!self.pipes.exchange(&mut self.output, SLICE)?).then_some(status));
             }
             if left.is_zero() {
@@ -86,7 +85,7 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        group::end();
+        group::end(&self.process);
         // The program may have left its group. If it has ended already, there is nothing to do.
         _ = self.process.kill().and_then(|()| self.process.wait());
     }

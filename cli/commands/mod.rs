@@ -17,6 +17,7 @@ mod searches;
 pub(crate) mod solve;
 pub(crate) mod states;
 pub(crate) mod stats;
+mod submissions;
 pub(crate) mod train;
 pub(crate) mod verify;
 pub(crate) mod view;

@@ -75,7 +75,7 @@ impl Console {
         self.try_flush();
         if let Some(kind) = self.breakage {
             self.clear_bar();
-            child::end_running();
+            child::end_all();
             if kind == io::ErrorKind::BrokenPipe {
                 end_on_closed_pipe();
             }

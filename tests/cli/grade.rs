@@ -124,6 +124,17 @@ mod shell_programs {
     }
 
     #[test]
+    fn a_class_is_graded_side_by_side_and_printed_in_order() {
+        // The first can answer only once the second has run.
+        let first =
+            format!("until [ -e ran ]; do sleep 0.01; done; {} replay", env!("CARGO_BIN_EXE_tilt2048"));
+        let folder = folder(&[("first", &first), ("second", "touch ran")]);
+        let class =
+            finish(program("grade --strict --threads 2 --each first second -- sh {}").current_dir(&folder));
+        assert!(class.out.starts_with("pass  first: 7 of 7 rules\nFAIL  second"), "{class:?}");
+    }
+
+    #[test]
     fn a_class_gets_one_sheet() {
         let right =
             format!("printf 'Enter 16 tiles: '; {} replay; echo Score: 8", env!("CARGO_BIN_EXE_tilt2048"));

@@ -1,5 +1,7 @@
 //! Runs a program on every case, and blames each wrong answer on the right rule.
 
+use std::fmt;
+
 use tilt2048_engine::{Game, Grid, Rules};
 use tilt2048_review::grading::{GradedRule, GradingCase};
 
@@ -45,8 +47,12 @@ pub(super) fn expected(game: &Game) -> Grid {
     game.replay(Rules::Lenient).expect("lenient rules allow any step").board
 }
 
-/// `progress` is called before each case, with the number of those that are done.
-pub(super) fn mark(program: &Program, all: &[GradingCase], mut progress: impl FnMut(usize)) -> Marks {
+/// `progress` is called before each case, with words for it.
+pub(super) fn mark(
+    program: &Program,
+    all: &[GradingCase],
+    mut progress: impl FnMut(fmt::Arguments<'_>),
+) -> Marks {
     let mut examiner = Examiner { program, timeouts: 0, has_answered: false, faults: Vec::new() };
     let mut rules = Vec::new();
     let mut misplaced_spawns = Vec::new();
@@ -59,8 +65,8 @@ pub(super) fn mark(program: &Program, all: &[GradingCase], mut progress: impl Fn
         }
         let mut failures = Vec::new();
         for case in cases {
-            progress(done);
             done += 1;
+            progress(format_args!("case {done} of {}", all.len()));
             match examiner.check(case.game.clone()) {
                 Some(failure) if failure.is_only_the_spawn(rule) => misplaced_spawns.push(failure),
                 failure => failures.extend(failure),

@@ -6,33 +6,33 @@ mod program;
 mod report;
 
 use std::{
+    collections::BTreeMap,
     ffi::OsString,
-    fs, io,
+    fmt, fs, io,
     path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
     time::Duration,
 };
 
 use clap::ArgGroup;
+use rayon::iter::{ParallelBridge, ParallelIterator};
 use tilt2048_engine::Rules;
 use tilt2048_review::grading::GradingCase;
 
 use self::{
-    marking::{by_rule, expected},
-    program::{Cause, Program},
+    marking::{Marks, by_rule, expected},
+    program::{Cause, NoBoard, Program},
 };
-use super::generate::script;
+use super::{generate::script, submissions};
 use crate::{
     child,
     output::{
         console::Console,
         numbers::Counted,
         page::{Status, escaped},
-        record::{Form, FormFlags},
+        record::FormFlags,
     },
 };
-
-/// What a submission's path replaces in the command.
-const PLACEHOLDER: &str = "{}";
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("work").required(true))]
@@ -46,7 +46,7 @@ pub(crate) struct Args {
     /// A program and its arguments. It gets a script on stdin, and prints the 16 values of the last board
     #[arg(group = "work", trailing_var_arg = true)]
     command: Vec<OsString>,
-    /// Grade each of these submissions, with its path in place of {} in the command
+    /// Grade these submissions side by side, each with its path in place of {} in the command
     #[arg(long, value_name = "PATH", num_args = 1..)]
     each: Vec<PathBuf>,
     /// Run nothing, and write each case as NAME.in and NAME.out in a new or empty folder
@@ -70,12 +70,10 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
         }
     } else if args.each.is_empty() {
         grade_one(&cases, args, console);
-    } else if args.command.iter().any(|word| word.to_string_lossy().contains(PLACEHOLDER)) {
-        let form = args.form.start(&["submission", report::COLUMNS], console);
-        args.each.iter().for_each(|path| grade_submission(&cases, args, path, form.as_ref(), console));
+    } else if let Some(fault) = submissions::fault(&args.command) {
+        console.fail("--each", fault);
     } else {
-        console
-            .fail("--each", "the command needs a {} for the path of each submission, as in `-- python3 {}`");
+        grade_class(&cases, args, console);
     }
 }
 
@@ -99,25 +97,24 @@ fn write(cases: &[GradingCase], folder: &Path, console: &mut Console) -> io::Res
     Ok(())
 }
 
-/// Marks a program under a name that is safe to show, and sets the exit status.
-fn mark(cases: &[GradingCase], program: &Program, name: &str, console: &mut Console) -> marking::Marks {
-    let marks = marking::mark(program, cases, |done| {
-        console.spin(|| format!("{name}: case {} of {}", done + 1, cases.len()))
-    });
-    if let Some(fault) =
-        marks.common_fault.as_ref().filter(|fault| matches!(fault.cause, Cause::Unstartable(_)))
-    {
-        console.fail(name, fault);
+fn show_progress(name: &str, work: fmt::Arguments<'_>, console: &mut Console) {
+    console.spin(|| format!("{}: {work}", escaped(name)));
+}
+
+/// Sets the exit status, and reports a program that cannot be started.
+fn judge(name: &str, marks: &Marks, console: &mut Console) {
+    if let Some(fault @ NoBoard { cause: Cause::Unstartable(_), .. }) = &marks.common_fault {
+        console.fail(escaped(name), fault);
     } else if marks.rules.iter().any(|mark| mark.failed > 0) {
         console.status = console.status.max(Status::BadGame);
     }
-    marks
 }
 
 fn grade_one(cases: &[GradingCase], args: &Args, console: &mut Console) {
     let name = args.command[0].to_string_lossy();
-    let name = escaped(&name);
-    let marks = mark(cases, &Program { words: args.command.clone(), timeout: args.timeout }, &name, console);
+    let program = Program { words: args.command.clone(), timeout: args.timeout };
+    let marks = marking::mark(&program, cases, |work| show_progress(&name, work, console));
+    judge(&name, &marks, console);
     if console.status == Status::Failure {
         return;
     }
@@ -127,31 +124,35 @@ fn grade_one(cases: &[GradingCase], args: &Args, console: &mut Console) {
         (None, Some(_)) => {}
     }
     if let Some(fault) = &marks.common_fault {
-        report::print_common_fault(&name, fault, console);
+        report::print_common_fault(&escaped(&name), fault, console);
     }
 }
 
-fn grade_submission(
-    cases: &[GradingCase],
-    args: &Args,
-    path: &Path,
-    form: Option<&Form>,
-    console: &mut Console,
-) {
-    // As the program itself, a bare name would be looked for in PATH.
-    let mut words = vec![filled(&args.command[0], &Path::new(".").join(path))];
-    words.extend(args.command[1..].iter().map(|word| filled(word, path)));
-    let name = path.to_string_lossy();
-    let marks = mark(cases, &Program { words, timeout: args.timeout }, &escaped(&name), console);
-    match form {
-        Some(form) => report::print_records(form, Some(&name), &marks, console),
-        None => report::print_submission(&escaped(&name), &marks, console),
-    }
-    console.flush();
-}
-
-/// A word of the command, with the path in place of each placeholder.
-fn filled(word: &OsString, path: &Path) -> OsString {
-    let Some(text) = word.to_str() else { return word.clone() };
-    text.split(PLACEHOLDER).map(OsString::from).collect::<Vec<_>>().join(path.as_os_str())
+/// Grades a submission on each thread, and prints the marks in the order of the arguments.
+fn grade_class(cases: &[GradingCase], args: &Args, console: &mut Console) {
+    let form = args.form.start(&["submission", report::COLUMNS], console);
+    // Beside the console are the marks that wait for earlier ones, and the index of the next to be printed.
+    let shared = Mutex::new((console, BTreeMap::new(), 0));
+    let shared = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+    args.each.iter().enumerate().par_bridge().for_each(|(index, path)| {
+        let name = path.to_string_lossy();
+        let program = Program { words: submissions::command_for(&args.command, path), timeout: args.timeout };
+        let marks = marking::mark(&program, cases, |work| {
+            let (console, _, next) = &mut *shared();
+            if *next == index {
+                show_progress(&name, work, console);
+            }
+        });
+        let (console, waiting, next) = &mut *shared();
+        waiting.insert(index, (name, marks));
+        while let Some((name, marks)) = waiting.remove(next) {
+            judge(&name, &marks, console);
+            match &form {
+                Some(form) => report::print_records(form, Some(&name), &marks, console),
+                None => report::print_submission(&escaped(&name), &marks, console),
+            }
+            *next += 1;
+        }
+        console.flush();
+    });
 }
