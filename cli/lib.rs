@@ -125,7 +125,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Command::Masks(args) => on_pool(threads, console, |console| masks::run(&args, console)),
         Command::States(args) => on_pool(threads, console, |console| states::run(&args, console)),
         Command::Solve(args) => on_pool(threads, console, |console| solve::run(&args, console)),
-        Command::Grade(args) => on_pool(threads, console, |console| grade::run(&args, console)),
+        Command::Grade(args) => on_pool(threads, console, |console| grade::run(&args, threads, console)),
         Command::Bench(args) => on_pool(threads, console, |console| bench::run(&args, console)),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Args::command(), "tilt2048", &mut console.out)

@@ -50,6 +50,10 @@ fn game(text: &str) -> Result<NonZeroU64, &'static str> {
 }
 
 impl Inputs {
+    pub(crate) fn one(path: &Path, reading: &Reading) -> Self {
+        Self { paths: vec![path.into()], reading: reading.clone() }
+    }
+
     pub(crate) fn replayer(&self, threads: Option<NonZeroUsize>) -> Replayer {
         let Reading { game, format, ref boards, backend } = self.reading;
         let mut replayer = Replayer::new().backend(backend.unwrap_or_default());

@@ -21,3 +21,4 @@ mod submissions;
 pub(crate) mod train;
 pub(crate) mod verify;
 pub(crate) mod view;
+mod whole_games;

@@ -123,6 +123,54 @@ mod shell_programs {
         assert_eq!(failed_rules(&grade("--json --strict --timeout 1", hangs)), ["large-tiles"]);
     }
 
+    /// Grades on a file of a short game, a bad one and one of 300 steps.
+    fn grade_own(options: &str, script: &str) -> Run {
+        let [short, long] = [5, 300].map(|moves| crate::game(1, moves).to_text(Format::Script).unwrap());
+        let folder = folder(&[("mine", &format!("{short}{} x 1 2\n{long}", "2 ".repeat(16)))]);
+        let mut command = program(&format!("grade --games mine {options} -- sh -c"));
+        finish(command.args([script, env!("CARGO_BIN_EXE_tilt2048"), "{}"]).current_dir(&folder))
+    }
+
+    /// An engine that runs `fault` in place of its answer if `test` holds for the number of `$steps`.
+    fn wrong_if(test: &str, fault: &str) -> String {
+        let count = r#"script=$(cat); set -- $script; steps=$((($# - 16) / 3))"#;
+        format!(r#"{count}; if {test}; then {fault}; else echo "$script" | "$0" replay --threads 1; fi"#)
+    }
+
+    #[test]
+    fn the_first_wrong_step_of_an_own_game_is_found_though_it_heals() {
+        let engine = wrong_if("[ $steps = 90 -o $steps -ge 200 ]", "echo 2 2 2 2 0 0 0 0 0 0 0 0 0 0 0 4");
+        let [words, class, hasty] = ["--search 999", "--search 999 --each ann", "--search 0.001"]
+            .map(|options| grade_own(options, &engine));
+        snapshot_text("grade_own", &[words.err, words.out, class.out, hasty.out].concat());
+        let example = &grade_own("--search 999 --json", &engine).records()[0]["example"];
+        assert_eq!([&example["move"], &example["untried"], &example["game"]], [90, 0, 3]);
+        assert_eq!(example["script"], crate::game(1, 90).to_text(Format::Script).unwrap());
+    }
+
+    #[test]
+    fn a_crash_or_a_hang_in_the_only_game_has_its_step() {
+        for (fault, reason) in [("exit 3", "exit status: 3"), ("sleep 600", "within 1 s")] {
+            let result = grade_own("--game 3 --timeout 1", &wrong_if("[ $steps -ge 3 ]", fault));
+            assert!(
+                result.out.contains("step 3 of mine game 3") && result.out.contains(reason),
+                "{result:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn an_engine_may_print_every_board_of_a_long_game() {
+        let chatty = grade_own("--game 3", r#""$0" replay --trace | sed "s/^/$(printf %300s)/""#);
+        assert_eq!((chatty.status, &*chatty.out), (0, "pass  games: 1 case\n"));
+    }
+
+    #[test]
+    fn no_game_to_test_with_is_no_pass() {
+        assert_eq!(["--game 2", "--game 4"].map(|options| grade_own(options, "true").status), [2, 2]);
+        assert_eq!(run("grade --games - -- true", "3x3-1_00003g").status, 2);
+    }
+
     #[test]
     fn a_class_is_graded_side_by_side_and_printed_in_order() {
         // The first can answer only once the second has run.

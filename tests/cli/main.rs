@@ -101,6 +101,5 @@ fn snapshot_text(name: &str, text: &str) {
 
 /// The first moves of a fair game.
 fn game(seed: u64, moves: usize) -> Game {
-    let whole = Generator::new(seed).game(0);
-    Game::new(*whole.start(), whole.steps().take(moves)).unwrap()
+    Generator::new(seed).game(0).prefix(moves)
 }

@@ -1,21 +1,20 @@
 //! Runs a program on every case, and blames each wrong answer on the right rule.
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
-use tilt2048_engine::{Game, Grid, Rules};
-use tilt2048_review::grading::{GradedRule, GradingCase};
+use indicatif::HumanCount;
+use tilt2048_engine::{Game, Grid};
+use tilt2048_review::grading::GradedRule;
 
 use super::{
+    cases::{Case, by_rule, expected},
     printed::Tiles,
     program::{Answer, Cause, NoBoard, Program},
+    shorten::{WrongStep, first_wrong_step},
 };
-use crate::commands::generate::script;
 
 /// After this many timeouts, the other cases of a rule are not run, and count as failed.
 const MAX_TIMEOUTS: u32 = 3;
-
-/// Every prefix of a failed game is tried, up to this many steps.
-const TRIED_IN_TURN: usize = 64;
 
 /// How a program did on one rule.
 pub(super) struct Mark {
@@ -28,8 +27,10 @@ pub(super) struct Mark {
 
 /// A game that the program gets wrong.
 pub(super) struct Failure {
-    pub(super) game: Game,
+    pub(super) case: Case,
     pub(super) got: Answer,
+    /// How many of the steps before its last are not known to be right.
+    pub(super) untried: usize,
 }
 
 /// How a program did on all the rules.
@@ -39,20 +40,18 @@ pub(super) struct Marks {
     pub(super) common_fault: Option<NoBoard>,
 }
 
-pub(super) fn by_rule(cases: &[GradingCase]) -> impl Iterator<Item = &[GradingCase]> {
-    cases.chunk_by(|a, b| a.rule == b.rule)
+impl Marks {
+    /// Why the program could never be started, if so.
+    pub(super) fn start_fault(&self) -> Option<&NoBoard> {
+        self.common_fault.as_ref().filter(|fault| matches!(fault.cause, Cause::Unstartable(_)))
+    }
 }
 
-pub(super) fn expected(game: &Game) -> Grid {
-    game.replay(Rules::Lenient).expect("lenient rules allow any step").board
-}
+/// Takes words for the run that comes next.
+type Progress<'a> = &'a mut dyn FnMut(fmt::Arguments<'_>);
 
-/// `progress` is called before each case, with words for it.
-pub(super) fn mark(
-    program: &Program,
-    all: &[GradingCase],
-    mut progress: impl FnMut(fmt::Arguments<'_>),
-) -> Marks {
+/// `patience` is the time to be spent on making sure of a failed game's first wrong step.
+pub(super) fn mark(program: &Program, all: &[Case], patience: Duration, progress: Progress<'_>) -> Marks {
     let mut examiner = Examiner { program, timeouts: 0, has_answered: false, faults: Vec::new() };
     let mut rules = Vec::new();
     let mut misplaced_spawns = Vec::new();
@@ -67,13 +66,14 @@ pub(super) fn mark(
         for case in cases {
             done += 1;
             progress(format_args!("case {done} of {}", all.len()));
-            match examiner.check(case.game.clone()) {
-                Some(failure) if failure.is_only_the_spawn(rule) => misplaced_spawns.push(failure),
+            match examiner.check(case) {
+                Some(failure) if failure.is_only_the_spawn() => misplaced_spawns.push(failure),
                 failure => failures.extend(failure),
             }
         }
         let failed = failures.len();
-        let example = failures.into_iter().next().map(|failure| examiner.shorten(failure));
+        let example =
+            failures.into_iter().next().map(|failure| examiner.shorten(failure, patience, progress));
         rules.push(Mark { rule, cases: cases.len(), failed, example });
     }
     // A spawn that went wrong only in the cases of other rules still fails its own.
@@ -96,53 +96,55 @@ struct Examiner<'a> {
 }
 
 impl Examiner<'_> {
-    fn check(&mut self, game: Game) -> Option<Failure> {
-        let got = self.answer(&game);
-        (!got.as_ref().is_ok_and(|&board| expected(&game).values().eq(board)))
-            .then_some(Failure { game, got })
+    fn check(&mut self, case: &Case) -> Option<Failure> {
+        let has_given_up = self.timeouts >= MAX_TIMEOUTS;
+        let got =
+            if has_given_up { Err(Cause::NotRun(MAX_TIMEOUTS).into()) } else { self.answer(&case.game) };
+        (!is_right(&got, &case.game)).then(|| Failure { case: case.clone(), got, untried: 0 })
     }
 
     fn answer(&mut self, game: &Game) -> Answer {
-        if self.timeouts == MAX_TIMEOUTS {
-            return Err(Cause::NotRun(MAX_TIMEOUTS).into());
-        }
-        let answer = self.program.answer(&script(game));
+        let answer = self.program.answer(game);
         self.has_answered |= answer.is_ok();
         if let Err(fault) = &answer {
             self.timeouts += u32::from(matches!(fault.cause, Cause::Timeout(_)));
-            if self.faults.iter().all(|earlier| earlier.cause != fault.cause) {
+            if self.faults.iter().all(|earlier| !earlier.cause.is_like(&fault.cause)) {
                 self.faults.push(fault.clone());
             }
         }
         answer
     }
 
-    /// Shortens a failed game to a prefix that fails, but passes without its last step.
-    fn shorten(&mut self, mut failure: Failure) -> Failure {
-        let mut passed = 0;
-        while passed + 1 < failure.game.steps().len() && self.timeouts < MAX_TIMEOUTS {
-            // A later slide can hide a fault, so halving may pass over the first.
-            let length =
-                if passed < TRIED_IN_TURN { passed + 1 } else { passed.midpoint(failure.game.steps().len()) };
-            let start = Game::new(*failure.game.start(), failure.game.steps().take(length))
-                .expect("the cells are the game's");
-            match self.check(start) {
-                Some(earlier) => failure = earlier,
-                None => passed = length,
+    /// Cuts a failed game after its first wrong step.
+    fn shorten(&mut self, failure: Failure, patience: Duration, progress: Progress<'_>) -> Failure {
+        let Failure { case, mut got, .. } = failure;
+        let WrongStep { number, untried } = first_wrong_step(&case.game, patience, |length, found| {
+            let [number, untried] = [found.number, found.untried].map(|count| HumanCount(count as u64));
+            progress(format_args!("wrong by step {number}, with {untried} earlier ones to try"));
+            let prefix = case.game.prefix(length);
+            let answer = self.answer(&prefix);
+            let is_wrong = !is_right(&answer, &prefix);
+            if is_wrong {
+                got = answer;
             }
-        }
-        failure
+            is_wrong
+        });
+        Failure { case: Case { game: case.game.prefix(number), ..case }, got, untried }
     }
+}
+
+fn is_right(answer: &Answer, game: &Game) -> bool {
+    answer.as_ref().is_ok_and(|&board| expected(game).values().eq(board))
 }
 
 impl Failure {
     /// Whether the program kept this rule, and went wrong only in where the new tile is or what it is.
-    fn is_only_the_spawn(&self, rule: GradedRule) -> bool {
+    fn is_only_the_spawn(&self) -> bool {
         use GradedRule::{IdleSlide, LargeTiles, Merge, MergeOnce, MergeOrder, Slide};
-        let (Ok(got), Some(step)) = (&self.got, self.game.steps().next()) else { return false };
-        let mut slid = *self.game.start();
+        let (Ok(got), Some(step)) = (&self.got, self.case.game.steps().next()) else { return false };
+        let mut slid = *self.case.game.start();
         slid.slide(step.direction);
-        match (rule, &differences(&slid, got)[..]) {
+        match (self.case.rule, &differences(&slid, got)[..]) {
             // A missing tile does break the rule of an idle slide.
             (Slide | Merge | MergeOnce | MergeOrder | LargeTiles, []) => true,
             (Slide | Merge | MergeOnce | MergeOrder | LargeTiles | IdleSlide, &[(tile, found)]) => {

@@ -7,11 +7,19 @@ use std::{
     time::{Duration, Instant},
 };
 
+use tilt2048_engine::Game;
+
 use super::printed::{Tiles, last_board};
-use crate::child::{Child, MAX_OUTPUT, excerpt};
+use crate::{
+    child::{Child, MAX_OUTPUT, excerpt},
+    commands::generate::script,
+};
 
 /// So many of the last lines of a program's stderr are kept.
 const LAST_LINES: usize = 8;
+
+/// On a long game a program may print this much for each step, so that it can show every board.
+const OUTPUT_A_STEP: usize = 1 << 10;
 
 pub(super) type Answer = Result<Tiles, NoBoard>;
 
@@ -33,10 +41,18 @@ pub(super) enum Cause {
     Timeout(Duration),
     /// It had already had so many timeouts.
     NotRun(u32),
-    Flood,
+    /// It printed more than so many bytes.
+    Flood(usize),
     Failure(ExitStatus),
     /// It ended well, and what it printed has no board.
     Unreadable,
+}
+
+impl Cause {
+    /// Whether the two are one fault. The limit of a flood depends on the game.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self == other || matches!((self, other), (Self::Flood(_), Self::Flood(_)))
+    }
 }
 
 impl From<Cause> for NoBoard {
@@ -51,7 +67,7 @@ impl fmt::Display for NoBoard {
             (Cause::Unstartable(reason), _) => write!(f, "cannot run it: {reason}"),
             (Cause::Timeout(limit), _) => write!(f, "it did not end within {} s", limit.as_secs_f64()),
             (Cause::NotRun(timeouts), _) => write!(f, "not run, after {timeouts} timeouts"),
-            (Cause::Flood, _) => write!(f, "it printed more than {} KiB", MAX_OUTPUT >> 10),
+            (Cause::Flood(limit), _) => write!(f, "it printed more than {} KiB", limit >> 10),
             (Cause::Failure(status), Some(line)) => {
                 write!(f, "it failed ({status}): `{}`", line.trim_start())
             }
@@ -71,21 +87,24 @@ pub(super) struct Program {
 }
 
 impl Program {
-    pub(super) fn answer(&self, script: &str) -> Answer {
-        self.run(script).unwrap_or_else(|error| Err(Cause::Unstartable(error.to_string()).into()))
+    pub(super) fn answer(&self, game: &Game) -> Answer {
+        self.run(game).unwrap_or_else(|error| Err(Cause::Unstartable(error.to_string()).into()))
     }
 
-    fn run(&self, script: &str) -> io::Result<Answer> {
+    fn run(&self, game: &Game) -> io::Result<Answer> {
+        let script = script(game);
+        let limit = MAX_OUTPUT.max(OUTPUT_A_STEP * game.steps().len());
+        let mut dropped = 0;
         let mut child = Child::start(&self.words)?;
         let deadline = Instant::now() + self.timeout;
         child.send(script.as_bytes());
         child.end_input();
         let cause = loop {
             let status = child.listen(deadline)?;
-            let stderr = &mut child.output.stderr;
-            stderr.drain(..stderr.len().saturating_sub(MAX_OUTPUT));
+            keep_end(&mut child.output.stderr);
+            dropped += keep_end(&mut child.output.stdout);
             match status {
-                _ if child.output.stdout.len() > MAX_OUTPUT => break Cause::Flood,
+                _ if dropped + child.output.stdout.len() > limit => break Cause::Flood(limit),
                 Some(status) if status.success() => break Cause::Unreadable,
                 Some(status) => break Cause::Failure(status),
                 None if Instant::now() >= deadline => break Cause::Timeout(self.timeout),
@@ -102,4 +121,9 @@ impl Program {
         stderr.reverse();
         Ok(Err(NoBoard { cause, stdout: excerpt(stdout.trim_start()), stderr }))
     }
+}
+
+/// Drops all but the end of what a program has printed, and returns the number of bytes dropped.
+fn keep_end(text: &mut Vec<u8>) -> usize {
+    text.drain(..text.len().saturating_sub(MAX_OUTPUT)).len()
 }

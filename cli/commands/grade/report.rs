@@ -4,30 +4,36 @@ use serde_json::json;
 use tilt2048_engine::Grid;
 
 use super::{
-    marking::{Failure, Mark, Marks, expected},
-    program::NoBoard,
+    cases::{Case, expected},
+    marking::{Failure, Mark, Marks},
+    program::{Cause, NoBoard},
 };
 use crate::{
-    commands::generate::script,
+    commands::{generate::script, whole_games::Origin},
     output::{
-        page::{BAD, GOOD, Page},
+        numbers::Counted,
+        page::{BAD, GOOD, Page, escaped},
         record::Form,
     },
 };
 
-pub(super) const COLUMNS: &str =
-    "rule cases failed example.script example.expected example.got example.reason";
+pub(super) const COLUMNS: &str = "rule cases failed example.script example.expected example.got example.reason \
+    example.move example.untried example.file example.game";
 
 pub(super) fn print_records(form: &Form, submission: Option<&str>, marks: &Marks, page: &mut Page) {
     for &Mark { rule, cases, failed, ref example } in &marks.rules {
         form.print(page, |record| {
             record.optional("submission", submission).field("rule", rule.name());
             record.field("cases", cases).field("failed", failed);
-            let Some(Failure { game, got }) = example else { return };
+            let Some(Failure { case: Case { game, origin, .. }, got, untried }) = example else { return };
             record.object("example", |record| {
                 record.field("script", script(game)).field("expected", expected(game));
                 record.field("got", json!(got.as_ref().ok()));
                 record.optional("reason", got.as_ref().err().map(NoBoard::to_string));
+                record.field("move", game.steps().len()).field("untried", *untried);
+                if let Some(Origin { file, number }) = origin {
+                    record.field("file", &**file).field("game", *number);
+                }
             });
         });
     }
@@ -36,11 +42,13 @@ pub(super) fn print_records(form: &Form, submission: Option<&str>, marks: &Marks
 /// Prints a line for each rule, with the simplest failure under it.
 pub(super) fn print_rules(marks: &Marks, page: &mut Page) {
     for Mark { rule, cases, failed, example } in &marks.rules {
+        let cases = Counted(*cases as u64, "case");
         match example {
-            None => writeln!(page.styled(GOOD, "pass"), "  {}: {cases} cases", rule.name()),
+            None => writeln!(page.styled(GOOD, "pass"), "  {}: {cases}", rule.name()),
             Some(failure) => {
-                writeln!(page.styled(BAD, "FAIL"), "  {}: {failed} of {cases} cases", rule.name());
+                writeln!(page.styled(BAD, "FAIL"), "  {}: {failed} of {cases}", rule.name());
                 draw(failure, page);
+                print_doubts(failure, page);
             }
         }
     }
@@ -55,30 +63,62 @@ pub(super) fn print_common_fault(name: &str, fault: &NoBoard, page: &mut Page) {
 
 /// Prints one line for a whole submission.
 pub(super) fn print_submission(name: &str, marks: &Marks, page: &mut Page) {
-    let rules = marks.rules.len();
     let failed: Vec<_> =
         marks.rules.iter().filter(|mark| mark.failed > 0).map(|mark| mark.rule.name()).collect();
-    if failed.is_empty() {
-        return writeln!(page.styled(GOOD, "pass"), "  {name}: {rules} of {rules} rules");
-    }
-    write!(page.styled(BAD, "FAIL"), "  {name}: {} of {rules} rules; ", rules - failed.len());
-    match &marks.common_fault {
-        Some(fault) => writeln!(page, "no case got a board: {fault}"),
-        None => writeln!(page, "fails {}", failed.join(", ")),
+    let (style, verdict) = if failed.is_empty() { (GOOD, "pass") } else { (BAD, "FAIL") };
+    // The user's own games all try one rule, so the games are counted.
+    let own_games = marks.rules.first().filter(|_| marks.rules.len() == 1);
+    let (wrong, all, noun) =
+        own_games.map_or((failed.len(), marks.rules.len(), "rule"), |mark| (mark.failed, mark.cases, "game"));
+    write!(page.styled(style, verdict), "  {name}: {} of {}", all - wrong, Counted(all as u64, noun));
+    match (&marks.common_fault, own_games.and_then(|mark| mark.example.as_ref())) {
+        (Some(fault), _) => writeln!(page, "; no case got a board: {fault}"),
+        (None, Some(failure)) => writeln!(page, "; fails at {}", place(&failure.case)),
+        (None, None) if failed.is_empty() => writeln!(page),
+        (None, None) => writeln!(page, "; fails {}", failed.join(", ")),
     }
 }
 
-fn draw(Failure { game, got }: &Failure, page: &mut Page) {
-    let steps = game.steps().len();
-    if let Some(step) = game.steps().next_back() {
-        let lead = if steps > 1 { format!("step {steps}") } else { "the step".into() };
+/// Names a case's last step, as in `step 12 of mine.txt game 3`.
+fn place(Case { game, origin, .. }: &Case) -> String {
+    match (game.steps().len(), origin) {
+        (0, Some(Origin { file, number })) => format!("the start of {} game {number}", escaped(file)),
+        (steps, Some(Origin { file, number })) => format!("step {steps} of {} game {number}", escaped(file)),
+        (1, None) => "the step".into(),
+        (steps, None) => format!("step {steps}"),
+    }
+}
+
+/// Says why the step that is shown may not be the one to mend in the user's own game.
+fn print_doubts(Failure { case, got, untried }: &Failure, page: &mut Page) {
+    if case.origin.is_none() {
+        return;
+    }
+    if let Err(NoBoard { cause: Cause::Timeout(_), .. }) = got {
+        writeln!(page, "      if it is only slow, raise --timeout");
+    } else if *untried > 0 {
+        let steps = Counted(*untried as u64, "earlier step");
         writeln!(
             page,
-            "      {lead} is `{step}`: slide {}, and a {} on cell {}",
+            "      a fault that later slides undid could hide in {steps:#}; a longer --search tries all"
+        );
+    }
+}
+
+fn draw(Failure { case, got, .. }: &Failure, page: &mut Page) {
+    let game = &case.game;
+    let steps = game.steps().len();
+    if let Some(step) = game.steps().next_back() {
+        writeln!(
+            page,
+            "      {} is `{step}`: slide {}, and a {} on cell {}",
+            place(case),
             step.direction,
             step.spawn.value(),
             step.cell
         );
+    } else if case.origin.is_some() {
+        writeln!(page, "      {}, with no step", place(case));
     }
     let values = |board: Grid| board.values().collect();
     let before = game.positions().nth(steps.saturating_sub(1)).map(|board| ("before", values(board)));

@@ -174,7 +174,7 @@ fn obstacle(path: &Path, film: &Film) -> Option<&'static str> {
 
 /// The game as far as it is good. `None`, after a message, if it has no board or could not be read.
 fn read_game(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> Option<Film> {
-    let inputs = Inputs { paths: vec![args.path.clone()], reading: args.reading.clone() };
+    let inputs = Inputs::one(&args.path, &args.reading);
     let replayer = inputs.replayer(threads).only_game(args.game()).rules(Rules::Strict).passages(true);
     let digest = |report: &Report, frames: &mut Frames, page: &mut Page| {
         frames.add(report);

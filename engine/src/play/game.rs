@@ -65,6 +65,12 @@ impl Game {
         self.records().spawning().iter().map(|record| record.step().expect("only a last slide has no spawn"))
     }
 
+    /// The game up to this many steps, or all of them if it has fewer. It never ends on a slide with no spawn.
+    #[must_use]
+    pub fn prefix(&self, steps: usize) -> Self {
+        Self::from_packed(self.start, self.records().spawning().take(steps).packed.into())
+    }
+
     /// The slide with no spawn that follows the steps, if the game ends on one.
     pub fn last_slide(&self) -> Option<Direction> {
         self.records()
