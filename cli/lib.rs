@@ -61,7 +61,7 @@ enum Command {
     View(view::Args),
     /// Give the best move on a board
     Hint(hint::Args),
-    /// Have the built-in player, another network or a bot play whole games
+    /// Have the built-in player, another network or a bot play whole games, or rank many bots
     Play(play::Args),
     /// Train a network for the player by self-play
     Train(train::Args),

@@ -13,7 +13,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{
     page::{Destination, Page},
     redirection::streams_are_one,
-    signals::end_on_closed_pipe,
+    signals::{end_on_closed_pipe, say_last_words},
 };
 use crate::child;
 
@@ -162,6 +162,7 @@ impl Console {
     pub(crate) fn finish(&mut self) -> u8 {
         self.clear_bar();
         self.flush();
+        say_last_words();
         self.status as u8
     }
 }

@@ -1,4 +1,4 @@
-//! The fields of a good game and of a bad one, which several commands share.
+//! What several commands print alike: a board on one line, and the fields of a good game and of a bad one.
 
 use tilt2048_engine::{Direction, Error, Grid, Outcome};
 
@@ -6,6 +6,12 @@ use super::{record::Record, value::Value};
 
 pub(crate) const GOOD_COLUMNS: &str = "file game rows cols board moves score max_tile over";
 pub(crate) const BAD_COLUMNS: &str = "error.kind error.move error.message error.line error.column error.rows error.cols error.board error.next_board";
+
+/// A board's tiles on one line, with this between its rows.
+pub(crate) fn in_rows(board: &Grid, separator: &str) -> String {
+    let tiles: Vec<String> = board.values().map(|tile| tile.to_string()).collect();
+    Vec::from_iter(tiles.chunks(board.cols()).map(|row| row.join(" "))).join(separator)
+}
 
 impl Record<'_> {
     #[inline(always)]

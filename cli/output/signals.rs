@@ -37,14 +37,19 @@ const fn status_after(signal: c_int) -> i32 {
     128 + signal
 }
 
-/// A line for stderr that must not be lost if a signal or a closed pipe ends the program.
+/// A line for stderr at the program's end, which must not be lost if that comes by a signal or a closed pipe.
 pub(crate) static LAST_WORDS: OnceLock<String> = OnceLock::new();
+
+pub(crate) fn say_last_words() {
+    if let Some(words) = LAST_WORDS.get() {
+        // There is nowhere to report that stderr is closed.
+        let _ = writeln!(io::stderr(), "{words}");
+    }
+}
 
 /// Ends the program as this signal would.
 pub(crate) fn end_by(signal: c_int) -> ! {
-    if let Some(words) = LAST_WORDS.get() {
-        let _ = writeln!(io::stderr(), "{words}");
-    }
+    say_last_words();
     if !is_first_process() {
         let _ = emulate_default_handler(signal);
     }

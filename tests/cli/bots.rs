@@ -11,7 +11,7 @@ use crate::{Run, finish, program, run, snapshot_text};
 const PROGRAM: &str = env!("CARGO_BIN_EXE_tilt2048");
 
 /// A shell bot that runs `body` for each move, with the first legal direction in `$way` and a count in `$turn`.
-fn bot(body: &str) -> String {
+pub(crate) fn bot(body: &str) -> String {
     format!("turn=0; while read _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ way _; do {body}; turn=$((turn + 1)); done")
 }
 

@@ -7,6 +7,7 @@ mod charsets;
 mod claims;
 mod colour;
 mod columns;
+mod contest;
 mod convert;
 mod enumerate;
 mod figures;

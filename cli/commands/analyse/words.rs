@@ -7,6 +7,7 @@ use tilt2048_review::analysis::{Analysis, Measure, Position, Rollouts};
 use super::Subject;
 use crate::output::{
     console::Console,
+    games::in_rows,
     numbers::{Counted, Tenths},
     page::escaped,
 };
@@ -173,8 +174,6 @@ pub(super) fn print_game(subject: &Subject, analysis: &Analysis, is_traced: bool
 }
 
 fn print_position(position: &Position, measure: Measure, console: &mut Console) {
-    let tiles: Vec<String> = position.board.values().map(|tile| tile.to_string()).collect();
-    let rows: Vec<String> = tiles.chunks(position.board.cols()).map(|row| row.join(" ")).collect();
     let figures = figures(position, measure);
     let values = Direction::ALL.map(|direction| format!("{direction} {}", figures[direction as usize]));
     let judged = judgement(position, measure).map(|words| format!("; {words}")).unwrap_or_default();
@@ -183,7 +182,7 @@ fn print_position(position: &Position, measure: Measure, console: &mut Console) 
         console,
         "  move {} on {}: {}{mark}{judged}",
         position.move_number,
-        rows.join("/"),
+        in_rows(&position.board, "/"),
         values.join(", ")
     );
     console.flush_if_long();

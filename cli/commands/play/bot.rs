@@ -11,7 +11,7 @@ use tilt2048_engine::{Direction, Grid, LiveGame, Shape};
 
 use crate::{
     child::{Child, MAX_OUTPUT, excerpt},
-    output::{console::Console, page::escaped},
+    output::{console::Console, games::in_rows, page::escaped},
 };
 
 /// Why a bot lost its game.
@@ -23,6 +23,8 @@ pub(super) struct Forfeit {
 
 pub(super) struct Bot<'a> {
     words: &'a [OsString],
+    /// What stands before each line of its own that is shown.
+    label: &'a str,
     timeout: Duration,
     /// `None` after a forfeit, until the next game.
     child: Option<Child>,
@@ -30,16 +32,36 @@ pub(super) struct Bot<'a> {
     has_answered: bool,
     /// The bytes of stdout and of stderr that have been taken since the bot was last asked.
     printed: [usize; 2],
+    /// Whether it has not been asked since it was started. Its first answer waits for the start, and so is not timed.
+    is_fresh: bool,
+    timed_moves: u64,
+    thinking: Duration,
 }
 
 impl<'a> Bot<'a> {
     /// `words` holds the program's name and its arguments. `timeout` is for each move.
-    pub(super) fn start(words: &'a [OsString], timeout: Duration) -> io::Result<Self> {
-        Ok(Self { words, timeout, child: Some(Child::start(words)?), has_answered: false, printed: [0; 2] })
+    pub(super) fn start(words: &'a [OsString], label: &'a str, timeout: Duration) -> io::Result<Self> {
+        Ok(Self {
+            words,
+            label,
+            timeout,
+            child: Some(Child::start(words)?),
+            has_answered: false,
+            printed: [0; 2],
+            is_fresh: true,
+            timed_moves: 0,
+            thinking: Duration::ZERO,
+        })
+    }
+
+    /// The mean time from a question to its answer, if any has been timed.
+    pub(super) fn pace(&self) -> Option<Duration> {
+        (self.timed_moves > 0).then(|| self.thinking.div_f64(self.timed_moves as f64))
     }
 
     /// Plays a game until it is over or the bot forfeits it. It fails only if the bot cannot be run.
     pub(super) fn play(&mut self, game: &mut LiveGame, console: &mut Console) -> io::Result<Option<Forfeit>> {
+        self.is_fresh |= self.child.is_none();
         let mut child = self.child.take().map_or_else(|| Child::start(self.words), Ok)?;
         let mut question = Vec::new();
         while let board = game.board()
@@ -49,15 +71,11 @@ impl<'a> Bot<'a> {
             if board.shape() == Shape::CLASSIC {
                 write!(question, "{board}")?;
             } else {
-                let tiles = Vec::from_iter(board.values().map(|tile| tile.to_string()));
-                question.extend(
-                    Vec::from_iter(tiles.chunks(board.cols()).map(|row| row.join(" "))).join(" / ").bytes(),
-                );
+                question.extend(in_rows(&board, " / ").bytes());
             }
             board.legal_directions().try_for_each(|direction| write!(question, " {direction}"))?;
             question.push(b'\n');
-            child.send(&question);
-            let forfeit = match self.answer(&mut child, console)? {
+            let forfeit = match self.ask(&question, &mut child, console)? {
                 Ok(direction) if game.play(direction).is_some() => continue,
                 Ok(direction) => idle(direction, &board),
                 Err(forfeit) => forfeit,
@@ -70,7 +88,7 @@ impl<'a> Bot<'a> {
     }
 
     /// Closes the bot's stdin, and gives it the time of one move to end by itself.
-    pub(super) fn finish(mut self, console: &mut Console) -> io::Result<()> {
+    pub(super) fn finish(&mut self, console: &mut Console) -> io::Result<()> {
         let Some(mut child) = self.child.take() else { return Ok(()) };
         child.end_input();
         // With no question left, an answer means nothing, and any forfeit only ends the wait.
@@ -80,9 +98,21 @@ impl<'a> Bot<'a> {
         Ok(())
     }
 
-    fn answer(&mut self, child: &mut Child, console: &mut Console) -> io::Result<Result<Direction, Forfeit>> {
+    fn ask(
+        &mut self,
+        question: &[u8],
+        child: &mut Child,
+        console: &mut Console,
+    ) -> io::Result<Result<Direction, Forfeit>> {
         self.printed = [0; 2];
-        self.answer_by(Instant::now() + self.timeout, child, console)
+        let asked = Instant::now();
+        child.send(question);
+        let answer = self.answer_by(asked + self.timeout, child, console)?;
+        if !mem::take(&mut self.is_fresh) && answer.is_ok() {
+            self.timed_moves += 1;
+            self.thinking += asked.elapsed();
+        }
+        Ok(answer)
     }
 
     fn answer_by(
@@ -131,7 +161,7 @@ impl<'a> Bot<'a> {
         let before = self.printed[stream];
         self.printed[stream] += line.len();
         if self.printed[stream] <= MAX_OUTPUT {
-            console.remark(format_args!("bot: {}", escaped(line.trim_end())));
+            console.remark(format_args!("{}: {}", self.label, escaped(line.trim_end())));
         } else if before <= MAX_OUTPUT {
             console.remark(format_args!("the rest of what the bot prints for this move is left out"));
         }

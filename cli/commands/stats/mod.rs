@@ -1,4 +1,4 @@
-mod table;
+pub(super) mod table;
 
 use std::{collections::BTreeSet, num::NonZeroUsize};
 
@@ -7,7 +7,12 @@ use tilt2048_engine::{Event, Report, Rules};
 use tilt2048_review::stats::Summary;
 
 use super::inputs::{self, Inputs};
-use crate::output::{console::Console, numbers::Counted, page::Page, record::FormFlags};
+use crate::output::{
+    console::Console,
+    numbers::Counted,
+    page::Page,
+    record::{FormFlags, Record},
+};
 
 const COLUMNS: &str = "games failed moves mean_score max_score sd_score median_score mean_score_low \
     mean_score_high finished from_opening four_share";
@@ -45,8 +50,6 @@ struct Group {
     /// The index of the group's argument and the group's name, or `None` for the group of all games.
     source: Option<(usize, String)>,
     summary: Summary,
-    /// The games among the good ones that a bot lost. They count as failed, and as far as they went.
-    forfeits: u64,
     /// The cut games that `--finished` left out.
     left_out: u64,
 }
@@ -57,26 +60,44 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     if let left_out @ 1.. = groups.iter().map(|group| group.left_out).sum() {
         console.remark(format_args!("left out {}", Counted(left_out, "unfinished game")));
     }
-    let all_tiles = tiles(&groups);
-    let [reached, ended] = ["reached", "ended"]
-        .map(|name| String::from_iter(all_tiles.iter().map(|tile| format!("{name}.{tile} "))));
-    let columns =
-        [args.by.map_or("", |_| "file"), COLUMNS, &reached, &ended, "idle_moves mean_score_finished"];
-    let Some(form) = args.form.start(&columns, console) else {
-        return table::print(&groups, console);
-    };
-    for group in &groups {
-        form.print(console, |record| match record.optional("file", group.name()) {
-            record if form.has_columns() => record.fields_of(&with_zeros(&group.summary, &all_tiles)),
-            record => record.fields_of(&group.summary),
-        });
-        console.flush_if_long();
+    let summaries: Vec<&Summary> = groups.iter().map(|group| &group.summary).collect();
+    let name = |index: usize, record: &mut Record<'_>| _ = record.optional("file", groups[index].name());
+    if !print_records(&summaries, &args.form, args.by.map_or("", |_| "file"), name, console) {
+        table::print(&groups, console);
     }
 }
 
-/// Prints the table for games that are all legal, of which a bot may have lost some.
-pub(crate) fn print_table(summary: Summary, forfeits: u64, console: &mut Console) {
-    table::print(&[Group { summary, forfeits, ..Group::default() }], console);
+/// Prints a record for each summary if the flags ask for records, and says whether they do. Each starts with the
+/// fields that `describe` adds for its index, which have the columns in `lead`.
+pub(crate) fn print_records(
+    summaries: &[&Summary],
+    flags: &FormFlags,
+    lead: &str,
+    describe: impl Fn(usize, &mut Record<'_>),
+    console: &mut Console,
+) -> bool {
+    let all_tiles = tiles(summaries.iter().copied());
+    let [reached, ended] = ["reached", "ended"]
+        .map(|name| String::from_iter(all_tiles.iter().map(|tile| format!("{name}.{tile} "))));
+    let columns = [lead, COLUMNS, &reached, &ended, "idle_moves mean_score_finished"];
+    let Some(form) = flags.start(&columns, console) else { return false };
+    for (index, summary) in summaries.iter().enumerate() {
+        form.print(console, |record| {
+            describe(index, record);
+            if form.has_columns() {
+                record.fields_of(&with_zeros(summary, &all_tiles));
+            } else {
+                record.fields_of(summary);
+            }
+        });
+        console.flush_if_long();
+    }
+    true
+}
+
+/// Prints the table of one set of games.
+pub(crate) fn print_table(summary: Summary, console: &mut Console) {
+    table::print(&[Group { summary, ..Group::default() }], console);
 }
 
 /// Scores on boards of different sizes are neither to be pooled nor to be compared.
@@ -132,9 +153,9 @@ fn group_for<'a>(source: Option<(usize, &str)>, groups: &'a mut Vec<Group>) -> &
     groups.last_mut().expect("there is a group now")
 }
 
-/// Returns each tile from 2 up to the largest in any of the groups.
-fn tiles(groups: &[Group]) -> BTreeSet<u64> {
-    groups.iter().flat_map(|group| group.summary.tiles()).collect()
+/// Returns each tile from 2 up to the largest in any of the summaries.
+fn tiles<'a>(summaries: impl Iterator<Item = &'a Summary>) -> BTreeSet<u64> {
+    summaries.flat_map(Summary::tiles).collect()
 }
 
 impl Group {

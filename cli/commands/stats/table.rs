@@ -21,7 +21,7 @@ const FINISHED_MEAN: &str = "  of finished";
 
 const ROWS: [Row; 13] = [
     ("games", |group| count(group.summary.games() + group.summary.failed())),
-    ("failed", |group| count(group.summary.failed() + group.forfeits)),
+    ("failed", |group| count(group.summary.failed() + group.summary.forfeited())),
     ("finished", |group| count(group.summary.finished())),
     ("from opening", |group| count(group.summary.from_opening())),
     ("moves", |group| count(group.summary.moves())),
@@ -41,7 +41,8 @@ const ROWS: [Row; 13] = [
 pub(super) fn print(groups: &[Group], console: &mut Console) {
     // Of the tiles that every game reached, only the largest says anything.
     let floor = groups.iter().filter_map(|group| Some(group.summary.ended().next()?.0)).min().unwrap_or(0);
-    let tiles: Vec<u64> = tiles(groups).into_iter().filter(|&tile| tile >= floor).collect();
+    let tiles: Vec<u64> =
+        tiles(groups.iter().map(|group| &group.summary)).into_iter().filter(|&tile| tile >= floor).collect();
     let has_cut_games = groups.iter().any(|group| group.summary.has_cut_games());
     let rows: Vec<Row> =
         ROWS.into_iter().filter(|&(label, _)| has_cut_games || label != FINISHED_MEAN).collect();
@@ -123,14 +124,14 @@ fn count(count: u64) -> Option<String> {
     Some(HumanCount(count).to_string())
 }
 
-fn tenths(value: f64) -> String {
+pub(crate) fn tenths(value: f64) -> String {
     Tenths(value).to_string()
 }
 
-fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     format!("{}%", Tenths(100.0 * share))
 }
 
-fn range(estimate: Estimate, show: fn(f64) -> String) -> String {
+pub(crate) fn range(estimate: Estimate, show: fn(f64) -> String) -> String {
     format!("{} to {}", show(estimate.low), show(estimate.high))
 }

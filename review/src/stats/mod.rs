@@ -19,6 +19,7 @@ pub use self::interval::Estimate;
 pub struct Summary {
     games: u64,
     failed: u64,
+    forfeited: u64,
     moves: u64,
     idle_moves: u64,
     spawns: u64,
@@ -53,6 +54,13 @@ impl Summary {
         *self.ended.entry(outcome.board.max_tile()).or_default() += 1;
     }
 
+    /// Counts a good game that its player lost by a fault, as a bot does that crashes. It is in every figure as far as
+    /// it went, and the record counts it as failed too.
+    pub fn add_forfeited(&mut self, outcome: &Outcome) {
+        self.add(outcome);
+        self.forfeited += 1;
+    }
+
     /// Counts a malformed or illegal game, which is in no figure but [`failed`](Self::failed).
     pub fn add_failed(&mut self) {
         self.failed += 1;
@@ -62,6 +70,7 @@ impl Summary {
     pub fn merge(&mut self, other: &Self) {
         self.games += other.games;
         self.failed += other.failed;
+        self.forfeited += other.forfeited;
         self.moves += other.moves;
         self.idle_moves += other.idle_moves;
         self.sizes.extend(&other.sizes);
@@ -83,6 +92,11 @@ impl Summary {
     /// How many games were malformed or illegal.
     pub fn failed(&self) -> u64 {
         self.failed
+    }
+
+    /// How many of the good games were [forfeited](Self::add_forfeited).
+    pub fn forfeited(&self) -> u64 {
+        self.forfeited
     }
 
     /// The total number of moves.
@@ -207,7 +221,7 @@ impl Serialize for Summary {
         let reached: BTreeMap<_, _> = self.tiles().map(|tile| (tile, self.reached(tile))).collect();
         let mut record = serializer.serialize_map(None)?;
         record.serialize_entry("games", &(self.games + self.failed))?;
-        record.serialize_entry("failed", &self.failed)?;
+        record.serialize_entry("failed", &(self.failed + self.forfeited))?;
         record.serialize_entry("moves", &self.moves)?;
         record.serialize_entry("mean_score", &self.mean_score())?;
         record.serialize_entry("max_score", &self.max_score())?;
