@@ -11,11 +11,12 @@ use std::{ffi::OsString, num::NonZeroUsize, thread};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::{
     commands::{
-        analyse, audit, bench, convert, generate, grade, hint, inspect, masks, play, replay, solve, states,
-        stats, train, verify, view,
+        analyse, audit, bench, convert, game, generate, grade, hint, inspect, masks, play, replay, solve,
+        states, stats, train, verify, view,
     },
     output::{console::Console, signals},
 };
@@ -59,6 +60,8 @@ enum Command {
     Analyse(analyse::Args),
     /// Write a web page that plays one game
     View(view::Args),
+    /// Play a game yourself, in the terminal
+    Game(game::Args),
     /// Give the best move on a board
     Hint(hint::Args),
     /// Have the built-in player, another network or a bot play whole games, or rank many bots
@@ -116,6 +119,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
             on_pool(threads, console, |console| view::run(&args, threads, console))
         }
         Command::View(args) => view::run(&args, threads, console),
+        Command::Game(args) => game::run(&args, threads, console),
         Command::Hint(args) => on_pool(threads, console, |console| hint::run(&args, console)),
         Command::Play(args) => on_pool(threads, console, |console| play::run(&args, console)),
         Command::Train(args) => on_pool(threads, console, |console| train::run(&args, console)),
@@ -134,15 +138,19 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     console.finish()
 }
 
-/// Runs a command on a rayon pool: of this thread alone, if the system will start no other.
+/// Runs a command on a rayon pool.
 fn on_pool(threads: Option<NonZeroUsize>, console: &mut Console, command: impl FnOnce(&mut Console) + Send) {
-    const MAX_THREADS_PER_CORE: usize = 4;
-    let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let threads = threads.map_or(cores, NonZeroUsize::get).min(MAX_THREADS_PER_CORE * cores);
-    let pool = || rayon::ThreadPoolBuilder::new();
-    let others = (threads > 1).then(|| pool().num_threads(threads).build().ok()).flatten();
-    match others.map_or_else(|| pool().num_threads(1).use_current_thread().build(), Ok) {
+    match pool(threads) {
         Ok(pool) => pool.install(|| command(console)),
         Err(error) => console.fail("tilt2048", format_args!("cannot set up a pool of one thread: {error}")),
     }
+}
+
+/// A pool of the threads that `--threads` allows, or of this thread alone if the system will start no other.
+fn pool(threads: Option<NonZeroUsize>) -> Result<ThreadPool, ThreadPoolBuildError> {
+    const MAX_THREADS_PER_CORE: usize = 4;
+    let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let threads = threads.map_or(cores, NonZeroUsize::get).min(MAX_THREADS_PER_CORE * cores);
+    let others = (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()).flatten();
+    others.map_or_else(|| ThreadPoolBuilder::new().num_threads(1).use_current_thread().build(), Ok)
 }

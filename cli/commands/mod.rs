@@ -5,6 +5,7 @@ pub(crate) mod audit;
 pub(crate) mod bench;
 pub(crate) mod convert;
 mod dealing;
+pub(crate) mod game;
 pub(crate) mod generate;
 pub(crate) mod grade;
 pub(crate) mod hint;

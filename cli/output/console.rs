@@ -153,7 +153,7 @@ impl Console {
         }
     }
 
-    fn clear_bar(&mut self) {
+    pub(crate) fn clear_bar(&mut self) {
         if let Some((bar, _)) = self.bar.take() {
             bar.finish_and_clear();
         }

@@ -1,29 +1,14 @@
 //! When a terminal gets colour.
 #![cfg(target_os = "linux")]
 
-use std::{fs::File, io::Read, process::Command};
-
-use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+use crate::terminal::Terminal;
 
 /// Whether a verdict on stdout, and an error on stderr, come in colour on a terminal.
 fn has_colour(variables: &[(&str, &str)]) -> [bool; 2] {
     ["engine/examples/logs/ann.txt", "missing"].map(|path| {
-        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-        let screen = openpt(flags).unwrap();
-        unlockpt(&screen).unwrap();
-        let terminal = ioctl_tiocgptpeer(&screen, flags).unwrap();
-        Command::new(env!("CARGO_BIN_EXE_tilt2048"))
-            .args(["verify", path])
-            .env_clear()
-            .env("TERM", "xterm")
-            .envs(variables.iter().copied())
-            .stdout(terminal.try_clone().unwrap())
-            .stderr(terminal)
-            .status()
-            .unwrap();
-        let mut shown = String::new();
-        // The end of a terminal's text is an error.
-        File::from(screen).read_to_string(&mut shown).unwrap_err();
+        let mut terminal = Terminal::run(".", &["verify", path], variables);
+        terminal.finish();
+        let shown = String::from_utf8(terminal.written).unwrap();
         assert!(shown.contains(path), "{shown}");
         shown.contains("\x1b[3")
     })

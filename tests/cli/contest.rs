@@ -30,7 +30,8 @@ fn run_in(folder: &TempDir, words: &str) -> Run {
 #[test]
 fn each_record_has_the_figures_of_that_entrants_games() {
     let folder = entrants();
-    let words = "play --json --games 6 --seed 1 --each missing crashes first =once twin --record all/{}.txt -- {}";
+    let words =
+        "play --json --games 6 --seed 1 --each missing crashes first =once twin --record all/{}.txt -- {}";
     let contest = run_in(&folder, words);
     assert!(contest.status == 2 && contest.err.contains("missing: error: cannot run it"), "{contest:?}");
     let records = contest.records();

@@ -13,6 +13,7 @@ mod enumerate;
 mod figures;
 mod files;
 mod formats;
+mod game;
 mod grade;
 mod help;
 #[path = "../../benches/logs.rs"]
@@ -29,6 +30,7 @@ mod seeds;
 mod signals;
 mod signature;
 mod streams;
+mod terminal;
 mod train;
 mod untidy;
 mod verify;

@@ -1,16 +1,15 @@
 //! `hint`: the best move on a board.
 
-use std::{
-    cell::LazyCell,
-    io::{self, BufRead, BufReader, Read},
-};
+pub(super) mod advice;
+
+use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tilt2048_board::text::{Fault, Reader};
-use tilt2048_engine::{Direction, Game, Grid, Place, Shape};
-use tilt2048_player::Player;
+use tilt2048_engine::{Direction, Grid, Place};
 use tilt2048_review::analysis::{Analyser, Measure};
 
+use self::advice::{Advisers, DEFAULT_PLY, Hint};
 use super::{
     analyse::words,
     inputs::{self, STDIN},
@@ -34,7 +33,7 @@ pub(crate) struct Args {
     #[arg(value_name = "BOARD")]
     board: Vec<String>,
     /// Look N of the player's own moves ahead, from 1 to 6
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = playing::ply)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PLY, value_parser = playing::ply)]
     ply: usize,
     #[command(flatten)]
     weights: Weights,
@@ -43,36 +42,17 @@ pub(crate) struct Args {
     json: bool,
 }
 
-/// The player answers for 4x4, and the exact analysis for any other size.
-struct Advisers {
-    player: LazyCell<Player, Box<dyn FnOnce() -> Player>>,
-    analyser: Analyser,
-}
-
-/// The values of the four directions on one board.
-struct Hint {
-    board: Grid,
-    values: [Option<f64>; 4],
-    /// The values as they are printed.
-    figures: [String; 4],
-    best: Option<Direction>,
-    /// `None` for the player's estimate.
-    measure: Option<Measure>,
-    is_downgraded: bool,
-}
-
 pub(crate) fn run(args: &Args, console: &mut Console) {
     let Some(player) = args.weights.lazy_player(args.ply, console) else { return };
-    let player: LazyCell<_, Box<dyn FnOnce() -> _>> = LazyCell::new(Box::new(player));
     if !args.board.is_empty() {
         return answer(
             Reader::whole(&args.board.join(" ")),
-            &Advisers { player, analyser: Analyser::new() },
+            &Advisers::new(player, Analyser::new()),
             args,
             console,
         );
     }
-    let advisers = Advisers { player, analyser: Analyser::new().remembering() };
+    let advisers = Advisers::new(player, Analyser::new().remembering());
     let mut input = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(io::stdin()));
     let mut reader = Reader::default();
     let mut line = Vec::new();
@@ -96,7 +76,7 @@ pub(crate) fn run(args: &Args, console: &mut Console) {
 
 fn answer(typed: Result<Grid, Fault>, advisers: &Advisers, args: &Args, console: &mut Console) {
     let source = if args.board.is_empty() { STDIN } else { "BOARD" };
-    match typed.map(|board| Hint::of(board, advisers, console)) {
+    match typed.map(|board| advisers.hint(board, searches::watch("", console))) {
         Ok(Ok(hint)) if args.json => Form::JSON.print(console, |record| hint.describe(record)),
         Ok(Ok(hint)) => {
             writeln!(console, "{}", hint.best.map_or("over", Direction::name));
@@ -125,36 +105,6 @@ fn answer(typed: Result<Grid, Fault>, advisers: &Advisers, args: &Args, console:
 }
 
 impl Hint {
-    fn of(
-        board: Grid,
-        Advisers { player, analyser }: &Advisers,
-        console: &mut Console,
-    ) -> Result<Self, String> {
-        if board.shape() == Shape::CLASSIC
-            && let Ok(found) = player.values(&board)
-        {
-            let values = Direction::ALL.map(|direction| found.get(direction).map(f64::from));
-            let figures = values
-                .map(|value| value.map_or(words::NO_MOVE.into(), |points| words::with_commas(points, 0)));
-            let is_downgraded = player.downgrades(&board);
-            return Ok(Self { board, values, figures, best: found.best(), measure: None, is_downgraded });
-        }
-        let game = Game::new(board, []).expect("no step is off the board");
-        let analysis = analyser.analyse_watched(&[game], searches::watch("", console)).remove(0);
-        let analysis = analysis.map_err(|error| error.to_string())?;
-        let position = analysis.positions().next().expect("a game has its start");
-        let values = Direction::ALL.map(|direction| position.value(direction));
-        let figures = words::figures(&position, analysis.measure());
-        Ok(Self {
-            board,
-            values,
-            figures,
-            best: position.best(),
-            measure: Some(analysis.measure()),
-            is_downgraded: false,
-        })
-    }
-
     fn describe(&self, record: &mut Record<'_>) {
         record.board(&self.board).field("measure", self.measure.map_or("estimate", Measure::name));
         record.field("best", self.best.map(Direction::name)).values(|way| self.values[way as usize]);

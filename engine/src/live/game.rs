@@ -52,6 +52,17 @@ impl LiveGame {
         }
     }
 
+    /// Goes on from the end of a game, as if this dealer had dealt its spawns too. A last slide with no spawn is dropped.
+    ///
+    /// # Errors
+    ///
+    /// At the game's first illegal step.
+    pub fn resumed(game: &Game, dealer: Dealer) -> Result<Self, Error> {
+        let mut live = Self::dealt(*game.start(), dealer.after_spawns(game.steps().len() as u64));
+        game.steps().try_for_each(|step| live.apply(step).map(drop))?;
+        Ok(live)
+    }
+
     /// The board now.
     pub fn board(&self) -> Grid {
         self.state.board()

@@ -11,7 +11,7 @@ use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
 
 use crate::{
     format::{Format, NO_MOVE},
-    input::Input,
+    input::{Input, escaped},
     play::Game,
     replay::{Event, Replayer},
     rules::{Error, Grid, Shape},
@@ -120,14 +120,24 @@ impl RecordFile {
     /// If the write fails. If the format cannot hold one of the games, none is written, and the error has the kind
     /// [`InvalidData`](ErrorKind::InvalidData).
     pub fn append<'a>(&mut self, games: impl IntoIterator<Item = &'a Game>) -> io::Result<()> {
-        let text: Result<String, _> = games.into_iter().map(|game| self.text_of(game)).collect();
-        let text = text.map_err(|error| io::Error::new(ErrorKind::InvalidData, error))?;
+        let text: String = games.into_iter().map(|game| self.text_of(game)).collect::<io::Result<_>>()?;
         if text.is_empty() { Ok(()) } else { self.write(&text) }
     }
 
+    /// Adds one game, under a comment if that is not empty. Its control characters are escaped, so it stays one line.
+    ///
+    /// # Errors
+    ///
+    /// As for [`append`](Self::append).
+    pub fn append_with_comment(&mut self, game: &Game, comment: &str) -> io::Result<()> {
+        let comment = if comment.is_empty() { String::new() } else { format!("# {}\n", escaped(comment)) };
+        self.write(&(comment + &self.text_of(game)?))
+    }
+
     /// A script without steps is only a row of tiles, so it gets a comment that tells it from a row of a log of boards.
-    fn text_of(&self, game: &Game) -> Result<String, Error> {
-        let text = game.to_text(self.format)?;
+    fn text_of(&self, game: &Game) -> io::Result<String> {
+        let text =
+            game.to_text(self.format).map_err(|error| io::Error::new(ErrorKind::InvalidData, error))?;
         let is_bare_row = self.format == Format::Script && game.steps().len() == 0;
         Ok(if is_bare_row { format!("{} {NO_MOVE}\n", text.trim_end()) } else { text })
     }
