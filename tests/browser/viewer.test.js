@@ -213,3 +213,23 @@ test("every tile can be read, and told from the board", async (context) => {
     }
   }
 });
+
+test("the copied board is one that hint takes", async (context) => {
+  for (const file of [fair, timed]) {
+    const page = await open(context, file, { fragment: "#37", permissions: ["clipboard-read", "clipboard-write"] });
+    await page.getByRole("button", { name: "Copy board" }).click();
+    await page.getByRole("button", { name: "Copied" }).waitFor();
+    const copied = await page.evaluate(() => navigator.clipboard.readText());
+    const { rows, board } = JSON.parse(run("replay", file, "--game", "1", "--json", "--at", "37"));
+    assert.deepEqual([copied.split("/").length, copied.split(/[ /]/).map(Number)], [rows, board]);
+    if (file === fair) assert.deepEqual(JSON.parse(run("hint", "--json", "--ply", "1", copied)).board, board);
+  }
+});
+
+test("a lenient game is shown whole, with the ring where the tile went, and is not called legal", async (context) => {
+  const page = await open(context, example("games.txt"), { fragment: "#4", flags: ["--lenient"] });
+  await assertShows(page, example("games.txt"), 4);
+  assert.equal(await page.getByRole("cell").nth(9).getAttribute("class"), "new");
+  assert.match(await page.textContent("#verdict"), /^illegal Shown by lenient rules\. The real game does not allow move 4/);
+  assert.match(await (await open(context, fair, { flags: ["--lenient"] })).textContent("#verdict"), /^legal/);
+});

@@ -3,7 +3,7 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use indicatif::HumanCount;
 use serde::{Deserialize, Serialize};
-use tilt2048_engine::{Direction, Error, Event, Game, GameCollector, Outcome, Report};
+use tilt2048_engine::{Direction, Error, Event, Game, GameCollector, Outcome, Report, Rules};
 
 use super::{
     forgery::Forgery,
@@ -31,7 +31,7 @@ struct Moves {
     boards: Vec<u8>,
     /// The letter of each move's direction, as in a script.
     directions: String,
-    /// The number of the spawn's cell, or 0 after a last slide.
+    /// The number of the spawn's cell, or 0 if there was no spawn.
     spawns: Vec<u8>,
     rewards: Vec<u64>,
     millis: Vec<Option<u64>>,
@@ -51,10 +51,14 @@ impl Frames {
             Event::Started { .. } => self.game.add(&report.event),
             Event::Passage(passage) if passage.before().moves <= MAX_MOVES as u64 => {
                 self.game.add(&report.event);
+                let mut before = passage.start();
                 for played in passage.moves() {
+                    // Under lenient rules, a spawn may go to another cell than its step names, or to none.
+                    let cell = before.slid(played.direction).first_difference(&played.outcome.board);
+                    before = played.outcome.board;
                     self.moves.boards.extend(played.outcome.board.exponents());
                     self.moves.directions.push(played.direction.letter());
-                    self.moves.spawns.push(played.step.map_or(0, |step| step.cell.number() as u8));
+                    self.moves.spawns.push(cell.map_or(0, |cell| cell.number() as u8));
                     self.moves.rewards.push(played.reward);
                     self.moves.millis.push(played.millis);
                 }
@@ -111,6 +115,8 @@ struct Identity<'a> {
 struct Conclusion {
     word: &'static str,
     detail: String,
+    /// Whether the game stops at a fault.
+    is_bad: bool,
     /// Whether the fault is in the move after the last good board.
     is_next_move: bool,
     /// The direction and the cell of an illegal step, as far as they are known.
@@ -137,7 +143,14 @@ impl Film {
     fn verdict(&self) -> Conclusion {
         let fault = self.end.as_ref().err();
         let forgery = fault.and_then(Forgery::of);
+        // Only under `--lenient` can the steps that were played have an illegal one among them.
+        let breach = self.game.replay(Rules::Strict).err().filter(|_| fault.is_none());
         let detail = match &self.end {
+            _ if let Some(error) = &breach => format!(
+                "Shown by lenient rules. The real game does not allow move {}: {}.",
+                HumanCount(error.move_number().unwrap_or_default()),
+                error.message()
+            ),
             Ok(end) => [
                 if end.is_over() {
                     "Played until no slide was left"
@@ -156,8 +169,9 @@ impl Film {
             }
         };
         Conclusion {
-            word: fault.map_or("legal", verify::verdict),
+            word: fault.or(breach.as_ref()).map_or("legal", verify::verdict),
             detail,
+            is_bad: fault.is_some(),
             is_next_move: fault.and_then(Error::move_number) == Some(self.moves.rewards.len() as u64 + 1),
             direction: fault.and_then(Error::direction).map(Direction::name),
             cell: fault.and_then(Error::cell).map(|cell| cell.number()),

@@ -22,7 +22,7 @@ export const times = game.millis && runningSums(game.millis);
 export const firstUntimed = game.millis?.indexOf(null, 1) ?? -1;
 export const mistakes = game.moments.filter(({ kind }) => kind === "mistake");
 export const escapes = game.moments.filter(({ kind }) => kind === "escape");
-export const isBad = game.verdict.word !== "legal";
+export const isBad = game.verdict.is_bad;
 
 export const exponentAt = (move, cell) => exponents.charCodeAt(move * cellCount + cell);
 export const sentence = ({ at, judgement }) => `Move ${thousands(at + 1)}: ${judgement}.`;

@@ -62,6 +62,9 @@ pub(crate) struct Args {
     /// Show the mistakes, and the value of each direction on each board
     #[arg(long, alias = "analyze")]
     pub(crate) analyse: bool,
+    /// Play a script as `replay` does, so that an illegal step is no failure
+    #[arg(long, conflicts_with = "analyse")]
+    lenient: bool,
     #[command(flatten)]
     measuring: Measuring,
     #[command(flatten)]
@@ -175,11 +178,12 @@ fn obstacle(path: &Path, film: &Film) -> Option<&'static str> {
 /// The game as far as it is good. `None`, after a message, if it has no board or could not be read.
 fn read_game(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> Option<Film> {
     let inputs = Inputs::one(&args.path, &args.reading);
-    let replayer = inputs.replayer(threads).only_game(args.game()).rules(Rules::Strict).passages(true);
+    let rules = if args.lenient { Rules::Lenient } else { Rules::Strict };
+    let replayer = inputs.replayer(threads).only_game(args.game()).rules(rules).passages(true);
     let digest = |report: &Report, frames: &mut Frames, page: &mut Page| {
         frames.add(report);
         if let Event::Failed(error) = &report.event {
-            inputs::reject(report, error, page);
+            inputs::reject_strictly(report, error, "--lenient accepts this step", page);
         }
     };
     let mut frames = Frames::default();

@@ -1,14 +1,16 @@
 // Starts the page, and moves through the game by its controls, its keys and its address.
-import { game, isBad, lastMove, lastPosition, mistakes, times } from "./game.js";
+import { exponentAt, game, isBad, lastMove, lastPosition, mistakes, times } from "./game.js";
 import { drawOverview } from "./overview.js";
 import { cells, showPosition, shown } from "./position.js";
-import { byId, counted, thousands } from "./text.js";
+import { byId, counted, thousands, tile } from "./text.js";
 
 // "As played" waits no longer than this for one move, and this long if the time is unknown.
 const LONGEST_WAIT_MS = 3000;
 const UNKNOWN_WAIT_MS = 200;
 // Browsers refuse a page that rewrites its address many times a second.
 const FRAGMENT_DELAY_MS = 350;
+// The button that copies the board says for this long that it has.
+const COPIED_MS = 1500;
 
 function drawHeader() {
   byId("name").textContent = game.file ?? "2048";
@@ -161,10 +163,26 @@ function onGoTo({ target }) {
   target.blur();
 }
 
+/** Copies the board as `hint` and `--from` take it, with a slash between its rows. */
+async function copyBoard() {
+  const tileAt = (cell) => (exponentAt(shown, cell) > 0 ? tile(exponentAt(shown, cell)) : 0);
+  const row = (_, index) => Array.from({ length: game.cols }, (_, column) => tileAt(index * game.cols + column)).join(" ");
+  const text = Array.from({ length: game.rows }, row).join("/");
+  try {
+    await navigator.clipboard.writeText(text);
+    byId("copy").setAttribute("aria-label", "Copied");
+    setTimeout(() => byId("copy").setAttribute("aria-label", "Copy board"), COPIED_MS);
+  } catch {
+    // A page that came over plain HTTP has no clipboard.
+    prompt("Copy this board:", text);
+  }
+}
+
 function listen() {
   const strides = { first: -Infinity, back: -1, forward: 1, last: Infinity };
   for (const [id, moves] of Object.entries(strides)) byId(id).addEventListener("click", () => stepBy(moves));
   byId("play").addEventListener("click", toggle);
+  byId("copy").addEventListener("click", copyBoard);
   byId("slider").addEventListener("input", (event) => goTo(event.target.valueAsNumber));
   for (const type of ["click", "pointermove"]) byId("chart").addEventListener(type, onChart);
   byId("speed").addEventListener("change", () => (waited = 0));
