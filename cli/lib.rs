@@ -92,6 +92,14 @@ enum Command {
     },
 }
 
+/// The process's arguments, for [`run`]. On Windows, patterns such as `*.vrs` are expanded, as a shell does elsewhere.
+pub fn arguments() -> impl Iterator<Item = OsString> {
+    cfg_select! {
+        windows => { wild::args_os() }
+        _ => { std::env::args_os() }
+    }
+}
+
 /// Runs the command on the process's own streams, and returns its exit status. The first argument is the program's name.
 ///
 /// Call it once, in place of a `main`: it may handle signals, and it ends the process if stdout fails.

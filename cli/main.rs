@@ -1,10 +1,5 @@
 //! The `tilt2048` command.
 
 fn main() -> std::process::ExitCode {
-    // On Windows, a program expands `*.vrs` by itself.
-    let arguments = cfg_select! {
-        windows => { wild::args_os() }
-        _ => { std::env::args_os() }
-    };
-    tilt2048::run(arguments).into()
+    tilt2048::run(tilt2048::arguments()).into()
 }

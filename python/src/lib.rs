@@ -4,6 +4,7 @@ mod actions;
 mod analysis;
 mod arrays;
 mod boards;
+mod command;
 mod environment;
 mod evaluation;
 mod perfect;
@@ -27,12 +28,15 @@ mod _native {
     #[pymodule_export]
     const ONE_HOT_PLACES: usize = crate::actions::ONE_HOT_PLACES;
     #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
     const MAX_PLY: usize = tilt2048_player::Player::MAX_PLY;
 
     #[pymodule_export]
     use crate::{
         analysis::Analyser,
         boards::{draw, legal_actions, mask_classes, slide, spawns, symmetries},
+        command::run_command,
         environment::Games,
         evaluation::Evaluation,
         perfect::PerfectPlayer,

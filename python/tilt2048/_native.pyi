@@ -10,6 +10,9 @@ DEFAULT_PLY: int
 MAX_EXPONENT: int
 MAX_PLY: int
 ONE_HOT_PLACES: int
+VERSION: str
+
+def run_command(arguments: Sequence[str], own_words: int) -> int: ...
 
 class Analyser:
     def __init__(
