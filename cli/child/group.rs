@@ -81,6 +81,9 @@ cfg_select! {
 
         pub(crate) fn end_all() {}
 
-        pub(crate) fn watch_signals() {}
+        /// Has an interrupt go through `end_by`.
+        pub(crate) fn watch_signals() {
+            crate::output::signals::defer_interrupts(|| ());
+        }
     }
 }

@@ -18,7 +18,6 @@ use std::{
 };
 
 use indicatif::HumanCount;
-use signal_hook::consts::SIGINT;
 use tilt2048_engine::{RecordFile, Shape};
 
 use self::{
@@ -97,7 +96,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         conclude(&sitting, file, args, console);
         match ending {
             Ok(Ok(Ending::Quit)) => {}
-            Ok(Ok(Ending::CtrlC)) => signals::end_by(SIGINT),
+            Ok(Ok(Ending::CtrlC)) => signals::end_by(signals::SIGINT),
             Ok(Err(error)) => console.fail("tilt2048", format_args!("cannot use the terminal: {error}")),
             Ok(Ok(Ending::Panic)) | Err(_) => {
                 console.fail("tilt2048", "the game was cut short by a fault in this program")
