@@ -16,9 +16,9 @@ cfg_select! {
         };
 
         use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-        use signal_hook::{consts::SIGQUIT, iterator::Signals};
+        use signal_hook::iterator::Signals;
 
-        use crate::output::signals::{INTERRUPTS, end_by, not_ignored};
+        use crate::output::signals::{end_by, interrupts};
 
         /// The children whose groups have not been killed.
         fn running() -> MutexGuard<'static, Vec<Pid>> {
@@ -67,7 +67,7 @@ cfg_select! {
                 end_by(signal);
             });
             if watcher.is_ok() {
-                not_ignored(&[INTERRUPTS, &[SIGQUIT]].concat()).for_each(|signal| _ = handle.add_signal(signal));
+                interrupts().for_each(|signal| _ = handle.add_signal(signal));
             }
         }
     }

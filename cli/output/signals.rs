@@ -26,24 +26,24 @@ struct Flags {
 cfg_select! {
     unix => {
         use signal_hook::{
-            consts::{SIGHUP, SIGTERM},
+            consts::{SIGHUP, SIGQUIT, SIGTERM},
             flag,
             low_level::emulate_default_handler,
         };
 
-        /// The signals that ask a program to stop: Ctrl-C, `kill`, and a terminal that closes.
-        pub(crate) const INTERRUPTS: &[c_int] = &[SIGINT, SIGTERM, SIGHUP];
+        /// The signals that ask a program to stop: Ctrl-C, `kill`, a terminal that closes, and Ctrl-\.
+        const INTERRUPTS: &[c_int] = &[SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 
-        /// The signals among these that the program was not started to ignore, as it is under `nohup`. Only Linux tells.
-        pub(crate) fn not_ignored(signals: &[c_int]) -> impl Iterator<Item = c_int> {
+        /// Those that the program was not started to ignore, as it is under `nohup`. Only Linux tells.
+        pub(crate) fn interrupts() -> impl Iterator<Item = c_int> {
             let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
             let mask =
                 status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-            signals.iter().copied().filter(move |signal| mask.unwrap_or(0) >> (signal - 1) & 1 == 0)
+            INTERRUPTS.iter().copied().filter(move |signal| mask.unwrap_or(0) >> (signal - 1) & 1 == 0)
         }
 
         fn install_handler(Flags { is_idle, received }: &Flags) -> io::Result<()> {
-            not_ignored(INTERRUPTS).try_for_each(|signal| {
+            interrupts().try_for_each(|signal| {
                 if is_first_process() {
                     flag::register_conditional_shutdown(signal, status_after(signal), Arc::clone(is_idle))?;
                 } else {

@@ -67,7 +67,7 @@ fn a_record_has_the_steps_that_stand_and_says_what_help_was_used() {
 #[test]
 fn however_it_ends_the_game_is_recorded() {
     let last = format!("  {} moves", dealt(Shape::CLASSIC, KEYS).steps().len());
-    for ending in ["Ctrl-C", "TERM", "closed"] {
+    for ending in ["Ctrl-C", "TERM", "QUIT", "closed"] {
         let folder = folder(&[]);
         let mut terminal = open(&folder, "--seed 7 --record mine", &[]);
         terminal.wait_for("q: quit").press(KEYS).wait_for(&last);
@@ -78,9 +78,31 @@ fn however_it_ends_the_game_is_recorded() {
                 terminal.press("\x1b[").signal(Signal::TERM).finish().signal(),
                 Some(Signal::TERM.as_raw())
             ),
+            "QUIT" => assert!(!terminal.signal(Signal::QUIT).finish().success()),
             _ => assert!(!terminal.close().success()),
         }
         assert_eq!(read(&folder, "mine"), script(KEYS), "{ending}");
+    }
+}
+
+#[test]
+fn a_file_that_changes_during_the_game_does_not_lose_it() {
+    for (new_text, is_fit) in [("# mine\n", true), ("3x3-1_00003g\n", false)] {
+        let folder = folder(&[("new", new_text)]);
+        let spare = tempfile::tempdir().unwrap();
+        let variables = [("TMPDIR", spare.path().to_str().unwrap())];
+        let mut terminal = Terminal::run(&folder, &["game", "--seed", "7", "--record", "mine"], &variables);
+        terminal.wait_for("q: quit").press(KEYS);
+        fs::rename(folder.path().join("new"), folder.path().join("mine")).unwrap();
+        assert_eq!(terminal.press("q").finish().success(), is_fit);
+        let rescued =
+            fs::read_dir(&spare).unwrap().map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
+        let texts = (read(&folder, "mine"), String::from_iter(rescued));
+        let game = script(KEYS);
+        assert_eq!(
+            texts,
+            if is_fit { (format!("{new_text}{game}"), String::new()) } else { (new_text.into(), game) }
+        );
     }
 }
 

@@ -12,12 +12,13 @@ use std::{
     num::NonZeroUsize,
     ops::ControlFlow,
     panic::{self, AssertUnwindSafe},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::mpsc,
     time::Duration,
 };
 
 use indicatif::HumanCount;
+use tempfile::NamedTempFile;
 use tilt2048_engine::{RecordFile, Shape};
 
 use self::{
@@ -27,7 +28,13 @@ use self::{
     terminal::{Input, Terminal},
 };
 use super::{dealing, inputs::Reading};
-use crate::output::{console::Console, games::in_rows, numbers::Counted, page::escaped, signals};
+use crate::output::{
+    console::Console,
+    games::in_rows,
+    numbers::Counted,
+    page::{Page, escaped},
+    signals,
+};
 
 /// While no key comes, signals and the terminal's health are looked at so often.
 const TICK: Duration = Duration::from_millis(50);
@@ -82,7 +89,8 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         );
     }
     let Some((start, earlier)) = start::read(args, threads, console) else { return };
-    let Ok(file) = args.record.as_ref().map(|path| start.open_record(path, console)).transpose() else {
+    // An unfit file is refused now, and not after the game. It stays open, or a pipe's reader would see its end.
+    let Ok(_file) = args.record.as_ref().map(|path| start.open_record(path, console)).transpose() else {
         return;
     };
     let Some(seed) = dealing::seed(args.seed, "these spawns", console) else { return };
@@ -93,7 +101,7 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     signals::watch_interrupts(|is_interrupted| {
         let ending =
             panic::catch_unwind(AssertUnwindSafe(|| play(&mut sitting, &screen, threads, is_interrupted)));
-        conclude(&sitting, file, args, console);
+        conclude(&sitting, args, console);
         match ending {
             Ok(Ok(Ending::Quit)) => {}
             Ok(Ok(Ending::CtrlC)) => signals::end_by(signals::SIGINT),
@@ -144,21 +152,15 @@ fn obey(input: Input, sitting: &mut Sitting, adviser: &Adviser) -> ControlFlow<i
 }
 
 /// Records the game before anything is printed, since the terminal may be gone. Then it says how to go on.
-fn conclude(sitting: &Sitting, mut file: Option<RecordFile>, args: &Args, console: &mut Console) {
+fn conclude(sitting: &Sitting, args: &Args, console: &mut Console) {
     let game = &sitting.game;
-    let saved = file.as_mut().map(|file| {
-        let name = escaped(&file.path().to_string_lossy()).into_owned();
-        file.append_with_comment(game.record(), &sitting.comment())
-            .map_err(|error| console.fail(&name, error))
-            .ok()?;
-        Some(name)
-    });
+    let saved = args.record.as_deref().and_then(|path| record(sitting, path, console));
     let board = game.board();
     let moves = Counted(game.record().steps().len() as u64, "move");
     let state = if board.is_over() { "game over" } else { "stopped" };
     writeln!(console, "{board:#}\n{state} after {moves:#}, with a score of {}", HumanCount(game.score()));
-    match saved.flatten() {
-        Some(name) => writeln!(console, "recorded in {name}"),
+    match saved {
+        Some(path) => writeln!(console, "recorded in {}", escaped(&path.to_string_lossy())),
         None if board.is_over() => {}
         // Double quotes mean the same to the shells of Unix and of Windows.
         None => writeln!(
@@ -169,4 +171,17 @@ fn conclude(sitting: &Sitting, mut file: Option<RecordFile>, args: &Args, consol
         ),
     }
     console.try_flush();
+}
+
+/// Appends the game to its file, or to a new temporary one if that fails, and returns the path that has it.
+fn record(sitting: &Sitting, path: &Path, page: &mut Page) -> Option<PathBuf> {
+    // The file is opened anew, as it may have been replaced or added to during the game.
+    let mut append = |path: PathBuf| {
+        RecordFile::open(&path, sitting.game.board().shape())
+            .and_then(|mut file| file.append_with_comment(sitting.game.record(), &sitting.comment()))
+            .map_err(|error| page.fail(escaped(&path.to_string_lossy()), error))
+            .map(|()| path)
+            .ok()
+    };
+    append(path.into()).or_else(|| append(NamedTempFile::with_prefix("tilt2048-").ok()?.keep().ok()?.1))
 }

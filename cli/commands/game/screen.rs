@@ -81,7 +81,7 @@ impl Screen {
                 let best = format!("hint: {}", hint.best.map_or("none", Direction::name));
                 let legal = hint.board.legal_directions();
                 let values = Vec::from_iter(legal.map(|way| format!("{way} {}", hint.figures[way as usize])));
-                let full = format!("{best} ({})", values.join(", "));
+                let full = format!("{best} ({}: {})", hint.measure_name(), values.join(", "));
                 if self.is_blind || full.len() > columns { best } else { full }
             }
         }

@@ -28,6 +28,12 @@ pub(crate) struct Hint {
     pub(crate) is_downgraded: bool,
 }
 
+impl Hint {
+    pub(crate) fn measure_name(&self) -> &'static str {
+        self.measure.map_or("estimate", Measure::name)
+    }
+}
+
 impl Advisers {
     /// The player is made only when a 4x4 board needs it.
     pub(crate) fn new(player: impl FnOnce() -> Player + 'static, analyser: Analyser) -> Self {

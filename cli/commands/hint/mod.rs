@@ -7,7 +7,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tilt2048_board::text::{Fault, Reader};
 use tilt2048_engine::{Direction, Grid, Place};
-use tilt2048_review::analysis::{Analyser, Measure};
+use tilt2048_review::analysis::Analyser;
 
 use self::advice::{Advisers, DEFAULT_PLY, Hint};
 use super::{
@@ -106,7 +106,7 @@ fn answer(typed: Result<Grid, Fault>, advisers: &Advisers, args: &Args, console:
 
 impl Hint {
     fn describe(&self, record: &mut Record<'_>) {
-        record.board(&self.board).field("measure", self.measure.map_or("estimate", Measure::name));
+        record.board(&self.board).field("measure", self.measure_name());
         record.field("best", self.best.map(Direction::name)).values(|way| self.values[way as usize]);
         record.field("downgraded", self.is_downgraded);
     }
