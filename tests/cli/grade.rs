@@ -140,9 +140,10 @@ mod shell_programs {
     #[test]
     fn the_first_wrong_step_of_an_own_game_is_found_though_it_heals() {
         let engine = wrong_if("[ $steps = 90 -o $steps -ge 200 ]", "echo 2 2 2 2 0 0 0 0 0 0 0 0 0 0 0 4");
-        let [words, class, hasty] = ["--search 999", "--search 999 --each ann", "--search 0.001"]
-            .map(|options| grade_own(options, &engine));
-        snapshot_text("grade_own", &[words.err, words.out, class.out, hasty.out].concat());
+        let [words, class, hasty, hasty_class] =
+            ["--search 999", "--search 999 --each ann", "--search 0.001", "--search 0.001 --each ann"]
+                .map(|options| grade_own(options, &engine));
+        snapshot_text("grade_own", &[words.err, words.out, class.out, hasty.out, hasty_class.out].concat());
         let example = &grade_own("--search 999 --json", &engine).records()[0]["example"];
         assert_eq!([&example["move"], &example["untried"], &example["game"]], [90, 0, 3]);
         assert_eq!(example["script"], crate::game(1, 90).to_text(Format::Script).unwrap());

@@ -73,7 +73,15 @@ pub(super) fn print_submission(name: &str, marks: &Marks, page: &mut Page) {
     write!(page.styled(style, verdict), "  {name}: {} of {}", all - wrong, Counted(all as u64, noun));
     match (&marks.common_fault, own_games.and_then(|mark| mark.example.as_ref())) {
         (Some(fault), _) => writeln!(page, "; no case got a board: {fault}"),
-        (None, Some(failure)) => writeln!(page, "; fails at {}", place(&failure.case)),
+        (None, Some(Failure { case, untried: 0, .. })) => writeln!(page, "; fails at {}", place(case)),
+        (None, Some(Failure { case, untried, .. })) => {
+            writeln!(
+                page,
+                "; fails at {}, with {:#} not tried",
+                place(case),
+                Counted(*untried as u64, "earlier step")
+            )
+        }
         (None, None) if failed.is_empty() => writeln!(page),
         (None, None) => writeln!(page, "; fails {}", failed.join(", ")),
     }
@@ -96,7 +104,8 @@ fn print_doubts(Failure { case, got, untried }: &Failure, page: &mut Page) {
     }
     if let Err(NoBoard { cause: Cause::Timeout(_), .. }) = got {
         writeln!(page, "      if it is only slow, raise --timeout");
-    } else if *untried > 0 {
+    }
+    if *untried > 0 {
         let steps = Counted(*untried as u64, "earlier step");
         writeln!(
             page,
