@@ -6,7 +6,7 @@ use std::{
 };
 
 /// What a submission's path replaces.
-const PLACEHOLDER: &str = "{}";
+pub(crate) const PLACEHOLDER: &str = "{}";
 
 pub(crate) fn has_placeholder(word: &OsStr) -> bool {
     word.to_str().is_some_and(|text| text.contains(PLACEHOLDER))

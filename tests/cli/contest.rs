@@ -52,6 +52,20 @@ fn each_record_has_the_figures_of_that_entrants_games() {
 }
 
 #[test]
+fn records_stay_in_their_folder() {
+    let folder = entrants();
+    let inner = folder.path().join("inner");
+    fs::create_dir(&inner).unwrap();
+    for (pattern, file) in [("all/{}.txt", "all/first.txt"), ("{}.txt", "../first.txt")] {
+        finish(
+            program(&format!("play --games 1 --each ../first --record {pattern} -- sh {{}}"))
+                .current_dir(&inner),
+        );
+        assert!(inner.join(file).is_file(), "{pattern}");
+    }
+}
+
+#[test]
 fn the_table_and_the_sheet() {
     let words = "--games 6 --seed 1 --each crashes first =once twin -- sh {}";
     let [table, sheet] = ["", "--csv"].map(|form| run_in(&entrants(), &format!("play {form} {words}")));
@@ -79,6 +93,7 @@ fn a_contest_that_cannot_be_held_is_refused_before_any_game() {
         ("--each =once", "<COMMAND>"),
         ("--each =once -- sh =once", "the command needs a {}"),
         ("--each =once twin --record all.txt -- sh {}", "--record needs a {}"),
+        ("--each =once ./=once --record all/{} -- sh {}", "two entrants would share"),
         ("--each =once twin --record {}.txt -- sh {}", "twin.txt: error"),
     ] {
         let refused = run_in(&folder, &format!("play {words}"));

@@ -163,7 +163,7 @@ impl<'a> Bot<'a> {
         if self.printed[stream] <= MAX_OUTPUT {
             console.remark(format_args!("{}: {}", self.label, escaped(line.trim_end())));
         } else if before <= MAX_OUTPUT {
-            console.remark(format_args!("the rest of what the bot prints for this move is left out"));
+            console.remark(format_args!("the rest of what {} prints for this move is left out", self.label));
         }
         console.flush();
     }

@@ -3,8 +3,9 @@
 //! They play one after another, so that none loses time, or a game, to another that wants the same core.
 
 use std::{
+    collections::HashSet,
     fs,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use tilt2048_engine::RecordFile;
@@ -23,8 +24,7 @@ use crate::{
 };
 
 pub(super) fn run(args: &Args, console: &mut Console) {
-    // A file that is unfit is found before any game is played. None stays open, since there may be thousands.
-    if args.each.iter().any(|path| open_record(args, path, console).is_err()) {
+    if check_records(args, console).is_err() {
         return;
     }
     let Some(seed) = args.seed(console) else { return };
@@ -33,6 +33,22 @@ pub(super) fn run(args: &Args, console: &mut Console) {
     if !entrants.is_empty() {
         ranking::print(entrants, seed, &args.form, console);
     }
+}
+
+/// Finds a file that is unfit, or that two entrants would share, before any game is played. None stays open, since
+/// there may be thousands.
+fn check_records(args: &Args, console: &mut Console) -> Result<(), ()> {
+    let mut taken = HashSet::new();
+    args.each.iter().try_for_each(|entrant| match open_record(args, entrant, console)? {
+        Some(file) if file.path().canonicalize().is_ok_and(|path| !taken.insert(path)) => {
+            console.fail(
+                escaped(&file.path().to_string_lossy()),
+                "two entrants would share this record; name each once",
+            );
+            Err(())
+        }
+        _ => Ok(()),
+    })
 }
 
 /// Has one entrant play. `None` means that its record could not be written, which has been reported.
@@ -58,7 +74,10 @@ fn enter(args: &Args, path: &Path, seed: u64, console: &mut Console) -> Option<E
 /// Opens an entrant's own file, if games are recorded. `Err` means that the failure has been reported.
 fn open_record(args: &Args, entrant: &Path, console: &mut Console) -> Result<Option<RecordFile>, ()> {
     let Some(pattern) = &args.record else { return Ok(None) };
-    let path = PathBuf::from(submissions::filled(pattern.as_os_str(), entrant));
+    // After a folder of records, a root or a `..` in the entrant's path would lead out of it.
+    let is_beside_entrant = pattern.to_string_lossy().starts_with(submissions::PLACEHOLDER);
+    let parts = entrant.components().filter(|part| is_beside_entrant || matches!(part, Component::Normal(_)));
+    let path = PathBuf::from(submissions::filled(pattern.as_os_str(), &PathBuf::from_iter(parts)));
     // If a folder cannot be made, opening the file says why.
     _ = path.parent().map(fs::create_dir_all);
     args.start().open_record(&path, console).map(Some)

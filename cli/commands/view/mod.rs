@@ -62,7 +62,7 @@ pub(crate) struct Args {
     /// Show the mistakes, and the value of each direction on each board
     #[arg(long, alias = "analyze")]
     pub(crate) analyse: bool,
-    /// Play a script as `replay` does, so that an illegal step is no failure
+    /// Play a script as `replay` does, so that an illegal step is no failure; not with --analyse
     #[arg(long, conflicts_with = "analyse")]
     lenient: bool,
     #[command(flatten)]
