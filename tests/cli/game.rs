@@ -68,6 +68,9 @@ fn a_record_has_the_steps_that_stand_and_says_what_help_was_used() {
 fn however_it_ends_the_game_is_recorded() {
     let last = format!("  {} moves", dealt(Shape::CLASSIC, KEYS).steps().len());
     for ending in ["Ctrl-C", "TERM", "QUIT", "closed"] {
+        if ending == "QUIT" && crate::signals::is_ignored(ending) {
+            continue;
+        }
         let folder = folder(&[]);
         let mut terminal = open(&folder, "--seed 7 --record mine", &[]);
         terminal.wait_for("q: quit").press(KEYS).wait_for(&last);

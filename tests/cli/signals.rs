@@ -22,6 +22,16 @@ fn skip(reason: &str) {
     _ = writeln!(io::stderr(), "skipped in {test}: {reason}");
 }
 
+/// Whether the tests were started to ignore the signal of this name. If so, it says that a case is skipped.
+pub(crate) fn is_ignored(name: &str) -> bool {
+    let is_ignored =
+        Command::new("sh").args(["-c", &format!("ulimit -c 0; kill -{name} $$")]).status().unwrap().success();
+    if is_ignored {
+        skip(&format!("SIG{name} is ignored here, as under `nohup`"));
+    }
+    is_ignored
+}
+
 #[test]
 fn a_closed_pipe_ends_every_command_quietly_and_never_with_success() {
     let folder = folder(&[("game", "4x4-1_00003g00R01y\n")]);
@@ -104,8 +114,7 @@ fn other_files(folder: &Path) -> Vec<std::ffi::OsString> {
 fn an_interrupt_leaves_no_temporary_file() {
     let game = Generator::new(1).reach(65536).unwrap().to_text(Format::Script).unwrap();
     for (signal, name) in [(Signal::INT, "INT"), (Signal::TERM, "TERM"), (Signal::HUP, "HUP")] {
-        if Command::new("sh").args(["-c", &format!("kill -{name} $$")]).status().unwrap().success() {
-            skip(&format!("SIG{name} is ignored here, as under `nohup`"));
+        if is_ignored(name) {
             continue;
         }
         let caught = (0..50).find_map(|_| {

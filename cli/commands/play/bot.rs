@@ -163,7 +163,10 @@ impl<'a> Bot<'a> {
         if self.printed[stream] <= MAX_OUTPUT {
             console.remark(format_args!("{}: {}", self.label, escaped(line.trim_end())));
         } else if before <= MAX_OUTPUT {
-            console.remark(format_args!("the rest of what {} prints for this move is left out", self.label));
+            console.remark(format_args!(
+                "{} printed too much for this move, so the rest is left out",
+                self.label
+            ));
         }
         console.flush();
     }
