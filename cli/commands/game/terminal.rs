@@ -77,6 +77,10 @@ impl Terminal {
     /// Replaces what is on the screen. There must be no more lines than rows.
     pub(super) fn draw(&self, lines: &[String]) -> io::Result<()> {
         let mut out = BufWriter::with_capacity(FRAME_BYTES, io::stdout().lock());
+        // Another thread's panic may have given the terminal back, and its message must stay.
+        if !IS_TAKEN.load(Ordering::SeqCst) {
+            return Ok(());
+        }
         for (row, line) in (0..).zip(lines) {
             queue!(out, MoveTo(0, row), Clear(ClearType::UntilNewLine), Print(line))?;
         }
@@ -91,9 +95,11 @@ impl Drop for Terminal {
 }
 
 fn restore() {
+    // The lock keeps this from cutting into a frame.
+    let mut out = io::stdout().lock();
     if IS_TAKEN.swap(false, Ordering::SeqCst) {
         // These fail only if the terminal is gone.
-        _ = execute!(io::stdout(), Show, EnableLineWrap, LeaveAlternateScreen);
+        _ = execute!(out, Show, EnableLineWrap, LeaveAlternateScreen);
         _ = terminal::disable_raw_mode();
     }
 }
