@@ -1,8 +1,8 @@
-//! Reads games whole, for the commands that go on to play them.
+//! Reads games whole, for the commands that go on to play or to analyse them.
 
 use std::{fmt::Display, mem, sync::Arc};
 
-use tilt2048_engine::{Error, Event, Game, GameCollector, Replayer, Report};
+use tilt2048_engine::{Error, Event, Game, GameCollector, Place, Replayer, Report};
 
 use super::inputs::{self, Inputs};
 use crate::output::{console::Console, page::Page};
@@ -17,8 +17,8 @@ pub(crate) struct Origin {
 
 pub(crate) struct WholeGame {
     pub(crate) origin: Origin,
-    /// The game up to any bad step, and without a last slide that has no spawn. `None` if it has no start.
-    pub(crate) game: Option<Game>,
+    /// The game up to any bad step, and where it starts. `None` if it has no start.
+    pub(crate) game: Option<(Game, Place)>,
     pub(crate) error: Option<Error>,
 }
 
@@ -29,12 +29,12 @@ struct Parts {
     open: GameCollector,
 }
 
-/// Calls `visit` with each game, in order. A bad one is not reported.
+/// Calls `visit` with the games that end in each batch, in order. A bad one is not reported.
 pub(crate) fn read(
     inputs: &Inputs,
     replayer: Replayer,
     console: &mut Console,
-    mut visit: impl FnMut(WholeGame, &mut Console),
+    mut visit: impl FnMut(Vec<WholeGame>, &mut Console),
 ) {
     let digest = |report: &Report, parts: &mut Parts, _: &mut Page| {
         let error = match &report.event {
@@ -47,11 +47,11 @@ pub(crate) fn read(
     };
     let mut collector = GameCollector::default();
     inputs.run(&replayer.passages(true), console, digest, |parts, console| {
-        for (part, origin, error) in parts.ended {
+        let whole = |(part, origin, error)| {
             collector.append(part);
-            let game = collector.take().map(|(game, _)| game.prefix(usize::MAX));
-            visit(WholeGame { origin, game, error }, console);
-        }
+            WholeGame { origin, game: collector.take(), error }
+        };
+        visit(parts.ended.into_iter().map(whole).collect(), console);
         collector.append(parts.open);
     });
 }

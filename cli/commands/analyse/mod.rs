@@ -3,12 +3,13 @@ pub(crate) mod words;
 
 use std::{mem, num::NonZeroUsize};
 
-use tilt2048_engine::{Error, Event, Game, GameCollector, Grid, Place, Report, Rules};
+use tilt2048_engine::{Error, Game, Grid, Place, Rules};
 use tilt2048_review::analysis::{Analyser, Analysis, AnalysisError, Measure};
 
 use super::{
-    inputs::{self, Inputs},
+    inputs::Inputs,
     searches::{self, Measuring},
+    whole_games::{self, Origin, WholeGame},
 };
 use crate::output::{
     console::Console,
@@ -35,40 +36,13 @@ pub(crate) struct Args {
     form: FormFlags,
 }
 
-/// Which game a record is about.
-struct Subject {
-    file: String,
-    game: u64,
-}
-
-/// The parts of a batch that an analysis needs.
-#[derive(Default)]
-struct Digest {
-    /// Each game that ends in the batch, with the steps of it that the batch holds.
-    ended: Vec<(GameCollector, Subject, Option<Error>)>,
-    unfinished: GameCollector,
-}
-
-impl Digest {
-    fn add(&mut self, report: &Report) {
-        let error = match &report.event {
-            Event::Finished(_) => None,
-            Event::Failed(error) => Some(error.clone()),
-            event => return self.unfinished.add(event),
-        };
-        let subject = Subject { file: report.file.to_string(), game: report.game };
-        self.ended.push((mem::take(&mut self.unfinished), subject, error));
-    }
-}
-
 /// The games that have been read and not yet printed.
 struct Queue<'a> {
     args: &'a Args,
     analyser: Analyser,
     form: Option<Form>,
-    unfinished: GameCollector,
     /// Where each good game starts, or why it is bad.
-    subjects: Vec<(Subject, Result<Place, Error>)>,
+    subjects: Vec<(Origin, Result<Place, Error>)>,
     /// The good games among them.
     games: Vec<Game>,
     /// Whether the queue is held until the input ends. All games on small boards are analysed in one pass, so the first
@@ -86,7 +60,6 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
         form: args
             .form
             .start(if is_traced { &records::TRACE_COLUMNS } else { &records::GAME_COLUMNS }, console),
-        unfinished: GameCollector::default(),
         subjects: Vec::new(),
         games: Vec::new(),
         waits: false,
@@ -95,13 +68,8 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
     if let Some(board) = args.board {
         queue.print_board(board, console);
     } else {
-        let replayer = args.inputs.replayer(threads).rules(Rules::Strict).passages(true);
-        args.inputs.run(
-            &replayer,
-            console,
-            |report, digest, _| Digest::add(digest, report),
-            |digest, console| queue.add(digest, console),
-        );
+        let replayer = args.inputs.replayer(threads).rules(Rules::Strict);
+        whole_games::read(&args.inputs, replayer, console, |games, console| queue.add(games, console));
         queue.print(console);
     }
     if queue.measured_survival && queue.form.is_none() {
@@ -111,11 +79,11 @@ pub(crate) fn run(args: &Args, threads: Option<NonZeroUsize>, console: &mut Cons
 }
 
 impl Queue<'_> {
-    fn add(&mut self, digest: Digest, console: &mut Console) {
-        for (end, subject, error) in digest.ended {
-            self.unfinished.append(end);
-            let start = error.map_or_else(|| Ok(self.add_good_game()), Err);
-            self.subjects.push((subject, start));
+    fn add(&mut self, games: Vec<WholeGame>, console: &mut Console) {
+        for WholeGame { origin, game, error } in games {
+            let start =
+                error.map_or_else(|| Ok(self.add_good_game(game.expect("a good game has started"))), Err);
+            self.subjects.push((origin, start));
             // Rollouts take long enough for each game to be worth printing at once.
             let has_rollouts = self
                 .games
@@ -125,7 +93,6 @@ impl Queue<'_> {
                 self.print(console);
             }
         }
-        self.unfinished.append(digest.unfinished);
         if !self.waits {
             self.print(console);
         }
@@ -135,8 +102,7 @@ impl Queue<'_> {
         self.analyser.measure(game.start().shape()).ok()
     }
 
-    fn add_good_game(&mut self) -> Place {
-        let (game, place) = self.unfinished.take().expect("a good game has started");
+    fn add_good_game(&mut self, (game, place): (Game, Place)) -> Place {
         self.waits |= matches!(self.measure(&game), Some(Measure::Score | Measure::Tile { .. }));
         self.games.push(game);
         place
@@ -144,7 +110,7 @@ impl Queue<'_> {
 
     fn analyse(&mut self, console: &mut Console) -> Vec<Result<Analysis, AnalysisError>> {
         let label = match &self.subjects[..] {
-            [(subject, _)] => format!("{} game {}: ", escaped(&subject.file), subject.game),
+            [(subject, _)] => format!("{} game {}: ", escaped(&subject.file), subject.number),
             _ => String::new(),
         };
         let results =
@@ -183,13 +149,10 @@ impl Queue<'_> {
                 (Err(error), form, _) => {
                     if let Some(form) = form {
                         form.print(console, |record| {
-                            _ = record.bad_game(&subject.file, subject.game, &error)
+                            _ = record.bad_game(&subject.file, subject.number, &error)
                         });
                     }
-                    console.reject(
-                        inputs::source(&subject.file, error.place()),
-                        inputs::describe(subject.game, &error),
-                    );
+                    subject.reject(&error, "", console);
                 }
             }
             console.flush_if_long();

@@ -3,11 +3,13 @@
 use tilt2048_engine::Direction;
 use tilt2048_review::analysis::{Analysis, Measure};
 
-use super::Subject;
-use crate::output::{
-    console::Console,
-    games::BAD_COLUMNS,
-    record::{Form, Record},
+use crate::{
+    commands::whole_games::Origin,
+    output::{
+        console::Console,
+        games::BAD_COLUMNS,
+        record::{Form, Record},
+    },
 };
 
 pub(super) const GAME_COLUMNS: [&str; 3] = [
@@ -21,14 +23,14 @@ pub(super) const TRACE_COLUMNS: [&str; 3] = [
     "ply decision downgraded",
 ];
 
-fn describe_head(subject: Option<&Subject>, measure: Measure, record: &mut Record<'_>) {
-    let (file, game) = subject.map(|subject| (&subject.file, subject.game)).unzip();
+fn describe_head(subject: Option<&Origin>, measure: Measure, record: &mut Record<'_>) {
+    let (file, game) = subject.map(|subject| (&*subject.file, subject.number)).unzip();
     record.optional("file", file).optional("game", game).field("measure", measure.name());
     record.optional("depth", measure.depth().map(u64::from)).optional("goal", measure.goal());
     record.optional("ply", measure.ply());
 }
 
-pub(super) fn print_game(form: &Form, subject: &Subject, analysis: &Analysis, console: &mut Console) {
+pub(super) fn print_game(form: &Form, subject: &Origin, analysis: &Analysis, console: &mut Console) {
     form.print(console, |record| {
         describe_head(Some(subject), analysis.measure(), record);
         let start = analysis.game().start();
@@ -52,12 +54,7 @@ pub(super) fn print_game(form: &Form, subject: &Subject, analysis: &Analysis, co
     });
 }
 
-pub(super) fn print_trace(
-    form: &Form,
-    subject: Option<&Subject>,
-    analysis: &Analysis,
-    console: &mut Console,
-) {
+pub(super) fn print_trace(form: &Form, subject: Option<&Origin>, analysis: &Analysis, console: &mut Console) {
     for position in analysis.positions() {
         form.print(console, |record| {
             describe_head(subject, analysis.measure(), record);

@@ -4,12 +4,14 @@ use indicatif::HumanCount;
 use tilt2048_engine::Direction;
 use tilt2048_review::analysis::{Analysis, Measure, Position, Rollouts};
 
-use super::Subject;
-use crate::output::{
-    console::Console,
-    games::in_rows,
-    numbers::{Counted, Tenths},
-    page::escaped,
+use crate::{
+    commands::whole_games::Origin,
+    output::{
+        console::Console,
+        games::in_rows,
+        numbers::{Counted, Tenths},
+        page::escaped,
+    },
 };
 
 /// What is said under values that are downgraded.
@@ -132,14 +134,14 @@ pub(crate) const fn no_mistake(measure: Measure) -> &'static str {
     if measure.is_exact() { "no move lost anything" } else { "no mistake was confirmed in trial games" }
 }
 
-pub(super) fn print_game(subject: &Subject, analysis: &Analysis, is_traced: bool, console: &mut Console) {
+pub(super) fn print_game(subject: &Origin, analysis: &Analysis, is_traced: bool, console: &mut Console) {
     let measure = analysis.measure();
     let start = analysis.game().start();
     write!(
         console,
         "{} game {}: on {}x{}, {}; the best move in {} of {}, by {}",
         escaped(&subject.file),
-        subject.game,
+        subject.number,
         start.rows(),
         start.cols(),
         Counted(analysis.moves(), "move"),

@@ -61,10 +61,11 @@ fn game_in(path: &Path, args: &Args, threads: Option<NonZeroUsize>, console: &mu
     }
     let inputs = Inputs::one(path, &args.reading);
     let mut last = None;
-    whole_games::read(&inputs, inputs.replayer(threads).rules(Rules::Strict), console, |game, _| {
-        last = Some(game)
+    whole_games::read(&inputs, inputs.replayer(threads).rules(Rules::Strict), console, |mut games, _| {
+        last = games.pop().or(last.take())
     });
     let WholeGame { origin, game, error } = last.filter(|_| console.status == Status::Fine)?;
+    let game = game.map(|(game, _)| game);
     let good_steps = game.as_ref().map(|game| game.steps().len());
     match (args.at.zip(good_steps), error) {
         (Some((at, good_steps)), _) if at <= good_steps => return game.map(|game| game.prefix(at)),

@@ -35,11 +35,17 @@ pub(super) fn read(
 ) -> Vec<Case> {
     let mut cases = Vec::new();
     let replayer = inputs.replayer(threads).rules(rules);
-    whole_games::read(inputs, replayer, console, |WholeGame { origin, game, error }, console| {
-        match error.or_else(|| game.as_ref()?.prefix(0).to_text(Format::Script).err()) {
-            Some(error) => origin.reject(&error, "", console),
-            None => {
-                cases.extend(game.map(|game| Case { rule: GradedRule::Games, game, origin: Some(origin) }))
+    whole_games::read(inputs, replayer, console, |games, console| {
+        for WholeGame { origin, game, error } in games {
+            // A script cannot end on a slide with no spawn, and a prefix leaves that out.
+            let game = game.map(|(game, _)| game.prefix(usize::MAX));
+            match error.or_else(|| game.as_ref()?.prefix(0).to_text(Format::Script).err()) {
+                Some(error) => origin.reject(&error, "", console),
+                None => cases.extend(game.map(|game| Case {
+                    rule: GradedRule::Games,
+                    game,
+                    origin: Some(origin),
+                })),
             }
         }
     });
