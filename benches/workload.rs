@@ -24,9 +24,7 @@ pub(crate) static GAMES: Lazy<Workload> = Lazy::new(|| {
 
 /// The starts of those games, of 100 to 200 moves.
 pub(crate) static SHORT_GAMES: Lazy<Workload> = Lazy::new(|| {
-    let shorten = |(game, index): (&Game, usize)| {
-        Game::new(*game.start(), game.steps().take(SHORT_GAME_MOVES - 50 + index * 37 % 101)).unwrap()
-    };
+    let shorten = |(game, index): (&Game, usize)| game.prefix(SHORT_GAME_MOVES - 50 + index * 37 % 101);
     Workload::new(GAMES.games.iter().zip(0..).map(shorten).collect())
 });
 

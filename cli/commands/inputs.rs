@@ -19,6 +19,12 @@ use crate::output::{
 
 pub(crate) const STDIN: &str = "-";
 
+/// Why a command that takes one game refuses a folder.
+pub(crate) const IS_A_FOLDER: &str = "found a folder, expected one file of games";
+
+/// The remark for [`reject_strictly`] of a command that has the option.
+pub(crate) const TRY_LENIENT: &str = "--lenient accepts this step";
+
 #[derive(clap::Args)]
 pub(crate) struct Inputs {
     /// Files or folders of games, in any format, perhaps in gzip; none, or -, is stdin

@@ -9,7 +9,7 @@ use crate::{
     child::excerpt,
     commands::{
         dealing::Start,
-        inputs::Inputs,
+        inputs::{self, Inputs},
         whole_games::{self, WholeGame},
     },
     output::{
@@ -56,7 +56,7 @@ pub(super) fn read(
 fn game_in(path: &Path, args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> Option<Game> {
     let name = path.to_string_lossy();
     if path.is_dir() {
-        console.fail(escaped(&name), "found a folder, expected one file of games");
+        console.fail(escaped(&name), inputs::IS_A_FOLDER);
         return None;
     }
     let inputs = Inputs::one(path, &args.reading);

@@ -84,8 +84,7 @@ enum Demand {
 }
 
 fn demands(board: &Grid, Step { direction, cell, spawn }: Step) -> impl Iterator<Item = Demand> + use<> {
-    let rows =
-        if matches!(direction, Direction::Left | Direction::Right) { *board } else { board.transpose() };
+    let rows = if direction.is_vertical() { board.transpose() } else { *board };
     let lines = [0, 4, 8, 12].map(|first| {
         let line = &rows.exponents()[first..][..4];
         let pattern = [0, 1, 2, 3].map(|place| line.iter().position(|&tile| tile > 0 && tile == line[place]));

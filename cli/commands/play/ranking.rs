@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::{
     commands::stats::{
         self,
-        table::{percent, range, tenths},
+        table::{notable_tiles, percent, range, tenths},
     },
     output::{
         console::Console,
@@ -90,8 +90,7 @@ impl Entrant {
 
     /// Its largest tiles with the share of games that reached each, down to one that all did.
     fn reached(&self) -> String {
-        let floor = self.summary.ended().next().map_or(0, |(tile, _)| tile);
-        let tiles: Vec<u64> = self.summary.tiles().filter(|&tile| tile >= floor).collect();
+        let tiles = notable_tiles(iter::once(&self.summary));
         let share = |&tile| Some(format!("{tile} in {}", percent(self.summary.reach_rate(tile)?.value)));
         Vec::from_iter(tiles.iter().rev().take(TILES_SHOWN).filter_map(share)).join(", ")
     }

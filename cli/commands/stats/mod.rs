@@ -127,7 +127,7 @@ fn gather(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) -> 
             Event::Finished(outcome) => group_for(source, groups).summary.add(outcome),
             Event::Failed(error) => {
                 group_for(source, groups).summary.add_failed();
-                inputs::reject_strictly(report, error, "--lenient accepts this step", page);
+                inputs::reject_strictly(report, error, inputs::TRY_LENIENT, page);
             }
             Event::Unreadable(_) => _ = group_for(source, groups),
             _ => {}

@@ -38,11 +38,14 @@ const ROWS: [Row; 13] = [
     ("best score", |group| group.summary.max_score().and_then(count)),
 ];
 
+/// The tiles that are worth showing, ascending. Of those that every game reached, only the largest says anything.
+pub(crate) fn notable_tiles<'a>(summaries: impl Iterator<Item = &'a Summary> + Clone) -> Vec<u64> {
+    let floor = summaries.clone().filter_map(|summary| Some(summary.ended().next()?.0)).min().unwrap_or(0);
+    tiles(summaries).into_iter().filter(|&tile| tile >= floor).collect()
+}
+
 pub(super) fn print(groups: &[Group], console: &mut Console) {
-    // Of the tiles that every game reached, only the largest says anything.
-    let floor = groups.iter().filter_map(|group| Some(group.summary.ended().next()?.0)).min().unwrap_or(0);
-    let tiles: Vec<u64> =
-        tiles(groups.iter().map(|group| &group.summary)).into_iter().filter(|&tile| tile >= floor).collect();
+    let tiles = notable_tiles(groups.iter().map(|group| &group.summary));
     let has_cut_games = groups.iter().any(|group| group.summary.has_cut_games());
     let rows: Vec<Row> =
         ROWS.into_iter().filter(|&(label, _)| has_cut_games || label != FINISHED_MEAN).collect();

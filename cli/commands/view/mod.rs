@@ -145,7 +145,7 @@ impl Args {
     /// Returns a reason to refuse the command before reading, with the path that it is about.
     fn objection<'a>(&'a self, output: &'a Path) -> Option<(&'a Path, &'static str)> {
         if self.path.is_dir() {
-            Some((&self.path, "found a folder, expected one file of games"))
+            Some((&self.path, inputs::IS_A_FOLDER))
         } else if output != Path::new(STDIN) && output.is_file() && self.reads(output) {
             Some((output, "this is the input; choose another --output"))
         } else {
@@ -183,7 +183,7 @@ fn read_game(args: &Args, threads: Option<NonZeroUsize>, console: &mut Console) 
     let digest = |report: &Report, frames: &mut Frames, page: &mut Page| {
         frames.add(report);
         if let Event::Failed(error) = &report.event {
-            inputs::reject_strictly(report, error, "--lenient accepts this step", page);
+            inputs::reject_strictly(report, error, inputs::TRY_LENIENT, page);
         }
     };
     let mut frames = Frames::default();

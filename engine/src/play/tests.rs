@@ -14,7 +14,7 @@ use crate::{
 
 fn fair_game(index: u64, moves: usize) -> Game {
     let game = Generator::new(3).game(index);
-    Game::new(*game.start(), game.steps().take(moves)).unwrap()
+    game.prefix(moves)
 }
 
 /// The back ends with vectors that pass the filter. If this processor has none, it says what the test skips.

@@ -218,7 +218,7 @@ fn turned(game: &Game, symmetry: Symmetry) -> Game {
 }
 
 fn first_steps(game: &Game, steps: usize) -> Game {
-    Game::new(*game.start(), game.steps().take(steps)).unwrap()
+    game.prefix(steps)
 }
 
 /// The game for so many steps, and then with the other spawn.

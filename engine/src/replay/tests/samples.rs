@@ -17,7 +17,7 @@ pub(super) static GAMES: Lazy<Vec<Game>> =
     Lazy::new(|| (0..8).map(|index| Generator::new(1).game(index)).collect());
 
 pub(super) fn text(game: usize, moves: usize, format: Format) -> String {
-    Game::new(*GAMES[game].start(), GAMES[game].steps().take(moves)).unwrap().to_text(format).unwrap()
+    GAMES[game].prefix(moves).to_text(format).unwrap()
 }
 
 /// A game with its tokens set apart in one of many styles.
